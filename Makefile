@@ -1,0 +1,37 @@
+# Each target does its own set-up from uv.lock. Only Python 3.11+ and make are needed.
+PYTHON ?= python3
+UV ?= $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
+RUN = "$(UV)" run --no-sync
+
+.PHONY: demo test lint bench wheel-check setup setup-dev uv
+
+demo: setup
+	$(RUN) baccarat demo
+
+test: setup-dev
+	$(RUN) pytest -n auto --maxprocesses 4
+
+lint: setup-dev
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+bench: setup
+	$(RUN) python -m benchmarks $(ARGS)
+
+wheel-check: uv
+	UV="$(UV)" PYTHON="$(PYTHON)" bash .ci/wheel-check
+
+setup: uv
+	"$(UV)" sync --quiet --frozen --compile-bytecode --inexact --no-dev
+
+setup-dev: uv
+	"$(UV)" sync --quiet --frozen --compile-bytecode --all-extras
+
+# A Python without venv's pip, as on Debian, can still install into a folder.
+uv:
+	@"$(UV)" --version >/dev/null 2>&1 || { \
+		echo "Installing uv into .tools"; \
+		{ $(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet uv; } || \
+		{ rm -rf .tools && $(PYTHON) -m pip install --quiet --target .tools uv; }; }

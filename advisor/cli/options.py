@@ -1,0 +1,141 @@
+"""Options that several commands share. Numbers arrive as text, to be read exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_type_hints
+
+import typer
+
+from advisor.errors import UsageError
+from advisor.text import quoted
+
+if TYPE_CHECKING:
+    from advisor.game.table import Table
+
+MAX_SHOES = 1_000_000_000
+MAX_SEED = 2**63 - 1
+
+T = TypeVar("T")
+
+
+def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, **settings)
+
+
+def parsed(name: str, parse: Callable[[str], T], text: str) -> T:
+    """Parse an option's text; an error names the option."""
+    try:
+        return parse(text)
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Spread each dataclass parameter of a command into options, so commands can share them."""
+    hints = get_type_hints(command, include_extras=True)
+    groups = {name: hint for name, hint in hints.items() if hasattr(hint, "__dataclass_fields__")}
+    spread = []
+    for name, parameter in signature(command).parameters.items():
+        if name not in groups:
+            spread.append(parameter.replace(annotation=hints[name], kind=Parameter.KEYWORD_ONLY))
+            continue
+        inner = get_type_hints(groups[name], include_extras=True)
+        spread += [
+            Parameter(f.name, Parameter.KEYWORD_ONLY, default=f.default, annotation=inner[f.name])
+            for f in fields(groups[name])
+        ]
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{f.name: given.pop(f.name) for f in fields(group)})
+        command(**given)
+
+    gathered.__signature__ = signature(command).replace(parameters=spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return gathered
+
+
+Json = Annotated[bool, option("--json", help="Print JSON, and nothing else, on standard output.")]
+Seed = Annotated[
+    int | None,
+    option(
+        "--seed", min=0, max=MAX_SEED, metavar="S", help="Repeat a shuffle. Default: a new one."
+    ),
+]
+Cut = Annotated[
+    int | None,
+    option(
+        "--cut", metavar="K", help="Cut card, in cards from the end. Default: the table's (14)."
+    ),
+]
+MinEv = Annotated[
+    str, option("--min-ev", metavar="X", help="Alert above this ev, as a fraction: 0.02 is 2%.")
+]
+KellyFraction = Annotated[
+    str, option("--kelly-fraction", metavar="F", help="Share of the full Kelly stake to advise.")
+]
+
+
+def seed_or_new(seed: int | None) -> int:
+    from secrets import randbelow
+
+    return randbelow(10**9) if seed is None else seed
+
+
+def _table_option(name: str, metavar: str, text: str) -> Any:
+    return option(name, panel="Table", metavar=metavar, help=text, show_default=False)
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    table: Annotated[
+        str | None,
+        _table_option(
+            "--table", "NAME|FILE", "A built-in table (default standard) or a .toml file."
+        ),
+    ] = None
+    decks: Annotated[
+        str | None, _table_option("--decks", "N", "1 to 16. Default: the table's (8).")
+    ] = None
+    pays: Annotated[
+        list[str] | None, _table_option("--pays", "BET=N", "Change a payout, as in tie=9. Repeats.")
+    ] = None
+    commission: Annotated[
+        str | None, _table_option("--commission", "PERCENT", "On Banker wins. Default: 5.")
+    ] = None
+    rebate: Annotated[
+        str | None, _table_option("--rebate", "PERCENT", "Given back by the house.")
+    ] = None
+    rebate_on: Annotated[
+        str | None, _table_option("--rebate-on", "staked|resolved|lost", "What earns the rebate.")
+    ] = None
+
+    def load(self, *, recorded: Table | None = None, cut: int | None = None) -> Table:
+        """The table asked for. `recorded`, a journal's own, stands in when none is named."""
+        from advisor.tables.load import load_table
+
+        if self.decks is not None and not (self.decks.isdecimal() and len(self.decks) < 9):
+            raise UsageError(f"--decks: use a whole number from 1 to 16, not {quoted(self.decks)}.")
+        pays = {}
+        for change in self.pays or []:
+            bet, equals, payout = change.partition("=")
+            if not equals:
+                raise UsageError(f"--pays: write BET=N, as in tie=9, not {quoted(change)}.")
+            pays[bet.strip().lower()] = payout.strip()
+        table = load_table(
+            self.table if self.table is not None else recorded or "standard",
+            decks=None if self.decks is None else int(self.decks),
+            cut_card=cut,
+            pays=pays,
+            commission=self.commission,
+            rebate=self.rebate,
+            rebate_on=self.rebate_on,
+        )
+        if self.rebate_on and self.rebate is None and not table.rebate.rate:
+            raise UsageError("--rebate-on: there is no rebate. Add --rebate PERCENT.")
+        return table

@@ -1,0 +1,60 @@
+"""Small text files in, whole files out."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from advisor.errors import DataError, UsageError
+
+MAX_TEXT_BYTES = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    """A file typed by hand, such as a table or a strategy, as any editor saves it."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read it ({error.strerror}). Check the path.") from None
+    if len(raw) > MAX_TEXT_BYTES:
+        raise DataError(f"{path}: over the limit of 1 MB. Is it the right file?")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any long work, a path that cannot or must not be written."""
+    if path.exists() and not path.is_file():
+        raise UsageError(f"{path} is a folder or a device. Name a file to write.")
+    if not path.parent.is_dir():
+        raise UsageError(f"{path}: there is no folder {path.parent}. Create it first.")
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise UsageError(f"{path}: no permission to write there. Choose another place.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise UsageError(f"{path} is also an input and would be lost. Choose another name.")
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only once it is complete."""
+    check_output(path)
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.part")
+    try:
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise UsageError(
+            f"{path}: cannot write it ({error.strerror or error}). "
+            "Free some space or choose another place."
+        ) from None
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""The game itself: cards, drawing rules, shoes, bets, tables and money."""

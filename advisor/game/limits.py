@@ -1,0 +1,145 @@
+"""Which stakes a table takes: limits, chips and house conditions.
+
+`apply_limits` is written over plain records so that backtests can compile this very function.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.bets import Bet
+from advisor.game.money import format_amount
+from advisor.game.settlement import Records
+from advisor.game.table import Table
+
+Counts = NDArray[np.int64]
+
+# Why a stake was cut or not placed.
+REASONS = (
+    "capped_at_maximum",
+    "rounded_to_step",
+    "capped_at_share_of_main",
+    "capped_at_table_maximum",
+    "below_minimum",
+    "below_table_minimum",
+    "no_main_bet",
+    "closed",
+)
+MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED = range(len(REASONS))
+
+LIMIT = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "minimum",
+            "maximum",
+            "is_main",
+            "needs_main",
+            "share",
+            "share_per",
+            "last_round",
+            "step",
+            "table_minimum",
+            "table_maximum",
+        )
+    ]
+)
+
+
+def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
+    """The limits of each bet, as `apply_limits` takes them."""
+    return np.array(
+        [
+            (
+                bet.minimum,
+                bet.maximum,
+                bet.is_main,
+                bet.needs_main_bet,
+                *(bet.max_share_of_main or Fraction(0)).as_integer_ratio(),
+                bet.closes_after_round or np.iinfo(np.int64).max,
+                table.step,
+                table.minimum,
+                table.maximum,
+            )
+            for bet in bets
+        ],
+        LIMIT,
+    )
+
+
+def _cap(stake: int, most: int, reason: int, reasons: Counts) -> int:
+    if stake <= most:
+        return stake
+    reasons[reason] += 1
+    return most
+
+
+def apply_limits(stakes: Counts, limits: Records, number: int, purse: int, reasons: Counts) -> int:
+    """Cut `stakes` to what the table takes in round `number` and `purse` pays; give their total.
+
+    Each cut is counted in `reasons`, except those for want of money. Main bets are served first.
+    """
+    staked = main = 0
+    for wanted_main in (1, 0):
+        for bet in range(len(stakes)):
+            stake, limit = stakes[bet], limits[bet]
+            if stake == 0 or limit["is_main"] != wanted_main:
+                continue
+            stakes[bet] = 0
+            if number > limit["last_round"]:
+                reasons[CLOSED] += 1
+                continue
+            if limit["needs_main"] and main == 0:
+                reasons[NO_MAIN] += 1
+                continue
+            stake = _cap(stake, limit["maximum"], MAXIMUM, reasons)
+            if limit["share"]:
+                stake = _cap(stake, main * limit["share"] // limit["share_per"], SHARE, reasons)
+            stake = _cap(stake, limit["table_maximum"] - staked, TABLE_MAXIMUM, reasons)
+            stake = min(stake, purse - staked)
+            if limit["step"] > 1:
+                stake = _cap(stake, stake - stake % limit["step"], STEP, reasons)
+            if stake < limit["minimum"]:
+                reasons[MINIMUM] += 1
+                continue
+            stakes[bet] = stake
+            staked += stake
+            main += stake * wanted_main
+    if 0 < staked < limits[0]["table_minimum"]:
+        for bet in range(len(stakes)):
+            if stakes[bet]:
+                reasons[TABLE_MINIMUM] += 1
+                stakes[bet] = 0
+        return 0
+    return staked
+
+
+def refusal(table: Table, stakes: Mapping[str, int], number: int) -> str | None:
+    """Why the table would not take these stakes as they are in round `number`, if it would not."""
+    bets = [table.bet(bet_id) for bet_id in stakes]
+    wanted = np.array(list(stakes.values()), np.int64)
+    placed, reasons = wanted.copy(), np.zeros(len(REASONS), np.int64)
+    apply_limits(placed, limit_records(table, bets), number, table.maximum, reasons)
+    if not reasons.any():
+        return None
+    cut = [bet for bet, changed in zip(bets, placed != wanted, strict=True) if changed]
+    return _explain(table, min(cut, key=lambda bet: not bet.is_main), stakes, number, reasons)
+
+
+def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Counts) -> str:
+    stake, share = stakes[bet.id], bet.max_share_of_main or 0
+    if why[CLOSED] and number > (bet.closes_after_round or number):
+        return f"{bet.name} closes after round {bet.closes_after_round}."
+    if not bet.minimum <= stake <= bet.maximum:
+        return f"{bet.name} takes {format_amount(bet.minimum)} to {format_amount(bet.maximum)}."
+    if why[NO_MAIN] and bet.needs_main_bet:
+        return f"{bet.name} needs a main bet beside it."
+    if why[SHARE] and share:
+        return f"{bet.name} takes at most {float(share * 100):g}% of the main bet."
+    if stake % table.step:
+        return f"Stakes go in steps of {format_amount(table.step)}."
+    return (
+        f"The table takes {format_amount(table.minimum)} to {format_amount(table.maximum)} in all."
+    )

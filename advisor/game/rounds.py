@@ -1,0 +1,106 @@
+"""Many finished rounds as arrays: what the dealer, a file and a live shoe all hand on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.cards import CARDS, CODE_OF, NO_CARD, Card
+from advisor.game.rules import INDEX_OF_OUTCOME, OUTCOMES, WINNER_OF_OUTCOME, WINNERS, Round
+
+# A result says as much as was recorded: an index into OUTCOMES when the cards are known,
+# TOTALS_ONLY + 10 × Player's total + Banker's, or WINNER_ONLY + an index into WINNERS.
+TOTALS_ONLY = len(OUTCOMES)
+WINNER_ONLY = TOTALS_ONLY + 100
+
+# RESULT_FITS[result, outcome]: whether a round with that result may have had that outcome.
+RESULT_FITS = np.vstack(
+    [
+        np.eye(len(OUTCOMES), dtype=bool),
+        [[each[:2] == totals for each in OUTCOMES] for totals in product(range(10), repeat=2)],
+        [winner == WINNER_OF_OUTCOME for winner in range(len(WINNERS))],
+    ]
+)
+WINNER_OF_RESULT: NDArray[np.int8] = WINNER_OF_OUTCOME[RESULT_FITS.argmax(axis=1)]
+
+
+class SeenRound(NamedTuple):
+    """A finished round, with the cards shown but not played since the one before it."""
+
+    shoe: int
+    number: int
+    hands: Round
+    shown: tuple[Card, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Rounds:
+    """One row a round, shoe after shoe. Rounds missed or skipped have no row."""
+
+    shoe: NDArray[np.int64]  # counted from 0, without gaps
+    number: NDArray[np.int64]  # the round's place in its shoe, from 1
+    cards: NDArray[np.uint8]  # codes of Player's three cards, then Banker's; NO_CARD for none
+    result: NDArray[np.int16]
+    shown_before: NDArray[np.int64]  # rows, in order, before which a burn card was shown
+    shown_card: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, rounds: Sequence[SeenRound]) -> Self:
+        cards = np.full((len(rounds), 6), NO_CARD, np.uint8)
+        for row, seen in enumerate(rounds):
+            for start, hand in ((0, seen.hands.player), (3, seen.hands.banker)):
+                cards[row, start : start + len(hand)] = [CODE_OF[card] for card in hand]
+        shown = [(row, CODE_OF[card]) for row, seen in enumerate(rounds) for card in seen.shown]
+        return cls(
+            shoe=np.unique([seen.shoe for seen in rounds], return_inverse=True)[1],
+            number=np.array([seen.number for seen in rounds], np.int64),
+            cards=cards,
+            result=np.array([INDEX_OF_OUTCOME[seen.hands.outcome] for seen in rounds], np.int16),
+            shown_before=np.array([row for row, _ in shown], np.int64),
+            shown_card=np.array([code for _, code in shown], np.uint8),
+        )
+
+    def __len__(self) -> int:
+        return len(self.shoe)
+
+    @property
+    def shoe_count(self) -> int:
+        return int(self.shoe[-1] - self.shoe[0]) + 1 if len(self) else 0
+
+    @property
+    def starts(self) -> NDArray[np.int64]:
+        """The first row of each shoe."""
+        return np.flatnonzero(np.diff(self.shoe, prepend=-1))
+
+    @property
+    def winner(self) -> NDArray[np.int8]:
+        """Indices into WINNERS."""
+        return WINNER_OF_RESULT[self.result]
+
+    @property
+    def has_cards(self) -> NDArray[np.bool_]:
+        return self.result < TOTALS_ONLY
+
+    def hands(self, row: int) -> Round:
+        player, banker = (
+            tuple(CARDS[code] for code in hand if code != NO_CARD)
+            for hand in self.cards[row].reshape(2, 3)
+        )
+        return Round(player, banker)
+
+    def shoes(self, first: int, stop: int) -> Self:
+        """The rounds of shoes `first` up to but not including `stop`."""
+        start, end = np.searchsorted(self.shoe, (first, stop))
+        shown = slice(*np.searchsorted(self.shown_before, (start, end)))
+        rows = slice(start, end)
+        return type(self)(
+            self.shoe[rows],
+            self.number[rows],
+            self.cards[rows],
+            self.result[rows],
+            self.shown_before[shown] - start,
+            self.shown_card[shown],
+        )

@@ -1,0 +1,74 @@
+"""What a stake wins, in exact hundredths.
+
+`settle` is written over plain records so that backtests can compile this very function.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.bets import Bet
+from advisor.game.table import Table
+
+Record = Any  # one element of a numpy structured array
+Records = NDArray[np.void]
+
+LINE = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "pays",
+            "pays_per",
+            "commission",
+            "commission_per",
+            "commission_minimum",
+            "commission_step",
+            "commission_bias",
+            "rebate",
+            "rebate_per",
+        )
+    ]
+)
+
+
+def line_records(table: Table, bets: Sequence[Bet]) -> Records:
+    """The terms of each line of each bet, as `settle` takes them."""
+    records = np.ones((len(bets), max((len(bet.payouts) for bet in bets), default=1)), LINE)
+    terms = table.commission
+    for row, bet in enumerate(bets):
+        for column, pays in enumerate(bet.payouts):
+            rate = table.commission_rate(bet, pays)
+            per_step = rate.denominator * terms.round_to
+            bias = {"down": 0, "nearest": per_step // 2, "up": per_step - 1}[terms.rounding]
+            records[row, column] = (
+                *pays.as_integer_ratio(),
+                *rate.as_integer_ratio(),
+                terms.minimum,
+                terms.round_to,
+                bias,
+                *table.rebate.rate_for(pays).as_integer_ratio(),
+            )
+    return records
+
+
+def settle(stake: int, line: Record) -> tuple[int, int, int]:
+    """Profit, and the commission and rebate that it includes."""
+    winnings = stake * line["pays"]
+    if line["pays_per"] != 1:
+        winnings //= line["pays_per"]
+    commission = 0
+    if line["commission"]:
+        # Whole steps are taken out first, so that no product outgrows 64 bits.
+        per_step = line["commission_per"] * line["commission_step"]
+        steps = winnings // per_step * line["commission"]
+        steps += (winnings % per_step * line["commission"] + line["commission_bias"]) // per_step
+        commission = min(max(steps * line["commission_step"], line["commission_minimum"]), winnings)
+    rebate = stake * line["rebate"] // line["rebate_per"] if line["rebate"] else 0
+    return winnings - commission + rebate, commission, rebate
+
+
+def profits(table: Table, bet: Bet, stake: int) -> list[int]:
+    """What this stake makes on each of `bet.payouts`."""
+    return [int(settle(stake, line)[0]) for line in line_records(table, [bet])[0]]

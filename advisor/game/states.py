@@ -1,0 +1,73 @@
+"""The unseen cards of many shoe states, as arrays."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.cards import CARDS, NO_CARD, SOME_TEN, TEN
+from advisor.game.rounds import Rounds
+from advisor.game.shoe import Shoe
+
+Counts = NDArray[np.int16]
+
+# What seeing each card code takes from the counts of a Shoe.
+_TAKES_RANK = np.zeros((NO_CARD + 1, 16), np.int16)
+_TAKES_RANK[np.arange(NO_CARD), [card.rank for card in CARDS]] = 1
+_TAKES_CARD = np.eye(NO_CARD + 1, 52, dtype=np.int16)
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """A row a state, counted as in Shoe. `cards` is None when suits are not wanted or known."""
+
+    decks: int
+    values: Counts
+    ranks: Counts
+    cards: Counts | None = None
+
+    @classmethod
+    def before(cls, rounds: Rounds, decks: int, *, suits: bool = False) -> Self:
+        """What was unseen as each round was about to start."""
+        by_rank = _seen_before(rounds, _TAKES_RANK)
+        cards = decks - _seen_before(rounds, _TAKES_CARD) if suits else None
+        return cls.of_ranks(decks, 4 * decks - by_rank[:, 1:14], by_rank[:, SOME_TEN], cards)
+
+    @classmethod
+    def of_ranks(
+        cls, decks: int, ranks: Counts, some_tens_seen: Any = 0, cards: Counts | None = None
+    ) -> Self:
+        values = np.empty((len(ranks), 10), np.int16)
+        values[:, 0] = sum(ranks[:, rank - 1] for rank in range(TEN, 14)) - some_tens_seen
+        values[:, 1:] = ranks[:, : TEN - 1]
+        return cls(decks, values, ranks, cards)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
+        cards = None if self.cards is None else self.cards[rows]
+        return type(self)(self.decks, self.values[rows], self.ranks[rows], cards)
+
+    @property
+    def unseen(self) -> Counts:
+        unseen: Counts = np.einsum("sv->s", self.values)
+        return unseen
+
+    def shoe(self, row: int) -> Shoe:
+        levels = [self.values, self.ranks] + ([] if self.cards is None else [self.cards])
+        return Shoe._counted(self.decks, *(level[row].tolist() for level in levels))
+
+
+def _seen_before(rounds: Rounds, takes: Counts) -> Counts:
+    change = np.zeros((len(rounds), takes.shape[1]), np.int16)
+    for column in rounds.cards[:-1].T:
+        change[1:] += takes.take(column, axis=0)
+    starts = rounds.starts
+    change[starts] = 0
+    np.add.at(change, rounds.shown_before, takes[rounds.shown_card])
+    if len(starts) > 1:
+        # Each shoe's first row takes back the whole shoe before it, so one running sum serves.
+        change[starts[1:]] -= np.add.reduceat(change, starts, dtype=np.int16)[:-1]
+    return np.cumsum(change, axis=0, out=change)

@@ -1,0 +1,1 @@
+"""Live entry and the practice table."""

@@ -1,0 +1,1 @@
+"""Exact prices, for one shoe state and for millions."""

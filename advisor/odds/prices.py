@@ -1,0 +1,166 @@
+"""Exact prices for one shoe state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import lcm
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.errors import UsageError
+from advisor.game.bets import Bet
+from advisor.game.cases import opening_cases, outcome_cases
+from advisor.game.money import exact_number
+from advisor.game.rules import ROUND_CARDS, WINNER_OF_OUTCOME, WINNERS
+from advisor.game.shoe import Shoe
+from advisor.game.table import Table
+from advisor.odds.counting import EXACT_IN_FLOAT, counting_rows, multiset_ways, sequences
+from advisor.odds.openings import opening_ways
+from advisor.tables.load import load_table
+
+
+class _Returns(NamedTuple):
+    """A bet's profit per unit on each line, over a common denominator."""
+
+    scaled: tuple[int, ...]
+    scale: int
+    wins: tuple[bool, ...]
+
+    @classmethod
+    def of(cls, table: Table, bet: Bet) -> "_Returns":
+        returns = table.returns(bet)
+        scale = lcm(*(each.denominator for each in returns))
+        wins = tuple(pays > 0 for pays in bet.payouts)
+        return cls(tuple(int(each * scale) for each in returns), scale, wins)
+
+
+class Price:
+    """One bet's price per unit staked, pushes counted as staked. Floats round the exact value."""
+
+    __slots__ = ("_out_of", "_returns", "_total", "_ways")
+
+    def __init__(self, ways: Sequence[int], out_of: int, returns: _Returns) -> None:
+        self._ways, self._out_of, self._returns = ways, out_of, returns
+        self._total: int = sum(map(mul, ways, returns.scaled))
+
+    @property
+    def ev(self) -> float:
+        """Expected profit. The house edge is its negative."""
+        return self._total / (self._out_of * self._returns.scale)
+
+    @property
+    def ev_exact(self) -> Fraction:
+        return Fraction(self._total, self._out_of * self._returns.scale)
+
+    @property
+    def win_probability(self) -> float:
+        winning: int = sum(map(mul, self._ways, self._returns.wins))
+        return winning / self._out_of
+
+    @property
+    def variance(self) -> float:
+        squares = sum(
+            ways * x * x for ways, x in zip(self._ways, self._returns.scaled, strict=True)
+        )
+        denominator = (self._out_of * self._returns.scale) ** 2
+        return (squares * self._out_of - self._total**2) / denominator
+
+    def __repr__(self) -> str:
+        return f"<Price ev={self.ev:+.6f}>"
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The next round's chances (`banker`, `player`, `tie`) and every bet's price."""
+
+    unseen: int
+    probabilities: Mapping[str, Fraction]
+    bets: Mapping[str, Price]
+
+    def alerts(self, min_ev: float | str | Fraction = 0) -> list[str]:
+        """The bets whose ev is above `min_ev`, best first. Decided exactly."""
+        least = exact_number(min_ev)
+        evs = {bet: each.ev_exact for bet, each in self.bets.items()}
+        return sorted((bet for bet, ev in evs.items() if ev > least), key=lambda bet: -evs[bet])
+
+
+class EventCounter:
+    """Exact ways for fixed events, an event being a mask over outcomes."""
+
+    def __init__(self, events: NDArray[np.bool_]) -> None:
+        self._rows = counting_rows(events)
+        self._float_rows = self._rows.astype(np.float64)
+
+    def ways(self, shoe: Shoe) -> tuple[list[int], int]:
+        out_of = sequences(shoe.unseen, ROUND_CARDS, infinite=shoe.is_infinite)
+        drawn = multiset_ways(shoe.values, infinite=shoe.is_infinite)
+        if out_of < EXACT_IN_FLOAT:
+            return (self._float_rows @ drawn.astype(np.float64)).astype(np.int64).tolist(), out_of
+        return np.einsum("rm,m->r", self._rows, drawn).tolist(), out_of
+
+
+class _TablePricer:
+    def __init__(self, table: Table) -> None:
+        events: dict[bytes, NDArray[np.bool_]] = {}
+
+        def row(event: NDArray[np.bool_]) -> int:
+            events.setdefault(event.tobytes(), event)
+            return list(events).index(event.tobytes())
+
+        self._winners = [row(np.equal(WINNER_OF_OUTCOME, each)) for each in range(len(WINNERS))]
+        self._outcome_bets, self._opening_bets = [], []
+        for bet in table.bets.values():
+            returns = _Returns.of(table, bet)
+            if bet.on_opening:
+                cases = opening_cases((bet.pay_table,))
+                lines = cases.lines[:, 0].tolist()
+                by_case = returns._replace(
+                    scaled=tuple(returns.scaled[line] for line in lines),
+                    wins=tuple(returns.wins[line] for line in lines),
+                )
+                self._opening_bets.append((bet.id, cases, by_case))
+            else:
+                outcomes = outcome_cases((bet.pay_table,))
+                line = outcomes.lines[outcomes.case_of, 0]
+                rows = [row(line == each) for each in range(len(bet.lines))]
+                self._outcome_bets.append((bet.id, rows, returns))
+        self._counter = EventCounter(np.array(list(events.values())))
+        self._order = tuple(table.bets)
+
+    def price(self, shoe: Shoe) -> Prices:
+        ways, out_of = self._counter.ways(shoe)
+        bets = {}
+        for bet_id, rows, returns in self._outcome_bets:
+            lines = [ways[row] for row in rows]
+            lines.append(out_of - sum(lines))
+            bets[bet_id] = Price(lines, out_of, returns)
+        for bet_id, cases, returns in self._opening_bets:
+            bets[bet_id] = Price(*opening_ways(cases, shoe), returns)
+        chances = (Fraction(ways[row], out_of) for row in self._winners)
+        probabilities: dict[str, Fraction] = dict(zip(WINNERS, chances, strict=True))
+        return Prices(shoe.unseen, probabilities, {each: bets[each] for each in self._order})
+
+
+_pricer = lru_cache(maxsize=32)(_TablePricer)
+_built_in = lru_cache(maxsize=8)(load_table)
+
+
+def as_table(table: Table | str) -> Table:
+    """A table, from itself or from what `load_table` takes."""
+    if isinstance(table, Table):
+        return table
+    return _built_in(table) if str(table).replace("-", "").isalpha() else load_table(table)
+
+
+def price(shoe: Shoe, table: Table | str = "standard") -> Prices:
+    """The exact price of every bet on the table for the next round from this shoe."""
+    if shoe.unseen < ROUND_CARDS:
+        raise UsageError(
+            f"Only {shoe.unseen} cards are unseen, and a round needs {ROUND_CARDS}. "
+            "Leave more cards in the shoe."
+        )
+    return _pricer(as_table(table)).price(shoe)

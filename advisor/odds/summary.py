@@ -1,0 +1,80 @@
+"""Prices in words and as JSON, the same wherever they are shown."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from advisor.game.money import format_money
+from advisor.game.table import Table
+from advisor.odds.kelly import Advice
+from advisor.odds.prices import Prices
+
+
+def percent(ev: float, places: int = 2) -> str:
+    """A signed percentage, with more decimals where fewer would hide a value behind 0.00."""
+    while ev and abs(ev) * 100 < 0.5 * 10**-places and places < 6:
+        places += 1
+    return f"{ev:{'+' if ev else ''}.{places}%}"
+
+
+def prices_json(prices: Prices, alerts: Sequence[str]) -> dict[str, Any]:
+    return {
+        "unseen": prices.unseen,
+        "probabilities": {name: float(chance) for name, chance in prices.probabilities.items()},
+        "bets": {
+            bet: {
+                "ev": each.ev,
+                "ev_exact": "{}/{}".format(*each.ev_exact.as_integer_ratio()),
+                "win_probability": each.win_probability,
+                "variance": each.variance,
+            }
+            for bet, each in prices.bets.items()
+        },
+        "alerts": list(alerts),
+    }
+
+
+def advice_json(advice: Advice) -> dict[str, Any]:
+    return {
+        "stakes": {bet: stake / 100 for bet, stake in advice.stakes.items()},
+        "expected_profit": advice.expected_profit / 100,
+        "reason": advice.reason,
+    }
+
+
+def headline(table: Table, prices: Prices, alerts: Sequence[str]) -> str:
+    """The positive bets, a positive tie first, or "No bet" and what the cheapest costs."""
+    if not alerts:
+        best = max(prices.bets, key=lambda bet: prices.bets[bet].ev)
+        name, ev = table.bets[best].name, prices.bets[best].ev
+        if ev > 0:
+            return f"No bet. The best, {name} at {percent(ev)}, is closed or under the alert level."
+        return f"No bet. The cheapest, {name}, costs {percent(-ev).lstrip('+')} of the stake."
+    phrases = []
+    if "tie" in alerts and prices.bets["tie"].ev > 0:
+        tie = percent(prices.bets["tie"].ev)
+        phrases.append(f"TIE IS POSITIVE: {tie} at {table.bets['tie'].payout_text}")
+        alerts = [bet for bet in alerts if bet != "tie"]
+    if alerts:
+        positive = all(prices.bets[bet].ev > 0 for bet in alerts)
+        listed = ", ".join(f"{table.bets[b].name} {percent(prices.bets[b].ev)}" for b in alerts[:4])
+        listed += f" and {len(alerts) - 4} more" * (len(alerts) > 4)
+        phrases.append(f"{'POSITIVE' if positive else 'Above the alert level'}: {listed}")
+    return ". ".join(phrases)
+
+
+def stakes_text(table: Table, stakes: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{format_money(stake)} on {table.bets[bet].name}" for bet, stake in stakes.items()
+    )
+
+
+def advice_text(table: Table, advice: Advice) -> str:
+    if not advice.stakes:
+        return f"Kelly: no bet; {advice.reason}."
+    expected = format_money(advice.expected_profit, signed=True)
+    return f"Kelly: {stakes_text(table, advice.stakes)}; expected profit {expected}."
+
+
+def open_bets(table: Table, bets: Sequence[str], number: int) -> list[str]:
+    """Those of these bets that can still be placed in round `number`."""
+    return [bet for bet in bets if number <= (table.bets[bet].closes_after_round or number)]

@@ -1,0 +1,1 @@
+"""Table files: the built-in ones and users' own."""

@@ -1,0 +1,94 @@
+"""Load a table by name or from a file, and change its settings."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from advisor.errors import DataError, UsageError, did_you_mean
+from advisor.files import read_text
+from advisor.game.table import Table
+from advisor.tables import layers
+from advisor.tables.build import build
+from advisor.tables.schema import TableKeyError
+from advisor.text import quoted
+
+Number = int | float | str
+
+_OPTION_OF_KEY = {
+    "decks": "--decks",
+    "cut_card": "--cut",
+    "commission.percent": "--commission",
+    "rebate.percent": "--rebate",
+    "rebate.on": "--rebate-on",
+}
+
+
+def load_table(
+    source: str | os.PathLike[str] | Table = "standard",
+    *,
+    decks: int | None = None,
+    cut_card: int | None = None,
+    pays: Mapping[str, Number] | None = None,
+    commission: Number | None = None,
+    rebate: Number | None = None,
+    rebate_on: str | None = None,
+) -> Table:
+    """A built-in table, a TOML file or a loaded table, with any settings changed.
+
+    `commission` and `rebate` are percentages; `pays` maps a bet's id to its payout to 1.
+    """
+    table = source if isinstance(source, Table) else _read(os.fspath(source))
+    layer = _given(
+        decks=decks,
+        cut_card=cut_card,
+        commission=_given(percent=commission) or None,
+        rebate=_given(percent=rebate, on=rebate_on) or None,
+        bets={table.bet(bet).id: {"pays": payout} for bet, payout in (pays or {}).items()} or None,
+    )
+    if not layer:
+        return table
+    try:
+        return build(layers.merge(table.document, layer))
+    except TableKeyError as error:
+        option = _OPTION_OF_KEY.get(error.key) or f"--pays {error.key.split('.')[1]}"
+        raise UsageError(f"{option}: {error.problem}") from None
+
+
+def table_from_document(document: Mapping[str, Any], source: str) -> Table:
+    """The table that a file holds or a journal records. `source` names it in errors."""
+    try:
+        return build(layers.resolve(dict(document)))
+    except TableKeyError as error:
+        raise DataError(f"{source}: {error}") from None
+
+
+def _given(**settings: object) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _read(source: str) -> Table:
+    names = layers.built_in_names()
+    if (name := source.lower()) in names:
+        return table_from_document({"name": name, **layers.built_in_layer(name)}, name)
+    path = Path(source)
+    if path.suffix.lower() != ".toml" and not os.path.isfile(source):  # noqa: PTH113 (never raises)
+        raise UsageError(
+            f"There is no table {quoted(source)}. {did_you_mean(source, names)} "
+            "A table of your own is a .toml file."
+        )
+    try:
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(
+            f'{path}: not valid TOML: {error}. Write key = value, with text in plain "quotes" '
+            "and decimals with a point."
+        ) from None
+    except (RecursionError, MemoryError):
+        raise DataError(f"{path}: nested too deeply to be a table file.") from None
+    except ValueError as error:
+        if isinstance(error, UsageError | DataError):
+            raise
+        raise DataError(f"{path}: holds a number too long to read. Shorten it.") from None
+    return table_from_document({"name": path.stem[:100], **document}, str(path))

@@ -1,0 +1,23 @@
+"""Users' text on its way to a terminal."""
+
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text from a file cannot steer a terminal."""
+    return "".join(
+        char
+        if char == "\n" or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
+        else char.encode("unicode_escape").decode()
+        for char in text
+    )
+
+
+def quoted(text: str, most: int = 40) -> str:
+    """The text in quotes, cut short if long."""
+    return repr(text if len(text) <= most else text[:most] + "…")
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 shoe" and "1,200 shoes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
