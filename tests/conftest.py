@@ -15,6 +15,11 @@ settings.load_profile("seeded")
 PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"]
 
 
+@pytest.fixture(autouse=True)
+def _own_journal_folder(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("BACCARAT_HOME", str(tmp_path_factory.mktemp("home")))
+
+
 @dataclass
 class Result:
     code: int

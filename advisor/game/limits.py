@@ -33,6 +33,7 @@ LIMIT = np.dtype(
     [
         (name, np.int64)
         for name in (
+            "lines",
             "minimum",
             "maximum",
             "is_main",
@@ -53,6 +54,7 @@ def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
     return np.array(
         [
             (
+                len(bet.payouts),
                 bet.minimum,
                 bet.maximum,
                 bet.is_main,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, Card
-from advisor.game.rules import INDEX_OF_OUTCOME, OUTCOMES, WINNER_OF_OUTCOME, WINNERS, Round
+from advisor.game.rules import INDEX_OF_OUTCOME, OUTCOMES, WINNER_OF_OUTCOME, WINNERS, Round, Winner
 
 # A result says as much as was recorded: an index into OUTCOMES when the cards are known,
 # TOTALS_ONLY + 10 × Player's total + Banker's, or WINNER_ONLY + an index into WINNERS.
@@ -28,12 +28,23 @@ WINNER_OF_RESULT: NDArray[np.int8] = WINNER_OF_OUTCOME[RESULT_FITS.argmax(axis=1
 
 
 class SeenRound(NamedTuple):
-    """A finished round, with the cards shown but not played since the one before it."""
+    """A finished round, with the cards seen outside any known hand since the one before it."""
 
     shoe: int
     number: int
     hands: Round
     shown: tuple[Card, ...] = ()
+    stated_winner: Winner = "tie"  # counts only when the hands are not known
+
+    @property
+    def winner(self) -> Winner:
+        return self.hands.outcome.winner if self.hands.player else self.stated_winner
+
+    @property
+    def result(self) -> int:
+        if self.hands.player:
+            return INDEX_OF_OUTCOME[self.hands.outcome]
+        return WINNER_ONLY + WINNERS.index(self.stated_winner)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +69,7 @@ class Rounds:
             shoe=np.unique([seen.shoe for seen in rounds], return_inverse=True)[1],
             number=np.array([seen.number for seen in rounds], np.int64),
             cards=cards,
-            result=np.array([INDEX_OF_OUTCOME[seen.hands.outcome] for seen in rounds], np.int16),
+            result=np.array([seen.result for seen in rounds], np.int16),
             shown_before=np.array([row for row, _ in shown], np.int64),
             shown_card=np.array([code for _, code in shown], np.uint8),
         )

@@ -136,6 +136,7 @@ _ENDINGS = [_finish(*start) for start in product(range(10), repeat=4)]
 OUTCOMES = tuple(sorted(set(_ENDINGS)))
 INDEX_OF_OUTCOME = {outcome: index for index, outcome in enumerate(OUTCOMES)}
 WINNER_OF_OUTCOME = np.array([WINNERS.index(outcome.winner) for outcome in OUTCOMES], np.int8)
+DREW_THIRD = np.array([(each.player_cards == 3, each.banker_cards == 3) for each in OUTCOMES])
 
 # OUTCOME_AFTER[Player's two-card total, Banker's, fifth card's value, sixth card's value]
 OUTCOME_AFTER = np.array([INDEX_OF_OUTCOME[end] for end in _ENDINGS], np.int16).reshape((10,) * 4)

@@ -1,6 +1,7 @@
 """The unseen cards of many shoe states, as arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +51,7 @@ class States:
         cards = None if self.cards is None else self.cards[rows]
         return type(self)(self.decks, self.values[rows], self.ranks[rows], cards)
 
-    @property
+    @cached_property
     def unseen(self) -> Counts:
         unseen: Counts = np.einsum("sv->s", self.values)
         return unseen

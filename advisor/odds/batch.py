@@ -65,14 +65,13 @@ class Family:
         if len(ways) > 1:
             ways[1:] = self._case_counter.ways(states.values)
         ways[0] = out_of - ways[1:].sum(axis=0)
-        ways /= out_of
-        return ways.T
+        return np.asarray(ways / out_of).T
 
     def ev(self, states: States) -> Floats:
         if isinstance(self.cases, OpeningCases) or len(self.returns) - 1 <= len(self.columns):
-            return self.chances(states) @ self.returns
+            return np.asarray(self.chances(states) @ self.returns)
         # With more cases than bets, folding the payouts into the table leaves fewer rows.
-        return (self._profit_counter.ways(states.values) / _six_card_sequences(states)).T
+        return np.asarray(self._profit_counter.ways(states.values) / _six_card_sequences(states)).T
 
 
 def _six_card_sequences(states: States) -> Floats:

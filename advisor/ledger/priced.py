@@ -1,0 +1,98 @@
+"""Rounds with their prices: worked out once, and shared by every strategy of a run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.bets import Bet
+from advisor.game.limits import limit_records
+from advisor.game.rounds import Rounds
+from advisor.game.rules import WINNERS
+from advisor.game.settlement import line_records
+from advisor.game.states import States
+from advisor.game.table import Table
+from advisor.ledger.specs import Plan
+from advisor.odds.batch import BatchPricer
+from strategies.picks import NOBODY, Past
+
+
+@dataclass(frozen=True, eq=False)
+class Priced:
+    """A row a round, whole shoes only. Columns of `ev` and `decided` follow `Market.bets`."""
+
+    bets: tuple[str, ...]
+    shoe: NDArray[np.int64]
+    number: NDArray[np.int64]
+    winner: NDArray[np.int8]
+    states: States
+    chances: NDArray[np.float64]  # the cases of each family, side by side
+    ev: NDArray[np.float64]
+    offered: NDArray[np.bool_]
+    decided: NDArray[np.int8]  # the line that settled each bet
+
+    def __len__(self) -> int:
+        return len(self.shoe)
+
+    @cached_property
+    def past(self) -> Past:
+        decisive = self.winner != WINNERS.index("tie")
+        earlier = np.cumsum(decisive) - decisive
+        sides = np.append(np.full(2, NOBODY, np.int8), self.winner[decisive])
+        shoes = np.append([-1, -1], self.shoe[decisive])
+        last, before_last = (
+            np.where(shoes[earlier + back] == self.shoe, sides[earlier + back], np.int8(NOBODY))
+            for back in (1, 0)
+        )
+        unseen = self.states.values
+        return Past(self.bets, self.states.decks, self.ev, self.offered, unseen, last, before_last)
+
+
+class Market:
+    """The bets that some strategies may make at a table, ready to price and to settle."""
+
+    def __init__(self, table: Table, plans: Sequence[Plan], left_out: Iterable[str] = ()) -> None:
+        wanted: set[str] = set()
+        for plan in plans:
+            wanted |= plan.bets(table) - (set() if plan.file else set(left_out))
+        self.table, self.left_out = table, frozenset(left_out)
+        self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in wanted]
+        self.ids = tuple(bet.id for bet in self.bets)
+        levels = [plan.parameters.get("min_ev", 0.0) for plan in plans if plan.file is None]
+        self.pricer = BatchPricer(table, self.bets, levels)
+        self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
+        families = self.pricer.families
+        self.family_starts = np.cumsum([0, *(len(family.returns) for family in families)])
+        self.family_of = np.zeros(len(self.bets), np.int64)
+        self.case_lines = np.zeros((len(self.bets), self.family_starts[-1]), np.int64)
+        for index, family in enumerate(families):
+            self.family_of[family.columns] = index
+            cases = slice(*self.family_starts[index : index + 2])
+            self.case_lines[family.columns, cases] = family.cases.lines.T
+
+    def price(self, rounds: Rounds) -> Priced:
+        states = States.before(rounds, self.table.decks, suits=self.pricer.needs_suits)
+        chances, ev = self.pricer.joint(states)
+        offered = np.ones(ev.shape, dtype=bool)
+        for column, bet in enumerate(self.bets):
+            if bet.id in self.left_out:
+                offered[:, column] = False
+            elif bet.on_opening:
+                # Once a shoe has been entered without ranks or suits, the next round will be too.
+                known = states.cards if bet.needs == "suits" else states.ranks
+                offered[:, column] = np.einsum("sk->s", np.asarray(known)) == states.unseen
+        decided = np.stack([bet.deciding_lines(rounds) for bet in self.bets], axis=1)
+        together = np.ascontiguousarray(np.hstack(chances))
+        return Priced(
+            self.ids,
+            rounds.shoe,
+            rounds.number,
+            rounds.winner,
+            states,
+            together,
+            ev,
+            offered,
+            decided,
+        )

@@ -1,0 +1,89 @@
+"""How much to bet, in units.
+
+A progression is told of the START of a series, or that its stake WON or LOST, and gives the next
+stake. It never hears of a push. It keeps its state in `memory` and takes its settings in
+`numbers`. These functions use whole numbers and arrays only, so that backtests can compile them.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]
+
+START, WON, LOST = 0, 1, -1
+FLAT, MARTINGALE, LADDER, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR = range(7)
+
+# Beyond any table's maximum. Holding stakes here keeps a long losing run from overflowing.
+MOST_UNITS = 10**12
+
+
+def martingale(event: int, stake: int, memory: Numbers, numbers: Numbers) -> int:
+    added, give_up_after = numbers[0], numbers[1]
+    losses = memory[0] + 1 if event == LOST else 0
+    memory[0] = 0 if losses == give_up_after else losses
+    return 2 * stake + added if memory[0] else 1
+
+
+def ladder(event: int, memory: Numbers, rungs: Numbers) -> int:
+    memory[0] = (memory[0] + 1) % len(rungs) if event == WON else 0
+    return int(rungs[memory[0]])
+
+
+def fibonacci(event: int, memory: Numbers) -> int:
+    memory[0] = 0 if event == START else max(0, memory[0] + (1 if event == LOST else -2))
+    stake, following = 1, 1
+    for _ in range(min(memory[0], 60)):
+        stake, following = following, stake + following
+    return stake
+
+
+def dalembert(event: int, stake: int) -> int:
+    return 1 if event == START else max(1, stake + (1 if event == LOST else -1))
+
+
+def labouchere(event: int, stake: int, memory: Numbers, numbers: Numbers) -> int:
+    """The list stands in `memory`, from place `memory[0]` to place `memory[1]`."""
+    if event == WON:
+        memory[0] += 1
+        memory[1] -= 1
+    elif event == LOST:
+        memory[1] += 1
+        memory[memory[1]] = stake
+    if event == START or memory[0] > memory[1]:
+        memory[0], memory[1] = 2, len(numbers) + 1
+        for place in range(len(numbers)):
+            memory[2 + place] = numbers[place]
+    first, last = memory[0], memory[1]
+    return int(memory[first] if first == last else memory[first] + memory[last])
+
+
+def oscar(event: int, stake: int, memory: Numbers) -> int:
+    series = memory[0] + event * stake
+    if event == START or series >= 1:
+        memory[0] = 0
+        return 1
+    memory[0] = series
+    return min(stake + 1, int(1 - series)) if event == WON else stake
+
+
+def next_stake(kind: int, event: int, stake: int, memory: Numbers, numbers: Numbers) -> int:
+    if kind == FLAT:
+        stake = 1
+    elif kind == MARTINGALE:
+        stake = martingale(event, stake, memory, numbers)
+    elif kind == LADDER:
+        stake = ladder(event, memory, numbers)
+    elif kind == FIBONACCI:
+        stake = fibonacci(event, memory)
+    elif kind == DALEMBERT:
+        stake = dalembert(event, stake)
+    elif kind == LABOUCHERE:
+        stake = labouchere(event, stake, memory, numbers)
+    else:
+        stake = oscar(event, stake, memory)
+    return min(stake, MOST_UNITS)
+
+
+def room_needed(kind: int, memory: Numbers, numbers: Numbers, rounds: int) -> int:
+    """How long `memory` must be to last this many more rounds."""
+    return max(int(memory[1]), len(numbers) + 1) + rounds + 1 if kind == LABOUCHERE else 2

@@ -1,0 +1,88 @@
+"""All that a user's strategy is shown. It holds one moment's facts and no way to the shoe."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from strategies.counts import true_count
+
+
+class NoCardsError(Exception):
+    """The strategy asked about cards, and the record has none."""
+
+
+class LastBet(NamedTuple):
+    """The latest round in which the strategy had money on the table."""
+
+    stakes: Mapping[str, float]
+    profit: float
+    result: str  # "won", "lost" or "pushed", before any rebate
+
+
+class Session:
+    """What stays the same from round to round of a trip."""
+
+    def __init__(self, bets: Sequence[str], decks: int, unit: float) -> None:
+        self.bets, self.decks, self.unit = bets, decks, unit
+        self.memory: dict[Any, Any] = {}
+        self.read_bankroll = False
+
+
+class View:
+    """The past, as a round is about to start."""
+
+    __slots__ = ("_bankroll", "_cards", "_session", "last", "results", "round")
+
+    def __init__(
+        self,
+        session: Session,
+        number: int,
+        results: Sequence[str],
+        bankroll: float,
+        last: LastBet | None,
+        cards: tuple[list[float], list[int], list[int]] | None,
+    ) -> None:
+        self._session, self._bankroll, self._cards = session, bankroll, cards
+        self.round = number
+        """The coming round's number in its shoe, from 1."""
+        self.results = results
+        """This shoe's winners so far, oldest first: "banker", "player" or "tie"."""
+        self.last = last
+        """The last bet of this trip, or None."""
+
+    @property
+    def unit(self) -> float:
+        return self._session.unit
+
+    @property
+    def bankroll(self) -> float:
+        self._session.read_bankroll = True
+        return self._bankroll
+
+    @property
+    def memory(self) -> dict[Any, Any]:
+        """The strategy's own notes. Each trip starts with none."""
+        return self._session.memory
+
+    @property
+    def ev(self) -> dict[str, float]:
+        """Each bet's exact expected profit per unit."""
+        return dict(zip(self._session.bets, self._known()[0], strict=True))
+
+    @property
+    def unseen(self) -> list[int]:
+        """Unseen cards by point value: `unseen[0]` is tens and faces, `unseen[1]` aces."""
+        return self._known()[1]
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        """Unseen cards by rank, "A" to "K". A card entered as 0 lowers none of them."""
+        return dict(zip("A23456789TJQK", self._known()[2], strict=True))
+
+    def true_count(self, tags: Sequence[float]) -> float:
+        """The true count for ten tags, ace to ten."""
+        return float(true_count(self.unseen, self._session.decks, tags))
+
+    def _known(self) -> tuple[list[float], list[int], list[int]]:
+        if self._cards is None:
+            raise NoCardsError
+        return self._cards
