@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import Parameter, signature
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_type_hints
 
 import typer
@@ -61,6 +62,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 Json = Annotated[bool, option("--json", help="Print JSON, and nothing else, on standard output.")]
+Output = Annotated[Path, option("-o", "--output", metavar="FILE", help="Ends in .csv or .parquet.")]
 Seed = Annotated[
     int | None,
     option(

@@ -5,12 +5,11 @@ from numpy.typing import NDArray
 
 from advisor.game.cards import NO_CARD, VALUE_OF_CODE
 from advisor.game.rounds import Rounds
-from advisor.game.rules import OUTCOME_AFTER, OUTCOMES, ROUND_CARDS, cards_burnt
+from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER, ROUND_CARDS, cards_burnt
 from advisor.game.table import Table
 
-_PLAYER_DREW = np.array([outcome.player_cards == 3 for outcome in OUTCOMES])
-_BANKER_DREW = np.array([outcome.banker_cards == 3 for outcome in OUTCOMES])
-_CARDS_USED = 4 + _PLAYER_DREW.astype(np.int64) + _BANKER_DREW
+_PLAYER_DREW, _BANKER_DREW = DREW_THIRD.T.copy()
+CARDS_USED = 4 + _PLAYER_DREW.astype(np.int64) + _BANKER_DREW
 _BURNT = np.array([cards_burnt(value) for value in range(10)])
 
 
@@ -36,7 +35,7 @@ def deal_with_depth(
     """The rounds of these shuffled shoes, and how many cards were in the shoe as each began."""
     count, size = shoes.shape
     cards = shoes.ravel()
-    outcome_from = _outcome_from_each_card(VALUE_OF_CODE[cards])
+    outcome_from = outcome_from_each_card(VALUE_OF_CODE[cards])
     end = np.arange(1, count + 1) * size
     shown = shoes[:, 0] if table.burn == "shown" else shoes[:0, 0]
     burnt = 1 + _BURNT[VALUE_OF_CODE[shown]] if table.burn == "shown" else table.burn
@@ -45,24 +44,32 @@ def deal_with_depth(
     steps = []
     while (dealing := dealing & (end - at >= ROUND_CARDS)).any():
         steps.append(np.where(dealing, at, -1))
-        at, began_with = at + _CARDS_USED[outcome_from.take(at, mode="clip")], end - at
+        at, began_with = at + CARDS_USED[outcome_from.take(at, mode="clip")], end - at
         dealing = dealing & (began_with > table.cut_card)
     starts = np.stack(steps, axis=1)
     shoe, place = np.nonzero(starts >= 0)
     at = starts[shoe, place]
     outcome = outcome_from[at]
+    hands = hands_at(cards, at, outcome)
+    shown_before = np.flatnonzero(place == 0)[: len(shown)]
+    rounds = Rounds(shoe + first, place + 1, hands, outcome, shown_before, shown.copy())
+    return rounds, end[shoe] - at
+
+
+def hands_at(
+    cards: NDArray[np.uint8], at: NDArray[np.int64], outcome: NDArray[np.int16]
+) -> NDArray[np.uint8]:
+    """Player's three cards and Banker's, for the rounds that start at these places."""
     player_drew = _PLAYER_DREW[outcome]
     hands = np.empty((len(at), 6), np.uint8)
     for column, offset in ((0, 0), (3, 1), (1, 2), (4, 3)):
         hands[:, column] = cards[at + offset]
     hands[:, 2] = np.where(player_drew, cards[at + 4], NO_CARD)
     hands[:, 5] = np.where(_BANKER_DREW[outcome], cards[at + 4 + player_drew], NO_CARD)
-    shown_before = np.flatnonzero(place == 0)[: len(shown)]
-    rounds = Rounds(shoe + first, place + 1, hands, outcome, shown_before, shown.copy())
-    return rounds, end[shoe] - at
+    return hands
 
 
-def _outcome_from_each_card(values: NDArray[np.uint8]) -> NDArray[np.int16]:
+def outcome_from_each_card(values: NDArray[np.uint8]) -> NDArray[np.int16]:
     """The outcome of a round that would start at each card."""
     two_cards = (values[:-2] + values[2:]).astype(np.int16)
     two_cards -= (two_cards >= 10) * np.int16(10)

@@ -1,0 +1,184 @@
+"""The live journal: JSON Lines, a header with the table and then one entry a line."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from advisor.errors import AdvisorError, DataError, UsageError
+from advisor.game.entries import Entry, parse_entry
+from advisor.game.table import Table
+from advisor.game.tracker import Tracker
+from advisor.tables.load import table_from_document
+
+VERSION = 1
+MAX_BYTES = 20_000_000
+_MAGIC = "baccarat-advisor journal"
+_BOM = b"\xef\xbb\xbf"
+
+
+class JournalWriteError(AdvisorError):
+    """An entry could not be put on disk, and so was not accepted."""
+
+
+def is_journal(start: bytes) -> bool:
+    return f'"{_MAGIC}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(b"{")
+
+
+@dataclass
+class Replayed:
+    tracker: Tracker
+    whole_bytes: int  # what follows is a torn line, which was never shown
+
+
+def replay(raw: bytes, name: str) -> Replayed:
+    if len(raw) > MAX_BYTES:
+        raise DataError(f"{name}: over the limit of 20 MB for a journal.")
+    lines = raw.removeprefix(_BOM).split(b"\n")
+    header = _parsed(lines[0])
+    if not is_journal(raw) or header is None or not isinstance(header.get("table"), dict):
+        raise DataError(f"{name}, line 1: not the header of a journal. Name another file.")
+    if header.get("version") != VERSION:
+        raise DataError(f"{name}: written by a later version. Upgrade baccarat-advisor to open it.")
+    tracker = Tracker(table_from_document(header["table"], name))
+    for number, line in enumerate(lines[1:], start=2):
+        record = _parsed(line)
+        if record is None and number == len(lines):
+            return Replayed(tracker, len(raw) - len(line))
+        if not line.strip():
+            continue
+        try:
+            if record is None or not isinstance(record.get("entry"), str):
+                raise UsageError("Not a journal entry.")
+            tracker.enter(parse_entry(record["entry"]))
+        except UsageError as error:
+            raise DataError(f"{name}, line {number}: {error} Mend or remove that line.") from None
+    return Replayed(tracker, len(raw))
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(line), dict):
+            return record
+    return None
+
+
+def journal_folder() -> Path:
+    chosen = os.environ.get("BACCARAT_HOME")
+    return Path(chosen) if chosen else user_data_path("baccarat-advisor", appauthor=False)
+
+
+def new_journal_path() -> Path:
+    folder = journal_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"{folder}: cannot keep journals there ({error.strerror}). Use --record FILE."
+        ) from None
+    return folder / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.jsonl"
+
+
+def latest_journal_path() -> Path:
+    with suppress(OSError, ValueError):
+        path = Path(os.fsdecode((journal_folder() / "latest").read_bytes()))
+        if path.is_file():
+            return path
+    raise UsageError("There is no journal to resume. Name one with --record FILE, or start afresh.")
+
+
+class Journal:
+    """An open journal, held by this process alone."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is a folder or a device. Name a file for the journal.")
+        real = path.resolve()
+        self._lock = FileLock(real.with_name(f".{real.name}.lock"))
+        try:
+            self._file = path.open("a+b", buffering=0)
+        except OSError as error:
+            raise UsageError(f"{path}: cannot write a journal there ({error.strerror}).") from None
+        try:
+            self.tracker = self._take_over()
+        except BaseException:
+            self._file.close()
+            self._lock.release()
+            raise
+        self._noted_as_latest = False
+
+    def _take_over(self) -> Tracker | None:
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise UsageError(
+                f"{self.path} is in use by another `baccarat live`. Close that one, "
+                "or --record to another file."
+            ) from None
+        self._file.seek(0)
+        raw = (
+            self._file.readall()
+            if self.path.stat().st_size <= MAX_BYTES
+            else b" " * (MAX_BYTES + 1)
+        )
+        opening = json.dumps({"format": _MAGIC})[:-1].encode()
+        torn_header = (
+            b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
+        )
+        replayed = None if torn_header else replay(raw, str(self.path))
+        self._size = replayed.whole_bytes if replayed else 0
+        self._pending = b"\n" if self._size and not raw[: self._size].endswith(b"\n") else b""
+        self._torn = self._size < len(raw)
+        return replayed.tracker if replayed else None
+
+    def begin(self, table: Table) -> Tracker:
+        """Start a new journal for this table."""
+        self._write({"format": _MAGIC, "version": VERSION, "table": table.document})
+        if os.name == "posix":  # a new file is only durable once its folder is
+            with suppress(OSError):
+                folder = os.open(self.path.resolve().parent, os.O_RDONLY)
+                try:
+                    os.fsync(folder)
+                finally:
+                    os.close(folder)
+        return Tracker(table)
+
+    def record(self, entry: Entry) -> None:
+        self._write({"entry": str(entry), "at": datetime.now(UTC).isoformat(timespec="seconds")})
+        if not self._noted_as_latest:
+            self._noted_as_latest = True
+            with suppress(OSError):
+                journal_folder().mkdir(parents=True, exist_ok=True)
+                draft = journal_folder() / f"latest.{os.getpid()}"
+                draft.write_bytes(os.fsencode(self.path.resolve()))
+                draft.replace(journal_folder() / "latest")
+
+    def _write(self, record: dict[str, Any]) -> None:
+        line = self._pending + json.dumps(record).encode() + b"\n"
+        try:
+            if self._torn:
+                self._file.truncate(self._size)
+            self._torn = True
+            written = 0
+            while written < len(line):
+                written += self._file.write(line[written:])
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise JournalWriteError(
+                f"NOT SAVED: {error.strerror} ({self.path}). The entry was not taken. "
+                "Free some space and enter it again."
+            ) from None
+        self._size, self._pending, self._torn = self._size + len(line), b"", False
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()
