@@ -1,6 +1,6 @@
 """Where a shoe stands after some entries. A position never changes; an entry gives a new one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Self
 
@@ -8,16 +8,21 @@ from advisor.errors import UsageError
 from advisor.game.cards import Card
 from advisor.game.entries import Entry
 from advisor.game.rounds import SeenRound
-from advisor.game.rules import ROUND_CARDS, WINNERS, Round, cards_burnt
+from advisor.game.rules import ROUND_CARDS, WINNERS, Round, Winner, cards_burnt
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
+from advisor.text import counted
 
 _FEWEST_CARDS = 4
 _USUAL_CARDS = 4.94
 _NO_HANDS = Round()
 
 
-@dataclass(frozen=True)
+# An entry, its round's number and the link before. Positions share links; copies would add up.
+_Link = tuple[int, Entry, "_Link | None"]
+
+
+@dataclass(frozen=True, eq=False)
 class Position:
     table: Table
     shoe: Shoe
@@ -29,17 +34,37 @@ class Position:
     face_down: int = 0  # gone for certain, yet unseen
     missed: int = 0
     rounds: tuple[SeenRound, ...] = ()
-    starts: tuple[
-        tuple[int, Shoe], ...
-    ] = ()  # each recorded round's number, and the shoe before it
-    entries: tuple[tuple[int, Entry], ...] = ()  # this shoe's, each with its round's number
+    starts: tuple[Shoe, ...] = ()  # the shoe before each round begun, the one in progress too
     earlier: tuple[SeenRound, ...] = ()  # the rounds of earlier shoes
-    round_start: Shoe | None = None
+    last_link: _Link | None = field(default=None, repr=False)
 
     @classmethod
     def fresh(cls, table: Table, shoe_index: int = 0, earlier: tuple[SeenRound, ...] = ()) -> Self:
         burnt = 0 if table.burn == "shown" else table.burn
         return cls(table, Shoe(table.decks), shoe_index, face_down=burnt, earlier=earlier)
+
+    @property
+    def entries(self) -> list[tuple[int, Entry]]:
+        """This shoe's entries as corrected, each with its round's number."""
+        found, link = [], self.last_link
+        while link:
+            number, entry, link = link
+            found.append((number, entry))
+        return found[::-1]
+
+    @property
+    def just_finished(self) -> SeenRound | None:
+        """The round before this one, if its winner is known."""
+        last = self.rounds[-1] if self.rounds else None
+        return last if last and last.number == self.number - 1 else None
+
+    @property
+    def possible_winners(self) -> list[Winner]:
+        """Who wins in the orders of the loose cards that make one whole round."""
+        deals = {Round.of(order) for order in permutations(self.loose)}
+        whole = (d for d in deals if d.next_card is None and len(d.dealt) == len(self.loose))
+        winners = {each.outcome.winner for each in whole}
+        return [winner for winner in WINNERS if winner in winners]
 
     @property
     def most_left(self) -> int:
@@ -71,9 +96,9 @@ class Position:
         moved = self._moved(entry)
         if moved.most_left < 0:
             raise UsageError(
-                f"The shoe has only {self.most_left} cards left. Undo, or start a new shoe."
+                f"The shoe has {counted(self.most_left, 'card')} left. Undo, or start a new shoe."
             )
-        return replace(moved, entries=(*self.entries, (self.number, entry)))
+        return replace(moved, last_link=(self.number, entry, self.last_link))
 
     def _moved(self, entry: Entry) -> Self:
         match entry.kind:
@@ -97,8 +122,8 @@ class Position:
             raise UsageError("This round was begun in the other entry mode. Finish it, or undo.")
         if len(self.loose) == ROUND_CARDS:
             raise UsageError("A round has six cards at most. Say who won, or undo.")
-        start = self.round_start if self.in_round else self.shoe
-        dealt = replace(self, shoe=self.shoe.without([card]), round_start=start)
+        starts = self.starts if self.in_round else (*self.starts, self.shoe)
+        dealt = replace(self, shoe=self.shoe.without([card]), starts=starts)
         if loose:
             return replace(dealt, loose=(*self.loose, card))
         hands = self.hands.deal(card)
@@ -107,7 +132,6 @@ class Position:
         return dealt._recorded(SeenRound(self.shoe_index, self.number, hands, self.shown))
 
     def _recorded(self, seen: SeenRound) -> Self:
-        assert self.round_start is not None
         return replace(
             self,
             number=self.number + 1,
@@ -115,12 +139,14 @@ class Position:
             loose=(),
             shown=self.loose,
             rounds=(*self.rounds, seen),
-            starts=(*self.starts, (self.number, self.round_start)),
         )
 
     def _burnt(self, card: Card) -> Self:
         if any(entry.kind != "?" for _, entry in self.entries):
-            raise UsageError("The burn comes once, before the first round. Start a new shoe first.")
+            raise UsageError(
+                "The burn comes once, before the first round. Start a new shoe first, "
+                "or use ? for a card discarded face down."
+            )
         face_down = len(self.entries) + cards_burnt(card.value)
         return replace(self, shoe=self.shoe.without([card]), shown=(card,), face_down=face_down)
 
@@ -140,10 +166,8 @@ class Position:
     def _ended(self, word: str) -> Self:
         if not self.loose:
             raise UsageError(f"{word!r} ends a round entered in any order. Enter its cards first.")
-        deals = {Round.of(order) for order in permutations(self.loose)}
-        whole = (d for d in deals if d.next_card is None and len(d.dealt) == len(self.loose))
-        winners = {each.outcome.winner for each in whole}
-        possible = [winner for winner in WINNERS if winner in winners and word in (winner, "end")]
+        winners = self.possible_winners
+        possible = [winner for winner in winners if word in (winner, "end")]
         if not possible:
             result = "a whole round" if word == "end" or not winners else f"a {word} result"
             raise UsageError(f"No order of these cards makes {result}. Check them, or undo.")
@@ -155,33 +179,40 @@ class Position:
 
     def _fixed(self, fix: Entry) -> Self:
         """Replay the shoe with the correction. Later cards keep their order."""
-        entries = [entry for _, entry in self.entries]
+        position = self.fresh(self.table, self.shoe_index, self.earlier)
+        for entry in self._corrected(fix):
+            try:
+                position = position.after(entry)
+            except UsageError as error:
+                raise UsageError(
+                    f"That correction fails in round {position.number}: {error}"
+                ) from None
+        return position
+
+    def _corrected(self, fix: Entry) -> list[Entry]:
+        numbered = self.entries
+        entries = [entry for _, entry in numbered]
+        if fix.number == 0:
+            if len(fix.cards) != 1:
+                raise UsageError("Round 0 is the burn. Give its one card, as in fix 0=K.")
+            return [Entry("burn", fix.cards), *(e for e in entries if e.kind != "burn")]
         played = [
             at
-            for at, (number, entry) in enumerate(self.entries)
+            for at, (number, entry) in enumerate(numbered)
             if number == fix.number and entry.kind not in ("burn", "?", "join")
         ]
         cards = [at for at in played if entries[at].cards]
-        if fix.number == 0 and len(fix.cards) == 1 and entries and entries[0].kind == "burn":
-            entries[0] = Entry("burn", fix.cards)
-        elif not played or fix.place > len(cards):
+        if not played or fix.place > len(cards):
             what = f"card {fix.place} in round" if played else "round"
             raise UsageError(f"This shoe has no {what} {fix.number}. Check the numbers.")
-        elif fix.place:
+        if fix.place:
             at = cards[fix.place - 1]
             entries[at] = entries[at]._replace(cards=fix.cards)
-        else:
-            hands = Round.of(fix.cards)
-            if fix.cards and (
-                hands.dealt != fix.cards or (hands.next_card and fix.number < self.number)
-            ):
-                raise UsageError("Those cards are not one whole round. Give them in dealing order.")
-            kept = [
-                entry for at, entry in enumerate(entries) if at > played[0] and at not in played
-            ]
-            fixed = [Entry("card", (card,)) for card in fix.cards] or [Entry("missed")]
-            entries = entries[: played[0]] + fixed + kept
-        position = self.fresh(self.table, self.shoe_index, self.earlier)
-        for entry in entries:
-            position = position.after(entry)
-        return position
+            return entries
+        hands = Round.of(fix.cards)
+        unfinished = fix.cards and hands.next_card and fix.number < self.number
+        if unfinished or hands.dealt != fix.cards:
+            raise UsageError("Those cards are not one whole round. Give them in dealing order.")
+        later = [entry for at, entry in enumerate(entries) if at > played[0] and at not in played]
+        fixed = [Entry("card", (card,)) for card in fix.cards] or [Entry("missed")]
+        return entries[: played[0]] + fixed + later

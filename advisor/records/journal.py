@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -42,10 +42,12 @@ def replay(raw: bytes, name: str) -> Replayed:
         raise DataError(f"{name}: over the limit of 20 MB for a journal.")
     lines = raw.removeprefix(_BOM).split(b"\n")
     header = _parsed(lines[0])
-    if not is_journal(raw) or header is None or not isinstance(header.get("table"), dict):
+    if header and is_journal(raw) and header.get("version") in range(VERSION + 1, 1000):
+        raise DataError(f"{name}: written by a later version. Upgrade baccarat-advisor to open it.")
+    if not (header and is_journal(raw) and isinstance(header.get("table"), dict)):
         raise DataError(f"{name}, line 1: not the header of a journal. Name another file.")
     if header.get("version") != VERSION:
-        raise DataError(f"{name}: written by a later version. Upgrade baccarat-advisor to open it.")
+        raise DataError(f'{name}, line 1: the version is unknown. Restore "version": {VERSION}.')
     tracker = Tracker(table_from_document(header["table"], name))
     for number, line in enumerate(lines[1:], start=2):
         record = _parsed(line)
@@ -94,40 +96,40 @@ def latest_journal_path() -> Path:
 
 
 class Journal:
-    """An open journal, held by this process alone."""
+    """An open journal, held by this process alone. `tracker` is None until it has begun."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        if path.exists() and not path.is_file():
-            raise UsageError(f"{path} is a folder or a device. Name a file for the journal.")
-        real = path.resolve()
-        self._lock = FileLock(real.with_name(f".{real.name}.lock"))
-        try:
-            self._file = path.open("a+b", buffering=0)
-        except OSError as error:
-            raise UsageError(f"{path}: cannot write a journal there ({error.strerror}).") from None
-        try:
-            self.tracker = self._take_over()
-        except BaseException:
-            self._file.close()
-            self._lock.release()
-            raise
-        self._noted_as_latest = False
+    def __init__(self, path: Path, *, keep_empty: bool = True) -> None:
+        self.path, self._keep_empty = path, keep_empty
+        self.has_entries = self._noted_as_latest = False
+        with ExitStack() as held:
+            try:
+                existed = path.exists()
+                if existed and not path.is_file():
+                    raise UsageError(f"{path} is a folder or a device. Name a file to record in.")
+                if not path.parent.is_dir():
+                    raise UsageError(f"{path}: there is no folder {path.parent}. Create it first.")
+                real = path.resolve()
+                lock = FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
+                held.enter_context(lock)
+                held.callback(self._tidy_up, Path(lock.lock_file))
+                self._created = not existed
+                self._file = held.enter_context(path.open("a+b", buffering=0))
+                self.tracker = self._take_over()
+            except Timeout:
+                raise UsageError(
+                    f"{path} is in use by another `baccarat live`. Close that one, "
+                    "or --record to another file."
+                ) from None
+            except OSError as error:
+                raise UsageError(
+                    f"{path}: cannot write a journal there ({error.strerror}). "
+                    "Use --record with another place."
+                ) from None
+            self._held = held.pop_all()
 
     def _take_over(self) -> Tracker | None:
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise UsageError(
-                f"{self.path} is in use by another `baccarat live`. Close that one, "
-                "or --record to another file."
-            ) from None
-        self._file.seek(0)
-        raw = (
-            self._file.readall()
-            if self.path.stat().st_size <= MAX_BYTES
-            else b" " * (MAX_BYTES + 1)
-        )
+        with self.path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
         opening = json.dumps({"format": _MAGIC})[:-1].encode()
         torn_header = (
             b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
@@ -135,7 +137,8 @@ class Journal:
         replayed = None if torn_header else replay(raw, str(self.path))
         self._size = replayed.whole_bytes if replayed else 0
         self._pending = b"\n" if self._size and not raw[: self._size].endswith(b"\n") else b""
-        self._torn = self._size < len(raw)
+        self.torn = self._size < len(raw)
+        self.has_entries = b"\n" in raw[: self._size].strip()
         return replayed.tracker if replayed else None
 
     def begin(self, table: Table) -> Tracker:
@@ -148,10 +151,12 @@ class Journal:
                     os.fsync(folder)
                 finally:
                     os.close(folder)
-        return Tracker(table)
+        self.tracker = Tracker(table)
+        return self.tracker
 
     def record(self, entry: Entry) -> None:
         self._write({"entry": str(entry), "at": datetime.now(UTC).isoformat(timespec="seconds")})
+        self.has_entries = True
         if not self._noted_as_latest:
             self._noted_as_latest = True
             with suppress(OSError):
@@ -163,9 +168,13 @@ class Journal:
     def _write(self, record: dict[str, Any]) -> None:
         line = self._pending + json.dumps(record).encode() + b"\n"
         try:
-            if self._torn:
+            if self._size + len(line) > MAX_BYTES:
+                raise JournalWriteError(
+                    f"NOT SAVED: {self.path} has reached 20 MB. Start another journal."
+                )
+            if self.torn:
                 self._file.truncate(self._size)
-            self._torn = True
+            self.torn = True
             written = 0
             while written < len(line):
                 written += self._file.write(line[written:])
@@ -174,11 +183,19 @@ class Journal:
             with suppress(OSError):
                 self._file.truncate(self._size)
             raise JournalWriteError(
-                f"NOT SAVED: {error.strerror} ({self.path}). The entry was not taken. "
-                "Free some space and enter it again."
+                f"NOT SAVED, and so not taken: {error.strerror}. Free some space or make the "
+                f"disk writable, then try again. The journal is {self.path}."
             ) from None
-        self._size, self._pending, self._torn = self._size + len(line), b"", False
+        self._size, self._pending, self.torn = self._size + len(line), b"", False
 
     def close(self) -> None:
-        self._file.close()
-        self._lock.release()
+        self._held.close()
+
+    def _tidy_up(self, lock_file: Path) -> None:
+        with suppress(OSError):
+            unwanted = not self._keep_empty or not self.path.stat().st_size
+            if self._created and not self.has_entries and unwanted:
+                self.path.unlink()
+        # While it is still held, so that nobody can have taken it in between.
+        with suppress(OSError):
+            lock_file.unlink()

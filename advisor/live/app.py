@@ -1,0 +1,126 @@
+"""The Textual application: it hands input to a screen, in order, and shows what that draws."""
+
+from collections.abc import Callable
+from importlib import import_module
+from threading import Thread
+from typing import Protocol
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from advisor.errors import AdvisorError
+from advisor.live.frame import Frame
+from advisor.live.keys import key_name
+
+
+class Screen(Protocol):
+    finished: bool
+    rings: bool  # set by `draw`: the bell is due
+
+    def press(self, key: str) -> None: ...
+    def paste(self, text: str) -> None: ...
+    def point(self, target: str, *, clicked: bool) -> None: ...
+    def draw(self, frame: Frame) -> None: ...
+
+
+class Canvas(Widget):
+    """Repaints only the rows that changed."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, view: Screen, changed: Callable[[], None]) -> None:
+        super().__init__()
+        self._view, self._changed = view, changed
+        self._frame = Frame(0, 0)
+        self._hovered: str | None = None
+        self.rows: list[Text] = []
+
+    def redraw(self) -> None:
+        self._frame = Frame(*self.size)
+        self._view.draw(self._frame)
+        before, self.rows = self.rows, self._frame.lines()
+        changed = [y for y, row in enumerate(self.rows) if before[y : y + 1] != [row]]
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        if self._view.rings:
+            self.app.bell()
+
+    def render_line(self, y: int) -> Strip:
+        segments = self.rows[y].render(self.app.console) if y < len(self.rows) else []
+        return Strip(segments).adjust_cell_length(self.size.width).apply_style(Style())
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button == 1 and (target := self._frame.target_at(event.x, event.y)):
+            self._view.point(target, clicked=True)
+            self._changed()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        before, self._hovered = self._hovered, self._frame.target_at(event.x, event.y)
+        if self._hovered and self._hovered != before:
+            self._view.point(self._hovered, clicked=False)
+            self._changed()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._view.press("down")
+        self._changed()
+
+    def on_mouse_scroll_up(self) -> None:
+        self._view.press("up")
+        self._changed()
+
+
+class TableApp(App[None]):
+    TITLE = "baccarat"
+    ENABLE_COMMAND_PALETTE = False
+    CSS = "Screen, Canvas { background: ansi_default; color: ansi_default; height: 100%; }"
+
+    def __init__(self, view: Screen) -> None:
+        # The terminal's own colours suit its background, light or dark.
+        super().__init__(ansi_color=True)
+        self.view, self.canvas = view, Canvas(view, self._changed)
+        self._redraw_due = False
+
+    def compose(self) -> ComposeResult:
+        yield self.canvas
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys and pastes are taken here, from one queue. Bindings could overtake waiting keys.
+        if not isinstance(event, events.Key | events.Paste):
+            await super().on_event(event)
+        elif not self.view.finished:
+            if isinstance(event, events.Key):
+                self.view.press(key_name(event.key, event.character))
+            else:
+                self.view.paste(event.text)
+            self._changed()
+
+    def on_ready(self) -> None:
+        # Otherwise the first positive bet would wait for the Kelly solver to load.
+        self.set_timer(0.3, Thread(target=import_module, args=["scipy.optimize"]).start)
+
+    def _changed(self) -> None:
+        """Redraw behind the keys already waiting, so that a burst is drawn once."""
+        if self.view.finished:
+            self.exit()
+        elif not self._redraw_due:
+            self._redraw_due = True
+            self.call_later(self._redraw)
+
+    def _redraw(self) -> None:
+        self._redraw_due = False
+        self.canvas.redraw()
+
+
+def run_screen(view: Screen) -> None:
+    app = TableApp(view)
+    app.run()
+    if app.return_code:
+        raise AdvisorError("The screen failed; please report it. A journal keeps what was entered.")

@@ -1,0 +1,88 @@
+"""All that is worked out about a position, once, for lines, JSON and screens to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from advisor.game.position import Position
+from advisor.game.rules import ROUND_CARDS
+from advisor.game.shoe import Shoe
+from advisor.game.table import Table
+from advisor.live.follower import Follower, Standing
+from advisor.odds.in_round import round_chances
+from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
+from advisor.odds.prices import Prices, price
+from advisor.odds.summary import open_bets
+from strategies.counts import six_seven_fires
+
+
+@dataclass(frozen=True)
+class Outlook:
+    position: Position
+    prices: Prices | None  # for the next round; provisional unless betting is open
+    alerts: Sequence[str]
+    chances: dict[str, Fraction] | None  # for the round in progress
+    bankroll: int | None
+    advice: Advice | None
+    standing: Standing | None
+
+    @property
+    def table(self) -> Table:
+        return self.position.table
+
+    @property
+    def tie_ev(self) -> float | None:
+        return self.prices.bets["tie"].ev if self.prices and "tie" in self.prices.bets else None
+
+    @property
+    def tie_alert(self) -> bool:
+        """Whether the tie is positive and can be bet now."""
+        return "tie" in self.alerts and (self.tie_ev or 0) > 0
+
+    @property
+    def six_seven(self) -> bool:
+        return self.prices is not None and bool(six_seven_fires(self.position.shoe.values))
+
+
+class Adviser:
+    """Kelly stakes need a `bankroll`. With a follower they go by what its bankroll has become."""
+
+    def __init__(
+        self,
+        table: Table,
+        min_ev: Fraction = Fraction(0),
+        bankroll: int | None = None,
+        kelly_fraction: float = DEFAULT_FRACTION,
+        follower: Follower | None = None,
+    ) -> None:
+        self.table, self.bankroll = table, bankroll
+        self._min_ev, self._kelly_fraction, self._follower = min_ev, kelly_fraction, follower
+        self._tie_alone = replace(table, bets={k: v for k, v in table.bets.items() if k == "tie"})
+        self._prices = lru_cache(16)(lambda shoe: price(shoe, table))
+        self._advice = lru_cache(16)(self._advise)
+        self._tie_ev = lru_cache(1024)(lambda shoe: price(shoe, self._tie_alone).bets["tie"].ev)
+
+    def outlook(self, position: Position) -> Outlook:
+        shoe = position.shoe
+        prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
+        standing = self._follower.standing(position) if self._follower else None
+        bankroll = standing.bankroll if standing and self.bankroll is not None else self.bankroll
+        alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
+        if prices and position.betting_open:
+            alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
+            if bankroll is not None:
+                advice = self._advice(shoe, bankroll, position.number)
+        chances = round_chances(shoe, position.hands) if position.hands.player else None
+        return Outlook(position, prices, alerts, chances, bankroll, advice, standing)
+
+    def tie_history(self, position: Position) -> list[float]:
+        """The tie's ev before each round of this shoe that was seen."""
+        shoes = position.starts if position.in_round else (*position.starts, position.shoe)
+        offered = bool(self._tie_alone.bets)
+        return [self._tie_ev(shoe) for shoe in shoes if offered and shoe.unseen >= ROUND_CARDS]
+
+    def _advise(self, shoe: Shoe, bankroll: int, number: int) -> Advice:
+        if bankroll <= 0:
+            return Advice(reason="the bankroll is gone")
+        return advise(shoe, self.table, self._prices(shoe), bankroll, self._kelly_fraction, number)
