@@ -23,7 +23,7 @@ def convert(
     recording, frame = checked.recording, checked.recording.frame
     check_output(path, recording.paths)
     names = pl.select(as_text(pl.lit(pl.Series(recording.shoe_names)))).to_series()
-    has_totals = frame["player_total"].is_not_null().any()
+    has_totals = frame["player_total"].count() + frame["banker_total"].count() > 0
     with frame_writer(path) as write:
         write(own_layout(frame, names.gather(frame["shoe"]), checked.winners, totals=has_totals))
     report(checked, as_json=as_json)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from advisor.records.check import Checked
     from advisor.records.options import ReadOptions
 
+_EXAMPLES = 3
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."
 Files = Annotated[list[str], typer.Argument(metavar="FILE…", help=_FILES_HELP)]
 OptionalFiles = Annotated[list[str] | None, typer.Argument(metavar="FILE…", help=_FILES_HELP)]
@@ -138,41 +139,57 @@ def read_and_check(
 
 def report(checked: Checked, *, as_json: bool, show_all: bool = False) -> None:
     """What `check` and `convert` print."""
-    from advisor.records.problems import describe, grouped
+    from advisor.records.problems import describe
 
     counts, notes = checked.counts(), checked.recording.notes
     if as_json:
         problems = [problem._asdict() for problem in describe(checked, checked.problems)]
         output.print_json({**counts, "problems": problems, "read_as": notes})
         return
-    for file in list(notes)[: None if show_all else 3]:
-        output.say(f"{file}: {' '.join(notes[file])}", "dim")
-    if len(notes) > 3 and not show_all:
-        output.say(
-            f"…and {counted(len(notes) - 3, 'more file')}; --all shows how each was read.", "dim"
-        )
+    _say_how_read(notes, show_all=show_all)
     output.say(
         f"{counted(counts['shoes'], 'shoe')}, {counted(counts['rounds'], 'round')}: "
         f"Banker {counts['banker']:,}, Player {counts['player']:,}, Tie {counts['tie']:,}; "
         f"{counts['rounds_with_cards']:,} with cards.",
         "bold",
     )
+    if checked.problems.is_empty():
+        output.say("No problems found.", "green")
+    else:
+        _say_problems(checked, show_all=show_all)
+
+
+def _say_how_read(notes: dict[str, list[str]], *, show_all: bool) -> None:
+    """Files that were read alike share one account."""
+    alike: dict[str, list[str]] = {}
+    for file, sentences in notes.items():
+        alike.setdefault(" ".join(sentences), []).append(file)
+    shown = list(alike.items())[: None if show_all else _EXAMPLES]
+    for account, files in shown:
+        is_short = show_all or len(files) <= _EXAMPLES
+        names = ", ".join(files) if is_short else f"{files[0]} and {len(files) - 1:,} more"
+        output.say(f"{names}: {account}", "dim")
+    if rest := len(notes) - sum(len(files) for _, files in shown):
+        output.say(f"…and {counted(rest, 'more file')}; --all shows how each was read.", "dim")
+
+
+def _say_problems(checked: Checked, *, show_all: bool) -> None:
+    from advisor.records.problems import describe, grouped
+
     groups = grouped(checked)
-    examples = None if show_all else 3 if len(groups) < 3 else 1
+    examples = len(checked.problems) if show_all else _EXAMPLES if len(groups) <= 3 else 1
+    has_one_file = len(checked.recording.notes) == 1
     for title, group in groups:
         output.say(f"{len(group):,} × {title}", "bold")
-        for problem in describe(checked, group[:examples]):
-            text = str(problem)
-            output.say(f"  {text.removeprefix(f'{problem.file}, ') if len(notes) == 1 else text}")
-    errors, warnings = len(checked.errors), len(checked.problems) - len(checked.errors)
-    if not groups:
-        output.say("No problems found.", "green")
-        return
-    more = " `baccarat check --all` lists each." * (
-        examples is not None and any(len(g) > examples for _, g in groups)
-    )
-    fix = " A backtest needs them mended, or --on-problem." * bool(errors)
-    output.say(
-        f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.{fix}{more}",
-        "red" if errors else None,
-    )
+        lines = [
+            "  " + str(problem).removeprefix(f"{problem.file}, " if has_one_file else "")
+            for problem in describe(checked, group.head(examples))
+        ]
+        output.say("\n".join(lines))
+    errors = len(checked.errors)
+    summary = f"{counted(errors, 'error')}, {counted(len(checked.problems) - errors, 'warning')}."
+    if errors:
+        summary += " A backtest needs the errors mended, or --on-problem."
+    if any(len(group) > examples for _, group in groups):
+        summary += " `baccarat check --all` lists each."
+    output.say(summary, "red" if errors else None)

@@ -1,5 +1,6 @@
 """Whole columns of text turned into numbers. Each distinct text is read once."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,57 +9,86 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from advisor.game.cards import NO_CARD
+from advisor.game.cards import CARDS, NO_CARD
 from advisor.records.spellings import BAD_CARD, is_nothing, read_card, read_hand, whole_number
 
 MISSING = -1
-_SAMPLE = 2000
+MOSTLY = 0.6
+LONGEST_HAND_TEXT = 200
+
+_SAMPLE = 500
+_CODE_OF_NAME = {str(card): code for code, card in enumerate(CARDS)}
 
 
 class Column:
+    """A categorical series of cells."""
+
     def __init__(self, series: pl.Series) -> None:
         self.series = series
 
     @cached_property
-    def _coded(self) -> tuple[list[str], NDArray[np.int32]]:
+    def _coded(self) -> tuple[pl.Series, NDArray[np.int32]]:
+        """The distinct texts, the last of them empty, and each row's place among them."""
         distinct = self.series.drop_nulls().unique()
         codes = distinct.to_physical().to_numpy()
         empty = int(codes.max(initial=0)) + 1
         place = np.full(empty + 1, len(codes), np.int32)
         place[codes] = np.arange(len(codes))
-        return [*distinct.to_list(), ""], place[
-            self.series.to_physical().fill_null(empty).to_numpy()
-        ]
+        rows = self.series.to_physical().fill_null(empty).to_numpy()
+        return distinct.cast(pl.String).append(pl.Series([""])), place[rows]
 
     def read(self, reader: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
         texts, place = self._coded
-        return np.array([reader(text) for text in texts], dtype)[place]
+        return np.array([reader(text) for text in texts.to_list()], dtype).take(place, axis=0)
 
     def mapped(self, rewrite: Callable[[str], str | None]) -> pl.Series:
         texts, place = self._coded
         return pl.Series([rewrite(text) for text in texts], dtype=pl.Categorical).gather(place)
 
     @cached_property
-    def sample(self) -> list[str]:
+    def sample(self) -> Counter[str]:
         """Cells that hold something, from all through the column."""
         filled = self.series.drop_nulls()
-        return [
-            text for text in filled.gather_every(len(filled) // _SAMPLE + 1) if not is_nothing(text)
-        ]
+        for every in (len(filled) // _SAMPLE + 1, None):
+            cells = Counter(filled.gather_every(every) if every else filled.unique()[:_SAMPLE])
+            if found := Counter({text: n for text, n in cells.items() if not is_nothing(text)}):
+                break
+        return found
 
     def share(self, test: Callable[[str], object]) -> float:
-        return sum(bool(test(text)) for text in self.sample) / max(len(self.sample), 1)
+        """Of the cells that hold something."""
+        return sum(n for text, n in self.sample.items() if test(text)) / max(self.sample.total(), 1)
 
+    @cached_property
     def numbers(self) -> NDArray[np.int64]:
-        """Whole numbers, with MISSING for anything else."""
-        quick = self.series.cast(pl.String).cast(pl.Int64, strict=False)
-        if quick.null_count() == self.series.null_count():
-            return quick.fill_null(MISSING).clip(MISSING, 2**53).to_numpy()
-        return self.read(lambda text: _or_missing(whole_number(text.strip().lstrip("#"))), np.int64)
+        """Whole numbers from 0 up, with MISSING for anything else."""
+        texts, place = self._coded
+        plain = texts.str.contains("^[0-9]{1,15}$").to_numpy()
+        numbers = texts.cast(pl.Int64, strict=False).fill_null(MISSING).to_numpy().copy()
+        others = map(read_count, texts.filter(~plain))
+        numbers[~plain] = [MISSING if number is None else number for number in others]
+        return numbers[place]
+
+    def mostly_stays(self) -> bool:
+        """Whether the column keeps each value for some rows and never comes back to it."""
+        filled = self.series.drop_nulls()
+        runs = len(filled.rle())
+        return runs * 2 <= len(self.series) and runs == filled.n_unique()
+
+    def mostly_counts(self) -> bool:
+        steps = np.diff(self.numbers[self.numbers != MISSING])
+        return bool(len(steps) and (abs(steps) == 1).mean() > MOSTLY)
 
 
-def _or_missing(number: int | None) -> int:
-    return MISSING if number is None else number
+def read_count(text: str) -> int | None:
+    """Also from `#12` and `12.`, as people number rounds."""
+    return whole_number(text.strip().removeprefix("#").removesuffix("."))
+
+
+def nullable(numbers: NDArray[Any]) -> pl.Series:
+    """With null for each number below zero."""
+    series = pl.Series(np.ascontiguousarray(numbers))
+    return pl.select(pl.when(series >= 0).then(series)).to_series()
 
 
 def hand_of_cells(columns: Sequence[Column]) -> NDArray[np.uint8]:
@@ -71,7 +101,15 @@ def hand_of_cells(columns: Sequence[Column]) -> NDArray[np.uint8]:
     return codes
 
 
-def hand_of_list(column: Column) -> NDArray[np.uint8]:
-    """As `hand_of_cells`, from one cell that lists the hand."""
-    padding = [NO_CARD] * 4
-    return column.read(lambda text: (read_hand(text[:200]) + padding)[:4], np.uint8)
+def cards_of_list(column: Column, width: int = 4) -> NDArray[np.uint8]:
+    """As `hand_of_cells`, from one cell that lists the cards."""
+    padding = [NO_CARD] * width
+
+    def read(text: str) -> list[int]:
+        try:  # our own spelling, which is much the quickest to read
+            codes = [_CODE_OF_NAME[name] for name in text.split()]
+        except KeyError:
+            codes = read_hand(text) if len(text) <= LONGEST_HAND_TEXT else [BAD_CARD]
+        return (codes + padding)[:width]
+
+    return column.read(read, np.uint8)

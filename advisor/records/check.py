@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, SOME_TEN, parse_cards
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
 from advisor.game.rules import WINNERS
+from advisor.records.cells import LONGEST_HAND_TEXT
 from advisor.records.judge import Flags, Judged, judge
 from advisor.records.read import Recording
 from advisor.records.schema import SIDES, card_matrix
@@ -24,7 +25,7 @@ _SAME_SHOE_ROUNDS = 40
 _SHOES_AT_ONCE = 5000
 
 # Each count that a shoe must not exceed: its name, and the most there are in a deck.
-LIMITS = [(f"{card}", 1) for card in CARDS[:52]]
+LIMITS = [(f"{card} cards", 1) for card in CARDS[:52]]
 LIMITS += [(f"cards of rank {card}", 4) for card in CARDS[52:65]] + [("ten-value cards", 16)]
 _COUNTS_TOWARDS = np.array(
     [
@@ -112,17 +113,21 @@ def check(recording: Recording, decks: int) -> Checked:
 
 
 def _problems(kind: str, rows: Any, detail: Any = None) -> pl.DataFrame:
-    rows = pl.Series("row", rows, pl.Int64)
+    frame = pl.Series("row", rows, pl.Int64).to_frame()
     details = pl.lit(0, pl.Int64) if detail is None else pl.Series(detail, dtype=pl.Int64)
-    return rows.to_frame().with_columns(kind=pl.lit(kind), detail=details)
+    return frame.with_columns(kind=pl.lit(kind), detail=details)
+
+
+def is_misspelt(hand: str | None) -> bool:
+    """Whether a faulty hand's fault is its spelling. The only other is a card too many."""
+    if hand is None:
+        return False
+    codes = read_hand(hand)
+    return BAD_CARD in codes or len(codes) < 4 or len(hand) > LONGEST_HAND_TEXT
 
 
 def _has_bad_card(texts: pl.Series) -> Flags:
-    bad = [
-        text
-        for text in texts.drop_nulls().unique()
-        if BAD_CARD in read_hand(text) or len(read_hand(text)) < 4
-    ]
+    bad = list(filter(is_misspelt, texts.drop_nulls().unique()))
     return texts.is_in(bad).fill_null(False).to_numpy()
 
 

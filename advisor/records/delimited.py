@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin: any common separator, ragged rows, quotes across lines, comments."""
+"""CSV, TSV and their kin: any common separator, ragged rows, quotes across lines."""
 
 import csv
 import re
@@ -10,57 +10,41 @@ import polars as pl
 from numpy.typing import NDArray
 
 from advisor.errors import DataError
-from advisor.records.grid import ROWS_TO_FIND_HEADER, Grid, check_width, find_header, headed
-from advisor.records.spellings import MARKER
+from advisor.records.grid import MAX_COLUMNS, Grid, check_shape, headed
+from advisor.records.header import ROWS_TO_FIND_HEADER, find_header
+from advisor.records.lines import is_comment
+
+Bytes = NDArray[np.uint8]
 
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_CELL_END = 0x1F
-_QUOTE, _NEWLINE, _SPACE = b'"\n '
-COMMENT = r"^\s*(#|//|```)"
+_CELL_END, _DROPPED = b"\x1f\x00"  # neither is left in text that has been decoded
+_QUOTE, _NEWLINE, _SPACE, _COMMA = b'"\n ,'
+_BYTES_AT_ONCE = 8_000_000
 
 
-def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid:
-    separator, width = _separator(text[:200_000].decode(errors="ignore"), chosen)
-    check_width(width)
+def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
+    """None if the lines are too long to be the rows of a table."""
+    separator, width, has_header = _separator(text[:200_000].decode(errors="ignore"), chosen)
+    if width >= MAX_COLUMNS and not has_header:
+        return None
+    check_shape(text.count(b"\n"), width)
     if separator == " ":
         text = re.sub(rb"(?m)^ +|(?<= ) +", b"", text)
-    text, lines = _mark_cells(text.rstrip(b"\n") + b"\n", ord(separator))
-    # One spare column shows whether any row has more cells than it should.
+    notes = [f"Cells are separated by {_NAMES[separator]}." if width > 1 else "One column."]
+    # One spare column takes all that a row has beyond the others.
     names = [f"c{index}" for index in range(width + 1)]
+    marked, lines = _mark_cells(text, ord(separator), len(names), notes)
     cells = pl.read_csv(
-        bytes([_CELL_END]).join(name.encode() for name in names) + b"\n" + text,
+        bytes([_CELL_END]).join(name.encode() for name in names) + b"\n" + marked,
         separator=chr(_CELL_END),
         quote_char=None,
         schema=dict.fromkeys(names, pl.Categorical),
-        truncate_ragged_lines=True,
-    ).with_columns(line=pl.Series(lines, dtype=pl.Int32))
-    grid = headed(cells, chosen)
-    if re.search(rb"#|//|```|---", text):
-        grid.cells = _without_comments(grid.cells)
-    grid.notes.insert(
-        0, f"Cells are separated by {_NAMES[separator]}." if width > 1 else "One column."
     )
-    return grid
+    return headed(cells.with_columns(line=pl.Series(lines, dtype=pl.Int32)), chosen, notes)
 
 
-def _without_comments(cells: pl.DataFrame) -> pl.DataFrame:
-    """A comment that names a new shoe stays, as a marker. `#12` and `#N/A` are data."""
-    comments = [
-        text
-        for text in cells["c0"]
-        .unique()
-        .drop_nulls()
-        .cast(pl.String)
-        .str.extract(f"({COMMENT}.*)")
-        .drop_nulls()
-        if not MARKER.fullmatch(text) or not re.search("[a-zA-Z]", text)
-        if not re.fullmatch(r"\s*#(\d+|N/A|[A-Z/0]+[!?])\s*", text)
-    ]
-    return cells.filter(~pl.col("c0").is_in(comments).fill_null(False))
-
-
-def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int]:
-    """The separator that shows a header or, failing that, splits most rows alike."""
+def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int, bool]:
+    """The separator that shows a header or, failing that, splits most rows; and the rows' width."""
     lines = start.split("\n")[: 4 * ROWS_TO_FIND_HEADER]
     ranked = []
     for separator in _NAMES:
@@ -68,37 +52,80 @@ def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int]:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error:
             rows = [line.split(separator) for line in lines]
-        at, headings, score = find_header(rows, chosen)
-        widths = Counter(len(row) for row in rows[at + 1 :] if len(row) > 1)
-        splits = widths.total() * 2 >= sum(map(bool, rows[at + 1 :])) and bool(widths)
-        if separator == " " and (not splits or widths.most_common(1)[0][0] > len(headings) > 0):
-            score = 0
-        width = len(headings) if score else max(widths, default=1)
-        ranked.append(((score, splits, separator == "," and not splits), separator, width))
-    return max(ranked, key=lambda each: each[0])[1:]
+        header = find_header(rows, chosen)
+        data = [row for row in rows[header.row + 1 :] if row and not is_comment(row[0])]
+        widths = Counter(len(row) for row in data if len(row) > 1)
+        splits = widths.total() * 2 >= len(data) > 0
+        usual = widths.most_common(1)[0][0] if splits else 1
+        # Spaces also part the words of a title and the cards of a hand.
+        is_prose = separator == " " and (not splits or usual > len(header.headings))
+        score = 0 if is_prose else header.score
+        width = max(len(header.headings), usual) if score else max(widths, default=1)
+        rank = (score, splits, separator == "," and not splits)
+        ranked.append((rank, (separator, width, score > 0)))
+    return max(ranked, key=lambda each: each[0])[1]
 
 
-def _mark_cells(text: bytes, separator: int) -> tuple[bytes, NDArray[np.intp]]:
+def _mark_cells(
+    text: bytes, separator: int, width: int, notes: list[str]
+) -> tuple[bytes, NDArray[np.intp]]:
     """The text with one unmistakable byte between cells and one line a row; each row's line."""
-    if _QUOTE not in text:
-        marked = text.replace(bytes([separator]), bytes([_CELL_END]))
-        return marked, np.arange(1, text.count(b"\n") + 1)
-    data = np.frombuffer(text, np.uint8).copy()
-    quotes = _quotes_that_count(data, separator)
-    inside = np.zeros(len(data), dtype=bool)
-    inside[quotes] = True
-    np.logical_xor.accumulate(inside, out=inside)
+    data = np.frombuffer(bytearray(text.rstrip(b"\n") + b"\n"), np.uint8)
     line_ends = np.flatnonzero(data == _NEWLINE)
-    if inside[-1]:
-        line = np.searchsorted(line_ends, quotes[-1]) + 1
-        raise DataError(f"a quote opens on line {line} and never closes. Is the file cut short?")
-    data[(data == separator) & ~inside] = _CELL_END
-    data[line_ends[inside[line_ends]]] = _SPACE
-    row_ends = np.flatnonzero(~inside[line_ends])
-    return data.tobytes().replace(b'"', b""), np.append(1, row_ends[:-1] + 2)
+    is_cell_end = data == separator
+    ends_row = np.ones(len(line_ends), dtype=bool)
+    if _QUOTE in text and len(quotes := _quotes_that_count(data, separator)):
+        inside = np.zeros(len(data), dtype=bool)
+        inside[quotes] = True
+        np.logical_xor.accumulate(inside, out=inside)
+        is_cell_end &= ~inside
+        ends_row = ~inside[line_ends]
+        if not ends_row.all():
+            notes.append(_check_line_breaks(data, quotes, line_ends, ends_row, separator))
+        data[line_ends[~ends_row]] = _SPACE
+        data[quotes] = _DROPPED
+        reopened = quotes[2::2]
+        data[reopened[reopened == quotes[1:-1:2] + 1]] = _QUOTE  # two in a row stand for one
+    np.putmask(data, is_cell_end, _CELL_END)
+    _join_spare_cells(data, line_ends[ends_row], width)
+    lines = np.append(1, np.flatnonzero(ends_row)[:-1] + 2)
+    return data.tobytes().replace(bytes([_DROPPED]), b""), lines
 
 
-def _quotes_that_count(data: NDArray[np.uint8], separator: int) -> NDArray[np.int32]:
+def _join_spare_cells(data: Bytes, row_ends: NDArray[np.intp], width: int) -> None:
+    """Let the last column take the rest of a row that is too wide. Changes `data`."""
+    start = 0
+    for ends in np.array_split(row_ends, min(len(data) // _BYTES_AT_ONCE + 1, len(row_ends))):
+        cell_ends = start + np.flatnonzero(data[start : ends[-1]] == _CELL_END)
+        up_to_row = np.searchsorted(cell_ends, ends)
+        counts = np.diff(up_to_row, prepend=0)
+        if counts.max() >= width:
+            place = np.arange(len(cell_ends)) - np.repeat(up_to_row - counts, counts)
+            data[cell_ends[place >= width - 1]] = _COMMA
+        start = ends[-1]
+
+
+def _check_line_breaks(
+    data: Bytes,
+    quotes: NDArray[np.int32],
+    line_ends: NDArray[np.intp],
+    ends_row: NDArray[np.bool_],
+    separator: int,
+) -> str:
+    """Refuse a stray quote, which would swallow the rows up to the next. Else, say what spans."""
+    closing = np.searchsorted(quotes, line_ends[~ends_row])
+    after = data.take(quotes.take(closing, mode="clip") + 1)
+    stray = (closing == len(quotes)) | ~np.isin(after, (separator, _NEWLINE, _QUOTE, _SPACE))
+    line = np.flatnonzero(~ends_row)[stray.argmax()] + 1
+    if stray.any():
+        raise DataError(
+            f"a quote opens on line {line} and does not close. Mend it, or if the file is cut "
+            "short, export it again."
+        )
+    return f"Quoted cells run over several lines, the first from line {line}."
+
+
+def _quotes_that_count(data: Bytes, separator: int) -> NDArray[np.int32]:
     """The places of quotes that open or close a cell, leaving out strays, as in 5" or a comment."""
     quotes = np.flatnonzero(data == _QUOTE).astype(np.int32)
     before = quotes - 1  # the text ends with a line end, which thus also stands before its start
@@ -106,14 +133,14 @@ def _quotes_that_count(data: NDArray[np.uint8], separator: int) -> NDArray[np.in
     for _ in range(100):
         before[spaced] -= 1
         spaced = spaced[data[before[spaced]] == _SPACE]
-    starts_cell = (data[before] == separator) | (data[before] == _NEWLINE)
+    previous = data[before]
+    starts_cell = (previous == separator) | (previous == _NEWLINE)
     doubled = np.diff(quotes, prepend=np.int32(-2)) == 1
     if (starts_cell | doubled)[::2].all():
         return quotes
-    counts, inside, counted = np.zeros(len(quotes), dtype=bool), False, False
-    for index, (starts, follows) in enumerate(
-        zip(starts_cell.tolist(), doubled.tolist(), strict=True)
-    ):
-        counted = counts[index] = inside or starts or (follows and counted)
+    counts, inside, counted = [], False, False
+    for starts, follows in zip(starts_cell.tolist(), doubled.tolist(), strict=True):
+        counted = inside or starts or (follows and counted)
+        counts.append(counted)
         inside ^= counted
-    return quotes[counts]
+    return quotes[np.array(counts)]

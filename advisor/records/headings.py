@@ -14,15 +14,17 @@ _ID = "(?:id|no|nr|num|number|index|idx|name|uuid|code|count|counter|编号|編�
 _NAMED = {
     "shoe": f"(?:shoe|sabot|zapato|靴|牌靴|슈|シュー){_ID}",
     "table": f"(?:table|session|desk|room|桌|台|테이블|テーブル){_ID}",
-    "round": f"(?:round|coup|hand|game|deal|play|rnd|ronda|mano|局|회차|라운드|ラウンド)s?{_ID}(?:inshoe)?",
+    "round": "(?:round|coup|hand|game|deal|play|rnd|ronda|mano|局|회차|라운드|ラウンド)"
+    f"s?{_ID}(?:inshoe)?",
     "counter": "#|n|no|nr|num|number|id|index|idx|seq|序号|序號",
-    "time": "(?:date|time|datetime|timestamp|ts|(?:played|created|dealt)?at|时间|時間|日期)(?:utc)?",
+    "time": "(?:date|time|datetime|timestamp|ts|(?:played|created|dealt)?at|时间|時間|日期)"
+    "(?:utc)?",
     "winner": "(?:game|round|hand|actual|final)?(?:winners?|results?|outcomes?|whowon|winningside"
     "|win|won|gagnant|resultat|resultado|ganador|ergebnis|结果|結果|赢家|贏家|勝者|결과|승자)(?:code)?",
     "burn": "burn(?:t|ed)?(?:cards?)?",
     "tie_mark": "(?:t|tie|draw|和)(?:wins?|won)?",
-    "wager": ".*(?:bet|wager|pick|predict|guess|advice|side|choice|signal|prev|last|next).*",
 }
+_WAGER = "bet|wager|pick|predict|guess|advice|side|choice|signal|prev|last|next"
 _CARD = "(?:cards?|c|hand|draw|牌|카드|カード)"
 _TOTAL = "(?:final|hand)?(?:total|score|points?|pts|value|val|sum|点数?|點數?|점수)"
 _ORDINALS = {"first": "1", "1st": "1", "second": "2", "2nd": "2", "third": "3", "3rd": "3"}
@@ -39,14 +41,14 @@ def role_of(heading: str) -> str | None:
     name = re.sub(r"[^\w#]|_", "", plain(heading[:80]))
     name = name.strip("#") or name
     for role, pattern in _NAMED.items():
-        if role != "wager" and re.fullmatch(pattern, name):
+        if re.fullmatch(pattern, name):
             return role
     for word, digit in _ORDINALS.items():
         name = name.replace(word, digit)
     digits = re.findall("[0-9]", name)
     rest = re.sub("[0-9]", "", name)
     for side in ("player", "banker"):
-        if len(digits) == 1 and digits[0] in "1234":
+        if len(digits) == 1 and digits[0] in "1234" and not re.fullmatch("[0-9].", name):
             if re.fullmatch(_either_order(side, f"{_CARD}?(?:rank)?"), rest):
                 return side[0] + digits[0]
             if re.fullmatch(_either_order(side, f"{_CARD}?val(?:ue)?"), rest):
@@ -57,6 +59,6 @@ def role_of(heading: str) -> str | None:
             return f"{side}_total"
         if re.fullmatch(_either_order(side, "(?:wins?|won)"), name):
             return f"{side}_mark"
-    if len(digits) == 1 and re.fullmatch("cards?|c", rest):
+    if len(digits) == 1 and (rest in ("card", "cards") or name == f"c{digits[0]}"):
         return f"card{digits[0]}"
-    return "wager" if re.fullmatch(_NAMED["wager"], name) else None
+    return "wager" if re.search(_WAGER, name) else None

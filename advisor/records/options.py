@@ -21,3 +21,22 @@ class ReadOptions:
     shoe_per: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+
+    @property
+    def longest_shoe(self) -> int:
+        """In rounds, each of which takes four cards or more."""
+        return 52 * self.decks // 4
+
+    @property
+    def headings(self) -> list[str]:
+        """Those that the user named, in lower case."""
+        return [name.lower() for name in self.columns.values() if not name.isdigit()]
+
+
+def ask_for_codes(where: str, codes: set[str]) -> AmbiguousFileError:
+    listed = sorted(code[:20] for code in codes)[:6]
+    pairs = zip(listed, ("player", "banker", "tie"), strict=False)
+    return AmbiguousFileError(
+        f"{where} gives winners as the codes {', '.join(listed)}, and files differ in what those "
+        f"mean. Say it with --codes, as in --codes {','.join(map('='.join, pairs))}."
+    )

@@ -28,8 +28,9 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     frame, errors = checked.recording.frame, checked.errors
     if len(errors) and on_problem == "fail":
         raise DataError(
-            f"{next(describe(checked, errors.head(1)))} The data has {counted(len(errors), 'error')}; "
-            "`baccarat check` lists them. Mend them, or use --on-problem skip-round or skip-shoe."
+            f"{next(describe(checked, errors.head(1)))} The data has "
+            f"{counted(len(errors), 'error')}; `baccarat check` lists them. Mend them, or use "
+            "--on-problem skip-round or skip-shoe."
         )
     shoe = frame["shoe"].to_numpy().astype(np.int64)
     keep = np.ones(len(frame), dtype=bool)

@@ -9,8 +9,8 @@ import polars as pl
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT
 from advisor.game.rules import OUTCOMES, WINNERS, is_natural, total
-from advisor.records.check import LIMITS, WARNINGS, Checked
-from advisor.records.schema import CARD_COLUMNS, SIDES
+from advisor.records.check import LIMITS, WARNINGS, Checked, is_misspelt
+from advisor.records.schema import CARD_COLUMNS, SIDES, SPILT
 from advisor.records.spellings import read_hand
 from advisor.text import counted, quoted
 
@@ -73,9 +73,9 @@ def grouped(checked: Checked) -> list[tuple[str, pl.DataFrame]]:
 def _message(checked: Checked, at: int, row: Row, kind: str, detail: int) -> str:
     match kind:
         case "bad_card":
-            side = next(side for side in SIDES if row[f"{side}_text"])
+            side = next(side for side in SIDES if is_misspelt(row[f"{side}_text"]))
             text = quoted(row[f"{side}_text"])
-            return f"{side.title()}'s hand {text} holds something that is no card. Use A, 2-10, J, Q or K."
+            return f"{side.title()}'s hand {text} is not all cards. Use A, 2 to 10, J, Q or K."
         case "drawing_rule":
             return _breach(checked, at, row)
         case "winner_mismatch":
@@ -84,24 +84,27 @@ def _message(checked: Checked, at: int, row: Row, kind: str, detail: int) -> str
                 OUTCOMES[result][:2] if result < TOTALS_ONLY else divmod(result - TOTALS_ONLY, 10)
             )
             return (
-                f"recorded as {WINNERS[row['winner']]}, but Player {player} against Banker {banker} "
-                f"makes it {WINNERS[WINNER_OF_RESULT[result]]}."
+                f"recorded as {WINNERS[row['winner']]}, but Player {player} against Banker "
+                f"{banker} makes it {WINNERS[WINNER_OF_RESULT[result]]}."
             )
         case "total_mismatch":
             player, banker = checked.judged.totals[at]
             stated = f"Player {row['player_total']}, Banker {row['banker_total']}"
             return f"the totals are recorded as {stated}, but the cards make {player} and {banker}."
+        case "no_result" if (row["winner_text"] or "").startswith(SPILT):
+            cell = quoted(row["winner_text"].removeprefix(SPILT))
+            return f"the row has more cells than the header ({cell}). Split it, or quote the cell."
         case "no_result" if row["winner_text"]:
             return (
                 f"{quoted(row['winner_text'])} is no winner. Use banker, player or tie, or --codes."
             )
         case "no_result":
-            return "no winner is given, and none follows from cards or totals. Fill it in or remove it."
+            return "no winner is given or follows from the hands. Fill it in, or remove the row."
         case "too_many_cards":
             what, per_deck = LIMITS[detail]
             return (
-                f"by here the shoe has shown more than {per_deck * checked.decks} {what}, the most in "
-                f"{counted(checked.decks, 'deck')}. Check --decks, and that each shoe's end is marked."
+                f"more {what} than the {per_deck * checked.decks} in "
+                f"{counted(checked.decks, 'deck')}. Check --decks and where shoes end."
             )
         case "missing_round":
             return (
@@ -120,9 +123,10 @@ def _breach(checked: Checked, at: int, row: Row) -> str:
     player, banker = hands = [
         [CARDS[code] for code in codes[s : s + 3] if code != NO_CARD] for s in (0, 3)
     ]
-    for side, hand in zip(SIDES, hands, strict=True):
+    for side in SIDES:
         if text := row[f"{side}_text"]:
-            return f"{side.title()} has {len(read_hand(text))} cards ({quoted(text)}); a hand has two or three."
+            cards = len(read_hand(text))
+            return f"{side.title()} has {cards} cards ({quoted(text)}); a hand has two or three."
     for side, hand in zip(SIDES, hands, strict=True):
         if len(hand) < 2:
             return f"{side.title()} has {counted(len(hand), 'card')}; a hand has two or three."

@@ -13,7 +13,10 @@ from advisor.game.table import Table
 
 CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")
+OWN_COLUMNS = ("shoe", "round", "player", "banker", "winner", "burn")
 MAX_ROUNDS = 30_000_000
+# Starts the `winner_text` of a row that has more cells than the header.
+SPILT = "extra cell: "
 
 SCHEMA = pl.Schema(
     {
@@ -47,15 +50,10 @@ class Shoes:
 def conform(frame: pl.DataFrame) -> pl.DataFrame:
     """Fill in the columns that a layout does not have."""
     return frame.with_columns(
-        (
-            pl.col(name)
-            if name in frame.columns
-            else pl.lit(NO_CARD if name in CARD_COLUMNS else None)
-        )
-        .cast(dtype)
-        .alias(name)
+        pl.lit(NO_CARD if name in CARD_COLUMNS else None, dtype).alias(name)
         for name, dtype in SCHEMA.items()
-    ).select(SCHEMA.names())
+        if name not in frame.columns
+    ).select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
 
 
 def card_matrix(frame: pl.DataFrame) -> NDArray[np.uint8]:

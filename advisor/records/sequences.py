@@ -1,170 +1,207 @@
 """The layout with a shoe on each line (`BPPTB`, `1,B,P,T`, `B3 P2 T`), or a winner on each."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from advisor.errors import DataError
-from advisor.game.rules import WINNERS
-from advisor.records.boundaries import split_shoes
-from advisor.records.delimited import COMMENT
-from advisor.records.options import ReadOptions
-from advisor.records.schema import MAX_ROUNDS, Shoes
-from advisor.records.spellings import MARKER, code_key, plain, read_winner
-from advisor.records.winners import ask_for_codes
-from advisor.text import counted, printable
+from advisor.records.boundaries import shoes_as_marked, split_shoes
+from advisor.records.lines import Line, left_out, split_label, tokens_of, without_comments
+from advisor.records.options import ReadOptions, ask_for_codes
+from advisor.records.runs import UNREADABLE, Run, check_length, joined, read_run
+from advisor.records.schema import Shoes
+from advisor.records.spellings import code_key, is_marker
 
-Lines = Sequence[tuple[int, str]]
-Result = int | str  # an index into WINNERS, or the text that is none
-
-_LONGEST_RUN = 200
-_LETTER = re.compile(r"([^\d.x×*-])[x×*]?(\d*)|(x)")
-_TOKEN = re.compile(r"[^\s,;|:'\"\[\]()>→、，]+")
-_LABEL = re.compile(
-    r"(?i)\s*((?:shoe|table|靴)\s*#?\s*\w+\s*[:,;\t]|[^,;:]{1,40}?[^\d,;:]\d*:(?!\d)|\d+[.)]\s)"
-)
+_SEPARATORS = " \t,;|"
+_NO_ROUND = re.compile(r"(?i)[ _](?:wins?|won)\b|\s#.*")
+_EMPTY_CELL = re.compile(r"(?<=[,;]) ?(?=[,;])")
+_COUNTED = re.compile(r"(?i)\b([bp])[0-9]\b")
 
 
-class _Line(NamedTuple):
+class _Parsed(NamedTuple):
     label: str | None
-    results: list[Result]
-    readable: int
+    lead: Run  # words before the first winner: a name, a date, or a slip
+    run: Run
+    words: int
+    is_streak: bool
+
+    @property
+    def is_data(self) -> bool:
+        is_prose = len(self.lead.winners) >= self.run.readable > 0 and not self.has_number
+        return self.run.readable >= 0.6 * len(self.run.winners) > 0 and not is_prose
+
+    @property
+    def has_number(self) -> bool:
+        """Whether the words before the first winner hold one, as an id or a date does."""
+        return any(map(str.isdigit, "".join(self.lead.faults)))
 
 
-def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+class _Entry(NamedTuple):
+    """A line that gives rounds, with running counts of the markers and blank lines above it."""
+
+    line: Line
+    name: str | None
+    run: Run
+    marked: int
+    blank: int
 
 
-def is_comment(text: str) -> bool:
-    return bool(re.match(COMMENT, text)) and not MARKER.fullmatch(text[:200])
-
-
-def is_run(text: str) -> bool:
-    """Whether one cell holds several results."""
-    if read_winner(text) is not None:
-        return False
-    results = [result for token in tokens_of(text[:300]) for result in _read_token(token, {})]
-    known = [result for result in results if isinstance(result, int)]
-    return len(known) >= max(2, 0.9 * len(results)) and set(known) != {WINNERS.index("tie")}
-
-
-def _read_token(token: str, codes: Mapping[str, int]) -> list[Result]:
-    if (winner := read_winner(token, codes)) is not None:
-        return [winner]
-    word = plain(token)
-    if codes and all(letter in codes for letter in word):
-        return [codes[letter] for letter in word]
-    if len(parts := re.split("[-/]", word)) > 1 and all(
-        read_winner(part) is not None for part in parts
-    ):
-        return [result for part in parts for result in _read_token(part, codes)]
-    if re.fullmatch(r"(\d+[bpt])+", word):
-        word = re.sub(r"(\d+)([bpt])", r"\2\1", word)
-    runs = [(letter or x, int(count[:9] or 1)) for letter, count, x in _LETTER.findall(word)]
-    known = [read_winner(letter) if letter != "e" else None for letter, _ in runs]
-    mostly_winners = sum(winner is not None for winner in known) >= 0.7 * len(runs) > 0
-    if not mostly_winners or word[0].isdigit() or not all(0 < n <= _LONGEST_RUN for _, n in runs):
-        return [token[:40]]
-    return [
-        letter if winner is None else winner
-        for (letter, count), winner in zip(runs, known, strict=True)
-        for _ in range(count)
-    ]
-
-
-def _read_lines(lines: Lines, codes: Mapping[str, int]) -> list[_Line]:
-    read_token = cache(lambda token: _read_token(token, codes))
-    firsts = [(tokens_of(text[:40]) or [""])[0] for _, text in lines if text.strip()]
-    numbered = len(set(firsts)) == len(firsts) > 1 and any(code_key(f) not in codes for f in firsts)
-
-    @cache
-    def read_line(text: str) -> _Line:
-        label = None
-        if named := _LABEL.match(text):
-            label, text = named[1].strip(" \t:,;.)\"'"), text[named.end() :]
-        tokens = tokens_of(re.sub(r"(?i)[ _](wins?|won)\b|\s#.*", "", text))
-        if codes and numbered and label is None and len(tokens) > 1:
-            label, *tokens = tokens
-        parts = [read_token(token) for token in tokens]
-        # Ids, dates and the like may stand before the results. A lone letter there is a slip.
-        while parts and len(parts[0]) == 1 and isinstance(word := parts[0][0], str):
-            if not re.search(r"\d", word) and (label is not None or len(word) < 3):
-                break
-            label, parts = label or word, parts[1:]
-        results = [result for part in parts for result in part]
-        return _Line(label, results, sum(isinstance(result, int) for result in results))
-
-    return [read_line(text) for _, text in lines]
-
-
-def read_sequences(lines: Lines, options: ReadOptions) -> Shoes | None:
+def read_sequences(lines: Sequence[Line], options: ReadOptions) -> Shoes | None:
     """None if the lines hold no winners."""
-    lines = [(number, text) for number, text in lines if not is_comment(text)]
+    notes: list[str] = []
+    lines = _without_scores(without_comments(lines, notes), notes)
     if not options.codes:
         _refuse_bare_codes(lines)
-    parsed = _read_lines(lines, options.codes)
-    is_data = [each.readable > 0 and each.readable >= 0.6 * len(each.results) for each in parsed]
-    written = sum(bool(each.results) for each in parsed)
-    if not any(is_data) or sum(each.readable for each in parsed) * 2 < written:
+    parse = _parser(options.codes, numbered=_starts_with_ids(lines, options.codes))
+    parsed, rounds = [], 0
+    for line in lines:
+        parsed.append(parse(line.text))
+        check_length(rounds := rounds + len(parsed[-1].run.winners))
+    data = [each for each in parsed if each.is_data]
+    written = sum(bool(each.words) for each in parsed)
+    if not data or sum(each.run.readable for each in data) * 2 < written:
         return None
-    if sum(len(each.results) for each in parsed) > MAX_ROUNDS:
-        raise DataError(f"over the limit of {MAX_ROUNDS:,} rounds. Split it.")
-    first = is_data.index(True)
-    singles = sum(
-        data and len(each.results) == 1 for data, each in zip(is_data, parsed, strict=True)
-    )
-    shoe_a_line = options.shoe_per == "line" or (
-        options.shoe_per is None and singles * 2 <= sum(is_data)
-    )
-    rows, marked, blank = [], 0, 0
-    for at in range(first, len(lines)):
-        (number, text), line = lines[at], parsed[at]
-        if not text.strip(" \t,;|"):
+    singles = sum(_is_single(each) for each in data)
+    has_shoe_lines = singles * 2 <= len(data) or options.shoe_per == "line"
+    entries = _entries(lines, parsed, notes, has_shoe_lines=has_shoe_lines)
+    frame = _frame(entries)
+    if options.shoe_per == "line" or (
+        options.shoe_per is None and has_shoe_lines and not _markers_divide(entries, options)
+    ):
+        notes.insert(0, "A shoe a line, winners only.")
+        if len(entries) > 1:
+            notes.append("If a shoe runs over several lines, use --shoe-per block or file.")
+        names = [entry.name for entry in entries]
+        return shoes_as_marked(frame.with_columns(shoe="entry"), names, options, notes)
+    if any(entry.line.shoe for entry in entries):
+        ids = pl.Series([entry.line.shoe for entry in entries], dtype=pl.Categorical)
+        frame = frame.with_columns(shoe_id=ids.gather(frame["entry"]))
+    return split_shoes(frame, options, ["Winners only, in order.", *notes])
+
+
+def _is_single(line: _Parsed) -> bool:
+    """One round, or one streak such as `B3`: too little to be a shoe."""
+    return len(line.run.winners) == 1 or line.is_streak
+
+
+def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Parsed]:
+    read_token = cache(lambda token: read_run(token, codes))
+
+    @cache
+    def parse(text: str) -> _Parsed:
+        label, rest = split_label(text)
+        if label and _is_results(label, codes):
+            label, rest = None, text
+        cells = _EMPTY_CELL.sub("-", _NO_ROUND.sub("", rest).strip(_SEPARATORS))
+        tokens = tokens_of(cells)
+        if numbered and label is None and len(tokens) > 1:
+            label, *tokens = tokens
+        runs = list(map(read_token, tokens))
+        first = next((at for at, run in enumerate(runs) if run.readable), len(runs))
+        is_streak = len(tokens) == first + 1 and bool(re.fullmatch(r"\D\d+", tokens[-1]))
+        return _Parsed(label, joined(runs[:first]), joined(runs[first:]), len(runs), is_streak)
+
+    return parse
+
+
+def _is_results(label: str, codes: Mapping[str, int]) -> bool:
+    """Whether what looks like a label is winners before a stray colon, as in `B P: T`."""
+    tokens = tokens_of(label)
+    return len(tokens) > 1 and all(read_run(token, codes).readable for token in tokens)
+
+
+def _starts_with_ids(lines: Sequence[Line], codes: Mapping[str, int]) -> bool:
+    """Whether each line starts with its number, which could pass for a winner's code."""
+    rows = [tokens for line in lines[:1000] if (tokens := tokens_of(line.text[:40]))]
+    firsts = [code_key(row[0]) for row in rows if row[0].isdigit()]
+    distinct = len(set(firsts)) == len(firsts) > 1 and len(firsts) >= len(rows) - 1
+    return bool(codes) and distinct and not set(firsts) <= codes.keys()
+
+
+def _entries(
+    lines: Sequence[Line], parsed: list[_Parsed], notes: list[str], *, has_shoe_lines: bool
+) -> list[_Entry]:
+    data = [each for each in parsed if each.is_data]
+    all_lead = len(data) > 1 and all(each.lead.winners for each in data)
+    entries: list[_Entry] = []
+    titles, empty_shoes, marked, blank = [], [], 0, 0
+    for line, each in zip(lines, parsed, strict=True):
+        text = line.text.strip(_SEPARATORS)
+        lead = [word for word in each.lead.faults if word != "-"]
+        lead_is_name = all_lead or each.has_number
+        if not text:
             blank += 1
-        elif not is_data[at] and MARKER.fullmatch(text.strip(" \t,;|")[:200]):
+        elif not each.is_data and is_marker(text):
             marked += 1
-        elif line.readable or not (shoe_a_line and line.label and not line.results):
-            marked += shoe_a_line
-            results = line.results if line.readable else [text.strip()[:40]]
-            rows.append((number, line.label, marked, blank, results))
-    notes = ["A shoe a line, winners only." if shoe_a_line else "Winners only, in order."]
-    if shoe_a_line and len(rows) > 1:
-        notes.append("If a shoe runs over several lines, use --shoe-per block or --shoe-per file.")
-    if above := sum(bool(text.strip()) for _, text in lines[:first]):
-        notes.append(f"Left out as a title: {counted(above, 'line')} above line {lines[first][0]}.")
-    shoes = split_shoes(_frame(rows), options, notes)
-    if shoe_a_line:
-        notes[:] = [note for note in notes if not note.startswith(("Shoes are told", "All is"))]
-        labels = [printable(row[1] or "")[:100] for row in rows]
-        if all(labels) and len(set(labels)) == len(shoes.names):
-            shoes.names = labels[:: -1 if options.order == "newest-first" else 1]
-    return shoes
+        elif not each.is_data and not entries and not line.shoe:
+            titles.append(line.number)
+        elif has_shoe_lines and (not each.words or (text.isdigit() and not each.is_data)):
+            empty_shoes.append(line.number)
+        else:
+            name = line.shoe or each.label or (lead[0] if lead and lead_is_name else None)
+            run = each.run if lead_is_name or not lead else joined([each.lead, each.run])
+            run = run if run.readable else Run.unreadable(text)
+            entries.append(_Entry(line, name, run, marked, blank))
+    if any(len(each.lead.winners) > 1 and each.has_number for each in data):
+        notes.append("Numbers and words before a line's first winner are not used.")
+    notes += left_out("title line", titles) + left_out("empty shoe", empty_shoes)
+    return entries
 
 
-def _frame(rows: list[tuple[int, str | None, int, int, list[Result]]]) -> pl.DataFrame:
-    results = [result for row in rows for result in row[4]]
-    per_line = pl.DataFrame(
-        [(row[0], row[2], row[3], len(row[4])) for row in rows],
-        schema=["line", "marked", "blank", "count"],
-        orient="row",
-    )
-    return per_line.select(pl.exclude("count").repeat_by("count").explode()).with_columns(
-        winner=pl.Series([r if isinstance(r, int) else None for r in results], dtype=pl.Int8),
-        winner_text=pl.Series(
-            [r if isinstance(r, str) else None for r in results], dtype=pl.String
-        ),
-    )
-
-
-def _refuse_bare_codes(lines: Lines) -> None:
-    rows = [tokens_of(text) for _, text in lines[:500]]
-    tokens = [code_key(token) for row in rows for token in row[len(row) > 3 and len(rows) > 1 :]]
-    digits = [
-        d for token in tokens if re.fullmatch("-1|[0-3]+", token) for d in re.findall("-1|.", token)
+def _markers_divide(entries: list[_Entry], options: ReadOptions) -> bool:
+    """Whether lines such as `Shoe 2` stand between shoes that each run over several lines."""
+    sizes = [
+        sum(len(entry.run.winners) for entry in block)
+        for _, block in groupby(entries, lambda entry: entry.marked)
     ]
-    others = sum(not re.fullmatch("-1|[0-3]+", token) for token in tokens)
-    if len(digits) > 4 * others and len(digits) > 1 and len(set(digits)) <= 3:
+    unnamed = not any(entry.name for entry in entries)
+    return unnamed and 1 < len(sizes) < len(entries) and max(sizes) <= options.longest_shoe
+
+
+def _frame(entries: list[_Entry]) -> pl.DataFrame:
+    whole = joined([entry.run for entry in entries])
+    marks = np.frombuffer(whole.winners.encode(), np.uint8)
+    faulty = np.flatnonzero(marks == ord(UNREADABLE))
+    per_line = pl.DataFrame(
+        [(entry.line.number, entry.marked, entry.blank) for entry in entries],
+        schema=dict.fromkeys(("line", "marked", "blank"), pl.Int32),
+        orient="row",
+    ).with_row_index("entry")
+    rows = np.repeat(np.arange(len(entries)), [len(entry.run.winners) for entry in entries])
+    texts = pl.repeat(None, len(marks), dtype=pl.String, eager=True)
+    return per_line[rows].with_columns(
+        winner=pl.Series(marks - ord("0"), dtype=pl.Int8).scatter(faulty, None),
+        winner_text=texts.scatter(faulty, pl.Series(whole.faults, dtype=pl.String)),
+    )
+
+
+def _without_scores(lines: list[Line], notes: list[str]) -> list[Line]:
+    """Runs take turns. Where `B9` often follows `B7`, the number is the winning total."""
+    start = " ".join(line.text[:1000] for line in lines[:200])
+    counted = len(_COUNTED.findall(start))
+    repeats = len(re.findall(r"(?i)\b([bp])[0-9][ ,;\t]+(?=\1[0-9]\b)", start))
+    if repeats >= 2 and repeats * 4 >= counted:
+        notes.append("A number after a letter is taken as the winning total, not a run's length.")
+        scored = re.compile(r"(?i)\b([bpt])[0-9]\b")
+        return [line._replace(text=scored.sub(r"\1", line.text)) for line in lines]
+    if counted:
+        notes.append("A number after a letter is a run's length: B3 is three Banker wins.")
+    return lines
+
+
+def _refuse_bare_codes(lines: Sequence[Line]) -> None:
+    texts = [split_label(line.text[:2000])[1] for line in lines[:500]]
+    written = [tokens for text in texts if not is_marker(text) and (tokens := tokens_of(text))]
+    rows = [row for row in written if row[-1].lstrip("-")[:1].isdigit()]
+    if len(rows) * 2 < len(written):
+        return
+    # The first of several words on each of several lines may be a shoe's number.
+    tokens = [token for row in rows for token in (row[1:] if len(row) > 1 < len(rows) else row)]
+    coded = [key for key in map(code_key, tokens) if re.fullmatch("-1|[0-3]+", key)]
+    digits = re.findall("-1|[0-3]", " ".join(coded))
+    if len(digits) > max(1, 4 * (len(tokens) - len(coded))) and len(set(digits)) <= 3:
         raise ask_for_codes("the file", set(digits))

@@ -97,7 +97,8 @@ def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
                 ) from None
             raise AmbiguousFileError(
                 f"line {line} is not {encoding} text. Name its encoding with --encoding, such as "
-                "cp1252 (Western), gbk, big5, cp932 (Japanese) or cp949 (Korean); or save it as UTF-8."
+                "cp1252 (Western), gbk, big5, cp932 (Japanese) or cp949 (Korean); "
+                "or save it as UTF-8."
             ) from None
     _refuse_binary(raw)
     if b"\r" in raw:

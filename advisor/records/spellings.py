@@ -28,31 +28,20 @@ _BESIDE = {"win", "wins", "won", "winner", "natural", "nat", "super", "six", "lu
 _BESIDE |= {"panda", "hand", "game", "the", "by", "with", "a", "on", "over", "to", "승", "승리"}
 _VICTORY = re.compile(r"(?<=.)(の?勝ち|の?勝利|[赢贏胜勝]|승리|(?<!무)승)$")
 
-_RANK_WORDS = [
-    "ace",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "jack",
-    "queen",
-    "king",
-]
-_SUIT_WORDS = re.compile(r"[\s_-]*(?:of[\s_-]*)?(spade|heart|diamond|club)s?")
+_RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+_SUIT_WORDS = re.compile(r"[\s_-]{0,3}(?:of[\s_-]?)?(spade|heart|diamond|club)s?")
 _SEPARATORS = re.compile(r"[^\s,;|/+\[\](){}'\"、，_:&-]+")
 _SUIT = "[shdc♠♥♦♣♤♡♢♧]"
 _RANK = "(?:10|[0-9atjqk])"
+_LONG_WORD = re.compile("[A-Za-z]{4}")
+_SUIT_AHEAD = re.compile(r"(?<!\w)([♠♥♦♣♤♡♢♧]) (\w)")
+_SUIT_BEHIND = re.compile(r"(\w) ([♠♥♦♣♤♡♢♧])(?!\w)")
 _RUN_TOGETHER = (re.compile(f"{_RANK}{_SUIT}?"), re.compile(f"{_SUIT}{_RANK}"))
 
-MARKER = re.compile(
+_MARKER = re.compile(
     r"[\W_]*(?:(?:new|next|start|end|begin)(?:[\W_]*of)?(?:[\W_]*(?:the )?shoe)?(?:[\W_]*\d+)?"
     r"|shoe(?:[\W_]*(?:start|end|change|begin)(?:ed)?|[\W_]*(?:no|id)?[\W_]*\w{0,3}\d+\b.*|\W+\w\W*)?"
-    r"|(?:re)?shuffle[d]?|新靴|换靴|換靴|洗牌|第.+靴)[\W_]*|\s*[-=*_~]{3,}\s*",
+    r"|(?:re)?shuffle[d]?|新靴|换靴|換靴|洗牌|第.+靴)[\W_]*|[\s:]*[-=*_~]{3,}[\s:]*",
     re.IGNORECASE,
 )
 
@@ -71,6 +60,11 @@ def is_nothing(text: str | None) -> bool:
     return text is None or plain(text) in _NOTHING
 
 
+def is_marker(text: str) -> bool:
+    """Whether the text stands between shoes, as do `New shoe`, `Shoe 12` and `-----`."""
+    return len(text) <= 200 and bool(_MARKER.fullmatch(text))
+
+
 def whole_number(text: str) -> int | None:
     """Also from `9.0`, `9,0` and `9.0E+00`, as spreadsheets write them."""
     word = plain(text)
@@ -81,8 +75,9 @@ def whole_number(text: str) -> int | None:
 
 
 def code_key(text: str) -> str:
-    number = whole_number(text)
-    return plain(text) if number is None else str(number)
+    """`1.0` is the code 1, but `001` is three codes."""
+    word, number = plain(text), whole_number(text)
+    return word if number is None or word.isdigit() else str(number)
 
 
 _WINNER_OF = {
@@ -122,7 +117,7 @@ def read_card(text: str) -> int:
     if (number := whole_number(word)) is not None:
         word = str(number)
     word = re.sub(r"[\s'\"]", "", _SUIT_WORDS.sub(lambda found: found[1][0], word))
-    for rank, name in enumerate(_RANK_WORDS, start=1):
+    for rank, name in enumerate(_RANK_WORDS.split(), start=1):
         word = word.replace(name, str(rank))
     word = re.sub(r"1[123]", lambda found: "jqk"[int(found[0]) - 11], word)
     try:
@@ -133,8 +128,9 @@ def read_card(text: str) -> int:
 
 def read_hand(text: str) -> list[int]:
     """The codes of cards written with any separator, or with none, as in `Kh9s`."""
-    if not text.isascii() or len(text) > 12:
+    if not text.isascii() or _LONG_WORD.search(text):
         text = _SUIT_WORDS.sub(lambda found: found[1][0], plain(text))
+        text = (_SUIT_BEHIND if text[:1].isalnum() else _SUIT_AHEAD).sub(r"\1\2", text)
     tokens = _SEPARATORS.findall(text)
     codes = [read_card(token) for token in tokens]
     if max(codes, default=0) < NO_CARD:
@@ -145,6 +141,13 @@ def read_hand(text: str) -> list[int]:
     while codes and codes[-1] == NO_CARD:
         codes.pop()
     return [BAD_CARD if code == NO_CARD else code for code in codes]
+
+
+@lru_cache(maxsize=4096)
+def is_cards(text: str, fewest: int, most: int = 1000) -> bool:
+    """Whether the text is this many cards and nothing else."""
+    codes = read_hand(text) if len(text) <= 1000 else []
+    return fewest <= len(codes) <= most and max(codes, default=0) < NO_CARD
 
 
 def _run_together(token: str) -> list[int]:

@@ -24,7 +24,7 @@ def check_ending(path: Path) -> None:
 
 
 def as_text(text: pl.Expr) -> pl.Expr:
-    """A leading apostrophe keeps a spreadsheet from running the text, and a reader from skipping it."""
+    """A leading apostrophe stops a spreadsheet running the text, or a reader skipping it."""
     safe = text.cast(pl.String).str.replace_all(r"[\p{Cc}\p{Cf}]", "?")
     return safe.str.replace(r"^(\s*[=+\-@#/`'])", "'$1")
 

@@ -1,0 +1,134 @@
+"""What a JSON value looks like: a round, a holder of rounds, a run of winners, or none."""
+
+import re
+from itertools import groupby
+from typing import Any
+
+from advisor.records.header import STREAK
+from advisor.records.headings import role_of
+from advisor.records.json_cells import (
+    Cells,
+    cell_text,
+    cells_of_object,
+    is_card_object,
+    is_hand,
+    is_pair,
+)
+from advisor.records.json_tables import as_rows
+from advisor.records.lines import tokens_of
+from advisor.records.runs import is_run
+from advisor.records.schema import SIDES
+from advisor.records.spellings import is_cards, is_marker, read_winner
+
+_NOT_ROUNDS = re.compile(r"(?i)road|stat(?:s|istics)|summary|config|settings")
+
+
+def is_winner(text: Any) -> bool:
+    return isinstance(text, str) and read_winner(text) is not None
+
+
+def states_result(cells: Cells, node: dict[str, Any]) -> bool:
+    """Whether an object is beyond doubt one round, so that its lists need no search."""
+    by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
+    has_hands = all(is_hand(by_role.get(side)) for side in SIDES)
+    if not (has_hands or is_winner(by_role.get("winner"))):
+        return False
+    is_flat = not any(isinstance(value, list | dict) for value in node.values())
+    return is_flat or not (_holds_rounds(node) or as_rows(node))
+
+
+def _holds_rounds(node: dict[str, Any]) -> bool:
+    """A shoe may name a winner too: the side that won most of its rounds."""
+    return are_keyed_rounds(node) or any(
+        _holds_rounds(value) if isinstance(value, dict) else _lists_rounds(key, value[0])
+        for key, value in node.items()
+        if isinstance(value, list | dict) and value and not _is_aside(key)
+    )
+
+
+def _lists_rounds(key: str, first: Any) -> bool:
+    if isinstance(first, dict) and role_of(key) not in SIDES:
+        return _holds_rounds(first) or states_result(cells_of_object(first), first)
+    return role_of(key) == "winner" or is_pair(first)
+
+
+def _is_aside(key: str) -> bool:
+    """Bets, predictions and roads repeat the winners without being rounds."""
+    return role_of(key) in ("burn", "wager") or bool(_NOT_ROUNDS.search(key))
+
+
+def is_round_list(item: Any) -> bool:
+    """Two hands; or a short row with one winner among other things; or one round's cards."""
+    if not isinstance(item, list) or not 2 <= len(item) <= 14:
+        return False
+    if is_pair(item):
+        return True
+    if any(isinstance(each, list | dict) for each in item):
+        return False
+    texts = [text for each in item if (text := cell_text(each))]
+    winners = sum(is_winner(text) for text in texts if text.upper() != "T")
+    cards = sum(is_cards(text, 1, 1) for text in texts)
+    if winners == 0 and len(item) <= 6 and set(texts) - set("0123"):
+        return cards >= 4 or (cards > 1 and "T" in texts)
+    return winners == 1 and any(not is_winner(text) for text in texts)
+
+
+def are_keyed_rounds(node: dict[str, Any]) -> bool:
+    """Whether the keys are rounds' ids, as in `{"1": {"winner": …}}` or `{"1": "B"}`."""
+    values = list(node.values())[:200]
+    if all(map(str.isdecimal, node)) and sum(map(is_winner, values)) * 2 > len(values):
+        return True
+    rounds = sum(
+        is_pair(value) or (isinstance(value, dict) and states_result(cells_of_object(value), value))
+        for value in values
+    )
+    return rounds > 1 and rounds * 2 > len(values)
+
+
+def ids_in(node: dict[str, Any]) -> Cells:
+    return {
+        role: text
+        for key, value in node.items()
+        if isinstance(value, str) and (role := role_of(key)) in ("shoe", "table", "counter")
+        if (text := cell_text(value)) and (role != "shoe" or not as_sequence(value, key))
+    }
+
+
+def keys_to_search(node: dict[str, Any]) -> list[str]:
+    keys = [
+        key
+        for key, value in node.items()
+        if not _is_aside(key)
+        if not isinstance(value, str) or role_of(key) not in ("table", "counter", "time")
+    ]
+    if any(role_of(key) == "winner" and as_sequence(node[key], key) for key in keys):
+        return [k for k in keys if role_of(k) == "winner" or not as_sequence(node[k], k)]
+    return keys
+
+
+def as_sequence(value: Any, key: str) -> list[str]:
+    """A run of winners or a stream of cards, as a line of text for each shoe in it."""
+    is_expected = role_of(key) == "winner" or not key
+    if isinstance(value, str):
+        return [cell_text(value) or ""] if _is_sequence_text(value, is_expected) else []
+    if not isinstance(value, list) or not value:
+        return []
+    if any(isinstance(e, list) or (isinstance(e, dict) and not is_card_object(e)) for e in value):
+        return []
+    texts = [cell_text(each) or "?" for each in value]
+    start = texts[:200]
+    if sum(_is_sequence_text(text, is_expected=False) for text in start) * 2 > len(start):
+        return texts
+    winners = sum(is_winner(text) or bool(STREAK.fullmatch(text)) for text in start)
+    cards = sum(is_cards(text, 1, 1) or text == "-1" for text in start)
+    are_winners = winners * 2 > len(start) and (is_expected or not is_hand(value))
+    are_cards = cards * 2 > len(start) and (len(value) > 6 or (is_expected and len(value) > 1))
+    if not (are_winners or are_cards):
+        return []
+    return [",".join(shoe) for marks, shoe in groupby(texts, is_marker) if not marks]
+
+
+def _is_sequence_text(text: str, is_expected: bool) -> bool:
+    if STREAK.fullmatch(text) or re.fullmatch("[0-3, ]*", text):  # may well be an id
+        return is_expected and len(text) > 2
+    return is_run(text, {}) or is_cards(" ".join(tokens_of(text[:100])[:13]), 13)
