@@ -1,5 +1,7 @@
 """Users' text on its way to a terminal."""
 
+import codecs
+import io
 import unicodedata
 
 
@@ -21,3 +23,20 @@ def quoted(text: str, most: int = 40) -> str:
 def counted(number: int, noun: str) -> str:
     """As in "1 shoe" and "1,200 shoes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+_PLAINER = {"±": "+/-", "×": "x", "–": "-", "−": "-", "⁶": "^6", "·": "-", "→": "->"}
+
+
+def _plainer(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    char = error.object[error.start]
+    letters = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode()
+    return _PLAINER.get(char) or letters or "?", error.start + 1
+
+
+def tolerate_any_encoding(stream: object) -> None:
+    """Where a terminal lacks a character, write the nearest plain one."""
+    codecs.register_error("plainer", _plainer)
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="plainer")

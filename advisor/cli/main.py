@@ -1,6 +1,5 @@
 """The `baccarat` command."""
 
-import io
 import os
 import sys
 from importlib import import_module
@@ -8,11 +7,26 @@ from typing import Annotated
 
 import typer
 
+from advisor.cli import running
 from advisor.errors import AdvisorError, UsageError
-from advisor.text import printable
+from advisor.text import printable, tolerate_any_encoding
 
 # Each is a module here with a function of the same name.
-COMMANDS = ("odds", "tables")
+COMMANDS = (
+    "demo",
+    "odds",
+    "live",
+    "play",
+    "backtest",
+    "sweep",
+    "study",
+    "shoe",
+    "check",
+    "convert",
+    "simulate",
+    "tables",
+    "strategies",
+)
 
 app = typer.Typer(
     help="Exact baccarat odds from the cards still in the shoe, and honest backtests.",
@@ -46,11 +60,11 @@ def _options(
 
 def run(arguments: list[str] | None = None) -> None:
     """Run a command, and turn whatever stops it into one message and an exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    tolerate_any_encoding(sys.stdout)
+    tolerate_any_encoding(sys.stderr)
     # Work is shared out by process; threads inside BLAS would only compete with that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    running.arguments[:] = sys.argv[1:] if arguments is None else arguments
     try:
         try:
             app(arguments, prog_name="baccarat")

@@ -37,6 +37,10 @@ class Priced:
         return len(self.shoe)
 
     @cached_property
+    def shoe_starts(self) -> NDArray[np.intp]:
+        return np.flatnonzero(np.diff(self.shoe, prepend=-1))
+
+    @cached_property
     def past(self) -> Past:
         decisive = self.winner != WINNERS.index("tie")
         earlier = np.cumsum(decisive) - decisive

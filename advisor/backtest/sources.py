@@ -1,0 +1,50 @@
+"""Where a run's shoes come from, and how they are cut into pieces of work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from advisor.game.rounds import Rounds
+from advisor.game.table import Table
+from advisor.records.dealer import deal
+
+# Enough rounds to hide numpy's overhead, few enough to stay in the processor's cache.
+SHOES_A_BATCH = 256
+_MOST_SHOES_A_TASK = 4096
+
+
+@dataclass(frozen=True)
+class Source:
+    """Shoes `first` up to `stop`: dealt from the seed, or else those recorded."""
+
+    first: int
+    stop: int
+    seed: int | None = None
+    recorded: Rounds | None = None
+
+    def __len__(self) -> int:
+        return self.stop - self.first
+
+    def part(self, first: int, stop: int) -> Self:
+        stop = min(stop, self.stop)
+        recorded = None if self.recorded is None else self.recorded.shoes(first, stop)
+        return replace(self, first=first, stop=stop, recorded=recorded)
+
+    def pieces(self, shoes: int = SHOES_A_BATCH) -> Iterator[Self]:
+        return (self.part(first, first + shoes) for first in range(self.first, self.stop, shoes))
+
+    def tasks(self, multiple_of: int = 1) -> Iterator[Self]:
+        """Pieces worth sending to a worker."""
+        size = min(max(len(self) // 64, SHOES_A_BATCH), _MOST_SHOES_A_TASK)
+        return self.pieces(max(size // multiple_of, 1) * multiple_of)
+
+    def rounds(self, table: Table) -> Rounds:
+        if self.recorded is not None:
+            return self.recorded
+        assert self.seed is not None
+        return deal(table, self.seed, self.first, len(self))
+
+    def rounds_a_shoe(self, table: Table) -> float:
+        """Roughly, from the first few."""
+        sample = self.part(self.first, self.first + 50)
+        return len(sample.rounds(table)) / len(sample)

@@ -1,0 +1,94 @@
+"""Estimates with error bars, from sums over independent units (shoes or trips)."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+CONFIDENCE = 0.95
+_TAIL = (1 - CONFIDENCE) / 2
+
+Sums = Mapping[str, Any]
+
+
+class Estimate(NamedTuple):
+    """Either is None where the data cannot give it."""
+
+    value: float | None
+    error: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """The sums and cross products of some quantities over units. They add up across workers."""
+
+    names: tuple[str, ...]
+    products: NDArray[np.float64]  # the first row and column belong to the constant 1
+
+    @classmethod
+    def of(cls, columns: Mapping[str, NDArray[Any]]) -> Self:
+        rows = np.array([np.ones(len(next(iter(columns.values())))), *columns.values()])
+        return cls(tuple(columns), rows @ rows.T)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.names, self.products + other.products)
+
+    @property
+    def units(self) -> int:
+        return int(self.products[0, 0])
+
+    def __getitem__(self, name: str) -> float:
+        return float(self.products[0, 1 + self.names.index(name)])
+
+    def estimate(self, formula: Callable[[Sums], Any]) -> Estimate:
+        """A smooth function of the sums, with its standard error by the delta method."""
+        sums, tiny = self.products[0, 1:], 1e-20
+        # A step along the imaginary axis gives each derivative without rounding error.
+        stepped = sums[:, None] + 1j * tiny * np.eye(len(sums))
+        with np.errstate(all="ignore"):
+            value = float(formula(dict(zip(self.names, sums, strict=True))))
+            slope = np.imag(formula(dict(zip(self.names, stepped, strict=True)))) / tiny
+        if not np.isfinite(value):
+            return Estimate(None, None)
+        if self.units < 2:
+            return Estimate(value, None)
+        scatter = self.products[1:, 1:] - np.outer(sums, sums) / self.units
+        variance = float(slope @ scatter @ slope) * self.units / (self.units - 1)
+        return Estimate(value, sqrt(max(variance, 0.0)) if np.isfinite(variance) else None)
+
+    def ratio(self, top: str, bottom: str, times: float = 1.0) -> Estimate:
+        return self.estimate(lambda sums: times * sums[top] / sums[bottom])
+
+    def interval(self, estimate: Estimate) -> list[float] | None:
+        from scipy.special import stdtrit
+
+        if estimate.value is None or estimate.error is None:
+            return None
+        reach = float(stdtrit(self.units - 1, 1 - _TAIL)) * estimate.error
+        return [estimate.value - reach, estimate.value + reach]
+
+
+def desirability(expected: Any, squares: Any, rounds: Any) -> Any:
+    """1000 × mean / standard deviation of profit per round watched, from sums over rounds."""
+    mean = expected / rounds
+    return 1000 * mean / np.sqrt(squares / rounds - mean**2)
+
+
+def share_interval(hits: int, tries: int) -> list[float]:
+    """Clopper-Pearson."""
+    from scipy.special import betaincinv
+
+    low = float(betaincinv(hits, tries - hits + 1, _TAIL)) if hits else 0.0
+    return [low, float(betaincinv(hits + 1, tries - hits, 1 - _TAIL)) if hits < tries else 1.0]
+
+
+def quantile_ranks(count: int, share: float) -> tuple[int, int, int]:
+    """Places in a sorted sample: the quantile, and its interval's ends, which may lie outside."""
+    from scipy.special import bdtr
+
+    below = bdtr(np.arange(count + 1), count, share)
+    low, high = np.searchsorted(below, (_TAIL, 1 - _TAIL))
+    return int(np.ceil(count * share - 1e-9)) - 1, int(low) - 1, int(high)

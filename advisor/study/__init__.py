@@ -1,0 +1,1 @@
+"""Which bets can be beaten, by how much, and with what count."""

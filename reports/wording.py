@@ -1,0 +1,103 @@
+"""Figures as words and table rows. The terminal and the page both use these, so they agree."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+Figures = Mapping[str, Any]
+Format = Callable[[Any], str]
+
+NOTHING = "–"
+
+
+class Rows(NamedTuple):
+    """A table of text. The first cell of a row is its label; `hints` explains labels."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    hints: Mapping[str, str] | None = None
+
+
+def formatted(spec: str) -> Format:
+    return lambda value: (
+        NOTHING if value is None else format(value + 0, spec if value else spec.lstrip("+"))
+    )
+
+
+money, signed_money, whole = formatted(",.2f"), formatted("+,.2f"), formatted(",.0f")
+share, signed_share = formatted(".2%"), formatted("+.2%")
+units, plain = formatted("+,.4f"), formatted(",.2f")
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> str:
+    if value is None or not interval:
+        return form(value)
+    return f"{form(value)} ({form(interval[0])} to {form(interval[1])})"
+
+
+def with_error(found: Figures, key: str, form: Format) -> str:
+    error = found["standard_errors"][key]
+    return form(found[key]) + ("" if error is None else f" ± {form(error).lstrip('+')}")
+
+
+def settings_text(settings: Figures) -> str:
+    return ", ".join(f"{key}={setting_text(value)}" for key, value in settings.items())
+
+
+def setting_text(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:.12g}"
+
+
+def sweep_verdict(result: Figures) -> str:
+    again = result["winner_on_unseen"]
+    sentence = again["verdict"]
+    return (
+        f"Best by {result['by'].replace('_', ' ')}: {settings_text(again['settings'])}. On "
+        f"{plural(result['unseen_shoes'], 'unseen shoe')} it {sentence[0].lower()}{sentence[1:]}"
+    )
+
+
+def study_verdict(result: Figures) -> list[str]:
+    if "ranking" in result:
+        best = result["ranking"][0]
+        earned = with_error(best["perfect"], "units_per_shoe", formatted(".4f"))
+        if not best["perfect"]["frequency"]:
+            return ["No bet was ever positive in these shoes."]
+        return [f"{best['name']} is the most beatable: perfect play earns {earned} units a shoe."]
+    perfect, count, cut = result["perfect"], result["count"], result["not_worth_from_cut"]
+    if not perfect["frequency"]:
+        return [f"{result['name']} was never positive in these shoes."]
+    said = [
+        f"{result['name']} is positive on {perfect['frequency']:.2%} of rounds; perfect play earns "
+        f"{with_error(perfect, 'units_per_shoe', formatted('.4f'))} units a shoe."
+    ]
+    if count and count["units_per_shoe"] > 0:
+        said.append(f"The count gets {count['share_of_perfect']:.0%} of that.")
+    elif count:
+        said.append("The count earns nothing.")
+    level = f"{result['worth']:g} units a shoe"
+    level += ", net of the main bet" * bool(result["net"]["main_stake"])
+    if cut is None:
+        said.append(f"No position of the cut card holds it under {level}.")
+    elif cut == 0:
+        said.append(f"Even dealt to the end it stays under {level}: not worth attacking.")
+    else:
+        said.append(f"A cut card about {cut} or more from the end holds it under {level}.")
+    return said
+
+
+def shoe_verdict(story: Figures) -> str:
+    if not story["has_cards"]:
+        return "This shoe was recorded without cards, so every price stays that of a full shoe."
+    positive = [bet for bet in story["bets"].values() if bet["positive_rounds"]]
+    if not positive:
+        return "No bet was ever positive in this shoe."
+    best = max(positive, key=lambda bet: bet["best_ev"])
+    rounds = sum(max(each["ev"].values()) > 0 for each in story["by_round"])
+    return (
+        f"Some bet was positive before {rounds} of {plural(len(story['by_round']), 'round')}. "
+        f"The best was {best['name']}, at {best['best_ev']:+.2%} before round {best['best_round']}."
+    )
