@@ -143,6 +143,10 @@ def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) ->
     notes = [f"Shoes are told apart by {' and '.join(by)}." if by else "All is read as one shoe."]
     if "blank lines" in by and options.shoe_per is None:
         notes.append("If the blank lines mean nothing, use --shoe-per file.")
+    sizes = _sizes(signs)
+    if "ids" in by and 0 < (sizes == 1).sum() <= (sizes > 1).sum():
+        line = frame["line"][sizes.cum_sum().filter(sizes == 1)[0] - 1]
+        notes.append(f"Line {line} makes a shoe of one round: is its id mistyped?")
     if not by and len(frame) > options.longest_shoe:
         notes.append("That is more rounds than a shoe holds: add a shoe column to tell them apart.")
     return notes

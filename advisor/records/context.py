@@ -12,7 +12,7 @@ from advisor.records.cells import Column, nullable
 from advisor.records.lines import left_out
 from advisor.records.roles import Roles
 from advisor.records.row_kinds import Kind
-from advisor.records.spellings import is_cards, is_nothing, read_hand
+from advisor.records.spellings import is_cards, is_nothing, plain, read_hand
 
 _DATE_FORMS = [
     f"{day}{time}"
@@ -27,7 +27,7 @@ def read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
     columns: dict[str, Any] = {"blank": np.cumsum(kinds == Kind.BLANK, dtype=np.int32)}
     for role in ("table", "shoe"):
         if role in roles:
-            columns[f"{role}_id"] = roles[role].mapped(_id).fill_null(strategy="forward")
+            columns[f"{role}_id"] = _ids(roles, role)
     markers = pl.DataFrame({"marker": kinds == Kind.MARKER, "table": columns.get("table_id")})
     marked = pl.col("marker").cum_sum()
     if "table_id" in columns:  # a marker ends the shoe at its own table only
@@ -42,9 +42,26 @@ def read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
     return columns
 
 
+def _ids(roles: Roles, role: str) -> pl.Series:
+    """A row without an id has that of the row above or, if it is round 1, of the row below."""
+
+    def read(text: str) -> str | None:
+        is_missing = not roles.is_own and len(text.strip()) > 1 and is_nothing(text)
+        return None if is_missing else _id(text)
+
+    ids = roles[role].mapped(read)
+    if ids.has_nulls() and "round" in roles:
+        ids = ids.zip_with(
+            ids.is_not_null() | pl.Series(roles["round"].numbers != 1), ids.shift(-1)
+        )
+    return ids.fill_null(strategy="forward")
+
+
 def _id(text: str) -> str | None:
     """Undoes what spreadsheets do to a number, and what `as_text` does for their sake."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text.strip().removeprefix("'").strip()) or None
+    name = text.strip().removeprefix("'").strip()
+    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", name)
+    return plain(number[1]) if number else name or None
 
 
 def _times(column: Column) -> pl.Series | None:

@@ -19,11 +19,14 @@ Bytes = NDArray[np.uint8]
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _CELL_END, _DROPPED = b"\x1f\x00"  # neither is left in text that has been decoded
 _QUOTE, _NEWLINE, _SPACE, _COMMA = b'"\n ,'
+_SIGN = rb" (?:/|-|vs\.?) "
 _BYTES_AT_ONCE = 8_000_000
 
 
 def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
     """None if the lines are too long to be the rows of a table."""
+    if _parts_hands_with_a_sign(text[:5000]):
+        text = re.sub(_SIGN, b"\t", text)
     separator, width, has_header = _separator(text[:200_000].decode(errors="ignore"), chosen)
     if width >= MAX_COLUMNS and not has_header:
         return None
@@ -41,6 +44,13 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
         schema=dict.fromkeys(names, pl.Categorical),
     )
     return headed(cells.with_columns(line=pl.Series(lines, dtype=pl.Int32)), chosen, notes)
+
+
+def _parts_hands_with_a_sign(start: bytes) -> bool:
+    """As in `9 K - K 8`, where spaces alone would make a stream of the cards."""
+    hand = rb"\w{1,3}(?: \w{1,3}){1,2}"
+    rounds = re.findall(rb"(?m)^%s%s%s(?:%s\w+)? *$" % (hand, _SIGN, hand, _SIGN), start)
+    return len(rounds) > 0.8 * len(re.findall(rb"(?m)^\w", start))
 
 
 def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int, bool]:
@@ -143,4 +153,4 @@ def _quotes_that_count(data: Bytes, separator: int) -> NDArray[np.int32]:
         counted = inside or starts or (follows and counted)
         counts.append(counted)
         inside ^= counted
-    return quotes[np.array(counts)]
+    return quotes.compress(counts)

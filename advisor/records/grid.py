@@ -66,12 +66,10 @@ def headed(cells: pl.DataFrame, chosen: Sequence[str], notes: list[str]) -> Grid
 
 
 def _without_comments(cells: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
-    """The other rows, and the comments' lines. `#N/A` is data, as is `#12` where most are so."""
+    """The other rows, and the comments' lines. `#12` is an id where most rows start so."""
     first = cells.to_series(0)
     texts = first.unique().drop_nulls().cast(pl.String)
-    texts = texts.filter(
-        texts.str.contains(COMMENT) & ~texts.str.contains(r"^#(N/A|[A-Z/0]+[!?])$")
-    )
+    texts = texts.filter(texts.str.contains(COMMENT))
     ids = texts.filter(texts.str.contains(r"^\s*#\w+\s*$"))
     if len(ids) and first.is_in(ids.implode()).sum() * 2 > first.count():
         texts = texts.filter(~texts.is_in(ids.implode()))

@@ -14,7 +14,7 @@ from advisor.records.cells import LONGEST_HAND_TEXT, MISSING, MOSTLY, cards_of_l
 from advisor.records.judge import judge
 from advisor.records.options import AmbiguousFileError
 from advisor.records.roles import Roles
-from advisor.records.schema import OWN_COLUMNS, SIDES
+from advisor.records.schema import SIDES
 from advisor.records.spellings import BAD_CARD, is_cards, read_card
 from advisor.records.tens import pool_tens, settle_zeros
 
@@ -50,11 +50,9 @@ class _Reading(NamedTuple):
 def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) -> Hands | None:
     """`stated` winners, where known, add to the evidence."""
     columns = [_named(roles, side) for side in SIDES]
-    if any(columns) and not all(columns) and not roles.is_own:
+    if any(columns) and not all(columns):
         missing = SIDES[not columns[1]]
         raise DataError(f"no column holds {missing.title()}'s cards. Use --column {missing}=NAME.")
-    if any(columns):
-        columns = [_named(roles, side) or [OWN_COLUMNS.index(side)] for side in SIDES]
     reading = _reading(roles, "", columns) if all(columns) else _unnamed(roles, stated, notes)
     if reading is None:
         return None
@@ -74,7 +72,7 @@ def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) 
     cards = reading.cards
     if not roles.is_own:
         notes += settle_zeros(cards)
-    if tuple(roles.grid.headings[:5]) != OWN_COLUMNS[:5]:  # under our headings, 10 is the ten
+    if not roles.has_own_headings:  # under our headings, 10 is the ten
         notes += pool_tens(cards)
     return Hands(cards, faults)
 

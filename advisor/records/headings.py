@@ -50,7 +50,7 @@ def role_of(heading: str) -> str | None:
     for side in ("player", "banker"):
         if len(digits) == 1 and digits[0] in "1234" and not re.fullmatch("[0-9].", name):
             if re.fullmatch(_either_order(side, f"{_CARD}?(?:rank)?"), rest):
-                return side[0] + digits[0]
+                return f"{side[0]}{digits[0]}"
             if re.fullmatch(_either_order(side, f"{_CARD}?val(?:ue)?"), rest):
                 return f"{side[0]}{digits[0]}_value"
         if re.fullmatch(_either_order(side, "(?:hands?|手)?(?:cards?|牌|카드|カード)?"), name):

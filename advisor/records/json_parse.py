@@ -38,7 +38,7 @@ def parse_json(raw: bytes) -> tuple[list[Any], dict[int, int]]:
         try:
             document, at = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
-            cut = error.pos >= len(text.rstrip()) - 5 or error.msg.startswith("Unterminated")
+            cut = not re.search(r"[\]}\n]", text[error.pos :].rstrip())
             fix = "Is the file cut short?" if cut else "Mend it there."
             raise DataError(f"line {error.lineno} is not valid JSON ({error.msg}). {fix}") from None
         documents.append(document)

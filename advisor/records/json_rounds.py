@@ -28,6 +28,8 @@ from advisor.records.json_shapes import (
 )
 from advisor.records.json_tables import as_rows, in_order, under_header
 from advisor.records.lines import Line, left_out
+from advisor.records.spellings import is_cards
+from advisor.text import quoted
 
 _NO_RESULT = (None, "shoe", "table", "round", "counter", "time", "burn", "wager", "tie_mark")
 
@@ -55,14 +57,17 @@ class _Row(NamedTuple):
     is_event: bool
 
 
-def read_json(raw: bytes, chosen: list[str]) -> Grid | list[Line]:
+def read_json(raw: bytes, chosen: list[str], notes: list[str]) -> Grid | list[Line]:
     """A grid of rounds or, if there are none, each run of winners or cards as a block of text."""
     documents, line_of = parse_json(raw)
     search = _Search(line_of, chosen)
     search.visit_list(documents, _Place())
+    notes.append("JSON.")
+    if aside := [quoted(key) for key in search.passed_over][:8]:
+        notes.append(f"Not searched for rounds: {', '.join(aside)}.")
     if not search.rounds:
         return [each for line in search.lines for each in (line, Line(line.number, ""))]
-    notes = ["JSON.", *left_out("bare list", [line.number for line in search.lines])]
+    notes += left_out("bare list", [line.number for line in search.lines])
     rows = _of_one_kind(search.rows, notes)
     names = list(dict.fromkeys(name for row in rows for name in row.cells))
     names.sort(key=lambda name: name if isinstance(name, int) else -1)
@@ -77,7 +82,7 @@ def read_json(raw: bytes, chosen: list[str]) -> Grid | list[Line]:
         "event": pl.Series([row.is_event for row in rows]),
     }
     headings = [(cell_text(name) or "") if isinstance(name, str) else "" for name in names]
-    return Grid(headings, pl.DataFrame(cells | places), notes)
+    return Grid(headings, pl.DataFrame(cells | places))
 
 
 def _of_one_kind(rows: list[_Row], notes: list[str]) -> list[_Row]:
@@ -101,6 +106,7 @@ class _Search:
         self.line_of, self.chosen = line_of, chosen
         self.rows: list[_Row] = []
         self.lines: list[Line] = []
+        self.passed_over: dict[str, None] = {}  # keys, in the order met
         self.rounds = self.groups = 0
 
     @property
@@ -158,7 +164,9 @@ class _Search:
         elif are_keyed_rounds(node):
             self.visit(values, place)
         else:
-            for key in keys_to_search(in_order(node)):
+            keys, aside = keys_to_search(in_order(node))
+            self.passed_over |= dict.fromkeys(aside)
+            for key in keys:
                 name = cell_text(key) if any(map(str.isdigit, key)) else place.name
                 self.visit(node[key], replace(place, key=key, name=name))
         burn = next((value for key, value in node.items() if role_of(key) == "burn"), None)
@@ -170,8 +178,10 @@ class _Search:
     def _names_result(self, cells: Cells) -> bool:
         """Whether an object has a place for a result, whatever it holds there."""
         return any(
-            role_of(name) not in _NO_RESULT or name.lower() in self.chosen
-            if isinstance(name, str)
-            else True
-            for name in cells
-        ) or any(is_winner(text) for text in cells.values())
+            isinstance(name, int)  # one of a pair of hands
+            or role_of(name) not in _NO_RESULT
+            or name.lower() in self.chosen
+            or is_winner(text)
+            or (text is not None and " " in text and is_cards(text, 2, 6))
+            for name, text in cells.items()
+        )

@@ -54,7 +54,8 @@ def _lists_rounds(key: str, first: Any) -> bool:
 
 def _is_aside(key: str) -> bool:
     """Bets, predictions and roads repeat the winners without being rounds."""
-    return role_of(key) in ("burn", "wager") or bool(_NOT_ROUNDS.search(key))
+    is_suspect = role_of(key) in ("burn", "wager") or bool(_NOT_ROUNDS.search(key))
+    return is_suspect and not re.search("(?i)shoes?$", key)
 
 
 def is_round_list(item: Any) -> bool:
@@ -94,16 +95,20 @@ def ids_in(node: dict[str, Any]) -> Cells:
     }
 
 
-def keys_to_search(node: dict[str, Any]) -> list[str]:
-    keys = [
-        key
-        for key, value in node.items()
-        if not _is_aside(key)
-        if not isinstance(value, str) or role_of(key) not in ("table", "counter", "time")
-    ]
-    if any(role_of(key) == "winner" and as_sequence(node[key], key) for key in keys):
-        return [k for k in keys if role_of(k) == "winner" or not as_sequence(node[k], k)]
-    return keys
+def keys_to_search(node: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The keys under which rounds may be, and those passed over though they hold some list."""
+    runs = {key for key, value in node.items() if as_sequence(value, key)}
+    has_named_run = any(role_of(key) == "winner" for key in runs)
+    keys, aside = [], []
+    for key, value in node.items():
+        role, is_nested = role_of(key), isinstance(value, list | dict)
+        if role == "burn" or (role in ("table", "counter", "time") and not is_nested):
+            continue
+        if _is_aside(key) or (has_named_run and role != "winner"):
+            aside += [key] if is_nested or key in runs else []
+        else:
+            keys.append(key)
+    return keys, aside
 
 
 def as_sequence(value: Any, key: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from advisor.records.spellings import is_marker
 from advisor.text import counted
 
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 COMMENT = r"^\s*(?:#|//|```)"
 _TOKEN = re.compile(r"[^\s,;|:'\"\[\]()>→、，]+")
 _LABEL = re.compile(
@@ -37,7 +38,7 @@ def split_label(text: str) -> tuple[str | None, str]:
 
 def is_comment(text: str) -> bool:
     """A comment that names a new shoe is a marker instead; a rule of dashes is just a comment."""
-    if not re.match(COMMENT, text):
+    if not re.match(COMMENT, text) or _SPREADSHEET_ERROR.match(text):
         return False
     return not (is_marker(text) and any(map(str.isalpha, text)))
 

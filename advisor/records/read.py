@@ -128,6 +128,15 @@ def _from_journal(raw: bytes, file: str) -> Shoes:
     return Shoes(frame_of(rounds), names, notes, position.table)
 
 
+def _from_json(text: bytes, options: ReadOptions) -> Shoes | None:
+    notes: list[str] = []
+    found = read_json(text, options.headings, notes)
+    shoes = read_grid(found, options) if isinstance(found, Grid) else read_lines(found, options)
+    if shoes:
+        shoes.notes[:0] = notes
+    return shoes
+
+
 def _from_text(text: bytes, options: ReadOptions) -> Shoes | None:
     def lines() -> list[Line]:
         sources.check_size(len(text), _MAX_LINES_BYTES, "lines of winners or cards")
@@ -136,7 +145,6 @@ def _from_text(text: bytes, options: ReadOptions) -> Shoes | None:
     if not text or text.isspace():
         raise DataError("the file is empty.")
     if is_json(text):
-        found = read_json(text, options.headings)
-        return read_grid(found, options) if isinstance(found, Grid) else read_lines(found, options)
+        return _from_json(text, options)
     grid = read_delimited(text, options.headings)
     return read_grid(grid, options, lines) if grid else read_lines(lines(), options)

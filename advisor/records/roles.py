@@ -25,6 +25,7 @@ class Roles:
         self.grid, self.options, self.columns = grid, options, grid.columns
         # What we wrote ourselves means just what it says, and needs no evidence.
         self.is_own = tuple(grid.headings[: len(OWN_COLUMNS)]) == OWN_COLUMNS
+        self.has_own_headings = tuple(grid.headings[:5]) == OWN_COLUMNS[:5]
         self.found: dict[str, int] = {}
         self.hinted: defaultdict[str | None, list[int]] = defaultdict(list)
         self._take_the_users()
@@ -81,8 +82,14 @@ class Roles:
         for role, indices in self.hinted.items():
             if role and role not in _HINTS and indices and self.is_open(role):
                 self.found[role] = self._only(role, indices)
-        if self.is_own and self.is_open("winner") and self.hinted["winner"]:
+        if self.has_own_headings and self.is_open("winner") and self.hinted["winner"]:
             self.found["winner"] = self.hinted["winner"][0]
+        # Where one side has cards, the other's heading is believed, whatever stands under it.
+        for side, other in (SIDES, SIDES[::-1]):
+            under = [at for at, name in enumerate(self.grid.headings) if role_of(name) == side]
+            under = [at for at in under if at not in self.found.values()]
+            if other in self and self.is_open(side) and len(under) == 1:
+                self.found[side] = under[0]
         # A card's points stand in for the card only when its rank is not given too.
         for role in [role for role in self.found if role.endswith("_value")]:
             self.found.setdefault(role.removesuffix("_value"), self.found.pop(role))
@@ -92,7 +99,7 @@ class Roles:
         if self.is_own:
             return role
         if role in SIDES:
-            return _under_a_side(str(role), column)
+            return self._under_a_side(str(role), column)
         if role == "round":
             has_shoe = "shoe" in map(role_of, self.grid.headings)
             if not has_shoe and len(column.series) > 3 and column.mostly_stays():
@@ -101,6 +108,16 @@ class Roles:
         if role == "burn" and column.share(lambda text: is_cards(text, 1)) < MOSTLY:
             return None
         return role
+
+    def _under_a_side(self, side: str, column: Column) -> str | None:
+        """A heading such as "Player" may stand over ticks, totals, cards, a tally or a name."""
+        if {plain(text) for text in column.sample} <= _TICKS:
+            return f"{side}_mark"
+        if column.share(_is_total) >= MOSTLY:
+            return f"{side}_total"
+        if "tie_mark" in map(role_of, self.grid.headings) and column.share(str.isdigit) == 1:
+            return None
+        return side if self.has_own_headings or column.share(_has_a_card) >= 0.3 else None
 
     def _only(self, role: str, indices: list[int]) -> int:
         if role == "time":  # of a date and a time of day, the time comes last
@@ -122,14 +139,8 @@ def _is_total(text: str) -> bool:
     return whole_number(text) in range(10)
 
 
-def _under_a_side(side: str, column: Column) -> str | None:
-    """A heading such as "Player" may stand over ticks, totals, cards or someone's name."""
-    if {plain(text) for text in column.sample} <= _TICKS:
-        return f"{side}_mark"
-    if column.share(_is_total) >= MOSTLY:
-        return f"{side}_total"
-    some_card = column.share(lambda t: min(read_hand(t[:LONGEST_HAND_TEXT]) or [NO_CARD]) < NO_CARD)
-    return side if some_card >= 0.3 else None
+def _has_a_card(text: str) -> bool:
+    return any(code < NO_CARD for code in read_hand(text[:LONGEST_HAND_TEXT]))
 
 
 def index_of(grid: Grid, role: str, name: str) -> int:

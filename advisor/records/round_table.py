@@ -26,7 +26,9 @@ def read_round_table(grid: Grid, options: ReadOptions) -> Shoes | None:
         return None
     roles, notes = Roles(grid, options), list[str]()
     columns, has_result = _results(roles, notes)
-    if not has_result.any() and not (grid.has_header and ("p1" in columns or roles.is_own)):
+    if not has_result.any() and not (
+        roles.has_own_headings or (grid.has_header and "p1" in columns)
+    ):
         return None
     roles.find_counters()
     kinds = row_kinds(roles, has_result, notes)

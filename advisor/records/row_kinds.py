@@ -39,8 +39,10 @@ def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[str]) -> 
         kinds[kinds != Kind.MARKER] = Kind.ROUND
         kinds[events & (kinds != Kind.MARKER)] = Kind.EVENT
     if not grid.has_header:
-        above = kinds[: has_result.argmax()]
-        above[above == Kind.ROUND] = Kind.TITLE
+        above = grid.cells[: int(has_result.argmax()), : len(grid.headings)].rows()
+        for at, cells in enumerate(above):
+            if kinds[at] == Kind.ROUND and not _has_part_of_a_round(cells):
+                kinds[at] = Kind.TITLE
     if kinds[-1] == Kind.MARKER and not events[-1] and _is_cut_short(roles):
         kinds[-1] = Kind.ROUND
     for kind in Kind:
@@ -78,6 +80,13 @@ def _kind_of(cells: tuple[str | None, ...], roles: Roles) -> Kind:
     if roles.found.get("burn") in filled and filled.keys() <= context and not is_numbered:
         return Kind.BURN
     return Kind.ROUND
+
+
+def _has_part_of_a_round(cells: tuple[str | None, ...]) -> bool:
+    filled = _filled(cells).values()
+    winners = sum(read_winner(cell) is not None for cell in filled)
+    cards = sum(len(tokens_of(cell)) for cell in filled if is_cards(cell, 1))
+    return winners == 1 or cards > 1
 
 
 def _is_cut_short(roles: Roles) -> bool:

@@ -25,6 +25,11 @@ class Run(NamedTuple):
     def readable(self) -> int:
         return len(self.winners) - len(self.faults)
 
+    @property
+    def is_all_ties(self) -> bool:
+        """Then the Ts are far more likely tens, or the start of a table's name."""
+        return not self.winners.strip(f"{WINNERS.index('tie')}{UNREADABLE}")
+
     @classmethod
     def unreadable(cls, text: str) -> "Run":
         return cls(UNREADABLE, (text.strip()[:40],))
@@ -75,9 +80,8 @@ def _letters(word: str) -> Run:
 
 
 def is_run(text: str, codes: Mapping[str, int]) -> bool:
-    """Whether one cell holds several results. Tens, as in `T T`, are not a run of ties."""
+    """Whether one cell holds several results."""
     if read_winner(text, codes) is not None:
         return False
     run = joined([read_run(token, codes) for token in tokens_of(text[:300])])
-    only_ties = set(run.winners) <= {str(WINNERS.index("tie")), UNREADABLE}
-    return run.readable >= max(2, 0.75 * len(run.winners)) and not only_ties
+    return run.readable >= max(2, 0.75 * len(run.winners)) and not run.is_all_ties

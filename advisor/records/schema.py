@@ -18,23 +18,21 @@ MAX_ROUNDS = 30_000_000
 # Starts the `winner_text` of a row that has more cells than the header.
 SPILT = "extra cell: "
 
-SCHEMA = pl.Schema(
-    {
-        "line": pl.Int32,
-        "shoe": pl.Int32,  # an index into the shoe names
-        "round": pl.Int64,  # as the file numbers it
-        "number": pl.Int32,  # its place in the shoe
-        **dict.fromkeys(CARD_COLUMNS, pl.UInt8),
-        "player_total": pl.Int8,
-        "banker_total": pl.Int8,
-        "winner": pl.Int8,  # as stated: an index into WINNERS
-        "burn": pl.Categorical(),  # cards seen outside any hand before this round, in our notation
-        # Text is kept only where it is at fault: no card, a fourth card, no winner.
-        "player_text": pl.Categorical(),
-        "banker_text": pl.Categorical(),
-        "winner_text": pl.Categorical(),
-    }
-)
+SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
+    "line": pl.Int32,
+    "shoe": pl.Int32,  # an index into the shoe names
+    "round": pl.Int64,  # as the file numbers it
+    "number": pl.Int32,  # its place in the shoe
+    **dict.fromkeys(CARD_COLUMNS, pl.UInt8),
+    "player_total": pl.Int8,
+    "banker_total": pl.Int8,
+    "winner": pl.Int8,  # as stated: an index into WINNERS
+    "burn": pl.Categorical(),  # cards seen outside any hand before this round, in our notation
+    # Text is kept only where it is at fault: no card, a fourth card, no winner.
+    "player_text": pl.Categorical(),
+    "banker_text": pl.Categorical(),
+    "winner_text": pl.Categorical(),
+}
 
 
 @dataclass

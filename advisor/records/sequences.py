@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +62,11 @@ def read_sequences(lines: Sequence[Line], options: ReadOptions) -> Shoes | None:
         parsed.append(parse(line.text))
         check_length(rounds := rounds + len(parsed[-1].run.winners))
     data = [each for each in parsed if each.is_data]
-    written = sum(bool(each.words) for each in parsed)
-    if not data or sum(each.run.readable for each in data) * 2 < written:
+    if all(each.run.is_all_ties for each in data):
+        return None
+    body = dropwhile(lambda pair: not pair[1].is_data, zip(lines, parsed, strict=True))
+    others = sum(not (each.is_data or is_marker(line.text)) for line, each in body if each.words)
+    if others > len(data):
         return None
     singles = sum(_is_single(each) for each in data)
     has_shoe_lines = singles * 2 <= len(data) or options.shoe_per == "line"

@@ -115,7 +115,9 @@ def _blocks(lines: Sequence[Line], notes: list[str]) -> list[list[_Cards]]:
     read = cache(read_hand)
     rows = [_Cards(line, [] if is_marker(line.text) else read(line.text)) for line in _named(lines)]
     bad, total = sum(r.codes.count(BAD_CARD) for r in rows), sum(len(r.codes) for r in rows)
-    if bad > 0.3 * total or total < 4:
+    words = [word for line in lines[:200] for word in tokens_of(line.text[:200])]
+    figures = sum(bool(re.fullmatch("1[4-9]|[2-9][0-9]", word)) for word in words)
+    if bad > 0.3 * total or total < 4 or figures > 0.3 * len(words):
         return []
     blocks: list[list[_Cards]] = [[]]
     titles, has_begun = [], False

@@ -32,6 +32,8 @@ def read_winners(roles: Roles, shown: Winners, notes: list[str]) -> Winners | No
         roles.found["winner"] = index
     if "winner" not in roles:
         return _ticked(roles)
+    for winner in WINNERS:
+        roles.found.pop(f"{winner}_mark", None)
     column, codes = roles["winner"], roles.options.codes
     if not codes and not roles.is_own and column.share(_is_number) >= MOSTLY:
         if not (codes := _codes_by_evidence(column, shown)):

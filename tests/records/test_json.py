@@ -39,6 +39,8 @@ WITH_CARDS = {
     "header row": [KEYS, *ROUNDS],
     "rows without a header": [[*each[:4], each[6]] for each in ROUNDS],
     "pairs": PAIRS,
+    "the last shoe and this one": {"last_shoe": OBJECTS[0], "this_shoe": OBJECTS[1]},
+    "cards as dealt": by_shoe(lambda p, b, w: {"cards": [p[0], b[0], p[1], b[1], *p[2:], *b[2:]]}),
     "pairs, Banker first": by_shoe(lambda p, b, w: [b, p, w]),
     "pairs of text": by_shoe(lambda p, b, w: ["-".join(p), "-".join(b)]),
     "pair in an object": by_shoe(lambda p, b, w: {"hands": [p, b]}),
@@ -92,6 +94,12 @@ def test_rounds_are_found(name):
 def test_winners_are_found(content):
     found = read(content)
     assert (found.winners, found.faults) == (TWO_SHOES, [])
+
+
+def test_lists_that_are_passed_over_are_named():
+    found = read({"meta": {"tags": ["bp"]}, "results": ["B", "P"], "picks": "PPB"})
+    assert found.winners == "BP"
+    assert "Not searched for rounds: 'meta', 'picks'." in found.notes
 
 
 def test_suits_and_numbers_in_cards():

@@ -18,6 +18,7 @@ CODES = "0=player,1=banker,2=tie"
         "P-P-B\nT-B-P",
         "1,P,P,B\n2,T,B,P",
         '"1","P","P","B"\n"2","T","B","P"',
+        "1,P,P,B\n#DIV/0!,T,B,P",
         "#1 PPB\n#2 TBP",
         "1. PPB\n2. TBP",
         "P2 B\nT B P",

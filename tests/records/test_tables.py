@@ -35,6 +35,8 @@ WITH_CARDS = {
     "markdown": rows(
         "| {shoe} | {player} | {banker} |", "| Shoe | Player | Banker |\n|:--|---|---|"
     ),
+    "a sign between the hands": rows("{player} - {banker}", between=""),
+    "slashes": rows("{player} / {banker} / {w}", between=""),
     "chinese": rows("{shoe},{player},{banker}", "靴号,闲家牌,庄家牌"),
     "aligned": rows(
         "{shoe}   {p[0]} {p[1]} {p[2]}   {b[0]} {b[1]} {b[2]}", "shoe p1 p2 p3 b1 b2 b3", none="-"
@@ -51,6 +53,7 @@ def test_cards_are_read(name):
 WINNERS_ONLY = {
     "id": rows("{shoe},{winner}", "shoe_id,outcome"),
     "id on the first row only": "shoe,result\n1,P\n,P\n,B\n2,T\n,B\n,P\n",
+    "ids left out": "shoe,round,result\nNaN,1,P\n1,2,P\n1.0,3,B\n,1,T\n２,2,B\n2,3,P\n",
     "ids with a sign": rows("#{shoe},{w}", "shoe,result"),
     "table": rows("B{shoe},{w}", "table,result"),
     "table and session": rows("A,{shoe},{w}", "table,session,result"),
@@ -127,6 +130,10 @@ def test_long_ids_that_differ_only_at_the_end_stay_apart():
     assert read(rows("x" * 150 + "{shoe},{w}", "shoe,winner")).winners == TWO_SHOES
 
 
+def test_a_mistyped_id_is_pointed_out():
+    assert "Line 3 makes a shoe of one round" in read("shoe,winner\n1,B\nl,P\n1,B\n").notes
+
+
 def test_stray_blank_rows_do_not_make_shoes():
     assert read(OWN.replace("\n1,2", "\n\n1,2")).winners == TWO_SHOES
     assert read("winner\n\nB\n\nP\n\nB\n\nT\n").winners == "BPBT"
@@ -197,6 +204,12 @@ def test_the_users_columns_and_boundaries_win():
         (OWN + "2,4,9 K,K 8,pla", "PPB TBPP", [("no_result", 8)]),
         (OWN + "2", "PPB TBP?", [("no_result", 8)]),
         (OWN + "2,4,---,---,---", "PPB TBP?", [("no_result", 8)]),
+        (OWN.split()[0] + "\n1,1,9 K,Z Z,player", "P", [("bad_card", 2)]),
+        (OWN.split()[0] + "\n1,1,Y Y,Z Z,player", "P", [("bad_card", 2)]),
+        (OWN.split()[0] + "\n1,1,9 K,,player", "P", [("drawing_rule", 2)]),
+        (OWN.split()[0] + "\n1,1,9 K,K 8,nobody", "P", [("no_result", 2)]),
+        (OWN.split()[0] + "\n1,1,,,", "?", [("no_result", 2)]),
+        ("9 K,K Z,\n2 3 K,2 2,P\n7 Q,A 3 5,B", "?PB", [("bad_card", 1)]),
         ("winner\nB\nbnaker\nP\n", "B?P", [("no_result", 3)]),
         ("B\nbnaker\nP\n", "B?P", [("no_result", 2)]),
         ("shoe,player,banker\n1,9,8\n1,12,3\n1,4,4\n", "P?T", [("no_result", 3)]),
