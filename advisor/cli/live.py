@@ -84,7 +84,7 @@ def live(
             from advisor.live.app import run_screen
             from advisor.live.live_screen import LiveScreen
 
-            run_screen(LiveScreen(session, adviser, bell=bell, note=note))
+            run_screen(LiveScreen(session, adviser, bell=bell, note=note), stack.close)
             if journal and journal.has_entries:
                 output.say(f"Saved in {journal.path}\nGo on with `baccarat live --resume`.")
             return

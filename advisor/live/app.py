@@ -1,5 +1,8 @@
 """The Textual application: it hands input to a screen, in order, and shows what that draws."""
 
+import asyncio
+import signal
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from threading import Thread
@@ -103,6 +106,9 @@ class TableApp(App[None]):
             self._changed()
 
     def on_ready(self) -> None:
+        if sys.platform != "win32" and not self.is_headless:
+            # Leaving in order gives the terminal back in its usual state.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         # Otherwise the first positive bet would wait for the Kelly solver to load.
         self.set_timer(0.3, Thread(target=import_module, args=["scipy.optimize"]).start)
 
@@ -119,8 +125,17 @@ class TableApp(App[None]):
         self.canvas.redraw()
 
 
-def run_screen(view: Screen) -> None:
+def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None:
+    """`tidy_up` runs if the terminal is closed, when there is no orderly way out."""
     app = TableApp(view)
+
+    def hang_up(number: int, _: object) -> None:
+        tidy_up()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, hang_up)
     app.run()
     if app.return_code:
         raise AdvisorError("The screen failed; please report it. A journal keeps what was entered.")

@@ -74,6 +74,7 @@ class Frame:
                 line.append(" " * (x - end))
                 line.append_text(piece)
                 end = max(x, end) + piece.cell_len
+            line.truncate(self.width)
             lines.append(line)
         return lines
 

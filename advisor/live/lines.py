@@ -69,7 +69,7 @@ def state_json(outlook: Outlook, *, any_order: bool) -> dict[str, Any]:
         "betting_open": position.betting_open,
         "last_round": last and _hands_json(last.hands) | {"winner": last.winner},
         "hands": _hands_json(position.hands) if position.hands.player else None,
-        "round_chances": chances and {name: float(each) for name, each in chances.items()},
+        "round_chances": {k: float(each) for k, each in chances.items()} if chances else None,
         "cards_left": position.likely_left,
         "six_seven": outlook.six_seven,
         "notice": wording.notice(position),

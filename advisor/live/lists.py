@@ -32,7 +32,7 @@ def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
     rows = []
     for bet in order:
         each, alerted = prices[bet], bet in outlook.alerts
-        name = fitted("★ " * alerted + outlook.table.bets[bet].name, width - _FIGURES)
+        name = fitted("★" * alerted + outlook.table.bets[bet].name, width - _FIGURES)
         stake = format_amount(stakes[bet]) if bet in stakes else "–"
         style = "bold green" if alerted else "" if outlook.position.betting_open else "dim"
         rows.append(

@@ -3,7 +3,6 @@
 from rich.text import Text
 
 from advisor.game.money import format_amount
-from advisor.game.position import Position
 from advisor.live import keys, lists, panels, road_panel, wording
 from advisor.live.frame import Box, Frame
 from advisor.live.keypad import QUESTIONS, Keypad
@@ -22,7 +21,7 @@ class LiveScreen:
         self.session, self.adviser, self.keypad = session, adviser, Keypad(session, note)
         self.finished = self.rings = self._lists_rounds = False
         self._bell, self._scroll = bell, 0
-        self._drawn: Position | None = None
+        self._alerted: tuple[int, int] | None = None
 
     def press(self, key: str) -> None:
         action, question = keys.action_of(keys.LIVE, key), self.keypad.question
@@ -46,8 +45,9 @@ class LiveScreen:
     def draw(self, frame: Frame) -> None:
         position = self.session.position
         outlook = self.adviser.outlook(position)
-        self.rings = self._bell and outlook.tie_alert and position is not self._drawn
-        self._drawn = position
+        alerted = (position.shoe_index, position.number) if outlook.tie_alert else None
+        self.rings = self._bell and alerted not in (None, self._alerted)
+        self._alerted = alerted
         bar = panels.depth(position, 20 if frame.roomy else 0).strip()
         panels.title(frame, position, f"{wording.depth_text(position)} · {bar}")
         panels.banner(frame, outlook)
@@ -59,9 +59,7 @@ class LiveScreen:
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
         top = 4 if frame.roomy else 3
         if outlook.standing:
-            failed = outlook.standing.error
-            words = "The strategy failed: see below." if failed else None
-            words = words or wording.standing_text(outlook.table, outlook.standing)
+            words = wording.standing_text(outlook.table, outlook.standing)
             frame.row(top, Text(f" {words}", "bold magenta"))
             top += 1
         body = Box(0, top, frame.width, bottom - top)
@@ -81,6 +79,7 @@ class LiveScreen:
             panels.six_seven(outlook),
         ]
         frame.put(body._replace(width=width), left)
+        frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)
         self._draw_list(frame, right, outlook, rounds=self._shows_rounds)
 
@@ -122,9 +121,7 @@ class LiveScreen:
         else:
             heading, rows = lists.bet_heading(outlook, width), lists.bet_rows(outlook, width, room)
         if len(rows) > room:
-            first = 0
-            if rounds == self._shows_rounds or (rounds and count <= frame.height // 4):
-                first = self._scroll = min(self._scroll, len(rows) - room + 1)
+            first = self._scroll = min(self._scroll, len(rows) - room + 1)
             more = Text(f"↑↓ {first + 1} to {first + room - 1} of {len(rows)}", "dim")
             rows = [*rows[first : first + room - 1], more]
         for column in range(columns):
@@ -133,17 +130,19 @@ class LiveScreen:
 
     def _hands(self, outlook: Outlook, *, large: bool) -> list[Text]:
         position, last = outlook.position, outlook.position.just_finished
-        caption, shown = Text(), position.hands
+        caption, shown, due = Text(), position.hands, position.hands.next_card
         if outlook.chances:
             chances = wording.chances_text(outlook.chances)
-            caption = Text(f"This round: {chances}" if large else chances)
+            caption = Text(f"This round: {chances}" if large else f"Now: {chances}")
         elif last and not position.in_round:
             caption = panels.result(last.number, wording.result_text(last), last.winner)
-            shown = last.hands
+            # An arrow on the finished hands would read as their winner.
+            shown, due = last.hands, None
+            caption.append("" if self.session.any_order else " ▶ next: Player", "not bold default")
         if self.session.any_order:
             cards = Text(" ").join(Text.assemble("[", panels.face(c), "]") for c in position.loose)
             return [Text("▶ ANY ORDER: the cards, then Enter", "bold reverse"), cards, caption]
-        return panels.hands(shown, position.hands.next_card, caption, large=large)
+        return panels.hands(shown, due, caption, large=large)
 
     def _message(self, outlook: Outlook) -> tuple[str, str]:
         keypad, position = self.keypad, outlook.position
@@ -155,8 +154,8 @@ class LiveScreen:
             return keypad.message, panels.REFUSAL
         if outlook.standing and outlook.standing.error:
             return f"{keypad.message} {outlook.standing.error}".strip(), "bold red"
-        if words := keypad.message or wording.notice(position):
-            return words, "yellow"
+        if said := keypad.message or wording.notice(position):
+            return said, "yellow"
         if position.last_link is None:
             return "Enter the burn or the first card. 1 is an ace, 0 any ten-value card.", "dim"
         return "", ""

@@ -7,14 +7,13 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from advisor.game.cards import RANKS, SUIT_GLYPHS, TEN, Card
-from advisor.game.money import format_amount
 from advisor.game.position import Position
 from advisor.game.rules import Round, total
 from advisor.game.shoe import Shoe
 from advisor.live import wording
 from advisor.live.frame import Box, Frame
 from advisor.live.outlook import Outlook
-from advisor.odds.summary import advice_text, percent
+from advisor.odds.summary import percent
 
 COLOURS = {"banker": "red", "player": "bright_blue", "tie": "green"}
 REFUSAL = "bold reverse red"
@@ -34,7 +33,7 @@ def depth(position: Position, width: int) -> str:
 
 def banner(frame: Frame, outlook: Outlook) -> None:
     """From row 1: three rows when there is room, else two."""
-    words, style = wording.verdict(outlook), "bold"
+    words, style = wording.verdict(outlook, frame.width - 3), "bold"
     if outlook.tie_alert:
         style = "bold reverse green"
     elif outlook.alerts:
@@ -43,8 +42,8 @@ def banner(frame: Frame, outlook: Outlook) -> None:
         style = "dim"
     advice = ""
     if outlook.advice and outlook.position.betting_open and outlook.alerts:
-        bankroll = f"Kelly on {format_amount(outlook.bankroll or 0)}"
-        advice = advice_text(outlook.table, outlook.advice).replace("Kelly", bankroll, 1)
+        bankroll = outlook.bankroll or 0
+        advice = wording.kelly_text(outlook.table, outlook.advice, bankroll, frame.width - 1)
     edge = "★ " * (frame.width // 2) if outlook.tie_alert else ""
     words = f"★ {words}" if outlook.tie_alert else words
     for y, line in enumerate([edge, words, advice] if frame.roomy else [words, advice], 1):
@@ -61,14 +60,14 @@ def face(card: Card) -> Text:
 
 
 def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) -> list[Text]:
-    """Three rows, or six when large. An arrow marks the hand that is due a card."""
+    """Three rows, or five when large. An arrow marks the hand that is due a card."""
     lines, width = [Text() for _ in range(4 if large else 2)], 26 if large else 18
     for side, cards in (("player", dealt.player), ("banker", dealt.banker)):
         due = side == next_card
         name = f"{'▶' if due else ' '} {side.upper()} {total(cards) if cards else ''} "
         rows = [Text(name, f"bold {COLOURS[side]}" + " reverse" * due)]
         faces = [face(card) for card in cards]
-        faces += [Text("__", "dim")] * (due and dealt.next_card is not None)
+        faces += [Text("__", "dim")] * due
         if large:
             middle = Text().join(Text.assemble("│ ", each, " │") for each in faces)
             rows += [Text("╭────╮" * len(faces)), middle, Text("╰────╯" * len(faces))]

@@ -12,7 +12,7 @@ from advisor.live.practice import Practice
 from advisor.odds.summary import percent
 from advisor.tables.describe import bet_conditions, limits_text
 
-_HINTS = (("1-9", "chip"), ("b p t", "bet"), ("←→", "area"))
+_HINTS = (("1-9", "value"), ("b p t", "bet"), ("←→", "area"))
 _BETTING = (("clear", "c", "CLEAR"), ("deal", "⏎", "DEAL"))
 _SETTLED = (("new game", "n", "NEW GAME"), ("rebet", "r", "REBET & DEAL"))
 
@@ -118,7 +118,7 @@ class PlayScreen:
         columns = max(min(felt.width // 16, len(self._bets), 5), 1)
         boxed = -(-len(self._bets) // columns) * 4 <= felt.height
         if boxed:
-            height = min(felt.height // -(-len(self._bets) // columns), 7)
+            height = min(felt.height // -(-len(self._bets) // columns), 11)
         else:
             columns, height = max(felt.width // 35, 1), 1
         rows, row = max(felt.height // height, 1), self._focus // columns
@@ -150,10 +150,13 @@ class PlayScreen:
             edge.align("right", 9)
             frame.put(box, [Text.assemble("▶" if focused else " ", name, edge, " ", money)])
             return
-        colour = panels.COLOURS.get(bet, "white")
+        colour = panels.COLOURS.get(bet, "default")
         inside = frame.panel(box, terms.name, f"{colour} reverse" if focused else colour)
         lines = [Text(f"pays {terms.payout_text}"), edge, Text(), money]
-        lines = lines if inside.height >= 4 else [edge if outlook else lines[0], money]
+        if inside.height < 4:
+            terms_shown = lines[:2] if edge else lines[:1]
+            lines = [*terms_shown[-max(inside.height - 1, 1) :], money]
+        lines = [Text()] * ((inside.height - len(lines)) // 2) + lines
         for line in lines:
             line.align("center", inside.width)
         frame.put(inside, lines)
@@ -170,7 +173,8 @@ class PlayScreen:
         return Text.assemble((f" ▶ {bet.name}: ", "bold"), ", ".join(terms), (place, "dim"))
 
     def _draw_controls(self, frame: Frame, y: int) -> None:
-        practice, x = self.practice, 1
+        practice, x = self.practice, 7
+        frame.put(Box(1, y, 5, 1), [Text("Chips")])
         buttons = [
             (action, Text(f" {key} {label} ", "bold reverse cyan"))
             for action, key, label in (_SETTLED if practice.settled else _BETTING)
@@ -179,7 +183,7 @@ class PlayScreen:
         for place, chip in enumerate(practice.table.chips):
             amount, chosen = format_amount(chip), chip == practice.chip
             label = (f"[{amount}]", "bold reverse yellow") if chosen else (f"({amount})", "yellow")
-            chips.append((f"value:{place}", Text.assemble((f"{place + 1}", "dim"), label)))
+            chips.append((f"value:{place}", Text(*label)))
         # Buttons keep to the right edge, so that many chips cannot push them off the screen.
         edge = min(frame.width, 100) - sum(len(text) + 1 for _, text in buttons)
         for controls, end in ((chips, edge), (buttons, frame.width)):

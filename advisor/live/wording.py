@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from advisor.game.cards import Card
-from advisor.game.money import format_money
+from advisor.game.money import format_amount, format_money
 from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
 from advisor.game.rules import ROUND_CARDS
@@ -12,6 +12,7 @@ from advisor.game.table import Table
 from advisor.live.follower import Standing
 from advisor.live.outlook import Outlook
 from advisor.odds import summary
+from advisor.odds.kelly import Advice
 from advisor.text import counted
 
 _STOPPED = {
@@ -45,13 +46,32 @@ def _chance(chance: Fraction) -> str:
     return f"{min(max(float(chance), 0.001), 0.999):.1%}"
 
 
-def verdict(outlook: Outlook) -> str:
-    """What to do now."""
+def verdict(outlook: Outlook, width: int = 1000) -> str:
+    """What to do now. Fewer bets are named if that makes it fit."""
     if outlook.prices and outlook.position.betting_open:
-        return summary.headline(outlook.table, outlook.prices, outlook.alerts)
+        alerts = sorted(outlook.alerts, key=lambda bet: not (bet == "tie" and outlook.tie_alert))
+        words = summary.headline(outlook.table, outlook.prices, alerts)
+        for named in range(min(len(alerts) - 1, 3), 0, -1):
+            if len(words) > width:
+                words = summary.headline(outlook.table, outlook.prices, alerts[:named])
+                words += f" and {len(alerts) - named} more"
+        return words
     if outlook.position.in_round:
         return "Betting is closed while the round is dealt."
     return f"The shoe is over: fewer than {ROUND_CARDS} cards are left. Start a new shoe."
+
+
+def kelly_text(table: Table, advice: Advice, bankroll: int, width: int) -> str:
+    """With the bankroll it is for, and summed up if it would not fit."""
+    prefix = f"Kelly on {format_amount(bankroll)}"
+    words = summary.advice_text(table, advice).replace("Kelly", prefix, 1)
+    if len(words) <= width:
+        return words
+    if not advice.stakes:
+        return f"No bet: {advice.reason}."
+    stakes, in_all = counted(len(advice.stakes), "stake"), format_money(sum(advice.stakes.values()))
+    expected = format_money(advice.expected_profit, signed=True)
+    return f"{prefix}: {stakes}, {in_all} in all; expected profit {expected}."
 
 
 def notice(position: Position) -> str | None:
@@ -76,7 +96,8 @@ def standing_text(table: Table, standing: Standing) -> str:
     else:
         now = summary.stakes_text(table, standing.stakes) or "no bet"
     profit = format_money(standing.profit, signed=True)
-    text = f"{standing.name}: {now}. Bankroll {format_money(standing.bankroll)} ({profit})."
+    # The bankroll comes first, where a long list of stakes cannot push it off a screen.
+    text = f"{standing.name}, bankroll {format_money(standing.bankroll)} ({profit}): {now}."
     if standing.not_settled:
         text += f" {counted(standing.not_settled, 'stake')} not settled."
     return text

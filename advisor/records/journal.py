@@ -15,7 +15,8 @@ from advisor.errors import AdvisorError, DataError, UsageError
 from advisor.game.entries import Entry, parse_entry
 from advisor.game.table import Table
 from advisor.game.tracker import Tracker
-from advisor.tables.load import table_from_document
+from advisor.tables.build import build
+from advisor.tables.schema import TableKeyError
 
 VERSION = 1
 MAX_BYTES = 20_000_000
@@ -48,7 +49,11 @@ def replay(raw: bytes, name: str) -> Replayed:
         raise DataError(f"{name}, line 1: not the header of a journal. Name another file.")
     if header.get("version") != VERSION:
         raise DataError(f'{name}, line 1: the version is unknown. Restore "version": {VERSION}.')
-    tracker = Tracker(table_from_document(header["table"], name))
+    try:
+        # As recorded. Merging it as a table file would give an EZ Banker its commission back.
+        tracker = Tracker(build(header["table"]))
+    except TableKeyError as error:
+        raise DataError(f"{name}, line 1: {error}") from None
     for number, line in enumerate(lines[1:], start=2):
         record = _parsed(line)
         if record is None and number == len(lines):
