@@ -21,7 +21,7 @@ _CODE_OF_NAME = {str(card): code for code, card in enumerate(CARDS)}
 
 
 class Column:
-    """A categorical series of cells."""
+    """A series of cells, as text or categorical."""
 
     def __init__(self, series: pl.Series) -> None:
         self.series = series
@@ -29,12 +29,13 @@ class Column:
     @cached_property
     def _coded(self) -> tuple[pl.Series, NDArray[np.int32]]:
         """The distinct texts, the last of them empty, and each row's place among them."""
-        distinct = self.series.drop_nulls().unique()
+        series = self.series.cast(pl.Categorical)
+        distinct = series.drop_nulls().unique()
         codes = distinct.to_physical().to_numpy()
         empty = int(codes.max(initial=0)) + 1
         place = np.full(empty + 1, len(codes), np.int32)
         place[codes] = np.arange(len(codes))
-        rows = self.series.to_physical().fill_null(empty).to_numpy()
+        rows = series.to_physical().fill_null(empty).to_numpy()
         return distinct.cast(pl.String).append(pl.Series([""])), place[rows]
 
     def read(self, reader: Callable[[str], Any], dtype: Any) -> NDArray[Any]:

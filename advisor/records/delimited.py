@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,25 +24,44 @@ _SIGN = rb" (?:/|-|vs\.?) "
 _BYTES_AT_ONCE = 8_000_000
 
 
+class _Dialect(NamedTuple):
+    separator: str
+    width: int
+    has_header: bool
+    first_rows: list[list[str]]
+
+    def is_all_different(self, index: int) -> bool:
+        """Whether a column holds the likes of timestamps, which are slow to make categorical."""
+        cells = {row[index] for row in self.first_rows if index < len(row) and len(row[index]) > 12}
+        return len(cells) > max(100, 0.9 * len(self.first_rows))
+
+
 def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
     """None if the lines are too long to be the rows of a table."""
     if _parts_hands_with_a_sign(text[:5000]):
         text = re.sub(_SIGN, b"\t", text)
-    separator, width, has_header = _separator(text[:200_000].decode(errors="ignore"), chosen)
-    if width >= MAX_COLUMNS and not has_header:
+    dialect = _sniff(text[:200_000].decode(errors="ignore"), chosen)
+    separator, width = dialect.separator, dialect.width
+    if width >= MAX_COLUMNS and not dialect.has_header:
         return None
     check_shape(text.count(b"\n"), width)
     if separator == " ":
         text = re.sub(rb"(?m)^ +|(?<= ) +", b"", text)
     notes = [f"Cells are separated by {_NAMES[separator]}." if width > 1 else "One column."]
     # One spare column takes all that a row has beyond the others.
-    names = [f"c{index}" for index in range(width + 1)]
-    marked, lines = _mark_cells(text, ord(separator), len(names), notes)
+    schema = {
+        f"c{index}": pl.String() if dialect.is_all_different(index) else pl.Categorical()
+        for index in range(width + 1)
+    }
+    text = text.rstrip(b"\n") + b"\n"
+    marked, lines = _mark_plain_cells(text, separator.encode(), len(schema)) or _mark_cells(
+        text, ord(separator), len(schema), notes
+    )
     cells = pl.read_csv(
-        bytes([_CELL_END]).join(name.encode() for name in names) + b"\n" + marked,
+        chr(_CELL_END).join(schema).encode() + b"\n" + marked,
         separator=chr(_CELL_END),
         quote_char=None,
-        schema=dict.fromkeys(names, pl.Categorical),
+        schema=schema,
     )
     return headed(cells.with_columns(line=pl.Series(lines, dtype=pl.Int32)), chosen, notes)
 
@@ -53,8 +73,8 @@ def _parts_hands_with_a_sign(start: bytes) -> bool:
     return len(rounds) > 0.8 * len(re.findall(rb"(?m)^\w", start))
 
 
-def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int, bool]:
-    """The separator that shows a header or, failing that, splits most rows; and the rows' width."""
+def _sniff(start: str, chosen: Sequence[str]) -> _Dialect:
+    """The separator that shows a header or, failing that, splits most rows."""
     lines = start.split("\n")[: 4 * ROWS_TO_FIND_HEADER]
     ranked = []
     for separator in _NAMES:
@@ -72,15 +92,29 @@ def _separator(start: str, chosen: Sequence[str]) -> tuple[str, int, bool]:
         score = 0 if is_prose else header.score
         width = max(len(header.headings), usual) if score else max(widths, default=1)
         rank = (score, splits, separator == "," and not splits)
-        ranked.append((rank, (separator, width, score > 0)))
+        ranked.append((rank, _Dialect(separator, width, score > 0, data)))
     return max(ranked, key=lambda each: each[0])[1]
+
+
+def _mark_plain_cells(
+    text: bytes, separator: bytes, width: int
+) -> tuple[bytes, NDArray[np.intp]] | None:
+    """As `_mark_cells` but far quicker, if no quote protects anything and no row is too wide."""
+    outline = text.translate(None, bytes(set(range(256)) - set(b'"\n' + separator)))
+    if b'"""' in outline:
+        return None
+    outline = outline.replace(b'""', b"")
+    if b'"' in outline or separator * width in outline:
+        return None
+    marked = text.translate(bytes.maketrans(separator, bytes([_CELL_END])), b'"')
+    return marked, np.arange(1, outline.count(b"\n") + 1)
 
 
 def _mark_cells(
     text: bytes, separator: int, width: int, notes: list[str]
 ) -> tuple[bytes, NDArray[np.intp]]:
     """The text with one unmistakable byte between cells and one line a row; each row's line."""
-    data = np.frombuffer(bytearray(text.rstrip(b"\n") + b"\n"), np.uint8)
+    data = np.frombuffer(bytearray(text), np.uint8)
     line_ends = np.flatnonzero(data == _NEWLINE)
     is_cell_end = data == separator
     ends_row = np.ones(len(line_ends), dtype=bool)

@@ -17,7 +17,7 @@ MAX_CELLS = 500_000_000
 
 @dataclass(frozen=True)
 class Grid:
-    """`cells` has one categorical column for each heading, then `line`.
+    """`cells` has one column of text for each heading, then `line`.
 
     JSON adds `group`, which changes where a new list of rounds begins, and `event`, which marks
     objects that are no rounds.

@@ -30,8 +30,7 @@ def is_winner(text: Any) -> bool:
 def states_result(cells: Cells, node: dict[str, Any]) -> bool:
     """Whether an object is beyond doubt one round, so that its lists need no search."""
     by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
-    has_hands = all(is_hand(by_role.get(side)) for side in SIDES)
-    if not (has_hands or is_winner(by_role.get("winner"))):
+    if not (is_winner(by_role.get("winner")) or all(is_hand(by_role.get(s)) for s in SIDES)):
         return False
     is_flat = not any(isinstance(value, list | dict) for value in node.values())
     return is_flat or not (_holds_rounds(node) or as_rows(node))

@@ -47,6 +47,8 @@ def joined(runs: list[Run]) -> Run:
 
 
 def read_run(token: str, codes: Mapping[str, int]) -> Run:
+    if token.isdigit() and not codes:
+        return Run.unreadable(token)
     if (winner := read_winner(token, codes)) is not None:
         return Run(str(winner))
     word = plain(token)

@@ -134,6 +134,13 @@ def test_a_mistyped_id_is_pointed_out():
     assert "Line 3 makes a shoe of one round" in read("shoe,winner\n1,B\nl,P\n1,B\n").notes
 
 
+def test_long_ids_and_times_that_never_repeat():
+    lines = [f"shoe-number-{at:05},2024-05-01 {at // 60:02}:{at % 60:02},B\n" for at in range(150)]
+    assert read("shoe,time,winner\n" + "".join(lines)).winners == " ".join("B" * 150)
+    with pytest.raises(UsageError, match="times run backwards"):
+        read("ticket,time,winner\n" + "".join(reversed(lines)))
+
+
 def test_stray_blank_rows_do_not_make_shoes():
     assert read(OWN.replace("\n1,2", "\n\n1,2")).winners == TWO_SHOES
     assert read("winner\n\nB\n\nP\n\nB\n\nT\n").winners == "BPBT"
