@@ -113,8 +113,9 @@ class Journal:
                     raise UsageError(f"{path} is a folder or a device. Name a file to record in.")
                 if not path.parent.is_dir():
                     raise UsageError(f"{path}: there is no folder {path.parent}. Create it first.")
+                path.open("ab").close()  # the lock would report some failures as "in use"
                 real = path.resolve()
-                lock = FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
+                lock = FileLock(real.with_name(f".{real.name[:200]}.lock"), timeout=0)
                 held.enter_context(lock)
                 held.callback(self._tidy_up, Path(lock.lock_file))
                 self._created = not existed
