@@ -37,10 +37,11 @@ class View:
         session: Session,
         number: int,
         results: Sequence[str],
-        bankroll: float,
+        bankroll: int,
         last: LastBet | None,
-        cards: tuple[list[float], list[int], list[int]] | None,
+        cards: bytes,
     ) -> None:
+        """`bankroll` is in hundredths; `cards` packs evs, values and ranks as doubles, if known."""
         self._session, self._bankroll, self._cards = session, bankroll, cards
         self.round = number
         """The coming round's number in its shoe, from 1."""
@@ -56,7 +57,7 @@ class View:
     @property
     def bankroll(self) -> float:
         self._session.read_bankroll = True
-        return self._bankroll
+        return self._bankroll / 100
 
     @property
     def memory(self) -> dict[Any, Any]:
@@ -66,23 +67,23 @@ class View:
     @property
     def ev(self) -> dict[str, float]:
         """Each bet's exact expected profit per unit."""
-        return dict(zip(self._session.bets, self._known()[0], strict=True))
+        return dict(zip(self._session.bets, self._known(), strict=False))
 
     @property
     def unseen(self) -> list[int]:
         """Unseen cards by point value: `unseen[0]` is tens and faces, `unseen[1]` aces."""
-        return self._known()[1]
+        return list(map(int, self._known()[-23:-13]))
 
     @property
     def ranks(self) -> dict[str, int]:
         """Unseen cards by rank, "A" to "K". A card entered as 0 lowers none of them."""
-        return dict(zip("A23456789TJQK", self._known()[2], strict=True))
+        return dict(zip("A23456789TJQK", map(int, self._known()[-13:]), strict=True))
 
     def true_count(self, tags: Sequence[float]) -> float:
         """The true count for ten tags, ace to ten."""
         return float(true_count(self.unseen, self._session.decks, tags))
 
-    def _known(self) -> tuple[list[float], list[int], list[int]]:
-        if self._cards is None:
+    def _known(self) -> Sequence[float]:
+        if not self._cards:
             raise NoCardsError
-        return self._cards
+        return memoryview(self._cards).cast("d")

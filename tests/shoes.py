@@ -6,7 +6,7 @@ from collections import Counter
 from hypothesis import strategies as st
 
 from advisor import Card, Shoe
-from advisor.tables.load import table_from_document
+from advisor.tables.load import table_from_layer
 
 DECK = [(rank, suit) for rank in range(1, 14) for suit in range(4)]
 
@@ -28,4 +28,4 @@ def small_shoes(most=8):
 
 
 def table_of(text, extends="standard"):
-    return table_from_document({"extends": extends, **tomllib.loads(text)}, "test.toml")
+    return table_from_layer({"extends": extends, **tomllib.loads(text)}, "test.toml")

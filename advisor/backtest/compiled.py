@@ -6,7 +6,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 from advisor.game import limits, settlement
+from advisor.jit import compile_cached
 from advisor.ledger import kernel
 from advisor.ledger.kernel import Book, Deal, Terms
 from strategies import progressions
@@ -16,7 +19,6 @@ _MODULES = (kernel, limits, settlement, progressions)
 
 @cache
 def _compiled() -> Any:
-    import numba
     from numba.extending import register_jitable
 
     # The loop allocates nothing, so reference counting would be pure cost.
@@ -32,16 +34,18 @@ def _compiled() -> Any:
 
     # numba watches this file only; naming the cache after the other sources keeps it fresh.
     play.__qualname__ = f"play_{source[:16]}"
-    try:
-        return numba.njit(cache=True, **options)(play)
-    except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return numba.njit(**options)(play)
+    return compile_cached(play, **options)
 
 
 def compiled_engine(terms: Terms, deal: Deal, book: Book) -> Callable[[int, int, int], int]:
-    arrays = tuple(terms), tuple(deal), tuple(book)
+    # Every call then has the same array types, so the one compiled version can be entered
+    # without numba's check of them, which a user's strategy would pay for in every round.
+    arrays = [
+        tuple(np.require(each, requirements=["C", "W"]) for each in group)
+        for group in (terms, deal, book)
+    ]
     play = _compiled()
-    play(*arrays, 0, 0, 0)
-    # A user's strategy calls this once a round; its own entry point skips the check of types.
-    signature = tuple(map(play.typeof_pyval, (*arrays, 0, 0, 0)))
-    return partial(play.overloads[signature].entry_point, *arrays)
+    if not play.overloads:
+        play(*arrays, 0, 0, 0)
+    (version,) = play.overloads.values()
+    return partial(version.entry_point, *arrays)

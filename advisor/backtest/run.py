@@ -111,9 +111,8 @@ def _market(job: Job) -> Market:
     """Built once for each job in each process."""
     if job.token not in _markets:
         _markets.clear()
-        _markets[job.token] = Market(
-            job.table, [each.plan for each in job.contenders], job.left_out
-        )
+        plans = [each.plan for each in job.contenders]
+        _markets[job.token] = Market(job.table, plans, job.left_out, compiled=job.compiled)
     return _markets[job.token]
 
 

@@ -63,7 +63,7 @@ def run(arguments: list[str] | None = None) -> None:
     tolerate_any_encoding(sys.stdout)
     tolerate_any_encoding(sys.stderr)
     # Work is shared out by process; threads inside BLAS would only compete with that.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     running.arguments[:] = sys.argv[1:] if arguments is None else arguments
     try:
         try:

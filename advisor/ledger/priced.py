@@ -57,7 +57,14 @@ class Priced:
 class Market:
     """The bets that some strategies may make at a table, ready to price and to settle."""
 
-    def __init__(self, table: Table, plans: Sequence[Plan], left_out: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        table: Table,
+        plans: Sequence[Plan],
+        left_out: Iterable[str] = (),
+        *,
+        compiled: bool = False,
+    ) -> None:
         wanted: set[str] = set()
         for plan in plans:
             wanted |= plan.bets(table) - (set() if plan.file else set(left_out))
@@ -65,7 +72,7 @@ class Market:
         self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in wanted]
         self.ids = tuple(bet.id for bet in self.bets)
         levels = [plan.parameters.get("min_ev", 0.0) for plan in plans if plan.file is None]
-        self.pricer = BatchPricer(table, self.bets, levels)
+        self.pricer = BatchPricer(table, self.bets, levels, compiled=compiled)
         self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
         families = self.pricer.families
         self.family_starts = np.cumsum([0, *(len(family.returns) for family in families)])

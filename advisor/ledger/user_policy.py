@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from decimal import Decimal
 from functools import partial
-from math import inf
+from math import isfinite, nan
 from numbers import Real
 from typing import Any
 
@@ -16,6 +16,7 @@ from advisor.game.cases import UNSETTLED
 from advisor.game.limits import Counts
 from advisor.game.money import MAX_BANKROLL
 from advisor.game.rules import WINNERS
+from advisor.ledger.kernel import ENTRY
 from advisor.ledger.policies import Turn
 from advisor.ledger.priced import Market, Priced
 from advisor.ledger.specs import Plan
@@ -23,6 +24,11 @@ from advisor.ledger.terms import Recorded
 from advisor.ledger.user_file import StrategyError
 from advisor.text import quoted
 from strategies.view import LastBet, NoCardsError, Session, View
+
+_FIELDS = len(ENTRY.names or ())
+_BET, _STAKE, _PROFIT, _REBATE = map(
+    (ENTRY.names or ()).index, ("bet", "stake", "profit", "rebate")
+)
 
 
 class UserStaker:
@@ -51,16 +57,19 @@ class UserStaker:
             self._drive(turn)
 
     def _drive(self, turn: Turn) -> None:
+        # This runs once a round, so arrays are reached through memoryviews, which index fastest.
         priced, deal, book, rows, advance, rehearsal = turn
-        bankrolls, stopped = book.accounts["bankroll"], book.accounts["stopped"]
-        part, states = slice(rows.start, rows.stop), priced.states
-        cards = (each[part].tolist() for each in (priced.ev, states.values, states.ranks))
-        facts = (e[part].tolist() for e in (deal.trip, priced.shoe, priced.number, priced.winner))
-        entries, done, playing, has_cards = 0, rows.start, -1, self._record.has_cards
-        for row, known, trip, shoe, number, winner in zip(
-            rows, zip(*cards, strict=True), *facts, strict=True
-        ):
-            if stopped.item(trip):
+        bankrolls, stopped = book.accounts["bankroll"].data, book.accounts["stopped"].data
+        known = (priced.ev, priced.states.values, priced.states.ranks)
+        cards = np.hstack(known, dtype=np.float64).tobytes() if self._record.has_cards else b""
+        width = len(cards) // len(priced)
+        columns = deal.trip, priced.shoe, priced.number, priced.winner
+        facts = zip(rows, *(each[rows.start : rows.stop].tolist() for each in columns), strict=True)
+        wanted, decided = deal.wanted.data, deal.decided.data
+        written = book.entries.view(np.int64).data
+        entries, done, playing = 0, rows.start, -1
+        for row, trip, shoe, number, winner in facts:
+            if stopped[trip]:
                 continue
             if shoe != self._shoe:
                 self._shoe, self._results = shoe, []
@@ -71,11 +80,11 @@ class UserStaker:
             if self._rehearsed:
                 stakes = self._rehearsed.pop()
             else:
-                bankroll, shown = bankrolls.item(trip) / 100, known if has_cards else None
-                view = View(self._session, number, self._results, bankroll, self._last, shown)
+                own = cards[row * width : (row + 1) * width]
+                view = View(self._session, number, self._results, bankrolls[trip], self._last, own)
                 stakes = self._call(view, shoe, number)
-            if stakes is not None:
-                self._write(stakes, turn, row)
+            if stakes is not None and (problem := self._write(stakes, wanted, decided, row)):
+                raise StrategyError(f"{self._file.path}{self._when(shoe, number)}: {problem}")
             if rehearsal:
                 self._rehearsed.append(stakes)
                 break
@@ -83,7 +92,7 @@ class UserStaker:
                 # Rounds without a bet move no money, so they wait to be played with this one.
                 first, entries, done = entries, advance(done, row + 1), row + 1
                 if entries > first:
-                    self._remember(book.entries[first:entries].tolist())
+                    self._remember(written, first, entries)
             self._results.append(WINNERS[winner])
         advance(done, rows.stop)
 
@@ -108,44 +117,41 @@ class UserStaker:
         except (Exception, SystemExit) as error:
             raise StrategyError(self._file.describe(error, self._when(shoe, number))) from None
 
-    def _write(self, stakes: Any, turn: Turn, row: int) -> None:
+    def _write(self, stakes: Any, wanted: Any, decided: Any, row: int) -> str | None:
+        """Enter the stakes, or say what is wrong with them."""
         if type(stakes) is not dict and not isinstance(stakes, Mapping):
             fix = 'Return stakes by bet, as in {"banker": view.unit}, or None.'
-            raise self._refused(turn, row, f"it returned {quoted(str(stakes))}. {fix}")
-        for bet, amount in stakes.items():
+            return f"it returned {quoted(str(stakes))}. {fix}"
+        for bet, given in stakes.items():
             column = self._column.get(bet)
             if column is None:
-                hint = did_you_mean(str(bet), self._column)
-                raise self._refused(turn, row, f"this table has no bet {quoted(str(bet))}. {hint}")
-            if type(amount) is not float:
-                is_number = isinstance(amount, Real | Decimal) and not isinstance(amount, bool)
-                if not is_number or amount != amount:
-                    raise self._bad_stake(turn, row, bet, amount)
-                amount = float(max(-1, min(amount, MAX_BANKROLL)))
-            if not 0 <= amount < inf:
-                raise self._bad_stake(turn, row, bet, stakes[bet])
-            if (
-                amount
-                and self._record.must_settle
-                and turn.deal.decided.item(row, column) == UNSETTLED
-            ):
-                needs = self._market.bets[column].needs
-                raise self._refused(turn, row, f"{bet} needs {needs}, which this round lacks.")
+                return (
+                    f"this table has no bet {quoted(str(bet))}. "
+                    f"{did_you_mean(str(bet), self._column)}"
+                )
+            amount = given if type(given) is float and given <= MAX_BANKROLL else _amount(given)
+            if not amount >= 0:
+                return f"the stake on {bet} is {quoted(str(given))}. Use a number, zero or more."
+            if decided[row, column] == UNSETTLED and amount and self._record.must_settle:
+                return f"{bet} needs {self._market.bets[column].needs}, which this round lacks."
             # Round down to a hundredth, forgiving the error in floats such as 1.1 × 3.
-            turn.deal.wanted[row, column] = int(min(amount, MAX_BANKROLL) * 100 + 1e-4)
+            wanted[row, column] = int(amount * 100 + 1e-4)
+        return None
 
-    def _bad_stake(self, turn: Turn, row: int, bet: str, amount: object) -> StrategyError:
-        problem = f"the stake on {bet} is {quoted(str(amount))}. Use a number, zero or more."
-        return self._refused(turn, row, problem)
+    def _remember(self, written: Any, first: int, stop: int) -> None:
+        stakes, profit, rebate = {}, 0, 0
+        for at in range(first * _FIELDS, stop * _FIELDS, _FIELDS):
+            stakes[self._market.ids[written[at + _BET]]] = written[at + _STAKE] / 100
+            profit += written[at + _PROFIT]
+            rebate += written[at + _REBATE]
+        result = "won" if profit > rebate else "lost" if profit < rebate else "pushed"
+        self._last = LastBet(stakes, profit / 100, result)
 
-    def _refused(self, turn: Turn, row: int, problem: str) -> StrategyError:
-        when = self._when(int(turn.priced.shoe[row]), int(turn.priced.number[row]))
-        return StrategyError(f"{self._file.path}{when}: {problem}")
 
-    def _remember(self, entries: list[tuple[Any, ...]]) -> None:
-        stakes, total, net = {}, 0, 0
-        for _, bet, stake, _, profit, _, rebate, _ in entries:
-            stakes[self._market.ids[bet]] = stake / 100
-            total += profit
-            net += profit - rebate
-        self._last = LastBet(stakes, total / 100, "won" if net > 0 else "lost" if net else "pushed")
+def _amount(given: Any) -> float:
+    """Any kind of number as a float that is no larger than a bankroll can be; NaN for the rest."""
+    if type(given) is not int and (
+        isinstance(given, bool) or not isinstance(given, Real | Decimal) or not isfinite(given)
+    ):
+        return nan
+    return float(max(-1, min(given, MAX_BANKROLL)))

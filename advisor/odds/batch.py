@@ -19,20 +19,23 @@ from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.odds.blocks import BlockCounter, Floats
+from advisor.odds.blocks import STATES_WORTH_COMPILING, BlockCounter, Floats
 from advisor.odds.counting import counting_rows
 from advisor.odds.openings import opening_chances
 from advisor.odds.prices import as_table, price
 
 # Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
 _TOO_CLOSE = 1e-13
+_STATES_AT_ONCE = 8192
 
 
 class Family:
     """The bets of one family among those priced, and the cases that they tell apart."""
 
-    def __init__(self, table: Table, bets: Sequence[Bet], columns: Sequence[int]) -> None:
-        self.columns = list(columns)
+    def __init__(
+        self, table: Table, bets: Sequence[Bet], columns: Sequence[int], compiled: bool
+    ) -> None:
+        self.columns, self._compiled = list(columns), compiled
         pay_tables = tuple(bets[column].pay_table for column in columns)
         on_opening = bets[columns[0]].on_opening
         self.cases = opening_cases(pay_tables) if on_opening else outcome_cases(pay_tables)
@@ -63,7 +66,7 @@ class Family:
         out_of = _six_card_sequences(states)
         ways: Floats = np.empty((len(self.returns), len(states)))
         if len(ways) > 1:
-            ways[1:] = self._case_counter.ways(states.values)
+            ways[1:] = self._case_counter.ways(states.values, compiled=self._compiled)
         ways[0] = out_of - ways[1:].sum(axis=0)
         return np.asarray(ways / out_of).T
 
@@ -71,7 +74,8 @@ class Family:
         if isinstance(self.cases, OpeningCases) or len(self.returns) - 1 <= len(self.columns):
             return np.asarray(self.chances(states) @ self.returns)
         # With more cases than bets, folding the payouts into the table leaves fewer rows.
-        return np.asarray(self._profit_counter.ways(states.values) / _six_card_sequences(states)).T
+        profit = self._profit_counter.ways(states.values, compiled=self._compiled)
+        return np.asarray(profit / _six_card_sequences(states)).T
 
 
 def _six_card_sequences(states: States) -> Floats:
@@ -85,16 +89,28 @@ def _six_card_sequences(states: States) -> Floats:
 class BatchPricer:
     """Prices some of a table's bets, exactly at zero and at each of `thresholds`."""
 
-    def __init__(self, table: Table, bets: Sequence[Bet], thresholds: Iterable[float] = ()) -> None:
-        self.table, self.bets = replace(table, bets={bet.id: bet for bet in bets}), bets
+    def __init__(
+        self,
+        table: Table,
+        bets: Sequence[Bet],
+        thresholds: Iterable[float] = (),
+        *,
+        compiled: bool = False,
+    ) -> None:
+        self.bets = bets
+        self._alone = [replace(table, bets={bet.id: bet}) for bet in bets]
         self.needs_suits = any(bet.needs == "suits" for bet in bets)
         self._thresholds = {0.0, *thresholds}
         self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
         outcome = [column for column, bet in enumerate(bets) if not bet.on_opening]
         opening = [column for column, bet in enumerate(bets) if bet.on_opening]
-        self.families = [Family(table, bets, group) for group in (outcome, opening) if group]
+        self.families = [
+            Family(table, bets, group, compiled) for group in (outcome, opening) if group
+        ]
         # For evs alone, opening bets are cheaper one by one than jointly.
-        self._apart = self.families[: bool(outcome)] + [Family(table, bets, [c]) for c in opening]
+        self._apart = self.families[: bool(outcome)] + [
+            Family(table, bets, [c], compiled) for c in opening
+        ]
 
     def ev(self, states: States) -> Floats:
         """By state and bet."""
@@ -111,9 +127,11 @@ class BatchPricer:
         for family, part in parts:
             ev[:, family.columns] = part
         for threshold in self._thresholds:
-            close = np.flatnonzero(np.abs(ev - threshold) < self._error) // len(self.bets)
-            for row in np.unique(close):
-                ev[row] = [each.ev for each in price(states.shoe(row), self.table).bets.values()]
+            close = (ev > threshold - self._error) & (ev < threshold + self._error)
+            for place in np.flatnonzero(close).tolist():
+                row, column = divmod(place, len(self.bets))
+                (exact,) = price(states.shoe(row), self._alone[column]).bets.values()
+                ev[row, column] = exact.ev
         return ev
 
 
@@ -138,7 +156,11 @@ def price_batch(
         raise UsageError(
             f"State {row} has fewer than six cards, too few for a round. Leave it out."
         )
-    ev = BatchPricer(table, chosen).ev(states)
+    pricer = BatchPricer(table, chosen, compiled=len(states) >= STATES_WORTH_COMPILING)
+    ev = np.empty((len(states), len(chosen)))
+    for start in range(0, len(states), _STATES_AT_ONCE):
+        rows = slice(start, start + _STATES_AT_ONCE)
+        ev[rows] = pricer.ev(states[rows])
     return {bet.id: ev[:, column] for column, bet in enumerate(chosen)}
 
 

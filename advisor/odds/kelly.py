@@ -233,7 +233,8 @@ def advise(
     chances = []
     for family in kelly.families:
         if isinstance(family.cases, OpeningCases):
-            ways, out_of = opening_ways(family.cases, shoe)
+            by_case, out_of = opening_ways(family.cases, shoe)
+            ways = by_case.tolist()
         else:
             assert counter is not None
             ways, out_of = counter.ways(shoe)

@@ -107,7 +107,7 @@ def _thinning(values: Array, ranks: Array, pool: Array) -> tuple[Array, Array]:
     )
 
 
-def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[list[int], int]:
+def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[Array, int]:
     """Exact ways for each case, and how many there are in all."""
     counts = shoe.cards if cases.uses_suits else shoe.ranks
     unseen, infinite = shoe.unseen, shoe.is_infinite
@@ -120,7 +120,7 @@ def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[list[int], int]:
         ways = cells.base * out_of + hands[0] @ cells.one_hand * other_hand
         if both is not None:
             ways += both[0] @ cells.two_hands
-        return ways.astype(np.int64).tolist(), out_of
+        return ways.astype(np.int64), out_of
 
     left, of = _thinning(*(np.array([each]) for each in (shoe.values, shoe.ranks, counts)))
     common = np.gcd(left[0], of[0])
@@ -135,7 +135,7 @@ def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[list[int], int]:
     ways += thinned(hands, cells.one_hand_thinning, cells.one_hand) * other_hand
     if both is not None:
         ways += thinned(both, cells.two_hand_thinning, cells.two_hands)
-    return ways.tolist(), out_of * scale**8
+    return ways, out_of * scale**8
 
 
 def opening_chances(cases: OpeningCases, states: States) -> NDArray[np.float64]:

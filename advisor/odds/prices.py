@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
 from math import lcm
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,6 +104,28 @@ class EventCounter:
         return np.einsum("rm,m->r", self._rows, drawn).tolist(), out_of
 
 
+class _OpeningBets:
+    """Bets on the first four cards whose cases are counted together."""
+
+    def __init__(self, bets: Sequence[Bet]) -> None:
+        self._cases = opening_cases(tuple(bet.pay_table for bet in bets))
+        self._to_lines = np.vstack(
+            [
+                np.equal.outer(np.arange(len(bet.payouts)), lines)
+                for bet, lines in zip(bets, self._cases.lines.T, strict=True)
+            ]
+        ).astype(np.int64)
+        ends = list(accumulate(len(bet.payouts) for bet in bets))
+        self.bets = [
+            (bet.id, end - len(bet.payouts), end) for bet, end in zip(bets, ends, strict=True)
+        ]
+
+    def ways(self, shoe: Shoe) -> tuple[list[int], int]:
+        """For each line of each bet in turn."""
+        by_case, out_of = opening_ways(self._cases, shoe)
+        return (self._to_lines @ by_case).tolist(), out_of
+
+
 class _TablePricer:
     def __init__(self, table: Table) -> None:
         events: dict[bytes, NDArray[np.bool_]] = {}
@@ -112,40 +135,38 @@ class _TablePricer:
             return list(events).index(event.tobytes())
 
         self._winners = [row(np.equal(WINNER_OF_OUTCOME, each)) for each in range(len(WINNERS))]
-        self._outcome_bets, self._opening_bets = [], []
+        self._returns = {bet.id: _Returns.of(table, bet) for bet in table.bets.values()}
+        self._outcome_bets = []
         for bet in table.bets.values():
-            returns = _Returns.of(table, bet)
-            if bet.on_opening:
-                cases = opening_cases((bet.pay_table,))
-                lines = cases.lines[:, 0].tolist()
-                by_case = returns._replace(
-                    scaled=tuple(returns.scaled[line] for line in lines),
-                    wins=tuple(returns.wins[line] for line in lines),
-                )
-                self._opening_bets.append((bet.id, cases, by_case))
-            else:
-                outcomes = outcome_cases((bet.pay_table,))
-                line = outcomes.lines[outcomes.case_of, 0]
+            if not bet.on_opening:
+                cases = outcome_cases((bet.pay_table,))
+                line = cases.lines[cases.case_of, 0]
                 rows = [row(line == each) for each in range(len(bet.lines))]
-                self._outcome_bets.append((bet.id, rows, returns))
+                self._outcome_bets.append((bet.id, rows))
         self._counter = EventCounter(np.array(list(events.values())))
-        self._order = tuple(table.bets)
+        by_rank, by_suit = (
+            [b for b in table.bets.values() if b.needs == n] for n in ("ranks", "suits")
+        )
+        self._together = [_OpeningBets(bets) for bets in (by_rank, by_suit) if bets]
+        # Without every suit known, counting suit bets jointly costs far more than one by one.
+        self._apart = self._together[: bool(by_rank)] + [_OpeningBets([bet]) for bet in by_suit]
 
     def price(self, shoe: Shoe) -> Prices:
         ways, out_of = self._counter.ways(shoe)
-        bets = {}
-        for bet_id, rows, returns in self._outcome_bets:
+        bets: dict[str, Any] = dict.fromkeys(self._returns)
+        for bet_id, rows in self._outcome_bets:
             lines = [ways[row] for row in rows]
             lines.append(out_of - sum(lines))
-            bets[bet_id] = Price(lines, out_of, returns)
-        for bet_id, cases, returns in self._opening_bets:
-            bets[bet_id] = Price(*opening_ways(cases, shoe), returns)
+            bets[bet_id] = Price(lines, out_of, self._returns[bet_id])
+        for group in self._together if sum(shoe.cards) == shoe.unseen else self._apart:
+            lines, openings = group.ways(shoe)
+            for bet_id, start, end in group.bets:
+                bets[bet_id] = Price(lines[start:end], openings, self._returns[bet_id])
         chances = (Fraction(ways[row], out_of) for row in self._winners)
-        probabilities: dict[str, Fraction] = dict(zip(WINNERS, chances, strict=True))
-        return Prices(shoe.unseen, probabilities, {each: bets[each] for each in self._order})
+        return Prices(shoe.unseen, dict(zip(WINNERS, chances, strict=True)), bets)
 
 
-_pricer = lru_cache(maxsize=32)(_TablePricer)
+_pricer = lru_cache(maxsize=256)(_TablePricer)
 _built_in = lru_cache(maxsize=8)(load_table)
 
 

@@ -1,7 +1,7 @@
 """A study from start to finish: what to measure, and the findings as JSON."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -16,6 +16,7 @@ from advisor.game.money import format_amount
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
+from advisor.odds.blocks import STATES_WORTH_COMPILING
 from advisor.odds.prices import price
 from advisor.study import tags as tagging
 from advisor.study.measure import TIE_PAYOUTS, Measured, Subject, measure
@@ -48,6 +49,8 @@ def study(
     subject = (
         Subject(table, tuple(table.bets)) if question.bet is None else _subject(question, source)
     )
+    states = len(source) * source.rounds_a_shoe(table) * len(subject.bets)
+    subject = replace(subject, compiled=states >= STATES_WORTH_COMPILING)
     # A ranking is slow for each shoe, so its tasks are smaller and Ctrl-C loses less.
     pieces = source.tasks() if question.bet else source.pieces(2 * SHOES_A_BATCH)
     measured: Measured | None = None
@@ -93,7 +96,7 @@ def _subject(question: Question, source: Source) -> Subject:
         candidates = [tags] if tags else tagging.candidate_tags(effects, question.level)
         shoes = min(max(len(source), 1000), tagging.TRAINING_SHOES)
         count = tagging.best_count(table, bet, candidates, source.seed, shoes)
-    return Subject(table, (bet.id,), True, count, stake, main_stake)
+    return Subject(table, (bet.id,), in_depth=True, count=count, stake=stake, main_stake=main_stake)
 
 
 def _stakes(question: Question, bet: Bet) -> tuple[int, int]:

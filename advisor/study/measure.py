@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any, Self
 
@@ -33,6 +33,7 @@ class Subject:
 
     table: Table
     bets: tuple[str, ...]
+    compiled: bool = False
     in_depth: bool = False  # the rest applies to the study of one bet
     count: Count | None = None
     stake: int = 100
@@ -86,16 +87,15 @@ class _Dealt:
 class _Measurer:
     def __init__(self, subject: Subject) -> None:
         self.subject, table = subject, subject.table
+        pricer = partial(BatchPricer, compiled=subject.compiled)
         self.to_the_end = load_table(table, cut_card=0)
-        self.pricers = {bet: BatchPricer(table, [table.bets[bet]]) for bet in subject.bets}
+        self.pricers = {bet: pricer(table, [table.bets[bet]]) for bet in subject.bets}
         mains = [bet for bet in table.bets.values() if bet.is_main]
-        self.mains = BatchPricer(table, mains) if subject.main_stake else None
+        self.mains = pricer(table, mains) if subject.main_stake else None
         self.ties = {}
         if subject.in_depth and subject.bets == ("tie",) and len(table.bets["tie"].lines) == 1:
             tables = {pays: load_table(table, pays={"tie": pays}) for pays in TIE_PAYOUTS}
-            self.ties = {
-                pays: BatchPricer(each, [each.bets["tie"]]) for pays, each in tables.items()
-            }
+            self.ties = {pays: pricer(each, [each.bets["tie"]]) for pays, each in tables.items()}
 
     def measure(self, batch: Source) -> Measured:
         subject = self.subject

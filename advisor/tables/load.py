@@ -56,8 +56,8 @@ def load_table(
         raise UsageError(f"{option}: {error.problem}") from None
 
 
-def table_from_document(document: Mapping[str, Any], source: str) -> Table:
-    """The table that a file holds or a journal records. `source` names it in errors."""
+def table_from_layer(document: Mapping[str, Any], source: str) -> Table:
+    """The table that a file describes. `source` names it in errors."""
     try:
         return build(layers.resolve(dict(document)))
     except TableKeyError as error:
@@ -71,7 +71,7 @@ def _given(**settings: object) -> dict[str, Any]:
 def _read(source: str) -> Table:
     names = layers.built_in_names()
     if (name := source.lower()) in names:
-        return table_from_document({"name": name, **layers.built_in_layer(name)}, name)
+        return table_from_layer({"name": name, **layers.built_in_layer(name)}, name)
     path = Path(source)
     if path.suffix.lower() != ".toml" and not os.path.isfile(source):  # noqa: PTH113 (never raises)
         raise UsageError(
@@ -91,4 +91,4 @@ def _read(source: str) -> Table:
         if isinstance(error, UsageError | DataError):
             raise
         raise DataError(f"{path}: holds a number too long to read. Shorten it.") from None
-    return table_from_document({"name": path.stem[:100], **document}, str(path))
+    return table_from_layer({"name": path.stem[:100], **document}, str(path))

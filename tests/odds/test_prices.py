@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 from advisor import Card, Shoe, UsageError, load_table, price, price_batch
 from advisor.game.rounds import Rounds, SeenRound
-from advisor.game.rules import Round
+from advisor.game.rules import WINNER_OF_OUTCOME, Round
 from advisor.game.settlement import profits
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
+from advisor.odds.blocks import BlockCounter
+from advisor.odds.counting import counting_rows, multiset_ways
 from advisor.odds.in_round import round_chances
 from advisor.records.dealer import deal
 from tests import oracle
@@ -123,11 +125,12 @@ def test_exactly_zero_is_not_positive():
     assert price_batch([shoe], table)["player_pair"][0] == 0
 
 
+@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("decks", [1, 8, 9, 16])
-def test_batches_equal_single_states(decks):
+def test_batches_equal_single_states(decks, compiled):
     table = load_table("all", decks=decks, cut_card=0)
     states = States.before(deal(table, decks, 0, 6), decks, suits=True)
-    pricer = BatchPricer(table, list(table.bets.values()))
+    pricer = BatchPricer(table, list(table.bets.values()), compiled=compiled)
     alone, jointly = pricer.ev(states), pricer.joint(states)[1]
     rows = {*range(0, len(states), 23), *np.flatnonzero(states.unseen < 12)}
     for row in rows:
@@ -135,6 +138,15 @@ def test_batches_equal_single_states(decks):
         for found in (alone[row], jointly[row]):
             assert found == pytest.approx(exact, abs=1e-12)
             assert (np.sign(found) == np.sign(exact)).all()
+
+
+@given(st.lists(st.integers(0, 32), min_size=9, max_size=9), st.integers(6, 128))
+def test_batch_counts_are_exact_up_to_eight_decks(low_cards, tens):
+    values, events = (tens, *low_cards), np.equal.outer(range(3), WINNER_OF_OUTCOME)
+    rows = counting_rows(events)
+    for compiled in (False, True):
+        found = BlockCounter(rows).ways(np.array([values]), compiled=compiled)[:, 0]
+        assert found.astype(np.int64).tolist() == (rows @ multiset_ways(values)).tolist()
 
 
 @given(st.lists(st.lists(st.integers(0, 2), min_size=13, max_size=13), min_size=1, max_size=5))

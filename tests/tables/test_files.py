@@ -1,10 +1,12 @@
 import json
+from dataclasses import astuple
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from advisor import DataError, Shoe, load_table, price
-from advisor.tables.load import table_from_document
+from advisor.tables.build import build
 
 BASE = 'extends = "standard"\n'
 OWN = BASE + "[bets.own]\nlines = "
@@ -71,7 +73,29 @@ def test_commission_asked_for_is_charged_on_any_banker_bet():
     )
 
 
+def test_format_1_opens_with_every_term():
+    table = load_table(Path(__file__).parents[1] / "formats" / "table-1.toml")
+    assert (table.name, table.decks, table.burn, table.cut_card) == ("High limit", 6, 3, 26)
+    assert (table.chips, table.step, table.minimum) == ((500, 2500, 10_000), 500, 2500)
+    assert astuple(table.commission) == (Fraction(4, 100), 50, 25, "nearest")
+    assert astuple(table.rebate) == (Fraction(11, 1000), "lost")
+    lucky, bets = table.bets["lucky6"], table.bets
+    assert (lucky.payout_text, lucky.max_share_of_main, lucky.closes_after_round) == (
+        "12/23:1",
+        0.25,
+        50,
+    )
+    assert [bet for bet in bets if not bets[bet].needs_main_bet] == [
+        "banker",
+        "player",
+        "tie",
+        "super6",
+    ]
+    assert bets["close_call"].payouts == (0, -1, 3.5, -1)
+    assert (bets["royal"].needs, bets["royal"].maximum, len(bets)) == ("suits", 500_00, 10)
+
+
 def test_a_table_survives_as_json():
     table = load_table(Path(__file__).parents[1] / "formats" / "table-1.toml")
-    again = table_from_document(json.loads(json.dumps(table.document)), "journal")
+    again = build(json.loads(json.dumps(table.document)))
     assert vars(again) == vars(table)

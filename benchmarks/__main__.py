@@ -1,0 +1,73 @@
+"""Print the tables of docs/performance.md. `--scale` adds the million-shoe runs."""
+
+import os
+import platform
+import sys
+from collections.abc import Callable
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+from benchmarks import engine, processes, reading, screen
+
+
+def _row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def _one_core() -> None:
+    walk = engine.baseline()
+    print(f"W = {walk:.0f} µs a state\n")
+    _row("Work", "µs", "Against W", "Goal")
+    _row(*["---"] * 4)
+    jobs: tuple[tuple[str, Callable[[], float], int], ...] = (
+        (
+            "Batch: Banker, Player, Tie",
+            lambda: engine.batch("standard", ["banker", "player", "tie"]),
+            150,
+        ),
+        ("Batch: the `all` table", lambda: engine.batch("all", None), 12),
+        ("One state: `all`, suits known", lambda: engine.one_state(suits=True), 1),
+        ("One state: `all`, ranks only", lambda: engine.one_state(suits=False), 1),
+        (
+            "A round of `positive-ev`, `standard` table",
+            lambda: engine.backtest(["positive-ev"]),
+            80,
+        ),
+        ("A round of each further progression", engine.further_progression, 500),
+        ("A round of a user's strategy that always bets", engine.user_strategy, 25),
+    )
+    for work, measure, goal in jobs:
+        took = measure()
+        _row(work, f"{took:.3g}", f"W / {walk / took:.3g}", f"W / {goal}")
+    for rows in (2, 32):
+        rate, share = engine.share_of_matrix_rate(rows)
+        print(f"\nKernel with {rows} rows: {share:.0%} of {rate:.0f} GFLOP/s", end="")
+    print("\n")
+
+
+def _whole_commands() -> None:
+    _row("Command", "Measured")
+    _row("---", "---")
+    for words in ("--help", "odds", "demo --no-report"):
+        _row(f"`baccarat {words}`", f"{processes.command(words, runs=5)[0]:.2f} s")
+    first_frame, repaint = screen.measure()
+    _row(
+        "`live`: first frame; key to repaint, 95th percentile",
+        f"{first_frame:.2f} s; {repaint:.0f} ms",
+    )
+    rounds, seconds, megabytes = reading.measure()
+    _row(f"`check`, {rounds:,} rounds of CSV", f"{seconds:.1f} s, {megabytes:.0f} MB")
+    for work, words in (
+        ("one trip", f"{processes.BACKTEST} 300000"),
+        ("many trips", f"{processes.BACKTEST} 300000 --trip-shoes 10"),
+        ("a study", "study player_pair --seed 1 --json --shoes 1000000"),
+    ):
+        _row(f"Two workers against one: {work}", f"{processes.two_workers(words):.2f} times")
+    for shoes in (100_000, 1_000_000) if "--scale" in sys.argv else ():
+        seconds, megabytes = processes.command(f"{processes.BACKTEST} {shoes} --workers 1")
+        _row(f"`backtest`, {shoes:,} shoes, one worker", f"{seconds:.0f} s, {megabytes:.0f} MB")
+
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+_one_core()
+_whole_commands()
