@@ -74,11 +74,17 @@ class Column:
         """Whether the column keeps each value for some rows and never comes back to it."""
         filled = self.series.drop_nulls()
         runs = len(filled.rle())
-        return runs * 2 <= len(self.series) and runs == filled.n_unique()
+        return runs * self._shortest_shoe <= len(self.series) and runs == filled.n_unique()
 
     def mostly_counts(self) -> bool:
         steps = np.diff(self.numbers[self.numbers != MISSING])
-        return bool(len(steps) and (abs(steps) == 1).mean() > MOSTLY)
+        counts = len(steps) and (abs(steps) == 1).mean() > MOSTLY
+        return bool(counts and self.numbers.max() >= self._shortest_shoe)
+
+    @property
+    def _shortest_shoe(self) -> float:
+        """Shoes that average fewer rounds than this are more likely tables taking turns."""
+        return min(max(2, len(self.series) / 10), 15)
 
 
 def read_count(text: str) -> int | None:

@@ -178,7 +178,7 @@ def _sixes(roles: Roles) -> list[list[int]]:
         return [six] if len(six) == 6 else []
     taken = roles.found.values()
     shares = [
-        0 if at in taken else column.share(lambda text: read_card(text) < NO_CARD)
+        0 if at in taken else column.share(lambda text: read_card(text) != BAD_CARD)
         for at, column in enumerate(roles.columns[:40])
     ]
     fits = [share > 0.8 or not roles.columns[at].sample for at, share in enumerate(shares)]

@@ -12,7 +12,7 @@ ROLES = (
 
 _ID = "(?:id|no|nr|num|number|index|idx|name|uuid|code|count|counter|编号|編號|号|號|数|數)?"
 _NAMED = {
-    "shoe": f"(?:shoe|sabot|zapato|靴|牌靴|슈|シュー){_ID}",
+    "shoe": f"(?:shoe|shuffle|sabot|zapato|靴|牌靴|슈|シュー){_ID}",
     "table": f"(?:table|session|desk|room|桌|台|테이블|テーブル){_ID}",
     "round": "(?:round|coup|hand|game|deal|play|rnd|ronda|mano|局|회차|라운드|ラウンド)"
     f"s?{_ID}(?:inshoe)?",
@@ -26,39 +26,52 @@ _NAMED = {
 }
 _WAGER = "bet|wager|pick|predict|guess|advice|side|choice|signal|prev|last|next"
 _CARD = "(?:cards?|c|hand|draw|牌|카드|カード)"
+_HAND = "(?:hands?|手)?(?:cards?|牌|카드|カード)?"
 _TOTAL = "(?:final|hand)?(?:total|score|points?|pts|value|val|sum|点数?|點數?|점수)"
 _ORDINALS = {"first": "1", "1st": "1", "second": "2", "2nd": "2", "third": "3", "3rd": "3"}
 
 
-def _either_order(side: str, rest: str) -> str:
+def _beside(side: str, rest: str) -> re.Pattern[str]:
+    """A side's name in any language, before or after the rest."""
     names = "|".join(plain(word) for word in WINNER_WORDS[side].split())
-    return f"(?:{names})s?{rest}|{rest}(?:{names})"
+    return re.compile(f"(?:{names})s?{rest}|{rest}(?:{names})")
 
 
-@lru_cache(maxsize=4096)
+_SIDES = ("player", "banker")
+_PLAIN_ROLES = {role: re.compile(pattern) for role, pattern in _NAMED.items()} | {
+    side + suffix: _beside(side, rest)
+    for side in _SIDES
+    for suffix, rest in (("", _HAND), ("_total", _TOTAL), ("_mark", "(?:wins?|won)"))
+}
+# Matched with the card's number taken out; it goes where the braces are.
+_CARD_ROLES = {
+    side[0] + suffix: _beside(side, rest)
+    for side in _SIDES
+    for suffix, rest in (("{}", f"{_CARD}?(?:rank)?"), ("{}_value", f"{_CARD}?val(?:ue)?"))
+}
+
+
+@lru_cache(maxsize=2**17)
 def role_of(heading: str) -> str | None:
     """One of ROLES, a weaker hint such as `counter` or `card3`, or None."""
     name = re.sub(r"[^\w#]|_", "", plain(heading[:80]))
     name = name.strip("#") or name
-    for role, pattern in _NAMED.items():
-        if re.fullmatch(pattern, name):
-            return role
+    role = _first_match(_PLAIN_ROLES, name) or _card_role(name)
+    return role or ("wager" if re.search(_WAGER, name) else None)
+
+
+def _card_role(name: str) -> str | None:
     for word, digit in _ORDINALS.items():
         name = name.replace(word, digit)
-    digits = re.findall("[0-9]", name)
-    rest = re.sub("[0-9]", "", name)
-    for side in ("player", "banker"):
-        if len(digits) == 1 and digits[0] in "1234" and not re.fullmatch("[0-9].", name):
-            if re.fullmatch(_either_order(side, f"{_CARD}?(?:rank)?"), rest):
-                return f"{side[0]}{digits[0]}"
-            if re.fullmatch(_either_order(side, f"{_CARD}?val(?:ue)?"), rest):
-                return f"{side[0]}{digits[0]}_value"
-        if re.fullmatch(_either_order(side, "(?:hands?|手)?(?:cards?|牌|카드|カード)?"), name):
-            return side
-        if re.fullmatch(_either_order(side, _TOTAL), name):
-            return f"{side}_total"
-        if re.fullmatch(_either_order(side, "(?:wins?|won)"), name):
-            return f"{side}_mark"
-    if len(digits) == 1 and (rest in ("card", "cards") or name == f"c{digits[0]}"):
-        return f"card{digits[0]}"
-    return "wager" if re.search(_WAGER, name) else None
+    found = re.fullmatch("([^0-9]*)([1-6])([^0-9]*)", name)
+    if not found or re.fullmatch("[0-9].", name):  # 2c is a card, and 3B a run
+        return None
+    number, rest = found[2], found[1] + found[3]
+    if rest in ("card", "cards", "c"):
+        return f"card{number}"
+    role = _first_match(_CARD_ROLES, rest)
+    return role.format(number) if role and number <= "4" else None
+
+
+def _first_match(patterns: dict[str, re.Pattern[str]], name: str) -> str | None:
+    return next((role for role, pattern in patterns.items() if pattern.fullmatch(name)), None)

@@ -29,11 +29,21 @@ def is_winner(text: Any) -> bool:
 
 def states_result(cells: Cells, node: dict[str, Any]) -> bool:
     """Whether an object is beyond doubt one round, so that its lists need no search."""
-    by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
-    if not (is_winner(by_role.get("winner")) or all(is_hand(by_role.get(s)) for s in SIDES)):
+    if not _has_winner_or_hands(cells):
         return False
     is_flat = not any(isinstance(value, list | dict) for value in node.values())
     return is_flat or not (_holds_rounds(node) or as_rows(node))
+
+
+def _has_winner_or_hands(cells: Cells) -> bool:
+    by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
+    return is_winner(by_role.get("winner")) or all(is_hand(by_role.get(side)) for side in SIDES)
+
+
+def _may_be_round(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _has_winner_or_hands(cells_of_object(value))
+    return is_pair(value)
 
 
 def _holds_rounds(node: dict[str, Any]) -> bool:
@@ -47,7 +57,7 @@ def _holds_rounds(node: dict[str, Any]) -> bool:
 
 def _lists_rounds(key: str, first: Any) -> bool:
     if isinstance(first, dict) and role_of(key) not in SIDES:
-        return _holds_rounds(first) or states_result(cells_of_object(first), first)
+        return _holds_rounds(first) or _may_be_round(first)
     return role_of(key) == "winner" or is_pair(first)
 
 
@@ -78,11 +88,9 @@ def are_keyed_rounds(node: dict[str, Any]) -> bool:
     values = list(node.values())[:200]
     if all(map(str.isdecimal, node)) and sum(map(is_winner, values)) * 2 > len(values):
         return True
-    rounds = sum(
-        is_pair(value) or (isinstance(value, dict) and states_result(cells_of_object(value), value))
-        for value in values
-    )
-    return rounds > 1 and rounds * 2 > len(values)
+    if any(isinstance(value, list) and not is_pair(value) for value in values):
+        return False
+    return sum(map(_may_be_round, values)) > max(1, len(values) / 2)
 
 
 def ids_in(node: dict[str, Any]) -> Cells:

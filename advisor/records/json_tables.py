@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from advisor.errors import DataError
+from advisor.records.grid import MAX_COLUMNS, check_shape
 from advisor.records.header import find_header
 from advisor.records.headings import role_of
 from advisor.records.json_cells import cell_text, is_card_object, is_hand
@@ -20,11 +21,12 @@ def under_header(items: list[Any], chosen: list[str]) -> list[Any] | None:
         return None
     if not all(isinstance(name, str) for name in items[0]):
         return None
-    start = [[cell_text(value) for value in row] for row in items[:2]]
+    start = [[cell_text(value) for value in row[: MAX_COLUMNS + 1]] for row in items[:2]]
     header = find_header(start, chosen)
     if header.row != 0:
         return None
     width = max(map(len, items))
+    check_shape(len(items), width)
     names = [*header.headings, *(f"item {at + 1}" for at in range(len(header.headings), width))]
     names = [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names)]
     return [dict(zip(names, row, strict=False)) for row in items[1:]]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from advisor.records.spellings import is_marker
@@ -23,6 +24,12 @@ class Line(NamedTuple):
     number: int
     text: str
     shoe: str | None = None  # its name, where a column or a key gives one
+
+
+def lines_of(text: str) -> list[Line]:
+    """Several empty lines in a row say no more than one."""
+    pairs = enumerate(pairwise(["", *text.split("\n")]), start=1)
+    return [Line(number, line) for number, (above, line) in pairs if line or above]
 
 
 def tokens_of(text: str) -> list[str]:

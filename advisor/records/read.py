@@ -17,7 +17,7 @@ from advisor.records.grid import Grid
 from advisor.records.json_parse import is_json
 from advisor.records.json_rounds import read_json
 from advisor.records.layouts import read_grid, read_lines
-from advisor.records.lines import Line
+from advisor.records.lines import Line, lines_of
 from advisor.records.options import ReadOptions
 from advisor.records.schema import MAX_ROUNDS, Shoes, frame_of
 from advisor.text import printable
@@ -140,7 +140,7 @@ def _from_json(text: bytes, options: ReadOptions) -> Shoes | None:
 def _from_text(text: bytes, options: ReadOptions) -> Shoes | None:
     def lines() -> list[Line]:
         sources.check_size(len(text), _MAX_LINES_BYTES, "lines of winners or cards")
-        return [Line(*each) for each in enumerate(text.decode().split("\n"), start=1)]
+        return lines_of(text.decode())
 
     if not text or text.isspace():
         raise DataError("the file is empty.")

@@ -51,6 +51,8 @@ def read_run(token: str, codes: Mapping[str, int]) -> Run:
         return Run.unreadable(token)
     if (winner := read_winner(token, codes)) is not None:
         return Run(str(winner))
+    if len(token) > _LONGEST_RUN and not read_run(token[:_LONGEST_RUN], codes).readable:
+        return Run.unreadable(token)
     word = plain(token)
     if word and set(word) <= codes.keys():
         return Run("".join(str(codes[letter]) for letter in word))

@@ -73,7 +73,7 @@ def read_sequences(lines: Sequence[Line], options: ReadOptions) -> Shoes | None:
     entries = _entries(lines, parsed, notes, has_shoe_lines=has_shoe_lines)
     frame = _frame(entries)
     if options.shoe_per == "line" or (
-        options.shoe_per is None and has_shoe_lines and not _markers_divide(entries, options)
+        options.shoe_per is None and has_shoe_lines and not _is_wrapped(entries, options)
     ):
         notes.insert(0, "A shoe a line, winners only.")
         if len(entries) > 1:
@@ -155,14 +155,19 @@ def _entries(
     return entries
 
 
-def _markers_divide(entries: list[_Entry], options: ReadOptions) -> bool:
-    """Whether lines such as `Shoe 2` stand between shoes that each run over several lines."""
-    sizes = [
-        sum(len(entry.run.winners) for entry in block)
-        for _, block in groupby(entries, lambda entry: entry.marked)
+def _is_wrapped(entries: list[_Entry], options: ReadOptions) -> bool:
+    """Whether shoes run over several lines: between markers, or in even lines between blanks."""
+    if any(entry.name for entry in entries):
+        return False
+    has_markers = entries[0].marked != entries[-1].marked
+    blocks = [
+        [len(entry.run.winners) for entry in block]
+        for _, block in groupby(entries, lambda entry: entry.marked if has_markers else entry.blank)
     ]
-    unnamed = not any(entry.name for entry in entries)
-    return unnamed and 1 < len(sizes) < len(entries) and max(sizes) <= options.longest_shoe
+    full_lines = [length for block in blocks for length in block[:-1]]
+    is_even = len(full_lines) > 2 and len(set(full_lines)) == 1
+    fit = all(sum(block) <= options.longest_shoe for block in blocks)
+    return len(blocks) > 1 and fit and (is_even or (has_markers and bool(full_lines)))
 
 
 def _frame(entries: list[_Entry]) -> pl.DataFrame:

@@ -33,6 +33,7 @@ _SUIT_WORDS = re.compile(r"[\s_-]{0,3}(?:of[\s_-]?)?(spade|heart|diamond|club)s?
 _SEPARATORS = re.compile(r"[^\s,;|/+\[\](){}'\"、，_:&-]+")
 _SUIT = "[shdc♠♥♦♣♤♡♢♧]"
 _RANK = "(?:10|[0-9atjqk])"
+_MINUS_ONE = re.compile(r"(?<![^\s,;\[(])-1(?![\w-])")  # no card, and not a dash before an ace
 _LONG_WORD = re.compile("[A-Za-z]{4}")
 _SUIT_AHEAD = re.compile(r"(?<!\w)([♠♥♦♣♤♡♢♧]) (\w)")
 _SUIT_BEHIND = re.compile(r"(\w) ([♠♥♦♣♤♡♢♧])(?!\w)")
@@ -112,7 +113,7 @@ def _winner_in_words(text: str) -> int | None:
 def read_card(text: str) -> int:
     """A card's code, NO_CARD or BAD_CARD."""
     word = plain(text)
-    if word in _NOTHING:
+    if word in _NOTHING or word in ("-1", "-1.0"):
         return NO_CARD
     if (number := whole_number(word)) is not None:
         word = str(number)
@@ -131,6 +132,8 @@ def read_hand(text: str) -> list[int]:
     if not text.isascii() or _LONG_WORD.search(text):
         text = _SUIT_WORDS.sub(lambda found: found[1][0], plain(text))
         text = (_SUIT_BEHIND if text[:1].isalnum() else _SUIT_AHEAD).sub(r"\1\2", text)
+    if "-1" in text:
+        text = _MINUS_ONE.sub("x", text)
     tokens = _SEPARATORS.findall(text)
     codes = [read_card(token) for token in tokens]
     if max(codes, default=0) < NO_CARD:

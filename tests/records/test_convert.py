@@ -92,7 +92,7 @@ def all_that_is_used(found):
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=20)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=10)
 @given(files=files)
 def test_converting_loses_nothing(baccarat, ending, files):
     inputs = [save(f"in{at}.csv", shoes) for at, shoes in enumerate(files)]

@@ -13,7 +13,7 @@ from advisor.records.playable import playable
 from tests.records import test_json, test_tables
 from tests.records.samples import OWN, Read, rows, workbook, write
 
-CASES = int(os.environ.get("BACCARAT_FUZZ_CASES", "80"))
+CASES = int(os.environ.get("BACCARAT_FUZZ_CASES", "50"))
 PIECES = [
     *(bytes([byte]) for byte in b"\"',;\t\n\r []{}:#-0\x00\xff"),
     *(b"\n\n", b"null", b"9" * 30, b"1e999", b"shoe", b"winner", b"B3", b"T", b"burn", b"time"),

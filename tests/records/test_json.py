@@ -102,6 +102,11 @@ def test_lists_that_are_passed_over_are_named():
     assert "Not searched for rounds: 'meta', 'picks'." in found.notes
 
 
+def test_rounds_nested_to_the_limit_are_searched_without_a_blow_up():
+    text = '{"a": {"winner": "P"}, "b": ' * 31 + '{"winner": "B"}' + "}" * 31
+    assert read(text).winners.replace(" ", "") == "P" * 31 + "B"
+
+
 def test_suits_and_numbers_in_cards():
     player = [{"rank": "KING", "suit": "HEARTS"}, {"rank": 9, "suit": 0}]
     found = read([{"player": player, "banker": [13, 8.0]}, {"player": [1, 7], "banker": [0, 0]}])

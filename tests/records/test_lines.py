@@ -122,6 +122,10 @@ def test_names_order_and_shoes_over_several_lines():
     assert read("PP\nB\n\nTB\nP", shoe_per="file").winners == "PPBTBP"
 
 
+def test_even_lines_between_blanks_are_one_wrapped_shoe():
+    assert read("BPPB\nBBPT\nPP\n\nTBPP\nBPBP\nB").winners == "BPPBBBPTPP TBPPBPBPB"
+
+
 def test_a_very_long_line_is_read():
     assert read("B,P," * 3000).winners == "BP" * 3000
 

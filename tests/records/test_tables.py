@@ -17,6 +17,7 @@ WITH_CARDS = {
         none="NA",
     ),
     "zero for no card": rows("{shoe}," + SIX, "shoe,p1,p2,p3,b1,b2,b3", none="0"),
+    "minus one for no card": rows("{shoe}," + SIX, "shoe,p1,p2,p3,b1,b2,b3", none="-1"),
     "dash for no card": rows("{shoe}," + SIX, "shoe,p1,p2,p3,b1,b2,b3", none="-"),
     "two header rows": rows("{shoe}," + SIX, "Shoe,Player,,,Banker,,\n,1,2,3,1,2,3", none="x"),
     "two header rows of words": rows(
@@ -139,6 +140,12 @@ def test_long_ids_and_times_that_never_repeat():
     assert read("shoe,time,winner\n" + "".join(lines)).winners == " ".join("B" * 150)
     with pytest.raises(UsageError, match="times run backwards"):
         read("ticket,time,winner\n" + "".join(reversed(lines)))
+
+
+def test_unnamed_tables_taking_turns_are_not_guessed_to_be_tiny_shoes():
+    text = "".join(f"{table},{n},{'BP'[table % 2]}\n" for n in range(1, 41) for table in (1, 2, 3))
+    assert "more rounds than a shoe holds" in read(text).notes
+    assert read(text, column=["table=1"]).winners == f"{'P' * 40} {'B' * 40} {'P' * 40}"
 
 
 def test_stray_blank_rows_do_not_make_shoes():
