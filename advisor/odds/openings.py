@@ -111,31 +111,44 @@ def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[Array, int]:
     """Exact ways for each case, and how many there are in all."""
     counts = shoe.cards if cases.uses_suits else shoe.ranks
     unseen, infinite = shoe.unseen, shoe.is_infinite
-    partial = sum(counts) != unseen
-    cells = _cells(cases, partial)
-    hands, both = cells.count(np.array([counts], np.float64), infinite=infinite)
     out_of = sequences(unseen, 4, infinite=infinite)
     other_hand = out_of // sequences(unseen, 2, infinite=infinite)
-    if not partial:
+    if sum(counts) == unseen:
+        cells = _cells(cases, False)
+        hands, both = cells.count(np.array([counts], np.float64), infinite=infinite)
         ways = cells.base * out_of + hands[0] @ cells.one_hand * other_hand
         if both is not None:
             ways += both[0] @ cells.two_hands
         return ways.astype(np.int64), out_of
 
-    left, of = _thinning(*(np.array([each]) for each in (shoe.values, shoe.ranks, counts)))
-    common = np.gcd(left[0], of[0])
-    scale = lcm(*(of[0] // common).tolist())
-    factor = (left[0] // common).astype(object) * (scale // (of[0] // common).astype(object))
-
-    def thinned(count: Array, index: Array, to_case: Array | None) -> Array:
-        whole = count[0].astype(np.int64).astype(object) * factor[index].prod(axis=0)
-        return np.asarray(whole @ np.asarray(to_case, np.int64) * scale ** (8 - len(index)))
-
-    ways = cells.base.astype(np.int64).astype(object) * (out_of * scale**8)
-    ways += thinned(hands, cells.one_hand_thinning, cells.one_hand) * other_hand
-    if both is not None:
-        ways += thinned(both, cells.two_hand_thinning, cells.two_hands)
+    # Thinned counts outgrow 64 bits, so from here on arrays hold Python integers.
+    factor, scale = _exact_thinning(shoe.values, shoe.ranks, counts)
+    base, *parts = _unthinned(cases, counts)
+    ways = base * (out_of * scale**8)
+    for (index, by_case), times in zip(parts, (other_hand * scale**4, 1), strict=False):
+        ways += factor[index].prod(axis=0) @ by_case * times
     return ways, out_of * scale**8
+
+
+@lru_cache(maxsize=4)
+def _exact_thinning(*levels: tuple[int, ...]) -> tuple[Array, int]:
+    """The thinning table in whole numbers, and their common denominator."""
+    left, out_of = (each[0] for each in _thinning(*(np.array([level]) for level in levels)))
+    common = np.gcd(left, out_of)
+    scale = lcm(*(out_of // common).tolist())
+    return (left // common).astype(object) * (scale // (out_of // common).astype(object)), scale
+
+
+@lru_cache(maxsize=32)
+def _unthinned(cases: OpeningCases, counts: tuple[int, ...]) -> list[Any]:
+    """Kept, because in a shoe entered without suits these never change."""
+    cells = _cells(cases, True)
+    hands, both = cells.count(np.array([counts], np.float64))
+    parts = [(cells.one_hand_thinning, hands.T * cells.one_hand)]
+    if both is not None:
+        parts.append((cells.two_hand_thinning, both.T * cells.two_hands))
+    whole = [(index, ways.astype(np.int64).astype(object)) for index, ways in parts]
+    return [cells.base.astype(np.int64).astype(object), *whole]
 
 
 def opening_chances(cases: OpeningCases, states: States) -> NDArray[np.float64]:
