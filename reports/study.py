@@ -37,9 +37,7 @@ def study_page(result: Figures, ran: Mapping[str, str]) -> str:
     about = "How the ev moves when one card leaves a full shoe; exact."
     if result["count"]:
         charts.append(Chart("Ev against true count", _by_count(result)))
-        about += (
-            " Beside it, the mean ev at each true count, with one standard deviation either way."
-        )
+        about += " Then the mean ev at each true count, with one standard deviation either way."
     sections = [
         Section("What it earns", _ERRORS, tables.play_rows(result)),
         Section("Which cards matter", f"{about} {result['count_note'] or ''}", charts=charts),
@@ -124,7 +122,9 @@ def _by_cut(result: Figures) -> go.Figure:
     if cut := result["not_worth_from_cut"]:
         style.level(chart, f"under {result['worth']:g}", x=cut)
         chart.layout.annotations[-1].update(y=0.6)
-    return chart
+    # The curve soon flattens; show it to where a hundredth of its height is left.
+    telling = [each["cut_card"] for each in curve if each["perfect"] >= curve[0]["perfect"] / 100]
+    return chart.update_xaxes(range=[0, 1.05 * max(*telling, result["cut_card"], cut or 0)])
 
 
 def _count_card(result: Figures) -> Figures:

@@ -96,13 +96,16 @@ def backtest(
     result = backtest_json(job, data, outcome, pace, notes)
     everyone = result["strategies"]
     result["strategies"] = everyone[: len(strategy)]
-    output.print_json(result) if as_json else show_backtest(result)
-    if path:
+
+    def build() -> str:
         from reports.backtest import backtest_page
 
         ran = provenance(table, data.source.seed, _facts(result, money))
         series = chart_series(job, data.source, outcome)
-        page.write(path, backtest_page(result, everyone[len(strategy) :], series, ran))
+        return backtest_page(result, everyone[len(strategy) :], series, ran)
+
+    with page.publishing(path, build):
+        output.print_json(result) if as_json else show_backtest(result)
 
 
 def _ledger_writer(

@@ -1,9 +1,9 @@
-"""The results of backtests, sweeps and studies, on a terminal."""
+"""The results of backtests, sweeps, studies and single shoes, on a terminal."""
 
 from advisor.cli import output
 from advisor.text import printable
 from reports import tables
-from reports.wording import Figures, Rows, plural, study_verdict, sweep_verdict
+from reports.wording import Figures, Rows, plural, shoe_verdict, study_verdict, sweep_verdict
 
 _CUTS_SHOWN = (14, 26, 52, 78, 104, 156, 208)
 
@@ -70,3 +70,11 @@ def show_study(result: Figures) -> None:
             _show(tables.six_seven_rows(result))
     output.say(f"\n{' '.join(study_verdict(result))}", "bold")
     _notes(["Each round's ev is exact; ± is one standard error from the sample of shoes."])
+
+
+def show_shoe(story: Figures, place: int, shoes: int) -> None:
+    output.say(
+        f"Shoe {story['shoe']} ({place:,} of {shoes:,}), {plural(story['rounds'], 'round')}", "bold"
+    )
+    output.say(shoe_verdict(story))
+    _notes(story["notes"])

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import shlex
 import subprocess
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -116,11 +116,17 @@ class PageOptions:
             raise UsageError(f"--report {path}: the name must end in .html.")
         return path
 
-    def write(self, path: Path, page: str) -> None:
+    @contextmanager
+    def publishing(self, path: Path | None, build: Callable[[], str]) -> Iterator[None]:
+        """Write the page before the terminal's output, which a closed pipe may cut short."""
         from advisor.files import atomic_path
 
+        if path is None:
+            yield
+            return
         with atomic_path(path) as draft:
-            draft.write_text(page, encoding="utf-8", errors="replace")
+            draft.write_text(build(), encoding="utf-8", errors="replace")
+        yield
         output.warn(f"Report: {path}")
         if self.open_it:
             import webbrowser

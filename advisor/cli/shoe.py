@@ -7,7 +7,7 @@ from advisor.cli.options import Json, TableOptions, option, with_groups
 from advisor.cli.reading import FileOptions, Files, OnProblem
 from advisor.cli.running import PageOptions, ShoeOptions, provenance
 from advisor.errors import UsageError, did_you_mean
-from advisor.text import counted, quoted
+from advisor.text import quoted
 
 
 @with_groups
@@ -26,7 +26,7 @@ def shoe(
 ) -> None:
     """Report on one shoe of a journal or a file: each bet's edge round by round, and the roads."""
     from advisor.backtest.shoe_story import shoe_story
-    from reports.wording import shoe_verdict
+    from advisor.cli.findings import show_shoe
 
     data, table, inputs = ShoeOptions(on_problem=on_problem).load(files, reading, terms)
     names = data.shoe_names
@@ -46,20 +46,15 @@ def shoe(
     path = page.path("shoe", inputs, as_json=as_json)
     story = shoe_story(data.source.part(index, index + 1).rounds(table), table, names[index])
     story["notes"] = list(data.notes)
-    if as_json:
-        output.print_json(story)
-    else:
-        output.say(
-            f"Shoe {names[index]} ({index + 1:,} of {len(names):,}), "
-            f"{counted(story['rounds'], 'round')}",
-            "bold",
-        )
-        output.say(" ".join([shoe_verdict(story), *data.notes]))
-    if path:
+
+    def build() -> str:
         from reports.shoe import shoe_page
 
         facts = {
             "Data": data.described,
             "Skipped": f"{data.skipped_rounds:,} rounds in all the data",
         }
-        page.write(path, shoe_page(story, provenance(table, None, facts)))
+        return shoe_page(story, provenance(table, None, facts))
+
+    with page.publishing(path, build):
+        output.print_json(story) if as_json else show_shoe(story, index + 1, len(names))

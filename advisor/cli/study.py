@@ -91,10 +91,13 @@ def study(
     work = shoes * (1 if bet else len(table.bets))
     with working.open(work) as workers, output.progress("Dealing", shoes) as advance:
         result = findings.study(question, source, workers, advance)
-    output.print_json(result) if as_json else show_study(result)
-    if path:
+
+    def build() -> str:
         from reports.study import study_page
 
         facts = {"Data": f"{result['shoes']:,} simulated shoes"}
-        page.write(path, study_page(result, provenance(table, source.seed, facts)))
+        return study_page(result, provenance(table, source.seed, facts))
+
+    with page.publishing(path, build):
+        output.print_json(result) if as_json else show_study(result)
     raise typer.Exit(130 if result["interrupted"] else 0)

@@ -50,9 +50,12 @@ def sweep(
     path, total = page.path("sweep", inputs, as_json=as_json), planned.shoes_to_play
     with working.open(total) as workers, output.progress("Sweeping", total) as advance:
         result = planned.run(workers, advance)
-    output.print_json(result) if as_json else show_sweep(result)
-    if path:
+
+    def build() -> str:
         from reports.sweep import sweep_page
 
         facts = {"Data": data.described, "Skipped": f"{data.skipped_rounds:,} rounds"}
-        page.write(path, sweep_page(result, provenance(table, data.source.seed, facts)))
+        return sweep_page(result, provenance(table, data.source.seed, facts))
+
+    with page.publishing(path, build):
+        output.print_json(result) if as_json else show_sweep(result)

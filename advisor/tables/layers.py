@@ -41,7 +41,7 @@ def resolve(layer: Document) -> Document:
     parent = validate(TableKeys, layer).extends
     if parent is None:
         return merge({}, layer)
-    if parent not in built_in_names():
+    if (parent := parent.lower()) not in built_in_names():
         hint = did_you_mean(parent, built_in_names())
         raise TableKeyError("extends", f"there is no built-in table {parent!r}. {hint}")
     return merge(resolve(built_in_layer(parent)), {"description": "", **layer})

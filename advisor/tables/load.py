@@ -79,7 +79,7 @@ def _read(source: str) -> Table:
             "A table of your own is a .toml file."
         )
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(read_text(path).replace("\N{NO-BREAK SPACE}", " "))
     except tomllib.TOMLDecodeError as error:
         raise DataError(
             f'{path}: not valid TOML: {error}. Write key = value, with text in plain "quotes" '

@@ -114,7 +114,7 @@ def validate(model: type[Model], document: object) -> Model:
     key = ".".join(map(str, place))
     if fault["type"] == "extra_forbidden":
         raise TableKeyError(key, f"no such key. {_hint(model, place)}")
-    if key == "format":
+    if key == "format" and type(fault["input"]) is int:
         raise TableKeyError(key, f"this version reads format {FORMAT}. Upgrade baccarat-advisor.")
     if fault["type"] == "value_error":
         raise TableKeyError(key, str(fault["ctx"]["error"]))

@@ -7,7 +7,7 @@ import pytest
 import typer
 
 import advisor
-from advisor.cli.main import COMMANDS, app
+from advisor.cli.app import COMMANDS, app
 from tests.conftest import PROGRAM
 
 SOUND = {
@@ -111,15 +111,19 @@ def test_json_writes_no_page(baccarat):
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("words", ["tables all", "odds --json", "--help"])
-def test_closed_pipe(words):
+@pytest.mark.parametrize(
+    "words", ["tables all", "odds --json", "--help", "backtest --simulate 1 --strategy flat"]
+)
+def test_closed_pipe(words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(
         [*PROGRAM, *words.split()], stdout=writer, stderr=subprocess.PIPE, check=False
     )
     os.close(writer)
-    assert done.stderr == b""
+    assert (done.returncode, done.stderr) == (141, b"")
+    assert (tmp_path / "backtest.html").exists() == words.startswith("backtest")
 
 
 @pytest.mark.parametrize("words", ["strategies", "odds --help", "study tie --shoes 9 --no-report"])

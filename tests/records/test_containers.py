@@ -137,7 +137,7 @@ def test_files_written_by_version_1_still_open(name):
         ("Player 8,Banker 5\nPlayer 2,Banker 7\n", "no rounds found"),
         ("name,age\nAnn,31\nBob,45\n", "no rounds found"),
         (bytes(range(256)) * 4, "binary"),
-        (gzip.compress(OWN.encode()), "compressed"),
+        (gzip.compress(OWN.encode(), mtime=0), "compressed"),
         (b"PK\x03\x04" + b"x" * 50, "damaged"),
         (b"PAR1" + b"x" * 50, "damaged"),
         (OWN.encode("utf-16")[:-1], "cut short"),

@@ -60,7 +60,7 @@ def test_faults_name_the_file_the_key_and_the_fix(tmp_path, text, words):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_three_lines_extend_a_table_however_saved(tmp_path, encoding):
-    text = 'extends = "ez" # égalité\r\n[bets.tie]\r\npays = 9\r\n'
+    text = 'extends =\xa0"EZ" # égalité\r\n[bets.tie]\r\npays = 9\r\n'
     (path := tmp_path / "mine.toml").write_bytes(text.encode(encoding))
     bets = price(Shoe(), load_table(path)).bets
     assert [round(-100 * bets[bet].ev, 4) for bet in ("banker", "tie")] == [1.0183, 4.8440]
