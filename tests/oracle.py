@@ -25,16 +25,16 @@ def points(hand):
 def play(cards):
     """Both hands. Raises IndexError if the cards run out."""
     player, banker = [cards[0], cards[2]], [cards[1], cards[3]]
-    if points(player) > 7 or points(banker) > 7:
+    p, b = points(player), points(banker)
+    if p > 7 or b > 7:
         return player, banker
-    if points(player) > 5:
-        return player, banker + ([cards[4]] if points(banker) < 6 else [])
-    draws = BANKER_CHART[points(banker)][points([cards[4]])] == "D"
+    if p > 5:
+        return player, banker + ([cards[4]] if b < 6 else [])
+    draws = BANKER_CHART[b][points([cards[4]])] == "D"
     return [*player, cards[4]], banker + ([cards[5]] if draws else [])
 
 
-def deals(shoe, dealt=()):
-    """Every way the round can go from these cards, with its chance."""
+def _deals(shoe, dealt):
     left = Counter(shoe)
 
     def walk(cards, ways):
@@ -47,9 +47,16 @@ def deals(shoe, dealt=()):
                     yield from walk([*cards, card], ways * copies)
                     left[card] += 1
         else:
-            yield *hands, Fraction(ways, perm(len(shoe), len(cards) - len(dealt)))
+            yield *hands, ways, len(cards) - len(dealt)
 
     return walk(list(dealt), 1)
+
+
+def deals(shoe):
+    """Every way the round can go from these cards, with its chance."""
+    return (
+        (p, b, Fraction(ways, perm(len(shoe), drawn))) for p, b, ways, drawn in _deals(shoe, ())
+    )
 
 
 def winner(player, banker):
@@ -59,8 +66,11 @@ def winner(player, banker):
 
 def chances(shoe, dealt=()):
     found = dict.fromkeys(("banker", "player", "tie"), Fraction(0))
-    for player, banker, chance in deals(shoe, dealt):
-        found[winner(player, banker)] += chance
+    counted = Counter()
+    for player, banker, ways, drawn in _deals(shoe, dealt):
+        counted[winner(player, banker), drawn] += ways
+    for (side, drawn), ways in counted.items():
+        found[side] += Fraction(ways, perm(len(shoe), drawn))
     return found
 
 

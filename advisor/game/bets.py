@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from advisor.game import cases
 from advisor.game.conditions import Condition, OpeningCondition
-from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds, SeenRound
-from advisor.game.rules import Round
+from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
 
 PUSH = Fraction(0)
 LOSE = Fraction(-1)
@@ -89,7 +88,3 @@ class Bet:
         label, line = cases.line_by_opening(self.pay_table)
         cards = rounds.cards
         return line[label[cards[:, 0], cards[:, 1]], label[cards[:, 3], cards[:, 4]]]
-
-    def deciding_line(self, hands: Round) -> int:
-        """As `deciding_lines`, for one finished round."""
-        return int(self.deciding_lines(Rounds.of([SeenRound(0, 1, hands)]))[0])

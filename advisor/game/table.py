@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.bets import LOSE, PUSH, Bet
-from advisor.game.rules import cards_burnt
+from advisor.game.rules import ROUND_CARDS, cards_burnt
 from advisor.text import quoted
 
 Rounding = Literal["up", "down", "nearest"]
@@ -72,9 +72,10 @@ class Table:
         )
 
     @property
-    def longest_burn(self) -> int:
-        """The most cards that can be gone before the first round."""
-        return 1 + cards_burnt(0) if self.burn == "shown" else self.burn
+    def deepest_cut(self) -> int:
+        """The most cards that can be cut off and still leave a round after the longest burn."""
+        burnt = 1 + cards_burnt(0) if self.burn == "shown" else self.burn
+        return 52 * self.decks - burnt - ROUND_CARDS
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {', '.join(self.bets)}>"

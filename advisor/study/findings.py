@@ -13,7 +13,6 @@ from advisor.backtest.workers import Workers
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
-from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.blocks import STATES_WORTH_COMPILING
@@ -199,14 +198,10 @@ def _net(subject: Subject, moments: Moments) -> Findings:
     return found
 
 
-def _deepest_cut(table: Table) -> int:
-    return 52 * table.decks - table.longest_burn - ROUND_CARDS
-
-
 def _cut_curve(table: Table, measured: Measured, shoes: int) -> list[Findings]:
     cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card}
     curve = []
-    for cut in sorted(cut for cut in cuts if cut <= _deepest_cut(table)):
+    for cut in sorted(cut for cut in cuts if cut <= table.deepest_cut):
         estimates = {}
         for name in ("perfect", "count", "net"):
             if (series := measured.series.get(f"{name}_by_cut")) is not None:
@@ -220,7 +215,7 @@ def _cut_curve(table: Table, measured: Measured, shoes: int) -> list[Findings]:
 def _not_worth_from(table: Table, measured: Measured, shoes: int, worth: float) -> int | None:
     """The deepest cut card at which even perfect play earns less than `worth` units a shoe."""
     series = measured.series.get("net_by_cut", measured.series["perfect_by_cut"])
-    too_little = np.flatnonzero(series[0, : _deepest_cut(table) + 1] / shoes < worth)
+    too_little = np.flatnonzero(series[0, : table.deepest_cut + 1] / shoes < worth)
     return int(too_little[0]) if len(too_little) else None
 
 

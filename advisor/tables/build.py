@@ -5,7 +5,6 @@ from typing import Any
 
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
-from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Commission, Rebate, Table
 from advisor.tables.pay_lines import parse_lines
 from advisor.tables.schema import FORMAT, BetKeys, TableKeyError, TableKeys, validate
@@ -40,12 +39,11 @@ def build(document: Mapping[str, Any]) -> Table:
         bets={bet_id: _bet(bet_id, given, keys) for bet_id, given in keys.bets.items()},
         document={**document, "format": FORMAT},
     )
-    deepest = 52 * table.decks - table.longest_burn - ROUND_CARDS
-    if table.cut_card > deepest:
+    if table.cut_card > table.deepest_cut:
         raise TableKeyError(
             "cut_card",
             f"{table.cut_card} cards from the end leaves no room to deal {52 * table.decks} cards. "
-            f"Use {max(deepest, 0)} or fewer, or a shorter burn.",
+            f"Use {max(table.deepest_cut, 0)} or fewer, or a shorter burn.",
         )
     if not any(bet.is_main for bet in table.bets.values()):
         for bet in table.bets.values():

@@ -5,6 +5,7 @@ from advisor.game.cards import parse_cards
 from advisor.game.cases import UNSETTLED
 from advisor.game.limits import refusal
 from advisor.game.money import parse_money
+from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import Round
 from advisor.game.settlement import profits
 from tests.shoes import table_of
@@ -53,7 +54,8 @@ def test_bad_money(text):
     ],
 )
 def test_cards_known_in_part_settle_only_what_they_decide(bet, dealt, line):
-    assert table_of("", "all").bets[bet].deciding_line(Round.of(parse_cards(dealt))) == line
+    rounds = Rounds.of([SeenRound(0, 1, Round.of(parse_cards(dealt)))])
+    assert table_of("", "all").bets[bet].deciding_lines(rounds).tolist() == [line]
 
 
 @pytest.mark.parametrize(
