@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from reports import style, tables
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, plural, shoe_verdict
+from reports.wording import Figures, plural, shoe_title, shoe_verdict
 
 _SHARE_OF_A_DECK = np.array([4] + [1] * 9) / 13
 
@@ -45,9 +45,7 @@ def shoe_page(story: Figures, ran: Mapping[str, str]) -> str:
     sections.append(Section("Roads", about, roads=story["roads"]))
     results = f"Banker {story['banker']:,}, Player {story['player']:,}, Tie {story['tie']:,}"
     subtitle = f"{plural(story['rounds'], 'round')}: {results}; table {story['table']}"
-    return render(
-        f"Shoe {story['shoe']}", subtitle, [Answer(shoe_verdict(story))], notes, sections, ran
-    )
+    return render(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections, ran)
 
 
 def _edge(played: Sequence[Figures], bet: str) -> go.Figure:

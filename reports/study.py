@@ -30,9 +30,7 @@ def study_page(result: Figures, ran: Mapping[str, str]) -> str:
             tables.ranking_rows(result),
             charts=[Chart("", _ranking(result))],
         )
-        return render(
-            f"Study: the {result['table']} table", subtitle, answers, notes, [ranking], ran
-        )
+        return render(f"Study: table {result['table']}", subtitle, answers, notes, [ranking], ran)
     charts = [Chart("Effects of removal", _effects(result))]
     about = "How the ev moves when one card leaves a full shoe; exact."
     if result["count"]:

@@ -10,6 +10,7 @@ from reports.wording import (
     formatted,
     money,
     plain,
+    plural,
     settings_text,
     share,
     signed_money,
@@ -173,8 +174,8 @@ def winner_rows(result: Figures) -> Rows:
     metrics = [each for each in METRICS if each.label in (*_SWEPT, "Luck", "Units a shoe")]
     headings = [
         "",
-        f"Chosen on ({result['shoes']:,} shoes)",
-        f"Unseen ({result['unseen_shoes']:,} shoes)",
+        f"Chosen on ({plural(result['shoes'], 'shoe')})",
+        f"Unseen ({plural(result['unseen_shoes'], 'shoe')})",
     ]
     rows = [[metric.label, *map(metric.text, sides)] for metric in metrics]
     return Rows(headings, rows, {metric.label: metric.hint for metric in metrics})

@@ -53,6 +53,8 @@ def setting_text(value: str | float) -> str:
 
 def sweep_verdict(result: Figures) -> str:
     again = result["winner_on_unseen"]
+    if not any(each["bets"] for each in result["results"]):
+        return f"No setting is best. {result['winner']['verdict']}"
     sentence = again["verdict"]
     return (
         f"Best by {result['by'].replace('_', ' ')}: {settings_text(again['settings'])}. On "
@@ -74,6 +76,9 @@ def study_verdict(result: Figures) -> list[str]:
         f"{result['name']} is positive on {perfect['frequency']:.2%} of rounds; perfect play earns "
         f"{with_error(perfect, 'units_per_shoe', formatted('.4f'))} units a shoe."
     ]
+    if result["full_shoe_ev"] > 0:
+        edge = f"{result['full_shoe_ev']:+.2%}"
+        said.insert(0, f"It pays too much: at {edge} from a full shoe, it wins with no counting.")
     if count and count["units_per_shoe"] > 0:
         said.append(f"The count gets {count['share_of_perfect']:.0%} of that.")
     elif count:
@@ -85,8 +90,14 @@ def study_verdict(result: Figures) -> list[str]:
     elif cut == 0:
         said.append(f"Even dealt to the end it stays under {level}: not worth attacking.")
     else:
-        said.append(f"A cut card about {cut} or more from the end holds it under {level}.")
+        reach = with_interval(cut, result["not_worth_from_cut_interval"], whole)
+        said.append(f"A cut card at about {reach} or more from the end holds it under {level}.")
     return said
+
+
+def shoe_title(story: Figures) -> str:
+    name: str = story["shoe"]
+    return name if name.lower().startswith("shoe") else f"Shoe {name}"
 
 
 def shoe_verdict(story: Figures) -> str:

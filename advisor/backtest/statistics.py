@@ -21,6 +21,11 @@ class Estimate(NamedTuple):
     error: float | None
 
 
+def with_errors(**estimates: Estimate) -> dict[str, Any]:
+    values: dict[str, Any] = {name: each.value for name, each in estimates.items()}
+    return values | {"standard_errors": {name: each.error for name, each in estimates.items()}}
+
+
 @dataclass(frozen=True, eq=False)
 class Moments:
     """The sums and cross products of some quantities over units. They add up across workers."""

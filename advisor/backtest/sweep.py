@@ -141,6 +141,7 @@ class Sweep:
         results = [found[at] for at in range(len(self.cells))]
         best = max(found, key=lambda at: (found[at][self.by] is not None, found[at][self.by], -at))
         (again,), notes = self._play([self.cells[best]], unseen, workers, progress)
+        notes += results[best]["remarks"] if results[best]["adjusted_stakes"] else []
         if short := sum(each["ruined"] for each in results):
             notes.append(f"In {short} of {len(results)} settings some trip ran out of money.")
         if any(each["small_sample"] for each in (results[best], again)):

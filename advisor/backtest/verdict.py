@@ -15,7 +15,8 @@ _ADJUSTMENTS = {
     "rounded_to_step": "rounded down to the table's step",
     "capped_at_share_of_main": "capped at a share of the main bet",
     "capped_at_table_maximum": "capped at the table's maximum",
-    "below_minimum": "not placed, being under the bet's minimum",
+    "below_minimum": "not placed, being under the bet's minimum "
+    "(a progression moves on all the same; raise --unit)",
     "below_table_minimum": "not placed, being under the table's minimum",
     "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
     "closed": "refused after the bet closed",
@@ -74,7 +75,7 @@ def remarks(found: Figures, shoes: int, rounds: int) -> list[str]:
             )
         fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."
         where = f"round {at:,} of {rounds:,} (shoe {stop['shoe']}, round {stop['round']})"
-        said.insert(0, f"Stopped at {where}: {why}.{fix * (shoes > 1 and at < rounds)}")
+        said.insert(0, f"Stopped at {where}: {why}.{fix * (shoes > 1 and 1 < at < rounds)}")
     if found["bets"] and shoes >= ENOUGH_SHOES and is_small_sample(found):
         basis = f"{counted(found['shoes_played'], 'shoe')} played, {counted(found['wins'], 'win')}"
         said.append(f"The sample is small ({basis}), so its intervals are rough.")

@@ -3,7 +3,15 @@
 from advisor.cli import output
 from advisor.text import printable
 from reports import tables
-from reports.wording import Figures, Rows, plural, shoe_verdict, study_verdict, sweep_verdict
+from reports.wording import (
+    Figures,
+    Rows,
+    plural,
+    shoe_title,
+    shoe_verdict,
+    study_verdict,
+    sweep_verdict,
+)
 
 _CUTS_SHOWN = (14, 26, 52, 78, 104, 156, 208)
 
@@ -74,7 +82,7 @@ def show_study(result: Figures) -> None:
 
 def show_shoe(story: Figures, place: int, shoes: int) -> None:
     output.say(
-        f"Shoe {story['shoe']} ({place:,} of {shoes:,}), {plural(story['rounds'], 'round')}", "bold"
+        f"{shoe_title(story)} ({place:,} of {shoes:,}), {plural(story['rounds'], 'round')}", "bold"
     )
     output.say(shoe_verdict(story))
     _notes(story["notes"])

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_type_hints
 
 import typer
 
+from advisor.cli.output import warn
 from advisor.errors import UsageError
 from advisor.text import quoted
 
@@ -140,4 +141,6 @@ class TableOptions:
         )
         if self.rebate_on and self.rebate is None and not table.rebate.rate:
             raise UsageError("--rebate-on: there is no rebate. Add --rebate PERCENT.")
+        if self.commission is not None and 0 < table.commission.rate * 100 < 1:
+            warn(f"--commission is in percent, so this is {self.commission}%. The usual one is 5.")
         return table

@@ -43,7 +43,7 @@ class FileOptions:
     ] = None
     burn: Annotated[str | None, _option("How a stream of cards starts.", "shown|none|N")] = None
     order: Annotated[
-        Literal["oldest-first", "newest-first"] | None, _option("Order of rounds.")
+        Literal["oldest-first", "newest-first", "down-columns"] | None, _option("Order of rounds.")
     ] = None
     first_hand: Annotated[Literal["player", "banker"] | None, _option("Of two unnamed hands.")] = (
         None

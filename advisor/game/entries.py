@@ -70,6 +70,8 @@ def parse_entry(item: str, *, any_order: bool = False) -> Entry:
     kind = word.lower()
     if kind in ALONE and not argument:
         return Entry(kind)
+    if kind in ("help", "quit", "exit"):
+        raise UsageError(f"Enter cards, or one of: {', '.join(_WORDS)}. Ctrl-C leaves.")
     if kind not in WITH_ARGUMENT:
         try:
             return Entry("seen" if any_order else "card", (Card.parse(item),))
@@ -82,7 +84,7 @@ def parse_entry(item: str, *, any_order: bool = False) -> Entry:
         return Entry(kind, number=SUITS.index(argument.lower()))
     if kind == "join" and re.fullmatch(r"[0-9]{1,3}", argument):
         return Entry(kind, number=int(argument))
-    fix = re.fullmatch(r"([0-9]{1,3})(?:\.([1-6]))?\s*=\s*(\S.*)", argument)
+    fix = re.fullmatch(r"([0-9]{1,3})(?:\.([1-9]))?\s*=\s*(\S.*)", argument)
     if kind == "fix" and fix:
         number, place = int(fix[1]), int(fix[2] or 0)
         if fix[3].lower() == "missed" and not place:

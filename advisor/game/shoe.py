@@ -72,7 +72,7 @@ class Shoe:
                 raise UsageError(f"Rank {card} is given twice. Give each rank once.")
             if count not in range(most + 1):
                 raise UsageError(
-                    f"{symbol}={count}: a {decks}-deck shoe holds 0 to {most} of these. "
+                    f"{symbol}={count}: this {decks}-deck shoe holds 0 to {most} of these. "
                     "Use more decks, or 0=N to count all ten-value cards together."
                 )
             left[card.rank] = count

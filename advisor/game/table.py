@@ -55,7 +55,7 @@ class Table:
     def bet(self, bet_id: str) -> Bet:
         if bet_id not in self.bets:
             raise UsageError(
-                f"The {self.name} table has no bet {quoted(bet_id)}. "
+                f"Table {self.name} has no bet {quoted(bet_id)}. "
                 f"{did_you_mean(bet_id, self.bets)} `baccarat tables` shows what each table offers."
             )
         return self.bets[bet_id]

@@ -24,7 +24,7 @@ LIVE = (
     Command("undo", ("-", "backspace", "u", "ctrl+z"), "undo"),
     Command("redo", ("+", "r", "ctrl+y"), "redo"),
     Command("burn", ("*", "b"), "burn"),
-    Command("?", (".", "?", ","), "face down"),
+    Command("?", (".", ","), "face down"),
     Command("missed", ("/", "m"), "missed"),
     Command("new", ("n",), "new shoe"),
     Command("fix", ("f",), "fix"),

@@ -16,7 +16,7 @@ from advisor.live.follower import Standing
 from advisor.live.outlook import Adviser, Outlook
 from advisor.live.session import Session
 from advisor.odds import summary
-from advisor.text import printable
+from advisor.text import counted, printable
 
 _MONEY = ("bankroll", "wagered", "profit", "expected_profit", "max_drawdown")
 
@@ -36,12 +36,13 @@ def run_lines(
     bell: bool,
     show_prices: Callable[[Outlook], None],
 ) -> None:
+    refused = 0
     for item in items:
         entry, error = None, None
         try:
             entry = session.enter(item)
         except AdvisorError as refusal:
-            error = str(refusal)
+            error, refused = str(refusal), refused + 1
         outlook = adviser.outlook(session.position)
         if as_json:
             state = state_json(outlook, any_order=session.any_order) | {"error": error}
@@ -54,6 +55,9 @@ def run_lines(
             print(printable("\n".join(_text(outlook, entry))), flush=True)
         if bell and entry and outlook.tie_alert:
             print("\a", end="", file=sys.stderr, flush=True)
+    if refused and not as_json:
+        caution = "If a real card was among them, the rounds after it are misdealt."
+        print(f"{counted(refused, 'item')} refused. {caution}", file=sys.stderr)
 
 
 def state_json(outlook: Outlook, *, any_order: bool) -> dict[str, Any]:

@@ -147,8 +147,11 @@ def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) ->
     if "ids" in by and 0 < (sizes == 1).sum() <= (sizes > 1).sum():
         line = frame["line"][sizes.cum_sum().filter(sizes == 1)[0] - 1]
         notes.append(f"Line {line} makes a shoe of one round: is its id mistyped?")
-    if not by and len(frame) > options.longest_shoe:
-        notes.append("That is more rounds than a shoe holds: add a shoe column to tell them apart.")
+    if (sizes > options.longest_shoe).any():
+        notes.append(
+            "That is more rounds than a shoe holds: add a shoe column to tell them apart, or name "
+            "a column that does, as in --column table=Date."
+        )
     return notes
 
 

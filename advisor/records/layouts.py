@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from advisor.records.bead_plates import read_bead_plates
 from advisor.records.grid import Grid
 from advisor.records.lines import Line
 from advisor.records.options import ReadOptions
@@ -23,7 +24,7 @@ def read_grid(
 
 
 def read_lines(lines: Sequence[Line], options: ReadOptions) -> Shoes | None:
-    for read in (read_sequences, read_stream):
+    for read in (read_bead_plates, read_sequences, read_stream):
         if shoes := read(lines, options):
             return shoes
     return None

@@ -10,6 +10,7 @@ from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS
 from advisor.records.check import Checked
+from advisor.records.options import ReadOptions
 from advisor.records.problems import describe
 from advisor.text import counted
 
@@ -71,6 +72,10 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         before[same_shoe],
         checked.shown_card[same_shoe],
     )
+    if (longest := int(np.bincount(renumbered).max())) > ReadOptions(checked.decks).longest_shoe:
+        notes.append(
+            f"One shoe has {longest:,} rounds, so it is several run together; see `baccarat check`."
+        )
     names = checked.recording.shoe_names
     kept_names = tuple(names[index] for index in kept_shoes)
     return Playable(

@@ -124,7 +124,7 @@ def _from_journal(raw: bytes, file: str) -> Shoes:
         raise DataError("this journal has no finished round yet.")
     rounds = Rounds.of(position.earlier + position.rounds)
     names = [str(number + 1) for number in range(rounds.shoe_count)]
-    notes = [f"A live journal, of the {position.table.name} table."]
+    notes = [f"A live journal, of table {position.table.name}."]
     return Shoes(frame_of(rounds), names, notes, position.table)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -43,6 +44,8 @@ def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[str]) -> 
         for at, cells in enumerate(above):
             if kinds[at] == Kind.ROUND and not _has_part_of_a_round(cells):
                 kinds[at] = Kind.TITLE
+    for heading in np.flatnonzero(kinds == Kind.SUMMARY).tolist():
+        kinds[heading + 1 : heading + 1 + _tally_rows(roles, heading)] = Kind.SUMMARY
     if kinds[-1] == Kind.MARKER and not events[-1] and _is_cut_short(roles):
         kinds[-1] = Kind.ROUND
     for kind in Kind:
@@ -50,6 +53,22 @@ def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[str]) -> 
             lines = grid.cells["line"].filter(kinds == kind).to_list()
             notes += left_out(f"{kind.name.lower()} row", lines)
     return kinds
+
+
+def _tally_rows(roles: Roles, heading: int) -> int:
+    """How many rows under a bare "Totals" just name each winner once, beside a count."""
+    bare, *below = map(
+        _filled, roles.grid.cells[heading : heading + 5, : len(roles.grid.headings)].rows()
+    )
+    block = list(takewhile(bool, below))
+    named = [
+        winner
+        for row in block
+        for cell in row.values()
+        if (winner := read_winner(cell)) is not None
+    ]
+    is_tally = len(bare) == 1 and len(named) == len(set(named)) == len(block) > 1
+    return len(block) if is_tally and all(len(row) > 1 for row in block) else 0
 
 
 def _filled(cells: tuple[str | None, ...]) -> dict[int, str]:
@@ -71,7 +90,8 @@ def _kind_of(cells: tuple[str | None, ...], roles: Roles) -> Kind:
     # Dashes beside a round's number stand for its missing result.
     if repeats_header or any(map(is_marker, words if is_numbered else rest)):
         return Kind.MARKER
-    if _SUMMARY.fullmatch(plain(next(iter(filled.values())))) and not is_numbered:
+    first = min(filled)
+    if _SUMMARY.fullmatch(plain(filled[first])) and not (is_numbered and first in ids):
         return Kind.SUMMARY
     is_bare_id = not rest and "event" not in roles.grid.cells
     if is_bare_id or is_marker(" ".join(filled.values())):

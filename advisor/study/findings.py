@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
-import numpy as np
-
 from advisor.backtest.sources import SHOES_A_BATCH, Source
-from advisor.backtest.statistics import Estimate, Moments, desirability
+from advisor.backtest.statistics import Estimate, Moments, desirability, with_errors
 from advisor.backtest.workers import Workers
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
@@ -18,12 +16,17 @@ from advisor.game.table import Table
 from advisor.odds.blocks import STATES_WORTH_COMPILING
 from advisor.odds.prices import price
 from advisor.study import tags as tagging
+from advisor.study.cut_card import cut_curve, not_worth_from
 from advisor.study.measure import TIE_PAYOUTS, Measured, Subject, measure
 from strategies.counts import Count
 
 Findings = dict[str, Any]
 
 _FEWEST_ROUNDS_TO_CHART = 30
+_TENS_DIFFER = (
+    "This bet tells T, J, Q and K apart, and tags do not: a count by rank would come closer to "
+    "perfect play, so judge the risk by that."
+)
 
 
 @dataclass(frozen=True)
@@ -124,15 +127,10 @@ def _described(table: Table, bet: Bet) -> Findings:
     return {"bet": bet.id, "name": bet.name, "pays": bet.payout_text, "full_shoe_ev": ev}
 
 
-def _with_errors(**estimates: Estimate) -> Findings:
-    values: Findings = {name: each.value for name, each in estimates.items()}
-    return values | {"standard_errors": {name: each.error for name, each in estimates.items()}}
-
-
 def _play(moments: Moments, name: str, **more: Estimate) -> Findings:
     bets, ev, squares = f"{name}_bets", f"{name}_ev", f"{name}_squares"
     per_shoe = moments.ratio(ev, "shoes")
-    return {"standard_error": per_shoe.error} | _with_errors(
+    return {"standard_error": per_shoe.error} | with_errors(
         frequency=moments.ratio(bets, "rounds"),
         average_ev=moments.ratio(ev, bets),
         units_per_shoe=per_shoe,
@@ -147,15 +145,19 @@ def _one_bet(question: Question, subject: Subject, measured: Measured) -> Findin
     table, count = subject.table, subject.count
     bet, moments = table.bets[subject.bets[0]], measured.moments[subject.bets[0]]
     effects = tagging.effects_of_removal(table, bet)
+    notes = (
+        _count_note(question, count, effects),
+        _TENS_DIFFER * tagging.tells_tens_apart(table, bet),
+    )
     found = _described(table, bet) | {
         "effects_of_removal": dict(zip(tagging.TAG_RANKS, effects, strict=True)),
         "perfect": _play(moments, "perfect"),
         "count": None,
-        "count_note": _count_note(question, count, effects),
+        "count_note": " ".join(filter(None, notes)) or None,
         "net": _net(subject, moments),
-        "cut_card_curve": _cut_curve(table, measured, moments.units),
+        "cut_card_curve": cut_curve(table, measured, moments.units),
         "worth": question.worth,
-        "not_worth_from_cut": _not_worth_from(table, measured, moments.units, question.worth),
+        **not_worth_from(table, measured, moments.units, question.worth),
         "six_seven": _six_seven(moments) if "rule_bets" in moments.names else None,
     }
     if count:
@@ -191,32 +193,11 @@ def _net(subject: Subject, moments: Moments) -> Findings:
     found: Findings = {"stake": money, "main_stake": subject.main_stake / 100, "count": None}
     for play in ["perfect"] + ["count"] * bool(subject.count):
         net, every = (f"{play}_{kind if with_main else 'ev'}" for kind in ("net", "every_round"))
-        found[play] = _with_errors(
+        found[play] = with_errors(
             profit_per_shoe=moments.ratio(net, "shoes", money),
             with_main_bet_every_round=moments.ratio(every, "shoes", money),
         )
     return found
-
-
-def _cut_curve(table: Table, measured: Measured, shoes: int) -> list[Findings]:
-    cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card}
-    curve = []
-    for cut in sorted(cut for cut in cuts if cut <= table.deepest_cut):
-        estimates = {}
-        for name in ("perfect", "count", "net"):
-            if (series := measured.series.get(f"{name}_by_cut")) is not None:
-                mean, square = series[:, cut] / shoes
-                error = (max(square - mean**2, 0) / (shoes - 1)) ** 0.5 if shoes > 1 else None
-                estimates[name] = Estimate(float(mean), error and float(error))
-        curve.append({"cut_card": cut} | _with_errors(**estimates))
-    return curve
-
-
-def _not_worth_from(table: Table, measured: Measured, shoes: int, worth: float) -> int | None:
-    """The deepest cut card at which even perfect play earns less than `worth` units a shoe."""
-    series = measured.series.get("net_by_cut", measured.series["perfect_by_cut"])
-    too_little = np.flatnonzero(series[0, : table.deepest_cut + 1] / shoes < worth)
-    return int(too_little[0]) if len(too_little) else None
 
 
 def _by_count(sums: Any, step: float) -> list[Findings]:
@@ -236,7 +217,7 @@ def _by_count(sums: Any, step: float) -> list[Findings]:
 def _six_seven(moments: Moments) -> Findings:
     def at(pays: int) -> Findings:
         rule, right, positive, best = (f"{n}_{pays}" for n in ("rule", "right", "positive", "best"))
-        return _with_errors(
+        return with_errors(
             frequency=moments.ratio("rule_bets", "rounds"),
             false_alarms=moments.estimate(lambda sums: 1 - sums[right] / sums["rule_bets"]),
             misses=moments.estimate(lambda sums: 1 - sums[right] / sums[positive]),

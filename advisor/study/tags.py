@@ -35,6 +35,11 @@ def effects_of_removal(table: Table, bet: Bet) -> list[float]:
     return [float(prices.bets[bet.id].ev_exact - before) for prices in after]
 
 
+def tells_tens_apart(table: Table, bet: Bet) -> bool:
+    after = (price(Shoe(table.decks).without(rank), table) for rank in "TJQK")
+    return len({prices.bets[bet.id].ev_exact for prices in after}) > 1
+
+
 def correlation(tags: Sequence[float], effects: Sequence[float]) -> float | None:
     """Over the 13 ranks. None if either side is the same for all."""
     if len(set(tags)) == 1 or len(set(effects)) == 1:

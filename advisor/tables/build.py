@@ -42,7 +42,7 @@ def build(document: Mapping[str, Any]) -> Table:
     if table.cut_card > table.deepest_cut:
         raise TableKeyError(
             "cut_card",
-            f"{table.cut_card} cards from the end leaves no room to deal {52 * table.decks} cards. "
+            f"{table.cut_card} cards from the end is too deep for {52 * table.decks} cards. "
             f"Use {max(table.deepest_cut, 0)} or fewer, or a shorter burn.",
         )
     if not any(bet.is_main for bet in table.bets.values()):

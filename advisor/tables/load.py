@@ -2,7 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +51,23 @@ def load_table(
     if not layer:
         return table
     try:
-        return build(layers.merge(table.document, layer))
+        changed = build(layers.merge(table.document, layer))
     except TableKeyError as error:
         option = _OPTION_OF_KEY.get(error.key) or f"--pays {error.key.split('.')[1]}"
         raise UsageError(f"{option}: {error.problem}") from None
+    name = ", ".join([table.name, *_money_changes(table, changed)])[:100]
+    return replace(changed, name=name, document={**changed.document, "name": name})
+
+
+def _money_changes(before: Table, after: Table) -> Iterator[str]:
+    """These go in the table's name, so that no result passes for that of the usual terms."""
+    for bet in after.bets.values():
+        if bet.payouts != before.bets[bet.id].payouts:
+            yield f"{bet.id} {bet.payout_text}"
+    if after.commission != before.commission:
+        yield f"commission {float(after.commission.rate * 100):g}%"
+    if after.rebate != before.rebate:
+        yield f"rebate {float(after.rebate.rate * 100):g}%"
 
 
 def table_from_layer(document: Mapping[str, Any], source: str) -> Table:

@@ -37,7 +37,9 @@ def test_nonsense_in_every_option_gets_one_message(baccarat, command, monkeypatc
     with Path(os.devnull).open() as nothing:
         monkeypatch.setattr(sys, "stdin", nothing)
         assert baccarat(command, *SOUND[command].split()).code == 0
-        for option in set(options_of(command)) - {"--scheduler"}:
+        # --record goes last, because it makes files of these values.
+        options = sorted(options_of(command), key=lambda option: option == "--record")
+        for option in (each for each in options if each != "--scheduler"):
             for value in ("nan", "-1", "1e999", "9" * 40, "", "\x1b[2J", "no/such/place.csv"):
                 done = baccarat(command, *SOUND[command].split(), f"{option}={value}")
                 if option in MAY_PASS or (option, value) == ("--seen", ""):
@@ -158,3 +160,9 @@ def test_public_api():
     )
     assert advisor.__all__ == [*names.split(), "UsageError", "load_table", "price", "price_batch"]
     assert all(callable(getattr(advisor, name)) for name in advisor.__all__)
+
+
+def test_changed_terms_show_in_the_heading(baccarat):
+    done = baccarat("odds", "--commission", 0.05, "--pays", "tie=9", "--pays", "player=1")
+    assert done.out.startswith("Table standard, tie 9:1, commission 0.05%: 8 decks")
+    assert "in percent" in done.err

@@ -1,5 +1,7 @@
 """A shoe a line, and streams of cards."""
 
+from pathlib import Path
+
 import pytest
 
 from advisor.errors import DataError, UsageError
@@ -172,3 +174,14 @@ def test_a_round_a_line_needs_no_option():
 def test_a_bad_card_stops_a_stream(text):
     with pytest.raises(DataError, match=r"line \d: 'Z' is not a card"):
         read(text, burn="none")
+
+
+def test_a_bead_plate_is_asked_about_and_then_read_down_its_columns(baccarat):
+    plates = "Shoe 1\nB,B,T\nP,B,P\nB,P\nP,P\nB,B\nP,T\n\nShoe 2\n" + "B,P,P\n" * 6
+    Path("bead.csv").write_text(plates)
+    assert "--order down-columns" in baccarat("check", "bead.csv").err
+    baccarat("convert", "bead.csv", "--order", "down-columns", "-o", "out.csv")
+    rounds = [line.split(",") for line in Path("out.csv").read_text().splitlines()[1:]]
+    shoes = ["".join(each[4][0] for each in rounds if each[0] == shoe) for shoe in "12"]
+    assert shoes == ["bpbpbpbbppbttp", "b" * 6 + "p" * 12]
+    assert baccarat("check", "bead.csv", "--order", "oldest-first", "--json").json["rounds"] == 32

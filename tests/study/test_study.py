@@ -120,7 +120,8 @@ def test_cut_card_curve_equals_dealing_to_each_cut(study, baccarat):
         )
         for key, each in zip(("perfect", "count"), played.json["strategies"], strict=True):
             assert curve[cut][key] == pytest.approx(each["expected_units_per_shoe"])
-    limit = found["not_worth_from_cut"]
+    limit, (low, high) = found["not_worth_from_cut"], found["not_worth_from_cut_interval"]
+    assert low < limit < high
     before, at = (
         study("dragon7", *published("dragon7"), "--cut", cut, shoes=200)
         for cut in (limit - 1, limit)
@@ -152,3 +153,11 @@ def test_ctrl_c_gives_the_result_so_far():
     whole = findings.study(question, Source(0, partial["shoes"], 1), Workers(), lambda shoes: None)
     assert partial == whole | {"interrupted": True}
     assert partial["perfect"]["standard_error"] > 0
+
+
+def test_the_verdict_flags_a_bet_that_needs_no_count_and_one_that_needs_a_finer_one(baccarat):
+    faces = '[bets.faces]\nlines = [{ player = { ranks_in = ["J", "Q", "K"] }, pays = 20 }]'
+    Path("t.toml").write_text(f'extends = "standard"\n{faces}')
+    said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--no-report").out
+    assert "It pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
+    assert "tells T, J, Q and K apart" in said
