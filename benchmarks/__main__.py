@@ -7,7 +7,10 @@ from collections.abc import Callable
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import engine, processes, reading, screen
+from benchmarks import processes, reading, screen
+
+# What the fastest public calculators take for a state, in microseconds.
+_PUBLIC_WALK = 250
 
 
 def _row(*cells: object) -> None:
@@ -15,10 +18,12 @@ def _row(*cells: object) -> None:
 
 
 def _one_core() -> None:
+    from benchmarks import engine
+
     walk = engine.baseline()
-    print(f"W = {walk:.0f} µs a state\n")
-    _row("Work", "µs", "Against W", "Goal")
-    _row(*["---"] * 4)
+    print(f"\nW = {walk:.0f} µs a state\n")
+    _row("Work", "µs", "Against W", "Goal", f"Goal in µs if W is {_PUBLIC_WALK}")
+    _row(*["---"] * 5)
     jobs: tuple[tuple[str, Callable[[], float], int], ...] = (
         (
             "Batch: Banker, Player, Tie",
@@ -38,11 +43,17 @@ def _one_core() -> None:
     )
     for work, measure, goal in jobs:
         took = measure()
-        _row(work, f"{took:.3g}", f"W / {walk / took:.3g}", f"W / {goal}")
+        _row(
+            work,
+            f"{took:.3g}",
+            f"W / {walk / took:.3g}",
+            f"W / {goal}",
+            f"{_PUBLIC_WALK / goal:.3g}",
+        )
     for rows in (2, 32):
         rate, share = engine.share_of_matrix_rate(rows)
         print(f"\nKernel with {rows} rows: {share:.0%} of {rate:.0f} GFLOP/s", end="")
-    print("\n")
+    print()
 
 
 def _whole_commands() -> None:
@@ -69,5 +80,6 @@ def _whole_commands() -> None:
 
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-_one_core()
+# Commands go first: a child's peak memory counts that of its parent at the time.
 _whole_commands()
+_one_core()

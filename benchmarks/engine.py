@@ -23,7 +23,7 @@ from benchmarks.walk import walk
 from strategies.catalogue import SIZES
 
 PROGRESSIONS = [name for name in SIZES if name != "kelly"]
-_RUNS = 5
+_RUNS = 7
 _EVERY_ROUND = """
 def strategy(view):
     side = "player" if view.results[-1:] == ["player"] else "banker"

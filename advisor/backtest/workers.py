@@ -3,16 +3,20 @@
 Tasks are cut up without regard to the number of workers, so any number gives the same result.
 """
 
+import itertools
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -69,30 +73,47 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Spooled(NamedTuple):
+    """A result on its way through a file, which is several times faster than through a pipe."""
+
+    written: Future[None]
+    path: Path
+
+    def result(self) -> Any:
+        self.written.result()
+        with self.path.open("rb") as file:
+            result = pickle.load(file)
+        self.path.unlink()
+        return result
+
+
+def _spool(path: Path, work: Callable[..., Any], *task: Any) -> None:
+    result = work(*task)
+    with path.open("wb") as file:
+        pickle.dump(result, file, pickle.HIGHEST_PROTOCOL)
+
+
 @contextmanager
 def _processes(count: int) -> Iterator[Callable[..., Any]]:
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    others, names = set(multiprocessing.active_children()), itertools.count()
+    with (
+        TemporaryDirectory(prefix="baccarat-") as folder,
+        ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker) as pool,
+    ):
 
-    def submit(work: Callable[..., Any], *task: Any) -> Any:
-        with _interrupt_deferred():
-            return pool.submit(work, *task)
+        def submit(work: Callable[..., Any], *task: Any) -> _Spooled:
+            path = Path(folder, str(next(names)))
+            with _interrupt_deferred():
+                return _Spooled(pool.submit(_spool, path, work, *task), path)
 
-    try:
-        yield submit
-    except BrokenExecutor:
-        raise AdvisorError("A worker died, perhaps for want of memory. Try --workers 1.") from None
-    finally:
-        # Nothing a worker holds is needed any more, and a task may be minutes from its end.
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
-        _forget_results(pool)
-
-
-def _forget_results(pool: ProcessPoolExecutor) -> None:
-    # A worker killed halfway through sending a result would leave the pool waiting for the rest.
-    pool._result_queue._writer.close()  # type: ignore[attr-defined]
-    pool.shutdown()
+        try:
+            yield submit
+        except BrokenExecutor:
+            raise AdvisorError("A worker died, perhaps out of memory. Try --workers 1.") from None
+        finally:
+            # Nothing a worker holds is needed any more, and a task may be minutes from its end.
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
 
 
 @contextmanager

@@ -62,15 +62,15 @@ def _half_exponents() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.in
     halves, index = np.unique(multisets().reshape(-1, 5), axis=0, return_inverse=True)
     factor = np.arange(10).reshape(2, 5, 1) * (ROUND_CARDS + 1) + halves.T
     low, high = index.reshape(-1, 2).T
-    return factor, low.copy(), high + len(halves)
+    return np.ascontiguousarray(np.hstack(list(factor))), low.copy(), high + len(halves)
 
 
 def multiset_ways(values: tuple[int, ...], *, infinite: bool = False) -> NDArray[np.int64]:
     """For each multiset, the ways to draw one given ordering of it from these unseen cards."""
     factor, low, high = _half_exponents()
     falling = _falling_factorials(infinite).take(values, axis=0)
-    half = falling.take(factor).prod(axis=1)
-    ways: NDArray[np.int64] = half.take(low) * half.take(high)
+    half = falling.ravel()[factor].prod(axis=0)
+    ways: NDArray[np.int64] = half[low] * half[high]
     return ways
 
 
