@@ -11,7 +11,7 @@ rank, and each count is scaled by the chance that its cards were not among those
 """
 
 from functools import cached_property, lru_cache
-from math import lcm
+from math import lcm, prod
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ Array = NDArray[Any]
 
 _FIRST_TEN = TEN - 1
 _TENS, _UNTHINNED = 13, 14  # rows of the thinning table that follow the 13 ranks
+_DRAWN = np.arange(4)
 _NUMBERS_AT_ONCE = 200_000
 
 
@@ -87,24 +88,28 @@ def _cells(cases: OpeningCases, by_rank: bool) -> _Cells:
 
 def _thinning_index(ranks: Array) -> Array:
     """Where to find, in the flat thinning table, the two factors for each card of these draws."""
-    earlier = np.tri(ranks.shape[1], k=-1, dtype=bool)
+    place = np.arange(ranks.shape[1])
+    earlier = place[:, None] > place
     same_rank_before = ((ranks[:, :, None] == ranks[:, None, :]) & earlier).sum(axis=2)
-    is_ten = ranks >= _FIRST_TEN
-    by_value = np.where(is_ten, _TENS * 4 + is_ten.cumsum(axis=1) - 1, _UNTHINNED * 4)
+    # Tens are counted first, so every draw has the same denominator at this level.
+    tens = (ranks >= _FIRST_TEN).sum(axis=1, keepdims=True)
+    by_value = np.where(place < tens, _TENS, _UNTHINNED) * 4 + place
     return np.hstack([ranks * 4 + same_rank_before, by_value]).T
 
 
 def _thinning(values: Array, ranks: Array, pool: Array) -> tuple[Array, Array]:
     """For the first to fourth card drawn from each rank, and from the tens: unseen, and out of."""
-    one = np.full((len(pool), 1), 4)
-    left = np.hstack([ranks, values[:, :1], one])
-    in_rank = pool.reshape(len(pool), 13, -1).sum(axis=2)
-    out_of = np.hstack([in_rank, ranks[:, _FIRST_TEN:].sum(axis=1, keepdims=True), one])
-    drawn = np.arange(4)
-    return (
-        (left[:, :, None] - drawn).reshape(len(pool), -1),
-        np.maximum(out_of[:, :, None] - drawn, 1).reshape(len(pool), -1),
-    )
+    left, out_of = np.empty((2, len(pool), _UNTHINNED + 1, 4), np.int64)
+    left[:, :_TENS] = ranks[:, :, None] - _DRAWN
+    left[:, _TENS] = values[:, :1] - _DRAWN
+    out_of[:, :_TENS] = _drawn_from(pool.reshape(len(pool), 13, -1))
+    out_of[:, _TENS:] = left[:, _UNTHINNED:] = _drawn_from(ranks[:, None, _FIRST_TEN:])
+    return left.reshape(len(pool), -1), out_of.reshape(len(pool), -1)
+
+
+def _drawn_from(groups: Array) -> Array:
+    sizes: Array = np.maximum(groups.sum(axis=2, keepdims=True) - _DRAWN, 1)
+    return sizes
 
 
 def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[Array, int]:
@@ -121,34 +126,48 @@ def opening_ways(cases: OpeningCases, shoe: Shoe) -> tuple[Array, int]:
             ways += both[0] @ cells.two_hands
         return ways.astype(np.int64), out_of
 
-    # Thinned counts outgrow 64 bits, so from here on arrays hold Python integers.
-    factor, scale = _exact_thinning(shoe.values, shoe.ranks, counts)
-    base, *parts = _unthinned(cases, counts)
-    ways = base * (out_of * scale**8)
-    for (index, by_case), times in zip(parts, (other_hand * scale**4, 1), strict=False):
-        ways += factor[index].prod(axis=0) @ by_case * times
-    return ways, out_of * scale**8
+    # A draw's factors fit 64 bits. Their sums do not, so these arrays hold Python integers.
+    left, tens = _exact_thinning(shoe.values, shoe.ranks, counts)
+    base, parts, scale = _unthinned(cases, counts)
+    out_of *= scale * prod(tens)
+    ways = base * out_of
+    for (index, by_case), times in zip(parts, (other_hand * prod(tens[2:]), 1), strict=False):
+        ways += left[index].prod(axis=0) @ by_case * times
+    return ways, out_of
 
 
 @lru_cache(maxsize=4)
-def _exact_thinning(*levels: tuple[int, ...]) -> tuple[Array, int]:
-    """The thinning table in whole numbers, and their common denominator."""
-    left, out_of = (each[0] for each in _thinning(*(np.array([level]) for level in levels)))
-    common = np.gcd(left, out_of)
-    scale = lcm(*(out_of // common).tolist())
-    return (left // common).astype(object) * (scale // (out_of // common).astype(object)), scale
+def _exact_thinning(*levels: tuple[int, ...]) -> tuple[Array, list[int]]:
+    """The thinning table's numerators, and the denominators of its row for the tens."""
+    (left,), (out_of,) = _thinning(*(np.array([level]) for level in levels))
+    return left, out_of.reshape(-1, 4)[_TENS].tolist()
 
 
 @lru_cache(maxsize=32)
-def _unthinned(cases: OpeningCases, counts: tuple[int, ...]) -> list[Any]:
-    """Kept, because in a shoe entered without suits these never change."""
-    cells = _cells(cases, True)
-    hands, both = cells.count(np.array([counts], np.float64))
+def _unthinned(
+    cases: OpeningCases, counts: tuple[int, ...]
+) -> tuple[Array, list[tuple[Array, Array]], int]:
+    """Each draw's ways over its ranks' denominators, times a scale that makes them all whole.
+
+    Kept, because in a shoe entered without suits these never change.
+    """
+    cells, pool = _cells(cases, True), np.array([counts])
+    hands, both = cells.count(pool.astype(np.float64))
     parts = [(cells.one_hand_thinning, hands.T * cells.one_hand)]
     if both is not None:
         parts.append((cells.two_hand_thinning, both.T * cells.two_hands))
-    whole = [(index, ways.astype(np.int64).astype(object)) for index, ways in parts]
-    return [cells.base.astype(np.int64).astype(object), *whole]
+    in_rank = _drawn_from(pool.reshape(1, 13, -1)).ravel()
+    out_of = [in_rank[index[: len(index) // 2]].prod(axis=0) for index, _ in parts]
+    scale = lcm(*np.unique(np.concatenate(out_of)).tolist())
+    scaled = [
+        (index, _whole(ways) * (scale // _whole(each))[:, None])
+        for (index, ways), each in zip(parts, out_of, strict=True)
+    ]
+    return _whole(cells.base), scaled, scale
+
+
+def _whole(numbers: Array) -> Array:
+    return numbers.astype(np.int64).astype(object)
 
 
 def opening_chances(cases: OpeningCases, states: States) -> NDArray[np.float64]:

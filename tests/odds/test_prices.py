@@ -109,6 +109,15 @@ def test_partial_knowledge_equals_enumeration_of_the_possibilities(seed):
     assert price_batch([shoe], OWN)["own"][0] == pytest.approx(float(expected["own"]), abs=1e-12)
 
 
+def test_partial_knowledge_stays_exact_in_the_largest_shoe():
+    full, expected = Shoe(16), Counter()
+    for king, ten in product("shdc", product("TJQK", "shdc")):
+        copies = 16 - (ten == ("K", king))
+        for bet, ev in exact_evs(full.without(["K" + king, "".join(ten)])).items():
+            expected[bet] += ev * Fraction(copies, 4 * 255)
+    assert exact_evs(full.without("K 0")) == dict(expected)
+
+
 def test_infinite_pairs():
     evs = exact_evs(Shoe.infinite())
     assert evs["player_pair"] == Fraction(12, 13) - 1
