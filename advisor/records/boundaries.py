@@ -15,6 +15,7 @@ _IDS = ("table_id", "shoe_id")
 _LONGEST_NAME = 100
 # Runs of one id this long are whole shoes that reuse the id, not tables taking turns.
 _WHOLE_SHOE = 20
+_UNDIVIDED = "Nothing marks a new shoe, so a file or sheet is one shoe."
 
 
 def split_shoes(
@@ -140,7 +141,7 @@ def _sizes(signs: pl.DataFrame) -> pl.Series:
 
 def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) -> list[str]:
     by = [name for name in signs.columns if signs[name].any()]
-    notes = [f"Shoes are told apart by {' and '.join(by)}." if by else "All is read as one shoe."]
+    notes = [f"Shoes are told apart by {' and '.join(by)}." if by else _UNDIVIDED]
     if "blank lines" in by and options.shoe_per is None:
         notes.append("If the blank lines mean nothing, use --shoe-per file.")
     sizes = _sizes(signs)

@@ -75,7 +75,7 @@ def read_sequences(lines: Sequence[Line], options: ReadOptions) -> Shoes | None:
     if options.shoe_per == "line" or (
         options.shoe_per is None and has_shoe_lines and not _is_wrapped(entries, options)
     ):
-        notes.insert(0, "A shoe a line, winners only.")
+        notes.insert(0, "Winners only: each list of them is a shoe.")
         if len(entries) > 1:
             notes.append("If a shoe runs over several lines, use --shoe-per block or file.")
         names = [entry.name for entry in entries]
