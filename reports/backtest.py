@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from reports import style, tables
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, plural
+from reports.wording import Figures, backtest_subtitle, plural
 
 _LUCK_REACH = 1.96
 
@@ -62,10 +62,9 @@ def backtest_page(
         Answer(r.figures["verdict"], r.name, r.colour, r.figures["remarks"])
         for r in runs[: len(asked)]
     ]
-    size = f"{plural(result['shoes'], 'shoe')}, {plural(result['rounds'], 'round')}"
     return render(
         "Backtest",
-        f"{size} ({result['data']}), table {result['table']}",
+        backtest_subtitle(result),
         answers,
         notes,
         sections,

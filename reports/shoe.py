@@ -103,7 +103,7 @@ def _composition(played: Sequence[Figures]) -> go.Figure:
         customdata=np.roll(unseen, -1, axis=1).T,
         zmin=0,
         zmax=2,
-        colorscale=[[0, style.SECOND], [0.5, "#f7f7f7"], [1, style.ACCENT]],
+        colorscale=style.LOW_TO_HIGH,
         colorbar={"thickness": 10, "outlinewidth": 0, "ticksuffix": "×"},
         hovertemplate="Before round %{x}: %{customdata} of %{y} unseen, %{z:.2f}×<extra></extra>",
     )

@@ -19,6 +19,7 @@ STRATEGIES = (
     "#9a8fe0",
 )
 ACCENT, SECOND = STRATEGIES[:2]
+LOW_TO_HIGH = ((0, SECOND), (0.5, "#f7f7f7"), (1, ACCENT))
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'
 
 

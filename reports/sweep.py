@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from reports import style, tables
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, plural, setting_text, sweep_verdict
+from reports.wording import Figures, setting_text, sweep_subtitle, sweep_verdict
 
 _ROWS_SHOWN = 50
 _CELLS_WITH_TEXT = 60
@@ -38,9 +38,8 @@ def sweep_page(result: Figures, ran: Mapping[str, str]) -> str:
             tables.sweep_rows(result, _ROWS_SHOWN),
         ),
     ]
-    size = f"{plural(len(result['results']), 'setting')} on {plural(result['shoes'], 'shoe')}"
     answer = Answer(sweep_verdict(result), result["winner"]["name"])
-    return render("Sweep", f"{size} ({result['data']})", [answer], result["notes"], sections, ran)
+    return render("Sweep", sweep_subtitle(result), [answer], result["notes"], sections, ran)
 
 
 def _measure(result: Figures) -> str:
@@ -65,7 +64,7 @@ def _heat_map(result: Figures, keys: Sequence[str]) -> go.Figure:
         x=across,
         y=down,
         z=[[value.get((x, y)) for x in across] for y in down],
-        colorscale=[[0, style.SECOND], [0.5, "#f7f7f7"], [1, style.ACCENT]],
+        colorscale=style.LOW_TO_HIGH,
         zmid=0,
         xgap=2,
         ygap=2,

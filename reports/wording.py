@@ -51,6 +51,16 @@ def setting_text(value: str | float) -> str:
     return value if isinstance(value, str) else f"{value:.12g}"
 
 
+def backtest_subtitle(result: Figures) -> str:
+    size = f"{plural(result['shoes'], 'shoe')}, {plural(result['rounds'], 'round')}"
+    return f"{size} ({result['data']}), table {result['table']}"
+
+
+def sweep_subtitle(result: Figures) -> str:
+    size = f"{plural(len(result['results']), 'setting')} on {plural(result['shoes'], 'shoe')}"
+    return f"{size} ({result['data']})"
+
+
 def sweep_verdict(result: Figures) -> str:
     again = result["winner_on_unseen"]
     if not any(each["bets"] for each in result["results"]):

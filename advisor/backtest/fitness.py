@@ -22,7 +22,7 @@ class Fitness(NamedTuple):
 def fitness(rounds: Rounds, table: Table, plans: Sequence[Plan]) -> Fitness:
     """Refuses a strategy or a named bet that needs what the record lacks."""
     without_cards = int((~rounds.has_cards).sum())
-    has_cards = without_cards < len(rounds) or len(rounds.shown_card) > rounds.shoe_count
+    has_cards = rounds.tracks_cards
     for plan in plans:
         if plan.reads_cards and not has_cards:
             raise DataError(

@@ -1,7 +1,7 @@
 """A whole backtest: its figures as JSON, and the series that its page draws."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from advisor.backtest.metrics import PERCENTILES, Figures, Pace, figures
 from advisor.backtest.run import Contender, Job, Outcome
 from advisor.backtest.sources import Source
 from advisor.backtest.tally import FAN_STEPS, Tally
+from advisor.game.rules import most_rounds
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.ledger.terms import Recorded
@@ -32,7 +33,7 @@ class Data:
     shoe_names: tuple[str, ...] = ()
     skipped_rounds: int = 0
     skipped_shoes: int = 0
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
 
 
 def fitted_job(data: Data, table: Table, contenders: Sequence[Contender]) -> tuple[Job, list[str]]:
@@ -150,7 +151,7 @@ def _edge_by_depth(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
     sample = source.part(source.first, source.first + _DEPTH_SHOES)
     rounds, pricer = sample.rounds(table), BatchPricer(table, [table.bets[bet] for bet in bet_ids])
     evs = pricer.ev(States.before(rounds, table.decks, suits=pricer.needs_suits))
-    ev, longest_shoe = pl.col("ev"), 13 * table.decks
+    ev, longest_shoe = pl.col("ev"), most_rounds(table.decks)
     bets: dict[str, dict[str, Any]] = {}
     for column, bet in enumerate(bet_ids):
         by_round = (

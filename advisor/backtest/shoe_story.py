@@ -18,10 +18,7 @@ MOST_ROUNDS = 250
 def shoe_story(rounds: Rounds, table: Table, name: str) -> dict[str, Any]:
     """`rounds` are those of one shoe. Prices are those that stood before each round."""
     bets = list(table.bets.values())
-    pricer, has_cards = (
-        BatchPricer(table, bets),
-        bool(rounds.has_cards.any() or len(rounds.shown_card) > 1),
-    )
+    pricer = BatchPricer(table, bets)
     states = States.before(rounds, table.decks, suits=pricer.needs_suits)[:MOST_ROUNDS]
     evs, winners = pricer.ev(states), [WINNERS[each] for each in rounds.winner[:MOST_ROUNDS]]
     played = []
@@ -40,7 +37,7 @@ def shoe_story(rounds: Rounds, table: Table, name: str) -> dict[str, Any]:
     return {
         "shoe": name,
         "table": table.name,
-        "has_cards": has_cards,
+        "has_cards": rounds.tracks_cards,
         "rounds": len(rounds),
         **{winner: int((rounds.winner == index).sum()) for index, winner in enumerate(WINNERS)},
         "bets": {

@@ -13,7 +13,7 @@ from advisor.backtest.run import Contender, Progress, run
 from advisor.backtest.sources import Source
 from advisor.backtest.workers import Workers
 from advisor.errors import UsageError
-from advisor.game.money import MAX_BANKROLL, MAX_STAKE, exact_number, parse_money
+from advisor.game.money import exact_number, parse_bankroll, parse_money
 from advisor.game.table import Table
 from advisor.ledger.specs import parse_spec, split_spec
 from advisor.ledger.terms import Staking
@@ -66,7 +66,7 @@ def grid(
             if (terms := tuple(of_table.items())) not in tables:
                 tables[terms] = _changed(table, of_table)
             money: dict[str, Any] = {
-                key: parse_money(text, most=MAX_STAKE if key == "unit" else MAX_BANKROLL)
+                key: parse_money(text) if key == "unit" else parse_bankroll(text)
                 for key, text in of_money.items()
             }
             listed = ",".join(f"{key}={value}" for key, value in own.items())

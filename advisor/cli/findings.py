@@ -6,10 +6,12 @@ from reports import tables
 from reports.wording import (
     Figures,
     Rows,
+    backtest_subtitle,
     plural,
     shoe_title,
     shoe_verdict,
     study_verdict,
+    sweep_subtitle,
     sweep_verdict,
 )
 
@@ -30,8 +32,7 @@ def _notes(notes: list[str]) -> None:
 
 
 def show_backtest(result: Figures) -> None:
-    size = f"{plural(result['shoes'], 'shoe')}, {plural(result['rounds'], 'round')}"
-    output.say(f"{size} ({result['data']}), table {result['table']}", "bold")
+    output.say(backtest_subtitle(result), "bold")
     strategies, across = result["strategies"], max((output.console().width - 24) // 28, 1)
     for start in range(0, len(strategies), across):
         _show(tables.strategy_rows(strategies[start : start + across], headline=True))
@@ -46,9 +47,8 @@ def show_backtest(result: Figures) -> None:
 
 
 def show_sweep(result: Figures) -> None:
-    size = f"{plural(len(result['results']), 'setting')} on {plural(result['shoes'], 'shoe')}"
     output.say(
-        f"{size} ({result['data']}), in trips of {plural(result['trip_shoes'], 'shoe')}", "bold"
+        f"{sweep_subtitle(result)}, in trips of {plural(result['trip_shoes'], 'shoe')}", "bold"
     )
     _show(tables.sweep_rows(result, most=12))
     _show(tables.winner_rows(result))

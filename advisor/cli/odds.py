@@ -46,7 +46,7 @@ def odds(
 
     Here --decks also takes inf, for an infinite shoe.
     """
-    from advisor.game.money import MAX_BANKROLL, exact_number, parse_money
+    from advisor.game.money import exact_number, parse_bankroll
     from advisor.game.shoe import Shoe
     from advisor.odds import summary
     from advisor.odds.kelly import advise, parse_fraction
@@ -67,7 +67,7 @@ def odds(
     fraction = parsed("--kelly-fraction", parse_fraction, kelly_fraction)
     advice = None
     if bankroll is not None:
-        money = parsed("--bankroll", lambda text: parse_money(text, most=MAX_BANKROLL), bankroll)
+        money = parsed("--bankroll", parse_bankroll, bankroll)
         advice = advise(shoe, table, prices, money, fraction, round_number)
     if as_json:
         result = summary.prices_json(prices, alerts) | ({"unseen": None} if infinite else {})

@@ -31,7 +31,7 @@ def play(
     kelly_fraction: KellyFraction = "0.5",
 ) -> None:
     """Practise mini-baccarat for play money, with the advisor beside you or hidden."""
-    from advisor.game.money import MAX_BANKROLL, exact_number, parse_money
+    from advisor.game.money import exact_number, parse_bankroll
     from advisor.live.app import run_screen
     from advisor.live.outlook import Adviser
     from advisor.live.play_screen import PlayScreen
@@ -39,7 +39,7 @@ def play(
     from advisor.odds.kelly import parse_fraction
 
     table = terms.load(cut=cut)
-    money = parsed("--bankroll", lambda text: parse_money(text, most=MAX_BANKROLL), bankroll)
+    money = parsed("--bankroll", parse_bankroll, bankroll)
     level = parsed("--min-ev", exact_number, min_ev)
     adviser = Adviser(
         table, level, money, parsed("--kelly-fraction", parse_fraction, kelly_fraction)

@@ -26,11 +26,11 @@ class StakingOptions:
     win_goal: Annotated[str | None, _option("End a trip once this much is won.")] = None
 
     def parsed(self) -> Staking:
-        from advisor.game.money import MAX_BANKROLL, parse_money
+        from advisor.game.money import parse_bankroll, parse_money
         from advisor.ledger.terms import Staking
 
         def large(name: str, text: str) -> int:
-            return parsed(name, lambda given: parse_money(given, most=MAX_BANKROLL), text)
+            return parsed(name, parse_bankroll, text)
 
         return Staking(
             Staking.bankroll if self.bankroll is None else large("--bankroll", self.bankroll),

@@ -39,6 +39,11 @@ def parse_money(given: object, *, most: int = MAX_STAKE, allow_zero: bool = Fals
     return int(hundredths)
 
 
+def parse_bankroll(given: object) -> int:
+    """An amount that may be larger than any stake, in hundredths."""
+    return parse_money(given, most=MAX_BANKROLL)
+
+
 def parse_percent(given: object) -> Fraction:
     """A percentage, as a share of one."""
     percent = exact_number(str(given).removesuffix("%"))

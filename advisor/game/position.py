@@ -8,12 +8,11 @@ from advisor.errors import UsageError
 from advisor.game.cards import Card
 from advisor.game.entries import Entry
 from advisor.game.rounds import SeenRound
-from advisor.game.rules import ROUND_CARDS, WINNERS, Round, Winner, cards_burnt
+from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, WINNERS, Round, Winner, cards_burnt
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.text import counted
 
-_FEWEST_CARDS = 4
 _USUAL_CARDS = 4.94
 _NO_HANDS = Round()
 
@@ -73,7 +72,7 @@ class Position:
 
     @property
     def likely_left(self) -> int:
-        return max(0, round(self.most_left - self.missed * (_USUAL_CARDS - _FEWEST_CARDS)))
+        return max(0, round(self.most_left - self.missed * (_USUAL_CARDS - FEWEST_CARDS)))
 
     @property
     def in_round(self) -> bool:
@@ -159,7 +158,7 @@ class Position:
             hands=Round(),
             loose=(),
             shown=self.shown + begun,
-            face_down=self.face_down + _FEWEST_CARDS * rounds - min(len(begun), _FEWEST_CARDS),
+            face_down=self.face_down + FEWEST_CARDS * rounds - min(len(begun), FEWEST_CARDS),
             missed=self.missed + rounds,
         )
 

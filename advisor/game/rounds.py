@@ -95,6 +95,11 @@ class Rounds:
     def has_cards(self) -> NDArray[np.bool_]:
         return self.result < TOTALS_ONLY
 
+    @property
+    def tracks_cards(self) -> bool:
+        """Whether any cards are known, beyond one burn card a shoe."""
+        return bool(self.has_cards.any()) or len(self.shown_card) > self.shoe_count
+
     def hands(self, row: int) -> Round:
         player, banker = (
             tuple(CARDS[code] for code in hand if code != NO_CARD)

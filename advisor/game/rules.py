@@ -15,6 +15,7 @@ WINNERS: tuple[Winner, ...] = ("banker", "player", "tie")
 
 # A round can take this many cards, so none starts with fewer.
 ROUND_CARDS = 6
+FEWEST_CARDS = 4
 STOOD = 10
 
 _BANKER_DRAWS_AGAINST = {
@@ -57,6 +58,11 @@ def total(hand: Iterable[Card]) -> int:
 def cards_burnt(shown_value: int) -> int:
     """How many cards go face down after the first card of a shoe is shown."""
     return shown_value or 10
+
+
+def most_rounds(decks: int) -> int:
+    """No shoe of this many decks can hold more."""
+    return 52 * decks // FEWEST_CARDS
 
 
 class Outcome(NamedTuple):

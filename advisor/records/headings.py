@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from advisor.records.schema import SIDES
 from advisor.records.spellings import WINNER_WORDS, plain
 
 ROLES = (
@@ -37,16 +38,15 @@ def _beside(side: str, rest: str) -> re.Pattern[str]:
     return re.compile(f"(?:{names})s?{rest}|{rest}(?:{names})")
 
 
-_SIDES = ("player", "banker")
 _PLAIN_ROLES = {role: re.compile(pattern) for role, pattern in _NAMED.items()} | {
     side + suffix: _beside(side, rest)
-    for side in _SIDES
+    for side in SIDES
     for suffix, rest in (("", _HAND), ("_total", _TOTAL), ("_mark", "(?:wins?|won)"))
 }
 # Matched with the card's number taken out; it goes where the braces are.
 _CARD_ROLES = {
     side[0] + suffix: _beside(side, rest)
-    for side in _SIDES
+    for side in SIDES
     for suffix, rest in (("{}", f"{_CARD}?(?:rank)?"), ("{}_value", f"{_CARD}?val(?:ue)?"))
 }
 

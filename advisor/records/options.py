@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from advisor.errors import UsageError
+from advisor.game.rules import most_rounds
 
 
 class AmbiguousFileError(UsageError):
@@ -24,8 +25,7 @@ class ReadOptions:
 
     @property
     def longest_shoe(self) -> int:
-        """In rounds, each of which takes four cards or more."""
-        return 52 * self.decks // 4
+        return most_rounds(self.decks)
 
     @property
     def headings(self) -> list[str]:

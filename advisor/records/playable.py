@@ -8,9 +8,8 @@ import polars as pl
 from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
-from advisor.game.rules import ROUND_CARDS
+from advisor.game.rules import ROUND_CARDS, most_rounds
 from advisor.records.check import Checked
-from advisor.records.options import ReadOptions
 from advisor.records.problems import describe
 from advisor.text import counted
 
@@ -72,7 +71,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         before[same_shoe],
         checked.shown_card[same_shoe],
     )
-    if (longest := int(np.bincount(renumbered).max())) > ReadOptions(checked.decks).longest_shoe:
+    if (longest := int(np.bincount(renumbered).max())) > most_rounds(checked.decks):
         notes.append(
             f"One shoe has {longest:,} rounds, so it is several run together; see `baccarat check`."
         )
