@@ -1,0 +1,66 @@
+"""Scripts written against release 1.0 get the same keys and figures from today's commands.
+
+Keys may be added, and sentences reworded. The files in `outputs` are never edited: a figure that
+was wrong has its right value, with the reason, in `corrections/NAME.json`.
+"""
+
+import io
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.released.commands import COMMANDS, LIVE_ITEMS
+
+HERE = Path(__file__).parent
+SENTENCES = {"verdict", "remarks", "notes", "message", "read_as", "count_note", "summary", "reason"}
+
+
+def leaves(value, path=""):
+    """Every figure by its path. A list also gives its length, and a sentence only its type."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if key in SENTENCES or (path == "/0/parameters" and isinstance(inner, str)):
+                yield f"{path}/{key}", "list" if isinstance(inner, list) else "words"
+            else:
+                yield from leaves(inner, f"{path}/{key}")
+    elif isinstance(value, list):
+        yield f"{path}/length", len(value)
+        for place, inner in enumerate(value):
+            yield from leaves(inner, f"{path}/{place}")
+    else:
+        yield path, value
+
+
+def figures(output):
+    return dict(leaves([json.loads(line) for line in output.splitlines()]))
+
+
+def is_same(released, today):
+    if isinstance(released, float):
+        return today == pytest.approx(released, rel=1e-9, abs=1e-9)
+    return today == released
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_output_is_as_released(name, baccarat, monkeypatch):
+    for folder in (HERE / "inputs", HERE.parent / "formats"):
+        shutil.copytree(folder, Path.cwd(), dirs_exist_ok=True)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(LIVE_ITEMS.encode())))
+    released = figures((HERE / "outputs" / f"{name}.jsonl").read_text(encoding="utf-8"))
+    if (corrections := HERE / "corrections" / f"{name}.json").exists():
+        for correction in json.loads(corrections.read_text(encoding="utf-8")):
+            assert correction["why"] and correction["now"].keys() <= released.keys()
+            released |= correction["now"]
+    done = baccarat(*shlex.split(COMMANDS[name]), "--json")
+    assert done.code == (1 if name in ("check-faulty", "convert") else 0), done.err
+    today = figures(done.out)
+    changed = {
+        path: (value, today.get(path, "missing"))
+        for path, value in released.items()
+        if not is_same(value, today.get(path, "missing"))
+    }
+    assert not changed
