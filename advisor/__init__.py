@@ -45,6 +45,12 @@ _MODULE_OF = {
     "load_table": "tables.load",
     "price": "odds.prices",
     "price_batch": "odds.batch",
+    "read_shoes": "api.shoes",
+    "simulate_shoes": "api.shoes",
+    "run_study": "api.study",
+    "run_patterns": "api.patterns",
+    "run_audit": "api.audit",
+    "run_rebate": "api.rebate",
 }
 
 if not TYPE_CHECKING:

@@ -24,9 +24,18 @@ class ImpossibleCardError(UsageError):
     """The shoe holds no such card any more."""
 
 
+class UnknownKeywordError(UsageError, TypeError):
+    """A function was given a keyword that it does not take."""
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that this word is probably a slip for."""
+    return next(iter(get_close_matches(word.lower(), list(choices), n=1)), None)
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the closest choice, or all of them."""
     known = list(choices)
-    if close := get_close_matches(word.lower(), known, n=1):
-        return f"Did you mean {close[0]!r}?"
+    if close := closest(word, known):
+        return f"Did you mean {close!r}?"
     return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."

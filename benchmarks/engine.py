@@ -11,8 +11,8 @@ import numpy as np
 
 from advisor import Card, Shoe, load_table, price, price_batch
 from advisor.backtest.run import Contender, Job, run
-from advisor.backtest.sources import Source
-from advisor.backtest.workers import Workers
+from advisor.execution.sources import Source
+from advisor.execution.workers import Workers
 from advisor.game.states import States
 from advisor.ledger.specs import parse_spec
 from advisor.ledger.terms import Staking

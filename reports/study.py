@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
-from reports import style, tables
+from reports import study_words as words
+from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, formatted, plural, study_verdict
+from reports.wording import Figures, formatted, plural
 
 _ERRORS = "± is one standard error. Every ev is exact; only the choice of shoes is random."
 
@@ -17,7 +18,7 @@ def study_page(result: Figures, ran: Mapping[str, str]) -> str:
         f"{plural(result['decks'], 'deck')}, cut card "
         f"at {result['cut_card']}, {result['rounds_per_shoe']:.2f} rounds a shoe"
     )
-    answers = [Answer(" ".join(study_verdict(result)))]
+    answers = [Answer(" ".join(words.study_verdict(result)))]
     notes = ["The study was interrupted; these are the figures so far."] * result["interrupted"]
     if "ranking" in result:
         about = (
@@ -27,7 +28,7 @@ def study_page(result: Figures, ran: Mapping[str, str]) -> str:
         ranking = Section(
             "Ranking of the bets",
             about,
-            tables.ranking_rows(result),
+            words.ranking_rows(result),
             charts=[Chart("", _ranking(result))],
         )
         return render(f"Study: table {result['table']}", subtitle, answers, notes, [ranking], ran)
@@ -37,19 +38,19 @@ def study_page(result: Figures, ran: Mapping[str, str]) -> str:
         charts.append(Chart("Ev against true count", _by_count(result)))
         about += " Then the mean ev at each true count, with one standard deviation either way."
     sections = [
-        Section("What it earns", _ERRORS, tables.play_rows(result)),
+        Section("What it earns", _ERRORS, words.play_rows(result)),
         Section("Which cards matter", f"{about} {result['count_note'] or ''}", charts=charts),
         Section(
             "Profit against the cut card",
             "The fewer cards are cut off, the more an attack earns. Bands are two standard errors.",
-            tables.cut_rows(result, (14, 26, 52, 104, 208)),
+            words.cut_rows(result, (14, 26, 52, 104, 208)),
             charts=[Chart("", _by_cut(result))],
         ),
     ]
     if result["six_seven"]:
         about = "It bets the tie when unseen 6s and 7s are twice as dense as the other ranks."
         sections.append(
-            Section("The 6-and-7 rule against perfect play", about, tables.six_seven_rows(result))
+            Section("The 6-and-7 rule against perfect play", about, words.six_seven_rows(result))
         )
     if result["count"]:
         sections.append(Section("Count card", count_card=_count_card(result)))
@@ -107,7 +108,7 @@ def _by_cut(result: Figures) -> go.Figure:
         "Cut card (cards from the end)", "Units a shoe", y_format=".3~f", legend=True
     )
     cuts = [each["cut_card"] for each in curve]
-    for (key, name), colour in zip(tables.CUT_CURVES.items(), style.STRATEGIES, strict=False):
+    for (key, name), colour in zip(words.CUT_CURVES.items(), style.STRATEGIES, strict=False):
         if key in curve[0]:
             low, high = (
                 [e[key] + side * (e["standard_errors"][key] or 0) for e in curve]

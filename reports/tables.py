@@ -15,9 +15,7 @@ from reports.wording import (
     share,
     signed_money,
     signed_share,
-    units,
     whole,
-    with_error,
     with_interval,
 )
 
@@ -179,97 +177,6 @@ def winner_rows(result: Figures) -> Rows:
     ]
     rows = [[metric.label, *map(metric.text, sides)] for metric in metrics]
     return Rows(headings, rows, {metric.label: metric.hint for metric in metrics})
-
-
-_PLAY = {
-    "Rounds bet": ("frequency", formatted(".3%"), "Share of all rounds dealt."),
-    "Average ev": ("average_ev", signed_share, "Of the bets made."),
-    "Units a shoe": ("units_per_shoe", units, "Expected profit, staking one unit each time."),
-    "Units per 100 rounds": ("units_per_100_rounds", units, "The same, by rounds watched."),
-    "Desirability index": (
-        "desirability_index",
-        plain,
-        "1000 × profit a round over its standard deviation.",
-    ),
-    "Shoes with a bet": ("shoes_with_a_bet", share, "Shoes that offer at least one."),
-}
-
-
-def play_rows(result: Figures) -> Rows:
-    plays = ["perfect"] + ["count"] * bool(result["count"])
-    hints = {label: hint for label, (_, _, hint) in _PLAY.items()}
-    rows = [
-        [label, *(with_error(result[play], key, form) for play in plays)]
-        for label, (key, form, _) in _PLAY.items()
-    ]
-    if count := result["count"]:
-        rows.append(
-            ["Share of perfect play", "", with_error(count, "share_of_perfect", formatted(".1%"))]
-        )
-        rows.append(["Correlation", "", formatted(".4f")(count["correlation"])])
-        hints["Correlation"] = "Of the tags with the effects of removal, over 13 ranks."
-        hints["Share of perfect play"] = "Of its units a shoe."
-    net = result["net"]
-    stake, main = f"Profit a shoe at {net['stake']:,.12g} a bet", net["main_stake"]
-    in_money = {stake + f", net of {main:,.12g} on a main bet" * bool(main): "profit_per_shoe"}
-    in_money |= {"…with that main bet every round": "with_main_bet_every_round"} if main else {}
-    for label, key in in_money.items():
-        rows.append([label, *(with_error(net[play], key, signed_money) for play in plays)])
-        hints[label] = "In money, within the table's caps."
-    return Rows(["", "Perfect play", "The count"][: 1 + len(plays)], rows, hints)
-
-
-def tag_rows(result: Figures) -> Rows:
-    effects = result["effects_of_removal"]
-    rows = [["Effect × 10⁶", *(f"{effect * 1e6:+.0f}" for effect in effects.values())]]
-    if result["count"]:
-        rows.append(["Tag", *map(formatted("+g"), result["count"]["tags"])])
-    return Rows(["Card", *effects], rows)
-
-
-CUT_CURVES = {"perfect": "Perfect play", "count": "The count", "net": "Perfect, net of main bet"}
-
-
-def cut_rows(result: Figures, cuts: Sequence[int]) -> Rows:
-    curve = [
-        each for each in result["cut_card_curve"] if each["cut_card"] in (*cuts, result["cut_card"])
-    ]
-    shown = [key for key in CUT_CURVES if key in curve[0]]
-    rows = [
-        [str(each["cut_card"]), *(with_error(each, key, units) for key in shown)] for each in curve
-    ]
-    return Rows(["Units a shoe, by cut card", *(CUT_CURVES[key] for key in shown)], rows)
-
-
-def six_seven_rows(result: Figures) -> Rows:
-    lines = {
-        "Fires on": ("frequency", formatted(".3%"), "Share of all rounds."),
-        "False alarms": ("false_alarms", formatted(".1%"), "Its bets that were not positive."),
-        "Misses": ("misses", formatted(".1%"), "Positive ties that it did not bet."),
-        "Average ev": ("average_ev", signed_share, "Of its bets."),
-        "Units a shoe": ("units_per_shoe", units, "Following the rule."),
-        "Perfect play": ("perfect_units_per_shoe", units, "Units a shoe."),
-    }
-    payouts = result["six_seven"]
-    rows = [
-        [label, *(with_error(each, key, form) for each in payouts.values())]
-        for label, (key, form, _) in lines.items()
-    ]
-    return Rows(
-        ["The 6-and-7 rule", *(f"At {pays}" for pays in payouts)],
-        rows,
-        {k: v[2] for k, v in lines.items()},
-    )
-
-
-def ranking_rows(result: Figures) -> Rows:
-    labels = ("Rounds bet", "Average ev", "Units a shoe", "Desirability index")
-    rows = [
-        [each["name"], signed_share(each["full_shoe_ev"])]
-        + [with_error(each["perfect"], *_PLAY[label][:2]) for label in labels]
-        for each in result["ranking"]
-    ]
-    return Rows(["Perfect play", "Full-shoe ev", *labels], rows)
 
 
 def shoe_rows(story: Figures) -> Rows:

@@ -38,11 +38,6 @@ def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> s
     return f"{form(value)} ({form(interval[0])} to {form(interval[1])})"
 
 
-def with_error(found: Figures, key: str, form: Format) -> str:
-    error = found["standard_errors"][key]
-    return form(found[key]) + ("" if error is None else f" ± {form(error).lstrip('+')}")
-
-
 def settings_text(settings: Figures) -> str:
     return ", ".join(f"{key}={setting_text(value)}" for key, value in settings.items())
 
@@ -70,39 +65,6 @@ def sweep_verdict(result: Figures) -> str:
         f"Best by {result['by'].replace('_', ' ')}: {settings_text(again['settings'])}. On "
         f"{plural(result['unseen_shoes'], 'unseen shoe')} it {sentence[0].lower()}{sentence[1:]}"
     )
-
-
-def study_verdict(result: Figures) -> list[str]:
-    if "ranking" in result:
-        best = result["ranking"][0]
-        earned = with_error(best["perfect"], "units_per_shoe", formatted(".4f"))
-        if not best["perfect"]["frequency"]:
-            return ["No bet was ever positive in these shoes."]
-        return [f"{best['name']} is the most beatable: perfect play earns {earned} units a shoe."]
-    perfect, count, cut = result["perfect"], result["count"], result["not_worth_from_cut"]
-    if not perfect["frequency"]:
-        return [f"{result['name']} was never positive in these shoes."]
-    said = [
-        f"{result['name']} is positive on {perfect['frequency']:.2%} of rounds; perfect play earns "
-        f"{with_error(perfect, 'units_per_shoe', formatted('.4f'))} units a shoe."
-    ]
-    if result["full_shoe_ev"] > 0:
-        edge = f"{result['full_shoe_ev']:+.2%}"
-        said.insert(0, f"It pays too much: at {edge} from a full shoe, it wins with no counting.")
-    if count and count["units_per_shoe"] > 0:
-        said.append(f"The count gets {count['share_of_perfect']:.0%} of that.")
-    elif count:
-        said.append("The count earns nothing.")
-    level = f"{result['worth']:g} units a shoe"
-    level += ", net of the main bet" * bool(result["net"]["main_stake"])
-    if cut is None:
-        said.append(f"No position of the cut card holds it under {level}.")
-    elif cut == 0:
-        said.append(f"Even dealt to the end it stays under {level}: not worth attacking.")
-    else:
-        reach = with_interval(cut, result["not_worth_from_cut_interval"], whole)
-        said.append(f"A cut card at about {reach} or more from the end holds it under {level}.")
-    return said
 
 
 def shoe_title(story: Figures) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from advisor.backtest.run import Contender
-from advisor.backtest.statistics import Estimate, desirability, quantile_ranks, share_interval
 from advisor.backtest.tally import Tally
+from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.ledger.kernel import NO_LIMIT, REASONS, STOPS
 from advisor.ledger.terms import Recorded
 
@@ -67,15 +67,15 @@ def _rates(tally: Tally, unit: int, pace: Pace) -> Figures:
     }
     for name, (per, times) in rates.items():
         real = moments.ratio("profit", per, times)
-        if real.error is not None:
+        if real is not None and real.error is not None:
             # A sample that has not yet met the rare big win or loss understates the spread.
             known = times * sqrt(moments["variance"]) / moments[per]
-            real = Estimate(real.value, max(real.error, known))
+            real = moments.with_interval(real.value, max(real.error, known))
         for key, estimate in (
             (name, real),
             (f"expected_{name}", moments.ratio("expected", per, times)),
         ):
-            found[key], intervals[key] = estimate.value, moments.interval(estimate)
+            found[key], intervals[key] = estimate, None if estimate is None else estimate.interval
     unit_name = "trip" if tally.keeping.trips_are_units else "shoe"
     return {**found, "intervals": intervals, "interval_unit": unit_name}
 
@@ -122,9 +122,9 @@ def _trips(tally: Tally, risk: float) -> Figures:
     found: Figures = {
         "count": trips,
         "ahead": counts["ahead"] / trips,
-        "ahead_interval": share_interval(counts["ahead"], trips),
+        "ahead_interval": share_of(counts["ahead"], trips).interval,
         "risk_of_ruin": counts["ruined"] / trips,
-        "risk_of_ruin_interval": share_interval(counts["ruined"], trips),
+        "risk_of_ruin_interval": share_of(counts["ruined"], trips).interval,
         "stopped": {str(stop): counts[str(stop)] / trips for stop in STOPS[1:]},
     }
     if not tally.trips:

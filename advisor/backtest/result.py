@@ -1,7 +1,7 @@
 """A whole backtest: its figures as JSON, and the series that its page draws."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ from advisor.backtest import verdict
 from advisor.backtest.fitness import fitness
 from advisor.backtest.metrics import PERCENTILES, Figures, Pace, figures
 from advisor.backtest.run import Contender, Job, Outcome
-from advisor.backtest.sources import Source
 from advisor.backtest.tally import FAN_STEPS, Tally
+from advisor.execution.sample import Sample
+from advisor.execution.sources import Source
 from advisor.game.rules import most_rounds
 from advisor.game.states import States
 from advisor.game.table import Table
@@ -24,19 +25,9 @@ _DEPTH_BETS = 4
 _FINALS_BINS = 40
 
 
-@dataclass(frozen=True)
-class Data:
-    """The shoes of a run, and what a reader should know of them."""
-
-    source: Source
-    described: str
-    shoe_names: tuple[str, ...] = ()
-    skipped_rounds: int = 0
-    skipped_shoes: int = 0
-    notes: tuple[str, ...] = ()
-
-
-def fitted_job(data: Data, table: Table, contenders: Sequence[Contender]) -> tuple[Job, list[str]]:
+def fitted_job(
+    data: Sample, table: Table, contenders: Sequence[Contender]
+) -> tuple[Job, list[str]]:
     """A job that keeps to what the data can settle, and notes on that."""
     job = Job(table, tuple(contenders))
     if data.source.recorded is None:
@@ -59,7 +50,9 @@ def strategy_figures(job: Job, outcome: Outcome, shoes: int, pace: Pace) -> list
     return described
 
 
-def backtest_json(job: Job, data: Data, outcome: Outcome, pace: Pace, notes: list[str]) -> Figures:
+def backtest_json(
+    job: Job, data: Sample, outcome: Outcome, pace: Pace, notes: list[str]
+) -> Figures:
     shoes, staking = len(data.source), job.contenders[0].staking
     notes = [*data.notes, *notes]
     if shoes < verdict.ENOUGH_SHOES:

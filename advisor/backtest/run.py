@@ -8,9 +8,9 @@ from uuid import uuid4
 import numpy as np
 
 from advisor.backtest.compiled import compiled_engine
-from advisor.backtest.sources import SHOES_A_BATCH, Source
 from advisor.backtest.tally import FAN_STEPS, Keeping, Tally
-from advisor.backtest.workers import Workers
+from advisor.execution.sources import SHOES_A_BATCH, Source
+from advisor.execution.workers import Workers
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played, plain_engine
 from advisor.ledger.priced import Market, Priced

@@ -8,11 +8,12 @@ from math import prod
 from typing import Any
 
 from advisor.backtest.metrics import Figures, Pace
-from advisor.backtest.result import Data, fitted_job, strategy_figures
+from advisor.backtest.result import fitted_job, strategy_figures
 from advisor.backtest.run import Contender, Progress, run
-from advisor.backtest.sources import Source
-from advisor.backtest.workers import Workers
 from advisor.errors import UsageError
+from advisor.execution.sample import Sample
+from advisor.execution.sources import Source
+from advisor.execution.workers import Workers
 from advisor.game.money import exact_number, parse_bankroll, parse_money
 from advisor.game.table import Table
 from advisor.ledger.specs import parse_spec, split_spec
@@ -97,7 +98,7 @@ def _changed(table: Table, settings: Mapping[str, str]) -> Table:
 
 @dataclass(frozen=True)
 class Sweep:
-    data: Data
+    data: Sample
     cells: Sequence[Cell]
     trip_shoes: int
     by: str

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.backtest.curve import Curve
-from advisor.backtest.statistics import Moments
+from advisor.execution.statistics import Moments
 from advisor.game.settlement import Records
 from advisor.ledger.bettor import Played
 from advisor.ledger.kernel import ACCOUNT, REASONS, SHORT, STOPS

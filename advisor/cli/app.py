@@ -1,12 +1,13 @@
 """The commands, gathered into one program."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 # Each is a module here with a function of the same name.
-COMMANDS = (
+_PLANNED = (
     "demo",
     "odds",
     "live",
@@ -14,13 +15,18 @@ COMMANDS = (
     "backtest",
     "sweep",
     "study",
+    "rebate",
     "shoe",
+    "patterns",
+    "audit",
+    "journals",
     "check",
     "convert",
     "simulate",
     "tables",
     "strategies",
 )
+COMMANDS = tuple(name for name in _PLANNED if find_spec(f"advisor.cli.{name}"))
 
 app = typer.Typer(
     help="Exact baccarat odds from the cards still in the shoe, and honest backtests.",

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from advisor.cli import output
-from advisor.cli.options import MAX_SHOES, Json, TableOptions, option, parsed, with_groups
+from advisor.cli.options import Json, TableOptions, option, with_groups
 from advisor.cli.reading import FileOptions, OptionalFiles
 from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions, provenance
 from advisor.cli.staking import StakingOptions
 from advisor.errors import UsageError
+from advisor.settings import MAX_SHOES, parsed
 from advisor.text import counted
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def backtest(
         )
     staking, pace = (
         money.parsed(),
-        Pace(rounds_per_hour, float(parsed("--risk", parse_percent, risk))),
+        Pace(rounds_per_hour, float(parsed("risk", parse_percent, risk))),
     )
     if not 0 < pace.risk < 1:
         raise UsageError("--risk: use a percentage above 0 and below 100.")

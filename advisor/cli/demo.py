@@ -76,14 +76,14 @@ def _replay(path: Path) -> Table:
 
 
 def _rarity(table: Table) -> str:
-    from advisor.backtest.sources import Source
+    from advisor.execution.sources import Source
     from advisor.study.measure import Subject, measure
 
     moments = measure(Subject(table, ("tie",)), Source(0, _SHOES_FOR_RARITY, seed=1)).moments["tie"]
-    share, error = moments.ratio("perfect_shoes", "shoes")
-    assert share and error
+    share = moments.ratio("perfect_shoes", "shoes")
+    assert share and share.error
     return (
         "This simulated shoe was chosen for that moment. Only about one shoe in "
-        f"{1 / share:.0f} ever offers a positive tie at 8:1 ({share:.1%} ± {error:.1%} of "
+        f"{1 / share:.0f} ever offers a positive tie at 8:1 ({share:.1%} ± {share.error:.1%} of "
         f"{_SHOES_FOR_RARITY:,} dealt just now)."
     )

@@ -9,18 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
 from advisor.cli import output
-from advisor.cli.options import (
-    Cut,
-    Json,
-    KellyFraction,
-    MinEv,
-    TableOptions,
-    option,
-    parsed,
-    with_groups,
-)
+from advisor.cli.options import Cut, Json, KellyFraction, MinEv, TableOptions, option, with_groups
 from advisor.cli.staking import StakingOptions
 from advisor.errors import UsageError
+from advisor.settings import parsed
 
 if TYPE_CHECKING:
     from advisor.live.outlook import Outlook
@@ -63,8 +55,8 @@ def live(
     typing = sys.stdin is not None and sys.stdin.isatty()
     full_screen = typing and sys.stdout.isatty() and not (plain or as_json)
     staking = money.parsed()
-    level = parsed("--min-ev", exact_number, min_ev)
-    fraction = parsed("--kelly-fraction", parse_fraction, kelly_fraction)
+    level = parsed("min_ev", exact_number, min_ev)
+    fraction = parsed("kelly_fraction", parse_fraction, kelly_fraction)
     with ExitStack() as stack:
         journal = _open_journal(record, resume=resume, always=full_screen)
         if journal:

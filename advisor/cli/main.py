@@ -5,6 +5,7 @@ import sys
 from typing import NoReturn
 
 from advisor.errors import AdvisorError, UsageError
+from advisor.settings import spelt_as_options
 from advisor.text import printable, tolerate_any_encoding
 
 
@@ -19,7 +20,8 @@ def run(arguments: list[str] | None = None) -> None:
 
         running.arguments[:] = sys.argv[1:] if arguments is None else arguments
         try:
-            app(arguments, prog_name="baccarat")
+            with spelt_as_options():
+                app(arguments, prog_name="baccarat")
         finally:
             if sys.stdout:
                 sys.stdout.flush()

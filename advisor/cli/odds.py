@@ -7,16 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from advisor.cli import output
-from advisor.cli.options import (
-    Json,
-    KellyFraction,
-    MinEv,
-    TableOptions,
-    option,
-    parsed,
-    with_groups,
-)
+from advisor.cli.options import Json, KellyFraction, MinEv, TableOptions, option, with_groups
 from advisor.errors import UsageError
+from advisor.settings import parsed
 from advisor.text import counted, quoted
 
 if TYPE_CHECKING:
@@ -58,16 +51,16 @@ def odds(
         raise UsageError("No card changes an infinite shoe. Give a number of decks instead.")
     shoe = Shoe.infinite() if infinite else Shoe(table.decks)
     if remaining is not None:
-        shoe = parsed("--remaining", lambda text: _remaining(text, table.decks), remaining)
-    shoe = parsed("--seen", shoe.without, " ".join(seen or []))
+        shoe = parsed("remaining", lambda text: _remaining(text, table.decks), remaining)
+    shoe = parsed("seen", shoe.without, " ".join(seen or []))
     prices = price(shoe, table)
     alerts = summary.open_bets(
-        table, prices.alerts(parsed("--min-ev", exact_number, min_ev)), round_number
+        table, prices.alerts(parsed("min_ev", exact_number, min_ev)), round_number
     )
-    fraction = parsed("--kelly-fraction", parse_fraction, kelly_fraction)
+    fraction = parsed("kelly_fraction", parse_fraction, kelly_fraction)
     advice = None
     if bankroll is not None:
-        money = parsed("--bankroll", parse_bankroll, bankroll)
+        money = parsed("bankroll", parse_bankroll, bankroll)
         advice = advise(shoe, table, prices, money, fraction, round_number)
     if as_json:
         result = summary.prices_json(prices, alerts) | ({"unseen": None} if infinite else {})

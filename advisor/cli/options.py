@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 import typer
 
 from advisor.cli.output import warn
-from advisor.errors import UsageError
-from advisor.text import quoted
+from advisor.settings import MAX_SEED
 
 if TYPE_CHECKING:
     from advisor.game.table import Table
-
-MAX_SHOES = 1_000_000_000
-MAX_SEED = 2**63 - 1
-
-T = TypeVar("T")
 
 
 def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
     return typer.Option(*names, rich_help_panel=panel, **settings)
 
 
-def parsed(name: str, parse: Callable[[str], T], text: str) -> T:
-    """Parse an option's text; an error names the option."""
-    try:
-        return parse(text)
-    except UsageError as error:
-        raise UsageError(f"{name}: {error}") from None
+def given(*groups: object) -> Any:
+    """The options of these groups that have a value, as keywords for the API."""
+    return {key: value for each in groups for key, value in vars(each).items() if value is not None}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -84,12 +76,6 @@ KellyFraction = Annotated[
 ]
 
 
-def seed_or_new(seed: int | None) -> int:
-    from secrets import randbelow
-
-    return randbelow(10**9) if seed is None else seed
-
-
 def _table_option(name: str, metavar: str, text: str) -> Any:
     return option(name, panel="Table", metavar=metavar, help=text, show_default=False)
 
@@ -118,29 +104,14 @@ class TableOptions:
         str | None, _table_option("--rebate-on", "staked|resolved|lost", "What earns the rebate.")
     ] = None
 
+    def keywords(self) -> Any:
+        """These options, as the API takes them."""
+        if re.fullmatch(r"0*\.0*[1-9][0-9]*%?", self.commission or ""):
+            warn(f"--commission is in percent, so this is {self.commission}%. The usual one is 5.")
+        return given(self)
+
     def load(self, *, recorded: Table | None = None, cut: int | None = None) -> Table:
         """The table asked for. `recorded`, a journal's own, stands in when none is named."""
-        from advisor.tables.load import load_table
+        from advisor.api.tables import choose_table
 
-        if self.decks is not None and not (self.decks.isdecimal() and len(self.decks) < 9):
-            raise UsageError(f"--decks: use a whole number from 1 to 16, not {quoted(self.decks)}.")
-        pays = {}
-        for change in self.pays or []:
-            bet, equals, payout = change.partition("=")
-            if not equals:
-                raise UsageError(f"--pays: write BET=N, as in tie=9, not {quoted(change)}.")
-            pays[bet.strip().lower()] = payout.strip()
-        table = load_table(
-            self.table if self.table is not None else recorded or "standard",
-            decks=None if self.decks is None else int(self.decks),
-            cut_card=cut,
-            pays=pays,
-            commission=self.commission,
-            rebate=self.rebate,
-            rebate_on=self.rebate_on,
-        )
-        if self.rebate_on and self.rebate is None and not table.rebate.rate:
-            raise UsageError("--rebate-on: there is no rebate. Add --rebate PERCENT.")
-        if self.commission is not None and 0 < table.commission.rate * 100 < 1:
-            warn(f"--commission is in percent, so this is {self.commission}%. The usual one is 5.")
-        return table
+        return choose_table(self.keywords() | {"cut": cut}, recorded)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from advisor.game.table import Table as GameTable
     from advisor.odds.prices import Prices
+    from reports.wording import Rows
 
 _WIDTH_IN_A_PIPE = 120
 
@@ -51,6 +52,20 @@ def grid(*headings: str, left: int = 1) -> Table:
     for place, heading in enumerate(headings):
         table.add_column(heading, justify="left" if place < left else "right", overflow="fold")
     return table
+
+
+def show_rows(table: Rows) -> None:
+    """One of the tables that pages show too."""
+    rows = grid(*map(printable, table.headings))
+    rows.columns[0].no_wrap = len(table.headings) < 5
+    for row in table.rows:
+        rows.add_row(*map(printable, row))
+    console().print("", rows)
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(note, "dim")
 
 
 def price_grid(table: GameTable, prices: Prices) -> Table:

@@ -4,18 +4,9 @@ import sys
 from typing import Annotated
 
 from advisor.cli import output
-from advisor.cli.options import (
-    Cut,
-    KellyFraction,
-    MinEv,
-    Seed,
-    TableOptions,
-    option,
-    parsed,
-    seed_or_new,
-    with_groups,
-)
+from advisor.cli.options import Cut, KellyFraction, MinEv, Seed, TableOptions, option, with_groups
 from advisor.errors import UsageError
+from advisor.settings import parsed, seed_or_new
 
 
 @with_groups
@@ -39,11 +30,9 @@ def play(
     from advisor.odds.kelly import parse_fraction
 
     table = terms.load(cut=cut)
-    money = parsed("--bankroll", parse_bankroll, bankroll)
-    level = parsed("--min-ev", exact_number, min_ev)
-    adviser = Adviser(
-        table, level, money, parsed("--kelly-fraction", parse_fraction, kelly_fraction)
-    )
+    money = parsed("bankroll", parse_bankroll, bankroll)
+    level = parsed("min_ev", exact_number, min_ev)
+    adviser = Adviser(table, level, money, parsed("kelly_fraction", parse_fraction, kelly_fraction))
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("`baccarat play` needs a terminal. For scripts, use `baccarat backtest`.")
     practice = Practice(table, seed_or_new(seed), money)

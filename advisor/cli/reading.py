@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,14 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from advisor.cli import output
-from advisor.cli.options import TableOptions, option
-from advisor.errors import UsageError, did_you_mean
-from advisor.text import counted, quoted
+from advisor.cli.options import TableOptions, given, option
+from advisor.text import counted
 
 if TYPE_CHECKING:
     from advisor.game.table import Table
     from advisor.records.check import Checked
-    from advisor.records.options import ReadOptions
 
 _EXAMPLES = 3
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."
@@ -57,84 +53,13 @@ class FileOptions:
     )
     sheet: Annotated[str | None, _option("Read this sheet only.", "NAME")] = None
 
-    def parsed(self, decks: int) -> ReadOptions:
-        from advisor.records.options import ReadOptions
-
-        return ReadOptions(
-            decks,
-            _columns(self.column or []),
-            _codes(self.codes) if self.codes is not None else {},
-            _burn(self.burn) if self.burn is not None else None,
-            self.order,
-            self.first_hand,
-            self.shoe_per,
-            _encoding(self.encoding) if self.encoding is not None else None,
-            self.sheet,
-        )
-
-
-def _columns(given: Sequence[str]) -> dict[str, str]:
-    from advisor.records.headings import ROLES
-
-    columns = {}
-    for each in given:
-        role, _, name = (text.strip() for text in each.partition("="))
-        role = role.lower().replace("-", "_")
-        if role not in ROLES or not name:
-            hint = did_you_mean(role, ROLES) if role not in ROLES else ""
-            raise UsageError(f"--column: write ROLE=NAME, not {quoted(each)}. {hint}")
-        columns[role] = name
-    return columns
-
-
-def _codes(given: str) -> dict[str, int]:
-    from advisor.records.spellings import code_key, read_winner
-
-    codes = {}
-    for each in re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", given).strip()):
-        code, _, name = each.partition("=")
-        if read_winner(name) is None:
-            code, name = name, code
-        winner = read_winner(name)
-        if winner is None or not code or code_key(code) in codes:
-            raise UsageError(f"--codes: cannot use {quoted(each)}. Write 0=player,1=banker,2=tie.")
-        codes[code_key(code)] = winner
-    return codes
-
-
-def _burn(given: str) -> str | int:
-    word = {"yes": "shown", "no": "0", "none": "0"}.get(given.lower(), given.lower())
-    if word != "shown" and not re.fullmatch("[0-9]{1,2}", word):
-        raise UsageError(f"--burn: use shown, none or a number of cards, not {quoted(given)}.")
-    return word if word == "shown" else int(word)
-
-
-def _encoding(given: str) -> str:
-    try:
-        b"a\0".decode(given, errors="ignore")
-        return codecs.lookup(given).name
-    except (LookupError, ValueError):
-        raise UsageError(
-            f"--encoding: {quoted(given)} is unknown. Try cp1252, gbk or big5."
-        ) from None
-
 
 def read_and_check(
     files: Sequence[str], reading: FileOptions, terms: TableOptions
 ) -> tuple[Checked, Table]:
-    """The checked rounds, and their table: a journal's own, unless another is named."""
-    from advisor.records.check import check
-    from advisor.records.read import read_files
+    from advisor.api import reading as api
 
-    decks = TableOptions(table=terms.table, decks=terms.decks).load().decks
-    recording = read_files(files, reading.parsed(decks))
-    recorded = recording.tables[0] if recording.tables else None
-    if terms.table is None and any(
-        t.document != recording.tables[0].document for t in recording.tables
-    ):
-        raise UsageError("These journals are of different tables. Choose one with --table.")
-    table = terms.load(recorded=recorded)
-    return check(recording, table.decks), table
+    return api.read_and_check(files, given(reading), terms.keywords())
 
 
 def report(checked: Checked, *, as_json: bool, show_all: bool = False) -> None:

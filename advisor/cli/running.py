@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from advisor.cli import output
-from advisor.cli.options import MAX_SHOES, Cut, Seed, TableOptions, option, seed_or_new
-from advisor.cli.reading import FileOptions, OnProblem, read_and_check
+from advisor.cli.options import Cut, Seed, TableOptions, given, option
+from advisor.cli.reading import FileOptions, OnProblem
 from advisor.errors import UsageError
-from advisor.text import counted, printable
+from advisor.settings import MAX_SHOES
+from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.backtest.result import Data
-    from advisor.backtest.workers import Workers
+    from advisor.api.presenting import JobResult
+    from advisor.execution.sample import Sample
+    from advisor.execution.workers import Workers
     from advisor.game.table import Table
 
 # The words of the command being run, for its page to repeat.
@@ -38,35 +40,11 @@ class ShoeOptions:
 
     def load(
         self, files: list[str] | None, reading: FileOptions, terms: TableOptions
-    ) -> tuple[Data, Table, list[Path]]:
-        """The shoes, their table, and the files that must not be written over."""
-        from advisor.backtest.result import Data
-        from advisor.backtest.sources import Source
+    ) -> tuple[Sample, Table, list[Path]]:
+        from advisor.api.shoes import sample_of
 
-        if bool(files) == (self.simulate is not None):
-            raise UsageError("Give either shoe files or --simulate N, as in --simulate 1000.")
-        if self.simulate is not None:
-            if reading != FileOptions():
-                raise UsageError("The options for reading files do not go with --simulate.")
-            seed = seed_or_new(self.seed)
-            source = Source(0, self.simulate, seed)
-            return Data(source, f"simulated, seed {seed}"), terms.load(cut=self.cut), []
-        if self.seed is not None or self.cut is not None:
-            raise UsageError(
-                "--seed and --cut go with --simulate: recorded shoes are already dealt."
-            )
-        from advisor.records.playable import playable
-
-        checked, table = read_and_check(files or [], reading, terms)
-        fit, paths = playable(checked, self.on_problem), checked.recording.paths
-        named = ", ".join(printable(path.name) for path in paths[:3])
-        named += f" and {counted(len(paths) - 3, 'more file')}" * (len(paths) > 3)
-        source = Source(0, fit.rounds.shoe_count, recorded=fit.rounds)
-        described = "standard input" if named == "-" else named
-        data = Data(
-            source, described, fit.shoe_names, fit.skipped_rounds, fit.skipped_shoes, fit.notes
-        )
-        return data, table, paths
+        sample = sample_of(files or None, given(self, reading) | terms.keywords())
+        return sample, sample.table, list(sample.paths)
 
 
 @dataclass(frozen=True)
@@ -88,7 +66,7 @@ class WorkerOptions:
             os.environ["POLARS_MAX_THREADS"] = str(self.workers)
 
     def open(self, shoes: int) -> AbstractContextManager[Workers]:
-        from advisor.backtest.workers import open_workers
+        from advisor.execution.workers import open_workers
 
         return open_workers(self.workers, self.scheduler, shoes)
 
@@ -104,16 +82,14 @@ class PageOptions:
 
     def path(self, command: str, inputs: Iterable[Path], *, as_json: bool) -> Path | None:
         """Where the page goes, checked before the work starts. JSON brings none by default."""
-        from advisor.files import check_output
+        from advisor.api.presenting import check_page_path
 
         if self.no_report and (self.report or self.open_it):
             raise UsageError("--no-report cannot go with --report or --open.")
         if self.no_report or (as_json and not self.report and not self.open_it):
             return None
         path = self.report or Path(f"{command}.html")
-        check_output(path, inputs)
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"--report {path}: the name must end in .html.")
+        check_page_path(path, inputs)
         return path
 
     @contextmanager
@@ -127,6 +103,18 @@ class PageOptions:
         with atomic_path(path) as draft:
             draft.write_text(build(), encoding="utf-8", errors="replace")
         yield
+        self._announce(path)
+
+    @contextmanager
+    def reporting(self, path: Path | None, result: JobResult) -> Iterator[None]:
+        """Write the page before the terminal's output, which a closed pipe may cut short."""
+        if path:
+            result.report(path, command=_command(getattr(result, "seed", None)))
+        yield
+        if path:
+            self._announce(path)
+
+    def _announce(self, path: Path) -> None:
         output.warn(f"Report: {path}")
         if self.open_it:
             import webbrowser
@@ -135,27 +123,15 @@ class PageOptions:
                 output.warn("No browser was found. Open that file yourself.")
 
 
-def provenance(table: Table, seed: int | None, facts: dict[str, str]) -> dict[str, str]:
-    """The end of a page: what was run, and the command that repeats it."""
-    from importlib.metadata import version
-
-    from advisor.tables.describe import bet_conditions, limits_text, table_terms
-
+def _command(seed: int | None) -> str:
+    """The command being run, with the seed that repeats it."""
     words = ["baccarat", *arguments]
     if seed is not None and not any(word.startswith("--seed") for word in words):
         words += ["--seed", str(seed)]
-    bets = (
-        f"{bet.name} {bet.payout_text} "
-        f"({', '.join([limits_text(bet), *bet_conditions(table, bet)])})"
-        for bet in table.bets.values()
-    )
-    return {
-        **facts,
-        "Table": f"{table.name}. {' '.join(table_terms(table))}",
-        "Bets": "; ".join(bets),
-        **({} if seed is None else {"Seed": str(seed)}),
-        "Version": f"baccarat-advisor {version('baccarat-advisor')}",
-        "Command": printable(
-            subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-        ),
-    }
+    return printable(subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
+
+
+def provenance(table: Table, seed: int | None, facts: dict[str, str]) -> dict[str, str]:
+    from advisor.api import presenting
+
+    return presenting.provenance(table, seed, facts) | {"Command": _command(seed)}

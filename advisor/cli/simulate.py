@@ -3,17 +3,8 @@
 from typing import Annotated
 
 from advisor.cli import output
-from advisor.cli.options import (
-    MAX_SHOES,
-    Cut,
-    Json,
-    Output,
-    Seed,
-    TableOptions,
-    option,
-    seed_or_new,
-    with_groups,
-)
+from advisor.cli.options import Cut, Json, Output, Seed, TableOptions, option, with_groups
+from advisor.settings import MAX_SHOES, seed_or_new
 from advisor.text import counted
 
 _SHOES_AT_ONCE = 4000

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from advisor.cli.options import option, parsed
+from advisor.cli.options import option
+from advisor.settings import parsed
 
 if TYPE_CHECKING:
     from advisor.ledger.terms import Staking
@@ -33,9 +34,9 @@ class StakingOptions:
             return parsed(name, parse_bankroll, text)
 
         return Staking(
-            Staking.bankroll if self.bankroll is None else large("--bankroll", self.bankroll),
-            parsed("--unit", parse_money, self.unit),
+            Staking.bankroll if self.bankroll is None else large("bankroll", self.bankroll),
+            parsed("unit", parse_money, self.unit),
             self.when_short,
-            None if self.stop_loss is None else large("--stop-loss", self.stop_loss),
-            None if self.win_goal is None else large("--win-goal", self.win_goal),
+            None if self.stop_loss is None else large("stop_loss", self.stop_loss),
+            None if self.win_goal is None else large("win_goal", self.win_goal),
         )

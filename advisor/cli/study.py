@@ -1,23 +1,14 @@
 """`baccarat study`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from advisor.cli import output
-from advisor.cli.options import (
-    MAX_SHOES,
-    Cut,
-    Json,
-    Seed,
-    TableOptions,
-    option,
-    parsed,
-    seed_or_new,
-    with_groups,
-)
+from advisor.cli.options import Cut, Json, Seed, TableOptions, option, with_groups
 from advisor.cli.running import PageOptions, WorkerOptions, provenance
 from advisor.errors import UsageError
+from advisor.settings import MAX_SHOES, parsed, seed_or_new
 
 
 @with_groups
@@ -59,8 +50,7 @@ def study(
     """
     from dataclasses import replace
 
-    from advisor.backtest.sources import Source
-    from advisor.cli.findings import show_study
+    from advisor.execution.sources import Source
     from advisor.game.money import parse_money
     from advisor.ledger.specs import parse_number, parse_tags
     from advisor.study import findings
@@ -76,14 +66,14 @@ def study(
     question = findings.Question(
         table,
         bet,
-        None if tags is None else parsed("--tags", parse_tags, tags),
-        None if trigger is None else parsed("--trigger", parse_number, trigger),
+        None if tags is None else parsed("tags", parse_tags, tags),
+        None if trigger is None else parsed("trigger", parse_number, trigger),
         level,
-        None if stake is None else parsed("--stake", parse_money, stake),
+        None if stake is None else parsed("stake", parse_money, stake),
         None
         if main_stake is None
-        else parsed("--main-stake", lambda t: parse_money(t, allow_zero=True), main_stake),
-        parsed("--worth", parse_number, worth),
+        else parsed("main_stake", lambda t: parse_money(t, allow_zero=True), main_stake),
+        parsed("worth", parse_number, worth),
     )
     if question.worth <= 0:
         raise UsageError("--worth: use a number above 0, such as 0.1.")
@@ -101,3 +91,32 @@ def study(
     with page.publishing(path, build):
         output.print_json(result) if as_json else show_study(result)
     raise typer.Exit(130 if result["interrupted"] else 0)
+
+
+def show_study(result: dict[str, Any]) -> None:
+    from reports import study_words as words
+    from reports.wording import plural
+
+    stopped = "Interrupted after " * result["interrupted"]
+    output.say(
+        f"{stopped}{plural(result['shoes'], 'simulated shoe')} (seed {result['seed']}), "
+        f"{plural(result['decks'], 'deck')}, cut card at {result['cut_card']}: "
+        f"{result['rounds_per_shoe']:.2f} rounds a shoe",
+        "bold",
+    )
+    if "ranking" in result:
+        output.show_rows(words.ranking_rows(result))
+    else:
+        output.show_rows(words.tag_rows(result))
+        if result["count"]:
+            output.say(f"Bet at a true count of {result['count']['trigger']:g} or more.")
+        if result["count_note"]:
+            output.say(result["count_note"])
+        output.show_rows(words.play_rows(result))
+        output.show_rows(words.cut_rows(result, (14, 26, 52, 78, 104, 156, 208)))
+        if result["six_seven"]:
+            output.show_rows(words.six_seven_rows(result))
+    output.say(f"\n{' '.join(words.study_verdict(result))}", "bold")
+    output.show_notes(
+        ["Each round's ev is exact; ± is one standard error from the sample of shoes."]
+    )

@@ -3,10 +3,11 @@
 from typing import Annotated, Literal
 
 from advisor.cli import output
-from advisor.cli.options import MAX_SHOES, Json, TableOptions, option, with_groups
+from advisor.cli.options import Json, TableOptions, option, with_groups
 from advisor.cli.reading import FileOptions, OptionalFiles
 from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions, provenance
 from advisor.cli.staking import StakingOptions
+from advisor.settings import MAX_SHOES
 
 
 @with_groups

@@ -15,6 +15,8 @@ from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
 PUSH = Fraction(0)
 LOSE = Fraction(-1)
 
+_NEVER_CLOSES = 2**31 - 1
+
 Need = Literal["winners", "totals", "cards", "ranks", "suits"]
 
 
@@ -50,6 +52,11 @@ class Bet:
     needs_main_bet: bool
     max_share_of_main: Fraction | None
     closes_after_round: int | None
+
+    @property
+    def last_round(self) -> int:
+        """The last round of a shoe in which it can be placed, as `limits.is_open` takes it."""
+        return self.closes_after_round or _NEVER_CLOSES
 
     @cached_property
     def pay_table(self) -> cases.PayTable:

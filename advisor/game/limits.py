@@ -5,13 +5,14 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
-from advisor.game.settlement import Records
+from advisor.game.settlement import Record, Records
 from advisor.game.table import Table
 
 Counts = NDArray[np.int64]
@@ -60,7 +61,7 @@ def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
                 bet.is_main,
                 bet.needs_main_bet,
                 *(bet.max_share_of_main or Fraction(0)).as_integer_ratio(),
-                bet.closes_after_round or np.iinfo(np.int64).max,
+                bet.last_round,
                 table.step,
                 table.minimum,
                 table.maximum,
@@ -69,6 +70,26 @@ def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
         ],
         LIMIT,
     )
+
+
+def is_open(last_round: Any, number: Any) -> Any:
+    """Whether a bet can be placed in round `number`. Either argument may be an array."""
+    return number <= last_round
+
+
+def least_main_stake(side_stake: int, side: Record, main: Record) -> int:
+    """The smallest main bet beside which the table takes this side bet; 0 if it needs none.
+
+    `side` and `main` are the two bets' rows of `limit_records`.
+    """
+    if not side["needs_main"]:
+        return 0
+    step = main["step"]
+    taken = min(side_stake, side["maximum"]) // step * step
+    least = max(main["minimum"], main["table_minimum"] - taken)
+    if side["share"]:
+        least = max(least, -(-taken * side["share_per"] // side["share"]))
+    return int(-(-least // step) * step)
 
 
 def _cap(stake: int, most: int, reason: int, reasons: Counts) -> int:
@@ -90,7 +111,7 @@ def apply_limits(stakes: Counts, limits: Records, number: int, purse: int, reaso
             if stake == 0 or limit["is_main"] != wanted_main:
                 continue
             stakes[bet] = 0
-            if number > limit["last_round"]:
+            if not is_open(limit["last_round"], number):
                 reasons[CLOSED] += 1
                 continue
             if limit["needs_main"] and main == 0:
@@ -132,7 +153,7 @@ def refusal(table: Table, stakes: Mapping[str, int], number: int) -> str | None:
 
 def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Counts) -> str:
     stake, share = stakes[bet.id], bet.max_share_of_main or 0
-    if why[CLOSED] and number > (bet.closes_after_round or number):
+    if why[CLOSED] and not is_open(bet.last_round, number):
         return f"{bet.name} closes after round {bet.closes_after_round}."
     if not bet.minimum <= stake <= bet.maximum:
         return f"{bet.name} takes {format_amount(bet.minimum)} to {format_amount(bet.maximum)}."

@@ -23,6 +23,7 @@ from advisor.odds.blocks import STATES_WORTH_COMPILING, BlockCounter, Floats
 from advisor.odds.counting import counting_rows
 from advisor.odds.openings import opening_chances
 from advisor.odds.prices import as_table, price
+from advisor.tables.load import TableSource
 
 # Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
 _TOO_CLOSE = 1e-13
@@ -137,7 +138,7 @@ class BatchPricer:
 
 def price_batch(
     unseen: ArrayLike | Sequence[Shoe],
-    table: Table | str = "standard",
+    table: TableSource = "standard",
     bets: Iterable[str] | None = None,
 ) -> dict[str, Floats]:
     """Each bet's ev in each state, right to about 1e-15 of its payout and exact in sign.

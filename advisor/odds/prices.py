@@ -21,7 +21,7 @@ from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.counting import EXACT_IN_FLOAT, counting_rows, multiset_ways, sequences
 from advisor.odds.openings import opening_ways
-from advisor.tables.load import load_table
+from advisor.tables.load import TableSource, load_table
 
 
 class _Returns(NamedTuple):
@@ -170,14 +170,15 @@ _pricer = lru_cache(maxsize=256)(_TablePricer)
 _built_in = lru_cache(maxsize=8)(load_table)
 
 
-def as_table(table: Table | str) -> Table:
+def as_table(table: TableSource) -> Table:
     """A table, from itself or from what `load_table` takes."""
     if isinstance(table, Table):
         return table
-    return _built_in(table) if str(table).replace("-", "").isalpha() else load_table(table)
+    is_name = isinstance(table, str) and table.replace("-", "").isalpha()
+    return _built_in(str(table)) if is_name else load_table(table)
 
 
-def price(shoe: Shoe, table: Table | str = "standard") -> Prices:
+def price(shoe: Shoe, table: TableSource = "standard") -> Prices:
     """The exact price of every bet on the table for the next round from this shoe."""
     if shoe.unseen < ROUND_CARDS:
         raise UsageError(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from advisor.game.limits import is_open
 from advisor.game.money import format_money
 from advisor.game.table import Table
 from advisor.odds.kelly import Advice
@@ -77,4 +78,4 @@ def advice_text(table: Table, advice: Advice) -> str:
 
 def open_bets(table: Table, bets: Sequence[str], number: int) -> list[str]:
     """Those of these bets that can still be placed in round `number`."""
-    return [bet for bet in bets if number <= (table.bets[bet].closes_after_round or number)]
+    return [bet for bet in bets if is_open(table.bets[bet].last_round, number)]

@@ -4,10 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from advisor.backtest.statistics import Estimate, with_errors
 from advisor.game.table import Table
 from advisor.odds.blocks import Floats
+from advisor.results.base import Estimate
 from advisor.study.measure import Measured
+
+
+def with_errors(**estimates: Estimate | None) -> dict[str, Any]:
+    errors = {name: None if each is None else each.error for name, each in estimates.items()}
+    return {**estimates, "standard_errors": errors}
 
 
 def _mean_and_error(sums: Floats, shoes: int) -> tuple[Floats, Floats]:

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
-from advisor.backtest.sources import SHOES_A_BATCH, Source
-from advisor.backtest.statistics import Estimate, Moments, desirability, with_errors
-from advisor.backtest.workers import Workers
 from advisor.errors import UsageError
+from advisor.execution.sources import SHOES_A_BATCH, Source
+from advisor.execution.statistics import Moments, desirability
+from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.blocks import STATES_WORTH_COMPILING
 from advisor.odds.prices import price
+from advisor.results.base import Estimate
 from advisor.study import tags as tagging
-from advisor.study.cut_card import cut_curve, not_worth_from
+from advisor.study.cut_card import cut_curve, not_worth_from, with_errors
 from advisor.study.measure import TIE_PAYOUTS, Measured, Subject, measure
 from strategies.counts import Count
 
@@ -127,9 +128,10 @@ def _described(table: Table, bet: Bet) -> Findings:
     return {"bet": bet.id, "name": bet.name, "pays": bet.payout_text, "full_shoe_ev": ev}
 
 
-def _play(moments: Moments, name: str, **more: Estimate) -> Findings:
+def _play(moments: Moments, name: str, **more: Estimate | None) -> Findings:
     bets, ev, squares = f"{name}_bets", f"{name}_ev", f"{name}_squares"
     per_shoe = moments.ratio(ev, "shoes")
+    assert per_shoe is not None
     return {"standard_error": per_shoe.error} | with_errors(
         frequency=moments.ratio(bets, "rounds"),
         average_ev=moments.ratio(ev, bets),

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.backtest.sources import Source
-from advisor.backtest.statistics import Moments
+from advisor.execution.sources import Source
+from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
 from advisor.game.states import States
 from advisor.game.table import Table

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.backtest.sources import Source
+from advisor.execution.sources import Source
 from advisor.game.bets import Bet
 from advisor.game.cards import Card
 from advisor.game.shoe import Shoe

@@ -10,24 +10,24 @@ from typing import Any
 from advisor.errors import DataError, UsageError, did_you_mean
 from advisor.files import read_text
 from advisor.game.table import Table
+from advisor.settings import Number, setting
 from advisor.tables import layers
 from advisor.tables.build import build
 from advisor.tables.schema import TableKeyError
 from advisor.text import quoted
 
-Number = int | float | str
+TableSource = str | os.PathLike[str] | Table | Mapping[str, Any]
 
-_OPTION_OF_KEY = {
-    "decks": "--decks",
-    "cut_card": "--cut",
-    "commission.percent": "--commission",
-    "rebate.percent": "--rebate",
-    "rebate.on": "--rebate-on",
+_SETTING_OF_KEY = {
+    "decks": "decks",
+    "commission.percent": "commission",
+    "rebate.percent": "rebate",
+    "rebate.on": "rebate_on",
 }
 
 
 def load_table(
-    source: str | os.PathLike[str] | Table = "standard",
+    source: TableSource = "standard",
     *,
     decks: int | None = None,
     cut_card: int | None = None,
@@ -36,11 +36,11 @@ def load_table(
     rebate: Number | None = None,
     rebate_on: str | None = None,
 ) -> Table:
-    """A built-in table, a TOML file or a loaded table, with any settings changed.
+    """A built-in table, a TOML file, a dict of its keys or a loaded table, with any changes.
 
     `commission` and `rebate` are percentages; `pays` maps a bet's id to its payout to 1.
     """
-    table = source if isinstance(source, Table) else _read(os.fspath(source))
+    table = _table_of(source)
     layer = _given(
         decks=decks,
         cut_card=cut_card,
@@ -53,10 +53,28 @@ def load_table(
     try:
         changed = build(layers.merge(table.document, layer))
     except TableKeyError as error:
-        option = _OPTION_OF_KEY.get(error.key) or f"--pays {error.key.split('.')[1]}"
-        raise UsageError(f"{option}: {error.problem}") from None
+        raise UsageError(f"{_setting_at(error.key)}: {error.problem}") from None
     name = ", ".join([table.name, *_money_changes(table, changed)])[:100]
     return replace(changed, name=name, document={**changed.document, "name": name})
+
+
+def _table_of(source: TableSource) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, Mapping):
+        return table_from_layer({"name": "custom", **source}, "table")
+    if not isinstance(source, str | os.PathLike):
+        raise UsageError(f"table: give a name, a path or a dict, not {quoted(repr(source))}.")
+    return _read(os.fspath(source))
+
+
+def _setting_at(key: str) -> str:
+    """The setting that changed this key of the table."""
+    if key == "cut_card":
+        return setting("cut", keyword="cut_card")
+    if key in _SETTING_OF_KEY:
+        return setting(_SETTING_OF_KEY[key])
+    return f"{setting('pays')} {key.split('.')[1]}"
 
 
 def _money_changes(before: Table, after: Table) -> Iterator[str]:

@@ -8,9 +8,9 @@ from advisor import load_table
 from advisor.backtest.curve import MOST_POINTS
 from advisor.backtest.metrics import Pace, figures
 from advisor.backtest.run import Contender, Job, run
-from advisor.backtest.sources import Source
-from advisor.backtest.statistics import Moments, quantile_ranks, share_interval
-from advisor.backtest.workers import Workers
+from advisor.execution.sources import Source
+from advisor.execution.statistics import Moments, quantile_ranks, share_of
+from advisor.execution.workers import Workers
 from advisor.ledger.specs import parse_spec
 from advisor.ledger.terms import Staking
 
@@ -111,15 +111,14 @@ def test_ratio_error_equals_the_textbook_formula():
         {"top": top[2:], "bottom": bottom[2:]}
     )
     error = np.std(top - 25 / 16 * bottom, ddof=1) / 5**0.5 / bottom.mean()
-    assert moments.ratio("top", "bottom") == pytest.approx((25 / 16, error))
-    assert moments.interval(moments.ratio("top", "bottom"))[1] == pytest.approx(
-        25 / 16 + 2.776445 * error
-    )
+    ratio = moments.ratio("top", "bottom")
+    assert (ratio, ratio.error) == pytest.approx((25 / 16, error))
+    assert ratio.interval[1] == pytest.approx(25 / 16 + 2.776445 * error)
 
 
 def test_intervals_for_shares_and_quantiles():
-    assert share_interval(0, 100) == pytest.approx([0, 1 - 0.025**0.01])
-    assert share_interval(5, 100) == pytest.approx([0.01643, 0.11283], abs=1e-5)
+    assert share_of(0, 100).interval == pytest.approx([0, 1 - 0.025**0.01])
+    assert share_of(5, 100).interval == pytest.approx([0.01643, 0.11283], abs=1e-5)
     assert quantile_ranks(100, 0.5) == (49, 39, 60)
 
 

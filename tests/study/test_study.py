@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from advisor import load_table
-from advisor.backtest.sources import Source
-from advisor.backtest.workers import Workers
+from advisor.execution.sources import Source
+from advisor.execution.workers import Workers
 from advisor.study import findings
 from strategies.counts import PUBLISHED
 

@@ -106,7 +106,7 @@ def strategy(view):
 
 def test_unreachable_scheduler(baccarat, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("advisor.backtest.cluster._PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("advisor.execution.cluster._PATIENCE_SECONDS", 0.3)
     done = baccarat("study", "tie", "--scheduler", f"tcp://127.0.0.1:{free_port()}")
     assert done.code == 2
     assert "no Dask scheduler answers" in done.err

@@ -3,27 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from advisor.results.base import Estimate
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
 
 Sums = Mapping[str, Any]
-
-
-class Estimate(NamedTuple):
-    """Either is None where the data cannot give it."""
-
-    value: float | None
-    error: float | None
-
-
-def with_errors(**estimates: Estimate) -> dict[str, Any]:
-    values: dict[str, Any] = {name: each.value for name, each in estimates.items()}
-    return values | {"standard_errors": {name: each.error for name, each in estimates.items()}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +38,8 @@ class Moments:
     def __getitem__(self, name: str) -> float:
         return float(self.products[0, 1 + self.names.index(name)])
 
-    def estimate(self, formula: Callable[[Sums], Any]) -> Estimate:
-        """A smooth function of the sums, with its standard error by the delta method."""
+    def estimate(self, formula: Callable[[Sums], Any]) -> Estimate | None:
+        """A smooth function of the sums, with its error by the delta method; None if undefined."""
         sums, tiny = self.products[0, 1:], 1e-20
         # A step along the imaginary axis gives each derivative without rounding error.
         stepped = sums[:, None] + 1j * tiny * np.eye(len(sums))
@@ -57,23 +47,24 @@ class Moments:
             value = float(formula(dict(zip(self.names, sums, strict=True))))
             slope = np.imag(formula(dict(zip(self.names, stepped, strict=True)))) / tiny
         if not np.isfinite(value):
-            return Estimate(None, None)
+            return None
         if self.units < 2:
-            return Estimate(value, None)
+            return Estimate(value)
         scatter = self.products[1:, 1:] - np.outer(sums, sums) / self.units
         variance = float(slope @ scatter @ slope) * self.units / (self.units - 1)
-        return Estimate(value, sqrt(max(variance, 0.0)) if np.isfinite(variance) else None)
+        if not np.isfinite(variance):
+            return Estimate(value)
+        return self.with_interval(value, sqrt(max(variance, 0.0)))
 
-    def ratio(self, top: str, bottom: str, times: float = 1.0) -> Estimate:
+    def ratio(self, top: str, bottom: str, times: float = 1.0) -> Estimate | None:
         return self.estimate(lambda sums: times * sums[top] / sums[bottom])
 
-    def interval(self, estimate: Estimate) -> list[float] | None:
+    def with_interval(self, value: float, error: float) -> Estimate:
+        """Student's t on that standard error."""
         from scipy.special import stdtrit
 
-        if estimate.value is None or estimate.error is None:
-            return None
-        reach = float(stdtrit(self.units - 1, 1 - _TAIL)) * estimate.error
-        return [estimate.value - reach, estimate.value + reach]
+        reach = float(stdtrit(self.units - 1, 1 - _TAIL)) * error
+        return Estimate(value, error, (value - reach, value + reach))
 
 
 def desirability(expected: Any, squares: Any, rounds: Any) -> Any:
@@ -82,12 +73,14 @@ def desirability(expected: Any, squares: Any, rounds: Any) -> Any:
     return 1000 * mean / np.sqrt(squares / rounds - mean**2)
 
 
-def share_interval(hits: int, tries: int) -> list[float]:
-    """Clopper-Pearson."""
+def share_of(hits: int, tries: int) -> Estimate:
+    """With the Clopper-Pearson interval, which holds for rare events too."""
     from scipy.special import betaincinv
 
     low = float(betaincinv(hits, tries - hits + 1, _TAIL)) if hits else 0.0
-    return [low, float(betaincinv(hits + 1, tries - hits, 1 - _TAIL)) if hits < tries else 1.0]
+    high = float(betaincinv(hits + 1, tries - hits, 1 - _TAIL)) if hits < tries else 1.0
+    share = hits / tries
+    return Estimate(share, sqrt(share * (1 - share) / tries), (low, high))
 
 
 def quantile_ranks(count: int, share: float) -> tuple[int, int, int]:

@@ -58,7 +58,7 @@ def open_workers(count: int | None, scheduler: str | None, shoes: int) -> Iterat
         count = min(_cores(), 16) if shoes >= _SHOES_WORTH_SHARING else 1
     with threadpool_limits(1):
         if scheduler is not None:
-            from advisor.backtest.cluster import connect
+            from advisor.execution.cluster import connect
 
             with connect(scheduler) as (submit, count):
                 yield Workers(submit, count)

@@ -1,0 +1,221 @@
+"""Shoes to work on: read from files or a frame, or simulated."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from advisor.api.keywords import (
+    Files,
+    ReadingKeywords,
+    RecordKeywords,
+    ShoeKeywords,
+    TableKeywords,
+)
+from advisor.api.tables import choose_table
+from advisor.errors import UsageError
+from advisor.execution.sample import Sample
+from advisor.execution.sources import Source
+from advisor.game.table import Table
+from advisor.settings import (
+    MAX_SHOES,
+    one_of,
+    picked,
+    refuse_unknown,
+    seed_or_new,
+    setting,
+    whole_number,
+)
+from advisor.text import counted, printable
+
+if TYPE_CHECKING:
+    # Both load polars, which a simulated run does without.
+    import polars as pl
+
+    from advisor.records.check import Checked
+
+ShoesOrFiles: TypeAlias = "Shoes | Files | pl.DataFrame"
+
+_SHOES_A_FRAME = 4000
+_ON_PROBLEM = ("fail", "skip-round", "skip-shoe")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shoes(ABC):
+    """Some shoes, from `read_shoes` or `simulate_shoes`. `len` gives their number."""
+
+    table: Table  # what jobs use, unless they are given another
+
+    @cached_property
+    def rounds(self) -> pl.DataFrame:
+        """A row a round: shoe, round, player, banker, winner and burn."""
+        import polars as pl
+
+        return pl.concat(self._frames())
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _frames(self) -> Iterator[pl.DataFrame]:
+        """`rounds`, a piece at a time."""
+
+    @abstractmethod
+    def _sample(self, options: ShoeKeywords) -> Sample: ...
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f"<p>{escape(repr(self).strip('<>'))}</p>{next(self._frames()).head()._repr_html_()}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SimulatedShoes(Shoes):
+    count: int
+    seed: int
+    chosen: TableKeywords  # as given to `simulate_shoes`
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __repr__(self) -> str:
+        dealt = counted(self.count, "simulated shoe")
+        return f"<{dealt}, seed {self.seed}, table {self.table.name}>"
+
+    def _frames(self) -> Iterator[pl.DataFrame]:
+        from advisor.records.schema import frame_of
+        from advisor.records.write import own_layout
+
+        for piece in Source(0, self.count, self.seed).pieces(_SHOES_A_FRAME):
+            rounds = piece.rounds(self.table)
+            frame = frame_of(rounds)
+            yield own_layout(frame, frame["shoe"] + 1, rounds.winner)
+
+    def _sample(self, options: ShoeKeywords) -> Sample:
+        if picked(options, ReadingKeywords):
+            raise UsageError("The options for reading files do not go with simulated shoes.")
+        dealing = {key: value for key, value in self.chosen.items() if key in ("decks", "cut")}
+        table = choose_table(dealing | picked(options, TableKeywords), self.table)
+        if self.chosen and _way_of_dealing(table) != _way_of_dealing(self.table):
+            raise UsageError(
+                f"These shoes are dealt by table {self.table.name}, whose decks, burn or cut card "
+                f"differ from those asked for now. Give simulate_shoes the same table."
+            )
+        return Sample(Source(0, self.count, self.seed), table, f"simulated, seed {self.seed}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RecordedShoes(Shoes):
+    checked: Checked
+    on_problem: str
+
+    def __len__(self) -> int:
+        return len(self.checked.recording.shoe_names)
+
+    def __repr__(self) -> str:
+        size = counted(len(self), "shoe"), counted(len(self.checked.recording.frame), "round")
+        faults = counted(len(self.checked.problems), "problem")
+        return f"<{', '.join(size)} from {self._described}; {faults}>"
+
+    @property
+    def _described(self) -> str:
+        names = [printable(path.name) for path in self.checked.recording.paths]
+        more = f" and {counted(len(names) - 3, 'more file')}" if len(names) > 3 else ""
+        return "standard input" if names == ["-"] else ", ".join(names[:3]) + more or "a frame"
+
+    def _frames(self) -> Iterator[pl.DataFrame]:
+        import polars as pl
+
+        from advisor.records.write import as_text, own_layout
+
+        frame, names = self.checked.recording.frame, self.checked.recording.shoe_names
+        safe_names = pl.select(as_text(pl.lit(pl.Series(names)))).to_series()
+        has_totals = frame["player_total"].count() + frame["banker_total"].count() > 0
+        yield own_layout(
+            frame, safe_names.gather(frame["shoe"]), self.checked.winners, totals=has_totals
+        )
+
+    def _sample(self, options: ShoeKeywords) -> Sample:
+        from advisor.records.check import check
+        from advisor.records.playable import playable
+
+        for name in picked(options, ReadingKeywords):
+            raise UsageError(f"{name}: these shoes are already read. Give it to read_shoes.")
+        _refuse_dealing(options)
+        table, checked = choose_table(picked(options, TableKeywords), self.table), self.checked
+        if table.decks != checked.decks:
+            checked = check(checked.recording, table.decks)
+        fit = playable(checked, _on_problem(options.get("on_problem") or self.on_problem))
+        return Sample(
+            Source(0, fit.rounds.shoe_count, recorded=fit.rounds),
+            table,
+            self._described,
+            fit.shoe_names,
+            fit.skipped_rounds,
+            fit.skipped_shoes,
+            fit.notes,
+            tuple(checked.recording.paths),
+        )
+
+
+def read_shoes(files: Files | pl.DataFrame, **options: Unpack[RecordKeywords]) -> RecordedShoes:
+    """Read shoe files, folders, patterns or a polars frame.
+
+    Faulty rounds are kept as recorded. A job refuses them, unless `on_problem` says to skip them.
+    """
+    from advisor.api.reading import read_and_check
+
+    refuse_unknown(options, RecordKeywords)
+    _refuse_dealing(picked(options, ShoeKeywords))
+    on_problem = _on_problem(options.get("on_problem") or "fail")
+    checked, table = read_and_check(
+        files,  # type: ignore[arg-type]
+        picked(options, ReadingKeywords),
+        picked(options, TableKeywords),
+    )
+    return RecordedShoes(table, checked, on_problem)
+
+
+def simulate_shoes(
+    shoes: int = 100, *, seed: int | None = None, **options: Unpack[TableKeywords]
+) -> SimulatedShoes:
+    """Shuffled shoes. They are dealt as a job needs them, so any number fits in memory."""
+    refuse_unknown(options, TableKeywords, also=["seed"])
+    count = whole_number("shoes", shoes, 1, MAX_SHOES)
+    chosen = picked(options, TableKeywords)
+    return SimulatedShoes(choose_table(chosen), count, seed_or_new(seed), chosen)
+
+
+def sample_of(shoes: ShoesOrFiles | None, options: ShoeKeywords) -> Sample:
+    """What a job plays on, from its first argument and its keywords."""
+    simulate, seed = options.get("simulate"), options.get("seed")
+    if (shoes is None) == (simulate is None):
+        raise UsageError(f"Give either shoe files or a number, as in {setting('simulate', 1000)}.")
+    if isinstance(shoes, Shoes):
+        if seed is not None:
+            raise UsageError("seed: these shoes are already chosen. Give it to simulate_shoes.")
+        return shoes._sample(options)
+    if shoes is None:
+        count = whole_number("simulate", simulate, 1, MAX_SHOES)
+        return simulate_shoes(count, seed=seed)._sample(options)
+    _refuse_dealing(options)
+    return read_shoes(shoes, **picked(options, RecordKeywords))._sample({})
+
+
+def _way_of_dealing(table: Table) -> tuple[object, ...]:
+    return table.decks, table.burn, table.cut_card
+
+
+def _on_problem(given: str) -> str:
+    return one_of("on_problem", given, _ON_PROBLEM)
+
+
+def _refuse_dealing(options: ShoeKeywords) -> None:
+    if options.get("seed") is not None or options.get("cut") is not None:
+        raise UsageError(
+            f"{setting('seed')} and {setting('cut')} go with {setting('simulate')}: "
+            "recorded shoes are already dealt."
+        )

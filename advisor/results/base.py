@@ -1,0 +1,108 @@
+"""What all results share: a figure with its uncertainty, and the way to JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, ClassVar, NoReturn, Self, get_args, get_type_hints
+
+Interval = tuple[float | None, float | None]
+
+# Metadata for the fields of a result.
+NOT_IN_JSON = {"json": "never"}
+IN_JSON_IF_SET = {"json": "if set"}
+
+
+class Estimate(float):
+    """A figure measured on a sample. It is a float, and also knows how sure it is.
+
+    `error` is one standard error and `interval` holds the truth 95 times in 100. Either is None
+    where the sample is too small to give it; so is an end of the interval that lies out of reach.
+    """
+
+    __slots__ = ("error", "interval")
+    error: float | None
+    interval: Interval | None
+
+    def __new__(
+        cls, value: float, error: float | None = None, interval: Interval | None = None
+    ) -> Self:
+        estimate = super().__new__(cls, value)
+        object.__setattr__(estimate, "error", error)
+        object.__setattr__(estimate, "interval", interval)
+        return estimate
+
+    @property
+    def value(self) -> float:
+        return float(self)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("An estimate cannot be changed.")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[float, float | None, Interval | None]]:
+        return type(self), (self.value, self.error, self.interval)
+
+    def __repr__(self) -> str:
+        return f"Estimate({self.value}, error={self.error}, interval={self.interval})"
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """Some figures. Their names are the keys of the JSON."""
+
+    # Properties that the JSON holds beside the fields.
+    json_properties: ClassVar[tuple[str, ...]] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, equal to what the command prints with `--json`."""
+        names = [
+            each.name
+            for each in fields(self)
+            if each.metadata != NOT_IN_JSON
+            and (each.metadata != IN_JSON_IF_SET or getattr(self, each.name) is not None)
+        ]
+        return {name: _plain(getattr(self, name)) for name in (*names, *self.json_properties)}
+
+    def _estimates(self) -> dict[str, Estimate | None]:
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in _estimate_fields(kind)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultWithErrors(Result):
+    """Figures whose JSON gathers their standard errors under one key."""
+
+    json_properties = ("standard_errors",)
+
+    @property
+    def standard_errors(self) -> dict[str, float | None]:
+        found = self._estimates().items()
+        return {name: None if each is None else each.error for name, each in found}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings(Result):
+    """All that one job found."""
+
+    # What was run, under headings such as "Data" and "Table": the end of its page.
+    provenance: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
+
+
+@cache
+def _estimate_fields(kind: type) -> list[str]:
+    hints = get_type_hints(kind)
+    return [name for name, hint in hints.items() if hint is Estimate or Estimate in get_args(hint)]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result):
+        return value.to_json()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return float(value)
+    return str(value) if isinstance(value, str) else value
