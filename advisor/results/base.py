@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, ClassVar, NoReturn, Self, get_args, get_type_hints
 
+from advisor.results.notes import Note
+
 Interval = tuple[float | None, float | None]
 
 # Metadata for the fields of a result.
@@ -105,4 +107,4 @@ def _plain(value: Any) -> Any:
         return [_plain(each) for each in value]
     if isinstance(value, float):
         return float(value)
-    return str(value) if isinstance(value, str) else value
+    return str(value) if isinstance(value, str | Note) else value
