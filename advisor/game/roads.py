@@ -4,8 +4,15 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.rules import WINNERS
+from strategies.roads import COLOURS, NO_COLOUR, ROAD_NAMES, derived_roads
+
 ROWS = 6
-DERIVED = {"Big eye boy": 1, "Small road": 2, "Cockroach pig": 3}
+# How many columns of the big road each derived road looks back.
+DERIVED = {name: back for back, name in enumerate(ROAD_NAMES, 1)}
 
 
 class Mark(NamedTuple):
@@ -34,21 +41,28 @@ def big_road(winners: Sequence[str]) -> list[Mark]:
 
 def derived_road(winners: Sequence[str], back: int) -> list[Mark]:
     """Red where the big road repeats its shape of `back` columns earlier, blue where not."""
-    lengths = [len(list(run)) for _, run in groupby(w for w in winners if w != "tie")]
-    colours = []
-    for column, length in enumerate(lengths):
-        if column > back:
-            colours.append("red" if lengths[column - 1] == lengths[column - 1 - back] else "blue")
-        if column >= back:
-            colours += [
-                "blue" if lengths[column - back] == row else "red" for row in range(1, length)
-            ]
-    return _laid_out(colours)
+    added = _colours_added(winners)[:, back - 1]
+    return _laid_out([COLOURS[colour] for colour in added[added != NO_COLOUR].tolist()])
+
+
+def next_colours(winners: Sequence[str], winner: str) -> dict[str, str | None]:
+    """The colour that each derived road would add if this side won next; None if it adds none."""
+    added = _colours_added([*winners, winner])[-1].tolist()
+    return {
+        name: None if colour == NO_COLOUR else COLOURS[colour]
+        for name, colour in zip(ROAD_NAMES, added, strict=True)
+    }
 
 
 def all_roads(winners: Sequence[str]) -> dict[str, list[Mark]]:
     derived = {name: derived_road(winners, back) for name, back in DERIVED.items()}
     return {"Bead plate": bead_plate(winners), "Big road": big_road(winners), **derived}
+
+
+def _colours_added(winners: Sequence[str]) -> NDArray[np.int8]:
+    """By round of one shoe, and derived road."""
+    codes = np.array([WINNERS.index(winner) for winner in winners], np.int8)
+    return derived_roads(codes, np.zeros_like(codes)).added_by(codes)
 
 
 def _laid_out(kinds: Sequence[str]) -> list[Mark]:

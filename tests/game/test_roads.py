@@ -1,4 +1,4 @@
-from advisor.game.roads import Mark, bead_plate, big_road, derived_road
+from advisor.game.roads import Mark, bead_plate, big_road, derived_road, next_colours
 
 NAMES = {"B": "banker", "P": "player", "T": "tie"}
 
@@ -46,3 +46,15 @@ def test_big_eye_boy_matches_the_published_examples():
 def test_the_other_derived_roads_look_further_back():
     assert colours(derived_road(streaks(1, 2, 2, 3, 1), 2)) == "BBRBB"
     assert colours(derived_road(streaks(1, 2, 2, 3, 1), 3)) == "BRB"
+
+
+def test_the_next_colours_are_those_that_the_roads_then_show():
+    assert next_colours(winners("BP"), "player") == {
+        "Big eye boy": "blue",
+        "Small road": None,
+        "Cockroach pig": None,
+    }
+    assert list(next_colours(streaks(1, 2, 2, 3), "banker").values()) == ["blue"] * 3
+    assert list(next_colours(streaks(1, 2, 2, 3), "player").values()) == ["red"] * 3
+    assert set(next_colours([], "banker").values()) == {None}
+    assert derived_road([], 1) == []
