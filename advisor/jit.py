@@ -3,7 +3,7 @@
 numba is optional. Ask `can_compile` before choosing a compiled loop over its numpy equivalent.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -60,7 +60,7 @@ class Compiled:
         self._module_names = {entry.__module__, *(module.__name__ for module in helper_modules)}
         self._options = {"error_model": "numpy", **options}
         self._allocates = allocates
-        self._versions: dict[Hashable, Loop] = {}
+        self._versions: dict[object, Loop] = {}
 
     def __call__(self, *arguments: Any) -> Any:
         return self._version_for(arguments)(*arguments)
@@ -131,7 +131,7 @@ def _through_cache(entry: Loop, signature: tuple[Any, ...], options: dict[str, A
     return dispatcher if dispatcher.signatures else None
 
 
-def _kind(argument: Any) -> Hashable:
+def _kind(argument: Any) -> object:
     """Tells apart the arguments that `numba.typeof` does, in a fraction of its time."""
     if isinstance(argument, tuple):
         return type(argument), *map(_kind, argument)

@@ -49,7 +49,7 @@ class Ingredients:
 
     def _add(self, value: object) -> None:
         if isinstance(value, FunctionType) and value.__module__ in self._helper_modules:
-            self._note(value.__qualname__)
+            self._note((value.__module__, value.__qualname__))
             if value not in self.helpers:
                 self.helpers.append(value)
                 self._add_function(value)
@@ -67,7 +67,7 @@ class Ingredients:
         elif isinstance(value, type) and issubclass(value, Enum):
             self._note(list(value))
         elif isinstance(value, type):
-            self._note(value.__qualname__)
+            self._note((value.__module__, value.__qualname__))
             self._add(getattr(value, "_fields", None))
             self._note(getattr(value, "_field_defaults", None))
         else:
