@@ -9,11 +9,11 @@ from advisor.api.keywords import Files, ReadingKeywords, TableKeywords
 from advisor.api.tables import choose_table
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.table import Table
-from advisor.records.check import Checked, check
-from advisor.records.headings import ROLES
+from advisor.records.checks.faults import Checked, check
 from advisor.records.options import ReadOptions
 from advisor.records.read import read_files
-from advisor.records.spellings import code_key, read_winner
+from advisor.records.words.column_roles import ROLES
+from advisor.records.words.spellings import code_key, read_winner
 from advisor.settings import setting
 from advisor.text import quoted
 

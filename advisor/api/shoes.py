@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     # Both load polars, which a simulated run does without.
     import polars as pl
 
-    from advisor.records.check import Checked
+    from advisor.records.checks.faults import Checked
 
 ShoesOrFiles: TypeAlias = "Shoes | Files | pl.DataFrame"
 
@@ -139,7 +139,7 @@ class RecordedShoes(Shoes):
         )
 
     def _sample(self, options: ShoeKeywords) -> Sample:
-        from advisor.records.check import check
+        from advisor.records.checks.faults import check
         from advisor.records.playable import playable
 
         for name in picked(options, ReadingKeywords):

@@ -14,7 +14,7 @@ from advisor.text import counted
 
 if TYPE_CHECKING:
     from advisor.game.table import Table
-    from advisor.records.check import Checked
+    from advisor.records.checks.faults import Checked
 
 _EXAMPLES = 3
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."
@@ -64,7 +64,7 @@ def read_and_check(
 
 def report(checked: Checked, *, as_json: bool, show_all: bool = False) -> None:
     """What `check` and `convert` print."""
-    from advisor.records.problems import describe
+    from advisor.records.checks.problems import describe
 
     counts, notes = checked.counts(), checked.recording.notes
     if as_json:
@@ -99,7 +99,7 @@ def _say_how_read(notes: dict[str, list[str]], *, show_all: bool) -> None:
 
 
 def _say_problems(checked: Checked, *, show_all: bool) -> None:
-    from advisor.records.problems import describe, grouped
+    from advisor.records.checks.problems import describe, grouped
 
     groups = grouped(checked)
     examples = len(checked.problems) if show_all else _EXAMPLES if len(groups) <= 3 else 1

@@ -9,8 +9,8 @@ from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, most_rounds
-from advisor.records.check import Checked
-from advisor.records.problems import describe
+from advisor.records.checks.faults import Checked
+from advisor.records.checks.problems import describe
 from advisor.text import counted
 
 

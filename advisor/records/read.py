@@ -10,16 +10,17 @@ from advisor.errors import AdvisorError, DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.records import journal, sources, workbooks
-from advisor.records.boundaries import unique_names
-from advisor.records.delimited import read_delimited
-from advisor.records.grid import Grid
-from advisor.records.json_parse import is_json
-from advisor.records.json_rounds import read_json
-from advisor.records.layouts import read_grid, read_lines
-from advisor.records.lines import Line, lines_of
+from advisor.records import journal
+from advisor.records.containers import sources, workbooks
+from advisor.records.containers.delimited import read_delimited
+from advisor.records.containers.grid import Grid
+from advisor.records.containers.json.parse import is_json
+from advisor.records.containers.json.search import read_json
+from advisor.records.layouts.choose import read_grid, read_lines
+from advisor.records.layouts.shoe_ends.split import unique_names
 from advisor.records.options import ReadOptions
-from advisor.records.schema import MAX_ROUNDS, Shoes, frame_of
+from advisor.records.schema import MAX_ROUNDS, FoundShoes, frame_of
+from advisor.records.words.lines import Line, lines_of
 from advisor.text import printable
 
 _MAX_LINES_BYTES = 100_000_000
@@ -72,7 +73,7 @@ def read_files(names: Sequence[str], options: ReadOptions) -> Recording:
     return Recording(frame, unique_names(shoe_names), shoe_files, notes, paths, tables)
 
 
-def _read_file(file: str, options: ReadOptions) -> dict[str, Shoes]:
+def _read_file(file: str, options: ReadOptions) -> dict[str, FoundShoes]:
     """By sheet; a file without sheets has one without a name."""
     raw = sources.read_bytes(file)
     if workbooks.is_workbook(raw):
@@ -91,7 +92,7 @@ def _read_file(file: str, options: ReadOptions) -> dict[str, Shoes]:
     return {"": shoes}
 
 
-def _from_workbook(raw: bytes, options: ReadOptions) -> dict[str, Shoes]:
+def _from_workbook(raw: bytes, options: ReadOptions) -> dict[str, FoundShoes]:
     found, sheets = {}, []
     for sheet, grid in workbooks.read_sheets(raw, options):
         sheets.append(sheet)
@@ -109,7 +110,7 @@ def _from_workbook(raw: bytes, options: ReadOptions) -> dict[str, Shoes]:
     return found
 
 
-def _is_tally(shoes: Shoes) -> bool:
+def _is_tally(shoes: FoundShoes) -> bool:
     """Whether a sheet only names each winner once, as a summary of the others does."""
     frame = shoes.frame
     once_each = frame["winner"].count() == frame["winner"].drop_nulls().n_unique() == 3
@@ -118,17 +119,17 @@ def _is_tally(shoes: Shoes) -> bool:
     )
 
 
-def _from_journal(raw: bytes, file: str) -> Shoes:
+def _from_journal(raw: bytes, file: str) -> FoundShoes:
     position = journal.replay(raw, file).tracker.position
     if not position.earlier + position.rounds:
         raise DataError("this journal has no finished round yet.")
     rounds = Rounds.of(position.earlier + position.rounds)
     names = [str(number + 1) for number in range(rounds.shoe_count)]
     notes = [f"A live journal, of table {position.table.name}."]
-    return Shoes(frame_of(rounds), names, notes, position.table)
+    return FoundShoes(frame_of(rounds), names, notes, position.table)
 
 
-def _from_json(text: bytes, options: ReadOptions) -> Shoes | None:
+def _from_json(text: bytes, options: ReadOptions) -> FoundShoes | None:
     notes: list[str] = []
     found = read_json(text, options.headings, notes)
     shoes = read_grid(found, options) if isinstance(found, Grid) else read_lines(found, options)
@@ -137,7 +138,7 @@ def _from_json(text: bytes, options: ReadOptions) -> Shoes | None:
     return shoes
 
 
-def _from_text(text: bytes, options: ReadOptions) -> Shoes | None:
+def _from_text(text: bytes, options: ReadOptions) -> FoundShoes | None:
     def lines() -> list[Line]:
         sources.check_size(len(text), _MAX_LINES_BYTES, "lines of winners or cards")
         return lines_of(text.decode())

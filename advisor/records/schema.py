@@ -36,7 +36,7 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
 
 
 @dataclass
-class Shoes:
+class FoundShoes:
     """What one file, or one sheet of it, holds."""
 
     frame: pl.DataFrame

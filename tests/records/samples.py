@@ -8,7 +8,7 @@ import xlsxwriter
 from advisor.cli.options import TableOptions
 from advisor.cli.reading import FileOptions, read_and_check
 from advisor.game.cards import CARDS, NO_CARD
-from advisor.records.problems import describe
+from advisor.records.checks.problems import describe
 
 # shoe, round, Player's cards, Banker's, their totals, the winner
 ROUNDS = [

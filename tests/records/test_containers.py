@@ -8,7 +8,7 @@ import xlsxwriter
 
 from advisor.errors import DataError, UsageError
 from advisor.game.entries import parse_entry
-from advisor.records import sources
+from advisor.records.containers import sources
 from advisor.records.journal import Journal
 from advisor.tables.load import load_table
 from tests.records.samples import HANDS, OWN, ROUNDS, TWO_SHOES, Read, read, workbook, write

@@ -1,0 +1,1 @@
+"""What is wrong with recorded rounds, and how to say it."""

@@ -1,0 +1,1 @@
+"""From bytes to cells or lines of text."""

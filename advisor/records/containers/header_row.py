@@ -1,0 +1,100 @@
+"""Find the row of headings among titles, comments and data."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from advisor.records.words.column_roles import role_of
+from advisor.records.words.spellings import is_cards, is_marker, read_winner
+
+ROWS_TO_FIND_HEADER = 60
+SHOE_HEADING = re.compile(r"(?i)\s*shoe[\W_]*\d+\s*")
+
+Row = Sequence[str | None]
+
+STREAK = re.compile(r"(?i)[bpt]\d+")
+_FIRST_CARDS = {"p1", "p2", "b1", "b2"}
+_SIDE_NAMES = {"player", "banker", "tie_mark", "player_mark", "banker_mark"}
+
+
+class Header(NamedTuple):
+    row: int = -1
+    headings: Sequence[str] = ()
+    score: int = 0  # 0 if there is no header
+
+
+def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
+    """The row that names most. `chosen` are the headings that the user gave, in lower case."""
+    best, results_above = Header(), False
+    start = [[(cell or "").strip() for cell in row] for row in rows[:ROWS_TO_FIND_HEADER]]
+    filled = [(at, row) for at, row in enumerate(start) if any(row)]
+    for place, (at, row) in enumerate(filled):
+        above = filled[place - 1][1] if place else []
+        below = filled[place + 1][1] if place + 1 < len(filled) else []
+        if not (_is_like(row, below) or _is_like(row, above) or _fills_winner(row, best)):
+            for headings in (row, _under_groups(above, row)):
+                score = header_score(headings, chosen)
+                # One telling word, such as "Shoe", is no header once the rounds have begun.
+                if score > max(best.score, results_above):
+                    best = Header(at, headings, score)
+        results_above = results_above or any(map(_is_result, row))
+    return best
+
+
+def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
+    """How many things this row names. A row of results, such as "Banker, Player", names none."""
+    cells = [cell.strip() for cell in row if cell and cell.strip()]
+    if sum(bool(SHOE_HEADING.fullmatch(cell)) for cell in cells) > 1:
+        return 2
+    if len(cells) == 1 and is_marker(cells[0]) and role_of(cells[0]) != "shoe":
+        return 0
+    roles = {role for cell in cells if (role := role_of(cell)) and role != "wager"}
+    if named := sum(cell.lower() in chosen for cell in cells):
+        return len(roles) + named
+    results = [cell for cell in cells if _is_result(cell)]
+    data = sum(map(_is_data, cells))
+    repeats = len(set(results)) < len(results)
+    if any(map(STREAK.fullmatch, results)) and (repeats or not roles >= _FIRST_CARDS):
+        return 0
+    if (repeats and len(results) > 3) or read_winner(" ".join(cells)) is not None:
+        return 0
+    if roles <= _SIDE_NAMES:
+        return 2 if len(roles) > 1 and not data and not repeats else 0
+    return len(roles) if data < len(roles) else 0
+
+
+def _is_result(cell: str) -> bool:
+    return read_winner(cell) is not None or bool(STREAK.fullmatch(cell))
+
+
+def _is_data(cell: str) -> bool:
+    return role_of(cell) is None and (is_cards(cell[:40], 1) or cell.replace(".", "").isdigit())
+
+
+def _is_like(row: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether words such as "Banker" stand next to more of the same, and so are results too."""
+    named = [at for at, cell in enumerate(row) if _is_result(cell)]
+    beside = [other[at] for at in named if at < len(other) and other[at]]
+    enough = len(beside) >= min(2, len(named)) or sum(map(_is_result, other)) > 1
+    return enough and all(map(_is_result, beside)) and any(cell.upper() != "T" for cell in beside)
+
+
+def _fills_winner(row: Sequence[str], header: Header) -> bool:
+    pairs = zip(header.headings, row, strict=False)
+    return any(role_of(heading) == "winner" and _is_result(cell) for heading, cell in pairs)
+
+
+def _under_groups(above: Row, headings: Sequence[str]) -> list[str]:
+    """Headings such as "Card 1" joined to the "Player" that stands over them."""
+    if not {"player", "banker"} <= {role_of(cell) for cell in above if cell}:
+        return []
+    joined, group = [], ""
+    for at, heading in enumerate(headings):
+        over = (above[at] if at < len(above) else None) or ""
+        group = over or group
+        both = f"{group} {heading}"
+        is_side = role_of(group) in ("player", "banker") and heading and role_of(both)
+        joined.append(both if is_side else heading or over)
+    numbers_cards = "".join(headings).count("123") == 2
+    is_header = numbers_cards or not any(_is_data(cell) or _is_result(cell) for cell in headings)
+    return joined if is_header else []

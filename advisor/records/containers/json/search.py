@@ -1,0 +1,187 @@
+"""Finds the rounds in JSON at any depth, and lays them out as a grid or as lines."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from advisor.records.containers.grid import Grid, check_shape
+from advisor.records.containers.json.cells import (
+    Cells,
+    cell_text,
+    cells_of_list,
+    cells_of_object,
+    is_hand,
+    is_pair,
+)
+from advisor.records.containers.json.parse import parse_json
+from advisor.records.containers.json.shapes import (
+    are_keyed_rounds,
+    as_sequence,
+    ids_in,
+    is_round_list,
+    is_winner,
+    keys_to_search,
+    states_result,
+)
+from advisor.records.containers.json.tables import as_rows, in_order, under_header
+from advisor.records.words.column_roles import role_of
+from advisor.records.words.lines import Line, left_out
+from advisor.records.words.spellings import is_cards
+from advisor.text import quoted
+
+_NO_RESULT = (None, "shoe", "table", "round", "counter", "time", "burn", "wager", "tie_mark")
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a value stands, and what the objects around it say of it."""
+
+    line: int = 1
+    key: str = ""
+    ids: Cells = field(default_factory=dict)  # by role: shoe and table
+    name: str | None = None  # a plain id or a key, which may be a shoe's or a whole night's
+
+    def cells(self) -> Cells:
+        """A name passes for a table's, as separate lists under it are still separate shoes."""
+        table = " ".join(filter(None, (self.ids.get("table"), self.name)))
+        return self.ids | ({"table": table} if table and "shoe" not in self.ids else {})
+
+
+class _Row(NamedTuple):
+    cells: Cells
+    line: int
+    group: int  # which list it is in
+    key: str  # the name of that list
+    is_event: bool
+
+
+def read_json(raw: bytes, chosen: list[str], notes: list[str]) -> Grid | list[Line]:
+    """A grid of rounds or, if there are none, each run of winners or cards as a block of text."""
+    documents, line_of = parse_json(raw)
+    search = _Search(line_of, chosen)
+    search.visit_list(documents, _Place())
+    notes.append("JSON.")
+    if aside := [quoted(key) for key in search.passed_over][:8]:
+        notes.append(f"Not searched for rounds: {', '.join(aside)}.")
+    if not search.rounds:
+        return [each for line in search.lines for each in (line, Line(line.number, ""))]
+    notes += left_out("bare list", [line.number for line in search.lines])
+    rows = _of_one_kind(search.rows, notes)
+    names = list(dict.fromkeys(name for row in rows for name in row.cells))
+    names.sort(key=lambda name: name if isinstance(name, int) else -1)
+    check_shape(len(rows), len(names))
+    cells = {
+        f"c{at}": pl.Series([row.cells.get(name) for row in rows], dtype=pl.Categorical)
+        for at, name in enumerate(names)
+    }
+    places = {
+        "line": pl.Series([row.line for row in rows], dtype=pl.Int32),
+        "group": pl.Series([row.group for row in rows]),
+        "event": pl.Series([row.is_event for row in rows]),
+    }
+    headings = [(cell_text(name) or "") if isinstance(name, str) else "" for name in names]
+    return Grid(headings, pl.DataFrame(cells | places))
+
+
+def _of_one_kind(rows: list[_Row], notes: list[str]) -> list[_Row]:
+    """Leave out lists of another name and shape than the largest, such as a tally of winners."""
+    sizes: defaultdict[str, int] = defaultdict(int)
+    names: defaultdict[str, set[str | int]] = defaultdict(set)
+    for row in rows:
+        if not row.is_event:
+            sizes[row.key] += 1
+            names[row.key].update(row.cells)
+    main = names[max(sizes, key=sizes.__getitem__)]
+    odd = {key for key, own in names.items() if len(own & main) * 2 <= len(own | main)}
+    notes += left_out("unlike object", [row.line for row in rows if row.key in odd])
+    return [row for row in rows if row.key not in odd]
+
+
+class _Search:
+    """A round is an item of a list. Whatever holds no round is looked into, or is an event."""
+
+    def __init__(self, line_of: dict[int, int], chosen: list[str]) -> None:
+        self.line_of, self.chosen = line_of, chosen
+        self.rows: list[_Row] = []
+        self.lines: list[Line] = []
+        self.passed_over: dict[str, None] = {}  # keys, in the order met
+        self.rounds = self.groups = 0
+
+    @property
+    def found(self) -> int:
+        return self.rounds + len(self.lines)
+
+    def visit(self, node: Any, place: _Place) -> None:
+        place = replace(place, line=self.line_of.get(id(node), place.line))
+        if isinstance(node, dict):
+            self._visit_object(node, place)
+        elif texts := as_sequence(node, place.key):
+            name = place.ids.get("shoe", place.name)
+            self.lines += [Line(place.line, text, name) for text in texts]
+        elif isinstance(node, list) and not (place.key and (is_hand(node) or is_pair(node))):
+            self.visit_list(node, place)
+
+    def visit_list(self, items: list[Any], place: _Place) -> None:
+        lines = [self.line_of.get(id(item), place.line) for item in items]
+        if (objects := under_header(items, self.chosen)) is not None:
+            items, lines = objects, lines[1:]
+        self.groups += 1
+        group, rounds_before, rows_before = self.groups, self.rounds, len(self.rows)
+        inherited = place.cells()
+        # Among lists that are rounds, one that is not is a faulty round.
+        are_rounds = sum(map(is_round_list, items[:200])) * 2 > len(items[:200])
+        for item, line in zip(items, lines, strict=True):
+            cells = cells_of_object(item) if isinstance(item, dict) else None
+            is_round = cells is not None and states_result(cells, item)
+            if are_rounds and isinstance(item, list):
+                cells, is_round = cells_of_list(item), True
+            if not is_round:
+                before = self.found
+                self.visit(item, replace(place, line=line))
+                if self.found > before:
+                    continue
+                is_round = cells is not None and self._names_result(cells)
+            if cells is None:
+                cells = {"event": cell_text(item)}
+            if inherited:
+                own = {role_of(name) for name in cells if isinstance(name, str)}
+                cells = {role: id_ for role, id_ in inherited.items() if role not in own} | cells
+            self.rows.append(_Row(cells, line, group, place.key, not is_round))
+            self.rounds += is_round
+        if self.rounds == rounds_before:
+            del self.rows[rows_before:]
+
+    def _visit_object(self, node: dict[str, Any], place: _Place) -> None:
+        ids = ids_in(node)
+        name = ids.pop("counter", place.name)
+        place = replace(place, ids=place.ids | ids, name=name)
+        rows_before, rounds_before = len(self.rows), self.rounds
+        values = list(in_order(node).values())
+        if (rows := as_rows(node)) is not None:
+            self.visit_list(rows, place)
+        elif are_keyed_rounds(node):
+            self.visit(values, place)
+        else:
+            keys, aside = keys_to_search(in_order(node))
+            self.passed_over |= dict.fromkeys(aside)
+            for key in keys:
+                name = cell_text(key) if any(map(str.isdigit, key)) else place.name
+                self.visit(node[key], replace(place, key=key, name=name))
+        burn = next((value for key, value in node.items() if role_of(key) == "burn"), None)
+        if burn is not None and self.rounds > rounds_before:
+            first = self.rows[rows_before].cells
+            if not any(isinstance(name, str) and role_of(name) == "burn" for name in first):
+                first["burn"] = cell_text(burn)
+
+    def _names_result(self, cells: Cells) -> bool:
+        """Whether an object has a place for a result, whatever it holds there."""
+        return any(
+            isinstance(name, int)  # one of a pair of hands
+            or role_of(name) not in _NO_RESULT
+            or name.lower() in self.chosen
+            or is_winner(text)
+            or (text is not None and " " in text and is_cards(text, 2, 6))
+            for name, text in cells.items()
+        )

@@ -1,0 +1,1 @@
+"""From cells or lines of text to rounds."""

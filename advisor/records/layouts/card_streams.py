@@ -1,0 +1,186 @@
+"""The layout that lists cards in dealing order, with or without the burn."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from advisor.errors import DataError
+from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
+from advisor.game.rules import ROUND_CARDS, Round, cards_burnt
+from advisor.records.dealer import CARDS_USED, hands_at, outcome_from_each_card
+from advisor.records.layouts.shoe_ends.split import shoes_as_marked
+from advisor.records.layouts.tens import pool_tens
+from advisor.records.options import AmbiguousFileError, ReadOptions
+from advisor.records.schema import FoundShoes, card_columns
+from advisor.records.words.lines import Line, left_out, split_label, tokens_of, without_comments
+from advisor.records.words.spellings import BAD_CARD, is_marker, read_card, read_hand
+from advisor.text import counted, quoted
+
+
+class _Cards(NamedTuple):
+    line: Line
+    codes: list[int]
+
+
+class _Start(NamedTuple):
+    """Where in the whole stream a round starts."""
+
+    at: int
+    shoe: int
+    burn: str | None
+
+
+def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+    """None if the lines are not mostly cards."""
+    notes = ["A stream of cards in dealing order."]
+    if not (blocks := _blocks(without_comments(lines, notes), notes)):
+        return None
+    if options.order == "newest-first":
+        raise DataError("a stream of cards is read only in dealing order. Leave out --order.")
+    rows = [row for block in blocks for row in block]
+    burn = _burn(rows, options, notes)
+    cards = np.array([code for row in rows for code in row.codes] + [NO_CARD] * 6, np.uint8)
+    line_of_card = np.repeat([row.line.number for row in rows], [len(row.codes) for row in rows])
+    notes += pool_tens(cards)
+    outcome = outcome_from_each_card(VALUE_OF_CODE[cards])
+    sizes, names = zip(*_shoes(blocks, 52 * options.decks, options.shoe_per), strict=True)
+    starts = _deal(cards, CARDS_USED[outcome].tolist(), sizes, burn, options, notes)
+    at = np.array([start.at for start in starts])
+    frame = pl.DataFrame(
+        {
+            "line": line_of_card[at],
+            "shoe": [start.shoe for start in starts],
+            "burn": pl.Series([start.burn for start in starts], dtype=pl.String),
+            **card_columns(hands_at(cards, at, outcome[at])),
+        }
+    )
+    shoes = shoes_as_marked(frame, names, options, notes)
+    if options.shoe_per is None and len(rows) > 1:
+        notes.append(f"Read as {counted(len(shoes.names), 'shoe')}; --shoe-per can say otherwise.")
+    return shoes
+
+
+def _burn(rows: list[_Cards], options: ReadOptions, notes: list[str]) -> str | int:
+    if options.burn is not None:
+        return options.burn
+    if len(rows) > 2 and all(_is_one_round(row.codes) for row in rows):
+        notes.append("Each line is one whole round, so there is no burn.")
+        return 0
+    raise AmbiguousFileError(
+        "this is a stream of cards, and nothing says whether it starts with the burn. Use "
+        "--burn shown if the first card sets the burn and the burnt cards follow it, or "
+        "--burn none if the first card is Player's."
+    )
+
+
+def _is_one_round(codes: list[int]) -> bool:
+    hands = Round.of([CARDS[code] for code in codes[:7]])
+    return hands.next_card is None and len(hands.dealt) == len(codes)
+
+
+def _deal(
+    cards: NDArray[np.uint8],
+    used: list[int],
+    sizes: Sequence[int],
+    burn: str | int,
+    options: ReadOptions,
+    notes: list[str],
+) -> list[_Start]:
+    """`used` is the number of cards in a round that would start at each place."""
+    starts, first, left_over = [], 0, 0
+    for shoe, size in enumerate(sizes):
+        end = first + size
+        shown = CARDS[cards[first]] if burn == "shown" else None
+        at = first + (1 + cards_burnt(shown.value) if shown else int(burn))
+        # A whole shoe is dealt by the six-card rule; a record of part of one, to its last round.
+        last_start = end - (ROUND_CARDS if size == 52 * options.decks else 1)
+        while at <= last_start and at + used[at] <= end:
+            starts.append(_Start(at, shoe, str(shown) if shown else None))
+            at, shown = at + used[at], None
+        first, left_over = end, left_over + max(end - at, 0)
+    if not starts:
+        raise DataError("the stream has too few cards for one whole round.")
+    if left_over:
+        notes.append(f"Left over after the last whole round: {counted(left_over, 'card')}.")
+    return starts
+
+
+def _blocks(lines: Sequence[Line], notes: list[str]) -> list[list[_Cards]]:
+    """The lines of cards between blank lines and markers. Empty if most is not cards."""
+    read = cache(read_hand)
+    rows = [_Cards(line, [] if is_marker(line.text) else read(line.text)) for line in _named(lines)]
+    bad, total = sum(r.codes.count(BAD_CARD) for r in rows), sum(len(r.codes) for r in rows)
+    words = [word for line in lines[:200] for word in tokens_of(line.text[:200])]
+    figures = sum(bool(re.fullmatch("1[4-9]|[2-9][0-9]", word)) for word in words)
+    if bad > 0.3 * total or total < 4 or figures > 0.3 * len(words):
+        return []
+    blocks: list[list[_Cards]] = [[]]
+    titles, has_begun = [], False
+    for row in rows:
+        if not row.codes:
+            blocks.append([])
+        elif BAD_CARD not in row.codes:
+            blocks[-1].append(row)
+            has_begun = True
+        elif not has_begun and _is_title(row):
+            titles.append(row.line.number)
+        else:
+            words = tokens_of(row.line.text)
+            word = next((each for each in words if read_card(each) >= NO_CARD), row.line.text)
+            raise DataError(
+                f"line {row.line.number}: {quoted(word)} is not a card. Every later round depends "
+                "on it, so mend it in the file."
+            )
+    notes += left_out("title line", titles)
+    return [block for block in blocks if block]
+
+
+def _named(lines: Sequence[Line]) -> list[Line]:
+    """Take off the lines' labels, and their numbers, which would pass for cards."""
+    written = [line for line in lines if line.text.strip()]
+    starts = [re.match(r"\s*([0-9]{1,9})[\s,;|]", line.text) for line in written]
+    numbers = [int(start[1]) for start in starts if start]
+    is_long = len(numbers) > 3 or all(len(line.text) > 100 for line in written[1:])
+    counts_up = len(numbers) >= max(2, len(written) - 1) and set(np.diff(numbers)) == {1}
+    named = []
+    for line in lines:
+        label, text = split_label(line.text)
+        if counts_up and is_long and not label:
+            text = re.sub(r"^\s*[0-9]+", "", text)
+        if label and is_marker(label):
+            named.append(Line(line.number, text, line.shoe or label))
+        elif label and len(tokens_of(text)) < 4:  # a title, such as "Decks: 8"
+            named.append(line)
+        else:
+            named.append(line._replace(text=text))
+    return named
+
+
+def _is_title(row: _Cards) -> bool:
+    """A title has real words; a line of cards with a slip in it has not."""
+    words = [word for word in tokens_of(row.line.text) if len(word) > 3]
+    return any(BAD_CARD in read_hand(word) for word in words) and len(row.codes) < 26
+
+
+def _shoes(
+    blocks: list[list[_Cards]], size: int, shoe_per: str | None
+) -> list[tuple[int, str | None]]:
+    """How many cards each shoe has, and its name."""
+    rows = [row for block in blocks for row in block]
+    lengths = [len(row.codes) for row in rows]
+    if shoe_per is None:
+        if all(row.line.shoe for row in rows) or (sum(lengths) > size < 2 * min(lengths)):
+            shoe_per = "line"
+        elif sum(lengths) == size or (len(blocks) == len(rows) > 2 and max(lengths) <= 26):
+            shoe_per = "file"  # the blank lines are only spacing
+    groups = {"line": [[row] for row in rows], "file": [rows]}.get(shoe_per or "", blocks)
+    shoes = []
+    for group in groups:
+        cards, name = sum(len(row.codes) for row in group), group[0].line.shoe
+        shoes += [(size, name)] * (cards // size) if cards % size == 0 else [(cards, name)]
+    return shoes

@@ -1,0 +1,1 @@
+"""The layout with a row for each round, or for each stake."""

@@ -1,0 +1,204 @@
+"""The cards of a table with a row a round. Where headings do not tell, the drawing rules do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from advisor.errors import DataError
+from advisor.game.cards import NO_CARD
+from advisor.records.containers.column import (
+    LONGEST_HAND_TEXT,
+    MISSING,
+    MOSTLY,
+    cards_of_list,
+    hand_of_cells,
+)
+from advisor.records.judge import judge
+from advisor.records.layouts.round_rows.roles import Roles
+from advisor.records.layouts.tens import pool_tens, settle_zeros
+from advisor.records.options import AmbiguousFileError
+from advisor.records.schema import SIDES
+from advisor.records.words.spellings import BAD_CARD, is_cards, read_card
+
+Codes = NDArray[np.uint8]
+
+_IN_TURN = ((0, 2, 4), (1, 3, 5))
+_SIX_COLUMN_ORDERS = {
+    "Player's three, then Banker's": ((0, 1, 2), (3, 4, 5)),
+    "Banker's three, then Player's": ((3, 4, 5), (0, 1, 2)),
+    "Player and Banker in turn": _IN_TURN,
+    "two each, then the third cards": ((0, 1, 4), (2, 3, 5)),
+}
+
+
+@dataclass
+class Hands:
+    cards: Codes  # Player's three and Banker's; a faulty hand is all NO_CARD
+    faults: dict[str, pl.Series]  # the text of faulty hands, by schema column
+
+
+class _Reading(NamedTuple):
+    """One way to take the cards: for each side, its columns and its four codes a round."""
+
+    name: str
+    columns: list[list[int]]
+    codes: list[Codes]
+
+    @property
+    def cards(self) -> Codes:
+        return np.minimum(np.hstack([codes[:, :3] for codes in self.codes]), NO_CARD)
+
+
+def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) -> Hands | None:
+    """`stated` winners, where known, add to the evidence."""
+    columns = [_named(roles, side) for side in SIDES]
+    if any(columns) and not all(columns):
+        missing = SIDES[not columns[1]]
+        raise DataError(f"no column holds {missing.title()}'s cards. Use --column {missing}=NAME.")
+    reading = _reading(roles, "", columns) if all(columns) else _unnamed(roles, stated, notes)
+    if reading is None:
+        return None
+    faults = {}
+    for side, indices, codes in zip(SIDES, reading.columns, reading.codes, strict=True):
+        for place, index in enumerate(indices, start=1):
+            roles.found[side if len(indices) == 1 else f"{side[0]}{place}"] = index
+        faulty = codes[:, 3] != NO_CARD
+        for place in range(3):
+            faulty |= codes[:, place] == BAD_CARD
+        if faulty.any():
+            faults[f"{side}_text"] = _text_where(roles, indices, faulty)
+            codes[faulty] = NO_CARD
+    if reading.columns[0] == reading.columns[1]:
+        del roles.found["player"]
+        roles.found["both hands"] = roles.found.pop("banker")
+    cards = reading.cards
+    if not roles.is_own:
+        notes += settle_zeros(cards)
+    if not roles.has_own_headings:  # under our headings, 10 is the ten
+        notes += pool_tens(cards)
+    return Hands(cards, faults)
+
+
+def _named(roles: Roles, side: str) -> list[int]:
+    numbered = [roles.found[role] for n in "1234" if (role := side[0] + n) in roles]
+    if f"{side[0]}1" in roles and f"{side[0]}2" in roles and side not in roles.options.columns:
+        return numbered
+    return [roles.found[side]] if side in roles else []
+
+
+def _reading(roles: Roles, name: str, columns: list[list[int]]) -> _Reading:
+    hands = [[roles.columns[at] for at in indices] for indices in columns]
+    codes = [cards_of_list(hand[0]) if len(hand) == 1 else hand_of_cells(hand) for hand in hands]
+    return _Reading(name, columns, codes)
+
+
+def _text_where(roles: Roles, indices: list[int], faulty: NDArray[np.bool_]) -> pl.Series:
+    cells = [pl.nth(at).cast(pl.String).str.strip_chars().replace("", None) for at in indices]
+    whole = pl.concat_str([cell.fill_null("x") for cell in cells], separator=" ")
+    text = whole.str.replace("( x)+$", "") if len(cells) > 1 else whole
+    return roles.grid.cells.select(
+        pl.when(pl.Series(faulty)).then(text.str.head(LONGEST_HAND_TEXT + 1))
+    ).to_series()
+
+
+def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) -> _Reading | None:
+    if roles.is_own or "none" in (roles.options.columns.get(side) for side in SIDES):
+        return None
+    if pair := list(_two_lists(roles)):
+        readings, fix = pair, "--first-hand player, or banker"
+    else:
+        readings = [*_six_columns(roles), *_one_list(roles)]
+        fix = "--column p1=1 and so on, to b3"
+    if not readings:
+        return None
+    settled = [reading.cards for reading in readings]
+    for cards in settled:
+        settle_zeros(cards)
+    faults = [_count_faults(cards, stated) for cards in settled]
+    best = int(np.argmin(faults))
+    # Numbers that fit the rules in no order are not hands: they may be a stream, or anything.
+    rounds = (settled[best][:, 0] != NO_CARD).sum()
+    rivals = [n for n, c in zip(faults, settled, strict=True) if (c != settled[best]).any()]
+    is_clear = all(count > 2 * faults[best] for count in rivals)
+    if not pair and "card1" not in roles:
+        may_be_stream = stated is None and not roles.grid.has_header
+        most_faults = 0.15 if may_be_stream else 0.4
+        if faults[best] > most_faults * rounds or (may_be_stream and not is_clear):
+            return None
+    if not is_clear:
+        raise AmbiguousFileError(
+            "nothing says which cards are Player's, and the drawing rules do not tell. "
+            f"Say it with {fix}."
+        )
+    evidence = ", as the drawing rules show" if rivals else ""
+    notes.append(f"Order of the cards: {readings[best].name}{evidence}.")
+    return readings[best]
+
+
+def _count_faults(cards: Codes, stated: NDArray[np.int8] | None) -> int:
+    judged = judge(cards)
+    contradicted = False if stated is None else (stated != MISSING) & (stated != judged.winner)
+    return int(((cards != NO_CARD).any(axis=1) & (~judged.legal | contradicted)).sum())
+
+
+def _lists(roles: Roles, fewest: int, most: int) -> list[int]:
+    def is_list(text: str) -> bool:
+        return not text.strip().isdigit() and is_cards(text, fewest, most)
+
+    unnamed = [at for at in roles.free() if at in roles.hinted[None]]
+    return [at for at in unnamed if roles.columns[at].share(is_list) >= MOSTLY]
+
+
+def _two_lists(roles: Roles) -> Iterator[_Reading]:
+    if len(lists := _lists(roles, 2, 3)) == 2:
+        for side, order in zip(SIDES, (lists, lists[::-1]), strict=True):
+            if roles.options.first_hand in (None, side):
+                yield _reading(roles, f"{side.title()}'s hand first", [[at] for at in order])
+
+
+def _one_list(roles: Roles) -> Iterator[_Reading]:
+    for at in _lists(roles, 4, 6):
+        codes = cards_of_list(roles.columns[at], 7)
+        hands = [codes[:, [*places, 6]] for places in _IN_TURN]
+        yield _Reading("as dealt", [[at], [at]], _as_dealt(*hands))
+
+
+def _six_columns(roles: Roles) -> Iterator[_Reading]:
+    for six in _sixes(roles):
+        for name, order in _SIX_COLUMN_ORDERS.items():
+            if roles.options.first_hand in (None, "banker" if order[0][0] else "player"):
+                reading = _reading(roles, name, [[six[at] for at in hand] for hand in order])
+                yield reading
+                if order == _IN_TURN:
+                    yield reading._replace(name="as dealt", codes=_as_dealt(*reading.codes))
+
+
+def _sixes(roles: Roles) -> list[list[int]]:
+    """Each six neighbouring columns of single cards; a third card's may be empty."""
+    if len(named := [roles.found[role] for n in "123456" if (role := f"card{n}") in roles]) > 3:
+        six = [*named, *range(named[-1] + 1, len(roles.columns))][:6]
+        return [six] if len(six) == 6 else []
+    taken = roles.found.values()
+    shares = [
+        0 if at in taken else column.share(lambda text: read_card(text) != BAD_CARD)
+        for at, column in enumerate(roles.columns[:40])
+    ]
+    fits = [share > 0.8 or not roles.columns[at].sample for at, share in enumerate(shares)]
+    return [
+        list(range(at, at + 6))
+        for at in range(len(fits) - 5)
+        if all(fits[at : at + 6]) and shares[at] and sum(map(bool, shares[at : at + 6])) >= 4
+    ]
+
+
+def _as_dealt(player: Codes, banker: Codes) -> list[Codes]:
+    """In dealing order, the fifth card is Banker's when Player stands."""
+    player, banker = player.copy(), banker.copy()
+    stands = ~judge(_Reading("", [], [player, banker]).cards).due[:, 0]
+    moved = stands & (banker[:, 2] == NO_CARD)
+    banker[moved, 2], player[moved, 2] = player[moved, 2], NO_CARD
+    return [player, banker]

@@ -1,0 +1,144 @@
+"""The stated winners of a table with a row a round."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.rules import WINNERS
+from advisor.records.containers.column import MISSING, MOSTLY, Column
+from advisor.records.layouts.round_rows.roles import Roles, ambiguous
+from advisor.records.options import AmbiguousFileError, ask_for_codes
+from advisor.records.words.spellings import code_key, is_nothing, plain, read_winner, whole_number
+
+Winners = NDArray[np.int8]
+
+UNREADABLE = -2
+_AGREES = 0.8
+_NO_TICK = ("", "0", "0.0", "false", "n", "no", "-", "na", "nan", "null")
+
+
+def plainly_stated(roles: Roles) -> Winners | None:
+    """The winners, if one column gives them beyond doubt."""
+    found = [roles.found["winner"]] if "winner" in roles else _candidates(roles)
+    if len(found) != 1 or found[0] in roles.hinted["wager"]:
+        return None
+    return np.maximum(_stated_in(roles.columns[found[0]], roles.options.codes), MISSING)
+
+
+def read_winners(roles: Roles, shown: Winners, notes: list[str]) -> Winners | None:
+    """`shown` is the winner by cards or totals, or MISSING: the evidence for choosing a column."""
+    if roles.is_open("winner") and (index := _choose(roles, shown)) is not None:
+        roles.found["winner"] = index
+    if "winner" not in roles:
+        return _ticked(roles)
+    for winner in WINNERS:
+        roles.found.pop(f"{winner}_mark", None)
+    column, codes = roles["winner"], roles.options.codes
+    if not codes and not roles.is_own and column.share(_is_number) >= MOSTLY:
+        if not (codes := _codes_by_evidence(column, shown)):
+            title = roles.grid.title(roles.found["winner"])
+            raise ask_for_codes(title, set(map(code_key, column.sample)))
+        listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
+        notes.append(f"Winner codes, as the hands show: {listed}.")
+    return _stated_in(column, codes)
+
+
+def _stated_in(column: Column, codes: Mapping[str, int]) -> Winners:
+    def read(text: str) -> int:
+        if (winner := read_winner(text, codes)) is not None:
+            return winner
+        return MISSING if is_nothing(text) else UNREADABLE
+
+    return column.read(read, np.int8)
+
+
+def _candidates(roles: Roles) -> list[int]:
+    """The free columns that hold winners. Those headed so shut out the rest."""
+    free, codes = roles.free(), roles.options.codes
+    named = [at for at in roles.hinted["winner"] if at in free]
+    if found := [at for at in named if _share_of_winners(roles.columns[at], codes) >= 0.3]:
+        return found
+    codes = {} if roles.grid.has_header else codes
+    return [
+        at
+        for at in free
+        if _share_of_winners(roles.columns[at], codes) >= MOSTLY
+        and not _could_be_other_than_ties(roles, at)
+    ]
+
+
+def _share_of_winners(column: Column, codes: Mapping[str, int]) -> float:
+    return column.share(lambda text: read_winner(text, codes) is not None)
+
+
+def _could_be_other_than_ties(roles: Roles, index: int) -> bool:
+    """Without a Banker or a Player among them, a column's T may be a ten, or true."""
+    winners = {read_winner(text, roles.options.codes) for text in roles.columns[index].sample}
+    return winners <= {WINNERS.index("tie"), None} and len(roles.free()) > 1
+
+
+def _choose(roles: Roles, shown: Winners) -> int | None:
+    candidates, named, wagers = _candidates(roles), roles.hinted["winner"], roles.hinted["wager"]
+    coded = [at for at in named if _looks_coded(roles.columns[at])]
+    if coded and not set(candidates) & set(named):
+        if len(coded) > 1:
+            raise ambiguous(roles.grid, "winner", coded)
+        return coded[0]
+    stated = {at: _stated_in(roles.columns[at], roles.options.codes) for at in candidates}
+    if (shown != MISSING).any():
+        agreeing = [at for at in candidates if _agreement(stated[at], shown) >= _AGREES]
+        candidates = agreeing or [
+            at for at in candidates if at in named or not roles.grid.headings[at]
+        ]
+    elif len(candidates) == 1 and candidates[0] in wagers:
+        raise AmbiguousFileError(
+            f"{roles.grid.title(candidates[0])} may hold what was bet and not what won. "
+            f"If it is the winner, say so with --column winner={candidates[0] + 1}."
+        )
+    if any(not np.array_equal(stated[at], stated[candidates[0]]) for at in candidates):
+        raise ambiguous(roles.grid, "winner", candidates)
+    return candidates[0] if candidates else None
+
+
+def _is_number(text: str) -> bool:
+    return whole_number(text.strip().removeprefix("-")) is not None
+
+
+def _looks_coded(column: Column) -> bool:
+    few = len(set(map(code_key, column.sample))) <= 4
+    small = column.share(lambda text: whole_number(text.strip().removeprefix("-")) in range(4))
+    return few and small >= MOSTLY
+
+
+def _agreement(stated: Winners, shown: Winners) -> float:
+    both = (stated >= 0) & (shown != MISSING)
+    return float((stated == shown)[both].mean()) if both.any() else 0.0
+
+
+def _codes_by_evidence(column: Column, shown: Winners) -> dict[str, int]:
+    """Empty unless each code nearly always goes with one winner."""
+    keys = sorted(set(map(code_key, column.sample)))
+    if len(keys) > 4:
+        return {}
+    place = {key: at for at, key in enumerate(keys)}
+    places = column.read(lambda text: place.get(code_key(text), MISSING), np.int8)
+    codes = {}
+    for key, at in place.items():
+        seen = np.bincount(shown[(places == at) & (shown != MISSING)], minlength=len(WINNERS))
+        if seen.max() <= _AGREES * seen.sum():
+            return {}
+        codes[key] = int(seen.argmax())
+    return codes
+
+
+def _ticked(roles: Roles) -> Winners | None:
+    """A score card with a column for each result, and a tick in one of them."""
+    marks = [f"{winner}_mark" for winner in WINNERS]
+    if "player_mark" not in roles and "banker_mark" not in roles:
+        return None
+    ticks = np.zeros((len(marks), len(roles.grid.cells)), dtype=bool)
+    for at, role in enumerate(marks):
+        if role in roles:
+            ticks[at] = roles[role].read(lambda text: plain(text) not in _NO_TICK, bool)
+    return np.where(ticks.sum(axis=0) == 1, ticks.argmax(axis=0), MISSING).astype(np.int8)

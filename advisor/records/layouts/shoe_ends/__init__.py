@@ -1,0 +1,1 @@
+"""Where shoes end, and the order and numbers of their rounds."""

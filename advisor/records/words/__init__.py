@@ -1,0 +1,1 @@
+"""How people write cards, winners, headings and amounts."""
