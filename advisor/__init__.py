@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from advisor import siblings
 from advisor.errors import (
     AdvisorError,
     DataError,
@@ -53,9 +54,12 @@ _MODULE_OF = {
     "run_rebate": "api.rebate",
 }
 
+siblings.give_way()
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'advisor' has no attribute {name!r}")
+        siblings.give_way()  # a notebook may have written such a file since
         return getattr(import_module(f"advisor.{_MODULE_OF[name]}"), name)
