@@ -91,12 +91,15 @@ def live(
 
 
 def _open_journal(record: Path | None, *, resume: bool, always: bool) -> Journal | None:
-    from advisor.records.journal import Journal, latest_journal_path, new_journal_path
+    from advisor.records.journal import Journal
+    from advisor.records.journal_folder import latest_journal_path, new_journal_path
 
     if record and resume and not record.exists():
         raise UsageError(f"{record}: there is no such journal to resume. Check the path.")
     if record or resume:
-        return Journal(record or latest_journal_path())
+        return Journal(
+            record or latest_journal_path("Name one with --record FILE, or start afresh.")
+        )
     return Journal(new_journal_path(), keep_empty=False) if always else None
 
 

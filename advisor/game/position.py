@@ -1,24 +1,38 @@
-"""Where a shoe stands after some entries. A position never changes; an entry gives a new one."""
+"""Where a shoe stands after some entries. A position never changes; `dealing` makes new ones."""
 
-from dataclasses import dataclass, field, replace
-from itertools import permutations
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, permutations
+from typing import NamedTuple, Self
 
-from advisor.errors import UsageError
 from advisor.game.cards import Card
 from advisor.game.entries import Entry
 from advisor.game.rounds import SeenRound
-from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, WINNERS, Round, Winner, cards_burnt
+from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, WINNERS, Round, Winner
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
-from advisor.text import counted
 
 _USUAL_CARDS = 4.94
 _NO_HANDS = Round()
 
+Stakes = Mapping[str, int]  # hundredths on each bet
 
-# An entry, its round's number and the link before. Positions share links; copies would add up.
-_Link = tuple[int, Entry, "_Link | None"]
+# A round's number, an entry and the link before. Positions share links; copies would add up.
+Link = tuple[int, Entry, "Link | None"]
+
+
+@dataclass(frozen=True, eq=False)
+class ShoeRecord:
+    """What is kept of a shoe once the next has begun."""
+
+    rounds: tuple[SeenRound, ...]
+    stakes: Mapping[int, Stakes]  # the user's own, by round number
+
+
+class OwnStakes(NamedTuple):
+    by_bet: dict[str, list[int]]  # hundredths for each of `all_rounds`; 0 for no bet
+    without_result: int  # stakes on rounds that were missed or are not finished
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +45,24 @@ class Position:
     loose: tuple[Card, ...] = ()  # this round's cards, when entered in any order
     shown: tuple[Card, ...] = ()  # seen outside any known hand since the last recorded round
     face_down: int = 0  # gone for certain, yet unseen
-    missed: int = 0
+    missed: int = 0  # rounds whose cards were not all seen, so that their count is not known
     rounds: tuple[SeenRound, ...] = ()
-    starts: tuple[Shoe, ...] = ()  # the shoe before each round begun, the one in progress too
-    earlier: tuple[SeenRound, ...] = ()  # the rounds of earlier shoes
-    last_link: _Link | None = field(default=None, repr=False)
+    stakes: Mapping[int, Stakes] = field(default_factory=dict)  # the user's own, by round number
+    earlier_shoes: tuple[ShoeRecord, ...] = field(default=(), repr=False)
+    last_link: Link | None = field(default=None, repr=False)
 
     @classmethod
-    def fresh(cls, table: Table, shoe_index: int = 0, earlier: tuple[SeenRound, ...] = ()) -> Self:
+    def fresh(
+        cls, table: Table, shoe_index: int = 0, earlier_shoes: tuple[ShoeRecord, ...] = ()
+    ) -> Self:
         burnt = 0 if table.burn == "shown" else table.burn
-        return cls(table, Shoe(table.decks), shoe_index, face_down=burnt, earlier=earlier)
+        shoe = Shoe(table.decks)
+        return cls(table, shoe, shoe_index, face_down=burnt, earlier_shoes=earlier_shoes)
+
+    def after(self, entry: Entry) -> "Position":
+        from advisor.game.dealing import after
+
+        return after(self, [entry])
 
     @property
     def entries(self) -> list[tuple[int, Entry]]:
@@ -51,6 +73,50 @@ class Position:
             found.append((number, entry))
         return found[::-1]
 
+    @cached_property
+    def shoes(self) -> tuple[ShoeRecord, ...]:
+        """Every shoe so far, with this one last."""
+        return (*self.earlier_shoes, ShoeRecord(self.rounds, self.stakes))
+
+    @property
+    def earlier(self) -> tuple[SeenRound, ...]:
+        return tuple(chain.from_iterable(shoe.rounds for shoe in self.earlier_shoes))
+
+    @property
+    def all_rounds(self) -> tuple[SeenRound, ...]:
+        """The rounds of every shoe whose winner is known."""
+        return tuple(chain.from_iterable(shoe.rounds for shoe in self.shoes))
+
+    def own_stakes(self) -> OwnStakes:
+        placed = [shoe.stakes.get(seen.number, {}) for shoe in self.shoes for seen in shoe.rounds]
+        staked = set(chain.from_iterable(placed))
+        bets = [bet for bet in self.table.bets if bet in staked]
+        entered = sum(len(stakes) for shoe in self.shoes for stakes in shoe.stakes.values())
+        by_bet = {bet: [stakes.get(bet, 0) for stakes in placed] for bet in bets}
+        return OwnStakes(by_bet, entered - sum(map(len, placed)))
+
+    @property
+    def has_stakes(self) -> bool:
+        return any(shoe.stakes for shoe in self.shoes)
+
+    @property
+    def coming_round(self) -> int:
+        """The number of the first round that has not begun."""
+        return self.number + 1 if self.in_round else self.number
+
+    @property
+    def coming_stakes(self) -> Stakes:
+        return self.stakes.get(self.coming_round, {})
+
+    @property
+    def last_stakes(self) -> Stakes:
+        """Those of the latest round staked on before the coming one, in any shoe."""
+        begun = {n: stakes for n, stakes in self.stakes.items() if n < self.coming_round}
+        for by_round in (begun, *(shoe.stakes for shoe in reversed(self.earlier_shoes))):
+            if staked := [number for number, stakes in by_round.items() if stakes]:
+                return by_round[max(staked)]
+        return {}
+
     @property
     def just_finished(self) -> SeenRound | None:
         """The round before this one, if its winner is known."""
@@ -59,11 +125,19 @@ class Position:
 
     @property
     def possible_winners(self) -> list[Winner]:
-        """Who wins in the orders of the loose cards that make one whole round."""
-        deals = {Round.of(order) for order in permutations(self.loose)}
-        whole = (d for d in deals if d.next_card is None and len(d.dealt) == len(self.loose))
-        winners = {each.outcome.winner for each in whole}
-        return [winner for winner in WINNERS if winner in winners]
+        return possible_winners(self.loose)
+
+    @property
+    def starts(self) -> list[Shoe]:
+        """The shoe before each round of which a card was seen, the one in progress too."""
+        starts, shoe, begun = [], Shoe(self.table.decks), 0
+        since: list[Card] = []
+        for number, entry in self.entries:
+            if entry.kind in ("card", "seen") and number != begun:
+                shoe, since, begun = shoe.without(since), [], number
+                starts.append(shoe)
+            since += entry.cards
+        return starts
 
     @property
     def most_left(self) -> int:
@@ -86,132 +160,10 @@ class Position:
     def past_cut_card(self) -> bool:
         return self.likely_left <= self.table.cut_card
 
-    def after(self, entry: Entry) -> Self:
-        """Raises UsageError, with the reason, if the entry cannot be right."""
-        if entry.kind == "new":
-            return self.fresh(self.table, self.shoe_index + 1, self.earlier + self.rounds)
-        if entry.kind == "fix":
-            return self._fixed(entry)
-        moved = self._moved(entry)
-        if moved.most_left < 0:
-            raise UsageError(
-                f"The shoe has {counted(self.most_left, 'card')} left. Undo, or start a new shoe."
-            )
-        return replace(moved, last_link=(self.number, entry, self.last_link))
 
-    def _moved(self, entry: Entry) -> Self:
-        match entry.kind:
-            case "card" | "seen":
-                return self._with_card(entry.cards[0], loose=entry.kind == "seen")
-            case "?":
-                return replace(self, face_down=self.face_down + 1)
-            case "burn":
-                return self._burnt(entry.cards[0])
-            case "missed":
-                return self._skipped(1)
-            case "join":
-                if entry.number <= self.number:
-                    raise UsageError(f"This is already round {self.number}. Join at a later one.")
-                return self._skipped(entry.number - self.number)
-            case _:
-                return self._ended(entry.kind)
-
-    def _with_card(self, card: Card, *, loose: bool) -> Self:
-        if self.hands.player if loose else self.loose:
-            raise UsageError("This round was begun in the other entry mode. Finish it, or undo.")
-        if len(self.loose) == ROUND_CARDS:
-            raise UsageError("A round has six cards at most. Say who won, or undo.")
-        starts = self.starts if self.in_round else (*self.starts, self.shoe)
-        dealt = replace(self, shoe=self.shoe.without([card]), starts=starts)
-        if loose:
-            return replace(dealt, loose=(*self.loose, card))
-        hands = self.hands.deal(card)
-        if hands.next_card:
-            return replace(dealt, hands=hands)
-        return dealt._recorded(SeenRound(self.shoe_index, self.number, hands, self.shown))
-
-    def _recorded(self, seen: SeenRound) -> Self:
-        return replace(
-            self,
-            number=self.number + 1,
-            hands=Round(),
-            loose=(),
-            shown=self.loose,
-            rounds=(*self.rounds, seen),
-        )
-
-    def _burnt(self, card: Card) -> Self:
-        if any(entry.kind != "?" for _, entry in self.entries):
-            raise UsageError(
-                "The burn comes once, before the first round. Start a new shoe first, "
-                "or use ? for a card discarded face down."
-            )
-        face_down = len(self.entries) + cards_burnt(card.value)
-        return replace(self, shoe=self.shoe.without([card]), shown=(card,), face_down=face_down)
-
-    def _skipped(self, rounds: int) -> Self:
-        """Cards already entered in a round that is then missed stay seen."""
-        begun = self.hands.dealt + self.loose
-        return replace(
-            self,
-            number=self.number + rounds,
-            hands=Round(),
-            loose=(),
-            shown=self.shown + begun,
-            face_down=self.face_down + FEWEST_CARDS * rounds - min(len(begun), FEWEST_CARDS),
-            missed=self.missed + rounds,
-        )
-
-    def _ended(self, word: str) -> Self:
-        if not self.loose:
-            raise UsageError(f"{word!r} ends a round entered in any order. Enter its cards first.")
-        winners = self.possible_winners
-        possible = [winner for winner in winners if word in (winner, "end")]
-        if not possible:
-            result = "a whole round" if word == "end" or not winners else f"a {word} result"
-            raise UsageError(f"No order of these cards makes {result}. Check them, or undo.")
-        if len(possible) > 1:
-            return replace(self._skipped(1), missed=self.missed)
-        return self._recorded(
-            SeenRound(self.shoe_index, self.number, Round(), self.shown, possible[0])
-        )
-
-    def _fixed(self, fix: Entry) -> Self:
-        """Replay the shoe with the correction. Later cards keep their order."""
-        position = self.fresh(self.table, self.shoe_index, self.earlier)
-        for entry in self._corrected(fix):
-            try:
-                position = position.after(entry)
-            except UsageError as error:
-                raise UsageError(
-                    f"That correction fails in round {position.number}: {error}"
-                ) from None
-        return position
-
-    def _corrected(self, fix: Entry) -> list[Entry]:
-        numbered = self.entries
-        entries = [entry for _, entry in numbered]
-        if fix.number == 0:
-            if len(fix.cards) != 1:
-                raise UsageError("Round 0 is the burn. Give its one card, as in fix 0=K.")
-            return [Entry("burn", fix.cards), *(e for e in entries if e.kind != "burn")]
-        played = [
-            at
-            for at, (number, entry) in enumerate(numbered)
-            if number == fix.number and entry.kind not in ("burn", "?", "join")
-        ]
-        cards = [at for at in played if entries[at].cards]
-        if not played or fix.place > len(cards):
-            what = f"card {fix.place} in round" if played else "round"
-            raise UsageError(f"This shoe has no {what} {fix.number}. Check the numbers.")
-        if fix.place:
-            at = cards[fix.place - 1]
-            entries[at] = entries[at]._replace(cards=fix.cards)
-            return entries
-        hands = Round.of(fix.cards)
-        unfinished = fix.cards and hands.next_card and fix.number < self.number
-        if unfinished or hands.dealt != fix.cards:
-            raise UsageError("Those cards are not one whole round. Give them in dealing order.")
-        later = [entry for at, entry in enumerate(entries) if at > played[0] and at not in played]
-        fixed = [Entry("card", (card,)) for card in fix.cards] or [Entry("missed")]
-        return entries[: played[0]] + fixed + later
+def possible_winners(cards: tuple[Card, ...]) -> list[Winner]:
+    """Who wins in the orders of these cards that make one whole round."""
+    deals = {Round.of(order) for order in permutations(cards)}
+    whole = (d for d in deals if d.next_card is None and len(d.dealt) == len(cards))
+    winners = {each.outcome.winner for each in whole}
+    return [winner for winner in WINNERS if winner in winners]

@@ -1,58 +1,122 @@
 """Entries in, positions out, with undo and redo to any depth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Self
 
 from advisor.errors import UsageError
 from advisor.game.cards import TEN, Card
-from advisor.game.entries import Entry
+from advisor.game.dealing import after
+from advisor.game.entries import CORRECTIONS, Entry
 from advisor.game.position import Position
 from advisor.game.table import Table
+
+_NOT_STEPS = frozenset(("show", "undo", "redo", "suit"))
+# Undo deals forward from the last position kept. These are the costly ones to reach.
+_KEPT_AFTER = frozenset(("new", *CORRECTIONS))
+
+
+class RefusedEntryError(UsageError):
+    """An entry among many cannot be right. `index` is its place among them."""
+
+    def __init__(self, index: int, reason: UsageError) -> None:
+        super().__init__(str(reason))
+        self.index = index
 
 
 class Tracker:
     def __init__(self, table: Table) -> None:
-        self._history: list[tuple[Entry | None, Position]] = [(None, Position.fresh(table))]
-        self._at = 0
+        self.position = Position.fresh(table)
+        self._steps: list[Entry] = []  # those past `_done` have been undone
+        self._done = 0
+        self._kept = [(0, self.position)]  # each after that many steps, up to `_done`
 
-    @property
-    def position(self) -> Position:
-        return self._history[self._at][1]
+    @classmethod
+    def replayed(cls, table: Table, entries: Iterable[Entry]) -> Self:
+        """As if each were entered in turn, but without dealing those that were undone."""
+        tracker = cls(table)
+        sources: list[int] = []
+        for index, entry in enumerate(entries):
+            if entry.kind == "show":
+                continue
+            try:
+                done, step = tracker._move(entry)
+            except UsageError as error:
+                raise RefusedEntryError(index, error) from None
+            tracker._done = done
+            if step:
+                tracker._steps[done - 1 :] = [step]
+                sources[done - 1 :] = [index]
+        tracker._deal_steps(sources)
+        return tracker
 
     @property
     def last_entry(self) -> Entry | None:
         """The entry that undo would take back."""
-        return self._history[self._at][0]
+        return self._steps[self._done - 1] if self._done else None
 
     def copy(self) -> Self:
-        twin = copy(self)
-        twin._history = list(self._history)
-        return twin
+        duplicate = copy(self)
+        duplicate._steps, duplicate._kept = list(self._steps), list(self._kept)
+        return duplicate
 
     def enter(self, entry: Entry, record: Callable[[Entry], None] | None = None) -> None:
         """Check the entry and have it recorded. Only if both succeed is it applied."""
         if entry.kind == "show":
             return
-        step = None
-        if entry.kind in ("undo", "redo"):
-            at = self._at + (1 if entry.kind == "redo" else -1)
-            if not 0 <= at < len(self._history):
-                raise UsageError(f"There is nothing to {entry.kind}.")
-        elif entry.kind == "suit":
-            # It takes the place of its card, so that one undo takes back both.
-            at, suited = self._at, self._with_suit(entry.number)
-            step = suited, self._history[at - 1][1].after(suited)
+        done, step = self._move(entry)
+        if entry.kind == "undo":
+            position = self._position_after(done)
         else:
-            at, step = self._at + 1, (entry, self.position.after(entry))
+            position = after(self._position_after(done - 1), [step or self._steps[done - 1]])
         if record:
             record(entry)
-        self._at = at
         if step:
-            self._history[at:] = [step]
+            self._steps[done - 1 :] = [step]
+        self._arrive(done, position)
+
+    def _move(self, entry: Entry) -> tuple[int, Entry | None]:
+        """How many steps are done after this entry, and the last of them if it is a new one."""
+        if entry.kind not in _NOT_STEPS:
+            return self._done + 1, entry
+        if entry.kind == "suit":
+            # It takes the place of its card, so that one undo takes back both.
+            return self._done, self._with_suit(entry.number)
+        done = self._done + (1 if entry.kind == "redo" else -1)
+        if not 0 <= done <= len(self._steps):
+            raise UsageError(f"There is nothing to {entry.kind}.")
+        return done, None
 
     def _with_suit(self, suit: int) -> Entry:
         last = self.last_entry
         if last is None or last.kind not in ("card", "seen", "burn"):
             raise UsageError("A suit follows its card. Enter the card first.")
         return last._replace(cards=(Card(last.cards[0].rank or TEN, suit),))
+
+    def _position_after(self, steps: int) -> Position:
+        if steps == self._done:
+            return self.position
+        first, start = next(kept for kept in reversed(self._kept) if kept[0] <= steps)
+        return after(start, self._steps[first:steps])
+
+    def _arrive(self, done: int, position: Position) -> None:
+        self._done, self.position = done, position
+        while self._kept[-1][0] > done:
+            self._kept.pop()
+        if self._kept[-1][0] < done and self._steps[done - 1].kind in _KEPT_AFTER:
+            self._kept.append((done, position))
+
+    def _deal_steps(self, sources: list[int]) -> None:
+        """Work out the position from the steps. `sources` are their places, for an error."""
+        steps, first = self._steps[: self._done], 0
+        stops = [done for done, step in enumerate(steps, 1) if step.kind in _KEPT_AFTER]
+        for stop in (*stops, len(steps)):
+            try:
+                self._arrive(stop, after(self.position, steps[first:stop]))
+            except UsageError:
+                for at in range(first, stop):
+                    try:
+                        self._arrive(at + 1, after(self.position, [steps[at]]))
+                    except UsageError as error:
+                        raise RefusedEntryError(sources[at], error) from None
+            first = stop

@@ -1,27 +1,35 @@
-"""The live journal: JSON Lines, a header with the table and then one entry a line."""
+"""The live journal: JSON Lines, a header with the table and then one entry a line.
+
+Version 2 adds entries, and lines of settings. All that version 1 could hold means what it did.
+"""
 
 import json
 import os
+import re
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 
 from advisor.errors import AdvisorError, DataError, UsageError
 from advisor.game.entries import Entry, parse_entry
 from advisor.game.table import Table
-from advisor.game.tracker import Tracker
+from advisor.game.tracker import RefusedEntryError, Tracker
+from advisor.records.journal_folder import note_journal
 from advisor.tables.build import build
 from advisor.tables.schema import TableKeyError
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 20_000_000
-_MAGIC = "baccarat-advisor journal"
+FORMAT = _MAGIC = "baccarat-advisor journal"
 _BOM = b"\xef\xbb\xbf"
+# An entry as it is written. Matching this is several times as fast as parsing JSON.
+_USUAL_LINE = re.compile(rb'\{"entry": "([\w ?.=-]+)", "at": "([\w:+-]+)"\}\r?')
 
 
 class JournalWriteError(AdvisorError):
@@ -29,44 +37,112 @@ class JournalWriteError(AdvisorError):
 
 
 def is_journal(start: bytes) -> bool:
-    return f'"{_MAGIC}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(b"{")
+    return f'"{FORMAT}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(b"{")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Replayed:
     tracker: Tracker
     whole_bytes: int  # what follows is a torn line, which was never shown
+    version: int  # that of its last line, since a journal of version 1 can be continued
+    is_practice: bool  # kept by `baccarat play`
+    settings: Mapping[str, str]  # the options to resume with, as last saved
+    first_entered: datetime | None
+    last_entered: datetime | None
 
 
 def replay(raw: bytes, name: str) -> Replayed:
     if len(raw) > MAX_BYTES:
         raise DataError(f"{name}: over the limit of 20 MB for a journal.")
-    lines = raw.removeprefix(_BOM).split(b"\n")
-    header = _parsed(lines[0])
-    if header and is_journal(raw) and header.get("version") in range(VERSION + 1, 1000):
-        raise DataError(f"{name}: written by a later version. Upgrade baccarat-advisor to open it.")
-    if not (header and is_journal(raw) and isinstance(header.get("table"), dict)):
+    first, *lines = raw.removeprefix(_BOM).split(b"\n")
+    header = _parsed(first) or {}
+    table = _table_of(header, name)
+    torn = lines.pop() if lines and _parsed(lines[-1]) is None else b""
+    body = _Body(header["version"])
+    for number, line in enumerate(lines, start=2):
+        try:
+            body.read(line, number)
+        except UsageError as error:
+            raise _faulty(name, number, error) from None
+    if body.version > VERSION:
+        raise _too_new(name)
+    try:
+        tracker = Tracker.replayed(table, body.entries)
+    except RefusedEntryError as error:
+        raise _faulty(name, body.line_numbers[error.index], error) from None
+    return Replayed(
+        tracker,
+        len(raw) - len(torn),
+        body.version,
+        header.get("practice") is True,
+        body.settings,
+        _moment(body.first_time),
+        _moment(body.last_time),
+    )
+
+
+def _table_of(header: dict[str, Any], name: str) -> Table:
+    ours = header.get("format") == FORMAT
+    if ours and header.get("version") in range(VERSION + 1, 1000):
+        raise _too_new(name)
+    if not (ours and isinstance(header.get("table"), dict)):
         raise DataError(f"{name}, line 1: not the header of a journal. Name another file.")
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise DataError(f'{name}, line 1: the version is unknown. Restore "version": {VERSION}.')
     try:
         # As recorded. Merging it as a table file would give an EZ Banker its commission back.
-        tracker = Tracker(build(header["table"]))
+        return build(header["table"])
     except TableKeyError as error:
         raise DataError(f"{name}, line 1: {error}") from None
-    for number, line in enumerate(lines[1:], start=2):
-        record = _parsed(line)
-        if record is None and number == len(lines):
-            return Replayed(tracker, len(raw) - len(line))
-        if not line.strip():
-            continue
-        try:
-            if record is None or not isinstance(record.get("entry"), str):
+
+
+class _Body:
+    """The lines after the header, as far as they have been read."""
+
+    def __init__(self, version: int) -> None:
+        self.version = version
+        self.entries: list[Entry] = []
+        self.line_numbers: list[int] = []
+        self.settings: dict[str, str] = {}
+        self.first_time = self.last_time = ""
+
+    def read(self, line: bytes, number: int) -> None:
+        if self.version > VERSION:
+            return
+        if usual := _USUAL_LINE.fullmatch(line):
+            self._add(usual[1].decode(), usual[2].decode(), number)
+            return
+        match _parsed(line):
+            case {"entry": str(item), **rest}:
+                self._add(item, str(rest.get("at", "")), number)
+            case {"settings": dict(settings)}:
+                self.settings = {key: str(value) for key, value in settings.items()}
+            case {"version": int(version)}:
+                self.version = max(self.version, version)
+            case _ if line.strip():
                 raise UsageError("Not a journal entry.")
-            tracker.enter(parse_entry(record["entry"]))
-        except UsageError as error:
-            raise DataError(f"{name}, line {number}: {error} Mend or remove that line.") from None
-    return Replayed(tracker, len(raw))
+
+    def _add(self, item: str, time: str, number: int) -> None:
+        self.entries.append(_entry(item))
+        self.line_numbers.append(number)
+        self.first_time, self.last_time = self.first_time or time, time
+
+
+_entry = lru_cache(1024)(parse_entry)
+
+
+def _faulty(name: str, line: int, reason: UsageError) -> DataError:
+    return DataError(f"{name}, line {line}: {reason} Mend or remove that line.")
+
+
+def _too_new(name: str) -> DataError:
+    return DataError(f"{name}: written by a later version. Upgrade baccarat-advisor to open it.")
+
+
+def _moment(time: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(time).astimezone(UTC)
+    return None
 
 
 def _parsed(line: bytes) -> dict[str, Any] | None:
@@ -74,30 +150,6 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
         if isinstance(record := json.loads(line), dict):
             return record
     return None
-
-
-def journal_folder() -> Path:
-    chosen = os.environ.get("BACCARAT_HOME")
-    return Path(chosen) if chosen else user_data_path("baccarat-advisor", appauthor=False)
-
-
-def new_journal_path() -> Path:
-    folder = journal_folder()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(
-            f"{folder}: cannot keep journals there ({error.strerror}). Use --record FILE."
-        ) from None
-    return folder / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.jsonl"
-
-
-def latest_journal_path() -> Path:
-    with suppress(OSError, ValueError):
-        path = Path(os.fsdecode((journal_folder() / "latest").read_bytes()))
-        if path.is_file():
-            return path
-    raise UsageError("There is no journal to resume. Name one with --record FILE, or start afresh.")
 
 
 class Journal:
@@ -165,11 +217,7 @@ class Journal:
         self.has_entries = True
         if not self._noted_as_latest:
             self._noted_as_latest = True
-            with suppress(OSError):
-                journal_folder().mkdir(parents=True, exist_ok=True)
-                draft = journal_folder() / f"latest.{os.getpid()}"
-                draft.write_bytes(os.fsencode(self.path.resolve()))
-                draft.replace(journal_folder() / "latest")
+            note_journal(self.path, as_latest=True)
 
     def _write(self, record: dict[str, Any]) -> None:
         line = self._pending + json.dumps(record).encode() + b"\n"

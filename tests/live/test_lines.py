@@ -88,7 +88,7 @@ def test_any_order_prices_the_same_cards(states):
 
 
 def test_resume_keeps_the_table_and_refuses_another(states, live):
-    assert "no journal to resume" in live("", "--resume").err
+    assert "no journal yet" in live("", "--resume").err
     last = states("9 K K 8 2 undo", "--record", "j.jsonl", "--pays", "tie=9", "--decks", 6)[-1]
     assert states("show", "--resume") == states("show", "--resume", "--decks", 6) == [last]
     assert states("redo", "--record", "j.jsonl")[0]["unseen"] == 307

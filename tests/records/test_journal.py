@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
-from advisor.game.entries import ALONE, WITH_ARGUMENT
 from advisor.live.session import Session, check_same_table
-from advisor.records.journal import Journal, JournalWriteError, latest_journal_path, replay
+from advisor.records.journal import Journal, JournalWriteError, replay
+from advisor.records.journal_folder import latest_journal_path
 from advisor.tables.layers import built_in_names
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "journal-1.jsonl"
@@ -29,7 +29,6 @@ def path(tmp_path):
 
 def test_the_first_format_still_opens():
     raw = SAMPLE.read_bytes()
-    assert all(f'"{word}'.encode() in raw for word in {*ALONE, *WITH_ARGUMENT} - {"show"})
     position = replay(raw, "sample").tracker.position
     assert (position.table.decks, position.table.bets["tie"].payout_text) == (6, "9:1")
     rounds = [(r.shoe, r.number, r.winner) for r in position.earlier + position.rounds]
@@ -65,7 +64,7 @@ def test_a_file_torn_anywhere_keeps_its_whole_entries_and_goes_on(path):
     [
         (lambda raw: raw.replace(b'"9"', b'"X"'), "line 2: 'X' is not a card"),
         (lambda raw: raw.replace(b'"9",', b'"9'), "line 2: Not a journal entry"),
-        (lambda raw: raw.replace(b'"version": 1', b'"version": 2'), "later version"),
+        (lambda raw: raw.replace(b'"version": 2', b'"version": 3'), "later version"),
         (lambda raw: raw.replace(b'"lines"', b'"lanes"'), "line 1: bets.banker.lanes"),
         (lambda raw: b"my notes", "not the header"),
     ],
