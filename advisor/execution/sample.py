@@ -5,6 +5,8 @@ from pathlib import Path
 
 from advisor.execution.sources import Source
 from advisor.game.table import Table
+from advisor.records.stakes import RecordedStakes
+from advisor.results.notes import Note
 
 
 @dataclass(frozen=True)
@@ -17,3 +19,5 @@ class Sample:
     skipped_shoes: int = 0
     notes: tuple[str, ...] = ()
     paths: tuple[Path, ...] = ()  # files that no output may replace
+    stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
+    stake_notes: tuple[Note, ...] = ()  # why some or all of the recorded stakes are missing
