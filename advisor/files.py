@@ -2,13 +2,21 @@
 
 import codecs
 import os
+import re
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from advisor.errors import DataError, UsageError
+from advisor.events import FILE_REPLACED
 
 MAX_TEXT_BYTES = 1_000_000
+JOURNAL_FORMAT = "baccarat-advisor journal"
+# The header of any version or, should that be damaged, an entry.
+_JOURNAL_LINE = re.compile(
+    rf'"format"\s*:\s*"{JOURNAL_FORMAT}"|^\{{\s*"entry"\s*:'.encode(), re.MULTILINE
+)
 
 
 def read_text(path: Path) -> str:
@@ -39,6 +47,31 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise UsageError(f"{path}: no permission to write there. Choose another place.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise UsageError(f"{path} is also an input and would be lost. Choose another name.")
+    _refuse_journal(path)
+
+
+def journal_lock(path: Path) -> Path:
+    """The file that `live` locks while it has this journal open."""
+    real = path.resolve()
+    return real.with_name(f".{real.name[:200]}.lock")
+
+
+def _refuse_journal(path: Path) -> None:
+    """A journal is the only record of what was dealt, so a file that may be one is kept."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(MAX_TEXT_BYTES)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise UsageError(
+            f"{path}: cannot read it to see that it is no journal ({error.strerror}). "
+            "Choose another name."
+        ) from None
+    just_opened = not start and journal_lock(path).exists()
+    # Without its zero bytes, a journal that an editor saved as UTF-16 reads like any other.
+    if just_opened or _JOURNAL_LINE.search(start.replace(b"\0", b"")):
+        raise UsageError(f"{path} is a journal, and no output replaces one. Choose another name.")
 
 
 @contextmanager
@@ -49,7 +82,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
     draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.part")
     try:
         yield draft
-        draft.replace(target)
+        replaced = _put_in_place(draft, path)
     except OSError as error:
         raise UsageError(
             f"{path}: cannot write it ({error.strerror or error}). "
@@ -58,3 +91,23 @@ def atomic_path(path: Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+    if replaced:
+        FILE_REPLACED.announce(path)
+
+
+def _put_in_place(draft: Path, path: Path) -> bool:
+    """Whether another file had the name. A journal may have been started there meanwhile."""
+    target = path.resolve()
+    # Unlike a rename, a link fails if the name is taken. Not every file system has links.
+    with suppress(OSError):
+        os.link(draft, target)
+        return False
+    taken = target.exists()
+    if taken:
+        with suppress(OSError):
+            shutil.copymode(target, draft)
+        with draft.open("ab") as file:  # so that a power cut leaves one of the two whole
+            os.fsync(file.fileno())
+    _refuse_journal(path)
+    draft.replace(target)
+    return taken

@@ -3,18 +3,17 @@
 numba is optional. Ask `can_compile` before choosing a compiled loop over its numpy equivalent.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from advisor.events import COMPILING
 from advisor.jit_cache import CacheEntry, Ingredients
 
 Loop = Callable[..., Any]
-
-_listeners: list[Callable[[], None]] = []
 
 
 @cache
@@ -25,21 +24,6 @@ def can_compile() -> bool:
     except (ImportError, OSError):  # missing, or built for another numpy or system
         return False
     return not getattr(numba.config, "DISABLE_JIT", False)
-
-
-@contextmanager
-def when_compiling(listener: Callable[[], None]) -> Iterator[None]:
-    """In here, `listener` is called before each wait for the compiler."""
-    _listeners.append(listener)
-    try:
-        yield
-    finally:
-        _listeners.remove(listener)
-
-
-def announce_compiling() -> None:
-    for listener in _listeners:
-        listener()
 
 
 class Compiled:
@@ -100,7 +84,7 @@ class Compiled:
         entry = _renamed(self._entry, f"{self._entry.__name__}_{key}")
         if cached := _through_cache(entry, signature, options):
             return cached
-        announce_compiling()
+        COMPILING.announce()
         uncached: Loop = numba.njit(signature, **options)(entry)
         return uncached
 
@@ -117,7 +101,7 @@ def _through_cache(entry: Loop, signature: tuple[Any, ...], options: dict[str, A
         stored = CacheEntry(Path(dispatcher.stats.cache_path), entry.__qualname__)
         if not stored.is_whole():
             stored.discard()
-            announce_compiling()
+            COMPILING.announce()
     except (RuntimeError, OSError, AttributeError):
         return None
     try:

@@ -1,34 +1,36 @@
 """The entry point: whatever stops a command becomes one message and an exit code."""
 
+import errno
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NoReturn
 
+from advisor.cli.signals import Stopped, stems_from, stopping_cleanly
 from advisor.errors import AdvisorError, UsageError
+from advisor.events import COMPILING, FILE_REPLACED
+from advisor.execution.threads import ONE_BLAS_THREAD
 from advisor.settings import spelt_as_options
 from advisor.text import printable, tolerate_any_encoding
+
+_NEARLY_FULL_BYTES = 1_000_000
 
 
 def run(arguments: list[str] | None = None) -> None:
     tolerate_any_encoding(sys.stdout)
     tolerate_any_encoding(sys.stderr)
-    # Work is shared out by process; threads inside BLAS would only compete with that.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.update(ONE_BLAS_THREAD)
     try:
-        from advisor.cli import running
-        from advisor.cli.app import app
-
-        running.arguments[:] = sys.argv[1:] if arguments is None else arguments
-        try:
-            with spelt_as_options():
-                app(arguments, prog_name="baccarat")
-        finally:
-            if sys.stdout:
-                sys.stdout.flush()
+        with stopping_cleanly():
+            _run_command(sys.argv[1:] if arguments is None else arguments)
     except BaseException as error:
-        if _stems_from(error, KeyboardInterrupt):
+        if isinstance(error, Stopped):
+            _leave(128 + error.number, "Stopped.")
+        if stems_from(error, KeyboardInterrupt):
             _leave(130, "Interrupted.")
-        if _stems_from(error, BrokenPipeError) and not isinstance(error, AdvisorError):
+        if stems_from(error, BrokenPipeError) and not isinstance(error, AdvisorError):
             _discard_output()
             sys.exit(141)
         if isinstance(error, AdvisorError):
@@ -37,15 +39,57 @@ def run(arguments: list[str] | None = None) -> None:
             _leave(1, "Error: out of memory. Use fewer files, strategies or workers.")
         if isinstance(error, OSError):
             _discard_output()
-            _leave(2, f"Error: {str(error.filename or 'output')[:200]}: {error.strerror or error}.")
+            _leave(2, f"Error: {_described(error)}")
         raise
 
 
-def _stems_from(error: BaseException | None, cause: type[BaseException]) -> bool:
-    """Libraries turn Ctrl-C and a closed pipe into exits and errors of their own."""
-    while error is not None and not isinstance(error, cause):
-        error = error.__cause__ or error.__context__
-    return error is not None
+def _run_command(arguments: list[str]) -> None:
+    from advisor.cli import running
+    from advisor.cli.app import app
+
+    running.arguments[:] = arguments
+    if sys.platform == "win32":  # its shells leave `~` to the program
+        arguments = [os.path.expanduser(word) for word in arguments]  # noqa: PTH111
+    try:
+        with spelt_as_options(), _mentioning_events():
+            # On Windows typer would expand `*.csv` itself, and put shoe10 before shoe2.
+            app(arguments, prog_name="baccarat", windows_expand_args=False)
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()
+
+
+@contextmanager
+def _mentioning_events() -> Iterator[None]:
+    # Every loop on every worker announces its compiling. One line speaks for all.
+    unsaid = iter(["Compiling for speed. This takes about ten seconds, and is kept for next time."])
+
+    def compiling() -> None:
+        for line in unsaid:
+            _tell(line)
+
+    def replaced(path: Path) -> None:
+        _tell(f"Replaced the earlier {path}.")
+
+    with COMPILING.heard_by(compiling), FILE_REPLACED.heard_by(replaced):
+        yield
+
+
+def _described(error: OSError) -> str:
+    """A failed write does not say which file it was to."""
+    if error.errno == errno.ENOSPC and (folder := _full_temporary_folder()):
+        return f"the temporary folder {folder} is full. Free some space, or set TMPDIR to another."
+    return f"{str(error.filename or 'output')[:200]}: {error.strerror or error}."
+
+
+def _full_temporary_folder() -> str | None:
+    import shutil
+    import tempfile
+
+    with suppress(OSError):
+        if shutil.disk_usage(folder := tempfile.gettempdir()).free < _NEARLY_FULL_BYTES:
+            return folder
+    return None
 
 
 def _discard_output() -> None:
@@ -53,6 +97,11 @@ def _discard_output() -> None:
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
 
 
+def _tell(message: str) -> None:
+    with suppress(OSError):  # the terminal may have gone
+        print(printable(message), file=sys.stderr, flush=True)
+
+
 def _leave(code: int, message: str) -> NoReturn:
-    print(printable(message), file=sys.stderr)
+    _tell(message)
     sys.exit(code)
