@@ -2,8 +2,10 @@
 PYTHON ?= python3
 UV ?= $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 RUN = "$(UV)" run --no-sync
+# numba has no wheels for Alpine, and pyproject.toml cannot recognise an Alpine container.
+LEFT_OUT = $(if $(wildcard /etc/alpine-release),--no-install-package numba --no-install-package llvmlite)
 
-.PHONY: demo test lint bench wheel-check setup setup-dev uv
+.PHONY: demo test lint bench wheel-check platforms test-lowest setup setup-dev uv
 
 demo: setup
 	$(RUN) baccarat demo
@@ -23,11 +25,21 @@ bench: setup
 wheel-check: uv
 	UV="$(UV)" PYTHON="$(PYTHON)" bash .ci/wheel-check
 
+platforms: uv
+	UV="$(UV)" PYTHON="$(PYTHON)" bash .ci/platforms
+
+# The tests on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: uv
+	"$(UV)" venv --quiet --clear --python "$(PYTHON)" .tools/lowest
+	"$(UV)" pip install --quiet --python .tools/lowest --resolution lowest-direct -e ".[cluster]"
+	"$(UV)" pip install --quiet --python .tools/lowest --group dev
+	.tools/lowest/bin/python -m pytest $(or $(ARGS),-n auto --maxprocesses 4)
+
 setup: uv
-	"$(UV)" sync --quiet --frozen --compile-bytecode --inexact --no-dev
+	"$(UV)" sync --quiet --frozen --compile-bytecode --inexact --no-dev $(LEFT_OUT)
 
 setup-dev: uv
-	"$(UV)" sync --quiet --frozen --compile-bytecode --all-extras
+	"$(UV)" sync --quiet --frozen --compile-bytecode --all-extras $(LEFT_OUT)
 
 # A Python without venv's pip, as on Debian, can still install into a folder.
 uv:

@@ -89,7 +89,7 @@ class _Call:
 
 class _Cluster:
     def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
+        self._client, self._address, self._identity = client, address, identity()
 
     def check_at_start(self) -> int:
         """The number of workers, once all are known to run this very code."""
@@ -105,7 +105,7 @@ class _Cluster:
             return max(self._worker_count(), 1)
 
     def submit(self, task: bytes) -> Callable[[], Any]:
-        call = pickle.dumps(_Call(run_if_same, (identity(), task)))
+        call = pickle.dumps(_Call(run_if_same, (self._identity, task)))
         with self._scheduler_watched():
             future = self._client.submit(pickle.loads, call, pure=False)
         return lambda: unpack(self._outcome(future)).result()
@@ -125,7 +125,7 @@ class _Cluster:
                 outcome = None
             if outcome is None:
                 self._refuse_strangers()
-                raise _stranger("that has since left", "had another version, or none")
+                raise self._stranger("that has since left", "had another version, or none")
             return outcome
 
     def _await(self, future: Any) -> bytes | None:
@@ -161,11 +161,11 @@ class _Cluster:
             )
         for worker, answer in sorted(answers.items()):
             if isinstance(answer, ModuleNotFoundError) and "'advisor'" in str(answer):
-                raise _stranger(f"at {worker}", "does not have baccarat-advisor")
+                raise self._stranger(f"at {worker}", "does not have baccarat-advisor")
             if isinstance(answer, ImportError | AttributeError):
-                raise _stranger(f"at {worker}", "has another version of baccarat-advisor")
-            if isinstance(answer, str) and answer != identity():
-                raise _stranger(f"at {worker}", f"has another version, {answer}")
+                raise self._stranger(f"at {worker}", "has another version of baccarat-advisor")
+            if isinstance(answer, str) and answer != self._identity:
+                raise self._stranger(f"at {worker}", f"has another version, {answer}")
 
     @contextmanager
     def _scheduler_watched(self) -> Iterator[None]:
@@ -181,9 +181,8 @@ class _Cluster:
                 "the same version of Dask as here, then start again."
             ) from error
 
-
-def _stranger(which: str, fault: str) -> UsageError:
-    return UsageError(
-        f"{setting('scheduler')}: the worker {which} {fault}. This machine has {identity()}. "
-        "Install the same on every worker, and restart them."
-    )
+    def _stranger(self, which: str, fault: str) -> UsageError:
+        return UsageError(
+            f"{setting('scheduler')}: the worker {which} {fault}. This machine has "
+            f"{self._identity}. Install the same on every worker, and restart them."
+        )
