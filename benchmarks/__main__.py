@@ -50,10 +50,6 @@ def _one_core() -> None:
             f"W / {goal}",
             f"{_PUBLIC_WALK / goal:.3g}",
         )
-    for rows in (2, 32):
-        rate, share = engine.share_of_matrix_rate(rows)
-        print(f"\nKernel with {rows} rows: {share:.0%} of {rate:.0f} GFLOP/s", end="")
-    print()
 
 
 def _whole_commands() -> None:

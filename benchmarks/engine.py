@@ -16,8 +16,6 @@ from advisor.execution.workers import Workers
 from advisor.game.states import States
 from advisor.ledger.specs import parse_spec
 from advisor.ledger.terms import Staking
-from advisor.odds.blocks import BlockCounter
-from advisor.odds.counting import multisets
 from advisor.records.dealer import deal
 from benchmarks.walk import walk
 from strategies.catalogue import SIZES
@@ -94,17 +92,3 @@ def user_strategy() -> float:
     with TemporaryDirectory() as folder:
         (path := Path(folder) / "every_round.py").write_text(_EVERY_ROUND, encoding="utf-8")
         return backtest([str(path)], 1000)
-
-
-def share_of_matrix_rate(rows: int) -> tuple[float, float]:
-    """GFLOP/s of a large matrix product, and the share of it that the counting kernel reaches."""
-    square = np.random.default_rng(1).random((1500, 1500))
-    best = 2 * 1500**3 / _microseconds(lambda: square @ square, 1)
-    values, counter = _states(500).values, BlockCounter(np.ones((rows, len(multisets()))))
-    kernel = (
-        2
-        * rows
-        * len(multisets())
-        / _microseconds(lambda: counter.ways(values, compiled=True), len(values))
-    )
-    return best / 1000, kernel / best

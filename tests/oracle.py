@@ -99,6 +99,24 @@ def opening_profits(player, banker):
     }
 
 
+def any_card_profits(player, banker):
+    ranks = [rank for rank, _ in (*player, *banker)]
+    tie, low = points(player) == points(banker), not {6, 7, 8, 9} & set(ranks)
+    monkey = len(ranks) == 6 and player[2][0] <= 10 < banker[2][0]
+    most, next_most, *_ = [*sorted(Counter(ranks).values(), reverse=True), 0]
+    matched = {6: 250, 5: 250, 4: 30, 3: {3: 100, 2: 15, 1: 6}.get(next_most), 2: 4 * (next_most == 2)}
+    wins = {
+        "three_giving_eight": 200 * (points(banker[:2]) == 3 and points(player[2:]) == 8),
+        "monkey6": 12 * monkey,
+        "monkey6_tie": 150 * (monkey and tie),
+        "grand_monkey": 6000 * (len(ranks) == 6 and min(ranks) > 10),
+        "low_tie": 55 * (tie and low),
+        "high_tie": 10 * (tie and not low),
+        "lucky_match": matched.get(most),
+    }
+    return {bet: pays or -1 for bet, pays in wins.items()}
+
+
 def profits(player, banker):
     """Profit per unit on every bet of the `all` table."""
     p, b, cards = points(player), points(banker), len(player) + len(banker)
@@ -124,6 +142,10 @@ def profits(player, banker):
         "small": Fraction(3, 2) * (cards == 4),
         "big": Fraction(54, 100) * (cards > 4),
         "natural9_over8": 50 * (cards == 4 and {p, b} == {8, 9}),
+        "small7": 15 * (p == 7 > b and len(player) == 2),
+        "big7": 30 * (p == 7 > b and len(player) == 3),
+        "ox6": 40 * (p == 6 > b and len(player) == 3),
+        "quik": {0: 50, 18: 25}.get(p + b, int(p + b <= 3 or p + b >= 15)),
     }
     for side, hand in (("player", player), ("banker", banker)):
         for total in (8, 9):
@@ -139,6 +161,7 @@ def profits(player, banker):
         "banker_bonus": bonus(b - p),
         **{bet: pays or -1 for bet, pays in wins.items()},
         **opening_profits(player, banker),
+        **any_card_profits(player, banker),
     }
 
 

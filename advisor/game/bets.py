@@ -3,21 +3,15 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from advisor.game import cases
-from advisor.game.conditions import Condition, OpeningCondition
-from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
+from advisor.game.cases import Cases, Lines, Need, PayTable
+from advisor.game.conditions import Condition
+from advisor.game.rounds import Rounds
 
 PUSH = Fraction(0)
 LOSE = Fraction(-1)
 
 _NEVER_CLOSES = 2**31 - 1
-
-Need = Literal["winners", "totals", "cards", "ranks", "suits"]
 
 
 @dataclass(frozen=True)
@@ -45,13 +39,14 @@ class Bet:
     id: str
     name: str
     lines: tuple[PayLine, ...]
+    family: type[Cases]  # prices and settles its lines
     minimum: int
     maximum: int
-    is_main: bool
-    commission: bool
-    needs_main_bet: bool
-    max_share_of_main: Fraction | None
-    closes_after_round: int | None
+    is_main: bool = False
+    commission: bool = False
+    needs_main_bet: bool = False
+    max_share_of_main: Fraction | None = None
+    closes_after_round: int | None = None
 
     @property
     def last_round(self) -> int:
@@ -59,7 +54,7 @@ class Bet:
         return self.closes_after_round or _NEVER_CLOSES
 
     @cached_property
-    def pay_table(self) -> cases.PayTable:
+    def pay_table(self) -> PayTable:
         return tuple(line.when for line in self.lines)
 
     @cached_property
@@ -69,18 +64,13 @@ class Bet:
 
     @property
     def on_opening(self) -> bool:
-        """Whether the first four cards decide it, rather than the outcome."""
-        return isinstance(self.lines[0].when, OpeningCondition)
+        """For callers that have yet to move to `needs`."""
+        return self.needs in ("ranks", "suits")
 
     @cached_property
     def needs(self) -> Need:
         """The least that a record must give to settle it on every round."""
-        if self.on_opening:
-            return "suits" if cases.opening_cases((self.pay_table,)).uses_suits else "ranks"
-        unsettled = cases.line_by_result(self.pay_table) == cases.UNSETTLED
-        if not unsettled[WINNER_ONLY:].any():
-            return "winners"
-        return "cards" if unsettled[TOTALS_ONLY:WINNER_ONLY].any() else "totals"
+        return self.family.of(self.pay_table).needs
 
     @property
     def payout_text(self) -> str:
@@ -88,10 +78,6 @@ class Bet:
         wins = dict.fromkeys(format_payout(pays) for pays in self.payouts if pays > 0)
         return "/".join(wins).replace(":1/", "/")
 
-    def deciding_lines(self, rounds: Rounds) -> NDArray[np.int8]:
+    def deciding_lines(self, rounds: Rounds) -> Lines:
         """Indices into `payouts`; UNSETTLED where the record says too little."""
-        if not self.on_opening:
-            return cases.line_by_result(self.pay_table)[rounds.result]
-        label, line = cases.line_by_opening(self.pay_table)
-        cards = rounds.cards
-        return line[label[cards[:, 0], cards[:, 1]], label[cards[:, 3], cards[:, 4]]]
+        return self.family.of(self.pay_table).deciding_lines(rounds)

@@ -1,107 +1,148 @@
-"""The distinct ways a round can end for some pay tables of one family.
+"""What every family of bets provides. The families themselves are in `advisor.families`.
 
 A pay table is a tuple of conditions. The first that is met decides; one past the last is a loss.
-Two rounds are the same case when every pay table decides them on the same line.
+Two rounds are the same *case* when each of some pay tables decides them on the same line.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.cards import FITS, RANK_OF_CODE
-from advisor.game.conditions import Condition, Mask, OpeningCondition, OutcomeCondition
-from advisor.game.rounds import RESULT_FITS
+from advisor.game.conditions import Condition
+from advisor.game.facts import Mask
+from advisor.game.rounds import RESULT_FITS, Rounds
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
 
 PayTable = tuple[Condition, ...]
+Lines = NDArray[np.int8]
 Indices = NDArray[np.intp]
-UNSETTLED = -1
+Floats = NDArray[np.float64]
+Need = Literal["winners", "totals", "cards", "ranks", "suits"]
+
+UNSETTLED = -1  # in place of a line, where the record says too little
 
 
-@dataclass(frozen=True, eq=False)
-class OutcomeCases:
-    case_of: Indices  # by outcome
-    lines: Indices  # by case and pay table
+class Cases(ABC):
+    """The cases that some pay tables tell apart, and their chances. Each family is a subclass."""
+
+    description: ClassVar[str]  # as in "three are bets on the outcome"
+    most_bets: ClassVar[int | None] = None  # that one table may offer
+
+    lines: Lines  # the deciding line, by case and pay table
+
+    @abstractmethod
+    def __init__(self, pay_tables: tuple[PayTable, ...]) -> None: ...
+
+    @classmethod
+    def of(cls, *pay_tables: PayTable) -> Self:
+        """Made once and kept, since a family may build large tables."""
+        return cast(Self, _kept(cls, pay_tables))
+
+    @staticmethod
+    @abstractmethod
+    def takes(condition: Condition) -> bool:
+        """Whether this family can count the rounds that meet the condition."""
+
+    @classmethod
+    def cheapest_groups(cls, pay_tables: Sequence[PayTable], *, all_known: bool) -> list[list[int]]:
+        """Which pay tables to count together when only their own prices are wanted.
+
+        `all_known` says that every card seen so far is known by rank and suit.
+        """
+        return [list(range(len(pay_tables)))]
+
+    @property
+    @abstractmethod
+    def needs(self) -> Need:
+        """The least that a record must give to tell the case of every round."""
+
+    @abstractmethod
+    def deciding_lines(self, rounds: Rounds) -> Lines:
+        """The line of the first pay table that settles each round, or UNSETTLED."""
+
+    @abstractmethod
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        """Exact ways for each case, and how many there are in all."""
+
+    @abstractmethod
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        """The chance of each case, a row a state. `compiled` allows a compiled method."""
+
+    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
+        """Gives the mean in each state of each column of `values`, which has a row a case."""
+        return lambda states: self.chances(states, compiled=compiled) @ values
 
 
-@dataclass(frozen=True, eq=False)
-class OpeningCases:
-    hand_type: Indices  # by a hand's two cards, 52 × 52; hands of one type are treated alike
-    case_of: Indices  # by Player's hand type and Banker's
-    lines: Indices  # by case and pay table
-
-    @cached_property
-    def uses_suits(self) -> bool:
-        by_suit = self.hand_type.reshape(13, 4, 13, 4)
-        return bool((by_suit != by_suit[:, :1, :, :1]).any())
+@lru_cache(maxsize=256)
+def _kept(family: Callable[[tuple[PayTable, ...]], Cases], tables: tuple[PayTable, ...]) -> Cases:
+    return family(tables)
 
 
-def distinct(columns: list[NDArray[Any]]) -> tuple[Indices, Indices]:
-    """Number the distinct rows of these columns. Also gives one example row of each."""
-    label = np.zeros(columns[0].size, np.intp)
+def first_met(masks: Iterable[Mask]) -> Lines:
+    """The deciding line, from a mask for each line of a pay table."""
+    line, undecided = np.zeros((), np.int8), np.ones((), dtype=bool)
+    for mask in masks:
+        undecided = undecided & ~mask
+        line = line + undecided
+    return line
+
+
+def distinct(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[np.int32], Indices]:
+    """Number the distinct rows of these columns of small numbers, and give one row of each.
+
+    The commonest is number 0, so that a count can leave it out and find it by subtraction.
+    """
+    label, labels = np.zeros(columns[0].size, np.int32), 1
     for column in columns:
-        _, examples, label = np.unique(
-            label * (int(column.max()) + 1) + column.ravel(), return_index=True, return_inverse=True
-        )
+        values = int(column.max()) + 1
+        if labels * values > label.size:
+            label, labels = _without_gaps(label)
+        label, labels = label * values + column.ravel(), labels * values
+    label, labels = _without_gaps(label, commonest_first=True)
+    examples = np.empty(labels, np.intp)
+    examples[label] = np.arange(label.size)
     return label.reshape(columns[0].shape), examples
 
 
-def _first_met(masks: list[Mask]) -> Indices:
-    return np.argmax([*masks, np.ones_like(masks[0])], axis=0)  # type: ignore[no-any-return]
+def _without_gaps(
+    label: NDArray[np.int32], *, commonest_first: bool = False
+) -> tuple[NDArray[np.int32], int]:
+    times = np.bincount(label)
+    number = np.cumsum(times > 0, dtype=np.int32) - 1
+    labels, commonest = int(number[-1]) + 1, times.argmax()
+    if commonest_first:
+        number[:commonest] += 1
+        number[commonest] = 0
+    return number[label], labels
 
 
-def _cases(decided: list[Indices]) -> tuple[Indices, Indices]:
+def tell_apart(decided: Sequence[Lines]) -> tuple[NDArray[np.int32], Lines]:
+    """From each pay table's line in some rounds: the case of each round, and `Cases.lines`."""
     case_of, examples = distinct(decided)
     return case_of, np.stack([line.ravel()[examples] for line in decided], axis=1)
 
 
-@lru_cache(maxsize=512)
-def outcome_cases(pay_tables: tuple[PayTable, ...]) -> OutcomeCases:
-    decided = [
-        _first_met([when.mask() for when in table if isinstance(when, OutcomeCondition)])
-        for table in pay_tables
-    ]
-    return OutcomeCases(*_cases(decided))
+def agreed(lines: Lines, fits: Mask, axis: int = 0) -> Lines:
+    """The deciding lines once what `axis` stands for is known only in part.
 
-
-@lru_cache(maxsize=512)
-def opening_cases(pay_tables: tuple[PayTable, ...]) -> OpeningCases:
-    tables = [[when for when in each if isinstance(when, OpeningCondition)] for each in pay_tables]
-    conditions = [when for table in tables for when in table]
-    traits: list[NDArray[Any]] = [mask for when in conditions for mask in when.hand_masks()]
-    if any(when.same_rank is not None for when in conditions):
-        rank = RANK_OF_CODE[:52]
-        traits.append(np.where(rank[:, None] == rank, rank, 0))
-    hand_type, examples = distinct(traits)
-    first, second = np.divmod(examples, 52)
-    decided = [_first_met([when.mask(first, second) for when in table]) for table in tables]
-    return OpeningCases(hand_type, *_cases(decided))
-
-
-def _only_line(possible: Mask) -> NDArray[np.int8]:
-    return np.where(possible.sum(axis=-1) == 1, possible.argmax(axis=-1), UNSETTLED).astype(np.int8)
-
-
-@lru_cache(maxsize=512)
-def line_by_result(pay_table: PayTable) -> NDArray[np.int8]:
-    """The deciding line for each recorded result, or UNSETTLED if it says too little."""
-    cases = outcome_cases((pay_table,))
-    line = cases.lines[cases.case_of, 0]
-    return _only_line(RESULT_FITS @ (line[:, None] == np.arange(len(pay_table) + 1)))
-
-
-@lru_cache(maxsize=512)
-def line_by_opening(pay_table: PayTable) -> tuple[Indices, NDArray[np.int8]]:
-    """A label for each pair of card codes, and the deciding line for Player's and Banker's label.
-
-    The line is UNSETTLED where the cards that fit would not all be decided alike.
+    Each row of `fits` marks the places along it that some partial knowledge leaves possible.
+    Where these are not all decided alike, the line is UNSETTLED.
     """
-    cases = opening_cases((pay_table,))
-    fitting = [FITS @ (cases.hand_type == each) @ FITS.T for each in range(len(cases.case_of))]
-    label, examples = distinct(fitting)
-    types = np.stack([fits.ravel()[examples] for fits in fitting], axis=1)
-    line = cases.lines[cases.case_of, 0]
-    possible = [types @ (line == each) @ types.T for each in range(len(pay_table) + 1)]
-    return label, _only_line(np.stack(possible, axis=-1))
+    lines = np.ascontiguousarray(np.moveaxis(lines, axis, 0))
+    found = np.empty((len(fits), *lines.shape[1:]), np.int8)
+    for row, possible in enumerate(fits):
+        each = lines[possible]
+        found[row] = np.where((each == each[0]).all(axis=0), each[0], UNSETTLED)
+    return np.moveaxis(found, 0, axis)
+
+
+def lines_by_result(possible: Mask) -> Lines:
+    """The deciding line for each recorded result, from the lines possible with each outcome."""
+    by_result = RESULT_FITS.astype(np.float32) @ possible > 0
+    line = np.where(by_result.sum(axis=1) == 1, by_result.argmax(axis=1), UNSETTLED)
+    return line.astype(np.int8)

@@ -1,186 +1,190 @@
-"""What a pay line may ask of a round: facts of its outcome, or of its first four cards."""
+"""The condition of a pay line: which rounds meet it, and how to say it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.cards import RANK_OF_CODE, RANKS
-from advisor.game.rules import OUTCOMES, WINNERS, Outcome, is_natural
+from advisor.game.cards import RANK_OF_CODE
+from advisor.game.deals import Deals, among
+from advisor.game.facts import (
+    ANY_RANK,
+    CARD_FACTS,
+    HAND_FACTS,
+    HANDS,
+    OUTCOME_FACTS,
+    SAME_RANK_FACT,
+    SUIT_FACTS,
+    YES_NO,
+    Fact,
+    Mask,
+    Value,
+    rank_numbers,
+)
+from advisor.game.rules import OUTCOMES
 
-Value = int | str | bool
-Mask = NDArray[np.bool_]
-
-_TOTALS = tuple(range(10))
-_YES_NO = (True, False)
-_SUIT_NAMES = ("spades", "hearts", "diamonds", "clubs")
-
-
-class Fact(NamedTuple):
-    """Something to test, the values it may be tested for, and how to say so."""
-
-    test: Callable[..., Any]
-    allowed: tuple[Value, ...]
-    phrase: str  # `{}` takes the values; a yes-or-no fact has `yes|no`
-
-
-def _natural(outcome: Outcome, side: int) -> bool:
-    return outcome[2 + side] == 2 and is_natural(outcome[side])
-
-
-def _cards_of(outcome: Outcome, *, winning: bool) -> int | None:
-    if outcome.winner == "tie":
-        return None
-    return outcome.player_cards if (outcome.winner == "player") == winning else outcome.banker_cards
-
-
-OUTCOME_FACTS = {
-    "winner": Fact(lambda o: o.winner, WINNERS, "{}"),
-    "player_total": Fact(lambda o: o.player_total, _TOTALS, "Player has {}"),
-    "banker_total": Fact(lambda o: o.banker_total, _TOTALS, "Banker has {}"),
-    "winning_total": Fact(lambda o: max(o[:2]), _TOTALS, "the higher total is {}"),
-    "losing_total": Fact(lambda o: min(o[:2]), _TOTALS, "the lower total is {}"),
-    "margin": Fact(lambda o: abs(o.player_total - o.banker_total), _TOTALS, "by {}"),
-    "player_cards": Fact(lambda o: o.player_cards, (2, 3), "Player holds {} cards"),
-    "banker_cards": Fact(lambda o: o.banker_cards, (2, 3), "Banker holds {} cards"),
-    "winning_cards": Fact(
-        lambda o: _cards_of(o, winning=True), (2, 3), "the winner holds {} cards"
-    ),
-    "losing_cards": Fact(lambda o: _cards_of(o, winning=False), (2, 3), "the loser holds {} cards"),
-    "cards": Fact(lambda o: o.player_cards + o.banker_cards, (4, 5, 6), "{} cards are dealt"),
-    "player_natural": Fact(
-        lambda o: _natural(o, 0), _YES_NO, "Player has a natural|Player has no natural"
-    ),
-    "banker_natural": Fact(
-        lambda o: _natural(o, 1), _YES_NO, "Banker has a natural|Banker has no natural"
-    ),
-    "natural": Fact(
-        lambda o: _natural(o, 0) or _natural(o, 1), _YES_NO, "with a natural|with no natural"
-    ),
-}
-
-_RANK = np.array(list(RANKS))[RANK_OF_CODE[:52] - 1]
-_SUIT = np.array(_SUIT_NAMES * 13)
-_COLOUR = np.array(("black", "red", "red", "black") * 13)
-
-
-def _match(trait: NDArray[np.str_]) -> Callable[..., Mask]:
-    return lambda wanted: np.isin(np.equal.outer(trait, trait), wanted)
-
-
-def _both_in(trait: NDArray[np.str_]) -> Callable[..., Mask]:
-    return lambda wanted: np.isin(trait, wanted)[:, None] & np.isin(trait, wanted)
-
-
-def _exactly(wanted: tuple[str, ...]) -> Mask:
-    in_order = np.outer(np.isin(_RANK, wanted[0]), np.isin(_RANK, wanted[1]))
-    return in_order | in_order.T
-
-
-# Each test gives a 52 × 52 mask over a hand's first two cards.
-HAND_FACTS = {
-    "pair": Fact(_match(_RANK), _YES_NO, "a pair|no pair"),
-    "suited": Fact(_match(_SUIT), _YES_NO, "of one suit|of two suits"),
-    "same_colour": Fact(_match(_COLOUR), _YES_NO, "of one colour|of two colours"),
-    "ranks": Fact(_exactly, tuple(RANKS), "{}"),
-    "ranks_in": Fact(_both_in(_RANK), tuple(RANKS), "each {}"),
-    "has_rank": Fact(
-        lambda wanted: np.isin(_RANK, wanted)[:, None] | np.isin(_RANK, wanted),
-        tuple(RANKS),
-        "with at least one {}",
-    ),
-    "suit": Fact(_both_in(_SUIT), _SUIT_NAMES, "both {}"),
-    "colour": Fact(_both_in(_COLOUR), ("red", "black"), "both {}"),
-}
-HANDS = {
-    "player": "Player's first two cards",
-    "banker": "Banker's first two cards",
-    "either": "either hand's first two cards",
-    "both": "each hand's first two cards",
-}
-SAME_RANK = "same_rank"
-SAME_RANK_FACT = Fact(bool, _YES_NO, "all four of one rank|not all four of one rank")
-
+# Each test is the key of a fact, and the values of it that will do.
 Tests = tuple[tuple[str, tuple[Value, ...]], ...]
+
+_TEN_VALUE_RANKS = frozenset("TJQK")
+_NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
+
+
+class CardsDealt(NamedTuple):
+    """Asks that the number of the round's cards with one of `ranks` is one of `counts`."""
+
+    ranks: tuple[Value, ...]
+    counts: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Tests of a round, all of which must hold."""
+
+    outcome: Tests = ()  # of OUTCOME_FACTS
+    hands: tuple[tuple[str, Tests], ...] = ()  # whose first two cards, and tests of HAND_FACTS
+    same_rank: bool | None = None  # whether the first four cards are of one rank
+    cards: Tests = ()  # of CARD_FACTS
+    dealt: CardsDealt | None = None
+    sets: tuple[tuple[int, ...], ...] = ()  # lists of sets of one rank, of which any will do
+
+    @property
+    def asks_of_opening(self) -> bool:
+        return bool(self.hands) or self.same_rank is not None
+
+    @property
+    def asks_of_any_card(self) -> bool:
+        return bool(self.cards or self.dealt or self.sets)
+
+    @property
+    def asks_of_suits(self) -> bool:
+        return any(key in SUIT_FACTS for _, tests in self.hands for key, _ in tests)
+
+    @property
+    def tells_tens_apart(self) -> bool:
+        """Whether it may matter which of T, J, Q and K a ten-value card is."""
+        of_hands = [test for _, tests in self.hands for test in tests]
+        if self.sets or self.same_rank is not None or any(key == "pair" for key, _ in of_hands):
+            return True
+        lists = [wanted for _, wanted in (*of_hands, *self.cards)]
+        lists += [self.dealt.ranks] if self.dealt else []
+        return any(0 < len(_TEN_VALUE_RANKS.intersection(each)) < 4 for each in lists)
+
+    def met_by_outcomes(self) -> Mask:
+        """Which of OUTCOMES pass its tests of the outcome."""
+        met = np.ones(len(OUTCOMES), dtype=bool)
+        for key, wanted in self.outcome:
+            met &= _outcome_mask(key, wanted)
+        return met
+
+    def hand_masks(self) -> list[Mask]:
+        """For each entry of `hands`, the two-card hands that meet it."""
+        return [_hand_mask(tests) for _, tests in self.hands]
+
+    def met_by_openings(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Mask:
+        """Which openings pass its tests of the first four cards.
+
+        `first` and `second` list some hands by card code. Rows are Player's, and columns Banker's.
+        """
+        met = np.ones((len(first), len(first)), dtype=bool)
+        for (who, _), hand_mask in zip(self.hands, self.hand_masks(), strict=True):
+            banker = hand_mask[first, second]
+            player = banker[:, None]
+            if who == "either":
+                met &= player | banker
+            else:
+                met &= (player | (who == "banker")) & (banker | (who == "player"))
+        if self.same_rank is not None:
+            rank = RANK_OF_CODE[first]
+            pair = rank == RANK_OF_CODE[second]
+            met &= (pair[:, None] & pair & (rank[:, None] == rank)) == self.same_rank
+        return met
+
+    def met_by_deals(self, deals: Deals) -> Mask:
+        """Which deals pass all its tests. Deals have no suits, so it must not ask of them."""
+        spades = [4 * (ranks.astype(np.intp) - 1) for ranks in (deals.low, deals.high)]
+        masks = [self.met_by_openings(*spades)[:, :, None, None]]
+        masks += [CARD_FACTS[key].test(deals, wanted) for key, wanted in self.cards]
+        if self.outcome:
+            masks.append(self.met_by_outcomes()[deals.outcome])
+        if self.dealt:
+            found = deals.count_of(rank_numbers(self.dealt.ranks))
+            masks.append(among(found, self.dealt.counts))
+        if self.sets:
+            masks.append(reduce(np.logical_or, map(deals.have_sets, self.sets)))
+        return np.broadcast_to(reduce(np.logical_and, masks), deals.shape)
+
+    def __str__(self) -> str:
+        phrases = [_describe(self.outcome, OUTCOME_FACTS), _describe(self.cards, CARD_FACTS)]
+        phrases += [f"{HANDS[who]}: {_describe(tests, HAND_FACTS)}" for who, tests in self.hands]
+        if self.same_rank is not None:
+            phrases.append(_yes_or_no(SAME_RANK_FACT, self.same_rank))
+        if self.dealt:
+            counts = _listed(self.dealt.counts)
+            phrases.append(f"the number of cards that are {_ranks(self.dealt.ranks)} is {counts}")
+        if self.sets:
+            phrases.append(f"the round's cards hold just {' or '.join(map(_sets, self.sets))}")
+        return "; ".join(filter(None, phrases))
+
+
+@lru_cache(maxsize=4096)
+def _outcome_mask(key: str, wanted: tuple[Value, ...]) -> Mask:
+    return np.array([OUTCOME_FACTS[key].test(outcome) in wanted for outcome in OUTCOMES])
+
+
+@lru_cache(maxsize=4096)
+def _hand_mask(tests: Tests) -> Mask:
+    return np.asarray(np.logical_and.reduce([HAND_FACTS[key].test(each) for key, each in tests]))
 
 
 def _describe(tests: Tests, facts: Mapping[str, Fact]) -> str:
     phrases = []
     for key, wanted in tests:
         fact = facts[key]
-        if fact.allowed is _YES_NO:
-            phrases.append(" or ".join(fact.phrase.split("|")[not yes] for yes in wanted))
+        if fact.allowed is YES_NO:
+            phrases.append(" or ".join(_yes_or_no(fact, yes) for yes in wanted))
         elif key == "winner":
             ends = ("a tie" if side == "tie" else f"{str(side).title()} wins" for side in wanted)
             phrases.append(" or ".join(ends))
+        elif key == "ranks":
+            phrases.append("-".join(map(str, wanted)))
+        elif facts is CARD_FACTS and fact.allowed is ANY_RANK:
+            phrases.append(fact.phrase.format(_ranks(wanted)))
+        elif key == "total_sum":
+            phrases.append(fact.phrase.format(_listed(wanted)))
         else:
-            joint = "-" if key == "ranks" else " or "
-            phrases.append(fact.phrase.format(joint.join(map(str, wanted))))
+            phrases.append(fact.phrase.format(_either(wanted)))
     return ", ".join(phrases)
 
 
-@dataclass(frozen=True)
-class OutcomeCondition:
-    """Tests of totals and card counts, all of which must hold."""
-
-    tests: Tests
-
-    def mask(self) -> Mask:
-        """Which of OUTCOMES meet it."""
-        met = np.ones(len(OUTCOMES), dtype=bool)
-        for key, wanted in self.tests:
-            met &= _outcome_mask(key, wanted)
-        return met
-
-    def __str__(self) -> str:
-        return _describe(self.tests, OUTCOME_FACTS)
+def _yes_or_no(fact: Fact, answer: object) -> str:
+    yes, no = fact.phrase.split("|")
+    return yes if answer else no
 
 
-@cache
-def _outcome_mask(key: str, wanted: tuple[Value, ...]) -> Mask:
-    return np.array([OUTCOME_FACTS[key].test(outcome) in wanted for outcome in OUTCOMES])
+def _either(values: Sequence[Value]) -> str:
+    return " or ".join(map(str, values))
 
 
-@dataclass(frozen=True)
-class OpeningCondition:
-    """Tests of the first four cards, all of which must hold."""
-
-    hands: tuple[tuple[str, Tests], ...]
-    same_rank: bool | None = None
-
-    def hand_masks(self) -> list[Mask]:
-        """For each entry of `hands`, the two-card hands that meet it."""
-        return [
-            np.logical_and.reduce([HAND_FACTS[key].test(wanted) for key, wanted in tests])
-            for _, tests in self.hands
-        ]
-
-    def mask(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Mask:
-        """Whether it is met with each of these hands as Player's (rows) and as Banker's."""
-        met = np.ones((len(first), len(first)), dtype=bool)
-        for (who, _), hand_mask in zip(self.hands, self.hand_masks(), strict=True):
-            banker = hand_mask[first, second]
-            player = banker[:, None]
-            met &= {
-                "player": player,
-                "banker": banker,
-                "either": player | banker,
-                "both": player & banker,
-            }[who]
-        if self.same_rank is not None:
-            pair = _RANK[first] == _RANK[second]
-            alike = pair[:, None] & pair & (_RANK[first][:, None] == _RANK[first])
-            met &= alike == self.same_rank
-        return met
-
-    def __str__(self) -> str:
-        phrases = [f"{HANDS[who]}: {_describe(tests, HAND_FACTS)}" for who, tests in self.hands]
-        if self.same_rank is not None:
-            phrases.append(SAME_RANK_FACT.phrase.split("|")[not self.same_rank])
-        return "; ".join(phrases)
+def _listed(values: Sequence[Value]) -> str:
+    return _either([", ".join(map(str, values[:-1])), values[-1]] if len(values) > 1 else values)
 
 
-Condition = OutcomeCondition | OpeningCondition
+def _ranks(wanted: Sequence[Value]) -> str:
+    others = [rank for rank in ANY_RANK if rank not in wanted]
+    return f"any rank but {_listed(others)}" if 0 < len(others) < 5 else _listed(wanted)
+
+
+def _sets(sizes: tuple[int, ...]) -> str:
+    """As in `two pairs` or `three of a rank and a pair`."""
+    phrases = []
+    for size in dict.fromkeys(sizes):
+        times = sizes.count(size)
+        if size == 2:
+            phrases.append("a pair" if times == 1 else f"{_NUMBER_WORDS[times]} pairs")
+        else:
+            phrases.append(f"{_NUMBER_WORDS[size]} of a rank{' twice' if times > 1 else ''}")
+    return " and ".join(phrases) or "single cards"

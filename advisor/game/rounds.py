@@ -57,6 +57,9 @@ class Rounds:
     result: NDArray[np.int16]
     shown_before: NDArray[np.int64]  # rows, in order, before which a burn card was shown
     shown_card: NDArray[np.uint8]
+    # By round and side (Player, Banker), for records that flag pairs without giving the cards:
+    # 1 if the first two cards were a pair, 0 if not, -1 if not recorded.
+    pair_flags: NDArray[np.int8] | None = None
 
     @classmethod
     def of(cls, rounds: Sequence[SeenRound]) -> Self:
@@ -119,4 +122,5 @@ class Rounds:
             self.result[rows],
             self.shown_before[shown] - start,
             self.shown_card[shown],
+            None if self.pair_flags is None else self.pair_flags[rows],
         )

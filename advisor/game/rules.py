@@ -143,6 +143,7 @@ OUTCOMES = tuple(sorted(set(_ENDINGS)))
 INDEX_OF_OUTCOME = {outcome: index for index, outcome in enumerate(OUTCOMES)}
 WINNER_OF_OUTCOME = np.array([WINNERS.index(outcome.winner) for outcome in OUTCOMES], np.int8)
 DREW_THIRD = np.array([(each.player_cards == 3, each.banker_cards == 3) for each in OUTCOMES])
+CARDS_USED = FEWEST_CARDS + DREW_THIRD.sum(axis=1)
 
 # OUTCOME_AFTER[Player's two-card total, Banker's, fifth card's value, sixth card's value]
 OUTCOME_AFTER = np.array([INDEX_OF_OUTCOME[end] for end in _ENDINGS], np.int16).reshape((10,) * 4)

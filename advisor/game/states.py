@@ -11,7 +11,7 @@ from advisor.game.cards import CARDS, NO_CARD, SOME_TEN, TEN
 from advisor.game.rounds import Rounds
 from advisor.game.shoe import Shoe
 
-Counts = NDArray[np.int16]
+CardCounts = NDArray[np.int16]
 
 # What seeing each card code takes from the counts of a Shoe.
 _TAKES_RANK = np.zeros((NO_CARD + 1, 16), np.int16)
@@ -24,9 +24,9 @@ class States:
     """A row a state, counted as in Shoe. `cards` is None when suits are not wanted or known."""
 
     decks: int
-    values: Counts
-    ranks: Counts
-    cards: Counts | None = None
+    values: CardCounts
+    ranks: CardCounts
+    cards: CardCounts | None = None
 
     @classmethod
     def before(cls, rounds: Rounds, decks: int, *, suits: bool = False) -> Self:
@@ -37,7 +37,7 @@ class States:
 
     @classmethod
     def of_ranks(
-        cls, decks: int, ranks: Counts, some_tens_seen: Any = 0, cards: Counts | None = None
+        cls, decks: int, ranks: CardCounts, some_tens_seen: Any = 0, cards: CardCounts | None = None
     ) -> Self:
         values = np.empty((len(ranks), 10), np.int16)
         values[:, 0] = sum(ranks[:, rank - 1] for rank in range(TEN, 14)) - some_tens_seen
@@ -52,16 +52,28 @@ class States:
         return type(self)(self.decks, self.values[rows], self.ranks[rows], cards)
 
     @cached_property
-    def unseen(self) -> Counts:
-        unseen: Counts = np.einsum("sv->s", self.values)
+    def unseen(self) -> CardCounts:
+        unseen: CardCounts = np.einsum("sv->s", self.values)
         return unseen
+
+    @cached_property
+    def ranks_known(self) -> NDArray[np.bool_]:
+        """Whether every card seen so far showed its rank."""
+        return np.asarray(np.einsum("sr->s", self.ranks) == self.unseen)
+
+    @cached_property
+    def suits_known(self) -> NDArray[np.bool_]:
+        """Whether every card seen so far showed its suit, and suits were counted."""
+        if self.cards is None:
+            return np.zeros(len(self), dtype=bool)
+        return np.asarray(np.einsum("sc->s", self.cards) == self.unseen)
 
     def shoe(self, row: int) -> Shoe:
         levels = [self.values, self.ranks] + ([] if self.cards is None else [self.cards])
         return Shoe._counted(self.decks, *(level[row].tolist() for level in levels))
 
 
-def _seen_before(rounds: Rounds, takes: Counts) -> Counts:
+def _seen_before(rounds: Rounds, takes: CardCounts) -> CardCounts:
     change = np.zeros((len(rounds), takes.shape[1]), np.int16)
     for column in rounds.cards[:-1].T:
         change[1:] += takes.take(column, axis=0)

@@ -10,81 +10,25 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
-from advisor.game.cases import OpeningCases, OutcomeCases, opening_cases, outcome_cases
+from advisor.game.cases import Floats
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.odds.blocks import STATES_WORTH_COMPILING, BlockCounter, Floats
-from advisor.odds.counting import counting_rows
-from advisor.odds.openings import opening_chances
+from advisor.odds.groups import BetGroup, cheapest_groups, joint_groups
 from advisor.odds.prices import as_table, price
 from advisor.tables.load import TableSource
+
+# From here on, loading the compiled loops costs less than it saves.
+STATES_WORTH_COMPILING = 150_000
 
 # Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
 _TOO_CLOSE = 1e-13
 _STATES_AT_ONCE = 8192
-
-
-class Family:
-    """The bets of one family among those priced, and the cases that they tell apart."""
-
-    def __init__(
-        self, table: Table, bets: Sequence[Bet], columns: Sequence[int], compiled: bool
-    ) -> None:
-        self.columns, self._compiled = list(columns), compiled
-        pay_tables = tuple(bets[column].pay_table for column in columns)
-        on_opening = bets[columns[0]].on_opening
-        self.cases = opening_cases(pay_tables) if on_opening else outcome_cases(pay_tables)
-        by_line = [np.array(table.returns(bets[column]), np.float64) for column in columns]
-        # Profit per unit, by case and bet.
-        self.returns = np.stack(
-            [each[line] for each, line in zip(by_line, self.cases.lines.T, strict=True)], axis=1
-        )
-
-    @cached_property
-    def events(self) -> NDArray[np.bool_]:
-        assert isinstance(self.cases, OutcomeCases)
-        events: NDArray[np.bool_] = self.cases.case_of == np.arange(len(self.returns))[:, None]
-        return events
-
-    @cached_property
-    def _case_counter(self) -> BlockCounter:
-        return BlockCounter(counting_rows(self.events[1:]))
-
-    @cached_property
-    def _profit_counter(self) -> BlockCounter:
-        return BlockCounter(self.returns.T @ counting_rows(self.events))
-
-    def chances(self, states: States) -> Floats:
-        """The chance of each case, a row a state."""
-        if isinstance(self.cases, OpeningCases):
-            return opening_chances(self.cases, states)
-        out_of = _six_card_sequences(states)
-        ways: Floats = np.empty((len(self.returns), len(states)))
-        if len(ways) > 1:
-            ways[1:] = self._case_counter.ways(states.values, compiled=self._compiled)
-        ways[0] = out_of - ways[1:].sum(axis=0)
-        return np.asarray(ways / out_of).T
-
-    def ev(self, states: States) -> Floats:
-        if isinstance(self.cases, OpeningCases) or len(self.returns) - 1 <= len(self.columns):
-            return np.asarray(self.chances(states) @ self.returns)
-        # With more cases than bets, folding the payouts into the table leaves fewer rows.
-        profit = self._profit_counter.ways(states.values, compiled=self._compiled)
-        return np.asarray(profit / _six_card_sequences(states)).T
-
-
-def _six_card_sequences(states: States) -> Floats:
-    unseen = states.unseen.astype(np.float64)
-    product = unseen.copy()
-    for taken in range(1, ROUND_CARDS):
-        product *= unseen - taken
-    return product
 
 
 class BatchPricer:
@@ -98,35 +42,51 @@ class BatchPricer:
         *,
         compiled: bool = False,
     ) -> None:
-        self.bets = bets
-        self._alone = [replace(table, bets={bet.id: bet}) for bet in bets]
+        self.table, self.bets, self.compiled = table, bets, compiled
         self.needs_suits = any(bet.needs == "suits" for bet in bets)
+        self._alone = [replace(table, bets={bet.id: bet}) for bet in bets]
         self._thresholds = {0.0, *thresholds}
         self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
-        outcome = [column for column, bet in enumerate(bets) if not bet.on_opening]
-        opening = [column for column, bet in enumerate(bets) if bet.on_opening]
-        self.families = [
-            Family(table, bets, group, compiled) for group in (outcome, opening) if group
-        ]
-        # For evs alone, opening bets are cheaper one by one than jointly.
-        self._apart = self.families[: bool(outcome)] + [
-            Family(table, bets, [c], compiled) for c in opening
-        ]
+        self._cheapest: dict[bool, list[BetGroup]] = {}
 
     def ev(self, states: States) -> Floats:
         """By state and bet."""
-        return self._gathered(states, [(family, family.ev(states)) for family in self._apart])
+        return self.made_exact(self._mean(states, 1), states)
+
+    def square(self, states: States) -> Floats:
+        """The mean square of the profit per unit, by state and bet."""
+        return self._mean(states, 2)
+
+    @cached_property
+    def families(self) -> list[BetGroup]:
+        """All the bets, in the groups that have exact joint chances."""
+        columns = range(len(self.bets))
+        return joint_groups(self.table, self.bets, columns, compiled=self.compiled)
 
     def joint(self, states: States) -> tuple[list[Floats], Floats]:
         """The chances of the cases of each of `families`, and the evs."""
-        chances = [family.chances(states) for family in self.families]
-        evs = [(f, chance @ f.returns) for f, chance in zip(self.families, chances, strict=True)]
-        return chances, self._gathered(states, evs)
-
-    def _gathered(self, states: States, parts: list[tuple[Family, Floats]]) -> Floats:
+        chances = [group.chances(states) for group in self.families]
         ev = np.empty((len(states), len(self.bets)))
-        for family, part in parts:
-            ev[:, family.columns] = part
+        for group, by_case in zip(self.families, chances, strict=True):
+            ev[:, group.columns] = by_case @ group.returns
+        return chances, self.made_exact(ev, states)
+
+    def cheapest_groups(self, states: States) -> list[BetGroup]:
+        all_known = self.needs_suits and bool(states.suits_known.all())
+        if all_known not in self._cheapest:
+            self._cheapest[all_known] = cheapest_groups(
+                self.table, self.bets, all_known=all_known, compiled=self.compiled
+            )
+        return self._cheapest[all_known]
+
+    def _mean(self, states: States, power: int) -> Floats:
+        means = np.empty((len(states), len(self.bets)))
+        for group in self.cheapest_groups(states):
+            means[:, group.columns] = group.mean(states, power)
+        return means
+
+    def made_exact(self, ev: Floats, states: States) -> Floats:
+        """These evs, with any that floats cannot tell from a threshold worked out again."""
         for threshold in self._thresholds:
             close = (ev > threshold - self._error) & (ev < threshold + self._error)
             for place in np.flatnonzero(close).tolist():

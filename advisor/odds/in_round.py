@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from advisor.counting.multisets import sequences
 from advisor.game.rules import OUTCOME_AFTER, ROUND_CARDS, WINNER_OF_OUTCOME, WINNERS, Round
 from advisor.game.shoe import Shoe
-from advisor.odds.counting import sequences
 
 
 def round_chances(shoe: Shoe, hands: Round) -> dict[str, Fraction] | None:

@@ -14,16 +14,14 @@ from numpy.typing import NDArray
 
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
-from advisor.game.cases import OpeningCases
+from advisor.game.cases import Floats
 from advisor.game.limits import REASONS, apply_limits, limit_records
 from advisor.game.money import exact_number, format_amount
 from advisor.game.settlement import line_records, settle
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
-from advisor.odds.batch import BatchPricer, Family
-from advisor.odds.blocks import Floats
-from advisor.odds.openings import opening_ways
-from advisor.odds.prices import EventCounter, Prices
+from advisor.odds.groups import BetGroup, joint_groups
+from advisor.odds.prices import Prices
 
 Stakes = NDArray[np.int64]
 
@@ -54,7 +52,7 @@ class Advice:
 class Kelly:
     """The stake problem for some bets of a table."""
 
-    def __init__(self, table: Table, bets: Sequence[Bet], families: Sequence[Family]) -> None:
+    def __init__(self, table: Table, bets: Sequence[Bet], families: Sequence[BetGroup]) -> None:
         self.table, self.bets, self.families = table, bets, families
         self.limits, self.lines = limit_records(table, bets), line_records(table, bets)
         cases = np.indices([len(family.returns) for family in families]).reshape(len(families), -1)
@@ -218,26 +216,18 @@ class _Search:
 
 
 @lru_cache(maxsize=8)
-def _problem(table: Table) -> tuple[Kelly, EventCounter | None]:
+def _problem(table: Table) -> Kelly:
     bets = list(table.bets.values())
-    families = BatchPricer(table, bets).families
-    by_outcome = not isinstance(families[0].cases, OpeningCases)
-    return Kelly(table, bets, families), EventCounter(families[0].events) if by_outcome else None
+    return Kelly(table, bets, joint_groups(table, bets, range(len(bets))))
 
 
 def advise(
     shoe: Shoe, table: Table, prices: Prices, bankroll: int, fraction: float, number: int = 1
 ) -> Advice:
     """Stakes for round `number` from this shoe, whose prices are `prices`."""
-    kelly, counter = _problem(table)
-    chances = []
+    kelly, chances = _problem(table), []
     for family in kelly.families:
-        if isinstance(family.cases, OpeningCases):
-            by_case, out_of = opening_ways(family.cases, shoe)
-            ways = by_case.tolist()
-        else:
-            assert counter is not None
-            ways, out_of = counter.ways(shoe)
-        chances.append(np.array([each / out_of for each in ways]))
+        ways, out_of = family.cases.ways(shoe)
+        chances.append(np.array([each / out_of for each in ways.tolist()]))
     ev = np.array([each.ev for each in prices.bets.values()])
     return kelly.advise(chances, ev, bankroll, fraction, number)

@@ -10,17 +10,16 @@ from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.errors import UsageError
-from advisor.game.bets import Bet
-from advisor.game.cases import opening_cases, outcome_cases
+from advisor.families.outcome import OutcomeCases
+from advisor.game.bets import PUSH, Bet, PayLine
+from advisor.game.conditions import Condition
 from advisor.game.money import exact_number
-from advisor.game.rules import ROUND_CARDS, WINNER_OF_OUTCOME, WINNERS
+from advisor.game.rules import ROUND_CARDS, WINNERS
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
-from advisor.odds.counting import EXACT_IN_FLOAT, counting_rows, multiset_ways, sequences
-from advisor.odds.openings import opening_ways
+from advisor.odds.groups import BetGroup, cheapest_groups
 from advisor.tables.load import TableSource, load_table
 
 
@@ -89,82 +88,61 @@ class Prices:
         return sorted((bet for bet, ev in evs.items() if ev > least), key=lambda bet: -evs[bet])
 
 
-class EventCounter:
-    """Exact ways for fixed events, an event being a mask over outcomes."""
+class _LineCounter:
+    """Exact ways for each pay line of a group's bets."""
 
-    def __init__(self, events: NDArray[np.bool_]) -> None:
-        self._rows = counting_rows(events)
-        self._float_rows = self._rows.astype(np.float64)
-
-    def ways(self, shoe: Shoe) -> tuple[list[int], int]:
-        out_of = sequences(shoe.unseen, ROUND_CARDS, infinite=shoe.is_infinite)
-        drawn = multiset_ways(shoe.values, infinite=shoe.is_infinite)
-        if out_of < EXACT_IN_FLOAT:
-            return (self._float_rows @ drawn.astype(np.float64)).astype(np.int64).tolist(), out_of
-        return np.einsum("rm,m->r", self._rows, drawn).tolist(), out_of
-
-
-class _OpeningBets:
-    """Bets on the first four cards whose cases are counted together."""
-
-    def __init__(self, bets: Sequence[Bet]) -> None:
-        self._cases = opening_cases(tuple(bet.pay_table for bet in bets))
-        self._to_lines = np.vstack(
-            [
-                np.equal.outer(np.arange(len(bet.payouts)), lines)
-                for bet, lines in zip(bets, self._cases.lines.T, strict=True)
-            ]
-        ).astype(np.int64)
-        ends = list(accumulate(len(bet.payouts) for bet in bets))
-        self.bets = [
-            (bet.id, end - len(bet.payouts), end) for bet, end in zip(bets, ends, strict=True)
-        ]
+    def __init__(self, group: BetGroup) -> None:
+        self._cases = group.cases
+        starts = [0, *accumulate(len(bet.payouts) for bet in group.bets)]
+        # Each bet with its place in the list of all their lines.
+        self.bets = [(bet.id, slice(*starts[at : at + 2])) for at, bet in enumerate(group.bets)]
+        line = (group.cases.lines + np.array(starts[:-1], np.int16)).ravel()
+        order = np.argsort(line, kind="stable")
+        self._case_by_line, self._size = order // len(group.bets), starts[-1]
+        self._firsts = np.flatnonzero(np.diff(line[order], prepend=-1))
+        self._reached = line[order[self._firsts]].astype(np.intp)
 
     def ways(self, shoe: Shoe) -> tuple[list[int], int]:
-        """For each line of each bet in turn."""
-        by_case, out_of = opening_ways(self._cases, shoe)
-        return (self._to_lines @ by_case).tolist(), out_of
+        by_case, out_of = self._cases.ways(shoe)
+        by_line = np.zeros(self._size, by_case.dtype)
+        by_line[self._reached] = np.add.reduceat(by_case.take(self._case_by_line), self._firsts)
+        return by_line.tolist(), out_of
 
 
 class _TablePricer:
     def __init__(self, table: Table) -> None:
-        events: dict[bytes, NDArray[np.bool_]] = {}
-
-        def row(event: NDArray[np.bool_]) -> int:
-            events.setdefault(event.tobytes(), event)
-            return list(events).index(event.tobytes())
-
-        self._winners = [row(np.equal(WINNER_OF_OUTCOME, each)) for each in range(len(WINNERS))]
+        self._table = table
         self._returns = {bet.id: _Returns.of(table, bet) for bet in table.bets.values()}
-        self._outcome_bets = []
-        for bet in table.bets.values():
-            if not bet.on_opening:
-                cases = outcome_cases((bet.pay_table,))
-                line = cases.lines[cases.case_of, 0]
-                rows = [row(line == each) for each in range(len(bet.lines))]
-                self._outcome_bets.append((bet.id, rows))
-        self._counter = EventCounter(np.array(list(events.values())))
-        by_rank, by_suit = (
-            [b for b in table.bets.values() if b.needs == n] for n in ("ranks", "suits")
-        )
-        self._together = [_OpeningBets(bets) for bets in (by_rank, by_suit) if bets]
-        # Without every suit known, counting suit bets jointly costs far more than one by one.
-        self._apart = self._together[: bool(by_rank)] + [_OpeningBets([bet]) for bet in by_suit]
+        self._counters: dict[bool, list[_LineCounter]] = {}
 
     def price(self, shoe: Shoe) -> Prices:
-        ways, out_of = self._counter.ways(shoe)
+        all_known = sum(shoe.cards) == shoe.unseen
+        if all_known not in self._counters:
+            offered = [_WHO_WINS, *self._table.bets.values()]
+            groups = cheapest_groups(self._table, offered, all_known=all_known)
+            self._counters[all_known] = [_LineCounter(group) for group in groups]
+        chances: dict[str, Fraction] = {}
         bets: dict[str, Any] = dict.fromkeys(self._returns)
-        for bet_id, rows in self._outcome_bets:
-            lines = [ways[row] for row in rows]
-            lines.append(out_of - sum(lines))
-            bets[bet_id] = Price(lines, out_of, self._returns[bet_id])
-        for group in self._together if sum(shoe.cards) == shoe.unseen else self._apart:
-            lines, openings = group.ways(shoe)
-            for bet_id, start, end in group.bets:
-                bets[bet_id] = Price(lines[start:end], openings, self._returns[bet_id])
-        chances = (Fraction(ways[row], out_of) for row in self._winners)
-        return Prices(shoe.unseen, dict(zip(WINNERS, chances, strict=True)), bets)
+        for counter in self._counters[all_known]:
+            ways, out_of = counter.ways(shoe)
+            for bet_id, lines in counter.bets:
+                if bet_id == _WHO_WINS.id:
+                    by_winner = zip(WINNERS, ways[lines], strict=False)
+                    chances = {winner: Fraction(each, out_of) for winner, each in by_winner}
+                else:
+                    bets[bet_id] = Price(ways[lines], out_of, self._returns[bet_id])
+        return Prices(shoe.unseen, chances, bets)
 
+
+# The winners' chances are counted as the lines of one more bet, which no table offers.
+_WHO_WINS = Bet(
+    id="",
+    name="",
+    lines=tuple(PayLine(Condition(outcome=(("winner", (side,)),)), PUSH) for side in WINNERS),
+    family=OutcomeCases,
+    minimum=0,
+    maximum=0,
+)
 
 _pricer = lru_cache(maxsize=256)(_TablePricer)
 _built_in = lru_cache(maxsize=8)(load_table)

@@ -1,12 +1,13 @@
 """From a merged document to a Table, with the checks that span several keys."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
 from advisor.game.table import Commission, Rebate, Table
-from advisor.tables.pay_lines import parse_lines
+from advisor.tables.pay_lines import check_lines, family_for, parse_lines
 from advisor.tables.schema import FORMAT, BetKeys, TableKeyError, TableKeys, validate
 from advisor.text import printable
 
@@ -45,6 +46,7 @@ def build(document: Mapping[str, Any]) -> Table:
             f"{table.cut_card} cards from the end is too deep for {52 * table.decks} cards. "
             f"Use {max(table.deepest_cut, 0)} or fewer, or a shorter burn.",
         )
+    _check_pay_tables(list(table.bets.values()))
     if not any(bet.is_main for bet in table.bets.values()):
         for bet in table.bets.values():
             if bet.needs_main_bet:
@@ -63,10 +65,12 @@ def _bet(bet_id: str, given: BetKeys, table: TableKeys) -> Bet:
     share = None if term("needs_main_bet") is False else term("max_share_of_main")
     if given.max_share_of_main and share is None:
         raise TableKeyError(place, "a share of the main bet needs one. Set needs_main_bet = true.")
+    lines = parse_lines(given.lines or [], place)
     bet = Bet(
         id=bet_id,
         name=printable(given.name or bet_id.replace("_", " ").title()),
-        lines=parse_lines(given.lines or [], place),
+        lines=lines,
+        family=family_for(lines, place),
         minimum=term("minimum") or _DEFAULT_MINIMUM,
         maximum=term("maximum") or _DEFAULT_MAXIMUM[given.main],
         is_main=given.main,
@@ -79,6 +83,19 @@ def _bet(bet_id: str, given: BetKeys, table: TableKeys) -> Bet:
         raise TableKeyError(place, "is a main bet, so it cannot need one. Remove that condition.")
     _check_order(place, bet.minimum, min(bet.maximum, table.limits.maximum))
     return bet
+
+
+def _check_pay_tables(bets: Sequence[Bet]) -> None:
+    # Counting comes first, since checking the lines builds each bet's tables.
+    for family, found in Counter(bet.family for bet in bets).items():
+        if family.most_bets is not None and found > family.most_bets:
+            raise TableKeyError(
+                "bets",
+                f"{found} are {family.description}, and a table takes up to {family.most_bets} "
+                "of those. Move some to another table file.",
+            )
+    for bet in bets:
+        check_lines(bet, f"bets.{bet.id}")
 
 
 def _check_order(place: str, minimum: int, maximum: int) -> None:

@@ -14,8 +14,6 @@ from advisor.game.rules import WINNER_OF_OUTCOME, Round
 from advisor.game.settlement import profits
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
-from advisor.odds.blocks import BlockCounter
-from advisor.odds.counting import counting_rows, multiset_ways
 from advisor.odds.in_round import round_chances
 from advisor.records.dealer import deal
 from tests import oracle
@@ -147,15 +145,6 @@ def test_batches_equal_single_states(decks, compiled):
         for found in (alone[row], jointly[row]):
             assert found == pytest.approx(exact, abs=1e-12)
             assert (np.sign(found) == np.sign(exact)).all()
-
-
-@given(st.lists(st.integers(0, 32), min_size=9, max_size=9), st.integers(6, 128))
-def test_batch_counts_are_exact_up_to_eight_decks(low_cards, tens):
-    values, events = (tens, *low_cards), np.equal.outer(range(3), WINNER_OF_OUTCOME)
-    rows = counting_rows(events)
-    for compiled in (False, True):
-        found = BlockCounter(rows).ways(np.array([values]), compiled=compiled)[:, 0]
-        assert found.astype(np.int64).tolist() == (rows @ multiset_ways(values)).tolist()
 
 
 @given(st.lists(st.lists(st.integers(0, 2), min_size=13, max_size=13), min_size=1, max_size=5))

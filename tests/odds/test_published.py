@@ -24,6 +24,8 @@ HOUSE_EDGES = """
     player_natural9 5.0973 banker_natural9 5.0973 player_natural8 5.4680 banker_natural8 5.4680
     natural9_over8 8.4585 tie_0 12.4527 tie_1 11.4150 tie_2 9.5412 tie_3 10.5243 tie_4 12.1401
     tie_5 11.8732 tie_6 11.4952 tie_7 6.3899 tie_8 11.0669 tie_9 10.6348
+    small7 13.0453 big7 15.4063 ox6 10.3376 quik 8.1550 three_giving_eight 8.6823 monkey6 23.1366
+    monkey6_tie 12.2858 grand_monkey 19.8640 low_tie 16.4547 high_tie 11.7391 lucky_match 8.8870
 """
 
 
@@ -105,6 +107,35 @@ def test_rebate_on_losses_breaks_even(bet, break_even):
         for step in (-0.0001, 0.0001)
     )
     assert below < 0 < above
+
+
+@pytest.mark.parametrize(
+    ("bet", "counts"),
+    [
+        ("three_giving_eight", [22_708_577_366_016]),
+        ("monkey6", [295_533_789_192_192]),
+        ("monkey6_tie", [29_035_119_366_144]),
+        ("grand_monkey", [667_474_778_880]),
+        ("low_tie", [74_570_116_880_640]),
+        ("high_tie", [401_057_309_592_576]),
+        (
+            "lucky_match",
+            [356_942_987_520, 616_417_689_600, 12_273_961_559_040, 40_022_630_768_640, 207_858_985_697_280, 385_294_498_430_976],
+        ),
+    ],
+)
+def test_winning_counts_of_bets_on_any_card(bet, counts):
+    table, sequences = table_of(f"[bets.{bet}]"), 4_998_398_275_503_360
+    paid = sum(count * (1 + pays) for count, pays in zip(counts, table.bets[bet].payouts, strict=False))
+    assert price(Shoe(), table).bets[bet].ev_exact == paid / sequences - 1
+
+
+def test_a_bet_on_the_number_of_aces():
+    lines = ", ".join(
+        f'{{ dealt = {{ ranks = "A", count = {aces} }}, pays = {pays} }}'
+        for aces, pays in enumerate((1, 3, 20, 40, 60, 100), 1)
+    )
+    assert edges(table_of(f"bets.aces.lines = [{lines}]"))["aces"] == 16.9845
 
 
 def test_what_a_rebate_is_paid_on():

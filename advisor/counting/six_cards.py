@@ -1,0 +1,183 @@
+"""Chances of cases that six cards decide, each by the method that is fastest for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from math import perm
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.counting.blocks import BlockCounter
+from advisor.counting.multisets import counting_table, multisets, sequences
+from advisor.counting.thirds_first import ThirdsFirstCounter
+from advisor.game.cards import TEN
+from advisor.game.cases import Floats
+from advisor.game.deals import BY_RANK, BY_VALUE, Deals, all_deals
+from advisor.game.rules import ROUND_CARDS
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
+from advisor.jit import can_compile
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Floats hold every whole number below this, so sums of counts below it are exact.
+_EXACT_IN_FLOAT = 2**53
+# Blocks cost the same for each row. Past this many, drawing third cards first is cheaper.
+_MOST_ROWS_BEFORE_THIRDS_FIRST = 8
+# And past this many the table is so empty that a sparse product is cheaper.
+_MOST_DENSE_ROWS = 160
+_STATES_A_SPARSE_PRODUCT = 16
+
+
+class SixCardCounter:
+    """`table` is a counting table over these `kinds` of card, with case 0 left empty."""
+
+    def __init__(
+        self, kinds: int, table: csr_array[Any], case_of_outcome: NDArray[Any] | None = None
+    ) -> None:
+        self._multisets, self._table = multisets(kinds), table
+        self._cases, self._case_of_outcome = table.shape[0], case_of_outcome
+
+    @classmethod
+    def of_deals(cls, deals: Deals, case_of_deal: NDArray[Any]) -> Self:
+        return cls(deals.kinds, counting_table(deals, case_of_deal))
+
+    @classmethod
+    def of_outcomes(cls, case_of_outcome: NDArray[Any]) -> Self:
+        from scipy.sparse import csr_array
+
+        member = case_of_outcome == np.arange(case_of_outcome.max() + 1)[:, None]
+        member[0] = False
+        return cls(BY_VALUE, csr_array(member) @ _table_of_outcomes(), case_of_outcome)
+
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        """Exact ways for each case, and how many there are in all."""
+        by_rank = self._multisets.kinds == BY_RANK
+        out_of = sequences(shoe.unseen, ROUND_CARDS, infinite=shoe.is_infinite)
+        drawn = _drawn(shoe.ranks if by_rank else shoe.values, shoe.is_infinite)
+        if by_rank and (tens := sum(shoe.ranks[TEN - 1 :])) > shoe.values[0]:
+            # Some tens left without showing their rank. The chance that a multiset's own all
+            # stayed depends on how many it has; over a common denominator it outgrows 64 bits.
+            most = min(tens, ROUND_CARDS)
+            stayed = [perm(shoe.values[0], n) * perm(tens - n, most - n) for n in range(most + 1)]
+            by_tens = self._table_by_tens @ drawn
+            ways = by_tens.reshape(self._cases, -1)[:, : most + 1] @ np.array(stayed, object)
+            out_of *= perm(tens, most)
+        elif out_of < _EXACT_IN_FLOAT and self._case_of_outcome is not None:
+            ways = (self._dense_table @ drawn.astype(np.float64)).astype(np.int64)
+        else:
+            ways = self._table @ drawn
+        ways[0] = out_of - ways.sum()
+        return ways, out_of
+
+    @cached_property
+    def _dense_table(self) -> Floats:
+        return np.asarray(self._table.toarray(), np.float64)
+
+    @cached_property
+    def _table_by_tens(self) -> csr_array[Any]:
+        """With each row split into seven, by the number of ten-value cards in the multiset."""
+        from scipy.sparse import csr_array
+
+        entries, sizes = self._table.tocoo(), ROUND_CARDS + 1
+        rows = entries.row * sizes + self._multisets.tens[entries.col]
+        shape = self._cases * sizes, len(self._multisets)
+        return csr_array((entries.data, (rows, entries.col)), shape=shape)
+
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        """The chance of each case, a row a state."""
+        rows, out_of = self._cases - 1, _six_card_sequences(states)
+        if rows == 0:
+            return np.ones((len(states), 1))
+        if self._draws_thirds_first(rows, compiled):
+            ways = self._thirds_first.compiled_ways(states.values.T)
+        elif rows > _MOST_DENSE_ROWS:
+            ways = self._sparse_ways(states)
+        else:
+            ways = self._block_ways(self._blocks, states, compiled)
+        chances = np.empty((self._cases, len(states)))
+        np.divide(out_of - ways.sum(axis=0), out_of, out=chances[0])
+        np.divide(ways, out_of, out=chances[1:])
+        return chances.T
+
+    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
+        """Gives the mean in each state of each column of `values`, which has a row a case."""
+        columns = values.shape[1]
+        if columns >= self._cases - 1 or self._draws_thirds_first(columns, compiled):
+            return lambda states: self.chances(states, compiled=compiled) @ values
+        # With more cases than columns, folding the values into the table leaves fewer rows.
+        folded = BlockCounter(self._multisets, (self._table.T @ (values - values[0])).T)
+
+        def average(states: States) -> Floats:
+            sums = self._block_ways(folded, states, compiled)
+            return np.asarray((sums / _six_card_sequences(states)).T + values[0])
+
+        return average
+
+    def _draws_thirds_first(self, rows: int, compiled: bool) -> bool:
+        by_outcome = self._case_of_outcome is not None
+        return by_outcome and rows > _MOST_ROWS_BEFORE_THIRDS_FIRST and compiled and can_compile()
+
+    @cached_property
+    def _thirds_first(self) -> ThirdsFirstCounter:
+        assert self._case_of_outcome is not None
+        return ThirdsFirstCounter(self._case_of_outcome)
+
+    @cached_property
+    def _blocks(self) -> BlockCounter:
+        return BlockCounter(self._multisets, self._table[1:].toarray())
+
+    def _block_ways(self, blocks: BlockCounter, states: States, compiled: bool) -> Floats:
+        counts, thinning = self._pool(states)
+        if thinning is None and compiled and can_compile():
+            return blocks.compiled_ways(counts)
+        return blocks.ways(counts, thinning)
+
+    @cached_property
+    def _float_table(self) -> Any:
+        return self._table[1:].astype(np.float64).tocsc()
+
+    def _sparse_ways(self, states: States) -> Floats:
+        sets, (counts, thinning) = self._multisets, self._pool(states)
+        ways = np.empty((self._cases - 1, len(states)))
+        for start in range(0, len(states), _STATES_A_SPARSE_PRODUCT):
+            at = np.s_[:, start : start + _STATES_A_SPARSE_PRODUCT]
+            parts = sets.part_ways(counts[at], None if thinning is None else thinning[at])
+            drawn = parts.take(sets.narrow_part, axis=0) * parts.take(sets.wide_part, axis=0)
+            ways[at] = self._float_table @ drawn
+        return ways
+
+    def _pool(self, states: States) -> tuple[NDArray[Any], Floats | None]:
+        """The arguments of `Multisets.part_ways`."""
+        if self._multisets.kinds == BY_VALUE:
+            return states.values.T, None
+        tens, unseen_tens = states.ranks[:, TEN - 1 :].sum(axis=1), states.values[:, 0]
+        if (tens == unseen_tens).all():
+            return states.ranks.T, None
+        taken = np.arange(ROUND_CARDS)[:, None]
+        stays = np.maximum(unseen_tens - taken, 0) / np.maximum(tens - taken, 1)
+        return states.ranks.T, np.vstack([np.ones(len(states)), stays.cumprod(axis=0)])
+
+
+@cache
+def _table_of_outcomes() -> csr_array[Any]:
+    deals = all_deals(BY_VALUE)
+    return counting_table(deals, deals.outcome + 1)[1:]
+
+
+@lru_cache(maxsize=2)
+def _drawn(counts: tuple[int, ...], infinite: bool) -> NDArray[np.int64]:
+    """Kept for the table's other bets, which ask about the same shoe next."""
+    return multisets(len(counts)).exact_ways(counts, infinite=infinite)
+
+
+def _six_card_sequences(states: States) -> Floats:
+    unseen = states.unseen.astype(np.float64)
+    product = unseen.copy()
+    for taken in range(1, ROUND_CARDS):
+        product *= unseen - taken
+    return product

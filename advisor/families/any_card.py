@@ -1,0 +1,104 @@
+"""Bets on any card: the ranks of all six, mixed at will with totals and the outcome."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.counting.six_cards import SixCardCounter
+from advisor.game.cards import NO_CARD, RANK_OF_CODE, SOME_TEN, TEN
+from advisor.game.cases import (
+    Cases,
+    Floats,
+    Lines,
+    Need,
+    PayTable,
+    agreed,
+    first_met,
+    lines_by_result,
+    tell_apart,
+)
+from advisor.game.conditions import Condition
+from advisor.game.deals import BY_RANK, BY_VALUE, all_deals
+from advisor.game.rounds import Rounds
+from advisor.game.rules import OUTCOMES
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
+
+# A recorded card shows one of 14 ranks, counting SOME_TEN, and so a hand one of 105 pairs of them.
+_LOW, _HIGH = np.triu_indices(BY_RANK + 1)
+_HAND_OF_RANKS = np.zeros((BY_RANK + 1, BY_RANK + 1), np.intp)
+_HAND_OF_RANKS[_LOW, _HIGH] = _HAND_OF_RANKS[_HIGH, _LOW] = np.arange(len(_LOW))
+
+
+class AnyCardCases(Cases):
+    description = "bets on any card"
+    most_bets = 20  # each keeps tables of several megabytes
+
+    def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
+        by_rank = any(when.tells_tens_apart for each in pay_tables for when in each)
+        self._deals = all_deals(BY_RANK if by_rank else BY_VALUE)
+        case_of, self.lines = tell_apart([_lines(each, self._deals.kinds) for each in pay_tables])
+        self._case_of_deal = case_of.astype(np.min_scalar_type(len(self.lines)))
+
+    @staticmethod
+    def takes(condition: Condition) -> bool:
+        return not condition.asks_of_suits
+
+    @classmethod
+    def cheapest_groups(cls, pay_tables: Sequence[PayTable], *, all_known: bool) -> list[list[int]]:
+        """Each case costs a row of the counting table, and cases multiply when bets are joined."""
+        return [[place] for place in range(len(pay_tables))]
+
+    @property
+    def needs(self) -> Need:
+        return "ranks" if self._deals.kinds == BY_RANK else "cards"
+
+    def deciding_lines(self, rounds: Rounds) -> Lines:
+        # A card that was not dealt reads as SOME_TEN, and no line depends on it.
+        ranks = RANK_OF_CODE[rounds.cards]
+        player, banker = (_HAND_OF_RANKS[ranks[:, at], ranks[:, at + 1]] for at in (0, 3))
+        fifth = np.where(rounds.cards[:, 2] == NO_CARD, ranks[:, 5], ranks[:, 2])
+        lines: Lines = self._line_by_cards[player, banker, fifth, ranks[:, 5]]
+        if not (has_cards := rounds.has_cards).all():
+            lines[~has_cards] = self._line_by_result[rounds.result[~has_cards]]
+        return lines
+
+    @cached_property
+    def _line_by_cards(self) -> Lines:
+        """With the axes of Deals, but over ranks as they are recorded."""
+        deals = self._deals
+        card_fits = np.minimum(np.arange(BY_RANK + 1), deals.kinds)[:, None] == deals.ranks
+        card_fits[SOME_TEN] = deals.ranks >= TEN
+        low, high = card_fits[:, deals.low - 1], card_fits[:, deals.high - 1]
+        hand_fits = (low[_LOW] & high[_HIGH]) | (low[_HIGH] & high[_LOW])
+        lines: Lines = self.lines[:, 0][self._case_of_deal]
+        for axis, fits in enumerate((hand_fits, hand_fits, card_fits, card_fits)):
+            lines = agreed(lines, fits, axis)
+        return lines
+
+    @cached_property
+    def _line_by_result(self) -> Lines:
+        possible = np.zeros((len(OUTCOMES), self.lines[:, 0].max() + 1), dtype=bool)
+        possible[self._deals.outcome, self.lines[:, 0][self._case_of_deal]] = True
+        return lines_by_result(possible)
+
+    @cached_property
+    def _counter(self) -> SixCardCounter:
+        return SixCardCounter.of_deals(self._deals, self._case_of_deal)
+
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        return self._counter.ways(shoe)
+
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        return self._counter.chances(states, compiled=compiled)
+
+    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
+        return self._counter.averager(values, compiled=compiled)
+
+
+@lru_cache(maxsize=128)
+def _lines(pay_table: PayTable, kinds: int) -> Lines:
+    return first_met(when.met_by_deals(all_deals(kinds)) for when in pay_table)

@@ -1,0 +1,121 @@
+"""Bets on the opening: the ranks and suits of the first four cards."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.counting.cells import OpeningCounter
+from advisor.game.cards import FITS, RANK_OF_CODE
+from advisor.game.cases import (
+    UNSETTLED,
+    Cases,
+    Floats,
+    Lines,
+    Need,
+    PayTable,
+    agreed,
+    distinct,
+    first_met,
+    tell_apart,
+)
+from advisor.game.conditions import Condition
+from advisor.game.facts import Mask
+from advisor.game.rounds import Rounds
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
+
+HandTypes = NDArray[np.int32]  # by a hand's two cards, 52 × 52; hands of one type are treated alike
+
+# Beyond this many bets on suits, their separate tables would take too much memory.
+_MOST_COUNTED_APART = 12
+
+
+class OpeningCases(Cases):
+    description = "bets on the first four cards"
+
+    def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
+        alone = [_types_and_lines(each) for each in pay_tables]
+        self._hand_type, examples = distinct([own_type for own_type, _ in alone])
+        own_types = [own_type.ravel()[examples] for own_type, _ in alone]
+        # By Player's type of hand and Banker's.
+        self._case_of, self.lines = tell_apart(
+            [line[np.ix_(own, own)] for own, (_, line) in zip(own_types, alone, strict=True)]
+        )
+
+    @staticmethod
+    def takes(condition: Condition) -> bool:
+        return not (condition.outcome or condition.asks_of_any_card)
+
+    @classmethod
+    def cheapest_groups(cls, pay_tables: Sequence[PayTable], *, all_known: bool) -> list[list[int]]:
+        """Once a suit is not known, bets on suits cost far more together than one by one."""
+        places = range(len(pay_tables))
+        on_suits = [place for place in places if cls.of(pay_tables[place]).needs == "suits"]
+        if all_known or len(on_suits) > _MOST_COUNTED_APART:
+            return [list(places)]
+        on_ranks = [place for place in places if place not in on_suits]
+        return ([on_ranks] if on_ranks else []) + [[place] for place in on_suits]
+
+    @cached_property
+    def needs(self) -> Need:
+        by_suit = self._hand_type.reshape(13, 4, 13, 4)
+        return "suits" if (by_suit != by_suit[:, :1, :, :1]).any() else "ranks"
+
+    def deciding_lines(self, rounds: Rounds) -> Lines:
+        label, line = self._settlement
+        cards = rounds.cards
+        lines: Lines = line[label[cards[:, 0], cards[:, 1]], label[cards[:, 3], cards[:, 4]]]
+        if (flags := rounds.pair_flags) is None:
+            return lines
+        return np.where(lines == UNSETTLED, self._line_by_flags[flags[:, 0], flags[:, 1]], lines)
+
+    @cached_property
+    def _line_by_flags(self) -> Lines:
+        """By Player's pair flag and Banker's. The flag -1, not recorded, picks the last of each."""
+        is_pair = RANK_OF_CODE[:52, None] == RANK_OF_CODE[:52]
+        types = np.arange(len(self._case_of))
+        fitting = self._hand_type[~is_pair], self._hand_type[is_pair], types
+        return self._lines_where(np.array([np.isin(types, each) for each in fitting]))
+
+    def _lines_where(self, fits: Mask) -> Lines:
+        """Each row of `fits` marks the types that a partly known hand may have."""
+        return agreed(agreed(self.lines[self._case_of, 0], fits), fits, axis=1)
+
+    @cached_property
+    def _settlement(self) -> tuple[NDArray[np.int32], Lines]:
+        """A label for each two card codes, and the line by Player's label and Banker's.
+
+        Hands share a label when the same types of hand fit what is known of their cards.
+        """
+        codes = FITS.astype(np.float32)
+        types = np.arange(len(self._case_of))[:, None, None]
+        fitting = codes @ (self._hand_type == types).astype(np.float32) @ codes.T > 0
+        label, examples = distinct(list(fitting))
+        fits = fitting.reshape(len(types), -1)[:, examples].T
+        return label, self._lines_where(fits)
+
+    @cached_property
+    def _counter(self) -> OpeningCounter:
+        hand_type = self._hand_type if self.needs == "suits" else self._hand_type[::4, ::4]
+        return OpeningCounter(hand_type, self._case_of)
+
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        return self._counter.ways(shoe)
+
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        return self._counter.chances(states)
+
+
+@lru_cache(maxsize=256)
+def _types_and_lines(pay_table: PayTable) -> tuple[HandTypes, Lines]:
+    """The types of hand that a pay table tells apart, and its line by Player's and Banker's."""
+    traits: list[NDArray[Any]] = [mask for when in pay_table for mask in when.hand_masks()]
+    if any(when.same_rank is not None for when in pay_table):
+        rank = RANK_OF_CODE[:52]
+        traits.append(np.where(rank[:, None] == rank, rank, 0))
+    hand_type, examples = distinct(traits)
+    first, second = np.divmod(examples, 52)
+    return hand_type, first_met(when.met_by_openings(first, second) for when in pay_table)

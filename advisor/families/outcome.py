@@ -1,0 +1,69 @@
+"""Bets on the outcome: the two totals, and how many cards each hand holds."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.counting.six_cards import SixCardCounter
+from advisor.game.cases import (
+    UNSETTLED,
+    Cases,
+    Floats,
+    Lines,
+    Need,
+    PayTable,
+    first_met,
+    lines_by_result,
+    tell_apart,
+)
+from advisor.game.conditions import Condition
+from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
+
+
+class OutcomeCases(Cases):
+    description = "bets on the outcome"
+
+    def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
+        self._case_of_outcome, self.lines = tell_apart([_lines(each) for each in pay_tables])
+
+    @staticmethod
+    def takes(condition: Condition) -> bool:
+        return not (condition.asks_of_opening or condition.asks_of_any_card)
+
+    @cached_property
+    def _line_by_result(self) -> Lines:
+        line = self.lines[self._case_of_outcome, 0]
+        return lines_by_result(line[:, None] == np.arange(line.max() + 1))
+
+    @property
+    def needs(self) -> Need:
+        unsettled = self._line_by_result == UNSETTLED
+        if not unsettled[WINNER_ONLY:].any():
+            return "winners"
+        return "cards" if unsettled[TOTALS_ONLY:WINNER_ONLY].any() else "totals"
+
+    def deciding_lines(self, rounds: Rounds) -> Lines:
+        return self._line_by_result.take(rounds.result)
+
+    @cached_property
+    def _counter(self) -> SixCardCounter:
+        return SixCardCounter.of_outcomes(self._case_of_outcome)
+
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        return self._counter.ways(shoe)
+
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        return self._counter.chances(states, compiled=compiled)
+
+    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
+        return self._counter.averager(values, compiled=compiled)
+
+
+@lru_cache(maxsize=256)
+def _lines(pay_table: PayTable) -> Lines:
+    return first_met(when.met_by_outcomes() for when in pay_table)

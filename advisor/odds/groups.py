@@ -1,0 +1,94 @@
+"""Bets whose cases are counted together."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from advisor.families import FAMILIES
+from advisor.game.bets import Bet
+from advisor.game.cases import Cases, Floats
+from advisor.game.states import States
+from advisor.game.table import Table
+
+# Bounds the memory that the chances of many states take, however many cases there are.
+_CHANCES_AT_ONCE = 4_000_000
+
+
+class BetGroup:
+    """Some of `bets`, those at `columns`, and the cases that they tell apart."""
+
+    def __init__(
+        self,
+        table: Table,
+        bets: Sequence[Bet],
+        columns: Sequence[int],
+        family: type[Cases],
+        compiled: bool = False,
+    ) -> None:
+        self.columns, self.bets = list(columns), [bets[column] for column in columns]
+        self.cases = family.of(*(bet.pay_table for bet in self.bets))
+        self._table, self._compiled = table, compiled
+        self._averagers: dict[int, Callable[[States], Floats]] = {}
+
+    @cached_property
+    def returns(self) -> Floats:
+        """Profit per unit, by case and bet."""
+        returns = np.empty(self.cases.lines.shape)
+        for place, bet in enumerate(self.bets):
+            by_line = np.array(self._table.returns(bet), np.float64)
+            returns[:, place] = by_line[self.cases.lines[:, place]]
+        return returns
+
+    def pieces(self, states: int) -> list[slice]:
+        """This many states, cut into runs whose chances fit in memory."""
+        size = max(_CHANCES_AT_ONCE // len(self.cases.lines), 1)
+        return [slice(start, start + size) for start in range(0, states, size)]
+
+    def chances(self, states: States) -> Floats:
+        """The chance of each case, a row a state."""
+        return self.cases.chances(states, compiled=self._compiled)
+
+    def mean(self, states: States, power: int = 1) -> Floats:
+        """The mean of this power of the profit per unit, by state and bet."""
+        if power not in self._averagers:
+            values = self.returns if power == 1 else self.returns**power
+            self._averagers[power] = self.cases.averager(values, compiled=self._compiled)
+        means = [self._averagers[power](states[rows]) for rows in self.pieces(len(states))]
+        return means[0] if len(means) == 1 else np.vstack([np.zeros((0, len(self.bets))), *means])
+
+
+def _by_family(bets: Sequence[Bet], columns: Iterable[int]) -> dict[type[Cases], list[int]]:
+    wanted = list(columns)
+    found = {family: [at for at in wanted if bets[at].family is family] for family in FAMILIES}
+    return {family: own for family, own in found.items() if own}
+
+
+def cheapest_groups(
+    table: Table, bets: Sequence[Bet], *, all_known: bool, compiled: bool = False
+) -> list[BetGroup]:
+    """The groups that give each bet's own chances with least work. See `Cases.cheapest_groups`."""
+    return [
+        BetGroup(table, bets, [own[place] for place in places], family, compiled)
+        for family, own in _by_family(bets, range(len(bets))).items()
+        for places in family.cheapest_groups(
+            [bets[column].pay_table for column in own], all_known=all_known
+        )
+    ]
+
+
+def joint_groups(
+    table: Table, bets: Sequence[Bet], columns: Iterable[int], *, compiled: bool = False
+) -> list[BetGroup]:
+    """The bets at `columns` in as few groups as can be counted exactly.
+
+    A family's bets join those of a later family that can count them all. Bets in different groups
+    have to be taken as independent.
+    """
+    groups = _by_family(bets, columns)
+    for family in list(groups):
+        conditions = [when for column in groups[family] for when in bets[column].pay_table]
+        later = (each for each in FAMILIES[FAMILIES.index(family) + 1 :] if each in groups)
+        if wider := next((each for each in later if all(map(each.takes, conditions))), None):
+            groups[wider] = sorted(groups[wider] + groups.pop(family))
+    return [BetGroup(table, bets, own, family, compiled) for family, own in groups.items()]
