@@ -1,0 +1,238 @@
+"""What a record holds, beside what fair shoes of the same lengths would."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from advisor.results.base import NOT_IN_JSON, Findings, Result
+from advisor.results.notes import Note
+
+# A record is called unfair if fair shoes look as odd, in any way, less often than this.
+ALARM_LEVEL = 0.001
+# The share of fair records whose count falls inside its range.
+RANGE_SHARE = 0.95
+# A bias counts as caught if it raises the alarm in this share of records.
+POWER = 0.9
+
+_RAREST_NAMED = 1e-9
+_MOST_STANDOUTS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Result):
+    """One count in the record, and what chance allows of it."""
+
+    name: str
+    observed: int
+    out_of: int | None  # how many times it could have happened, where that has a meaning
+    expected: float  # the mean over fair records
+    low: int  # `low` to `high` holds at least 95 fair records in 100
+    high: int
+    p_value: float  # of this count alone, with no allowance for all the others
+
+    @property
+    def is_outside(self) -> bool:
+        return not self.low <= self.observed <= self.high
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
+
+    def __str__(self) -> str:
+        tries = "" if self.out_of is None else f" of {self.out_of:,}"
+        return f"{self.name}: {self.observed:,}{tries}, where chance allows {self.allowed}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class FairnessTest(Result):
+    """One of the tests behind the overall answer."""
+
+    name: str
+    p_value: float  # how often fair shoes look this odd to this one test
+    standout: Comparison = field(metadata=NOT_IN_JSON)  # the count that was farthest out
+
+
+@dataclass(frozen=True, kw_only=True)
+class Followed(Result):
+    """The rounds that followed a pattern, and who won them."""
+
+    times: int
+    banker: int
+    player: int
+    tie: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardFindings(Result):
+    """What the cards show, over the rounds that have them."""
+
+    rounds: int
+    ranks: Mapping[str, Comparison]  # "A" to "K"; "0" for all ten-value cards if some lack a rank
+    naturals: Mapping[str, Comparison]  # by hand
+    pairs: Mapping[str, Comparison]  # by hand
+    # Banker wins and ties against each round's exact chances, split by whether those were
+    # better than a full shoe's.
+    results: Mapping[str, Comparison]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HiddenShare(Result):
+    """A true share between `low` and `high` would escape the alarm more than 1 time in 10."""
+
+    fair: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CouldMiss(Result):
+    """How large a bias this much data could have missed."""
+
+    banker: HiddenShare  # of decisions
+    repeats: HiddenShare  # of decisions that follow another
+    tie: HiddenShare  # of rounds
+    # The most cards of one rank that could be missing from every shoe and escape more than 1 time
+    # in 10. None without cards.
+    cards_of_a_rank: int | None
+
+
+def _how_often(p_value: float) -> str:
+    if p_value < _RAREST_NAMED:
+        return "in less than 1 record in a billion"
+    if p_value > 0.5:
+        return "more often than not"
+    return f"in about 1 record in {float(f'{1 / p_value:.2g}'):,.0f}"
+
+
+@dataclass(frozen=True)
+class NoSignOfBias(Note):
+    p_value: float
+
+    def __str__(self) -> str:
+        return (
+            f"No sign of bias. Fair shoes look at least this odd {_how_often(self.p_value)}. "
+            "That is not proof of a fair game: a small bias would look the same."
+        )
+
+
+@dataclass(frozen=True)
+class TooShortToJudge(Note):
+    def __str__(self) -> str:
+        return (
+            "No sign of bias, but the record is too short to show one: even a side that won every "
+            "round could be luck."
+        )
+
+
+@dataclass(frozen=True)
+class SomewhatOdd(Note):
+    p_value: float
+    standout: Comparison
+
+    def __str__(self) -> str:
+        return (
+            f"No clear sign of bias, but one thing is unusual. {self.standout} Fair shoes look at "
+            f"least this odd {_how_often(self.p_value)}, and the alarm is set at 1 in "
+            f"{1 / ALARM_LEVEL:,.0f}. If it is real, it will show again in new shoes."
+        )
+
+
+@dataclass(frozen=True)
+class NotLikeFairShoes(Note):
+    p_value: float
+    standouts: tuple[Comparison, ...]  # the plainest first
+
+    def __str__(self) -> str:
+        found = " ".join(map(str, self.standouts[:_MOST_STANDOUTS]))
+        return (
+            "This record does not look like fair shoes, which are this odd "
+            f"{_how_often(self.p_value)}. {found} An odd record is more often mistyped than "
+            "rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
+            "number of decks, or shoes kept because they were remarkable."
+        )
+
+
+@dataclass(frozen=True)
+class OnlyTiesMissing(Note):
+    expected: Comparison
+
+    def __str__(self) -> str:
+        return (
+            f"This record has no ties, where fair shoes would have {self.expected.allowed}. Score "
+            "cards often leave them out. If this one does, the rest of it shows no clear sign of "
+            "bias, which is not proof of a fair game."
+        )
+
+
+@dataclass(frozen=True)
+class RoundsWereSkipped(Note):
+    def __str__(self) -> str:
+        return (
+            "Streaks and patterns run on across skipped rounds. Faulty rounds are seldom a random "
+            "sample, so leaving out many can itself look like bias; --winners-only keeps every "
+            "recorded winner."
+        )
+
+
+@dataclass(frozen=True)
+class CardsSetAside(Note):
+    def __str__(self) -> str:
+        return "Any cards were set aside, and the winners taken as recorded."
+
+
+@dataclass(frozen=True)
+class PatternsChosenInAdvance(Note):
+    def __str__(self) -> str:
+        return (
+            "The overall answer takes each --after pattern as chosen before seeing these shoes. "
+            "One that was spotted in them must be tried on new shoes."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatternFindings(Findings):
+    """A decision is a round that Banker or Player won. Streaks and patterns skip ties."""
+
+    fair: bool  # False if the tests, taken together, reject fair shoes at 1 in 1,000
+    p_value: float  # of the tests taken together
+    verdict: Note
+    could_miss: CouldMiss
+    tests: tuple[FairnessTest, ...]
+
+    data: str  # the files' names, or the seed
+    seed: int | None
+    decks: int
+    shoes: int
+    rounds: int
+    skipped_rounds: int
+    skipped_shoes: int
+    notes: tuple[str | Note, ...]
+
+    winners: Mapping[str, Comparison]  # "banker", "player" and "tie"
+    banker_share: Comparison  # Banker's wins among decisions
+    chops: Comparison  # decisions that went against the one before
+    streaks: Mapping[str, tuple[Comparison, ...]]  # by side, and length from 1; the last is or more
+    longest_streak: Comparison
+    shoes_with_streak: Mapping[int, Comparison]  # by the length that the streak reached
+    after: Mapping[str, Followed]  # by pattern, oldest decision first
+    banker_after: Mapping[str, Comparison]  # by pattern: Banker's wins among the next decisions
+    roads: Mapping[str, Mapping[str, Comparison]]  # by road and last colour: that colour again
+    cards: CardFindings | None
+
+    asked: tuple[str, ...] = field(metadata=NOT_IN_JSON)  # the patterns given as `after`
+
+    def comparisons(self) -> Iterator[tuple[str, Comparison]]:
+        """Every count, with the name of the field that holds it."""
+        groups = {
+            "winners": self.winners.values(),
+            "banker_share": [self.banker_share],
+            "chops": [self.chops],
+            "streaks": [each for side in self.streaks.values() for each in side],
+            "longest_streak": [self.longest_streak],
+            "shoes_with_streak": self.shoes_with_streak.values(),
+            "banker_after": self.banker_after.values(),
+            "roads": [each for road in self.roads.values() for each in road.values()],
+        }
+        if self.cards:
+            for name in ("ranks", "naturals", "pairs", "results"):
+                groups[name] = getattr(self.cards, name).values()
+        return ((name, each) for name, group in groups.items() for each in group)
