@@ -7,8 +7,6 @@ from math import perm
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from advisor import Card, Shoe, load_table, price, price_batch
 from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source

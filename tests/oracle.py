@@ -104,7 +104,13 @@ def any_card_profits(player, banker):
     tie, low = points(player) == points(banker), not {6, 7, 8, 9} & set(ranks)
     monkey = len(ranks) == 6 and player[2][0] <= 10 < banker[2][0]
     most, next_most, *_ = [*sorted(Counter(ranks).values(), reverse=True), 0]
-    matched = {6: 250, 5: 250, 4: 30, 3: {3: 100, 2: 15, 1: 6}.get(next_most), 2: 4 * (next_most == 2)}
+    matched = {
+        6: 250,
+        5: 250,
+        4: 30,
+        3: {3: 100, 2: 15, 1: 6}.get(next_most),
+        2: 4 * (next_most == 2),
+    }
     wins = {
         "three_giving_eight": 200 * (points(banker[:2]) == 3 and points(player[2:]) == 8),
         "monkey6": 12 * monkey,

@@ -92,7 +92,9 @@ class ThirdsFirstCounter:
         return ways[:, : counts.shape[1]]
 
 
-def _plan_thirds(player: int, banker: int, low: int, high: int, cases: list[int]) -> tuple[Any, ...]:
+def _plan_thirds(
+    player: int, banker: int, low: int, high: int, cases: list[int]
+) -> tuple[Any, ...]:
     def left(value: int, *taken: int) -> int:
         return _LEFT + 4 * value + taken.count(value)
 

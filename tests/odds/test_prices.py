@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from advisor import Card, Shoe, UsageError, load_table, price, price_batch
 from advisor.game.rounds import Rounds, SeenRound
-from advisor.game.rules import WINNER_OF_OUTCOME, Round
+from advisor.game.rules import Round
 from advisor.game.settlement import profits
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer

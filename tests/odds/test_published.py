@@ -120,13 +120,22 @@ def test_rebate_on_losses_breaks_even(bet, break_even):
         ("high_tie", [401_057_309_592_576]),
         (
             "lucky_match",
-            [356_942_987_520, 616_417_689_600, 12_273_961_559_040, 40_022_630_768_640, 207_858_985_697_280, 385_294_498_430_976],
+            [
+                356_942_987_520,
+                616_417_689_600,
+                12_273_961_559_040,
+                40_022_630_768_640,
+                207_858_985_697_280,
+                385_294_498_430_976,
+            ],
         ),
     ],
 )
 def test_winning_counts_of_bets_on_any_card(bet, counts):
     table, sequences = table_of(f"[bets.{bet}]"), 4_998_398_275_503_360
-    paid = sum(count * (1 + pays) for count, pays in zip(counts, table.bets[bet].payouts, strict=False))
+    paid = sum(
+        count * (1 + pays) for count, pays in zip(counts, table.bets[bet].payouts, strict=False)
+    )
     assert price(Shoe(), table).bets[bet].ev_exact == paid / sequences - 1
 
 
