@@ -12,11 +12,11 @@ from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.states import States
-from advisor.ledger.specs import parse_spec
 from advisor.ledger.terms import Staking
 from advisor.records.dealer import deal
+from advisor.staking.catalogue import SIZES
+from advisor.staking.specs import parse_spec
 from benchmarks.walk import walk
-from strategies.catalogue import SIZES
 
 PROGRESSIONS = [name for name in SIZES if name != "kelly"]
 _RUNS = 7

@@ -1,14 +1,18 @@
 """The page of a backtest."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
-from reports import style, tables
+from advisor.results.backtest import BacktestFindings, StrategyFigures
+from advisor.results.backtest_charts import BacktestCharts, Course, TripAxes, TripSeries
+from advisor.text import counted
+from reports import style
+from reports.backtest_words import backtest_subtitle, money_terms, strategy_rows
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, backtest_subtitle, plural
 
 _LUCK_REACH = 1.96
 
@@ -18,48 +22,45 @@ class _Run(NamedTuple):
 
     name: str
     colour: str
-    figures: Figures
-    curve: Mapping[str, Any]
-    trips: Mapping[str, Any]
+    figures: StrategyFigures
+    curve: Course
+    trips: TripSeries | None
 
 
-def backtest_page(
-    result: Figures, baseline: Sequence[Figures], series: Figures, ran: Mapping[str, str]
-) -> str:
-    """`series` covers the strategies and then the baseline, if it was added."""
-    asked = result["strategies"]
-    everyone = [*asked, *({**each, "name": "flat Banker (baseline)"} for each in baseline)]
-    colours = [*style.STRATEGIES[: len(asked)], *[style.BASELINE] * len(everyone)][: len(everyone)]
-    trips = series["trips"]["series"] if series["trips"] else [{}] * len(everyone)
-    runs = [
-        _Run(each["name"], colour, each, curve, of_trips)
-        for each, colour, curve, of_trips in zip(
-            everyone, colours, series["curves"], trips, strict=True
-        )
+def backtest_page(result: BacktestFindings, series: BacktestCharts, ran: Mapping[str, str]) -> str:
+    asked = result.strategies
+    everyone = [
+        replace(each.figures, name="flat Banker (baseline)") if each.is_baseline else each.figures
+        for each in series.strategies
     ]
-    notes, drawn = list(result["notes"]), [run for run in runs if run.figures["bets"]]
+    colours = [*style.STRATEGIES[: len(asked)], *[style.BASELINE] * len(everyone)][: len(everyone)]
+    runs = [
+        _Run(each.name, colour, each, charted.course, charted.trips)
+        for each, colour, charted in zip(everyone, colours, series.strategies, strict=True)
+    ]
+    notes, drawn = list(map(str, result.notes)), [run for run in runs if run.figures.bets]
     if len(drawn) > len(style.STRATEGIES):
         drawn = drawn[: len(style.STRATEGIES)]
         notes.append(f"Charts show the first {len(drawn)} strategies that bet; tables show all.")
     sections = [
         Section(
             "Side by side",
-            "Brackets hold 95% intervals.",
-            tables.strategy_rows(everyone, headline=True),
+            f"{money_terms(result)} Brackets hold 95% intervals.",
+            strategy_rows(result, everyone, headline=True),
             colours,
         )
     ]
     if drawn:
         sections += _course(result, drawn, series)
-        if series["trips"]:
-            sections += _trip_sections(result, drawn, series["trips"])
-    if series["depth"]:
-        sections.append(_depth(series["depth"], series["bet_names"]))
+        if series.trip_axes:
+            sections += _trip_sections(result, drawn, series.trip_axes)
+    if series.depth:
+        sections.append(_depth(series))
     sections.append(
-        Section("More figures", "", tables.strategy_rows(everyone, headline=False), colours)
+        Section("More figures", "", strategy_rows(result, everyone, headline=False), colours)
     )
     answers = [
-        Answer(r.figures["verdict"], r.name, r.colour, r.figures["remarks"])
+        Answer(r.figures.verdict, r.name, r.colour, list(map(str, r.figures.remarks)))
         for r in runs[: len(asked)]
     ]
     return render(
@@ -72,11 +73,13 @@ def backtest_page(
     )
 
 
-def _course(result: Figures, runs: Sequence[_Run], series: Figures) -> list[Section]:
-    one_trip = series["trips"] is None
-    start, what = (result["bankroll"], "Bankroll") if one_trip else (0, "Profit over all trips")
-    limits = {series["limits"][bet] for run in runs for bet in run.figures["by_bet"]}
-    full_shoe = " It uses full-shoe prices." * (result["prices"] != "exact")
+def _course(
+    result: BacktestFindings, runs: Sequence[_Run], series: BacktestCharts
+) -> list[Section]:
+    one_trip = series.trip_axes is None
+    start, what = (result.bankroll, "Bankroll") if one_trip else (0, "Profit over all trips")
+    limits = {series.maximums[bet] for run in runs for bet in run.figures.by_bet}
+    full_shoe = " It uses full-shoe prices." * (result.prices != "exact")
     return [
         Section(
             f"{what}: real against expected",
@@ -95,7 +98,7 @@ def _course(result: Figures, runs: Sequence[_Run], series: Figures) -> list[Sect
         Section(
             "Profit by bet",
             "Bars are real profit; diamonds are expected profit.",
-            charts=[Chart("", _by_bet(runs, series["bet_names"]))],
+            charts=[Chart("", _by_bet(runs, series.bet_names))],
         ),
     ]
 
@@ -103,16 +106,16 @@ def _course(result: Figures, runs: Sequence[_Run], series: Figures) -> list[Sect
 def _bankroll(run: _Run, start: float, what: str) -> go.Figure:
     curve, chart = run.curve, style.figure("Rounds played", f"{what} (money)", legend=True)
     rounds, expected, reach = (
-        curve["round"],
-        start + curve["expected"],
-        _LUCK_REACH * curve["spread"],
+        curve.round,
+        start + curve.expected,
+        _LUCK_REACH * curve.spread,
     )
     style.band(chart, rounds, expected - reach, expected + reach, "Luck", "rgba(110,119,129,0.14)")
-    if (curve["low"] != curve["high"]).any():
-        low, high = start + curve["low"], start + curve["high"]
+    if (curve.low != curve.high).any():
+        low, high = start + curve.low, start + curve.high
         style.band(chart, rounds, low, high, "Highs and lows", style.faded(run.colour, 0.4))
         chart.data[-1].showlegend = False
-    style.line(chart, rounds, start + curve["profit"], "Real", run.colour, width=1.4)
+    style.line(chart, rounds, start + curve.profit, "Real", run.colour, width=1.4)
     style.line(chart, rounds, expected, "Expected", style.INK, dash="dash", width=1.4)
     # Room at the end, so that a fall in the last rounds is not lost against the edge.
     return chart.update_xaxes(range=[0, 1.02 * rounds[-1]]).update_yaxes(hoverformat=",.2f")
@@ -123,8 +126,8 @@ def _drawdown(runs: Sequence[_Run]) -> go.Figure:
     for run in runs:
         style.line(
             chart,
-            run.curve["round"],
-            -run.curve["drawdown"],
+            run.curve.round,
+            -run.curve.drawdown,
             style.label(run.name),
             run.colour,
             width=1.2,
@@ -135,9 +138,9 @@ def _drawdown(runs: Sequence[_Run]) -> go.Figure:
 def _stakes(runs: Sequence[_Run], limits: set[float]) -> go.Figure:
     chart = style.figure("Rounds played", "Stake (money, log scale)", legend=True)
     for run in runs:
-        placed = run.curve["stake"] > 0
+        placed = run.curve.stake > 0
         marker = {"color": run.colour, "size": 4}
-        x, y = run.curve["round"][placed], run.curve["stake"][placed]
+        x, y = run.curve.round[placed], run.curve.stake[placed]
         chart.add_scatter(x=x, y=y, name=style.label(run.name), mode="markers", marker=marker)
     for limit in sorted(limits)[-3:]:
         chart.add_hline(limit, line={"color": style.MUTED, "width": 1, "dash": "dot"})
@@ -149,7 +152,7 @@ def _stakes(runs: Sequence[_Run], limits: set[float]) -> go.Figure:
             "yanchor": "bottom",
         }
         chart.add_annotation(text=f"maximum {limit:,.12g}", showarrow=False, **where)
-    least = min(run.curve["stake"][run.curve["stake"] > 0].min() for run in runs)
+    least = min(run.curve.stake[run.curve.stake > 0].min() for run in runs)
     return chart.update_yaxes(
         type="log", dtick=1, range=[np.log10(least) - 0.3, np.log10(max(limits)) + 0.4]
     )
@@ -157,12 +160,12 @@ def _stakes(runs: Sequence[_Run], limits: set[float]) -> go.Figure:
 
 def _by_bet(runs: Sequence[_Run], names: Mapping[str, str]) -> go.Figure:
     chart = style.figure("", "Profit (money)", legend=True)
-    bets = [bet for bet in names if any(bet in run.figures["by_bet"] for run in runs)]
+    bets = [bet for bet in names if any(bet in run.figures.by_bet for run in runs)]
     for index, run in enumerate(runs):
-        sums = run.figures["by_bet"]
+        sums = run.figures.by_bet
         shared = {"x": [bets.index(bet) for bet in sums], "offsetgroup": str(index)}
         real, expected = (
-            [each[key] for each in sums.values()] for key in ("profit", "expected_profit")
+            [getattr(each, key) for each in sums.values()] for key in ("profit", "expected_profit")
         )
         chart.add_bar(y=real, name=style.label(run.name), marker_color=run.colour, **shared)
         diamond = {
@@ -181,34 +184,37 @@ def _by_bet(runs: Sequence[_Run], names: Mapping[str, str]) -> go.Figure:
     return chart.update_layout(barmode="group", scattermode="group", bargap=0.4, scattergap=0.4)
 
 
-def _trip_sections(result: Figures, runs: Sequence[_Run], trips: Figures) -> list[Section]:
+def _trip_sections(
+    result: BacktestFindings, runs: Sequence[_Run], trips: TripAxes
+) -> list[Section]:
     fans = []
     finals = style.figure("Final bankroll (money)", "Share of trips", y_format=".0%", legend=True)
     ruin = style.figure("Rounds into the trip", "Trips ruined so far", y_format=".2~%", legend=True)
     for run in runs:
+        assert run.trips
         fan, rounds = (
             style.figure("Rounds into the trip", "Bankroll (money)", legend=True),
-            trips["fan_rounds"],
+            trips.fan_rounds,
         )
-        lowest, low, median, high, highest = run.trips["fan"]
+        lowest, low, median, high, highest = run.trips.fan
         style.band(fan, rounds, lowest, highest, "5% to 95%", style.faded(run.colour, 0.15))
         style.band(fan, rounds, low, high, "25% to 75%", style.faded(run.colour, 0.3))
         style.line(fan, rounds, median, "Median", run.colour)
         fans.append(Chart(run.name, fan, run.colour))
-        edges, name = trips["finals_edges"], style.label(run.name)
+        edges, name = trips.finals_edges, style.label(run.name)
         style.line(
-            finals, (edges[1:] + edges[:-1]) / 2, run.trips["finals"], name, run.colour, shape="hvh"
+            finals, (edges[1:] + edges[:-1]) / 2, run.trips.finals, name, run.colour, shape="hvh"
         )
-        style.line(ruin, trips["ruin_rounds"], run.trips["ruin"], name, run.colour, shape="hv")
-    style.level(finals, "start", x=result["bankroll"])
-    worst = max(run.trips["ruin"][-1] for run in runs)
+        style.line(ruin, trips.ruin_rounds, run.trips.ruin, name, run.colour, shape="hv")
+    style.level(finals, "start", x=result.bankroll)
+    worst = max(run.trips.ruin[-1] for run in runs if run.trips)
     ruin.update_yaxes(range=[-0.02 * worst, 1.1 * worst] if worst else [-0.0002, 0.01])
-    count = runs[0].figures["trips"]["count"]
-    sampled = f"the first {trips['fan_trips']:,} of " * (trips["fan_trips"] < count)
+    count = runs[0].figures.trips.count if runs[0].figures.trips else 1
+    sampled = f"the first {trips.fan_trips:,} of " * (trips.fan_trips < count)
     return [
         Section(
             "How a trip goes",
-            f"Percentiles of the bankroll over {sampled}{plural(count, 'trip')}.",
+            f"Percentiles of the bankroll over {sampled}{counted(count, 'trip')}.",
             charts=fans,
         ),
         Section(
@@ -219,25 +225,25 @@ def _trip_sections(result: Figures, runs: Sequence[_Run], trips: Figures) -> lis
     ]
 
 
-def _depth(depth: Figures, names: Mapping[str, str]) -> Section:
+def _depth(series: BacktestCharts) -> Section:
     charts = []
-    for bet, edge in depth["bets"].items():
+    for bet, edge in series.depth.items():
         chart = style.figure("Round in the shoe", "Your edge", y_format=".2~%", legend=True)
-        colour, rounds = style.bet_colour(bet), edge["round"]
-        if depth["shoes"] > 1:
-            style.band(
-                chart, rounds, edge["p5"], edge["p95"], "5% to 95%", style.faded(colour, 0.18)
-            )
-            style.line(chart, rounds, edge["high"], "Best", colour, dash="dot", width=1.2)
+        colour, rounds = style.bet_colour(bet), edge.round
+        if series.depth_shoes > 1:
+            style.band(chart, rounds, edge.p5, edge.p95, "5% to 95%", style.faded(colour, 0.18))
+            style.line(chart, rounds, edge.high, "Best", colour, dash="dot", width=1.2)
         style.line(
-            chart, rounds, edge["median"], "Median" if depth["shoes"] > 1 else "Edge", colour
+            chart, rounds, edge.median, "Median" if series.depth_shoes > 1 else "Edge", colour
         )
         chart.update_yaxes(rangemode="tozero", zerolinecolor=style.INK)
         charts.append(
-            Chart(f"{names[bet]}: positive on {edge['positive']:.2%} of rounds", chart, colour)
+            Chart(
+                f"{series.bet_names[bet]}: positive on {edge.positive:.2%} of rounds", chart, colour
+            )
         )
     about = (
-        f"The exact edge before each round, over {plural(depth['shoes'], 'shoe')}. Above zero, "
-        "the bet wins in the long run."
+        f"The exact edge before each round, over {counted(series.depth_shoes, 'shoe')}. "
+        "Above zero, the bet wins in the long run."
     )
     return Section("Edge by depth in the shoe", about, charts=charts)

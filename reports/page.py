@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from advisor.results.shoe import RoadMark
 from reports import style
 from reports.wording import Rows
 
@@ -34,7 +35,7 @@ class Section:
     colours: Sequence[str] = ()  # of the table's columns
     charts: Sequence[Chart] = ()
     count_card: Mapping[str, Any] | None = None
-    roads: Mapping[str, Sequence[Mapping[str, Any]]] | None = None
+    roads: Mapping[str, Sequence[RoadMark]] | None = None
 
 
 def render(
@@ -46,7 +47,8 @@ def render(
     ran: Mapping[str, str],
 ) -> str:
     environment = Environment(
-        loader=PackageLoader("reports"),
+        # The package has another name when a user's own reports.py has taken this one.
+        loader=PackageLoader(__name__.rpartition(".")[0]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -6,28 +6,30 @@ from itertools import groupby
 import numpy as np
 import plotly.graph_objects as go
 
-from reports import style, tables
+from advisor.results.shoe import ShoeFindings, ShoeRound
+from advisor.text import counted
+from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, plural, shoe_title, shoe_verdict
+from reports.shoe_words import shoe_rows, shoe_title, shoe_verdict
 
 _SHARE_OF_A_DECK = np.array([4] + [1] * 9) / 13
 
 
-def shoe_page(story: Figures, ran: Mapping[str, str]) -> str:
-    played, notes, sections = story["by_round"], list(story["notes"]), []
-    if len(played) < story["rounds"]:
+def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
+    played, notes, sections = story.by_round, list(map(str, story.notes)), []
+    if len(played) < story.rounds:
         notes.append(f"Only the first {len(played)} rounds are shown. Are the shoes' ends marked?")
-    if story["has_cards"]:
-        bets = sorted(story["bets"], key=lambda bet: not story["bets"][bet]["positive_rounds"])
+    if story.has_cards:
+        bets = sorted(story.bets, key=lambda bet: not story.bets[bet].positive_rounds)
         sections += [
             Section(
                 "Each bet's edge, round by round",
                 "The exact edge before each round. Positive stretches are shaded; point at a round "
                 "for its cards.",
-                tables.shoe_rows(story),
+                shoe_rows(story),
                 charts=[
                     Chart(
-                        "{name} {pays}".format(**story["bets"][bet]),
+                        f"{story.bets[bet].name} {story.bets[bet].pays}",
                         _edge(played, bet),
                         style.bet_colour(bet),
                     )
@@ -42,21 +44,24 @@ def shoe_page(story: Figures, ran: Mapping[str, str]) -> str:
             ),
         ]
     about = "History only: roads predict nothing. A green number counts ties."
-    sections.append(Section("Roads", about, roads=story["roads"]))
-    results = f"Banker {story['banker']:,}, Player {story['player']:,}, Tie {story['tie']:,}"
-    subtitle = f"{plural(story['rounds'], 'round')}: {results}; table {story['table']}"
+    sections.append(Section("Roads", about, roads=story.roads))
+    results = f"Banker {story.banker:,}, Player {story.player:,}, Tie {story.tie:,}"
+    subtitle = f"{counted(story.rounds, 'round')}: {results}; table {story.table}"
     return render(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections, ran)
 
 
-def _edge(played: Sequence[Figures], bet: str) -> go.Figure:
+def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
     chart, colour = style.figure("Round", "Your edge", y_format=".2~%"), style.bet_colour(bet)
     chart.add_scatter(
-        x=[each["round"] for each in played],
-        y=[each["ev"][bet] for each in played],
+        x=[each.round for each in played],
+        y=[each.ev[bet] for each in played],
         text=[_cards(each) for each in played],
         mode="lines+markers",
         line={"color": colour, "width": 1.6},
-        marker={"size": [7 if each["ev"][bet] > 0 else 3 for each in played], "line": {"width": 0}},
+        marker={
+            "size": [7 if each.offers_edge(bet) else 3 for each in played],
+            "line": {"width": 0},
+        },
         hovertemplate="%{y:+.2%}<br>%{text}<extra></extra>",
     )
     shade = {
@@ -67,12 +72,12 @@ def _edge(played: Sequence[Figures], bet: str) -> go.Figure:
         "line": {"width": 0},
         "layer": "below",
     }
-    stretches = [list(run) for up, run in groupby(played, lambda each: each["ev"][bet] > 0) if up]
+    stretches = [list(run) for up, run in groupby(played, lambda each: each.offers_edge(bet)) if up]
     shapes = [
         {
             **shade,
-            "x0": run[0]["round"] - 0.5,
-            "x1": run[-1]["round"] + 0.5,
+            "x0": run[0].round - 0.5,
+            "x1": run[-1].round + 0.5,
             "fillcolor": "#ffd966",
             "opacity": 0.5,
         }
@@ -83,21 +88,23 @@ def _edge(played: Sequence[Figures], bet: str) -> go.Figure:
     )
 
 
-def _cards(played: Figures) -> str:
+def _cards(played: ShoeRound) -> str:
     hands = [
-        f"{side.title()} {' '.join(played[side])}" for side in ("player", "banker") if played[side]
+        f"{side.title()} {' '.join(getattr(played, side))}"
+        for side in ("player", "banker")
+        if getattr(played, side)
     ]
     return "<br>".join(
-        [*hands, "Tie" if played["winner"] == "tie" else f"{played['winner'].title()} won"]
+        [*hands, "Tie" if played.winner == "tie" else f"{played.winner.title()} won"]
     )
 
 
-def _composition(played: Sequence[Figures]) -> go.Figure:
-    unseen = np.array([each["unseen_by_value"] for each in played])
+def _composition(played: Sequence[ShoeRound]) -> go.Figure:
+    unseen = np.array([each.unseen_by_value for each in played])
     density = unseen / unseen.sum(axis=1, keepdims=True) / _SHARE_OF_A_DECK
     chart = style.figure("Round", "Card", y_format="")
     chart.add_heatmap(
-        x=[each["round"] for each in played],
+        x=[each.round for each in played],
         y=list("A23456789T"),
         z=np.roll(density, -1, axis=1).T,
         customdata=np.roll(unseen, -1, axis=1).T,

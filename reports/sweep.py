@@ -4,21 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from reports import style, tables
+from advisor.results.sweep import SweepFindings, SweptFigures, setting_text
+from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, setting_text, sweep_subtitle, sweep_verdict
+from reports.sweep_words import sweep_rows, sweep_subtitle, winner_rows
 
 _ROWS_SHOWN = 50
 _CELLS_WITH_TEXT = 60
 
 
-def sweep_page(result: Figures, ran: Mapping[str, str]) -> str:
-    keys = list(result["winner"]["settings"])
+def sweep_page(result: SweepFindings, ran: Mapping[str, str]) -> str:
+    keys = list(result.winner.settings)
     sections = [
         Section(
             "The winner, on shoes it had not seen",
             "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
-            tables.winner_rows(result),
+            winner_rows(result),
         )
     ]
     if len(keys) > 1:
@@ -32,33 +33,37 @@ def sweep_page(result: Figures, ran: Mapping[str, str]) -> str:
             charts=[Chart(key, _curve(result, key)) for key in keys],
         ),
         Section(
-            "Ranking" if len(result["results"]) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}",
+            "Ranking" if len(result.results) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}",
             "Expected profit is each stake times its exact edge. The desirability index is 1000 × "
             "expected profit a round over its standard deviation.",
-            tables.sweep_rows(result, _ROWS_SHOWN),
+            sweep_rows(result, _ROWS_SHOWN),
         ),
     ]
-    answer = Answer(sweep_verdict(result), result["winner"]["name"])
-    return render("Sweep", sweep_subtitle(result), [answer], result["notes"], sections, ran)
+    answer = Answer(result.verdict, result.winner.name)
+    return render(
+        "Sweep", sweep_subtitle(result), [answer], list(map(str, result.notes)), sections, ran
+    )
 
 
-def _measure(result: Figures) -> str:
-    return str(result["by"]).replace("_", " ").capitalize()
+def _measure(result: SweepFindings) -> str:
+    return str(result.by).replace("_", " ").capitalize()
 
 
-def _through_winner(result: Figures, free: Sequence[str]) -> list[Figures]:
-    fixed = {key: value for key, value in result["winner"]["settings"].items() if key not in free}
-    return [each for each in result["results"] if fixed.items() <= each["settings"].items()]
+def _through_winner(result: SweepFindings, free: Sequence[str]) -> list[SweptFigures]:
+    fixed = {key: value for key, value in result.winner.settings.items() if key not in free}
+    return [each for each in result.results if fixed.items() <= each.settings.items()]
 
 
-def _tick(found: Figures, key: str) -> str:
-    return style.label(setting_text(found["settings"][key]))
+def _tick(found: SweptFigures, key: str) -> str:
+    return style.label(setting_text(found.settings[key]))
 
 
-def _heat_map(result: Figures, keys: Sequence[str]) -> go.Figure:
+def _heat_map(result: SweepFindings, keys: Sequence[str]) -> go.Figure:
     cells = _through_winner(result, keys)
     across, down = (list(dict.fromkeys(_tick(each, key) for each in cells)) for key in keys)
-    value = {(_tick(each, keys[0]), _tick(each, keys[1])): each[result["by"]] for each in cells}
+    value = {
+        (_tick(each, keys[0]), _tick(each, keys[1])): getattr(each, result.by) for each in cells
+    }
     chart = style.figure(style.label(keys[0]), style.label(keys[1]))
     chart.add_heatmap(
         x=across,
@@ -69,13 +74,13 @@ def _heat_map(result: Figures, keys: Sequence[str]) -> go.Figure:
         xgap=2,
         ygap=2,
         texttemplate="%{z:.3~s}"
-        if len(cells) <= _CELLS_WITH_TEXT and result["by"] != "desirability_index"
+        if len(cells) <= _CELLS_WITH_TEXT and result.by != "desirability_index"
         else "",
         hovertemplate="%{x}, %{y}: %{z:,.2f}<extra></extra>",
         colorbar={"thickness": 10, "outlinewidth": 0},
     )
     x, y = (
-        ticks.index(_tick(result["winner"], key))
+        ticks.index(_tick(result.winner, key))
         for ticks, key in zip((across, down), keys, strict=True)
     )
     outline = {"color": style.INK, "width": 3}
@@ -93,29 +98,29 @@ def _heat_map(result: Figures, keys: Sequence[str]) -> go.Figure:
     return chart.update_layout(hovermode="closest")
 
 
-def _curve(result: Figures, key: str) -> go.Figure:
+def _curve(result: SweepFindings, key: str) -> go.Figure:
     cells = _through_winner(result, [key])
     chart = style.figure(style.label(key), "Units a shoe", y_format=".3~f", legend=True)
-    numeric = not any(isinstance(each["settings"][key], str) for each in cells)
+    numeric = not any(isinstance(each.settings[key], str) for each in cells)
     if numeric:
-        cells.sort(key=lambda each: each["settings"][key])
+        cells.sort(key=lambda each: float(each.settings[key]))
     for name, figure, points, marker in (
         ("Real", "units_per_shoe", cells, {"color": "#aab1b9", "size": 6}),
         ("Expected", "expected_units_per_shoe", cells, {"color": style.ACCENT, "size": 7}),
         (
             "Expected, unseen",
             "expected_units_per_shoe",
-            [result["winner_on_unseen"]],
+            [result.winner_on_unseen],
             {"color": style.SECOND, "size": 11, "symbol": "diamond"},
         ),
     ):
         reach = [
-            (each["intervals"][figure] or [0, each[figure] or 0])[1] - (each[figure] or 0)
+            found.interval[1] - found if (found := getattr(each, figure)) and found.interval else 0
             for each in points
         ]
         chart.add_scatter(
-            x=[each["settings"][key] if numeric else _tick(each, key) for each in points],
-            y=[each[figure] for each in points],
+            x=[each.settings[key] if numeric else _tick(each, key) for each in points],
+            y=[getattr(each, figure) for each in points],
             error_y={"array": reach, "color": marker["color"], "thickness": 1, "width": 3},
             name=name,
             mode="lines+markers" if numeric and name == "Expected" else "markers",

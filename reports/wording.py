@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from advisor.results.base import Estimate
+
 Figures = Mapping[str, Any]
 Format = Callable[[Any], str]
 
@@ -38,49 +40,5 @@ def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> s
     return f"{form(value)} ({form(interval[0])} to {form(interval[1])})"
 
 
-def settings_text(settings: Figures) -> str:
-    return ", ".join(f"{key}={setting_text(value)}" for key, value in settings.items())
-
-
-def setting_text(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:.12g}"
-
-
-def backtest_subtitle(result: Figures) -> str:
-    size = f"{plural(result['shoes'], 'shoe')}, {plural(result['rounds'], 'round')}"
-    return f"{size} ({result['data']}), table {result['table']}"
-
-
-def sweep_subtitle(result: Figures) -> str:
-    size = f"{plural(len(result['results']), 'setting')} on {plural(result['shoes'], 'shoe')}"
-    return f"{size} ({result['data']})"
-
-
-def sweep_verdict(result: Figures) -> str:
-    again = result["winner_on_unseen"]
-    if not any(each["bets"] for each in result["results"]):
-        return f"No setting is best. {result['winner']['verdict']}"
-    sentence = again["verdict"]
-    return (
-        f"Best by {result['by'].replace('_', ' ')}: {settings_text(again['settings'])}. On "
-        f"{plural(result['unseen_shoes'], 'unseen shoe')} it {sentence[0].lower()}{sentence[1:]}"
-    )
-
-
-def shoe_title(story: Figures) -> str:
-    name: str = story["shoe"]
-    return name if name.lower().startswith("shoe") else f"Shoe {name}"
-
-
-def shoe_verdict(story: Figures) -> str:
-    if not story["has_cards"]:
-        return "This shoe was recorded without cards, so every price stays that of a full shoe."
-    positive = [bet for bet in story["bets"].values() if bet["positive_rounds"]]
-    if not positive:
-        return "No bet was ever positive in this shoe."
-    best = max(positive, key=lambda bet: bet["best_ev"])
-    rounds = sum(max(each["ev"].values()) > 0 for each in story["by_round"])
-    return (
-        f"Some bet was positive before {rounds} of {plural(len(story['by_round']), 'round')}. "
-        f"The best was {best['name']}, at {best['best_ev']:+.2%} before round {best['best_round']}."
-    )
+def with_its_interval(figure: float | None, form: Format) -> str:
+    return with_interval(figure, figure.interval if isinstance(figure, Estimate) else None, form)

@@ -28,7 +28,7 @@ class Past(NamedTuple):
 
 
 def every_round(past: Past, bet: str) -> Marks:
-    marks = np.zeros(past.ev.shape, dtype=bool)
+    marks = np.zeros(past.offered.shape, dtype=bool)
     if bet not in FOLLOWERS:
         marks[:, past.bets.index(bet)] = True
         return marks

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.int64]
 
-START, WON, LOST = 0, 1, -1
+WON, PUSHED, LOST = 1, 0, -1
+START = 0  # free to share a number with PUSHED, which a progression never hears
 FLAT, MARTINGALE, LADDER, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR = range(7)
 
 # Beyond any table's maximum. Holding stakes here keeps a long losing run from overflowing.

@@ -1,6 +1,8 @@
 """All that a user's strategy is shown. It holds one moment's facts and no way to the shoe."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from random import Random
 from typing import Any, NamedTuple
 
 from strategies.counts import true_count
@@ -15,26 +17,30 @@ class LastBet(NamedTuple):
 
     stakes: Mapping[str, float]
     profit: float
-    result: str  # "won", "lost" or "pushed", before any rebate
+    result: str  # "won", "lost" or "pushed": by the pay lines, whatever the rebate
 
 
-class Session:
+class TripFacts:
     """What stays the same from round to round of a trip."""
 
-    def __init__(self, bets: Sequence[str], decks: int, unit: float) -> None:
-        self.bets, self.decks, self.unit = bets, decks, unit
+    def __init__(self, bets: Sequence[str], decks: int, unit: float, first_shoe: int) -> None:
+        self.bets, self.decks, self.unit, self.first_shoe = bets, decks, unit, first_shoe
         self.memory: dict[Any, Any] = {}
         self.read_bankroll = False
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(f"view {self.first_shoe}")
 
 
 class View:
     """The past, as a round is about to start."""
 
-    __slots__ = ("_bankroll", "_cards", "_session", "last", "results", "round")
+    __slots__ = ("_bankroll", "_cards", "_trip", "last", "results", "round")
 
     def __init__(
         self,
-        session: Session,
+        trip: TripFacts,
         number: int,
         results: Sequence[str],
         bankroll: int,
@@ -42,7 +48,7 @@ class View:
         cards: bytes,
     ) -> None:
         """`bankroll` is in hundredths; `cards` packs evs, values and ranks as doubles, if known."""
-        self._session, self._bankroll, self._cards = session, bankroll, cards
+        self._trip, self._bankroll, self._cards = trip, bankroll, cards
         self.round = number
         """The coming round's number in its shoe, from 1."""
         self.results = results
@@ -52,22 +58,27 @@ class View:
 
     @property
     def unit(self) -> float:
-        return self._session.unit
+        return self._trip.unit
 
     @property
     def bankroll(self) -> float:
-        self._session.read_bankroll = True
+        self._trip.read_bankroll = True
         return self._bankroll / 100
 
     @property
     def memory(self) -> dict[Any, Any]:
         """The strategy's own notes. Each trip starts with none."""
-        return self._session.memory
+        return self._trip.memory
+
+    @property
+    def random(self) -> Random:
+        """The strategy's own random numbers, the same each time that this trip is played."""
+        return self._trip.random
 
     @property
     def ev(self) -> dict[str, float]:
         """Each bet's exact expected profit per unit."""
-        return dict(zip(self._session.bets, self._known(), strict=False))
+        return dict(zip(self._trip.bets, self._known(), strict=False))
 
     @property
     def unseen(self) -> list[int]:
@@ -80,8 +91,8 @@ class View:
         return dict(zip("A23456789TJQK", map(int, self._known()[-13:]), strict=True))
 
     def true_count(self, tags: Sequence[float]) -> float:
-        """The true count for ten tags, ace to ten."""
-        return float(true_count(self.unseen, self._session.decks, tags))
+        """The true count for ten tags (ace to ten) or thirteen (ace to king)."""
+        return float(true_count(self.unseen, self._trip.decks, tags, self._known()[-13:]))
 
     def _known(self) -> Sequence[float]:
         if not self._cards:

@@ -1,1 +1,1 @@
-"""Backtests, sweeps and studies over many shoes."""
+"""Strategies played over many shoes: backtests and sweeps, their figures and verdicts."""

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.results.backtest_charts import Course
+
 MOST_POINTS = 1000
 
 Points = dict[str, NDArray[Any]]
@@ -28,7 +30,10 @@ class Curve:
         self.points: Points = {name: np.zeros(1) for name in _RUNNING | _EXTREMES}
 
     def add_rounds(self, played: NDArray[np.void], stakes: NDArray[np.int64]) -> None:
-        totals = {name: np.cumsum(played[name]) for name in ("profit", "expected", "variance")}
+        totals = {
+            name: np.cumsum(played[name], dtype=np.float64)  # floats cannot overflow
+            for name in ("profit", "expected", "variance")
+        }
         extremes = {"low": totals["profit"], "high": totals["profit"], "stake": stakes}
         rounds = np.arange(1, len(played) + 1)
         self.extend({"round": rounds, "drawdown": played["drawdown"], **totals, **extremes})
@@ -46,3 +51,9 @@ class Curve:
             name: _EXTREMES[name].reduceat(series, starts) if name in _EXTREMES else series[ends]
             for name, series in joined.items()
         }
+
+    def course(self) -> Course:
+        money = {name: series / 100 for name, series in self.points.items()}
+        del money["round"], money["variance"]
+        spread = np.sqrt(self.points["variance"]) / 100
+        return Course(round=self.points["round"], spread=spread, **money)

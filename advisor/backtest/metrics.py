@@ -1,148 +1,197 @@
 """A strategy's figures. The terminal, the JSON and the page all show these same ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any
 
 import numpy as np
 
 from advisor.backtest.run import Contender
 from advisor.backtest.tally import Tally
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
-from advisor.ledger.kernel import NO_LIMIT, REASONS, STOPS
-from advisor.ledger.terms import Recorded
-
-Figures = dict[str, Any]
+from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
+from advisor.ledger.terms import RecordFacts
+from advisor.results.backtest import BetTotals, StoppedAt, StrategyFigures, Trips
+from advisor.results.backtest_notes import (
+    ENOUGH_SHOES,
+    ENOUGH_WINS,
+    StakesAdjusted,
+    StoppedEarly,
+    TripsEnded,
+)
+from advisor.results.base import Estimate
+from advisor.results.notes import Note
+from advisor.results.verdict import Verdict
 
 PERCENTILES = (5, 25, 50, 75, 95)
 
 
 @dataclass(frozen=True)
-class Pace:
-    rounds_an_hour: int = 80
-    risk: float = 0.05
+class Reporting:
+    """Settings that change figures, but not the play."""
+
+    rounds_per_hour: int = 80
+    risk: float = 0.05  # the share of trips that may run short with the bankroll needed
 
 
-def figures(contender: Contender, tally: Tally, record: Recorded, pace: Pace) -> Figures:
-    (plan, staking), moments, counts = contender, tally.moments, tally.counts
-    profit, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
+@dataclass(frozen=True)
+class Dealt:
+    """All that a strategy could have played."""
+
+    shoes: int
+    rounds: int
+    record: RecordFacts
+
+
+def figures(
+    contender: Contender, tally: Tally, verdict: Verdict, dealt: Dealt, reporting: Reporting
+) -> StrategyFigures:
+    (strategy, staking), moments, counts = contender, tally.moments, tally.counts
+    from_stakes, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
+    profit = from_stakes + counts["loss_rebate"]
     rounds, spread = int(moments["rounds"]), sqrt(moments["variance"])
-    found: Figures = {
-        "name": plan.spec,
-        "parameters": dict(plan.parameters),
-        "bets": tally.total("bets"),
-        "wagered": tally.total("wagered") / 100,
-        "profit": profit / 100,
-        "expected_profit": expected / 100,
-        "final_bankroll": (staking.bankroll * trips + profit) / (100 * trips),
-        "max_drawdown": tally.most["max_drawdown"] / 100,
-        "rounds_played": rounds,
-        "stopped_because": STOPS[tally.last_account["stopped"]] if trips == 1 else None,
-        "ruined": counts["ruined"] > 0,
-        "shoes_played": int(moments["shoes"]),
-        "wins": tally.total("wins"),
-        "standard_deviation": spread / 100,
-        "luck": (profit - expected) / spread if spread else None,
-        "bet_frequency": counts["rounds_bet"] / rounds if rounds else 0.0,
-        "largest_stake": tally.most["stake"] / 100,
-        "longest_losing_run": tally.most["longest_losing_run"],
-        "commission": counts["commission"] / 100,
-        "rebate": counts["rebate"] / 100,
-        "adjusted_stakes": {reason: counts[reason] for reason in REASONS if counts[reason]},
-        **_rates(tally, staking.unit, pace),
-        **_worth(tally),
-        "by_bet": _by_bet(tally),
-        "stopped_at": _stopped_at(tally, record) if trips == 1 else None,
-        "trips": _trips(tally, pace.risk) if trips > 1 else None,
-    }
-    return found
+    index, luck = _desirability_index(tally), verdict.luck
+    hourly = reporting.rounds_per_hour / staking.unit
+    return StrategyFigures(
+        name=strategy.spec,
+        parameters=dict(strategy.parameters),
+        bets=tally.total("bets"),
+        wins=counts["won"],
+        losses=counts["lost"],
+        pushes=counts["pushed"],
+        wagered=tally.total("wagered") / 100,
+        profit=profit / 100,
+        expected_profit=expected / 100,
+        final_bankroll=(staking.bankroll * trips + profit) / (100 * trips),
+        max_drawdown=tally.most["max_drawdown"] / 100,
+        rounds_played=rounds,
+        shoes_played=int(moments["shoes"]),
+        stopped_because=STOPS[tally.last_account["stopped"]] if trips == 1 else None,
+        stopped_at=_stopped_at(tally, dealt.record),
+        ruined=counts["ruined"] > 0,
+        standard_deviation=spread / 100,
+        luck=(from_stakes - expected) / spread if spread else None,
+        chance_of_worse=share_of(round(luck.worse * luck.players), luck.players)
+        if luck.players
+        else Estimate(luck.worse),
+        bet_frequency=counts["rounds_bet"] / rounds if rounds else 0.0,
+        largest_stake=tally.most["stake"] / 100,
+        longest_losing_run=tally.most["longest_losing_run"],
+        commission=counts["commission"] / 100,
+        rebate=counts["rebate"] / 100,
+        loss_rebate=counts["loss_rebate"] / 100,
+        adjusted_stakes={reason: counts[reason] for reason in REASONS if counts[reason]},
+        return_on_staked=_real_rate(tally, "staked", 1.0),
+        expected_return_on_staked=moments.ratio("expected", "staked"),
+        units_per_shoe=_real_rate(tally, "shoes", 1 / staking.unit),
+        expected_units_per_shoe=moments.ratio("expected", "shoes", 1 / staking.unit),
+        units_per_hour=_real_rate(tally, "rounds", hourly),
+        expected_units_per_hour=moments.ratio("expected", "rounds", hourly),
+        interval_unit="trip" if tally.detail.by_trip else "shoe",
+        desirability_index=index,
+        score=index**2 if index is not None and index > 0 else None,
+        n0=(1000 / index) ** 2 if index is not None and abs(index) > 1e-9 else None,
+        by_bet=_by_bet(tally),
+        trips=_trips(tally, reporting.risk) if trips > 1 else None,
+        small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
+        remarks=tuple(_remarks(tally, dealt)),
+        judgement=verdict,
+    )
 
 
-def _rates(tally: Tally, unit: int, pace: Pace) -> Figures:
-    moments, found, intervals = tally.moments, {}, {}
-    rates = {
-        "return_on_staked": ("staked", 1.0),
-        "units_per_shoe": ("shoes", 1 / unit),
-        "units_per_hour": ("rounds", pace.rounds_an_hour / unit),
-    }
-    for name, (per, times) in rates.items():
-        real = moments.ratio("profit", per, times)
-        if real is not None and real.error is not None:
-            # A sample that has not yet met the rare big win or loss understates the spread.
-            known = times * sqrt(moments["variance"]) / moments[per]
-            real = moments.with_interval(real.value, max(real.error, known))
-        for key, estimate in (
-            (name, real),
-            (f"expected_{name}", moments.ratio("expected", per, times)),
-        ):
-            found[key], intervals[key] = estimate, None if estimate is None else estimate.interval
-    unit_name = "trip" if tally.keeping.trips_are_units else "shoe"
-    return {**found, "intervals": intervals, "interval_unit": unit_name}
+def _real_rate(tally: Tally, per: str, times: float) -> Estimate | None:
+    moments = tally.moments
+    rate = moments.ratio("profit", per, times)
+    if rate is None or rate.error is None:
+        return rate
+    # A sample that has not yet met the rare big win or loss understates the spread.
+    known = times * sqrt(moments["variance"]) / moments[per]
+    return moments.with_interval(rate.value, max(rate.error, known))
 
 
-def _worth(tally: Tally) -> Figures:
+def _desirability_index(tally: Tally) -> float | None:
     moments = tally.moments
     if not moments["variance"]:
-        return dict.fromkeys(("desirability_index", "score", "n0"))
-    squares = moments["variance"] + tally.expected_squares
-    index = float(desirability(moments["expected"], squares, moments["rounds"]))
-    return {
-        "desirability_index": index,
-        "score": index**2 if index > 0 else None,
-        "n0": (1000 / index) ** 2 if abs(index) > 1e-9 else None,
-    }
-
-
-def _by_bet(tally: Tally) -> Figures:
-    return {
-        bet: {
-            "bets": sums["bets"],
-            "wagered": sums["wagered"] / 100,
-            "profit": sums["profit"] / 100,
-            "expected_profit": float(tally.expected_by_bet[column]) / 100,
-        }
-        for column, bet in enumerate(tally.bets)
-        if (sums := tally.of_bet(column))["bets"]
-    }
-
-
-def _stopped_at(tally: Tally, record: Recorded) -> Figures | None:
-    account = tally.last_account
-    if not account["stopped"]:
         return None
+    squares = moments["variance"] + tally.expected_squares
+    return float(desirability(moments["expected"], squares, moments["rounds"]))
+
+
+def _by_bet(tally: Tally) -> dict[str, BetTotals]:
     return {
-        "shoe": record.shoe_name(int(account["stopped_in_shoe"])),
-        "round": int(account["stopped_at_round"]),
-        "unpaid_stake": int(account["unpaid"]) / 100 or None,
+        bet: BetTotals(
+            bets=sums["bets"],
+            wagered=sums["wagered"] / 100,
+            profit=sums["profit"] / 100,
+            expected_profit=float(expected) / 100,
+        )
+        for bet, sums, expected in zip(tally.bets, tally.by_bet, tally.expected_by_bet, strict=True)
+        if sums["bets"]
     }
 
 
-def _trips(tally: Tally, risk: float) -> Figures:
+def _stopped_at(tally: Tally, record: RecordFacts) -> StoppedAt | None:
+    account = tally.last_account
+    if tally.counts["trips"] > 1 or not account["stopped"]:
+        return None
+    return StoppedAt(
+        shoe=record.shoe_name(int(account["stopped_in_shoe"])),
+        round=int(account["stopped_at_round"]),
+        unpaid_stake=int(account["unpaid"]) / 100 or None,
+    )
+
+
+def _trips(tally: Tally, risk: float) -> Trips:
     counts, trips = tally.counts, tally.counts["trips"]
-    found: Figures = {
-        "count": trips,
-        "ahead": counts["ahead"] / trips,
-        "ahead_interval": share_of(counts["ahead"], trips).interval,
-        "risk_of_ruin": counts["ruined"] / trips,
-        "risk_of_ruin_interval": share_of(counts["ruined"], trips).interval,
-        "stopped": {str(stop): counts[str(stop)] / trips for stop in STOPS[1:]},
-    }
-    if not tally.trips:
-        return found
-    each = np.concatenate(tally.trips)
-    finals = np.percentile(each["bankroll"], PERCENTILES, method="inverted_cdf") / 100
-    needed = np.sort(each["needed"])
+    percentiles = needed = None
+    if tally.trips:
+        each = np.concatenate(tally.trips)
+        finals = np.percentile(each["bankroll"], PERCENTILES, method="inverted_cdf") / 100
+        percentiles = dict(zip(map(str, PERCENTILES), finals.tolist(), strict=True))
+        if not tally.read_bankroll and trips * risk >= 1:
+            needed = _bankroll_needed(np.sort(each["needed"]), risk)
+    mean_profit = tally.trip_moments.ratio("profit", "trips", 1 / 100)
+    assert mean_profit is not None
+    return Trips(
+        count=trips,
+        ahead=share_of(counts["ahead"], trips),
+        risk_of_ruin=share_of(counts["ruined"], trips),
+        stopped={str(stop): counts[str(stop)] / trips for stop in STOPS[1:]},
+        mean_profit=mean_profit,
+        final_bankroll_percentiles=percentiles,
+        risk=risk,
+        bankroll_needed=needed,
+    )
 
-    def at(rank: int) -> float | None:
-        known = not tally.reads_bankroll and 0 <= rank < trips and needed[rank] < NO_LIMIT
-        return int(needed[rank]) / 100 if known and trips * risk >= 1 else None
 
-    middle, low, high = map(at, quantile_ranks(trips, 1 - risk))
-    return found | {
-        "final_bankroll_percentiles": dict(
-            zip(map(str, PERCENTILES), finals.tolist(), strict=True)
-        ),
-        "risk": risk,
-        "bankroll_needed": middle,
-        "bankroll_needed_interval": None if middle is None else [low, high],
-    }
+def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
+    middle, low, high = (
+        int(in_order[rank]) / 100
+        if 0 <= rank < len(in_order) and in_order[rank] < NO_LIMIT
+        else None
+        for rank in quantile_ranks(len(in_order), 1 - risk)
+    )
+    return None if middle is None else Estimate(middle, interval=(low, high))
+
+
+def _remarks(tally: Tally, dealt: Dealt) -> Iterator[Note]:
+    counts, account = tally.counts, tally.last_account
+    if stop := _stopped_at(tally, dealt.record):
+        # A round whose stake could not be paid was reached, but not played.
+        at = int(account["rounds"]) + (stop.unpaid_stake is not None)
+        yield StoppedEarly(
+            str(STOPS[account["stopped"]]),
+            at,
+            dealt.rounds,
+            stop.shoe,
+            stop.round,
+            int(account["bankroll"]) / 100,
+            stop.unpaid_stake,
+            more_shoes=tally.total("bets") > 0 and tally.moments["shoes"] < dealt.shoes,
+        )
+    elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:]):
+        ruined, others = counts["ruined"], (counts["stop_loss"], counts["win_goal"])
+        yield TripsEnded(counts["trips"], ruined, counts["short"] - ruined, *others)
+    for reason in REASONS:
+        if counts[reason]:
+            yield StakesAdjusted(reason, counts[reason])

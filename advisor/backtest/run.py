@@ -7,28 +7,30 @@ from uuid import uuid4
 
 import numpy as np
 
-from advisor.backtest.compiled import compiled_engine
-from advisor.backtest.tally import FAN_STEPS, Keeping, Tally
+from advisor.backtest.tally import FAN_STEPS, Detail, Tally
 from advisor.execution.sources import SHOES_A_BATCH, Source
 from advisor.execution.workers import Workers
+from advisor.game.settlement import Integers
 from advisor.game.table import Table
-from advisor.ledger.bettor import Bettor, Played, plain_engine
-from advisor.ledger.priced import Market, Priced
-from advisor.ledger.specs import Plan
-from advisor.ledger.terms import Recorded, Staking
+from advisor.ledger.bettor import Bettor, Played
+from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.ledger.terms import RecordFacts, Staking
+from advisor.staking.protocol import Seating, Strategy, pricer_for
 
 # From here on, loading the compiled loop is quicker than playing in plain Python.
-_ROUNDS_WORTH_COMPILING = 20_000
+ROUNDS_WORTH_COMPILING = 20_000
 # With fewer trips than this, shoes make the better independent unit.
 _ENOUGH_TRIPS = 30
-_BOTTOMLESS = 2**59
+_ENDLESS_BANKROLL = 2**59
 
-OnPlay = Callable[[int, Priced, Played, int], None]  # contender, rounds, their play, first trip
-Progress = Callable[[int], None]
+# Takes the contender's place in the job, some rounds, their play, and their first trip's number.
+OnPlay = Callable[[int, PricedRounds, Played, int], None]
+# Takes how many more shoes are done.
+Advance = Callable[[int], None]
 
 
 class Contender(NamedTuple):
-    plan: Plan
+    strategy: Strategy
     staking: Staking
 
 
@@ -36,137 +38,144 @@ class Contender(NamedTuple):
 class Job:
     table: Table
     contenders: Sequence[Contender]
-    record: Recorded = field(default_factory=Recorded)
+    record: RecordFacts = field(default_factory=RecordFacts)
     left_out: frozenset[str] = frozenset()  # bets that the record cannot settle
-    trip_shoes: int | None = None
-    each_trip: bool = True
+    trip_shoes: int | None = None  # None for one trip
+    each_trip: bool = True  # whether to keep every trip's ending
     charts: bool = False
-    # Set by `run`:
-    first_shoe: int = 0
-    keeping: Keeping = field(default_factory=Keeping)
-    compiled: bool = False
-    token: str = ""
+
+    def pricer(self, *, compiled: bool = False) -> RoundPricer:
+        strategies = [each.strategy for each in self.contenders]
+        return pricer_for(self.table, strategies, self.left_out, compiled=compiled)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """A job, and what follows from the shoes that it is run on."""
+
+    job: Job
+    trip_shoes: int
+    first_shoe: int
+    detail: Detail
+    compiled: bool
+    token: str  # tells a worker whether it has met this job before
 
 
 @dataclass
-class Outcome:
-    rounds: int
-    tallies: list[Tally]
+class Tallied:
+    rounds: int  # in the shoes, played or not
+    tallies: list[Tally]  # one a contender
 
 
 def run(
     job: Job,
     source: Source,
     workers: Workers,
-    progress: Progress = lambda shoes: None,
+    advance: Advance = lambda shoes: None,
     on_play: OnPlay | None = None,
-) -> Outcome:
+) -> Tallied:
     """Many trips are shared out whole. One trip is played in order, so workers only price it."""
-    job = _planned(job, source)
-    assert job.trip_shoes is not None
-    total: Outcome | None = None
-    for outcome in _parts(job, source, workers, progress, on_play):
-        if total is None:
-            total = outcome
-            continue
-        total.rounds += outcome.rounds
-        for tally, later in zip(total.tallies, outcome.tallies, strict=True):
+    parts = _parts(_planned(job, source), source, workers, advance, on_play)
+    total = next(parts)
+    for part in parts:
+        total.rounds += part.rounds
+        for tally, later in zip(total.tallies, part.tallies, strict=True):
             tally.merge(later)
-    assert total is not None
     return total
 
 
-def _planned(job: Job, source: Source) -> Job:
+def _planned(job: Job, source: Source) -> _Plan:
     trip_shoes = min(job.trip_shoes or len(source), len(source))
     trips, rounds_a_shoe = -(-len(source) // trip_shoes), source.rounds_a_shoe(job.table)
     stride = -(-round(trip_shoes * rounds_a_shoe) // FAN_STEPS) if job.charts and trips > 1 else 0
-    return replace(
+    by_trip = trips >= _ENOUGH_TRIPS or any(each.staking.loss_rebate for each in job.contenders)
+    return _Plan(
         job,
-        trip_shoes=trip_shoes,
-        first_shoe=source.first,
-        keeping=Keeping(trips >= _ENOUGH_TRIPS, job.each_trip and trips > 1, job.charts, stride),
-        compiled=len(source) * rounds_a_shoe * len(job.contenders) > _ROUNDS_WORTH_COMPILING,
+        trip_shoes,
+        source.first,
+        Detail(by_trip, job.each_trip and trips > 1, job.charts, stride),
+        compiled=len(source) * rounds_a_shoe * len(job.contenders) > ROUNDS_WORTH_COMPILING,
         token=uuid4().hex,
     )
 
 
 def _parts(
-    job: Job, source: Source, workers: Workers, progress: Progress, on_play: OnPlay | None
-) -> Iterator[Outcome]:
-    assert job.trip_shoes is not None
-    if workers.submit and on_play is None and len(source) >= job.trip_shoes * 2:
-        outcomes = workers.map(_play_part, ((job, part) for part in source.tasks(job.trip_shoes)))
-        for part, outcome in zip(source.tasks(job.trip_shoes), outcomes, strict=True):
-            progress(len(part))
-            yield outcome
+    plan: _Plan, source: Source, workers: Workers, advance: Advance, on_play: OnPlay | None
+) -> Iterator[Tallied]:
+    if workers.submit and on_play is None and len(source) >= plan.trip_shoes * 2:
+        done = workers.map(_play_part, ((plan, part) for part in source.tasks(plan.trip_shoes)))
+        for part, tallied in zip(source.tasks(plan.trip_shoes), done, strict=True):
+            advance(len(part))
+            yield tallied
     else:
-        for part in source.tasks(job.trip_shoes):
-            yield _play_part(job, part, workers, progress, on_play)
+        for part in source.tasks(plan.trip_shoes):
+            yield _play_part(plan, part, workers, advance, on_play)
 
 
-_markets: dict[str, Market] = {}
+_latest_pricer: tuple[str, RoundPricer] | None = None
 
 
-def _market(job: Job) -> Market:
+def _pricer(plan: _Plan) -> RoundPricer:
     """Built once for each job in each process."""
-    if job.token not in _markets:
-        _markets.clear()
-        plans = [each.plan for each in job.contenders]
-        _markets[job.token] = Market(job.table, plans, job.left_out, compiled=job.compiled)
-    return _markets[job.token]
+    global _latest_pricer
+    latest = _latest_pricer
+    if latest is None or latest[0] != plan.token:
+        latest = _latest_pricer = plan.token, plan.job.pricer(compiled=plan.compiled)
+    return latest[1]
 
 
-def _price(job: Job, batch: Source, needed: bool) -> Priced | int:
+def _price(plan: _Plan, batch: Source, needed: bool) -> PricedRounds | int:
     """The priced rounds or, once nobody is playing, just how many there are."""
-    rounds = batch.rounds(job.table)
-    return _market(job).price(rounds) if needed else len(rounds)
+    rounds = batch.rounds(plan.job.table)
+    return _pricer(plan).price(rounds) if needed else len(rounds)
 
 
 class _Seat:
-    """A contender at the table, and where wanted its twin, who never runs short of money."""
+    """A contender at the table, with its tally."""
 
-    def __init__(self, job: Job, contender: Contender) -> None:
-        market, (plan, staking) = _market(job), contender
-        engine = compiled_engine if job.compiled else plain_engine
-        self.bettor = Bettor(plan, market, staking, job.record, engine)
-        self.tally = Tally(market.ids, staking.bankroll, job.keeping)
-        self.twin = None
-        if job.keeping.each_trip and not plan.file and not plan.is_kelly:
-            self.twin = Bettor(
-                plan, market, replace(staking, bankroll=_BOTTOMLESS), job.record, engine
-            )
+    def __init__(self, plan: _Plan, contender: Contender) -> None:
+        pricer, (strategy, staking) = _pricer(plan), contender
+        seating = Seating(pricer, staking.unit, plan.job.record)
+        self.bettor = Bettor(strategy.staker(seating), pricer, staking)
+        self.tally = Tally(pricer.ids, staking, plan.detail)
+        # The same play with no end of money shows what bankroll each trip would have needed.
+        self._never_short = None
+        traits = strategy.traits
+        if plan.detail.each_trip and not (traits.runs_user_code or traits.reads_bankroll):
+            endless = replace(staking, bankroll=_ENDLESS_BANKROLL)
+            self._never_short = Bettor(strategy.staker(seating), pricer, endless)
 
-    def play(self, priced: Priced, trip: np.ndarray, *, trip_ends: bool) -> Played:
+    def play(self, priced: PricedRounds, trip: Integers, *, trip_ends: bool) -> Played:
         played = self.bettor.play(priced, trip)
-        if self.twin:
-            played.accounts["needed"] = self.twin.play(priced, trip).accounts["needed"]
-        self.tally.add(priced, played, int(trip[0]), trip_ends=trip_ends)
-        self.tally.reads_bankroll = self.bettor.policy.reads_bankroll
+        if self._never_short:
+            unlimited = self._never_short.play(priced, trip, valued=False)
+            played.accounts["needed"] = unlimited.accounts["needed"]
+        self.tally.add(self.bettor.pricer, priced, played, int(trip[0]), trip_ends=trip_ends)
+        self.tally.read_bankroll = self.bettor.staker.read_bankroll
         return played
 
 
 def _play_part(
-    job: Job,
+    plan: _Plan,
     part: Source,
     workers: Workers | None = None,
-    progress: Progress = lambda shoes: None,
+    advance: Advance = lambda shoes: None,
     on_play: OnPlay | None = None,
-) -> Outcome:
+) -> Tallied:
     """Play whole trips."""
-    assert job.trip_shoes is not None
-    seats = [_Seat(job, contender) for contender in job.contenders]
-    may_end_early = len(part) <= job.trip_shoes and job.keeping == Keeping(curve=job.charts)
+    seats = [_Seat(plan, contender) for contender in plan.job.contenders]
+    may_end_early = len(part) <= plan.trip_shoes and plan.detail == Detail(curve=plan.job.charts)
     rounds, over = 0, False
 
-    def tasks() -> Iterable[tuple[Job, Source, bool]]:
-        return ((job, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
+    def tasks() -> Iterable[tuple[_Plan, Source, bool]]:
+        return ((plan, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
 
     priced_batches = (workers or Workers()).map(_price, tasks())
     for batch, priced in zip(part.pieces(SHOES_A_BATCH), priced_batches, strict=True):
         rounds += priced if isinstance(priced, int) else len(priced)
-        if isinstance(priced, Priced) and not over:
-            trip = (priced.shoe - job.first_shoe) // job.trip_shoes
-            ends = batch.stop == part.stop or (batch.stop - job.first_shoe) % job.trip_shoes == 0
+        if isinstance(priced, PricedRounds) and not over:
+            trip = (priced.shoe - plan.first_shoe) // plan.trip_shoes
+            ends = batch.stop == part.stop or (batch.stop - plan.first_shoe) % plan.trip_shoes == 0
             for index, seat in enumerate(seats):
                 played = seat.play(priced, trip, trip_ends=ends)
                 if on_play:
@@ -175,5 +184,5 @@ def _play_part(
                 over = True
                 for seat in seats:
                     seat.tally.add_trips(np.array([seat.bettor.account]))
-        progress(len(batch))
-    return Outcome(rounds, [seat.tally for seat in seats])
+        advance(len(batch))
+    return Tallied(rounds, [seat.tally for seat in seats])

@@ -2,114 +2,153 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Self
+from fractions import Fraction
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.backtest.curve import Curve
 from advisor.execution.statistics import Moments
-from advisor.game.settlement import Records
+from advisor.game.settlement import RESULTS, Integers, Records, exact_sum
 from advisor.ledger.bettor import Played
-from advisor.ledger.kernel import ACCOUNT, REASONS, SHORT, STOPS
-from advisor.ledger.priced import Priced
+from advisor.ledger.layout import ACCOUNT, REASONS, SHORT, STOPS
+from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.ledger.stake_groups import StakeGroups
+from advisor.ledger.terms import Staking
 
 FAN_TRIPS = 2000
 FAN_STEPS = 50
 
 TRIP = np.dtype([("bankroll", "i8"), ("needed", "i8"), ("rounds", "i8"), ("ruined", "?")])
-_UNIT = ("shoes", "rounds", "staked", "profit", "expected", "variance")
-_BY_BET = ("bets", "wagered", "profit", "wins")
+# Summed for each shoe or trip. `worth` is expected profit with any loss rebate.
+_SUMS = ("shoes", "rounds", "staked", "profit", "expected", "variance", "worth")
+_STAKED, _PROFIT, _EXPECTED = map(_SUMS.index, ("staked", "profit", "expected"))
 
 
 @dataclass(frozen=True)
-class Keeping:
-    """How much to keep."""
+class Detail:
+    """How much a tally keeps."""
 
-    trips_are_units: bool = False  # or else shoes are the independent units
-    each_trip: bool = False
+    by_trip: bool = False  # whether intervals take trips as independent, or else shoes
+    each_trip: bool = False  # every trip's ending
     curve: bool = False
     fan_stride: int = 0  # rounds between the points of a trip's path; 0 for no paths
 
 
+def loss_rebates(profits: Integers, share: Fraction) -> Integers:
+    """What each trip gets back, rounded down to a hundredth."""
+    # Dividing first keeps the product inside 64 bits.
+    whole, rest = np.divmod(np.maximum(-profits, 0), share.denominator)
+    return np.asarray(whole * share.numerator + rest * share.numerator // share.denominator)
+
+
 class Tally:
-    def __init__(self, bets: tuple[str, ...], bankroll: int, keeping: Keeping) -> None:
-        self.bets, self.bankroll, self.keeping = bets, bankroll, keeping
+    """Money is in hundredths, and summed in Python's integers, which cannot overflow."""
+
+    def __init__(self, bets: tuple[str, ...], staking: Staking, detail: Detail) -> None:
+        self.bets, self.staking, self.detail = bets, staking, detail
         self.counts: Counter[str] = Counter()
         self.most: Counter[str] = Counter()
-        self.by_bet = np.zeros((len(_BY_BET), len(bets)), dtype=object)
+        self.by_bet: list[Counter[str]] = [Counter() for _ in bets]  # bets, wagered and profit
         self.expected_by_bet = np.zeros(len(bets))
-        self.expected_squares = 0.0
-        self.moments = Moments.of({name: np.zeros(0) for name in _UNIT})
+        self.expected_squares = 0.0  # of each round's expected profit
+        self.largest_worth = 0.0  # of one shoe or trip, either way from zero
+        self.moments = Moments.of({name: np.zeros(0) for name in _SUMS})
+        self.trip_moments = Moments.of({"trips": np.zeros(0), "profit": np.zeros(0)})
+        self.stake_groups = StakeGroups.none(len(bets))
         self.last_account = np.zeros(1, ACCOUNT)[0]
-        self.reads_bankroll = False
+        self.read_bankroll = False
         self.trips: list[Records] = []
         self.curve = Curve()
         self.paths: dict[int, NDArray[np.float64]] = {}  # bankrolls at each stride, by trip
-        self._open_unit = np.zeros((len(_UNIT), 0))
+        self._unfinished_trip = np.zeros((len(_SUMS) - 1, 0))
 
-    def add(self, priced: Priced, played: Played, first_trip: int, *, trip_ends: bool) -> None:
+    def add(
+        self,
+        pricer: RoundPricer,
+        priced: PricedRounds,
+        played: Played,
+        first_trip: int,
+        *,
+        trip_ends: bool,
+    ) -> None:
         """`trip_ends` says whether the last row of `priced` is the last of its trip."""
         log, entries = played.rounds, played.entries
-        self._add_stakes(entries)
+        if len(entries):
+            self._add_stakes(entries)
+            self.stake_groups += StakeGroups.of(pricer, played)
         self.counts.update(dict(zip(REASONS, played.reasons.tolist(), strict=True)))
+        expected = log["expected"].copy()
         self.counts["rounds_bet"] += int(np.count_nonzero(log["staked"]))
-        self.expected_squares += float(log["expected"] @ log["expected"])
-        self._add_units(priced, played, trip_ends=trip_ends)
+        self.counts["rounds_expected_to_lose"] += int(np.count_nonzero(expected < 0))
+        self.expected_squares += float(expected @ expected)
+        self._add_moments(priced, played, trip_ends=trip_ends)
         self.add_trips(played.accounts if trip_ends else played.accounts[:-1])
-        if self.keeping.curve:
+        if self.detail.curve:
             stakes, live = np.zeros(len(log), np.int64), log["age"] > 0
             np.maximum.at(stakes, entries["row"], entries["stake"])
             self.curve.add_rounds(*((log, stakes) if live.all() else (log[live], stakes[live])))
-        if (stride := self.keeping.fan_stride) and first_trip < FAN_TRIPS:
+        if (stride := self.detail.fan_stride) and first_trip < FAN_TRIPS:
             self._add_paths(played, first_trip, stride)
 
     def _add_stakes(self, entries: Records) -> None:
-        if not len(entries):
-            return
         bet, stake, profit = (entries[name].copy() for name in ("bet", "stake", "profit"))
-        expected, rebate = entries["expected"].copy(), entries["rebate"].copy()
-        for column in np.flatnonzero(np.bincount(bet)):
-            own = bet == column
-            sums = own.sum(), stake @ own, profit @ own, np.count_nonzero(own & (profit > rebate))
-            self.by_bet[:, column] += list(map(int, sums))
-        self.expected_by_bet += np.bincount(bet, expected, len(self.bets))
-        self.counts["commission"] += int(entries["commission"].sum())
-        self.counts["rebate"] += int(rebate.sum())
-        self.counts["positive_stakes"] += int(np.count_nonzero(expected > 0))
+        for column, bets in enumerate(np.bincount(bet).tolist()):
+            if bets:
+                own = slice(None) if bets == len(bet) else np.flatnonzero(bet == column)
+                money = {"wagered": exact_sum(stake[own]), "profit": exact_sum(profit[own])}
+                self.by_bet[column].update(money, bets=bets)
+        self.expected_by_bet += np.bincount(bet, entries["expected"], len(self.bets))
+        for result, stakes in enumerate(np.bincount(entries["result"] + 1).tolist(), -1):
+            self.counts[RESULTS[result]] += stakes
+        for name in ("commission", "rebate"):
+            self.counts[name] += exact_sum(entries[name].copy())
         self.most["stake"] = max(self.most["stake"], int(stake.max()))
 
-    def _add_units(self, priced: Priced, played: Played, *, trip_ends: bool) -> None:
+    def _add_moments(self, priced: PricedRounds, played: Played, *, trip_ends: bool) -> None:
         log, starts = played.rounds, priced.shoe_starts
         rounds = np.add.reduceat(log["age"] > 0, starts, dtype=np.int64)
-        sums = [np.add.reduceat(log[name], starts) for name in _UNIT[2:]]
-        units = np.array([rounds > 0, rounds, *sums], np.float64)
-        if self.keeping.trips_are_units:
+        money = [np.add.reduceat(log[name], starts) for name in _SUMS[_STAKED:-1]]
+        sums = np.array([rounds > 0, rounds, *money], np.float64)
+        if self.detail.by_trip:
             trip_starts = np.flatnonzero(np.diff(played.trip[starts], prepend=-1))
-            units = np.add.reduceat(units, trip_starts, axis=1)
-            units[:, 0] += self._open_unit.sum(axis=1)
-            units, self._open_unit = np.split(units, [units.shape[1] - (not trip_ends)], axis=1)
-        self.moments += Moments.of(dict(zip(_UNIT, units[:, units[0] > 0], strict=True)))
+            sums = np.add.reduceat(sums, trip_starts, axis=1)
+            sums[:, 0] += self._unfinished_trip.sum(axis=1)
+            finished = sums.shape[1] if trip_ends else sums.shape[1] - 1
+            sums, self._unfinished_trip = np.split(sums, [finished], axis=1)
+        sums = sums[:, sums[0] > 0]
+        # There is a loss rebate only where these sums are by trip.
+        rebates = loss_rebates(sums[_PROFIT].astype(np.int64), self.staking.loss_rebate)
+        sums[_PROFIT] += rebates
+        worth = sums[_EXPECTED] + rebates
+        self.moments += Moments.of(dict(zip(_SUMS, [*sums, worth], strict=True)))
+        self.largest_worth = max(self.largest_worth, float(np.abs(worth).max(initial=0)))
+        self.counts["units_with_a_stake"] += int(np.count_nonzero(sums[_STAKED]))
 
     def add_trips(self, accounts: Records) -> None:
         """Trips that are over."""
         if not len(accounts):
             return
-        final = accounts["bankroll"]
-        ruined = (accounts["stopped"] == SHORT) & (final < self.bankroll)
+        profits = accounts["bankroll"] - self.staking.bankroll
+        rebates = loss_rebates(profits, self.staking.loss_rebate)
+        ruined = (accounts["stopped"] == SHORT) & (profits < 0)
         stops = np.bincount(accounts["stopped"], minlength=len(STOPS)).tolist()
         self.counts.update(dict(zip(map(str, STOPS[1:]), stops[1:], strict=True)))
         self.counts["trips"] += len(accounts)
         self.counts["ruined"] += int(ruined.sum())
-        self.counts["ahead"] += int((final > self.bankroll).sum())
+        self.counts["ahead"] += int((profits > 0).sum())
+        self.counts["loss_rebate"] += exact_sum(rebates)
+        self.trip_moments += Moments.of(
+            {"trips": np.ones(len(profits)), "profit": profits + rebates}
+        )
         for name in ("max_drawdown", "longest_losing_run"):
             self.most[name] = max(self.most[name], int(accounts[name].max()))
         self.last_account = accounts[-1:].copy()[0]
-        if self.keeping.each_trip:
+        if self.detail.each_trip:
             trips = np.empty(len(accounts), TRIP)
-            for name in ("bankroll", "needed", "rounds"):
-                trips[name] = accounts[name]
-            trips["ruined"] = ruined
+            trips["bankroll"], trips["ruined"] = accounts["bankroll"] + rebates, ruined
+            trips["needed"], trips["rounds"] = accounts["needed"], accounts["rounds"]
             self.trips.append(trips)
 
     def _add_paths(self, played: Played, first_trip: int, stride: int) -> None:
@@ -118,26 +157,27 @@ class Tally:
         for trip in range(min(len(played.accounts), FAN_TRIPS - first_trip)):
             path = self.paths.setdefault(first_trip + trip, np.full(FAN_STEPS + 1, np.nan))
             own = rows[slice(*np.searchsorted(played.trip[rows], (trip, trip + 1)))]
-            path[0], path[-1] = self.bankroll, played.accounts[trip]["bankroll"]
+            path[0], path[-1] = self.staking.bankroll, played.accounts[trip]["bankroll"]
             path[age[own] // stride] = played.rounds["bankroll"][own]
 
     def merge(self, later: Self) -> None:
         self.counts.update(later.counts)
         self.most |= later.most
-        self.by_bet += later.by_bet
+        for sums, more in zip(self.by_bet, later.by_bet, strict=True):
+            sums.update(more)
         self.expected_by_bet += later.expected_by_bet
         self.expected_squares += later.expected_squares
+        self.largest_worth = max(self.largest_worth, later.largest_worth)
         self.moments += later.moments
+        self.trip_moments += later.trip_moments
+        self.stake_groups += later.stake_groups
         self.last_account = later.last_account
-        self.reads_bankroll |= later.reads_bankroll
+        self.read_bankroll |= later.read_bankroll
         self.trips += later.trips
         self.paths |= later.paths
-        if self.keeping.curve:
+        if self.detail.curve:
             self.curve.extend(later.curve.points)
 
     def total(self, name: str) -> int:
-        """One of `bets`, `wagered`, `profit` and `wins`, over all bets."""
-        return int(self.by_bet[_BY_BET.index(name)].sum())
-
-    def of_bet(self, column: int) -> dict[str, Any]:
-        return dict(zip(_BY_BET, self.by_bet[:, column], strict=True))
+        """`bets`, `wagered` or `profit`, over all bets. No loss rebate is in this profit."""
+        return sum(sums[name] for sums in self.by_bet)

@@ -1,86 +1,146 @@
-"""A strategy's figures in plain sentences. Only expected profit can show an edge."""
+"""The decision behind a strategy's verdict. docs/verdicts.md gives it with its error rates."""
 
-from advisor.backtest.metrics import Figures
-from advisor.game.shoe import Shoe
-from advisor.game.table import Table
-from advisor.ledger.specs import Plan
-from advisor.odds.prices import price
-from advisor.text import counted
+from dataclasses import replace
 
-ENOUGH_SHOES = 1000
-_ENOUGH_WINS = 30
+import numpy as np
 
-_ADJUSTMENTS = {
-    "capped_at_maximum": "capped at the bet's maximum",
-    "rounded_to_step": "rounded down to the table's step",
-    "capped_at_share_of_main": "capped at a share of the main bet",
-    "capped_at_table_maximum": "capped at the table's maximum",
-    "below_minimum": "not placed, being under the bet's minimum "
-    "(a progression moves on all the same; raise --unit)",
-    "below_table_minimum": "not placed, being under the table's minimum",
-    "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
-    "closed": "refused after the bet closed",
-    "all_in": "cut to the money left",
-    "progression_reset": "sent back to the progression's start for want of money",
-    "not_settled": "handed back, as the record could not settle them",
-}
+from advisor.backtest.replay import follows_results
+from advisor.backtest.run import Contender
+from advisor.backtest.tally import Tally
+from advisor.execution.statistics import Moments
+from advisor.game.settlement import Integers
+from advisor.ledger.layout import REASONS
+from advisor.ledger.luck import luck_of
+from advisor.ledger.priced import RoundPricer
+from advisor.ledger.stake_groups import ROUNDS
+from advisor.results.luck import Luck
+from advisor.results.verdict import Ruling, Verdict
+
+# The test's nominal chance of a false edge. It is set below the 2.5% that is promised, because
+# Student's t is only approximate for sums as lopsided as these.
+_FALSE_EDGE = 0.01
+_FEWEST_WITH_A_STAKE = 10  # shoes or trips
 
 
-def verdict(found: Figures, plan: Plan, table: Table, positive_stakes: int) -> tuple[str, bool]:
-    """The sentence, and whether the strategy has an edge."""
-    profit, expected = found["profit"], round(found["expected_profit"], 2)
-    if not found["bets"]:
-        stopped, refused = found["stopped_because"], found["adjusted_stakes"]
-        why = "the table refused every stake" if refused else "its moment never came"
-        return f"Made no bet: {'the bankroll could not pay the first' if stopped else why}.", False
-    real = f"{'Won' if profit > 0 else 'Lost'} {abs(profit):,.2f}" if profit else "Broke even"
-    joint = "but" if (profit > 0) != (expected > 0) or not profit else "and"
-    due = f"{'win' if expected > 0 else 'lose'} {abs(expected):,.2f}" if expected else "break even"
-    facts = f"{real}, {joint} was expected to {due}"
-    if expected <= 0:
-        luck = found["luck"] or 0
-        help_ = ", with bad luck" if luck < -1 else ", softened by luck" if luck > 1 else ""
-        return (
-            f"{facts}: {'luck' if profit >= 0 or not expected else 'the house edge' + help_}.",
-            False,
-        )
-    if plan.file is None and not plan.reads_cards:
-        off_the_top = price(Shoe(table.decks), table).bets
-        if all(off_the_top[bet].ev > 0 for bet in plan.named_bets):
-            return f"{facts}: the table's terms give the edge, not the staking.", True
-        return f"{facts} on these cards: an accident of timing, not an edge.", False
-    interval = found["intervals"]["expected_units_per_shoe"]
-    if positive_stakes < found["bets"] and not (interval and interval[0] > 0):
-        return f"{facts} on these cards: too few shoes to call it an edge.", False
-    size = f"{found['expected_units_per_shoe']:.2g} units a shoe"
-    return f"{facts}: a real edge of about {size}{', hidden by bad luck' * (profit <= 0)}.", True
+def judge(
+    contender: Contender,
+    tally: Tally,
+    pricer: RoundPricer,
+    others: Integers | None,
+    *,
+    is_recorded: bool,
+    is_doubtful: bool,
+) -> Verdict:
+    """`others` are the profits of other players with the same system, if they were simulated."""
+    luck = _luck(contender, tally, pricer, others)
+    ruling = _ruling(contender, tally, pricer, luck, is_doubtful)
+    moments, rebate = tally.moments, tally.counts["loss_rebate"]
+    edge = moments.ratio("worth", "shoes", 1 / contender.staking.unit)
+    if ruling is Ruling.EDGE_IN_LOSS_REBATE:
+        edge = moments.estimate(lambda sums: sums["worth"] / moments.units / 100)
+    return Verdict(
+        ruling,
+        (tally.total("profit") + rebate) / 100,
+        moments["expected"] / 100,
+        luck,
+        rebate / 100,
+        edge,
+        follows_results(contender, tally),
+        contender.strategy.traits.runs_user_code,
+        is_recorded,
+    )
 
 
-def remarks(found: Figures, shoes: int, rounds: int) -> list[str]:
-    """What else a reader must know of this strategy's run."""
-    said = [
-        f"{counted(count, 'stake')} {_ADJUSTMENTS[reason]}."
-        for reason, count in found["adjusted_stakes"].items()
-    ]
-    if stop := found["stopped_at"]:
-        at, why = (
-            found["rounds_played"],
-            f"it reached its {found['stopped_because'].replace('_', ' ')}",
-        )
-        if stop["unpaid_stake"]:
-            at += 1
-            why = (
-                f"{found['final_bankroll']:,.2f} could not pay a stake of "
-                f"{stop['unpaid_stake']:,.2f}"
-            )
-        fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."
-        where = f"round {at:,} of {rounds:,} (shoe {stop['shoe']}, round {stop['round']})"
-        said.insert(0, f"Stopped at {where}: {why}.{fix * (shoes > 1 and 1 < at < rounds)}")
-    if found["bets"] and shoes >= ENOUGH_SHOES and is_small_sample(found):
-        basis = f"{counted(found['shoes_played'], 'shoe')} played, {counted(found['wins'], 'win')}"
-        said.append(f"The sample is small ({basis}), so its intervals are rough.")
-    return said
+def _ruling(
+    contender: Contender, tally: Tally, pricer: RoundPricer, luck: Luck, is_doubtful: bool
+) -> Ruling:
+    traits, counts, moments = contender.strategy.traits, tally.counts, tally.moments
+    if not tally.total("bets"):
+        if counts["short"]:
+            return Ruling.COULD_NOT_PAY
+        return Ruling.REFUSED if any(counts[reason] for reason in REASONS) else Ruling.NEVER_BET
+    if luck.beyond_luck:
+        return Ruling.BEYOND_LUCK
+    if is_doubtful:
+        return Ruling.DOUBTFUL_RECORD
+    if traits.is_blind and _terms_favour_every_bet(contender, pricer):
+        return Ruling.EDGE_IN_TERMS
+    if moments["worth"] <= 0:
+        return Ruling.NO_EDGE
+    if traits.only_when_positive and not counts["rounds_expected_to_lose"]:
+        return Ruling.EDGE
+    stakes_can_win = moments["expected"] > 0 and (
+        not traits.is_blind or _worth_from_a_full_shoe(tally, pricer) > 0
+    )
+    if not stakes_can_win and not counts["loss_rebate"]:
+        return Ruling.ACCIDENT
+    if not _data_show_an_edge(tally, stakes_can_jump=traits.follows_results):
+        return Ruling.UNPROVEN
+    if not stakes_can_win:
+        return Ruling.EDGE_IN_LOSS_REBATE
+    return Ruling.EDGE_IN_TERMS if traits.is_blind else Ruling.EDGE
 
 
-def is_small_sample(found: Figures) -> bool:
-    return bool(found["shoes_played"] < ENOUGH_SHOES or found["wins"] < _ENOUGH_WINS)
+def _data_show_an_edge(tally: Tally, *, stakes_can_jump: bool) -> bool:
+    """A one-sided t test on what each shoe or trip was expected to win.
+
+    Where stakes can jump, a small sample may have missed the rare shoe that costs most. So one
+    more is added to it, as bad as the most extreme that was seen.
+    """
+    from scipy.special import stdtrit
+
+    if tally.counts["units_with_a_stake"] < _FEWEST_WITH_A_STAKE:
+        return False
+    moments = tally.moments
+    if stakes_can_jump:
+        nothing = {name: np.zeros(1) for name in moments.names}
+        moments += Moments.of(nothing | {"worth": np.array([-tally.largest_worth])})
+    worth = moments.estimate(lambda sums: sums["worth"])
+    assert worth is not None and worth.error is not None
+    return bool(worth > stdtrit(moments.units - 1, 1 - _FALSE_EDGE) * worth.error)
+
+
+def _terms_favour_every_bet(contender: Contender, pricer: RoundPricer) -> bool:
+    """Whether one unit on each bet that it may place is expected to win from a full shoe."""
+    own = contender.strategy.bets(pricer.table)
+    stakes = np.eye(len(pricer.ids), dtype=np.int64) * contender.staking.unit
+    return all(
+        _full_shoe_mean(pricer, stakes[column]) > 0
+        for column, bet in enumerate(pricer.ids)
+        if bet in own
+    )
+
+
+def _worth_from_a_full_shoe(tally: Tally, pricer: RoundPricer) -> float:
+    groups = tally.stake_groups
+    return sum(
+        float(rounds) * _full_shoe_mean(pricer, groups.stakes(group))
+        for group, rounds in enumerate(groups.sums[:, ROUNDS])
+    )
+
+
+def _full_shoe_mean(pricer: RoundPricer, stakes: Integers) -> float:
+    profits, chances = pricer.full_shoe_profits(stakes)
+    return round(float(profits @ chances), 9)
+
+
+def _luck(contender: Contender, tally: Tally, pricer: RoundPricer, others: Integers | None) -> Luck:
+    profit, moments = tally.total("profit"), tally.moments
+    luck = luck_of(
+        tally.stake_groups,
+        pricer,
+        profit,
+        moments["expected"],
+        moments["variance"],
+        stakes_follow_results=follows_results(contender, tally),
+    )
+    if others is None:
+        return luck
+    worse, better = int((others <= profit).sum()), int((others >= profit).sum())
+    if not (worse and better) and min(luck.worse, luck.better) < 1 / len(others):
+        return luck  # rarer than so few players can measure
+    # The player being judged is one of them.
+    players = len(others) + 1
+    return replace(
+        luck, worse=(worse + 1) / players, better=(better + 1) / players, players=players
+    )

@@ -25,7 +25,7 @@ def demo(page: PageOptions) -> None:
 
     from advisor.cli.backtest import backtest
 
-    path = page.path("demo", [], as_json=False)
+    path = page.path("demo", as_json=False)
     output.say("1. A shoe, priced exactly before every round", "bold")
     table = _replay(SAMPLES / "simulated-chosen-shoe.csv")
     output.say(_rarity(table), "dim")
@@ -44,12 +44,13 @@ def demo(page: PageOptions) -> None:
 
 
 def _replay(path: Path) -> Table:
+    from advisor.api.shoes import sample_of
     from advisor.game.states import States
     from advisor.odds.prices import price
     from advisor.odds.summary import headline, percent
 
-    data, table, _ = ShoeOptions().load([str(path)], FileOptions(), TableOptions())
-    rounds = data.source.rounds(table)
+    sample = sample_of(path, {})
+    table, rounds = sample.table, sample.source.rounds(sample.table)
     states = States.before(rounds, table.decks)
     prices = [price(states.shoe(row), table) for row in range(len(rounds))]
     stop = next(row for row, each in enumerate(prices) if "tie" in each.alerts())

@@ -98,10 +98,17 @@ class TableOptions:
         str | None, _table_option("--commission", "PERCENT", "On Banker wins. Default: 5.")
     ] = None
     rebate: Annotated[
-        str | None, _table_option("--rebate", "PERCENT", "Given back by the house.")
+        str | None,
+        _table_option("--rebate", "PERCENT", "Given back on each stake, not on a trip's loss."),
     ] = None
     rebate_on: Annotated[
-        str | None, _table_option("--rebate-on", "staked|resolved|lost", "What earns the rebate.")
+        str | None,
+        _table_option(
+            "--rebate-on",
+            "staked|resolved|lost",
+            "Which stakes earn it. With lost, every lost bet does, even in a winning trip; "
+            "for a trip's net loss see --loss-rebate.",
+        ),
     ] = None
 
     def keywords(self) -> Any:

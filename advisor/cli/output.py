@@ -63,9 +63,9 @@ def show_rows(table: Rows) -> None:
     console().print("", rows)
 
 
-def show_notes(notes: Iterable[str]) -> None:
+def show_notes(notes: Iterable[object]) -> None:
     for note in notes:
-        say(note, "dim")
+        say(str(note), "dim")
 
 
 def price_grid(table: GameTable, prices: Prices) -> Table:
@@ -88,3 +88,14 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     with bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.advance(task, done)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, if that is a terminal. Yields the `progress` that the API takes."""
+    from rich.progress import Progress
+
+    bar = Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -80,7 +80,7 @@ class PageOptions:
     no_report: Annotated[bool, option("--no-report", help="Write no page.")] = False
     open_it: Annotated[bool, option("--open", help="Open the page in a browser.")] = False
 
-    def path(self, command: str, inputs: Iterable[Path], *, as_json: bool) -> Path | None:
+    def path(self, command: str, inputs: Iterable[Path] = (), *, as_json: bool) -> Path | None:
         """Where the page goes, checked before the work starts. JSON brings none by default."""
         from advisor.api.presenting import check_page_path
 

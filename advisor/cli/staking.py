@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from advisor.cli.options import option
-from advisor.settings import parsed
+from advisor.cli.options import given, option
 
 if TYPE_CHECKING:
     from advisor.ledger.terms import Staking
@@ -27,16 +26,11 @@ class StakingOptions:
     win_goal: Annotated[str | None, _option("End a trip once this much is won.")] = None
 
     def parsed(self) -> Staking:
-        from advisor.game.money import parse_bankroll, parse_money
-        from advisor.ledger.terms import Staking
+        from advisor.api.playing import staking_of
 
-        def large(name: str, text: str) -> int:
-            return parsed(name, parse_bankroll, text)
+        return staking_of(given(self))
 
-        return Staking(
-            Staking.bankroll if self.bankroll is None else large("bankroll", self.bankroll),
-            parsed("unit", parse_money, self.unit),
-            self.when_short,
-            None if self.stop_loss is None else large("stop_loss", self.stop_loss),
-            None if self.win_goal is None else large("win_goal", self.win_goal),
-        )
+
+LossRebate = Annotated[
+    str | None, _option("Pay back this share of each losing trip's net loss.", "PERCENT")
+]

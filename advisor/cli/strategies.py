@@ -10,26 +10,18 @@ _OWN = """def strategy(view, streak=3):
 
 def strategies(as_json: Json = False) -> None:
     """List the built-in strategies with their parameters, and show how to write your own."""
-    from strategies import catalogue
+    from advisor.api.strategies import list_strategies
 
-    listed = {
-        name: {
-            "summary": (catalogue.PICKS.get(name) or catalogue.SIZES[name]).summary,
-            "parameters": dict(catalogue.parts(name)[2]),
-        }
-        for name in catalogue.NAMES
-    }
+    listed = list_strategies()
     if as_json:
-        output.print_json({"strategies": listed, "parameters": catalogue.PARAMETERS})
+        output.print_json(listed.to_json())
         return
     rows = output.grid("Strategy", "What it does", "Parameters", left=3)
-    for name, each in listed.items():
-        defaults = catalogue.parts(name)[2].items()
-        rows.add_row(
-            name, str(each["summary"]), " ".join(_with_default(*pair) for pair in defaults)
-        )
+    for name, each in listed.strategies.items():
+        defaults = " ".join(_with_default(*pair) for pair in each.parameters.items())
+        rows.add_row(name, each.summary, defaults)
     meanings = output.grid("Parameter", "Meaning", left=2)
-    for pair in catalogue.PARAMETERS.items():
+    for pair in listed.parameters.items():
         meanings.add_row(*pair)
     output.console().print(rows, "", meanings, "")
     output.say("Use one as --strategy martingale:bet=follow, or count:bet=dragon7,size=paroli.")

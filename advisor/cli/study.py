@@ -51,8 +51,8 @@ def study(
     from dataclasses import replace
 
     from advisor.execution.sources import Source
+    from advisor.game.counts import parse_number, parse_tags
     from advisor.game.money import parse_money
-    from advisor.ledger.specs import parse_number, parse_tags
     from advisor.study import findings
     from advisor.tables.layers import catalogue
 

@@ -3,10 +3,10 @@
 from typing import Annotated, Literal
 
 from advisor.cli import output
-from advisor.cli.options import Json, TableOptions, option, with_groups
+from advisor.cli.options import Json, TableOptions, given, option, with_groups
 from advisor.cli.reading import FileOptions, OptionalFiles
-from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions, provenance
-from advisor.cli.staking import StakingOptions
+from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions
+from advisor.cli.staking import LossRebate, StakingOptions
 from advisor.settings import MAX_SHOES
 
 
@@ -19,8 +19,9 @@ def sweep(
         list[str],
         option(
             metavar="KEY=VALUES",
-            help="A strategy parameter, or cut, decks, commission, rebate, pays.BET, unit, "
-            "bankroll, stop_loss or win_goal; as in trigger=2,4,6 or trigger=2:6:0.5. Repeats.",
+            help="A strategy parameter, or cut, decks, commission, rebate, pays.BET, minimum.BET, "
+            "maximum.BET, closes_after_round, unit, bankroll, stop_loss, win_goal or loss_rebate; "
+            "as in trigger=2,4,6 or trigger=2:6:0.5. Repeats.",
         ),
     ],
     by: Annotated[
@@ -35,6 +36,7 @@ def sweep(
     working: WorkerOptions,
     as_json: Json = False,
     money: StakingOptions,
+    loss_rebate: LossRebate = None,
     terms: TableOptions,
     reading: FileOptions,
 ) -> None:
@@ -42,21 +44,28 @@ def sweep(
 
     For example: baccarat sweep --simulate 5000 --table ez --strategy count --vary trigger=2:6:1
     """
-    from advisor.backtest.sweep import Sweep, grid, parse_axis
-    from advisor.cli.findings import show_sweep
+    from advisor.api.sweep import run_sweep
+    from reports.sweep_words import sweep_rows, sweep_subtitle, winner_rows
 
-    axes, staking = list(map(parse_axis, vary)), money.parsed()
-    data, table, inputs = shoes.load(files, reading, terms)
-    planned = Sweep(data, grid(axes, strategy, table, staking), trip_shoes, by)
-    path, total = page.path("sweep", inputs, as_json=as_json), planned.shoes_to_play
-    with working.open(total) as workers, output.progress("Sweeping", total) as advance:
-        result = planned.run(workers, advance)
-
-    def build() -> str:
-        from reports.sweep import sweep_page
-
-        facts = {"Data": data.described, "Skipped": f"{data.skipped_rounds:,} rounds"}
-        return sweep_page(result, provenance(table, data.source.seed, facts))
-
-    with page.publishing(path, build):
-        output.print_json(result) if as_json else show_sweep(result)
+    path = page.path("sweep", as_json=as_json)
+    with output.progress_bar("Sweeping") as progress:
+        result = run_sweep(
+            files or None,
+            strategy,
+            vary,
+            by=by,
+            trip_shoes=trip_shoes,
+            loss_rebate=loss_rebate,
+            progress=progress,
+            **given(shoes, working, money, reading),
+            **terms.keywords(),
+        )
+    with page.reporting(path, result):
+        if as_json:
+            output.print_json(result.to_json())
+            return
+        output.say(sweep_subtitle(result), "bold")
+        output.show_rows(sweep_rows(result))
+        output.show_rows(winner_rows(result))
+        output.say(f"\n{result.verdict}", "bold")
+        output.show_notes([*result.notes, "Brackets hold 95% intervals."])

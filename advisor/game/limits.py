@@ -8,14 +8,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
-from advisor.game.settlement import Record, Records
+from advisor.game.settlement import Integers, Record, Records
 from advisor.game.table import Table
-
-Counts = NDArray[np.int64]
 
 # Why a stake was cut or not placed.
 REASONS = (
@@ -92,14 +89,16 @@ def least_main_stake(side_stake: int, side: Record, main: Record) -> int:
     return int(-(-least // step) * step)
 
 
-def _cap(stake: int, most: int, reason: int, reasons: Counts) -> int:
+def _cap(stake: int, most: int, reason: int, reasons: Integers) -> int:
     if stake <= most:
         return stake
     reasons[reason] += 1
     return most
 
 
-def apply_limits(stakes: Counts, limits: Records, number: int, purse: int, reasons: Counts) -> int:
+def apply_limits(
+    stakes: Integers, limits: Records, number: int, purse: int, reasons: Integers
+) -> int:
     """Cut `stakes` to what the table takes in round `number` and `purse` pays; give their total.
 
     Each cut is counted in `reasons`, except those for want of money. Main bets are served first.
@@ -151,7 +150,7 @@ def refusal(table: Table, stakes: Mapping[str, int], number: int) -> str | None:
     return _explain(table, min(cut, key=lambda bet: not bet.is_main), stakes, number, reasons)
 
 
-def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Counts) -> str:
+def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Integers) -> str:
     stake, share = stakes[bet.id], bet.max_share_of_main or 0
     if why[CLOSED] and not is_open(bet.last_round, number):
         return f"{bet.name} closes after round {bet.closes_after_round}."

@@ -11,9 +11,14 @@ from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.table import Table
+from strategies.progressions import LOST, PUSHED, WON
 
 Record = Any  # one element of a numpy structured array
 Records = NDArray[np.void]
+Integers = NDArray[np.int64]
+
+# The word for each result. WON is 1, PUSHED 0 and LOST -1, so a result is its own index.
+RESULTS = ("pushed", "won", "lost")
 
 LINE = np.dtype(
     [
@@ -67,6 +72,24 @@ def settle(stake: int, line: Record) -> tuple[int, int, int]:
         commission = min(max(steps * line["commission_step"], line["commission_minimum"]), winnings)
     rebate = stake * line["rebate"] // line["rebate_per"] if line["rebate"] else 0
     return winnings - commission + rebate, commission, rebate
+
+
+def result_of_line(line: Record) -> int:
+    """A stake is won, lost or pushed by its pay line, whatever the commission or rebate come to."""
+    return WON if line["pays"] > 0 else LOST if line["pays"] < 0 else PUSHED
+
+
+def result_of_round(wins: int, losses: int, net: float) -> int:
+    """Of several stakes together. Where some won and some lost, the net before rebates decides."""
+    lead = net if wins and losses else wins - losses
+    return WON if lead > 0 else LOST if lead < 0 else PUSHED
+
+
+def exact_sum(money: Integers) -> int:
+    """The sum, even where it outgrows 64 bits."""
+    if not len(money) or max(int(money.max()), -int(money.min())) * len(money) < 2**63:
+        return int(money.sum())
+    return sum(money.tolist())
 
 
 def profits(table: Table, bet: Bet, stake: int) -> list[int]:

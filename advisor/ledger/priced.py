@@ -1,8 +1,9 @@
 """Rounds with their prices: worked out once, and shared by every strategy of a run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +12,16 @@ from advisor.game.bets import Bet
 from advisor.game.limits import limit_records
 from advisor.game.rounds import Rounds
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import line_records
+from advisor.game.settlement import Integers, line_records, settle
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.ledger.specs import Plan
 from advisor.odds.batch import BatchPricer
 from strategies.picks import NOBODY, Past
 
 
 @dataclass(frozen=True, eq=False)
-class Priced:
-    """A row a round, whole shoes only. Columns of `ev` and `decided` follow `Market.bets`."""
+class PricedRounds:
+    """A row a round, whole shoes only. Columns of `ev` and `decided` follow `RoundPricer.bets`."""
 
     bets: tuple[str, ...]
     shoe: NDArray[np.int64]
@@ -54,25 +54,23 @@ class Priced:
         return Past(self.bets, self.states.decks, self.ev, self.offered, unseen, last, before_last)
 
 
-class Market:
+class RoundPricer:
     """The bets that some strategies may make at a table, ready to price and to settle."""
 
     def __init__(
         self,
         table: Table,
-        plans: Sequence[Plan],
-        left_out: Iterable[str] = (),
+        bets: Collection[str],
         *,
+        thresholds: Iterable[float] = (),
+        left_out: Iterable[str] = (),
         compiled: bool = False,
     ) -> None:
-        wanted: set[str] = set()
-        for plan in plans:
-            wanted |= plan.bets(table) - (set() if plan.file else set(left_out))
-        self.table, self.left_out = table, frozenset(left_out)
-        self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in wanted]
+        """Prices are exact at zero and at each threshold. Bets `left_out` are never offered."""
+        self.table, self.left_out, self.compiled = table, frozenset(left_out), compiled
+        self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in bets]
         self.ids = tuple(bet.id for bet in self.bets)
-        levels = [plan.parameters.get("min_ev", 0.0) for plan in plans if plan.file is None]
-        self.pricer = BatchPricer(table, self.bets, levels, compiled=compiled)
+        self.pricer = BatchPricer(table, self.bets, thresholds, compiled=compiled)
         self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
         families = self.pricer.families
         self.family_starts = np.cumsum([0, *(len(family.returns) for family in families)])
@@ -83,7 +81,7 @@ class Market:
             cases = slice(*self.family_starts[index : index + 2])
             self.case_lines[family.columns, cases] = family.cases.lines.T
 
-    def price(self, rounds: Rounds) -> Priced:
+    def price(self, rounds: Rounds) -> PricedRounds:
         states = States.before(rounds, self.table.decks, suits=self.pricer.needs_suits)
         chances, ev = self.pricer.joint(states)
         offered = np.ones(ev.shape, dtype=bool)
@@ -96,7 +94,7 @@ class Market:
                 offered[:, column] = np.einsum("sk->s", np.asarray(known)) == states.unseen
         decided = np.stack([bet.deciding_lines(rounds) for bet in self.bets], axis=1)
         together = np.ascontiguousarray(np.hstack(chances))
-        return Priced(
+        return PricedRounds(
             self.ids,
             rounds.shoe,
             rounds.number,
@@ -107,3 +105,39 @@ class Market:
             offered,
             decided,
         )
+
+    def without_prices(self, rounds: Rounds) -> PricedRounds:
+        """Rounds that can be played and settled, for strategies that never look at the cards."""
+        decided = np.stack([bet.deciding_lines(rounds) for bet in self.bets], axis=1)
+        return PricedRounds(
+            self.ids,
+            rounds.shoe,
+            rounds.number,
+            rounds.winner,
+            States.of_ranks(self.table.decks, np.zeros((0, 13), np.int16)),
+            np.zeros((0, 0)),
+            np.zeros((0, len(self.bets))),
+            np.ones(decided.shape, dtype=bool),
+            decided,
+        )
+
+    def full_shoe_profits(
+        self, stakes: Integers
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each profit that these stakes, by bet, can make from a full shoe, and its chance."""
+        profits, chances = np.zeros(1), np.ones(1)
+        for family, by_case in zip(self.pricer.families, self._full_shoe_chances, strict=True):
+            made = np.zeros(len(by_case))
+            for column, lines in zip(family.columns, family.cases.lines.T, strict=True):
+                by_line = [settle(int(stakes[column]), line)[0] for line in self.lines[column]]
+                made += np.array(by_line, np.float64)[lines]
+            profits, place = np.unique(np.add.outer(profits, made), return_inverse=True)
+            joint: Any = np.bincount(place.ravel(), np.outer(chances, by_case).ravel())
+            chances = joint
+        return profits[chances > 0], chances[chances > 0]
+
+    @cached_property
+    def _full_shoe_chances(self) -> list[NDArray[np.float64]]:
+        decks = self.table.decks
+        full = States.of_ranks(decks, np.full((1, 13), 4 * decks, np.int16))
+        return [chances[0] for chances in self.pricer.joint(full)[0]]

@@ -1,6 +1,7 @@
 """The bettor's own terms: bankroll, unit, and when a trip ends."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 WHEN_SHORT = ("stop", "all-in", "reset")
 
@@ -11,14 +12,15 @@ class Staking:
 
     bankroll: int = 1000_00
     unit: int = 10_00
-    when_short: str = "stop"
+    when_short: str = "stop"  # one of WHEN_SHORT
     stop_loss: int | None = None
     win_goal: int | None = None
+    loss_rebate: Fraction = Fraction(0)  # the share of a losing trip's loss that is paid back
 
 
 @dataclass(frozen=True)
-class Recorded:
-    """What a strategy's ledger must know of the record that it is played on."""
+class RecordFacts:
+    """What a strategy must know of the record that it is played on."""
 
     has_cards: bool = True
     # A backtest refuses a stake that the record cannot settle; live play hands it back.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 
@@ -12,56 +13,48 @@ from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import ROUND_CARDS, Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played
-from advisor.ledger.kernel import NOT_SETTLED, STOPS
-from advisor.ledger.priced import Market
-from advisor.ledger.specs import parse_spec
-from advisor.ledger.terms import Recorded, Staking
+from advisor.ledger.given import Totals
+from advisor.ledger.layout import STOPS
+from advisor.ledger.terms import RecordFacts, Staking
+from advisor.staking.protocol import Seating, pricer_for
+from advisor.staking.specs import parse_spec
 
 
-@dataclass(frozen=True)
-class Standing:
+@dataclass(frozen=True, kw_only=True)
+class Standing(Totals):
     """A strategy's account, and its stakes on the current round. Money is in hundredths."""
 
     name: str
     bankroll: int
     stakes: Mapping[str, int] = field(default_factory=dict)
-    bets: int = 0
-    wagered: int = 0
-    profit: int = 0
-    expected_profit: float = 0.0
     max_drawdown: int = 0
     rounds_played: int = 0
-    not_settled: int = 0  # stakes handed back, because the cards as entered do not decide them
     stopped_because: str | None = None
     error: str | None = None
 
-    def after(self, played: Played) -> "Standing":
-        account, entries = played.accounts[-1], played.entries
+    def after(self, played: Played) -> Self:
+        account = played.accounts[-1]
         return replace(
-            self,
+            super().after(played),
             bankroll=int(account["bankroll"]),
-            bets=self.bets + len(entries),
-            wagered=self.wagered + int(entries["stake"].sum()),
-            profit=self.profit + int(entries["profit"].sum()),
-            expected_profit=self.expected_profit + float(entries["expected"].sum()),
             max_drawdown=int(account["max_drawdown"]),
             rounds_played=int(account["rounds"]),
-            not_settled=self.not_settled + int(played.reasons[NOT_SETTLED]),
             stopped_because=STOPS[account["stopped"]],
         )
 
 
 class Follower:
     def __init__(self, spec: str, table: Table, staking: Staking) -> None:
-        self._plan, self._staking = parse_spec(spec, table), staking
-        self._market = Market(table, [self._plan])
+        self._strategy, self._staking = parse_spec(spec, table), staking
+        self._pricer = pricer_for(table, [self._strategy])
         self._asked: object = None
         self._start_again()
         self._answer = self._account
 
     def _start_again(self) -> None:
-        self._bettor = Bettor(self._plan, self._market, self._staking, Recorded(must_settle=False))
-        self._account = Standing(self._plan.spec, self._staking.bankroll)
+        seating = Seating(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
+        self._bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
+        self._account = Standing(name=self._strategy.spec, bankroll=self._staking.bankroll)
         self._played: list[SeenRound] = []
         self._rehearsed: SeenRound | None = None
 
@@ -91,7 +84,7 @@ class Follower:
             if first <= len(self._played):
                 continue
             arrays = Rounds.of(shoe)
-            priced = self._market.price(replace(arrays, shoe=arrays.shoe + index))
+            priced = self._pricer.price(replace(arrays, shoe=arrays.shoe + index))
             trip = np.zeros(len(shoe), np.int64)
             rows = range(len(self._played) - start, min(first, finished) - start)
             if rows:
@@ -109,13 +102,13 @@ class Follower:
         if rounds[:done] != self._played:
             return False
         # Only a user's function can remember a rehearsal.
-        if self._rehearsed is None or self._plan.file is None:
+        if self._rehearsed is None or not self._strategy.traits.runs_user_code:
             return True
         following = [SeenRound(r.shoe, r.number, Round(), r.shown) for r in rounds[done : done + 1]]
         return following == [self._rehearsed]
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
-        stakes = {self._market.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
+        stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
         # A rehearsal's result is made up, so only a stop that came before any stake is real.
         stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
         return replace(self._account, stakes=stakes, stopped_because=stop)

@@ -12,10 +12,9 @@ from advisor.game.limits import refusal
 from advisor.game.money import format_amount, format_money
 from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
-from advisor.game.settlement import profits
 from advisor.game.table import Table
-from advisor.ledger.priced import Market
-from advisor.ledger.specs import parse_spec
+from advisor.ledger.given import Totals, settle_round
+from advisor.ledger.priced import RoundPricer
 from advisor.records.dealer import deal
 from advisor.text import counted
 
@@ -31,22 +30,25 @@ class Practice:
     """Money is in hundredths. `bankroll` includes the chips on the table."""
 
     def __init__(self, table: Table, seed: int, bankroll: int) -> None:
-        self.table, self.seed, self.bankroll = table, seed, bankroll
+        self.table, self.seed, self._bought_in = table, seed, bankroll
         self.chip = table.chips[0]
         self.settled: Settled | None = None  # the round on show, until a new game
-        self.rounds = self.bets = self.wagered = self.profit = 0
-        self.expected = 0.0
+        self.rounds, self.totals = 0, Totals()
         self._chips: list[tuple[str, int]] = []
         self._last_chips: list[tuple[str, int]] = []
-        self._market = Market(table, [parse_spec("positive-ev", table)])
+        self._pricer = RoundPricer(table, table.bets)
         self._shuffle(0)
 
     def _shuffle(self, index: int) -> None:
         self._shoe = deal(self.table, self.seed, index, 1)
-        self._priced = self._market.price(self._shoe)
+        self._priced = self._pricer.price(self._shoe)
         self.position = Position.fresh(self.table, index)
         for code in self._shoe.shown_card:
             self.position = self.position.after(Entry("burn", (CARDS[code],)))
+
+    @property
+    def bankroll(self) -> int:
+        return self._bought_in + self.totals.profit
 
     @property
     def stakes(self) -> dict[str, int]:
@@ -88,7 +90,9 @@ class Practice:
     def _play(self, chips: list[tuple[str, int]]) -> None:
         stakes, row = _summed(chips), self._number - 1
         self._check(stakes, refusal(self.table, stakes, self._number))
-        won = {bet: self._settle(bet, stake, row) for bet, stake in stakes.items()}
+        played = settle_round(self._pricer, self._priced, row, stakes)
+        won = {self._pricer.ids[each["bet"]]: int(each["profit"]) for each in played.entries}
+        self.totals = self.totals.after(played)
         for card in self._shoe.hands(row).dealt:
             self.position = self.position.after(Entry("card", (card,)))
         self.rounds += 1
@@ -97,29 +101,19 @@ class Practice:
         if self.settled.ended_shoe:
             self._shuffle(self.position.shoe_index + 1)
 
-    def _settle(self, bet: str, stake: int, row: int) -> int:
-        market, column = self._market, self._market.ids.index(bet)
-        by_line = profits(self.table, self.table.bets[bet], stake)
-        family = market.family_of[column]
-        for case in range(*market.family_starts[family : family + 2]):
-            self.expected += (
-                self._priced.chances[row, case] * by_line[market.case_lines[column, case]]
-            )
-        profit = by_line[int(self._priced.decided[row, column])]
-        self.bets += 1
-        self.wagered += stake
-        self.profit += profit
-        self.bankroll += profit
-        return profit
-
     def summary(self) -> str:
+        totals = self.totals
         won, expected, luck = (
             format_money(amount, signed=True)
-            for amount in (self.profit, self.expected, self.profit - round(self.expected))
+            for amount in (
+                totals.profit,
+                totals.expected_profit,
+                totals.profit - round(totals.expected_profit),
+            )
         )
         return (
-            f"{counted(self.rounds, 'round')}, {counted(self.bets, 'bet')}, "
-            f"{format_money(self.wagered)} staked. Bankroll {format_money(self.bankroll)}.\n"
+            f"{counted(self.rounds, 'round')}, {counted(totals.bets, 'bet')}, "
+            f"{format_money(totals.wagered)} staked. Bankroll {format_money(self.bankroll)}.\n"
             f"Your bets won {won} and were expected to win {expected}. The rest, {luck}, is luck.\n"
             f"Repeat these shoes with --seed {self.seed}."
         )

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from advisor.backtest.compiled import compiled_engine
-from advisor.ledger.bettor import Bettor, plain_engine
-from advisor.ledger.priced import Market
-from advisor.ledger.specs import parse_spec
-from advisor.ledger.terms import Recorded, Staking
+from advisor.ledger.bettor import Bettor
+from advisor.ledger.terms import RecordFacts, Staking
 from advisor.records.dealer import deal, deal_with_depth, shuffle
-from strategies.catalogue import NAMES
+from advisor.staking.catalogue import NAMES
+from advisor.staking.protocol import Seating, pricer_for
+from advisor.staking.specs import parse_spec
 from tests import oracle
 from tests.shoes import table_of
 
@@ -48,20 +47,22 @@ def plan(request, tmp_path, monkeypatch):
     return parse_spec(request.param, TABLE)
 
 
-def play(plan, rounds, engine=plain_engine, table=TABLE, when_short="reset", batches=1):
-    market = Market(table, [plan])
-    bettor = Bettor(plan, market, Staking(700_00, 7_35, when_short), Recorded(), engine)
+def play(plan, rounds, compiled=False, table=TABLE, when_short="reset", batches=1):
+    pricer = pricer_for(table, [plan], compiled=compiled)
+    bettor = Bettor(
+        plan.staker(Seating(pricer, 7_35, RecordFacts())), pricer, Staking(700_00, 7_35, when_short)
+    )
     size = -(-rounds.shoe_count // batches)
     parts = (
-        market.price(rounds.shoes(first, first + size))
+        pricer.price(rounds.shoes(first, first + size))
         for first in range(0, rounds.shoe_count, size)
     )
-    return market, [bettor.play(priced, priced.shoe // 7) for priced in parts]
+    return pricer, [bettor.play(priced, priced.shoe // 7) for priced in parts]
 
 
 def test_ledger_balances_to_the_cent(plan):
     rounds = deal(TABLE, 3, 0, 14)
-    market, (played,) = play(plan, rounds)
+    pricer, (played,) = play(plan, rounds)
     bankrolls = [700_00, 700_00]
     assert len(played.entries)
     for row in np.unique(played.entries["row"]):
@@ -72,7 +73,7 @@ def test_ledger_balances_to_the_cent(plan):
         stakes, trip = played.entries[played.entries["row"] == row], rounds.shoe[row] // 7
         assert stakes["stake"].sum() <= bankrolls[trip]
         for entry in stakes:
-            bet, stake = market.ids[entry["bet"]], int(entry["stake"])
+            bet, stake = pricer.ids[entry["bet"]], int(entry["stake"])
             profit = stake * per_unit[bet]
             if profit < 0:
                 profit += stake * 7 // 1000
@@ -105,8 +106,8 @@ def test_later_cards_change_no_earlier_stake(plan):
 def test_compiled_in_batches_equals_plain_in_one(plan, decks, when_short):
     table = replace(TABLE, decks=decks)
     rounds = deal(table, 5, 0, 14 if decks == 2 else 3)
-    (plain,) = play(plan, rounds, plain_engine, table, when_short)[1]
-    batches = play(plan, rounds, compiled_engine, table, when_short, batches=3)[1]
+    (plain,) = play(plan, rounds, False, table, when_short)[1]
+    batches = play(plan, rounds, True, table, when_short, batches=3)[1]
     compiled = np.concatenate([each.rounds for each in batches])
     for name in plain.rounds.dtype.names:
         assert compiled[name] == pytest.approx(plain.rounds[name], rel=1e-9, abs=1e-9)

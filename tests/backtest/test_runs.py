@@ -4,15 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from advisor import load_table
+from advisor import load_table, run_backtest
 from advisor.backtest.curve import MOST_POINTS
-from advisor.backtest.metrics import Pace, figures
 from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments, quantile_ranks, share_of
 from advisor.execution.workers import Workers
-from advisor.ledger.specs import parse_spec
 from advisor.ledger.terms import Staking
+from advisor.staking.specs import parse_spec
 
 
 def strategies(*specs):
@@ -87,17 +86,15 @@ def test_curve_keeps_true_peaks_and_troughs():
 
 def test_intervals_cover_the_truth_for_a_forty_to_one_bet():
     """Flat Dragon 7 is worth its published edge; its count, the published units a shoe."""
-    table, seeds, covered = load_table("ez"), 60, np.zeros(4)
-    contenders = [
-        Contender(parse_spec(s, table), Staking(10**12)) for s in ("flat:bet=dragon7", "count")
-    ]
-    job = Job(table, contenders)
+    seeds, covered = 60, np.zeros(4)
+    asked = {
+        "strategies": ["flat:bet=dragon7", "count"],
+        "table": load_table("ez"),
+        "bankroll": 1e10,
+    }
     for seed in range(seeds):
-        tallies = run(job, Source(0, 1000, seed), Workers()).tallies
-        flat, count = (
-            figures(*pair, job.record, Pace())["intervals"]
-            for pair in zip(contenders, tallies, strict=True)
-        )
+        result = run_backtest(simulate=1000, seed=seed, charts=False, **asked)
+        flat, count = (each.intervals for each in result.strategies)
         claims = [(flat[f"{kind}return_on_staked"], -0.076113) for kind in ("", "expected_")]
         claims += [(count[f"{kind}units_per_shoe"], 0.599) for kind in ("", "expected_")]
         covered += [low <= truth <= high for (low, high), truth in claims]

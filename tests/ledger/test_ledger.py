@@ -134,7 +134,7 @@ def test_luck_and_score_use_the_joint_variance(play):
 def test_a_winning_progression_is_called_luck(play):
     found = play("PBPB", "martingale")
     assert found["verdict"].startswith("Won 18.00, but was expected to lose 0.6")
-    assert found["verdict"].endswith(": luck.")
+    assert ": luck. " in found["verdict"]
     assert not found["has_edge"]
 
 

@@ -8,7 +8,7 @@ import tempfile
 import pytest
 
 from advisor import load_table
-from strategies.catalogue import NAMES
+from advisor.staking.catalogue import NAMES
 from tests.conftest import PROGRAM
 from tests.live.helpers import TO_A_POSITIVE_TIE, dealt_rounds
 

@@ -26,7 +26,7 @@ def test_a_round_is_dealt_and_then_rebet_or_begun_anew():
     assert "REBET & DEAL" in shown(screen, "3bd")
     assert "Staked 25" in shown(screen, "r")
     assert "CLEAR" in shown(screen, "n")
-    assert (screen.practice.rounds, screen.practice.wagered) == (2, 50_00)
+    assert (screen.practice.rounds, screen.practice.totals.wagered) == (2, 50_00)
 
 
 @pytest.mark.parametrize(

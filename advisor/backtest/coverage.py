@@ -9,50 +9,51 @@ from advisor.game.cards import NO_CARD
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.ledger.specs import Plan
+from advisor.results.backtest_notes import BetsLeftOut, NoCards, SomeCardsUnknown
+from advisor.results.notes import Note
+from advisor.settings import setting
+from advisor.staking.protocol import Strategy
 from advisor.text import counted
 
 
-class Fitness(NamedTuple):
+class Coverage(NamedTuple):
     has_cards: bool
     left_out: frozenset[str]  # from strategies that are free to choose their bets
-    notes: list[str]
+    notes: tuple[Note, ...]
 
 
-def fitness(rounds: Rounds, table: Table, plans: Sequence[Plan]) -> Fitness:
+def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Coverage:
     """Refuses a strategy or a named bet that needs what the record lacks."""
     without_cards = int((~rounds.has_cards).sum())
     has_cards = rounds.tracks_cards
-    for plan in plans:
-        if plan.reads_cards and not has_cards:
+    for strategy in strategies:
+        if strategy.traits.reads_cards and not has_cards:
             raise DataError(
-                f"{plan.spec} goes by the cards left in the shoe, and these shoes were recorded "
-                "without cards. Use a progression, a file with cards, or --simulate."
+                f"{strategy.spec} goes by the cards left in the shoe, and these shoes were "
+                "recorded without cards. Use a progression, a file with cards, or "
+                f"{setting('simulate')}."
             )
-        for bet in map(table.bet, plan.named_bets):
+        for bet in map(table.bet, strategy.named_bets):
             if lacking := _unsettled(bet, rounds):
                 raise DataError(
-                    f"{plan.spec}: {bet.name} cannot be settled without {bet.needs}, which "
+                    f"{strategy.spec}: {bet.name} cannot be settled without {bet.needs}, which "
                     f"{lacking:,} of {counted(len(rounds), 'round')} lack. Choose another bet, or "
                     "a fuller record."
                 )
-    notes = []
+    notes: list[Note] = []
     if not has_cards:
-        notes.append("The record has no cards, so expected profit uses full-shoe prices.")
+        notes.append(NoCards())
     elif without_cards:
-        notes.append(
-            f"The cards of {counted(without_cards, 'round')} are not in any known hand; "
-            "those not recorded count as unseen."
-        )
+        notes.append(SomeCardsUnknown(without_cards))
     left_out = frozenset(bet.id for bet in table.bets.values() if _never_fit(bet, rounds))
-    if left_out and any(plan.file is None and not plan.named_bets for plan in plans):
-        listed = ", ".join(bet for bet in table.bets if bet in left_out)
+    # A user's code is refused if it stakes such a bet; other strategies just pass it over.
+    if left_out and any(not s.named_bets and not s.traits.runs_user_code for s in strategies):
+        ids = tuple(bet for bet in table.bets if bet in left_out)
         if len(left_out) == len(table.bets):
+            listed = ", ".join(ids)
             raise DataError(f"The record says too little to settle any of these bets: {listed}.")
-        notes.append(
-            f"The record says too little to settle these bets, so none was made: {listed}."
-        )
-    return Fitness(has_cards, left_out, notes)
+        notes.append(BetsLeftOut(ids))
+    return Coverage(has_cards, left_out, tuple(notes))
 
 
 def _unsettled(bet: Bet, rounds: Rounds) -> int:

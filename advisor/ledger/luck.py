@@ -1,0 +1,128 @@
+"""How a result compares with all those that the same stakes could have had.
+
+The distribution is built from what each round could pay, so it holds where the normal curve does
+not: for a few rounds, for stakes of very different sizes, and for a rare win at 225:1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.ledger.priced import RoundPricer
+from advisor.ledger.stake_groups import EXPECTED, ROUNDS, VARIANCE, StakeGroups
+from advisor.results.luck import BEYOND_LUCK, Luck
+
+Floats = NDArray[np.float64]
+
+_FREQUENCIES = 16384
+_NEGLIGIBLE = 1e-13
+
+
+class _LikeRounds(NamedTuple):
+    """Rounds that share their stakes."""
+
+    rounds: int
+    deviations: Floats  # each profit that one of them can make, less its expected profit
+    chances: Floats
+
+    @property
+    def variance(self) -> float:
+        return self.rounds * float(self.chances @ self.deviations**2)
+
+
+def luck_of(
+    groups: StakeGroups,
+    pricer: RoundPricer,
+    profit: int,
+    expected: float,
+    variance: float,
+    *,
+    stakes_follow_results: bool,
+) -> Luck:
+    """`profit`, `expected` and `variance` are totals in hundredths over the rounds in `groups`."""
+    deviation = profit - expected
+    parts = [
+        _like_rounds(groups, pricer, group)
+        for group in range(len(groups.keys))
+        if groups.sums[group, VARIANCE] > 0
+    ]
+    if not parts:
+        return Luck(worse=1.0, better=1.0, beyond_luck=False)
+    # Rounds left out of the groups are many and small, so the normal curve serves for them.
+    left_out = variance - float(groups.sums[:, VARIANCE].sum())
+    worse, better = _tails(parts, left_out if left_out > 1e-9 * variance else 0.0, deviation)
+    beyond = min(worse, better) < BEYOND_LUCK / 2
+    if beyond and stakes_follow_results:
+        # Those tails take the stakes as settled in advance. Stakes that follow results, or a
+        # well-timed stop, reach them more often, so such play must pass a stricter test too.
+        unexplained = max(variance - sum(part.variance for part in parts), 0.0)
+        beyond = _chernoff_bound(parts, unexplained, deviation) < BEYOND_LUCK
+    return Luck(worse=worse, better=better, beyond_luck=beyond)
+
+
+def _like_rounds(groups: StakeGroups, pricer: RoundPricer, group: int) -> _LikeRounds:
+    """Their chances are a full shoe's, shifted until they give the rounds' exact mean ev."""
+    rounds = int(groups.sums[group, ROUNDS])
+    profits, chances = pricer.full_shoe_profits(groups.stakes(group))
+    chances = _tilted(profits, chances, groups.sums[group, EXPECTED] / rounds)
+    return _LikeRounds(rounds, profits - chances @ profits, chances)
+
+
+def _tilted(profits: Floats, chances: Floats, mean: float) -> Floats:
+    """The chances nearest to these that have this mean: each times exp(slope × its profit)."""
+    scaled = (profits - mean) / max(float(np.ptp(profits)), 1.0)
+    for _ in range(50):
+        off = float(chances @ scaled)
+        spread = float(chances @ scaled**2) - off**2
+        if abs(off) < 1e-13 or spread <= 0:
+            break
+        chances = chances * np.exp(np.clip(-off / spread, -1, 1) * scaled)  # Newton's step, damped
+        chances /= chances.sum()
+    return chances
+
+
+def _tails(parts: list[_LikeRounds], normal: float, deviation: float) -> tuple[float, float]:
+    """The chances that the total deviation is at most, and at least, this one.
+
+    Characteristic functions multiply over rounds, and a Fourier series turns their product back
+    into chances. `normal` is the variance of a further, normally distributed part.
+    """
+    spread = (sum(part.variance for part in parts) + normal) ** 0.5
+    ends = []
+    for side in (-1, 1):
+        steps = [max(float((side * part.deviations).max()), 0.0) for part in parts]
+        furthest = sum(part.rounds * step for part, step in zip(parts, steps, strict=True))
+        ends.append(side * min(8 * spread + 4 * max(steps), furthest + 8 * normal**0.5))
+    # The series converges only on a slightly blurred distribution. Reaching four blurs past the
+    # result counts in the players who did exactly as well.
+    blur = max(ends[1] - ends[0], 1.0) / _FREQUENCIES
+    low, period = ends[0] - 16 * blur, (_FREQUENCIES + 32) * blur
+    frequency = np.arange(1, _FREQUENCIES + 1) * (2 * np.pi / period)
+    product = np.exp(-(normal + blur**2) * frequency**2 / 2).astype(np.complex128)
+    for part in parts:
+        matters = np.abs(product) > _NEGLIGIBLE
+        frequency, product = frequency[matters], product[matters]
+        waves = np.exp(1j * np.outer(frequency, part.deviations))
+        product *= (waves @ part.chances) ** part.rounds
+
+    def up_to(level: float) -> float:
+        level = min(max(level, low), low + period)
+        between = (np.exp(-1j * frequency * low) - np.exp(-1j * frequency * level)) / frequency
+        return float(np.clip((level - low + 2 * (product @ between).imag) / period, 0, 1))
+
+    return up_to(deviation + 4 * blur), 1 - up_to(deviation - 4 * blur)
+
+
+def _chernoff_bound(parts: list[_LikeRounds], normal: float, deviation: float) -> float:
+    """One over the likelihood ratio of the bias that best explains this deviation.
+
+    For any one bias that ratio is a fair game whatever the staking, so it rarely grows large.
+    """
+    spread = (sum(part.variance for part in parts) + normal) ** 0.5
+    slopes = np.sign(deviation) * np.geomspace(0.01, 10_000, 400) / spread
+    log_bound = normal * slopes**2 / 2 - slopes * deviation
+    for part in parts:
+        terms = np.outer(slopes, part.deviations) + np.log(np.maximum(part.chances, 1e-300))
+        log_bound += part.rounds * np.logaddexp.reduce(terms, axis=1)
+    return float(np.exp(min(log_bound.min(), 0.0)))

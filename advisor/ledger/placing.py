@@ -1,0 +1,118 @@
+"""From what a strategy wants to the stakes on the table. Part of the compiled loop."""
+
+from advisor.game.limits import apply_limits, is_open, least_main_stake
+from advisor.game.settlement import Record
+from advisor.ledger.layout import (
+    ALL_IN,
+    IN_MONEY,
+    NO_LIMIT,
+    NO_MAIN_BET,
+    NOT_WORTH_MAIN,
+    RESET,
+    SHORT,
+    KernelInputs,
+    KernelOutputs,
+    KernelSetup,
+)
+from advisor.ledger.terms import WHEN_SHORT
+from strategies.progressions import START, next_stake
+
+_GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
+
+
+def step_progression(setup: KernelSetup, out: KernelOutputs, account: Record, event: int) -> None:
+    kind = setup.rules[0]["progression"]
+    if kind != IN_MONEY:
+        account["units"] = next_stake(kind, event, account["units"], out.memory, setup.numbers)
+
+
+def place(
+    setup: KernelSetup, inputs: KernelInputs, out: KernelOutputs, account: Record, row: int
+) -> int:
+    """Fill in `out.round_stakes` and give their total. If it cannot be paid, stop the account."""
+    rules, wants_any = setup.rules[0], False
+    for bet in range(len(setup.limits)):
+        wants_any |= inputs.wanted[row, bet] != 0
+    if not wants_any:
+        return 0
+    # The first try is without regard to the bankroll. If it is too much, `when_short` may allow
+    # a second: for all that is left, or from the start of the progression.
+    purse, remedy, unpaid, staked = NO_LIMIT, -1, 0, 0
+    for attempt in range(2):
+        staked = _best_offer(setup, inputs, out, account, row, purse)
+        if rules["as_given"] or (staked <= account["bankroll"] and (staked or remedy != ALL_IN)):
+            break
+        account["needed"], unpaid = NO_LIMIT, staked or unpaid
+        if attempt == 0 and rules["when_short"] == _GO_ALL_IN:
+            purse, remedy = account["bankroll"], ALL_IN
+        elif attempt == 0 and rules["when_short"] == _GO_BACK:
+            step_progression(setup, out, account, START)
+            remedy = RESET
+        else:
+            account["stopped"], account["unpaid"] = SHORT, unpaid
+            return 0
+    if remedy >= 0:
+        out.reasons[remedy] += 1
+    for reason in range(len(out.reasons)):
+        out.reasons[reason] += out.round_reasons[reason]
+    return staked
+
+
+def _best_offer(
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    account: Record,
+    row: int,
+    purse: int,
+) -> int:
+    """The stakes with the main bet that they need or, where that does not pay, without it."""
+    rules, staked, worth_without = setup.rules[0], 0, 0.0
+    # With a choice to make, the tries are: without the main bet, with it, and without it again.
+    for attempt in range(0 if rules["main_must_pay"] else 1, 3):
+        staked = _offer(setup, inputs, out, account, row, purse, attempt == 1)
+        if not rules["main_must_pay"]:
+            break
+        worth = 0.0
+        for bet in range(len(setup.limits)):
+            worth += out.round_stakes[bet] * inputs.ev[row, bet]
+        if attempt == 0:
+            worth_without = worth
+        elif attempt == 1 and (worth > worth_without or (staked == 0 and worth_without <= 0)):
+            break
+    return staked
+
+
+def _offer(
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    account: Record,
+    row: int,
+    purse: int,
+    with_main: bool,
+) -> int:
+    """Write the stakes as the table would take them from this purse, and give their total."""
+    rules, stakes, number = setup.rules[0], out.round_stakes, inputs.number[row]
+    for reason in range(len(out.round_reasons)):
+        out.round_reasons[reason] = 0
+    main, main_stake, total = rules["main"], 0, 0
+    for bet in range(len(stakes)):
+        stake, limit = inputs.wanted[row, bet], setup.limits[bet]
+        if stake and rules["progression"] != IN_MONEY:
+            units = min(account["units"], rules["most_units"])
+            stake = min(stake * units, rules["most_units"]) * rules["unit"]
+        if stake and main != NO_MAIN_BET and is_open(limit["last_round"], number):
+            needed = least_main_stake(stake, limit, setup.limits[main])
+            if with_main:
+                main_stake = max(main_stake, needed)
+            elif needed > 0 and inputs.wanted[row, main] == 0:
+                stake = 0
+                out.round_reasons[NOT_WORTH_MAIN] += 1
+        stakes[bet] = stake
+        total += stake
+    if rules["as_given"]:
+        return total
+    if main_stake:
+        stakes[main] = max(stakes[main], main_stake)
+    return apply_limits(stakes, setup.limits, number, purse, out.round_reasons)

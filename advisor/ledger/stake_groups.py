@@ -1,0 +1,82 @@
+"""Rounds grouped by what was staked in them: all that is needed to say how lucky a result was.
+
+Its size does not grow with the rounds, and it adds up across batches and workers.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.settlement import Integers, Records
+from advisor.jit import Compiled
+from advisor.ledger.bettor import Played
+from advisor.ledger.priced import RoundPricer
+
+# Columns of `StakeGroups.sums`. One for each bet's total stake follows them.
+ROUNDS, EXPECTED, VARIANCE, FIRST_STAKE = range(4)
+
+_MOST_GROUPS = 400
+_SLOTS, _MOST_PROBES = 2048, 16
+_PRIME = 2**31 - 1
+# Stakes that agree in their first six binary digits, and so to within 3%, share a group.
+_STAKE_DIGITS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class StakeGroups:
+    """Money is in hundredths. Groups past the limit, those of least variance, are left out."""
+
+    keys: Integers
+    sums: NDArray[np.float64]  # a row a group
+
+    @classmethod
+    def none(cls, bets: int) -> Self:
+        return cls(np.zeros(0, np.int64), np.zeros((0, FIRST_STAKE + bets)))
+
+    @classmethod
+    def of(cls, pricer: RoundPricer, played: Played) -> Self:
+        keys, sums = np.zeros(_SLOTS, np.int64), np.zeros((_SLOTS, FIRST_STAKE + len(pricer.bets)))
+        group = _COMPILED_GROUP if pricer.compiled else _group
+        group(played.entries, played.rounds, keys, sums)
+        return cls.none(len(pricer.bets)) + cls(keys[keys > 0], sums[keys > 0])
+
+    def __add__(self, other: Self) -> Self:
+        keys, place = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)
+        sums = np.zeros((len(keys), self.sums.shape[1]))
+        np.add.at(sums, place, np.vstack([self.sums, other.sums]))
+        kept = np.argsort(-sums[:, VARIANCE], kind="stable")[:_MOST_GROUPS]
+        return type(self)(keys[kept], sums[kept])
+
+    def stakes(self, group: int) -> Integers:
+        """The group's mean stake on each bet."""
+        sums = self.sums[group]
+        return np.asarray(np.rint(sums[FIRST_STAKE:] / sums[ROUNDS]), np.int64)
+
+
+def _group(entries: Records, log: Records, keys: Integers, sums: NDArray[np.float64]) -> None:
+    """Add each round to the slot of its stakes, in a hash table whose empty slots have key 0."""
+    first, key = 0, 0
+    for at in range(len(entries)):
+        row, stake, halvings = entries[at]["row"], entries[at]["stake"], 0
+        while stake >= _STAKE_DIGITS:
+            stake, halvings = stake >> 1, halvings + 1
+        rounded = (entries[at]["bet"] * 64 + halvings) * _STAKE_DIGITS + stake
+        key = (key + rounded) * 48271 % _PRIME + 1
+        if at + 1 < len(entries) and entries[at + 1]["row"] == row:
+            continue
+        for probe in range(_MOST_PROBES):
+            slot = (key + probe) % _SLOTS
+            if keys[slot] == 0 or keys[slot] == key:
+                keys[slot] = key
+                sums[slot, ROUNDS] += 1
+                sums[slot, EXPECTED] += log[row]["expected"]
+                sums[slot, VARIANCE] += log[row]["variance"]
+                for each in range(first, at + 1):
+                    sums[slot, FIRST_STAKE + entries[each]["bet"]] += entries[each]["stake"]
+                break
+        first, key = at + 1, 0
+
+
+_COMPILED_GROUP = Compiled(_group, allocates=False)

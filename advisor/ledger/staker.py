@@ -1,0 +1,51 @@
+"""What the ledger asks of a strategy while it is being played."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from advisor.game.settlement import Integers
+from advisor.ledger.layout import IN_MONEY, KernelInputs, KernelOutputs
+from advisor.ledger.priced import PricedRounds
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """How the ledger turns what a staker wants into stakes."""
+
+    progression: int = IN_MONEY
+    numbers: Sequence[int] = ()  # the progression's settings
+    main: str | None = None  # the bet to add where the table demands a main bet
+    main_must_pay: bool = False  # add it only if the round is then expected to win more
+    as_given: bool = False  # the stakes were really placed, so no limit or bankroll stops them
+
+
+class RowsToPlay(NamedTuple):
+    priced: PricedRounds
+    inputs: KernelInputs
+    out: KernelOutputs
+    rows: range
+    advance: Callable[[int, int], int]  # plays from one row up to another; gives the entries so far
+    rehearsal: bool  # the round is not dealt yet, and will be played again once it is
+
+
+class Staker:
+    """One that knows all its wishes at once overrides `wanted`; one that must see each result or
+    the bankroll first overrides `drive`."""
+
+    sizing = Sizing()
+
+    @property
+    def read_bankroll(self) -> bool:
+        """Whether its stakes have gone by the bankroll, so that a larger one would change them."""
+        return False
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        """By round and bet, as `KernelInputs.wanted` holds it."""
+        return np.zeros(priced.decided.shape, np.int64)
+
+    def drive(self, turn: RowsToPlay) -> None:
+        """Advance through all the rows, writing into `turn.inputs.wanted` on the way."""
+        turn.advance(turn.rows.start, turn.rows.stop)

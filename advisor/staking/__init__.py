@@ -1,0 +1,1 @@
+"""Strategies: what each declares about itself, and how the ledger plays it."""

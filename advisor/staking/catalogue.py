@@ -1,0 +1,128 @@
+"""The built-in strategies by name. A pick alone stakes one unit; a size alone bets every round."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from advisor.errors import UsageError, closest, did_you_mean
+from advisor.game.table import Table
+from advisor.staking.composed import Composed, Pick, Progression, Recipe, Size
+from advisor.staking.count import COUNT
+from advisor.staking.kelly import KELLY
+from advisor.staking.parameters import MAIN, SIZE, parse_units, whole_up_to
+from advisor.staking.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN
+from advisor.staking.protocol import Parameter, no_such_parameter
+from advisor.text import quoted
+from strategies.picks import FOLLOWERS
+from strategies.progressions import (
+    DALEMBERT,
+    FIBONACCI,
+    FLAT,
+    LABOUCHERE,
+    LADDER,
+    MARTINGALE,
+    OSCAR,
+)
+
+
+def _progression(
+    summary: str,
+    kind: int,
+    numbers: Callable[..., Sequence[int]] = lambda: (),
+    *parameters: Parameter,
+) -> Recipe[Size]:
+    """`numbers` turns the parameters' values into the progression's settings."""
+    return Recipe(
+        summary,
+        parameters,
+        lambda values, _: Progression(kind, tuple(numbers(*(values[p.name] for p in parameters)))),
+    )
+
+
+_LOSSES = Parameter("losses", "go back to 1 after this many losses in a row", whole_up_to(1000))
+
+PICKS: dict[str, Recipe[Pick]] = {
+    "positive-ev": POSITIVE_EV,
+    "count": COUNT,
+    "six-seven": SIX_SEVEN,
+}
+
+SIZES: dict[str, Recipe[Size]] = {
+    "kelly": KELLY,
+    "flat": _progression("One unit each time", FLAT),
+    "martingale": _progression(
+        "Double after a loss; back to 1 after a win",
+        MARTINGALE,
+        lambda losses: (0, losses or 0),
+        _LOSSES,
+    ),
+    "grand-martingale": _progression(
+        "Double and add one after a loss; back to 1 after a win",
+        MARTINGALE,
+        lambda losses: (1, losses or 0),
+        _LOSSES,
+    ),
+    "paroli": _progression(
+        "Double after a win; back to 1 after a loss or a run of wins",
+        LADDER,
+        lambda wins: [2**won for won in range(wins)],
+        Parameter("wins", "go back to 1 after this many wins in a row", whole_up_to(30), 3),
+    ),
+    "fibonacci": _progression(
+        "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI
+    ),
+    "dalembert": _progression("One more after a loss, one fewer after a win", DALEMBERT),
+    "labouchere": _progression(
+        "First plus last of a list; a win strikes both, a loss adds the stake",
+        LABOUCHERE,
+        lambda units: units,
+        Parameter("list", "the starting list, as in list=1-2-3-4", parse_units, (1, 2, 3)),
+    ),
+    "oscar": _progression("One more after a win, until the series is one unit up", OSCAR),
+    "1-3-2-6": _progression(
+        "Advance on a win; start again on a loss", LADDER, lambda: (1, 3, 2, 6)
+    ),
+    "1-3-2-4": _progression(
+        "Advance on a win; start again on a loss", LADDER, lambda: (1, 3, 2, 4)
+    ),
+}
+
+NAMES = (*PICKS, *SIZES)
+
+
+def recipes(name: str, size: str = "flat") -> tuple[Recipe[Pick], Recipe[Size]]:
+    if name in PICKS:
+        return PICKS[name], SIZES[size]
+    return POSITIVE_EV if SIZES[name] is KELLY else EVERY_ROUND, SIZES[name]
+
+
+def parameters_of(name: str, size: str = "flat") -> list[Parameter]:
+    pick, sized = recipes(name, size)
+    return [*pick.parameters, *([SIZE] if name in PICKS else []), *sized.parameters, MAIN]
+
+
+def built_in(spec: str, name: str, texts: Mapping[str, str], table: Table) -> Composed:
+    """`texts` holds the text of each parameter that was given."""
+    name, texts = name.lower(), {key.lower(): text for key, text in texts.items()}
+    if name not in NAMES:
+        hint = did_you_mean(name, NAMES)
+        raise UsageError(f"there is no strategy {quoted(name)}. {hint} Your own is a .py file.")
+    size = texts.get("size", "flat").lower()
+    if size not in SIZES:
+        raise UsageError(f"there is no size {quoted(size)}. {did_you_mean(size, SIZES)}")
+    declared = {each.name: each for each in parameters_of(name, size)}
+    values = {key: each.default for key, each in declared.items()}
+    for key, text in texts.items():
+        if key not in declared:
+            raise no_such_parameter(name, key, declared)
+        try:
+            values[key] = declared[key].read(text)
+        except UsageError as error:
+            raise UsageError(f"{key}: {error}") from None
+    pick_recipe, size_recipe = recipes(name, size)
+    pick, sized = pick_recipe.build(values, table), size_recipe.build(values, table)
+    for bet in pick.named_bets:
+        if bet not in table.bets and (follower := closest(bet, FOLLOWERS)):
+            raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}?")
+        table.bet(bet)
+    if values["main"] and not table.bet(values["main"]).is_main:
+        raise UsageError(f"main: {values['main']} is a side bet. Use banker or player.")
+    return Composed(spec, values, pick, sized, values["main"])

@@ -1,0 +1,39 @@
+"""Parameters that several strategies share, and readers of their text."""
+
+import re
+from collections.abc import Callable
+
+from advisor.errors import UsageError
+from advisor.game.money import exact_number
+from advisor.staking.protocol import Parameter
+from advisor.text import quoted
+
+
+def whole_up_to(most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        number = exact_number(text)
+        if number.denominator != 1 or not 1 <= number <= most:
+            raise UsageError(f"use a whole number from 1 to {most:,}, not {quoted(text)}.")
+        return int(number)
+
+    return read
+
+
+def parse_units(text: str) -> tuple[int, ...]:
+    """A list such as `1-2-4`."""
+    return tuple(map(whole_up_to(10**6), re.split(r"[\s,;/-]+", text)))
+
+
+def bet_parameter(default: str | None) -> Parameter:
+    meaning = (
+        "a bet's id, or follow, chop or before-last; positive-ev and kelly default to all bets"
+    )
+    return Parameter("bet", meaning, str.lower, default)
+
+
+SIZE = Parameter(
+    "size", "how much: kelly or any progression, with its own parameters", str.lower, "flat"
+)
+MAIN = Parameter(
+    "main", "a main bet to add where the table demands one, as in main=banker", str.lower
+)

@@ -1,0 +1,77 @@
+"""The built-in picks, but for the count."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from advisor.game.counts import parse_number
+from advisor.game.settlement import Integers
+from advisor.ledger.priced import PricedRounds
+from advisor.staking.composed import Pick, Recipe
+from advisor.staking.parameters import bet_parameter
+from advisor.staking.protocol import Parameter, Traits
+from strategies.picks import FOLLOWERS, every_round, positive_ev, six_seven
+
+
+def bets_behind(bet: str) -> tuple[str, ...]:
+    """The table's bets that a `bet=` parameter may lead to."""
+    return ("banker", "player") if bet in FOLLOWERS else (bet,)
+
+
+@dataclass(frozen=True)
+class EveryRound(Pick):
+    bet: str
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return bets_behind(self.bet)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        return every_round(priced.past, self.bet).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class SixSeven(EveryRound):
+    traits = Traits(reads_cards=True)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        return six_seven(priced.past, self.bet).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class PositiveEv(Pick):
+    bet: str | None
+    min_ev: float
+
+    @property
+    def traits(self) -> Traits:  # type: ignore[override]
+        return Traits(reads_cards=True, reads_prices=True, only_when_positive=self.min_ev >= 0)
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return () if self.bet is None else bets_behind(self.bet)
+
+    @property
+    def ev_thresholds(self) -> tuple[float, ...]:
+        return (self.min_ev,)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        return positive_ev(priced.past, self.bet, self.min_ev).astype(np.int64)
+
+
+EVERY_ROUND: Recipe[Pick] = Recipe(
+    "Bet every round", [bet_parameter("banker")], lambda values, _: EveryRound(values["bet"])
+)
+POSITIVE_EV: Recipe[Pick] = Recipe(
+    "Bet each bet whose exact ev is above min_ev",
+    [
+        bet_parameter(None),
+        Parameter("min_ev", "the ev to exceed, as a fraction", parse_number, 0.0),
+    ],
+    lambda values, _: PositiveEv(values["bet"], values["min_ev"]),
+)
+SIX_SEVEN: Recipe[Pick] = Recipe(
+    "Bet the tie when unseen 6s and 7s are twice as dense as other ranks",
+    [bet_parameter("tie")],
+    lambda values, _: SixSeven(values["bet"]),
+)

@@ -1,0 +1,115 @@
+"""What every strategy declares. Callers go by these declarations, never by its kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from advisor.errors import UsageError, did_you_mean
+from advisor.game.table import Table
+from advisor.ledger.priced import RoundPricer
+from advisor.ledger.staker import Staker
+from advisor.ledger.terms import RecordFacts
+from advisor.text import quoted
+from strategies.counts import Count
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a strategy goes by."""
+
+    # The cards left in the shoe. Nothing else can give an edge, and some records lack them.
+    reads_cards: bool = False
+    # Exact prices, which must then be worked out for every round.
+    reads_prices: bool = False
+    # The bankroll, so that there is no one bankroll that it needs.
+    reads_bankroll: bool = False
+    # Its own wins and losses, as a progression does.
+    follows_results: bool = False
+    # By its rule, it stakes only in rounds that it expects to win.
+    only_when_positive: bool = False
+    # A user's Python, which may go by anything. It is run when asked for, and never a second time.
+    runs_user_code: bool = False
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it is certain not to go by the cards left."""
+        return not (self.reads_cards or self.runs_user_code)
+
+
+class Seating(NamedTuple):
+    """Where a strategy is about to be played."""
+
+    pricer: RoundPricer
+    unit: int  # in hundredths
+    record: RecordFacts
+
+
+@dataclass(frozen=True)
+class Strategy(ABC):
+    """A strategy with all its parameters settled. It can be sent to a worker."""
+
+    spec: str  # as the user gave it; its name in every result
+    parameters: Mapping[str, Any]
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        """The bets that it is tied to, which a record must settle; none if it may choose any."""
+        return ()
+
+    def bets(self, table: Table) -> set[str]:
+        """Every bet that it might place."""
+        return set(table.bets)
+
+    @property
+    def ev_thresholds(self) -> tuple[float, ...]:
+        """Levels other than zero with which it compares prices, and where they must be exact."""
+        return ()
+
+    @property
+    def kept_count(self) -> tuple[str, Count] | None:
+        """The bet and the card count that it goes by, for a screen to show."""
+        return None
+
+    @abstractmethod
+    def staker(self, seating: Seating) -> Staker: ...
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    meaning: str
+    read: Callable[[str], Any]  # from the text of a spec; raises UsageError
+    default: Any = None
+
+
+class NoSuchParameterError(UsageError):
+    """A spec names a parameter that its strategy does not have."""
+
+
+def no_such_parameter(owner: str, key: str, known: Collection[str]) -> NoSuchParameterError:
+    return NoSuchParameterError(
+        f"{owner} has no parameter {quoted(key)}. {did_you_mean(key, known)}"
+    )
+
+
+def pricer_for(
+    table: Table,
+    strategies: Sequence[Strategy],
+    left_out: Collection[str] = (),
+    *,
+    compiled: bool = False,
+) -> RoundPricer:
+    """Prices every bet that these strategies might place.
+
+    A user's code is still shown the bets `left_out`, so that staking one gets a clear refusal.
+    """
+    bets: set[str] = set()
+    for each in strategies:
+        bets |= each.bets(table) - (set() if each.traits.runs_user_code else set(left_out))
+    thresholds = [level for each in strategies for level in each.ev_thresholds]
+    return RoundPricer(table, bets, thresholds=thresholds, left_out=left_out, compiled=compiled)
