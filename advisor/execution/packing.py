@@ -5,6 +5,7 @@ user's script, and lambdas, closures and notebook cells work like any other func
 """
 
 import io
+import marshal
 import pickle
 import random
 import sys
@@ -13,7 +14,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import IO, Any
 
 import cloudpickle
@@ -118,6 +119,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # After `from random import choice`, a copy would escape the seeding of each trip.
         if value is _shared_random():
             return _shared_random, ()
+        if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors need
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, type | FunctionType) and "<" not in value.__qualname__:
             module = siblings.usual_name(str(value.__module__))
             if module:

@@ -1,15 +1,27 @@
-"""Worker processes, and a real Dask cluster on the loopback address."""
+"""Worker processes on this machine."""
 
-import json
 import os
+import random
+import shutil
 import signal
-import socket
 import subprocess
 import sys
+import tempfile
+import threading
 import time
+from contextlib import ExitStack
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from advisor import AdvisorError, UsageError
+from advisor.events import COMPILING
+from advisor.execution import packing
+from advisor.execution import workers as workers_module
+from advisor.execution.threads import one_blas_thread
+from advisor.execution.workers import open_workers
+from advisor.settings import setting, spelt_as_options
 from tests.conftest import PROGRAM
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
@@ -33,12 +45,6 @@ def wait_until(condition):
     raise AssertionError("it never happened")
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
 def test_any_number_of_workers_gives_the_same(baccarat, baccarat_process, tmp_path, command):
     (tmp_path / "strategies.py").write_text(OWN)
@@ -56,57 +62,193 @@ def test_an_error_on_a_worker_is_reported(baccarat_process, tmp_path):
 
 
 @posix_only
-def test_ctrl_c_leaves_no_worker_and_no_half_written_file(tmp_path):
-    words = "backtest --simulate 9000000 --bankroll 1e9 --strategy flat --workers 2 --ledger l.csv"
+@pytest.mark.parametrize(
+    ("name", "to_all", "ledger"),
+    [("SIGINT", True, "l.csv"), ("SIGTERM", False, "l.parquet"), ("SIGHUP", True, "l.csv")],
+)
+def test_a_signal_leaves_no_worker_and_no_half_written_file(tmp_path, name, to_all, ledger):
+    words = "backtest --simulate 9000000 --bankroll 1e9 --strategy flat --workers 2 --ledger"
+    number = getattr(signal, name)
     with subprocess.Popen(
-        [*PROGRAM, *words.split()], cwd=tmp_path, start_new_session=True, stderr=subprocess.PIPE
+        [*PROGRAM, *words.split(), ledger],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # the tests may run under nohup
     ) as process:
-        wait_until(lambda: any(path.stat().st_size for path in tmp_path.iterdir()))
-        os.killpg(process.pid, signal.SIGINT)
+        wait_until(
+            lambda: (
+                any(tmp_path.glob(".*/*")) or any(p.stat().st_size for p in tmp_path.glob(".l*"))
+            )
+        )
+        (os.killpg if to_all else os.kill)(process.pid, number)
         # The pipe ends only when every process that holds it has gone.
         assert b"Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode == 130
+    assert process.returncode == 128 + number
     assert not list(tmp_path.iterdir())
 
 
 @posix_only
-def test_cluster_gives_the_same_even_when_a_worker_is_killed(baccarat, baccarat_process, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    address, quiet = f"tcp://127.0.0.1:{(port := free_port())}", {"stderr": subprocess.DEVNULL}
-    dask = [sys.executable, "-P", "-m", "dask"]
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = [*dask, "worker", address, *local, "--no-nanny", "--nthreads", "1"]
-    started = [subprocess.Popen([*dask, "scheduler", "--port", str(port), *local], **quiet)]
-    started += [subprocess.Popen(worker, **quiet) for _ in range(2)]
-    # The first worker to reach round 9 once the trap is set takes it, and dies.
-    (tmp_path / "strategies.py").write_text(f"""import os
-def strategy(view):
-    if view.round == 9 and view.results[0] == view.results[1] == "tie":
-        try:
-            os.remove({str(tmp_path / "trap")!r})
-            os.kill(os.getpid(), 9)
-        except FileNotFoundError:
-            return {{"tie": 1}}
-""")
-    try:
-        with distributed.Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        for name in ("study", "sweep", "many trips"):
-            words = (*COMMANDS[name].split(), "--seed", 3, "--json")
-            expected = baccarat(*words).json
-            if name == "many trips":
-                (tmp_path / "trap").touch()
-            assert json.loads(baccarat_process(*words, "--scheduler", address).out) == expected
-        assert sorted(str(each.poll()) for each in started[1:]) == ["-9", "None"]
-    finally:
-        for each in started:
-            each.kill()
-            each.wait()
+def test_workers_clear_up_after_a_main_process_that_is_killed_outright(tmp_path):
+    script = """
+import os, time
+from advisor.execution.workers import open_workers
+with open_workers(2, None, 1) as workers:
+    list(workers.map(lambda: os.kill(os.getppid(), 9) or time.sleep(600), [()]))
+"""
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, timeout=60
+    )
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (-9, b"", [])
 
 
-def test_unreachable_scheduler(baccarat, monkeypatch):
-    pytest.importorskip("distributed")
-    monkeypatch.setattr("advisor.execution.cluster._PATIENCE_SECONDS", 0.3)
-    done = baccarat("study", "tie", "--scheduler", f"tcp://127.0.0.1:{free_port()}")
-    assert done.code == 2
-    assert "no Dask scheduler answers" in done.err
+@pytest.fixture(scope="module")
+def pool():
+    with open_workers(2, None, 1) as workers:
+        yield workers
+
+
+def on_worker(pool, work, *arguments):
+    (result,) = pool.map(work, [arguments])
+    return result
+
+
+def test_closures_run_elsewhere_and_come_back_in_order(pool):
+    step = 3
+    results = list(pool.map(lambda n: (n * step, os.getpid()), [(n,) for n in range(20)]))
+    assert [value for value, _ in results] == list(range(0, 60, 3))
+    assert os.getpid() not in {process for _, process in results}
+
+
+def test_printing_and_reading_do_not_disturb_a_worker(pool):
+    assert on_worker(pool, lambda: (print("x"), os.write(1, b"y"), sys.stdin.read())[2]) == ""
+
+
+def test_a_function_taken_from_random_follows_its_seed(pool):
+    draw = random.random
+    assert on_worker(pool, lambda: (random.seed(5), draw())[1]) == random.Random(5).random()
+
+
+def test_workers_have_one_thread_each(pool):
+    def threads():
+        blas = {library["num_threads"] for library in threadpool_info()}
+        return blas | {int(os.environ["VECLIB_MAXIMUM_THREADS"])}
+
+    assert on_worker(pool, threads) == {1}
+
+
+def test_a_worker_spells_settings_as_its_caller_does(pool):
+    assert on_worker(pool, setting, "trip_shoes") == "trip_shoes"
+    with spelt_as_options():
+        assert on_worker(pool, setting, "trip_shoes") == "--trip-shoes"
+
+
+def test_compiling_on_a_worker_is_heard_here(pool):
+    def work():
+        from advisor.events import COMPILING
+
+        COMPILING.announce()
+
+    heard = []
+    with COMPILING.heard_by(lambda: heard.append(1)):
+        on_worker(pool, work)
+    assert heard == [1]
+
+
+def test_an_error_comes_back_with_its_place(pool):
+    class Awkward(Exception):
+        def __init__(self, first, second):
+            super().__init__(first + second)
+
+    def fail():
+        raise Awkward("no ", "luck")
+
+    with pytest.raises(ZeroDivisionError) as raised:
+        on_worker(pool, lambda: 1 / 0)
+    assert "test_workers.py" in str(raised.value.__cause__)
+    with pytest.raises(RuntimeError, match="Awkward: no luck"):
+        on_worker(pool, fail)
+
+
+def test_what_cannot_be_sent_is_refused_or_if_nobody_asked_runs_here(pool, monkeypatch):
+    lock = threading.Lock()
+    with pytest.raises(UsageError, match=r"cannot be sent to workers.*lock.*workers=1"):
+        on_worker(pool, lambda: lock.locked())
+    monkeypatch.setattr(workers_module, "_cores", lambda: 2)
+    with open_workers(None, None, 10**6) as workers:
+        assert on_worker(workers, lambda: lock.locked() or os.getpid()) == os.getpid()
+
+
+def test_a_users_module_travels_with_its_present_values(pool, tmp_path, monkeypatch):
+    (tmp_path / "my_system.py").write_text("STAKE = 1\ndef stake(): return STAKE")
+    monkeypatch.syspath_prepend(tmp_path)
+    import my_system
+
+    my_system.STAKE = 7
+    assert on_worker(pool, my_system.stake) == on_worker(pool, lambda: my_system.stake()) == 7
+    assert not packing.cloudpickle.list_registry_pickle_by_value()
+    my_system.STAKE = threading.Lock()  # it must now be imported, and the pool is too old for that
+    with pytest.raises(UsageError, match=r"a worker lacks.*my_system"):
+        on_worker(pool, my_system.stake)
+
+
+@posix_only
+def test_results_come_back_when_the_temporary_folder_is_full_or_gone(tmp_path, monkeypatch):
+    def fill():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        return np.arange(100_000)
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with open_workers(2, None, 1) as workers:
+        assert on_worker(workers, fill).sum() == 99_999 * 50_000
+        (folder,) = tmp_path.iterdir()
+        assert not list(folder.iterdir())
+        shutil.rmtree(folder)
+        assert on_worker(workers, abs, -1) == 1
+        with pytest.raises(AdvisorError, match=r"A worker died.*workers=1"):
+            on_worker(workers, os._exit, 1)
+
+
+def test_the_callers_settings_are_left_as_they_were():
+    def state():
+        handlers = [signal.getsignal(number) for number in signal.valid_signals()]
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, []) if os.name == "posix" else None
+        return dict(os.environ), handlers, mask, random.getstate(), set(threading.enumerate())
+
+    before = state()
+    with open_workers(2, None, 1) as workers:
+        on_worker(workers, abs, -1)
+    assert state() == before
+
+
+def test_overlapping_jobs_give_the_threads_back(monkeypatch):
+    def threads():
+        return {library["num_threads"] for library in threadpool_info()}
+
+    monkeypatch.setattr("advisor.execution.threads._holders", 0)
+    monkeypatch.setattr("advisor.execution.threads._limit", ExitStack())
+    with threadpool_limits(2):
+        before, first, second = threads(), one_blas_thread(), one_blas_thread()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert threads() <= {1}
+        second.__exit__(None, None, None)
+        assert threads() == before
+
+
+@pytest.mark.parametrize(
+    ("count", "scheduler", "message"),
+    [
+        (0, None, "workers: use a whole number from 1 to 61"),
+        (62, None, "workers: use"),
+        (1.5, None, "workers: use"),
+        (True, None, "workers: use"),
+        (2, "tcp://127.0.0.1:1", "Give workers or scheduler, not both"),
+    ],
+)
+def test_bad_settings_are_named(count, scheduler, message):
+    with pytest.raises(UsageError, match=message), open_workers(count, scheduler, 1):
+        pass
