@@ -1,138 +1,128 @@
-"""The page of a study."""
+"""The page of one bet's study."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from advisor.results.base import Estimate
+from advisor.results.study import BetStudyFindings, CountPlay, StudyFindings
 from reports import study_words as words
 from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.wording import Figures, formatted, plural
+from reports.study_sheet import CountCard, bet_cards
 
-_ERRORS = "± is one standard error. Every ev is exact; only the choice of shoes is random."
+CUT_AXIS = "Cut card (cards from the end)"
 
 
-def study_page(result: Figures, ran: Mapping[str, str]) -> str:
-    subtitle = (
-        f"{plural(result['shoes'], 'simulated shoe')} of "
-        f"{plural(result['decks'], 'deck')}, cut card "
-        f"at {result['cut_card']}, {result['rounds_per_shoe']:.2f} rounds a shoe"
+def bet_page(result: BetStudyFindings, ran: Mapping[str, str]) -> str:
+    answers = [Answer(" ".join(words.earnings(result)))]
+    if advice := words.cut_advice(result):
+        answers.append(Answer(" ".join(advice)))
+    if not result.count and result.count_note:
+        answers.append(Answer(result.count_note))
+    title, sections = words.bet_title(result), list(_sections(result))
+    return render(title, words.heading(result), answers, interruption(result), sections, ran)
+
+
+def interruption(result: StudyFindings) -> list[str]:
+    return (
+        ["The study was interrupted; these are the figures so far."] if result.interrupted else []
     )
-    answers = [Answer(" ".join(words.study_verdict(result)))]
-    notes = ["The study was interrupted; these are the figures so far."] * result["interrupted"]
-    if "ranking" in result:
-        about = (
-            f"Staking one unit whenever the bet is positive. {_ERRORS} The desirability index "
-            "weighs profit against its swings."
-        )
-        ranking = Section(
-            "Ranking of the bets",
-            about,
-            words.ranking_rows(result),
-            charts=[Chart("", _ranking(result))],
-        )
-        return render(f"Study: table {result['table']}", subtitle, answers, notes, [ranking], ran)
-    charts = [Chart("Effects of removal", _effects(result))]
-    about = "How the ev moves when one card leaves a full shoe; exact."
-    if result["count"]:
-        charts.append(Chart("Ev against true count", _by_count(result)))
-        about += " Then the mean ev at each true count, with one standard deviation either way."
-    sections = [
-        Section("What it earns", _ERRORS, words.play_rows(result)),
-        Section("Which cards matter", f"{about} {result['count_note'] or ''}", charts=charts),
-        Section(
-            "Profit against the cut card",
-            "The fewer cards are cut off, the more an attack earns. Bands are two standard errors.",
-            words.cut_rows(result, (14, 26, 52, 104, 208)),
-            charts=[Chart("", _by_cut(result))],
-        ),
-    ]
-    if result["six_seven"]:
+
+
+def _sections(result: BetStudyFindings) -> Iterator[Section]:
+    cards = bet_cards(result)
+    if cards:
+        note = result.count_note if result.count else None
+        yield Section("The count", note or "", count_card=cards[0]._asdict())
+    yield Section(
+        "Profit against the cut card",
+        "The fewer cards are cut off, the more an attack earns. Bands are two standard errors.",
+        words.cut_rows(result),
+        charts=[Chart("", _by_cut(result))],
+    )
+    yield Section("What it earns", words.ERROR_BARS, words.play_rows(result))
+    if cards and cards[0].by_round:
+        yield without_dividing(cards[0])
+    for card in cards[1:]:
+        about = "Its tags are unbalanced, so that one trigger serves in every round."
+        yield Section("A running count", about, count_card=card._asdict())
+    yield from _which_cards_matter(result)
+    if result.six_seven:
         about = "It bets the tie when unseen 6s and 7s are twice as dense as the other ranks."
-        sections.append(
-            Section("The 6-and-7 rule against perfect play", about, words.six_seven_rows(result))
-        )
-    if result["count"]:
-        sections.append(Section("Count card", count_card=_count_card(result)))
-    return render(
-        f"Study: {result['name']} at {result['pays']}", subtitle, answers, notes, sections, ran
-    )
+        rows = words.six_seven_rows(result.six_seven)
+        yield Section("The 6-and-7 rule against perfect play", about, rows)
 
 
-def _ranking(result: Figures) -> go.Figure:
-    best = result["ranking"][:10][::-1]
-    chart = style.figure("Units a shoe with perfect play", "")
-    chart.add_bar(
-        x=[each["perfect"]["units_per_shoe"] for each in best],
-        y=list(range(len(best))),
-        error_x={"array": [each["perfect"]["standard_error"] for each in best], "thickness": 1},
-        marker_color=[style.bet_colour(each["bet"]) for each in best],
-        orientation="h",
-        hovertemplate="%{x:.4f}<extra></extra>",
-    )
-    names = [style.label(each["name"], 22) for each in best]
-    chart.update_yaxes(
-        tickvals=list(range(len(best))),
-        ticktext=names,
-        showgrid=False,
-        zeroline=False,
-        ticksuffix=" ",
-    )
-    return chart.update_xaxes(showgrid=True).update_layout(hovermode="closest")
+def without_dividing(card: CountCard) -> Section:
+    about = "The running count that reaches the trigger, with the usual number of cards unseen."
+    return Section("The count without dividing", about, card.by_round)
 
 
-def _effects(result: Figures) -> go.Figure:
-    effects = result["effects_of_removal"]
+def _which_cards_matter(result: BetStudyFindings) -> Iterator[Section]:
+    by_rank = len(set(list(result.effects_by_rank.values())[9:])) > 1
+    effects = result.effects_by_rank if by_rank else result.effects_of_removal
+    charts, about = [], []
+    if len(set(effects.values())) > 1:
+        charts.append(Chart("Effects of removal", _effects(effects)))
+        about.append("How the ev moves when one card leaves a full shoe; exact.")
+    if result.count and result.count.ev_by_true_count:
+        title = f"Ev against {result.count.kind} count"
+        charts.append(Chart(title, _by_count(result.count, style.bet_colour(result.bet))))
+        about.append("The mean ev at each count is drawn with one standard deviation either way.")
+    if charts:
+        yield Section("Which cards matter", " ".join(about), charts=charts)
+
+
+def _effects(effects: Mapping[str, float]) -> go.Figure:
     chart = style.figure("Card removed", "Change in ev", y_format=".3~%")
     colours = [style.ACCENT if effect > 0 else style.SECOND for effect in effects.values()]
     chart.add_bar(x=list(effects), y=list(effects.values()), marker_color=colours, name="Effect")
     return chart.update_xaxes(type="category")
 
 
-def _by_count(result: Figures) -> go.Figure:
-    points, colour = result["count"]["ev_by_true_count"], style.bet_colour(result["bet"])
-    chart = style.figure("True count", "Your edge", y_format=".2~%")
-    counts, evs = ([each[key] for each in points] for key in ("true_count", "average_ev"))
-    low, high = (
-        [each["average_ev"] + side * each["spread"] for each in points] for side in (-1, 1)
-    )
+def _by_count(count: CountPlay, colour: str) -> go.Figure:
+    points = count.ev_by_true_count
+    chart = style.figure(f"{count.kind.capitalize()} count", "Your edge", y_format=".2~%")
+    counts = [each.count for each in points]
+    low, high = ([each.average_ev + side * each.spread for each in points] for side in (-1, 1))
     style.band(chart, counts, low, high, "Spread", style.faded(colour, 0.18))
-    style.line(chart, counts, evs, "Mean ev", colour)
-    style.level(chart, f"bet from {result['count']['trigger']:g}", x=result["count"]["trigger"])
+    style.line(chart, counts, [each.average_ev for each in points], "Mean ev", colour)
+    style.level(chart, f"bet from {count.trigger:g}", x=count.trigger)
     return chart.update_xaxes(hoverformat=".1f")
 
 
-def _by_cut(result: Figures) -> go.Figure:
-    curve = result["cut_card_curve"]
-    chart = style.figure(
-        "Cut card (cards from the end)", "Units a shoe", y_format=".3~f", legend=True
-    )
-    cuts = [each["cut_card"] for each in curve]
-    for (key, name), colour in zip(words.CUT_CURVES.items(), style.STRATEGIES, strict=False):
-        if key in curve[0]:
-            low, high = (
-                [e[key] + side * (e["standard_errors"][key] or 0) for e in curve]
-                for side in (-2, 2)
-            )
-            style.band(chart, cuts, low, high, name, style.faded(colour, 0.18))
-            chart.data[-1].showlegend = False
-            style.line(chart, cuts, [each[key] for each in curve], name, colour)
-    style.level(chart, "this table", x=result["cut_card"])
-    if cut := result["not_worth_from_cut"]:
-        style.level(chart, f"under {result['worth']:g}", x=cut)
+def _by_cut(result: BetStudyFindings) -> go.Figure:
+    points = result.cut_card_curve
+    if result.worth_per_hour is None:
+        chart = style.figure(CUT_AXIS, "Units a shoe", y_format=".3~f", legend=True)
+        curves = words.cut_curves(result)
+    else:
+        chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
+        curves = {"Perfect play": [each.money_per_hour for each in points]}
+    cuts = [each.cut_card for each in points]
+    draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
+    return chart
+
+
+def draw_cut_curves(
+    chart: go.Figure,
+    cuts: Sequence[int],
+    curves: Mapping[str, Sequence[Estimate]],
+    own_cut: int,
+    safe_cut: int | None,
+) -> None:
+    """Each curve with its band, and marks at the table's cut card and at the safe one."""
+    for (name, curve), colour in zip(curves.items(), style.STRATEGIES, strict=False):
+        low, high = ([each + side * (each.error or 0) for each in curve] for side in (-2, 2))
+        style.band(chart, cuts, low, high, name, style.faded(colour, 0.18))
+        chart.data[-1].showlegend = False
+        style.line(chart, cuts, list(map(float, curve)), name, colour)
+    style.level(chart, "this table", x=own_cut)
+    if safe_cut:
+        style.level(chart, f"safe from {safe_cut}", x=safe_cut)
         chart.layout.annotations[-1].update(y=0.6)
-    # The curve soon flattens; show it to where a hundredth of its height is left.
-    telling = [each["cut_card"] for each in curve if each["perfect"] >= curve[0]["perfect"] / 100]
-    return chart.update_xaxes(range=[0, 1.05 * max(*telling, result["cut_card"], cut or 0)])
-
-
-def _count_card(result: Figures) -> Figures:
-    count = result["count"]
-    return {
-        "title": f"{result['name']} at {result['pays']}, {plural(result['decks'], 'deck')}",
-        "tags": zip(result["effects_of_removal"], map(formatted("+g"), count["tags"]), strict=True),
-        "rule": f"Bet at a true count of {count['trigger']:g} or more.",
-        "small_print": "Add the tag of each card seen; T is any ten-value card. True count = "
-        f"running count × 52 / unseen cards. Expect {count['units_per_shoe']:+.2f} units a shoe "
-        f"with the cut card at {result['cut_card']}.",
-    }
+    # The first curve soon flattens; show it to where a hundredth of its height is left.
+    first = next(iter(curves.values()))
+    telling = [cut for cut, each in zip(cuts, first, strict=True) if each >= first[0] / 100]
+    chart.update_xaxes(range=[0, 1.15 * max(*telling, own_cut, safe_cut or 0)])

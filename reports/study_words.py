@@ -1,12 +1,22 @@
-"""A study's sentences and tables, for the terminal and the page alike."""
+"""The sentences and tables of one bet's study, for the terminal and the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from advisor.results.base import Estimate
+from advisor.results.study import (
+    BetStudyFindings,
+    CountNetProfit,
+    CountPlay,
+    SixSevenRule,
+    StudyFindings,
+)
+from advisor.text import counted
 from reports.wording import (
-    Figures,
     Format,
     Rows,
     formatted,
+    money,
     plain,
     share,
     signed_money,
@@ -16,131 +26,275 @@ from reports.wording import (
     with_interval,
 )
 
+ERROR_BARS = "Each round's ev is exact; ± is one standard error from the sample of shoes."
+RANKS = "A23456789TJQK"
 
-def with_error(found: Figures, key: str, form: Format) -> str:
-    error = found["standard_errors"][key]
-    return form(found[key]) + ("" if error is None else f" ± {form(error).lstrip('+')}")
-
-
-def study_verdict(result: Figures) -> list[str]:
-    if "ranking" in result:
-        best = result["ranking"][0]
-        earned = with_error(best["perfect"], "units_per_shoe", formatted(".4f"))
-        if not best["perfect"]["frequency"]:
-            return ["No bet was ever positive in these shoes."]
-        return [f"{best['name']} is the most beatable: perfect play earns {earned} units a shoe."]
-    perfect, count, cut = result["perfect"], result["count"], result["not_worth_from_cut"]
-    if not perfect["frequency"]:
-        return [f"{result['name']} was never positive in these shoes."]
-    said = [
-        f"{result['name']} is positive on {perfect['frequency']:.2%} of rounds; perfect play earns "
-        f"{with_error(perfect, 'units_per_shoe', formatted('.4f'))} units a shoe."
-    ]
-    if result["full_shoe_ev"] > 0:
-        edge = f"{result['full_shoe_ev']:+.2%}"
-        said.insert(0, f"It pays too much: at {edge} from a full shoe, it wins with no counting.")
-    if count and count["units_per_shoe"] > 0:
-        said.append(f"The count gets {count['share_of_perfect']:.0%} of that.")
-    elif count:
-        said.append("The count earns nothing.")
-    level = f"{result['worth']:g} units a shoe"
-    level += ", net of the main bet" * bool(result["net"]["main_stake"])
-    if cut is None:
-        said.append(f"No position of the cut card holds it under {level}.")
-    elif cut == 0:
-        said.append(f"Even dealt to the end it stays under {level}: not worth attacking.")
-    else:
-        reach = with_interval(cut, result["not_worth_from_cut_interval"], whole)
-        said.append(f"A cut card at about {reach} or more from the end holds it under {level}.")
-    return said
+amount = formatted(",.12g")
+_CUTS_SHOWN = (14, 26, 52, 78, 104, 156, 208)
 
 
-_PLAY = {
-    "Rounds bet": ("frequency", formatted(".3%"), "Share of all rounds dealt."),
-    "Average ev": ("average_ev", signed_share, "Of the bets made."),
-    "Units a shoe": ("units_per_shoe", units, "Expected profit, staking one unit each time."),
-    "Units per 100 rounds": ("units_per_100_rounds", units, "The same, by rounds watched."),
-    "Desirability index": (
-        "desirability_index",
-        plain,
-        "1000 × profit a round over its standard deviation.",
-    ),
-    "Shoes with a bet": ("shoes_with_a_bet", share, "Shoes that offer at least one."),
-}
+class Line(NamedTuple):
+    """One row of figures: the attribute that it shows, how, and what it means."""
+
+    key: str
+    form: Format
+    hint: str
 
 
-def play_rows(result: Figures) -> Rows:
-    plays = ["perfect"] + ["count"] * bool(result["count"])
-    hints = {label: hint for label, (_, _, hint) in _PLAY.items()}
-    rows = [
-        [label, *(with_error(result[play], key, form) for play in plays)]
-        for label, (key, form, _) in _PLAY.items()
-    ]
-    if count := result["count"]:
-        rows.append(
-            ["Share of perfect play", "", with_error(count, "share_of_perfect", formatted(".1%"))]
-        )
-        rows.append(["Correlation", "", formatted(".4f")(count["correlation"])])
-        hints["Correlation"] = "Of the tags with the effects of removal, over 13 ranks."
-        hints["Share of perfect play"] = "Of its units a shoe."
-    net = result["net"]
-    stake, main = f"Profit a shoe at {net['stake']:,.12g} a bet", net["main_stake"]
-    in_money = {stake + f", net of {main:,.12g} on a main bet" * bool(main): "profit_per_shoe"}
-    in_money |= {"…with that main bet every round": "with_main_bet_every_round"} if main else {}
-    for label, key in in_money.items():
-        rows.append([label, *(with_error(net[play], key, signed_money) for play in plays)])
-        hints[label] = "In money, within the table's caps."
-    return Rows(["", "Perfect play", "The count"][: 1 + len(plays)], rows, hints)
+def with_error(estimate: Estimate | None, form: Format) -> str:
+    error = None if estimate is None else estimate.error
+    return form(estimate) + ("" if error is None else f" ± {form(error).lstrip('+')}")
 
 
-def tag_rows(result: Figures) -> Rows:
-    effects = result["effects_of_removal"]
-    rows = [["Effect × 10⁶", *(f"{effect * 1e6:+.0f}" for effect in effects.values())]]
-    if result["count"]:
-        rows.append(["Tag", *map(formatted("+g"), result["count"]["tags"])])
-    return Rows(["Card", *effects], rows)
-
-
-CUT_CURVES = {"perfect": "Perfect play", "count": "The count", "net": "Perfect, net of main bet"}
-
-
-def cut_rows(result: Figures, cuts: Sequence[int]) -> Rows:
-    curve = [
-        each for each in result["cut_card_curve"] if each["cut_card"] in (*cuts, result["cut_card"])
-    ]
-    shown = [key for key in CUT_CURVES if key in curve[0]]
-    rows = [
-        [str(each["cut_card"]), *(with_error(each, key, units) for key in shown)] for each in curve
-    ]
-    return Rows(["Units a shoe, by cut card", *(CUT_CURVES[key] for key in shown)], rows)
-
-
-def six_seven_rows(result: Figures) -> Rows:
-    lines = {
-        "Fires on": ("frequency", formatted(".3%"), "Share of all rounds."),
-        "False alarms": ("false_alarms", formatted(".1%"), "Its bets that were not positive."),
-        "Misses": ("misses", formatted(".1%"), "Positive ties that it did not bet."),
-        "Average ev": ("average_ev", signed_share, "Of its bets."),
-        "Units a shoe": ("units_per_shoe", units, "Following the rule."),
-        "Perfect play": ("perfect_units_per_shoe", units, "Units a shoe."),
-    }
-    payouts = result["six_seven"]
-    rows = [
-        [label, *(with_error(each, key, form) for each in payouts.values())]
-        for label, (key, form, _) in lines.items()
-    ]
-    return Rows(
-        ["The 6-and-7 rule", *(f"At {pays}" for pays in payouts)],
-        rows,
-        {k: v[2] for k, v in lines.items()},
+def heading(result: StudyFindings) -> str:
+    stopped = "Interrupted after " if result.interrupted else ""
+    return (
+        f"{stopped}{counted(result.shoes, 'simulated shoe')} (seed {result.seed}), "
+        f"{counted(result.decks, 'deck')}, cut card at {result.cut_card}: "
+        f"{result.rounds_per_shoe:.2f} rounds a shoe"
     )
 
 
-def ranking_rows(result: Figures) -> Rows:
-    labels = ("Rounds bet", "Average ev", "Units a shoe", "Desirability index")
-    rows = [
-        [each["name"], signed_share(each["full_shoe_ev"])]
-        + [with_error(each["perfect"], *_PLAY[label][:2]) for label in labels]
-        for each in result["ranking"]
+def for_seats(result: StudyFindings) -> str:
+    return f" for {result.seats} seats" if result.seats > 1 else ""
+
+
+def bet_title(result: BetStudyFindings) -> str:
+    return f"Study: {result.name} at {result.pays}"
+
+
+def counts_of(result: BetStudyFindings) -> list[tuple[CountPlay, CountNetProfit]]:
+    both = (result.count, result.net.count), (result.running_count, result.net.running_count)
+    return [(count, net) for count, net in both if count and net]
+
+
+def _name_of(result: BetStudyFindings, count: CountPlay) -> str:
+    return "The count" if count is result.count else "A running count"
+
+
+def verdict(result: BetStudyFindings) -> list[str]:
+    return [*earnings(result), *cut_advice(result)]
+
+
+def earnings(result: BetStudyFindings) -> list[str]:
+    """What perfect play and each count earn. A main bet that must be paid for is counted."""
+    perfect, net = result.perfect, result.net
+    if not perfect.frequency:
+        return [f"{result.name} was never positive in these shoes."]
+    said = [
+        *_flat_play(result),
+        f"{result.name} is positive on {perfect.frequency:.2%} of rounds; perfect play earns "
+        f"{with_error(perfect.units_per_shoe, formatted('.4f'))} units a shoe"
+        f"{' before the main bet' if net.main_stake else ''}.",
     ]
-    return Rows(["Perfect play", "Full-shoe ev", *labels], rows)
+    if net.main_stake:
+        said.append(
+            f"Staking {amount(net.top_stake)} and paying for the main bet, it nets "
+            f"{with_error(net.perfect.profit_per_shoe, money)} a shoe{for_seats(result)}."
+        )
+    return said + [_count_earnings(result, *each) for each in counts_of(result)]
+
+
+def _flat_play(result: BetStudyFindings) -> list[str]:
+    edge, net = f"{result.full_shoe_ev:+.2%}", result.net
+    if result.full_shoe_ev <= 0:
+        return []
+    if net.flat_profit_per_round > 0:
+        even = ", even with the main bet" if net.main_stake else ""
+        return [f"It pays too much: at {edge} from a full shoe, it wins with no counting{even}."]
+    return [
+        f"By itself the bet has {edge} from a full shoe, but {amount(net.stake)} on it takes "
+        f"{amount(net.main_stake)} on a main bet, so flat play loses "
+        f"{money(-net.flat_profit_per_round)} a round{for_seats(result)}."
+    ]
+
+
+def _count_earnings(result: BetStudyFindings, count: CountPlay, net: CountNetProfit) -> str:
+    name, profit = _name_of(result, count), net.with_that_main_bet
+    pays_main_bet = bool(result.net.main_stake)
+    if profit < 0 and pays_main_bet:
+        loss = Estimate(-profit, profit.error)
+        return f"{name} loses {with_error(loss, money)} a shoe after the main bet."
+    if profit <= 0 or net.share_of_perfect is None:
+        return f"{name} earns nothing."
+    if pays_main_bet:
+        return f"{name} nets {with_error(profit, money)}, {net.share_of_perfect:.0%} of that."
+    ramp = " if that stakes the top of the ramp" if count.ramp else ""
+    return f"{name} gets {net.share_of_perfect:.0%} of that{ramp}."
+
+
+def threshold(result: BetStudyFindings) -> str:
+    if result.worth_per_hour is None:
+        return f"{result.worth:g} units a shoe"
+    return f"{amount(result.worth_per_hour)} an hour"
+
+
+def cut_advice(result: BetStudyFindings) -> list[str]:
+    cut, lost = result.not_worth_from_cut, result.rounds_lost_at_that_cut
+    level = threshold(result) + (", net of the main bet" if result.net.main_stake else "")
+    if not result.perfect.frequency:
+        return []
+    if cut is None:
+        return [f"No position of the cut card holds it under {level}."]
+    if cut == 0:
+        return [f"Even dealt to the end it stays under {level}: not worth attacking."]
+    reach = with_interval(cut, result.not_worth_from_cut_interval, whole)
+    holds = f"A cut card at about {reach} or more from the end holds it under {level}."
+    if cut <= result.cut_card:
+        return [holds, f"This table's, at {result.cut_card}, already does."]
+    return [holds, f"That loses {lost:.0%} of a shoe's rounds."]
+
+
+def rule(count: CountPlay, net: CountNetProfit) -> str:
+    """When to bet, and with which main bet."""
+    said = f"Bet at a {count.kind} count of {count.trigger:g} or more"
+    if count.ramp:
+        said += f", and add a unit at {' and at '.join(f'{step:g}' for step in count.ramp)}"
+    return said + (f", with the main bet on {net.main_bet}." if net.main_bet else ".")
+
+
+def rules(result: BetStudyFindings) -> list[str]:
+    return [
+        rule(count, net) if count is result.count else f"With the running tags: {rule(count, net)}"
+        for count, net in counts_of(result)
+    ]
+
+
+def tag_rows(result: BetStudyFindings) -> Rows:
+    counts = [count for count, _ in counts_of(result)]
+    by_rank = any(len(count.tags) == 13 for count in counts)
+    effects = result.effects_by_rank if by_rank else result.effects_of_removal
+    rows = [["Effect × 10⁶", *(f"{effect * 1e6:+.0f}" for effect in effects.values())]]
+    for count in counts:
+        tags = [*count.tags, *[count.tags[-1]] * 3][: len(effects)]
+        rows.append(
+            ["Tag" if count is result.count else "Running tag", *map(formatted("+g"), tags)]
+        )
+    return Rows(["Card", *effects], rows)
+
+
+def every_tenth_round_rows(count: CountPlay) -> Rows:
+    rounds = every_tenth_round(len(count.running_count_by_round))
+    rows = [
+        [
+            f"Running count for {counted(step + 1, 'unit')}" if count.ramp else "Running count",
+            *(f"{count.running_count_by_round[each - 1][step]:g}" for each in rounds),
+        ]
+        for step in range(1 + len(count.ramp))
+    ]
+    return Rows(["To bet without dividing, in round", *map(str, rounds)], rows)
+
+
+def every_tenth_round(rounds: int, most: int = 10) -> list[int]:
+    """Round 1, and then evenly spaced rounds: every tenth for a shoe of eight decks."""
+    step = next(each for each in (1, 2, 5, 10, 20, 50) if rounds // each < most)
+    return sorted({1, *range(step, rounds + 1, step)})
+
+
+PLAY = {
+    "Rounds bet": Line("frequency", formatted(".3%"), "Share of all rounds dealt."),
+    "Average ev": Line("average_ev", signed_share, "Of each unit staked."),
+    "Units a shoe": Line("units_per_shoe", units, "Expected profit, before any main bet."),
+    "Units per 100 rounds": Line("units_per_100_rounds", units, "The same, by rounds watched."),
+    "Desirability index": Line(
+        "desirability_index", plain, "1000 × profit a round over its standard deviation."
+    ),
+    "Shoes with a bet": Line("shoes_with_a_bet", share, "Shoes that offer at least one."),
+}
+_OF_COUNTS = {
+    "Share of perfect play": Line("share_of_perfect", formatted(".1%"), "Of its units a shoe."),
+    "Units a shoe by the sheet": Line(
+        "units_per_shoe_by_round", units, "Going by the running count for each round."
+    ),
+}
+
+
+def _rows(lines: Mapping[str, Line], columns: Sequence[object]) -> list[list[str]]:
+    """A column that lacks a line's figure leaves its cell empty."""
+    return [
+        [
+            label,
+            *(with_error(getattr(c, key), form) if hasattr(c, key) else "" for c in columns),
+        ]
+        for label, (key, form, _) in lines.items()
+    ]
+
+
+def _hints(*lines: Mapping[str, Line]) -> dict[str, str]:
+    return {label: line.hint for each in lines for label, line in each.items()}
+
+
+def _money_lines(result: BetStudyFindings) -> dict[str, Line]:
+    net, is_ramp = result.net, result.net.top_stake > result.net.stake
+    stakes = amount(net.stake) + (f" to {amount(net.top_stake)}" if is_ramp else "")
+    main = f", net of {amount(net.main_stake)} on a main bet" if net.main_stake else ""
+    terms = "with each round's cheaper main bet" if net.main_stake else "within the limits"
+    lines = {
+        f"Profit a shoe at {stakes} a bet{main}": Line(
+            "profit_per_shoe", signed_money, f"In money{for_seats(result)}, {terms}."
+        )
+    }
+    if net.main_stake:
+        lines["…with that main bet every round"] = Line(
+            "with_main_bet_every_round", signed_money, "As when sitting out is not allowed."
+        )
+    if net.main_stake and result.has_count:
+        lines["…with the main bet always on one side"] = Line(
+            "with_that_main_bet", signed_money, "A counter cannot tell which side is cheaper."
+        )
+    pace = f"At {result.rounds_per_hour:g} rounds an hour."
+    return lines | {"Profit an hour": Line("profit_per_hour", signed_money, pace)}
+
+
+def play_rows(result: BetStudyFindings) -> Rows:
+    counts, in_money = counts_of(result), _money_lines(result)
+    plays = [result.perfect, *(count for count, _ in counts)]
+    rows = _rows(PLAY | _OF_COUNTS if counts else PLAY, plays)
+    if counts:
+        rows.append(["Correlation", "", *(formatted(".4f")(c.correlation) for c, _ in counts)])
+    rows += _rows(in_money, [result.net.perfect, *(net for _, net in counts)])
+    hints = _hints(PLAY, _OF_COUNTS, in_money)
+    hints["Correlation"] = "Of the tags with the effects of removal, over 13 ranks."
+    return Rows(
+        ["", "Perfect play", *(_name_of(result, count) for count, _ in counts)], rows, hints
+    )
+
+
+CUT_CURVES = {"perfect": "Perfect play", "count": "The count", "net": "Perfect, net"}
+
+
+def cut_curves(result: BetStudyFindings) -> dict[str, list[Estimate]]:
+    """The curves that this study has, in units a shoe, by name."""
+    curves = {
+        name: [getattr(point, key) for point in result.cut_card_curve]
+        for key, name in CUT_CURVES.items()
+    }
+    return {name: curve for name, curve in curves.items() if curve[0] is not None}
+
+
+def cut_rows(result: BetStudyFindings) -> Rows:
+    curves = cut_curves(result)
+    rows = [
+        [
+            str(point.cut_card),
+            f"{point.rounds_per_shoe:.1f}",
+            *(with_error(curve[place], units) for curve in curves.values()),
+            with_error(point.money_per_hour, signed_money),
+        ]
+        for place, point in enumerate(result.cut_card_curve)
+        if point.cut_card in (*_CUTS_SHOWN, result.cut_card)
+    ]
+    return Rows(["Units a shoe, by cut card", "Rounds", *curves, "Money an hour"], rows)
+
+
+def six_seven_rows(by_payout: Mapping[str, SixSevenRule]) -> Rows:
+    lines = {
+        "Fires on": Line("frequency", formatted(".3%"), "Share of all rounds."),
+        "False alarms": Line("false_alarms", formatted(".1%"), "Its bets that were not positive."),
+        "Misses": Line("misses", formatted(".1%"), "Positive ties that it did not bet."),
+        "Average ev": Line("average_ev", signed_share, "Of its bets."),
+        "Units a shoe": Line("units_per_shoe", units, "Following the rule."),
+        "Perfect play": Line("perfect_units_per_shoe", units, "Units a shoe."),
+    }
+    headings = ["The 6-and-7 rule", *(f"At {pays}" for pays in by_payout)]
+    return Rows(headings, _rows(lines, list(by_payout.values())), _hints(lines))

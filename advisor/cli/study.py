@@ -1,122 +1,154 @@
 """`baccarat study`"""
 
-from typing import Annotated, Any
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from advisor.cli import output
-from advisor.cli.options import Cut, Json, Seed, TableOptions, option, with_groups
-from advisor.cli.running import PageOptions, WorkerOptions, provenance
-from advisor.errors import UsageError
-from advisor.settings import MAX_SHOES, parsed, seed_or_new
+from advisor.cli.options import Cut, Json, Seed, TableOptions, given, option, with_groups
+from advisor.cli.running import PageOptions, WorkerOptions
+from advisor.settings import MAX_SHOES
+
+if TYPE_CHECKING:
+    from advisor.results.study import BetStudyFindings
+    from advisor.results.table_study import TableStudyFindings
+
+
+def _of_count(metavar: str, text: str) -> Any:
+    return option(panel="Count", metavar=metavar, help=text)
+
+
+def _of_money(metavar: str, text: str) -> Any:
+    return option(panel="Money and time", metavar=metavar, help=text)
+
+
+@dataclass(frozen=True)
+class StudyOptions:
+    tags: Annotated[
+        str | None, _of_count("A,2,…,9,T", "10 or 13 tags to score. Default: derive them.")
+    ] = None
+    trigger: Annotated[str | None, _of_count("N", "The count to bet at. Default: the best.")] = None
+    count: Annotated[
+        str | None,
+        _of_count("running|true", "What the trigger is compared with. Default with one: true."),
+    ] = None
+    ramp: Annotated[str | None, _of_count("4-6-8", "Add a unit at each of these counts.")] = None
+    level: Annotated[int | None, _of_count("N", "Largest derived tag. Default: 2.")] = None
+    stake: Annotated[
+        str | None, _of_money("AMOUNT", "One unit. Default: the most that the table takes.")
+    ] = None
+    main_stake: Annotated[
+        str | None, _of_money("AMOUNT", "A main bet to pay for. Default: what the table demands.")
+    ] = None
+    seats: Annotated[
+        int | None, _of_money("N", "Players in the team, each up to the limits. Default: 1.")
+    ] = None
+    rounds_per_hour: Annotated[
+        int | None, _of_money("N", "The table's pace, shuffles included. Default: 80.")
+    ] = None
+    shuffle_minutes: Annotated[
+        str | None, _of_money("N", "Time between one shoe and the next. Default: 5.")
+    ] = None
+    worth: Annotated[
+        str | None,
+        _of_money("UNITS", "One bet is not worth attacking under this a shoe. Default: 0.1."),
+    ] = None
+    worth_per_hour: Annotated[
+        str | None, _of_money("AMOUNT", "The same, in money an hour. Default for a table: 50.")
+    ] = None
+    action: Annotated[
+        list[str] | None,
+        _of_money("BET=AMOUNT", "Ordinary stakes a round: banker=500, dragon7=4x10. Repeats."),
+    ] = None
+    attacked: Annotated[
+        str | None, _of_money("PERCENT", "Hours in which the attackers are there. Default: 100.")
+    ] = None
 
 
 @with_groups
 def study(
     bet: Annotated[
-        str | None, typer.Argument(metavar="BET", help="A bet's id. With none, all are ranked.")
+        str | None, typer.Argument(metavar="BET", help="A bet's id. With none, the whole table.")
     ] = None,
     *,
     shoes: Annotated[
-        int, option(min=1, max=MAX_SHOES, metavar="N", help="Shoes to deal.")
-    ] = 20_000,
+        int | None,
+        option(min=1, max=MAX_SHOES, metavar="N", help="Shoes to deal. Default: 20,000."),
+    ] = None,
     seed: Seed = None,
     cut: Cut = None,
-    tags: Annotated[
-        str | None, option(metavar="A,2,…,9,T", help="A count to score. Default: derive one.")
+    asked: StudyOptions,
+    sheet: Annotated[
+        Path | None, _of_count("FILE.html", "Also write the count as one page to print.")
     ] = None,
-    trigger: Annotated[
-        str | None, option(metavar="TC", help="True count to bet at. Default: the best.")
-    ] = None,
-    level: Annotated[int, option(min=1, max=20, metavar="N", help="Largest derived tag.")] = 2,
-    stake: Annotated[
-        str | None, option(metavar="AMOUNT", help="For profit in money. Default: the bet's cap.")
-    ] = None,
-    main_stake: Annotated[
-        str | None,
-        option(metavar="AMOUNT", help="A main bet to pay for. Default: what the table demands."),
-    ] = None,
-    worth: Annotated[
-        str, option(metavar="UNITS", help="Units a shoe below which an attack is not worth it.")
-    ] = "0.1",
     page: PageOptions,
     working: WorkerOptions,
     as_json: Json = False,
     terms: TableOptions,
 ) -> None:
-    """Find whether a bet can be beaten, by how much, with what count and to what cut card.
+    """Find what a bet or a whole table can lose to a counter, and what would protect it.
 
     Ctrl-C gives the result so far. For example: baccarat study dragon7 --table ez
     """
-    from dataclasses import replace
+    from advisor.api.study import BetStudy, check_sheet_path, run_study
 
-    from advisor.execution.sources import Source
-    from advisor.game.counts import parse_number, parse_tags
-    from advisor.game.money import parse_money
-    from advisor.study import findings
-    from advisor.tables.layers import catalogue
-
-    bet = bet and bet.lower()
-    table = terms.load(cut=cut) if terms.table is not None or bet is None else None
-    if table is None:  # a bet from the catalogue needs no table named
-        on_standard = bet not in catalogue() or bet in TableOptions().load().bets
-        table = replace(terms, table="standard" if on_standard else "all").load(cut=cut)
-    if bet is None and (tags, trigger, stake, main_stake) != (None,) * 4:
-        raise UsageError("--tags, --trigger and the stakes go with one bet. Name it.")
-    question = findings.Question(
-        table,
-        bet,
-        None if tags is None else parsed("tags", parse_tags, tags),
-        None if trigger is None else parsed("trigger", parse_number, trigger),
-        level,
-        None if stake is None else parsed("stake", parse_money, stake),
-        None
-        if main_stake is None
-        else parsed("main_stake", lambda t: parse_money(t, allow_zero=True), main_stake),
-        parsed("worth", parse_number, worth),
-    )
-    if question.worth <= 0:
-        raise UsageError("--worth: use a number above 0, such as 0.1.")
-    path, source = page.path("study", [], as_json=as_json), Source(0, shoes, seed_or_new(seed))
-    work = shoes * (1 if bet else len(table.bets))
-    with working.open(work) as workers, output.progress("Dealing", shoes) as advance:
-        result = findings.study(question, source, workers, advance)
-
-    def build() -> str:
-        from reports.study import study_page
-
-        facts = {"Data": f"{result['shoes']:,} simulated shoes"}
-        return study_page(result, provenance(table, source.seed, facts))
-
-    with page.publishing(path, build):
-        output.print_json(result) if as_json else show_study(result)
-    raise typer.Exit(130 if result["interrupted"] else 0)
+    path = page.path("study", as_json=as_json)
+    if sheet:
+        check_sheet_path(sheet, path)
+    keywords = given(asked, working) | terms.keywords()
+    with output.progress_bar("Dealing") as progress:
+        result = run_study(
+            bet=bet, shoes=shoes, seed=seed, cut=cut, progress=progress, **keywords
+        )
+    written = result.write_sheet(sheet) if sheet and result.has_count else None
+    with page.reporting(path, result):
+        if as_json:
+            output.print_json(result.to_json())
+        elif isinstance(result, BetStudy):
+            _show_bet(result)
+        else:
+            _show_table(result)
+    if sheet:
+        output.warn(f"Count sheet: {written}" if written else "No count serves, so no sheet.")
+    raise typer.Exit(130 if result.interrupted else 0)
 
 
-def show_study(result: dict[str, Any]) -> None:
+def _show_bet(result: BetStudyFindings) -> None:
     from reports import study_words as words
-    from reports.wording import plural
 
-    stopped = "Interrupted after " * result["interrupted"]
-    output.say(
-        f"{stopped}{plural(result['shoes'], 'simulated shoe')} (seed {result['seed']}), "
-        f"{plural(result['decks'], 'deck')}, cut card at {result['cut_card']}: "
-        f"{result['rounds_per_shoe']:.2f} rounds a shoe",
-        "bold",
-    )
-    if "ranking" in result:
-        output.show_rows(words.ranking_rows(result))
-    else:
-        output.show_rows(words.tag_rows(result))
-        if result["count"]:
-            output.say(f"Bet at a true count of {result['count']['trigger']:g} or more.")
-        if result["count_note"]:
-            output.say(result["count_note"])
-        output.show_rows(words.play_rows(result))
-        output.show_rows(words.cut_rows(result, (14, 26, 52, 78, 104, 156, 208)))
-        if result["six_seven"]:
-            output.show_rows(words.six_seven_rows(result))
-    output.say(f"\n{' '.join(words.study_verdict(result))}", "bold")
-    output.show_notes(
-        ["Each round's ev is exact; ± is one standard error from the sample of shoes."]
-    )
+    output.say(words.heading(result), "bold")
+    output.show_rows(words.tag_rows(result))
+    for sentence in [*words.rules(result), *map(str, result.count_notes)]:
+        output.say(sentence)
+    if result.count and result.count.kind == "true":
+        output.show_rows(words.every_tenth_round_rows(result.count))
+    output.show_rows(words.play_rows(result))
+    output.show_rows(words.cut_rows(result))
+    if result.six_seven:
+        output.show_rows(words.six_seven_rows(result.six_seven))
+    output.say(f"\n{' '.join(words.verdict(result))}", "bold")
+    output.show_notes([words.ERROR_BARS])
+
+
+def _show_table(result: TableStudyFindings) -> None:
+    from reports import study_table_words as words
+    from reports.study_words import ERROR_BARS, heading
+
+    output.say(heading(result), "bold")
+    output.show_rows(words.ranking_rows(result))
+    output.show_rows(words.money_rows(result))
+    if count_rows := words.count_rows(result):
+        output.show_rows(count_rows)
+        for sentence in words.rules(result):
+            output.say(sentence)
+    if result.protections:
+        output.show_rows(words.protection_rows(result, words.telling_protections(result)))
+    output.say()
+    for sentence in words.verdict(result):
+        output.say(sentence, "bold")
+    output.show_notes([words.assumptions(result), ERROR_BARS])

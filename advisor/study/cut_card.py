@@ -1,50 +1,42 @@
-"""Profit against the position of the cut card."""
-
-from typing import Any
+"""The positions of the cut card that a study reports, and what each does to the table's pace."""
 
 import numpy as np
 
+from advisor.game.cases import Floats
 from advisor.game.table import Table
-from advisor.odds.blocks import Floats
-from advisor.results.base import Estimate
-from advisor.study.measure import Measured
+from advisor.study.dealing import Curve, DealtShoes, Measured
+from advisor.study.request import StudyRequest
 
 
-def with_errors(**estimates: Estimate | None) -> dict[str, Any]:
-    errors = {name: None if each is None else each.error for name, each in estimates.items()}
-    return {**estimates, "standard_errors": errors}
+def charted_cuts(table: Table, *also: int | None) -> list[int]:
+    cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card, *also}
+    return sorted(cut for cut in cuts if cut is not None and cut <= table.deepest_cut)
 
 
-def _mean_and_error(sums: Floats, shoes: int) -> tuple[Floats, Floats]:
-    mean, square = sums / shoes
-    return mean, np.sqrt(np.maximum(square - mean**2, 0) / max(shoes - 1, 1))
+def cut_curve(dealt: DealtShoes, values: Floats) -> Curve:
+    return Curve.of(dealt.by_cut(values), dealt.per_shoe(values))
 
 
-def cut_curve(table: Table, measured: Measured, shoes: int) -> list[dict[str, Any]]:
-    curves = {
-        name: _mean_and_error(measured.series[f"{name}_by_cut"], shoes)
-        for name in ("perfect", "count", "net")
-        if f"{name}_by_cut" in measured.series
-    }
-    cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card}
-    points = []
-    for cut in sorted(cut for cut in cuts if cut <= table.deepest_cut):
-        estimates = {
-            name: Estimate(float(mean[cut]), float(error[cut]) if shoes > 1 else None)
-            for name, (mean, error) in curves.items()
-        }
-        points.append({"cut_card": cut} | with_errors(**estimates))
-    return points
+def rounds_by_cut(dealt: DealtShoes) -> dict[str, Floats]:
+    """The total that `Pace` needs."""
+    return {"rounds_by_cut": dealt.total_by_cut(np.ones(len(dealt.number)))}
 
 
-def not_worth_from(table: Table, measured: Measured, shoes: int, worth: float) -> dict[str, Any]:
-    """The deepest cut card at which even perfect play earns less than `worth` units a shoe."""
-    sums = measured.series.get("net_by_cut", measured.series["perfect_by_cut"])
-    mean, error = _mean_and_error(sums[:, : table.deepest_cut + 1], shoes)
+class Pace:
+    """Rounds a shoe and shoes an hour, for every position of the cut card."""
 
-    def crossing(errors: int) -> int | None:
-        too_little = np.flatnonzero(mean + errors * error < worth)
-        return int(too_little[0]) if len(too_little) else None
+    def __init__(self, request: StudyRequest, measured: Measured) -> None:
+        self._table = request.table
+        self.clock = request.clock(measured.rounds_per_shoe)
+        self.rounds: Floats = measured.totals["rounds_by_cut"] / measured.shoes
+        self.shoes_an_hour: Floats = np.array(list(map(self.clock.shoes_an_hour, self.rounds)))
+        self.shoes_an_hour_now = float(self.shoes_an_hour[request.table.cut_card])
 
-    interval = [crossing(-2), crossing(2)] if shoes > 1 else None
-    return {"not_worth_from_cut": crossing(0), "not_worth_from_cut_interval": interval}
+    def rounds_lost(self, cut: int) -> float:
+        """As a share of those that the table's own cut card deals."""
+        return max(float(1 - self.rounds[cut] / self.rounds[self._table.cut_card]), 0.0)
+
+    def first_cut_under(self, level: float, by_cut: Floats) -> int | None:
+        """The deepest cut card at which these figures are under the level."""
+        under = np.flatnonzero(by_cut[: self._table.deepest_cut + 1] < level)
+        return int(under[0]) if len(under) else None

@@ -1,90 +1,109 @@
 """Effects of removal, and the small whole tags that follow them best."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from advisor.execution.sources import Source
 from advisor.game.bets import Bet
-from advisor.game.cards import Card
+from advisor.game.cards import SOME_TEN, Card
+from advisor.game.cases import Floats
 from advisor.game.shoe import Shoe
-from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.odds.batch import BatchPricer
 from advisor.odds.prices import price
-from strategies.counts import Count, true_count
+from strategies.counts import CountKind, tags_by_rank
 
-TAG_RANKS = "A23456789T"
+RANKS = "A23456789TJQK"
 
-_RANKS_A_TAG = np.array([1] * 9 + [4])
+Tags = tuple[float, ...]
+
 _CANDIDATES = 40
-_TRIGGER_STEP = 0.25
-# Counts are chosen on shoes numbered from here, which no study reaches, and scored on the study's.
-_TRAINING_FROM = 2**40
-TRAINING_SHOES = 5000
+# A running count's tags must also drift at the right rate. An error in their mean grows with every
+# card dealt, while other errors mostly cancel, so it weighs this many times as much.
+_WEIGHT_OF_DRIFT = 5
 
 
-def effects_of_removal(table: Table, bet: Bet) -> list[float]:
-    """The exact change in ev when one card leaves a full shoe, ace to ten."""
-    alone, full = replace(table, bets={bet.id: bet}), Shoe(table.decks)
-    before = price(full, alone).bets[bet.id].ev_exact
-    after = (price(full.without([Card(points % 10)]), alone) for points in range(1, 11))
-    return [float(prices.bets[bet.id].ev_exact - before) for prices in after]
+@dataclass(frozen=True)
+class Effects:
+    """The exact change in a bet's ev when one card leaves a full shoe."""
+
+    full_shoe_ev: float
+    by_rank: tuple[float, ...]  # ace to king
+    of_some_ten: float  # a ten-value card of unknown rank
+
+    @classmethod
+    def of(cls, table: Table, bet: Bet) -> Self:
+        alone, full = replace(table, bets={bet.id: bet}), Shoe(table.decks)
+        before = price(full, alone).bets[bet.id].ev_exact
+        after = (price(full.without([Card(rank)]), alone) for rank in (*range(1, 14), SOME_TEN))
+        *by_rank, of_some_ten = (float(each.bets[bet.id].ev_exact - before) for each in after)
+        return cls(float(before), tuple(by_rank), of_some_ten)
+
+    @property
+    def by_value(self) -> tuple[float, ...]:
+        """Ace to ten."""
+        return (*self.by_rank[:9], self.of_some_ten)
+
+    @property
+    def are_all_alike(self) -> bool:
+        return len(set(self.by_rank)) == 1
+
+    @property
+    def tell_tens_apart(self) -> bool:
+        return len(set(self.by_rank[9:])) > 1
+
+    def correlation(self, tags: Sequence[float]) -> float | None:
+        """Over the 13 ranks. None if either side is the same for all."""
+        if len(set(tags)) == 1 or self.are_all_alike:
+            return None
+        return float(np.corrcoef(tags_by_rank(tags), self.by_rank)[0, 1])
 
 
-def tells_tens_apart(table: Table, bet: Bet) -> bool:
-    after = (price(Shoe(table.decks).without(rank), table) for rank in "TJQK")
-    return len({prices.bets[bet.id].ev_exact for prices in after}) > 1
+def ideal_tags(by_rank: Floats, full_shoe_ev: float, decks: int, kind: CountKind) -> Floats:
+    """Thirteen tags of any size that would follow a bet's ev as well as a sum of tags can.
+
+    With n of N cards unseen, the ev is about `full_shoe_ev + (N − 1) / n × Σ effects seen`. It is
+    positive when `Σ (effect − full_shoe_ev / (N − 1))` passes a number that does not depend on n.
+    Those terms are therefore the tags of a running count, which needs no dividing.
+    """
+    return by_rank if kind == "true" else by_rank - full_shoe_ev / (52 * decks - 1)
 
 
-def correlation(tags: Sequence[float], effects: Sequence[float]) -> float | None:
-    """Over the 13 ranks. None if either side is the same for all."""
-    if len(set(tags)) == 1 or len(set(effects)) == 1:
-        return None
-    return float(np.corrcoef(np.repeat([tags, effects], _RANKS_A_TAG, axis=1))[0, 1])
+def candidate_tags(ideal: Floats, level: int, kind: CountKind) -> list[Tags]:
+    """Whole tags no larger than `level` that are nearest to the 13 ideal ones, best first.
 
-
-def candidate_tags(effects: Sequence[float], level: int) -> list[tuple[float, ...]]:
-    """Balanced tags no larger than `level` that follow the effects closely, best first."""
-    if len(set(effects)) == 1:
+    There are ten of them unless the ideal tells the tens apart. A true count's are balanced.
+    """
+    if np.ptp(ideal) <= 1e-9 * np.abs(ideal).max():
         return []
-    shape = np.array(effects) / np.abs(effects).max()
-    up_or_down = np.array(list(product((0, 1), repeat=10)))
-    near = [np.floor(shape * level * scale) + up_or_down for scale in np.linspace(0.5, 2, 31)]
-    tags = np.unique(np.clip(np.vstack(near), -level, level).astype(np.int64), axis=0)
-    balanced = [
-        tuple(each.tolist()) for each in tags[(tags @ _RANKS_A_TAG == 0) & tags.any(axis=1)]
-    ]
-    return sorted(balanced, key=lambda each: -(correlation(each, effects) or 0))[:_CANDIDATES]
+    width = 13 if np.ptp(ideal[9:]) > 1e-9 * np.ptp(ideal) else 10
+    shape = ideal[:width] / np.abs(ideal).max()
+    below = np.unique([np.floor(shape * level * s) for s in np.linspace(0.5, 2, 31)], axis=0)
+    up_or_down = np.array(list(product((0, 1), repeat=width)), np.int8)
+    near = np.clip(below.astype(np.int8)[:, None] + up_or_down, -level, level).reshape(-1, width)
+    by_rank = near[:, np.minimum(np.arange(13), width - 1)].astype(np.float64)
+    usable = near.any(axis=1) & ((by_rank.sum(axis=1) == 0) | (kind == "running"))
+    likeness = _likeness(by_rank[usable], ideal)
+    best: dict[Tags, None] = {}
+    for tags in near[usable][np.argsort(-likeness, kind="stable")]:
+        best[tuple(tags.tolist())] = None
+        if len(best) == _CANDIDATES:
+            break
+    return list(best)
 
 
-def best_count(
-    table: Table, bet: Bet, candidates: Sequence[tuple[float, ...]], seed: int, shoes: int
-) -> Count | None:
-    """The tags and trigger that earn most on training shoes; None if none earns anything."""
-    if not candidates:
-        return None
-    pricer, evs, unseen = BatchPricer(table, [bet]), [], []
-    for batch in Source(_TRAINING_FROM, _TRAINING_FROM + shoes, seed).pieces():
-        rounds = batch.rounds(table)
-        states = States.before(rounds, table.decks, suits=pricer.needs_suits)
-        states = states[rounds.number <= (bet.closes_after_round or len(rounds))]
-        evs.append(pricer.ev(states)[:, 0])
-        unseen.append(states.values)
-    ev, left = np.concatenate(evs), np.concatenate(unseen).astype(np.float64)
-    scored = [
-        (*_best_trigger(true_count(left, table.decks, tags), ev), tags) for tags in candidates
-    ]
-    earned, trigger, tags = max(scored, key=lambda each: each[0])
-    return Count(tags, trigger) if earned > 0 else None
+def _likeness(tags: Floats, ideal: Floats) -> Floats:
+    """The cosine of the angle to the ideal. For balanced tags that is their correlation."""
+
+    def weighted(rows: Floats) -> Floats:
+        stretched = rows + (_WEIGHT_OF_DRIFT - 1) * rows.mean(axis=-1, keepdims=True)
+        return np.asarray(stretched / np.linalg.norm(stretched, axis=-1, keepdims=True))
+
+    return weighted(tags) @ weighted(ideal)
 
 
-def _best_trigger(counts: NDArray[np.float64], ev: NDArray[np.float64]) -> tuple[float, float]:
-    steps = np.floor(counts / _TRIGGER_STEP).astype(np.int64)
-    highest = int(steps.max())
-    at_or_above = np.cumsum(np.bincount(highest - steps, ev))
-    best = int(at_or_above.argmax())
-    return float(at_or_above[best]), (highest - best) * _TRIGGER_STEP
+def as_written(tags: Sequence[float]) -> Tags:
+    """Whole tags as ints, so that they print without a point."""
+    return tuple(int(tag) if tag == int(tag) else tag for tag in tags)

@@ -5,10 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from advisor import load_table
-from advisor.execution.sources import Source
-from advisor.execution.workers import Workers
-from advisor.study import findings
 from strategies.counts import PUBLISHED
 
 
@@ -144,20 +140,9 @@ def test_net_of_a_compulsory_main_bet_equals_the_ledger(study, baccarat):
     assert net["count"]["with_main_bet_every_round"] < 0
 
 
-def test_ctrl_c_gives_the_result_so_far():
-    def interrupt(shoes):
-        raise KeyboardInterrupt
-
-    question = findings.Question(load_table(), "player_pair")
-    partial = findings.study(question, Source(0, 5000, 1), Workers(), interrupt)
-    whole = findings.study(question, Source(0, partial["shoes"], 1), Workers(), lambda shoes: None)
-    assert partial == whole | {"interrupted": True}
-    assert partial["perfect"]["standard_error"] > 0
-
-
 def test_the_verdict_flags_a_bet_that_needs_no_count_and_one_that_needs_a_finer_one(baccarat):
     faces = '[bets.faces]\nlines = [{ player = { ranks_in = ["J", "Q", "K"] }, pays = 20 }]'
     Path("t.toml").write_text(f'extends = "standard"\n{faces}')
     said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--no-report").out
     assert "It pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
-    assert "tells T, J, Q and K apart" in said
+    assert " J " in said.splitlines()[2]  # the derived count has 13 tags

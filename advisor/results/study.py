@@ -1,0 +1,220 @@
+"""What the study of one bet finds. A *unit* is one stake; money is in the table's currency."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from advisor.results.base import (
+    IN_JSON_IF_SET,
+    NOT_IN_JSON,
+    Estimate,
+    Findings,
+    Result,
+    ResultWithErrors,
+)
+from advisor.results.notes import Note
+
+
+@dataclass(frozen=True)
+class EveryCardAlike(Note):
+    def __str__(self) -> str:
+        return (
+            "No linear count serves: removing any one card has the same effect. The edge comes "
+            "from cards bunching by rank or suit, which takes a separate count of each."
+        )
+
+
+@dataclass(frozen=True)
+class NoTriggerPays(Note):
+    level: int | None  # the largest tag tried; None if the tags were given
+    after_main_bet: bool
+
+    def __str__(self) -> str:
+        tried = "these tags" if self.level is None else f"tags up to ±{self.level}"
+        after = " after the main bet" if self.after_main_bet else ""
+        return f"No linear count serves: with {tried}, no trigger earned anything{after}."
+
+
+@dataclass(frozen=True)
+class ChosenOnOtherShoes(Note):
+    tags_too: bool
+
+    def __str__(self) -> str:
+        chosen = "tags and trigger were" if self.tags_too else "trigger was"
+        return f"The {chosen} chosen on other shoes than those scored here."
+
+
+@dataclass(frozen=True)
+class TensDiffer(Note):
+    def __str__(self) -> str:
+        return (
+            "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer "
+            "to perfect play, so judge the risk by those."
+        )
+
+
+@dataclass(frozen=True)
+class UnbalancedTrueCount(Note):
+    sum_over_a_deck: float
+
+    def __str__(self) -> str:
+        return (
+            f"These tags add up to {self.sum_over_a_deck:+g} over a deck, so their true count "
+            "drifts as the shoe is dealt. They may be meant as a running count: try "
+            "--count running."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyFindings(Findings):
+    """What every study says of the shoes that it dealt."""
+
+    table: str  # its name
+    decks: int
+    cut_card: int  # in cards from the end
+    shoes: int  # how many were dealt
+    seed: int
+    interrupted: bool  # whether Ctrl-C ended it before all the shoes asked for
+    rounds_per_shoe: float
+    rounds_per_hour: float  # as asked; changes of shoe are included
+    shuffle_minutes: float  # the part of a shoe's time that goes on changing it
+    seats: int  # money is for this many players, each betting up to the limits
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribedBet(Result):
+    bet: str  # its id
+    name: str
+    pays: str  # as in "40:1"
+    full_shoe_ev: float  # exact
+
+
+@dataclass(frozen=True, kw_only=True)
+class Play(ResultWithErrors):
+    """What a way of betting earns in units, before any main bet. None where it never bet."""
+
+    json_properties: ClassVar[Any] = ("standard_error", "standard_errors")
+
+    frequency: Estimate  # the share of all rounds in which it bets
+    average_ev: Estimate | None  # for each unit staked
+    units_per_shoe: Estimate
+    units_per_100_rounds: Estimate  # by rounds dealt, not rounds bet
+    desirability_index: Estimate | None  # 1000 × profit a round over its standard deviation
+    shoes_with_a_bet: Estimate  # as a share of all shoes
+
+    @property
+    def standard_error(self) -> float | None:
+        """That of `units_per_shoe`."""
+        return self.units_per_shoe.error
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvAtCount(Result):
+    """The rounds that began within one narrow range of the count."""
+
+    count: float  # their mean count, of the kind that is played
+    true_count: float  # their mean true count
+    frequency: float  # their share of all rounds
+    average_ev: float
+    spread: float  # the standard deviation of their evs
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountPlay(Play):
+    """A count, and what betting by it earns."""
+
+    tags: tuple[float, ...]  # ace to ten, or ace to king
+    kind: str  # "true" or "running": which count the trigger is compared with
+    trigger: float  # one unit is bet at this count or above
+    ramp: tuple[float, ...]  # higher counts, each of which adds a unit
+    derived: bool  # whether the study chose the tags
+    correlation: float | None  # of the tags with the effects of removal, over 13 ranks
+    share_of_perfect: Estimate | None  # of the units of perfect play at the ramp's top stake
+    ev_by_true_count: tuple[EvAtCount, ...]  # by running count, if that is the kind
+    # For each round from the first, the running counts from which to bet one, two… units.
+    running_count_by_round: tuple[tuple[float, ...], ...]
+    units_per_shoe_by_round: Estimate  # from betting by those, with no dividing at the table
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetProfit(ResultWithErrors):
+    """Money from one way of betting, with the cheaper main bet of each round beside it."""
+
+    profit_per_shoe: Estimate  # with the main bet placed only beside the side bet
+    profit_per_hour: Estimate
+    with_main_bet_every_round: Estimate  # a shoe
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountNetProfit(NetProfit):
+    main_bet: str | None  # the name of the one that costs least when this count bets
+    with_that_main_bet: Estimate  # a shoe, for a counter who cannot tell which is cheaper
+    share_of_perfect: Estimate | None  # that, over perfect play's money
+
+
+@dataclass(frozen=True, kw_only=True)
+class Net(Result):
+    """Money within the table's limits, after any compulsory main bet."""
+
+    stake: float  # one unit
+    top_stake: float  # the most that a ramp reaches, and what perfect play stakes
+    main_stake: float  # the least that must go with one unit; 0 if none
+    flat_profit_per_round: float  # exact: one unit and its main bet, from a full shoe
+    perfect: NetProfit
+    count: CountNetProfit | None
+    running_count: CountNetProfit | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CutPoint(ResultWithErrors):
+    """What is left to an attacker with the cut card here. Units a shoe, unless named otherwise."""
+
+    cut_card: int
+    rounds_per_shoe: float
+    perfect: Estimate
+    count: Estimate | None = field(default=None, metadata=IN_JSON_IF_SET)
+    # Perfect play after the main bet, where one is paid for.
+    net: Estimate | None = field(default=None, metadata=IN_JSON_IF_SET)
+    money_per_hour: Estimate  # of perfect play, after any main bet
+
+
+@dataclass(frozen=True, kw_only=True)
+class SixSevenRule(ResultWithErrors):
+    """The traditional rule for the tie, at one payout."""
+
+    frequency: Estimate  # the share of rounds in which it fires
+    false_alarms: Estimate | None  # the share of its bets that were not positive
+    misses: Estimate | None  # the share of positive ties that it did not bet
+    average_ev: Estimate | None
+    units_per_shoe: Estimate
+    perfect_units_per_shoe: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class BetStudyFindings(DescribedBet, StudyFindings):
+    json_properties = ("count_note",)
+
+    # The exact change in ev when one card leaves a full shoe: ace to ten, and ace to king.
+    effects_of_removal: Mapping[str, float]
+    effects_by_rank: Mapping[str, float]
+    perfect: Play  # one unit whenever the bet is open and its ev is positive
+    count: CountPlay | None  # the count given, or the best found; None if none serves
+    running_count: CountPlay | None  # the best running count, when a true count was derived too
+    count_notes: tuple[Note, ...] = field(metadata=NOT_IN_JSON)
+    net: Net
+    cut_card_curve: tuple[CutPoint, ...]
+    worth: float | None  # units a shoe below which an attack is not worth making, or else…
+    worth_per_hour: float | None  # …money an hour
+    # The deepest cut card at which perfect play, after any main bet, earns less than that.
+    not_worth_from_cut: int | None
+    not_worth_from_cut_interval: tuple[int | None, int | None] | None  # two standard errors
+    rounds_lost_at_that_cut: float | None  # as a share of a shoe's rounds now; 0 if none
+    six_seven: Mapping[str, SixSevenRule] | None  # for the tie, by payout
+
+    @property
+    def count_note(self) -> str | None:
+        return " ".join(map(str, self.count_notes)) or None
+
+    @property
+    def has_count(self) -> bool:
+        return bool(self.count or self.running_count)

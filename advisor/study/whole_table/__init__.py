@@ -1,0 +1,1 @@
+"""The study of a whole table: its exposure in money, one count for it, and its protections."""

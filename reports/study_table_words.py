@@ -1,0 +1,235 @@
+"""The sentences and tables of a whole table's study, for the terminal and the page alike."""
+
+from collections.abc import Sequence
+
+from advisor.results.table_study import Protection, TableStudyFindings, Trigger
+from advisor.text import counted
+from reports.study_words import PLAY, RANKS, amount, every_tenth_round, for_seats, with_error
+from reports.wording import NOTHING, Rows, formatted, money, signed_money, signed_share
+
+_percent = formatted(".0%")
+_BETS_PROTECTED_IN_A_TERMINAL = 2
+
+
+def table_title(result: TableStudyFindings) -> str:
+    return f"Study: table {result.table}"
+
+
+def verdict(result: TableStudyFindings) -> list[str]:
+    return [" ".join(each) for each in (exposure(result), advice(result)) if each]
+
+
+def exposure(result: TableStudyFindings) -> list[str]:
+    best, perfect, count = result.by_money[0], result.together.perfect, result.together.count
+    if not any(each.perfect.frequency for each in result.ranking):
+        return ["No bet was ever positive in these shoes."]
+    if not perfect.money_per_shoe:
+        return ["Within this table's limits, no bet was ever worth making in these shoes."]
+    said = [
+        f"Perfect play on all bets together earns {with_error(perfect.money_per_shoe, money)} a "
+        f"shoe{for_seats(result)}, or {money(perfect.money_per_hour)} an hour."
+    ]
+    if best.money_per_shoe:
+        said.append(
+            f"{best.name} is the most beatable in money: "
+            f"{with_error(best.money_per_shoe, money)} a shoe at {amount(best.stake)} a bet."
+        )
+    if count.money_per_shoe > 0:
+        taken = with_error(count.money_per_shoe, money)
+        return [
+            *said,
+            f"One count takes {taken} a shoe, {count.share_of_perfect:.0%} of the whole.",
+        ]
+    return [*said, "No single count earned anything."]
+
+
+def advice(result: TableStudyFindings) -> list[str]:
+    """The mildest protections that are enough, and what the ordinary action says of them."""
+    level, exposed = f"{amount(result.worth_per_hour)} an hour", result.together.perfect
+    if not exposed.money_per_shoe:
+        return []
+    if exposed.money_per_hour < result.worth_per_hour:
+        said = [f"That is under {level} already: the table is not worth attacking."]
+    elif enough := mildest_enough(result):
+        ways = "; or ".join(f"{_as_advice(each)} ({_loss(result, each)})" for each in enough)
+        said = [f"To hold perfect play under {level}: {ways}."]
+    else:
+        said = [f"No single change tried here holds perfect play under {level}."]
+    return said + _worth_its_cost(result)
+
+
+def mildest_enough(result: TableStudyFindings) -> list[Protection]:
+    """Of each kind, the protection that is enough and takes least."""
+    mildest: dict[str, Protection] = {}
+    for each in sorted(result.protections, key=lambda each: -each.money_per_hour):
+        if each.is_enough:
+            mildest.setdefault(each.kind, each)
+    return [each for each in result.protections if mildest.get(each.kind) is each]
+
+
+def _worth_its_cost(result: TableStudyFindings) -> list[str]:
+    if result.ordinary_win_per_hour is None or not result.protections:
+        return []
+    # A lower payout always gains on paper, since nobody is taken to leave over it.
+    weighed = [each for each in result.protections if each.kind != "payout"]
+    losing = [each for each in weighed if (each.net_per_hour or 0) < 0]
+    said = [
+        f"The ordinary action wins the house {money(result.ordinary_win_per_hour)} an hour. "
+        f"Of {counted(len(weighed), 'limit')} and cut cards tried, {len(losing)} would cost more "
+        f"than {'it saves' if len(losing) == 1 else 'they save'}."
+    ]
+    best = max(weighed, key=lambda each: each.net_per_hour or 0, default=None)
+    if best and best.saves_more_than_it_costs:
+        net = with_error(best.net_per_hour, money)
+        said.append(f"The best is to {_as_advice(best)}, which gains {net} an hour.")
+    return said
+
+
+def _as_advice(each: Protection) -> str:
+    bets = each.bet_name or "all side bets"
+    match each.kind:
+        case "cut_card":
+            return f"put the cut card at {each.setting}"
+        case "closing_round":
+            return f"close {bets} after round {each.setting}"
+        case "payout":
+            return f"pay {each.setting} on {bets}"
+    if each.bet and each.maximums:
+        return f"cap {bets} at {amount(each.maximums[each.bet])}"
+    return f"cap {bets} at {each.setting:.0%} of their maximums"
+
+
+def label(each: Protection) -> str:
+    words = _as_advice(each)
+    return words[0].upper() + words[1:]
+
+
+def _loss(result: TableStudyFindings, each: Protection) -> str:
+    """What the house gives up, in words."""
+    match each.kind:
+        case "cut_card":
+            slower = 1 - each.rounds_per_hour / result.rounds_per_hour
+            return f"loses {each.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's"
+        case "closing_round":
+            return f"closed for {each.rounds_lost:.0%} of the rounds now open"
+        case "payout":
+            falls = each.action_may_fall
+            may_fall = f"; gains unless {falls:.0%} of its action leaves" if falls else ""
+            return f"house edge {each.house_edge:.1%}{may_fall}"
+    return "turns away larger stakes"
+
+
+def assumptions(result: TableStudyFindings) -> str:
+    said = (
+        f"Money is for {counted(result.seats, 'seat')} at the limits, after any compulsory main "
+        f"bet, at {result.rounds_per_hour:g} rounds an hour with {result.shuffle_minutes:.3g} "
+        "minutes between shoes. Each protection is one change, set against perfect play."
+    )
+    if result.ordinary_win_per_hour is None:
+        return f"{said} Give the ordinary stakes with --action to see its cost in money."
+    return (
+        f"{said} The attackers are taken to be there in {result.attacked * 100:g}% of the hours, "
+        "and ordinary stakes that are turned away go on no other bet."
+    )
+
+
+def ranking_rows(result: TableStudyFindings) -> Rows:
+    labels = ("Rounds bet", "Average ev", "Units a shoe", "Desirability index")
+    lines = [PLAY[label] for label in labels]
+    rows = [
+        [each.name, signed_share(each.full_shoe_ev)]
+        + [with_error(getattr(each.perfect, line.key), line.form) for line in lines]
+        for each in result.ranking
+    ]
+    return Rows(["Perfect play", "Full-shoe ev", *labels], rows)
+
+
+def money_rows(result: TableStudyFindings) -> Rows:
+    named = [(each.name, amount(each.stake), each.main_stake, each) for each in result.by_money]
+    together = result.together
+    wholes = [
+        ("All together, perfect play", "", 0.0, together.perfect),
+        ("All together, one count", "", 0.0, together.count),
+    ]
+    rows = [
+        [
+            name,
+            stake + (f" (with {amount(main_stake)})" if main_stake else ""),
+            with_error(each.money_per_shoe, signed_money),
+            with_error(each.money_per_hour, signed_money),
+        ]
+        for name, stake, main_stake, each in (*named, *wholes)
+    ]
+    has_main = any(each.main_stake for each in result.ranking)
+    stake_heading = "Stake (main bet)" if has_main else "Stake"
+    return Rows([f"In money{for_seats(result)}", stake_heading, "A shoe", "An hour"], rows)
+
+
+def count_rows(result: TableStudyFindings) -> Rows | None:
+    if not (tags := result.together.count.tags):
+        return None
+    return Rows(["The one count", *RANKS[: len(tags)]], [["Tag", *map(formatted("+g"), tags)]])
+
+
+def reaches(each: Trigger) -> str:
+    return f"{each.trigger:g} or {'more' if each.direction == 'above' else 'less'}"
+
+
+def rules(result: TableStudyFindings) -> list[str]:
+    count = result.together.count
+    bets = ", ".join(f"{each.name} at {reaches(each)}" for each in count.triggers)
+    main = [f"Put any compulsory main bet on {count.main_bet}."] if count.main_bet else []
+    return [f"By the {count.kind} count, bet {bets}.", *main]
+
+
+def by_round_rows(result: TableStudyFindings, most_rounds: int = 10) -> Rows:
+    """The running count at which to make each bet, for some of the rounds."""
+    triggers = result.together.count.triggers
+    longest = max(len(each.running_count_by_round) for each in triggers)
+    rounds = every_tenth_round(longest, most_rounds)
+    rows = [
+        [
+            f"{each.name}, at or {each.direction}",
+            *(
+                f"{each.running_count_by_round[number - 1]:g}"
+                if number <= len(each.running_count_by_round)
+                else NOTHING
+                for number in rounds
+            ),
+        ]
+        for each in triggers
+    ]
+    return Rows(["Running count in round", *map(str, rounds)], rows)
+
+
+def telling_protections(result: TableStudyFindings) -> list[Protection]:
+    """Those for the whole table and for the richest bets. The page has them all."""
+    richest = [each.bet for each in result.by_money[:_BETS_PROTECTED_IN_A_TERMINAL]]
+    return [each for each in result.protections if each.bet in (None, *richest)]
+
+
+def protection_rows(result: TableStudyFindings, protections: Sequence[Protection]) -> Rows:
+    """Money is an hour. With the ordinary action a cost is money; without, it is in words."""
+    has_action = result.ordinary_win_per_hour is not None
+    rows = []
+    for each in protections:
+        removed = f"{with_error(each.removes_per_hour, money)} ({_percent(each.share_removed)})"
+        left = money(each.money_per_hour) + (" (enough)" if each.is_enough else "")
+        costs = [_short_loss(each)]
+        if has_action:
+            loses = " (costs more)" if (each.net_per_hour or 0) < 0 else ""
+            costs += [money(each.cost_per_hour), signed_money(each.net_per_hour) + loses]
+        rows.append([label(each), removed, left, *costs])
+    in_money = ["Costs", "Net gain"] if has_action else []
+    return Rows(["Protection, an hour", "Removes", "Leaves", "Gives up", *in_money], rows)
+
+
+def _short_loss(each: Protection) -> str:
+    match each.kind:
+        case "cut_card":
+            return f"{each.rounds_lost:.0%} of a shoe"
+        case "closing_round":
+            return f"{each.rounds_lost:.0%} closed"
+        case "payout":
+            return f"edge {each.house_edge:.1%}"
+    return "larger stakes"
