@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -102,9 +101,7 @@ def study(
         check_sheet_path(sheet, path)
     keywords = given(asked, working) | terms.keywords()
     with output.progress_bar("Dealing") as progress:
-        result = run_study(
-            bet=bet, shoes=shoes, seed=seed, cut=cut, progress=progress, **keywords
-        )
+        result = run_study(bet=bet, shoes=shoes, seed=seed, cut=cut, progress=progress, **keywords)
     written = result.write_sheet(sheet) if sheet and result.has_count else None
     with page.reporting(path, result):
         if as_json:
