@@ -6,38 +6,50 @@ from typing import Annotated
 
 import typer
 
-# Each is a module here with a function of the same name.
-_PLANNED = (
-    "demo",
-    "odds",
-    "live",
-    "play",
-    "backtest",
-    "sweep",
-    "study",
-    "rebate",
-    "shoe",
-    "patterns",
-    "audit",
-    "journals",
-    "check",
-    "convert",
-    "simulate",
-    "tables",
-    "strategies",
+from advisor.cli.help import Command, Program
+
+# The commands under their headings in the help. Each is a module here with a function of its name.
+_JOBS = {
+    "Start here. For example: baccarat demo --open": ("demo",),
+    "Follow a shoe. For example: baccarat live --pays tie=9": (
+        "live",
+        "odds",
+        "play",
+        "journals",
+        "shoe",
+    ),
+    "Test my system. For example: baccarat backtest --simulate 1000 --strategy martingale": (
+        "backtest",
+        "sweep",
+        "strategies",
+        "simulate",
+    ),
+    "Check a record. For example: baccarat patterns shoes.csv": (
+        "check",
+        "patterns",
+        "audit",
+        "convert",
+    ),
+    "Judge a bet or a table. For example: baccarat study dragon7": ("study", "rebate", "tables"),
+}
+COMMANDS = tuple(
+    name for names in _JOBS.values() for name in names if find_spec(f"advisor.cli.{name}")
 )
-COMMANDS = tuple(name for name in _PLANNED if find_spec(f"advisor.cli.{name}"))
 
 app = typer.Typer(
-    help="Exact baccarat odds from the cards still in the shoe, and honest backtests.",
-    epilog="Start with `baccarat demo`. Baccarat nearly always loses; this shows when it does not.",
+    cls=Program,
+    help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
+    "Baccarat nearly always loses; this shows when it does not.",
+    epilog="For a command's options and an example: baccarat COMMAND --help",
     no_args_is_help=True,
-    add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _name in COMMANDS:
-    app.command(_name)(getattr(import_module(f"advisor.cli.{_name}"), _name))
+for _job, _names in _JOBS.items():
+    for _name in (each for each in _names if each in COMMANDS):
+        _function = getattr(import_module(f"advisor.cli.{_name}"), _name)
+        app.command(_name, cls=Command, rich_help_panel=_job)(_function)
 
 
 def _show_version(asked: bool) -> None:

@@ -20,7 +20,10 @@ _SHOES_FOR_RARITY = 3000
 
 @with_groups
 def demo(page: PageOptions) -> None:
-    """Replay a sample shoe up to a positive tie, then backtest sample shoes into a report."""
+    """Replay a sample shoe up to a positive tie, then backtest sample shoes into a report.
+
+    For example: baccarat demo --open
+    """
     from dataclasses import replace
 
     from advisor.cli.backtest import backtest

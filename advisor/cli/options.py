@@ -12,15 +12,29 @@ from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 import typer
 
+from advisor.cli.completion import COMPLETERS
 from advisor.cli.output import warn
-from advisor.settings import MAX_SEED
+from advisor.settings import MAX_SEED, whole_number
 
 if TYPE_CHECKING:
     from advisor.game.table import Table
 
 
 def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
-    return typer.Option(*names, rich_help_panel=panel, **settings)
+    if "min" in settings:
+        settings["callback"] = _within(settings.pop("min"), settings.pop("max"))
+    completer = COMPLETERS.get(settings.get("metavar"))
+    return typer.Option(*names, rich_help_panel=panel, autocompletion=completer, **settings)
+
+
+def _within(least: int, most: int) -> Callable[..., int | None]:
+    """A check of a whole number, in the same words that a Python caller gets."""
+
+    def check(param: typer.CallbackParam, value: int | None) -> int | None:
+        name = param.opts[-1].lstrip("-")
+        return None if value is None else whole_number(name, value, least, most)
+
+    return check
 
 
 def given(*groups: object) -> Any:
