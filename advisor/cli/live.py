@@ -8,29 +8,37 @@ from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
+import typer
+
 from advisor.cli import output
+from advisor.cli.counting import CountOptions
 from advisor.cli.options import Cut, Json, KellyFraction, MinEv, TableOptions, option, with_groups
 from advisor.cli.staking import StakingOptions
-from advisor.errors import UsageError
-from advisor.settings import parsed
+from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.live.outlook import Outlook
-    from advisor.records.journal import Journal
+    from advisor.live.journal_writer import JournalWriter
+    from advisor.live.outlook import Adviser, Outlook
+    from advisor.live.scorekeeper import Scorekeeper
 
 
 @with_groups
 def live(
+    context: typer.Context,
     terms: TableOptions,
     money: StakingOptions,
+    counting: CountOptions,
     record: Annotated[
         Path | None, option(metavar="FILE", help="Keep the journal here; continue it if it exists.")
     ] = None,
-    resume: Annotated[bool, option("--resume", help="Continue the latest journal.")] = False,
+    resume: Annotated[
+        bool, option("--resume", help="Continue the latest journal, with its strategy.")
+    ] = False,
     plain: Annotated[bool, option("--plain", help="Read items by line; no full screen.")] = False,
     as_json: Json = False,
     strategy: Annotated[
-        str | None, option(metavar="SPEC", help="Show this strategy's stakes and its bankroll.")
+        str | None,
+        option(metavar="SPEC", help="Show what this strategy would stake and have; none drops it."),
     ] = None,
     min_ev: MinEv = "0",
     kelly_fraction: KellyFraction = "0.5",
@@ -38,77 +46,92 @@ def live(
     any_order: Annotated[
         bool, option("--any-order", help="Enter each round's cards in any order, then who won.")
     ] = False,
+    winners_only: Annotated[
+        bool | None, option("--winners-only/--cards", help="Enter B, P or T for each round.")
+    ] = None,
     bell: Annotated[bool, option("--bell", help="Ring when the tie is positive.")] = False,
 ) -> None:
-    """Follow a shoe card by card, with exact prices after each.
+    """Follow a shoe card by card with exact prices, and keep your own bets.
 
-    Full screen on a terminal. With --plain, --json or piped input it reads items: a card, burn
-    CARD, ? (a card face down), missed, undo, redo, new, show, join ROUND, fix ROUND.CARD=CARD.
+    Full screen on a terminal, with help on ?. With --plain, --json or piped input it reads items,
+    such as a card, burn K, bet banker 25, result tie, insert 12.3=K, delete 12.3, undo or new.
+
+    Example: baccarat live --table ez --strategy martingale
     """
-    from advisor.game.money import exact_number
-    from advisor.game.tracker import Tracker
-    from advisor.live.follower import Follower
-    from advisor.live.outlook import Adviser
-    from advisor.live.session import Session, check_same_table
-    from advisor.odds.kelly import parse_fraction
+    from advisor.api import live as api
+    from advisor.live import resuming
+    from advisor.live.journal_writer import check_same_table
 
     typing = sys.stdin is not None and sys.stdin.isatty()
     full_screen = typing and sys.stdout.isatty() and not (plain or as_json)
-    staking = money.parsed()
-    level = parsed("min_ev", exact_number, min_ev)
-    fraction = parsed("kelly_fraction", parse_fraction, kelly_fraction)
+    given = settings_given(context)
     with ExitStack() as stack:
-        journal = _open_journal(record, resume=resume, always=full_screen)
+        journal = api.open_journal(record, resume=resume, always=full_screen)
         if journal:
-            stack.callback(journal.close)
-        tracker = journal.tracker if journal else None
-        table = terms.load(recorded=tracker.position.table if tracker else None, cut=cut)
-        note = ""
-        if journal and tracker:
-            check_same_table(journal, tracker.position.table, table)
-            table, note = tracker.position.table, _resumed(journal)
-        follower = None if strategy is None else Follower(strategy, table, staking)
-        bankroll = staking.bankroll if full_screen or money.bankroll is not None else None
-        adviser = Adviser(table, level, bankroll, fraction, follower)
-        tracker = tracker or (journal.begin(table) if journal else Tracker(table))
-        session = Session(tracker, journal, any_order)
+            stack.callback(close_journal, journal)
+        found, saved = (journal.found, journal.settings) if journal else (None, {})
+        table = terms.load(recorded=found.tracker.position.table if found else None, cut=cut)
+        if journal and found:
+            check_same_table(journal.path, found, table)
+            table = found.tracker.position.table
+        followed, note = api.follow_again(table, saved, given)
+        if journal and found:
+            note = f"{api.resumed_note(journal, followed, given)} {note}".strip()
+        adviser = followed.adviser(table, min_ev, kelly_fraction, stakes=full_screen)
+        mode = api.entry_mode(saved, any_order=any_order, winners_only=winners_only)
+        keeper = api.scorekeeper(table, journal, mode, resuming.merged(saved, given))
         if full_screen:
             from advisor.live.app import run_screen
             from advisor.live.live_screen import LiveScreen
 
-            run_screen(LiveScreen(session, adviser, bell=bell, note=note), stack.close)
-            if journal and journal.has_entries:
-                output.say(f"Saved in {journal.path}\nGo on with `baccarat live --resume`.")
-            return
-        from advisor.live.lines import read_items, run_lines
-
-        if note:
-            output.warn(note)
-        if typing and not as_json:
-            output.warn("Enter cards as dealt, or burn CARD, ?, missed, undo, redo, new or show.")
-        items = read_items(cast(BufferedIOBase, sys.stdin.buffer) if sys.stdin else BytesIO())
-        run_lines(items, session, adviser, as_json=as_json, bell=bell, show_prices=_show_prices)
+            run_screen(LiveScreen(keeper, adviser, bell=bell, note=note), stack.close)
+        else:
+            if note:
+                output.warn(note)
+            _run_lines(keeper, adviser, typing=typing, as_json=as_json, bell=bell)
+    if full_screen and journal and journal.has_entries:
+        _say_result(keeper, adviser)
+        audit = ", or judge your bets with `baccarat audit`" if keeper.position.has_stakes else ""
+        print(printable(f"Saved in {journal.path}"))
+        output.say(f"Go on with `baccarat live --resume`{audit}.")
 
 
-def _open_journal(record: Path | None, *, resume: bool, always: bool) -> Journal | None:
-    from advisor.records.journal import Journal
-    from advisor.records.journal_folder import latest_journal_path, new_journal_path
+def settings_given(context: typer.Context) -> dict[str, str]:
+    """Those options that a journal can keep, if they were typed, even at their defaults."""
+    from advisor.live.resuming import KEPT
 
-    if record and resume and not record.exists():
-        raise UsageError(f"{record}: there is no such journal to resume. Check the path.")
-    if record or resume:
-        return Journal(
-            record or latest_journal_path("Name one with --record FILE, or start afresh.")
-        )
-    return Journal(new_journal_path(), keep_empty=False) if always else None
+    sources = {key: context.get_parameter_source(key) for key in KEPT}
+    typed = [key for key, source in sources.items() if source and source.name != "DEFAULT"]
+    return {key: str(context.params[key]) for key in typed}
 
 
-def _resumed(journal: Journal) -> str:
-    assert journal.tracker is not None
-    position = journal.tracker.position
-    torn = " Its last line was cut short, and is left out." * journal.torn
-    place = f"shoe {position.shoe_index + 1}, round {position.number}"
-    return f"Resumed {journal.path.name} at {place}.{torn}"
+def close_journal(journal: JournalWriter) -> None:
+    journal.close()
+    if warning := journal.take_warning():
+        output.warn(warning)
+
+
+def _run_lines(
+    keeper: Scorekeeper, adviser: Adviser, *, typing: bool, as_json: bool, bell: bool
+) -> None:
+    from advisor.live.lines import read_items, run_lines
+
+    if typing and not as_json:
+        what = "B, P or T for each round" if keeper.mode == "winners only" else "cards as dealt"
+        output.warn(f"Enter {what}, or items such as bet banker 25, undo and new. Or ask for help.")
+    items = read_items(cast(BufferedIOBase, sys.stdin.buffer) if sys.stdin else BytesIO())
+    try:
+        run_lines(items, keeper, adviser, as_json=as_json, bell=bell, show_prices=_show_prices)
+    finally:  # Ctrl-C is the usual way to leave
+        if not as_json:
+            _say_result(keeper, adviser)
+
+
+def _say_result(keeper: Scorekeeper, adviser: Adviser) -> None:
+    from advisor.live.wording import parting_text
+
+    if keeper.position.has_stakes:
+        output.say(parting_text(adviser.own_bets.totals(keeper.position)))
 
 
 def _show_prices(outlook: Outlook) -> None:

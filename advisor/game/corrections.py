@@ -121,7 +121,7 @@ def changes(before: Position, after: Position, correction: Entry) -> Changes:
     now = {n: n + shift if n >= number else n for n in range(1, before.number + 2)}
     if shift < 0:
         del now[number]
-    was_played, is_played = _played(before), _played(after)
+    was_played, is_played = rounds_entered(before), rounds_entered(after)
     was_won, is_won = ({r.number: r.winner for r in each.rounds} for each in (before, after))
     later = [n for n in now if n > number and n in was_played]
     dropped = _cards(before) - _cards(after)
@@ -136,7 +136,8 @@ def changes(before: Position, after: Position, correction: Entry) -> Changes:
     )
 
 
-def _played(position: Position) -> dict[int, list[Entry]]:
+def rounds_entered(position: Position) -> dict[int, list[Entry]]:
+    """The entries that make up each round, by its number."""
     rounds: dict[int, list[Entry]] = {}
     for number, entry in position.entries:
         if entry.kind not in _OUTSIDE_ROUNDS:

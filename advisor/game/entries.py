@@ -143,11 +143,11 @@ def _with_argument(kind: str, argument: str) -> Entry | None:
     if kind == "join" and (board := winners_of(argument)):
         return Entry(kind, winners=board)
     if kind == "bet" and len(words := lower.split()) == 2:
-        return Entry(kind, bet=words[0], stake=_stake(words[1]))
+        return Entry(kind, bet=words[0], stake=parse_stake(words[1]))
     return None
 
 
-def _stake(amount: str) -> int:
+def parse_stake(amount: str) -> int:
     return parse_money(_THOUSANDS.sub("", amount), allow_zero=True)
 
 
@@ -158,7 +158,7 @@ def _correction(kind: str, argument: str) -> Entry | None:
     entry = Entry(kind, number=int(found[1]), place=int(found[2] or 0))
     bet, now = found[3], (found[4] or "").lower()
     if bet:
-        return entry._replace(bet=bet.lower(), stake=_stake(now)) if kind == "fix" else None
+        return entry._replace(bet=bet.lower(), stake=parse_stake(now)) if kind == "fix" else None
     if kind == "delete":
         return entry
     if now in ("missed", *WINNERS) and not entry.place and kind != "edit":

@@ -59,11 +59,6 @@ class Position:
         shoe = Shoe(table.decks)
         return cls(table, shoe, shoe_index, face_down=burnt, earlier_shoes=earlier_shoes)
 
-    def after(self, entry: Entry) -> "Position":
-        from advisor.game.dealing import after
-
-        return after(self, [entry])
-
     @property
     def entries(self) -> list[tuple[int, Entry]]:
         """This shoe's entries as corrected, each with its round's number."""

@@ -1,6 +1,6 @@
 """Entries in, positions out, with undo and redo to any depth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
@@ -60,8 +60,8 @@ class Tracker:
         duplicate._steps, duplicate._kept = list(self._steps), list(self._kept)
         return duplicate
 
-    def enter(self, entry: Entry, record: Callable[[Entry], None] | None = None) -> None:
-        """Check the entry and have it recorded. Only if both succeed is it applied."""
+    def enter(self, entry: Entry) -> None:
+        """Raises UsageError, having changed nothing, if the entry cannot be right."""
         if entry.kind == "show":
             return
         done, step = self._move(entry)
@@ -69,8 +69,6 @@ class Tracker:
             position = self._position_after(done)
         else:
             position = after(self._position_after(done - 1), [step or self._steps[done - 1]])
-        if record:
-            record(entry)
         if step:
             self._steps[done - 1 :] = [step]
         self._arrive(done, position)

@@ -20,6 +20,8 @@ from advisor.errors import AdvisorError
 from advisor.live.frame import Frame
 from advisor.live.keys import key_name
 
+_SECONDS_BETWEEN_WATCHES = 2
+
 
 class Screen(Protocol):
     finished: bool
@@ -29,6 +31,9 @@ class Screen(Protocol):
     def paste(self, text: str) -> None: ...
     def point(self, target: str, *, clicked: bool) -> None: ...
     def draw(self, frame: Frame) -> None: ...
+
+    def watch(self) -> bool:
+        """Called every few seconds. Gives whether there is something new to show."""
 
 
 class Canvas(Widget):
@@ -109,8 +114,13 @@ class TableApp(App[None]):
         if sys.platform != "win32" and not self.is_headless:
             # Leaving in order gives the terminal back in its usual state.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        self.set_interval(_SECONDS_BETWEEN_WATCHES, self._watch)
         # Otherwise the first positive bet would wait for the Kelly solver to load.
         self.set_timer(0.3, Thread(target=import_module, args=["scipy.optimize"]).start)
+
+    def _watch(self) -> None:
+        if self.view.watch():
+            self._changed()
 
     def _changed(self) -> None:
         """Redraw behind the keys already waiting, so that a burst is drawn once."""

@@ -1,23 +1,26 @@
 """A strategy that follows a live shoe, through the ledger that backtests use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-from typing import Self
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from advisor.errors import AdvisorError
-from advisor.game.position import Position
+from advisor.game.position import Position, ShoeRecord
 from advisor.game.rounds import Rounds, SeenRound
-from advisor.game.rules import ROUND_CARDS, Round
+from advisor.game.rules import Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played
 from advisor.ledger.given import Totals
 from advisor.ledger.layout import STOPS
 from advisor.ledger.terms import RecordFacts, Staking
-from advisor.staking.protocol import Seating, pricer_for
-from advisor.staking.specs import parse_spec
+from advisor.live.priceable import priceable
+from advisor.staking.protocol import Seating, Strategy, pricer_for
+
+_ANSWERS_KEPT = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,85 +46,112 @@ class Standing(Totals):
         )
 
 
+class _Snapshot(NamedTuple):
+    """The strategy once it has played these rounds of a shoe, and all shoes before."""
+
+    rounds: tuple[SeenRound, ...]
+    bettor: Bettor
+    standing: Standing
+    shoe: int  # this shoe's number for the ledger, which counts only shoes that have a round
+
+
 class Follower:
-    def __init__(self, spec: str, table: Table, staking: Staking) -> None:
-        self._strategy, self._staking = parse_spec(spec, table), staking
-        self._pricer = pricer_for(table, [self._strategy])
-        self._asked: object = None
+    """Undo and corrections go back to a snapshot, and play on from there.
+
+    A user's Python can remember anything anywhere, so it has to start again from the first shoe.
+    """
+
+    def __init__(self, strategy: Strategy, table: Table, staking: Staking) -> None:
+        self._strategy, self._table, self._staking = strategy, table, staking
+        self._pricer = pricer_for(table, [strategy])
+        self._answer = lru_cache(_ANSWERS_KEPT)(self._work_out)
         self._start_again()
-        self._answer = self._account
 
     def _start_again(self) -> None:
         seating = Seating(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
-        self._bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
-        self._account = Standing(name=self._strategy.spec, bankroll=self._staking.bankroll)
-        self._played: list[SeenRound] = []
+        bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
+        standing = Standing(name=self._strategy.spec, bankroll=self._staking.bankroll)
+        self._played_shoes: list[ShoeRecord] = []
+        self._shoe_starts = [_Snapshot((), bettor, standing, 0)]  # one more than the shoes played
+        self._in_shoe: list[_Snapshot] = []  # of the shoe after those
         self._rehearsed: SeenRound | None = None
 
     def standing(self, position: Position) -> Standing:
-        coming = []
+        coming = None
         if position.betting_open or position.in_round:
-            coming = [SeenRound(position.shoe_index, position.number, Round(), position.shown)]
-        asked = position.earlier, position.rounds, coming
-        if asked != self._asked:
-            self._asked = asked
-            rounds = _priceable([*position.earlier, *position.rounds, *coming], position.table)
-            try:
-                self._answer = self._follow(rounds, coming[0] if coming else None)
-            except AdvisorError as error:
-                self._answer = replace(self._account, error=str(error))
-                self._start_again()
-        return self._answer
+            coming = SeenRound(position.shoe_index, position.number, Round(), position.shown)
+        return self._answer(position.earlier_shoes, position.rounds, coming)
 
-    def _follow(self, rounds: list[SeenRound], coming: SeenRound | None) -> Standing:
-        if not self._goes_on_to(rounds):
+    @property
+    def _latest(self) -> _Snapshot:
+        return self._in_shoe[-1] if self._in_shoe else self._shoe_starts[-1]
+
+    def _work_out(
+        self,
+        earlier: tuple[ShoeRecord, ...],
+        rounds: tuple[SeenRound, ...],
+        coming: SeenRound | None,
+    ) -> Standing:
+        self._rewind(earlier, rounds, coming)
+        try:
+            for shoe in earlier[len(self._played_shoes) :]:
+                self._play(shoe.rounds, None)
+                end = self._latest
+                self._shoe_starts.append(end._replace(rounds=(), shoe=end.shoe + bool(end.rounds)))
+                self._played_shoes.append(shoe)
+                self._in_shoe = []
+            return self._play(rounds, coming)
+        except AdvisorError as error:
+            failed = replace(self._latest.standing, error=str(error))
             self._start_again()
-        finished = len(rounds) - (bool(rounds) and rounds[-1] is coming)
-        first = 0
-        for index, (_, group) in enumerate(groupby(rounds, lambda seen: seen.shoe)):
-            shoe = list(group)
-            start, first = first, first + len(shoe)
-            if first <= len(self._played):
-                continue
-            arrays = Rounds.of(shoe)
-            priced = self._pricer.price(replace(arrays, shoe=arrays.shoe + index))
-            trip = np.zeros(len(shoe), np.int64)
-            rows = range(len(self._played) - start, min(first, finished) - start)
-            if rows:
-                self._account = self._account.after(self._bettor.play(priced, trip, rows))
-                self._played += shoe[rows.start : rows.stop]
-                self._rehearsed = None
-            if first > finished:
-                self._rehearsed = coming
-                return self._with_stakes(self._bettor.rehearse(priced, trip, len(shoe) - 1))
-        return self._account
+            return failed
 
-    def _goes_on_to(self, rounds: Sequence[SeenRound]) -> bool:
-        """Whether history has only grown, and by the round that the strategy was asked about."""
-        done = len(self._played)
-        if rounds[:done] != self._played:
-            return False
-        # Only a user's function can remember a rehearsal.
-        if self._rehearsed is None or not self._strategy.traits.runs_user_code:
-            return True
-        following = [SeenRound(r.shoe, r.number, Round(), r.shown) for r in rounds[done : done + 1]]
-        return following == [self._rehearsed]
+    def _rewind(
+        self,
+        earlier: tuple[ShoeRecord, ...],
+        rounds: tuple[SeenRound, ...],
+        coming: SeenRound | None,
+    ) -> None:
+        """Forget the snapshots that are not part of this history."""
+        latest = self._latest
+        while self._played_shoes != list(earlier[: len(self._played_shoes)]):
+            self._played_shoes.pop()
+            self._shoe_starts.pop()
+            self._in_shoe = []
+        at = len(self._played_shoes)
+        shoe, after = (earlier[at].rounds, None) if at < len(earlier) else (rounds, coming)
+        while self._in_shoe and self._latest.rounds != shoe[: len(self._latest.rounds)]:
+            self._in_shoe.pop()
+        following = (*shoe, after)[len(self._latest.rounds)]
+        as_asked = following and SeenRound(
+            following.shoe, following.number, Round(), following.shown
+        )
+        goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
+        if self._strategy.traits.runs_user_code and not goes_on:
+            self._start_again()
+
+    def _play(self, rounds: tuple[SeenRound, ...], coming: SeenRound | None) -> Standing:
+        """Play the rest of this shoe's rounds, and ask about the coming one."""
+        start = self._latest
+        finished = priceable(rounds, self._table)
+        shoe = priceable((*rounds, coming), self._table) if coming else finished
+        if not shoe:
+            return start.standing
+        arrays = Rounds.of(shoe)
+        priced = self._pricer.price(replace(arrays, shoe=arrays.shoe + start.shoe))
+        trip = np.zeros(len(shoe), np.int64)
+        if rows := range(min(len(start.rounds), len(finished)), len(finished)):
+            bettor = copy(start.bettor)
+            standing = start.standing.after(bettor.play(priced, trip, rows))
+            self._in_shoe.append(_Snapshot(rounds, bettor, standing, start.shoe))
+            self._rehearsed = None
+        if len(shoe) == len(finished):
+            return self._latest.standing
+        self._rehearsed = coming
+        return self._with_stakes(self._latest.bettor.rehearse(priced, trip, len(finished)))
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
         stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
         # A rehearsal's result is made up, so only a stop that came before any stake is real.
         stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
-        return replace(self._account, stakes=stakes, stopped_because=stop)
-
-
-def _priceable(rounds: Sequence[SeenRound], table: Table) -> list[SeenRound]:
-    """Without the rounds begun with too few unseen cards to have a price."""
-    kept = []
-    for _, shoe in groupby(rounds, lambda seen: seen.shoe):
-        unseen = 52 * table.decks
-        for seen in shoe:
-            unseen -= len(seen.shown)
-            if unseen >= ROUND_CARDS:
-                kept.append(seen)
-            unseen -= len(seen.hands.player) + len(seen.hands.banker)
-    return kept
+        return replace(self._latest.standing, stakes=stakes, stopped_because=stop)

@@ -51,7 +51,7 @@ class Frame:
 
     def message(self, y: int, text: str, style: str) -> None:
         """A long one grows upwards over what is there, so that its reason and fix are both read."""
-        lines = wrap(printable(text), max(self.width - 1, 1), max_lines=4, placeholder="…")
+        lines = wrap(printable(text), max(self.width - 1, 1), max_lines=6, placeholder="…")
         for at, line in enumerate(lines, y - len(lines) + 1):
             if 0 <= at < self.height:
                 self._pieces[at].clear()

@@ -1,111 +1,138 @@
-"""From single keys to entries, with the few questions that take more than one key."""
+"""From single keys to entries, and what the screen says in return."""
 
-from advisor.errors import AdvisorError
+from collections.abc import Callable
+
+from advisor.errors import AdvisorError, UsageError
 from advisor.game.cards import SUITS
-from advisor.game.entries import split_items
-from advisor.live import keys
-from advisor.live.session import Session
+from advisor.game.entries import Entry, split_items
+from advisor.live import keys, receipts
+from advisor.live.mending import RoundPicker
+from advisor.live.prompts import BurnPrompt, JoinPrompt, Prompt, Reply, StakePrompt, WinnerPrompt
+from advisor.live.scorekeeper import EntryMode, Scorekeeper
 from advisor.text import counted, quoted
 
-QUESTIONS = {
-    "burn": "Burn: which card was shown? Esc cancels.",
-    "winner": "Who won? 1 Player, 2 Banker, 3 Tie, Enter if not known. Esc cancels.",
-    "join": "Join at which round? Enter takes it, Esc cancels:",
-    "fix": "Fix ROUND.CARD=CARD (12.3=K) or ROUND=CARDS (12=9 K K 8), Esc cancels:",
+_ITEM_OF_ACTION = {"face down": "?"} | {
+    word: word for word in ("undo", "redo", "missed", "new", "repeat", "double")
 }
-_SAID = {
+_MODE_OF_ACTION: dict[str, EntryMode] = {"order": "any order", "winners": "winners only"}
+_SAID_OF_MODE = {
+    "dealing order": "Cards in dealing order",
+    "any order": "Cards in any order",
+    "winners only": "Winners only",
+}
+_SAID_OF_KIND = {
     "?": "One card discarded face down.",
     "missed": "Round missed. Its cards stay among the unseen.",
     "new": "New shoe. Undo brings the last one back.",
     "join": "Joined. The cards before stay among the unseen, so prices are still exact.",
-    "fix": "Corrected. Later cards keep their order.",
 }
-_LONGEST_ANSWER = 40
 
 
 class Keypad:
-    def __init__(self, session: Session, note: str = "") -> None:
-        self.session, self.message, self.refused = session, note, False
-        self.question: str | None = None
-        self.answer = ""
+    def __init__(self, keeper: Scorekeeper, note: str = "") -> None:
+        self.keeper, self.message, self.refused = keeper, note, False
+        self.prompt: Prompt | None = None
 
     def press(self, key: str) -> None:
-        action = keys.action_of(keys.LIVE, key)
-        if self.question in ("join", "fix"):
-            self._type(key)
-        elif self.question:
-            self._choose(key, cancels=key == "escape" or action == "undo")
-        elif key in keys.CARD_KEYS:
-            self._enter(key)
-        elif key in tuple(SUITS):
-            self._enter(f"suit {key}")
-        elif action in QUESTIONS:
-            self.question, self.answer = action, ""
-            self._say("")
-        elif action == "order":
-            self.session.prefers_any_order ^= True
-            mode = "any order" if self.session.prefers_any_order else "dealing order"
-            self._say(f"Cards in {mode}{' from the next round' * self.session.position.in_round}.")
-        elif action == "end":
-            self._end_round()
-        elif action in ("undo", "redo", "?", "missed", "new"):
-            self._enter(action)
-        elif len(key) == 1:
-            self._say(f"{quoted(key)} is no card and no command. The keys are below.", refused=True)
+        if not self.prompt:
+            self._take(lambda: self._command(key))
+        else:
+            prompt = self.prompt
+            self._take(lambda: [] if key == "escape" else prompt.press(key))
 
     def paste(self, text: str) -> None:
-        if self.question in ("join", "fix"):
-            self.answer = (self.answer + " ".join(text.split()))[:_LONGEST_ANSWER]
+        if prompt := self.prompt:
+            self._take(lambda: prompt.paste(text))
             return
-        items = list(split_items(["burn " * (self.question == "burn"), text]))
-        self.question = None
+        items = list(split_items([text]))
+        self._take(lambda: items)
+        if not self.refused:
+            self.message = f"Pasted {counted(len(items), 'item')}. {self.message}".strip()
+
+    def edit_round(self, number: int) -> None:
+        self._take(lambda: self._picker().editor(number))
+
+    def check_journal(self) -> bool:
+        """Whether there is news of the journal's file, which is then the message."""
+        warning = self.keeper.journal_news()
+        if warning:
+            self.message, self.refused = warning, True
+        return bool(warning)
+
+    def _take(self, reply: Callable[[], Reply]) -> None:
+        self.message, self.refused = "", False
         try:
-            self.session.enter_all(items)
-            self._say(f"Pasted {counted(len(items), 'item')}.")
+            given = reply()
+            if isinstance(given, Prompt):
+                self.prompt = given
+                return
+            if given:
+                self._enter(given)
+            self.prompt = None
         except AdvisorError as error:
-            self._say(str(error), refused=True)
+            self.message, self.refused = str(error), True
+            if isinstance(self.prompt, BurnPrompt):  # no other card would do either
+                self.prompt = None
+        if warning := self.keeper.take_warning():
+            self.message, self.refused = f"{self.message} {warning}".strip(), True
 
-    def _say(self, message: str, *, refused: bool = False) -> None:
-        self.message, self.refused = message, refused
+    def _enter(self, items: list[str]) -> None:
+        undone = self.keeper.tracker.last_entry
+        entered = self.keeper.enter(*items)
+        said = self._acknowledged(entered[0].entry, undone) if len(entered) == 1 else ""
+        self.message = " ".join(filter(None, [said, *receipts.of_all(entered)]))
 
-    def _enter(self, item: str) -> None:
-        """A question stays open when its answer is refused."""
-        tracker = self.session.tracker
-        before = tracker.last_entry
-        try:
-            kind = self.session.enter(item).kind
-        except AdvisorError as error:
-            self._say(str(error), refused=True)
-            return
-        self.question = None
-        said = {"undo": f"Took back {before}.", "redo": f"Restored {tracker.last_entry}."}
-        self._say((_SAID | said | {"burn": f"Entered {tracker.last_entry}."}).get(kind, ""))
+    def _acknowledged(self, entry: Entry, undone: Entry | None) -> str:
+        latest = self.keeper.tracker.last_entry
+        match entry.kind:
+            case "undo":
+                return f"Took back {_spoken(undone)}."
+            case "redo":
+                return f"Restored {_spoken(latest)}."
+            case "burn":
+                return f"Entered {latest}."
+        return _SAID_OF_KIND.get(entry.kind, "")
 
-    def _end_round(self) -> None:
-        if len(self.session.position.possible_winners) > 1:
-            self.question, self.answer = "winner", ""
-            self._say("")
-        elif self.session.position.loose:
-            self._enter("end")
+    def _command(self, key: str) -> Reply:
+        keeper, position = self.keeper, self.keeper.position
+        if keeper.mode == "winners only" and key in keys.WINNER_KEYS:
+            return [f"result {keys.WINNER_KEYS[key]}"]
+        if keeper.mode == "winners only" and key in (*keys.CARD_KEYS, *SUITS):
+            raise UsageError("Winners only: press b, p or t. w goes back to cards.")
+        if key in keys.CARD_KEYS:
+            return [key]
+        if key in tuple(SUITS):
+            return [f"suit {key}"]
+        match action := keys.action_of(keys.LIVE, key):
+            case str() if action in _ITEM_OF_ACTION:
+                return [_ITEM_OF_ACTION[action]]
+            case str() if action in _MODE_OF_ACTION:
+                self._switch(_MODE_OF_ACTION[action])
+            case "burn":
+                return BurnPrompt()
+            case "join":
+                return JoinPrompt()
+            case "stake":
+                return StakePrompt(position, position.coming_round)
+            case "fix":
+                return self._picker()
+            case "end" if position.loose:
+                return WinnerPrompt() if len(position.possible_winners) > 1 else ["end"]
+            case None if len(key) == 1:
+                raise UsageError(f"{quoted(key)} is no card and no command. Press ? for help.")
+        return []
 
-    def _choose(self, key: str, *, cancels: bool) -> None:
-        if cancels:
-            self.question = None
-            self._say("")
-        elif self.question == "burn" and key in keys.CARD_KEYS:
-            self._enter(f"burn {key}")
-            self.question = None
-        elif self.question == "winner" and (key == "enter" or key in keys.WINNER_KEYS):
-            self._enter(keys.WINNER_KEYS.get(key, "end"))
+    def _picker(self) -> RoundPicker:
+        winners_only = self.keeper.chosen_mode == "winners only"
+        return RoundPicker(self.keeper.position, winners_only=winners_only)
 
-    def _type(self, key: str) -> None:
-        self._say("")
-        if key == "escape" or (key in ("enter", "backspace") and not self.answer):
-            self.question = None
-        elif key == "enter":
-            self._enter(f"{self.question} {self.answer.strip()}")
-        elif key == "backspace":
-            self.answer = self.answer[:-1]
-        elif len(key) == 1 or key == "space":
-            typed = {"space": " ", "*": "="}.get(key, key)
-            self.answer = (self.answer + typed)[:_LONGEST_ANSWER]
+    def _switch(self, mode: EntryMode) -> None:
+        keeper = self.keeper
+        keeper.choose_mode("dealing order" if keeper.chosen_mode == mode else mode)
+        when = " from the next round" if keeper.position.in_round else ""
+        self.message = f"{_SAID_OF_MODE[keeper.chosen_mode]}{when}."
+
+
+def _spoken(entry: Entry | None) -> str:
+    """On the screen `?` is the key for help, so that item goes by its meaning."""
+    return "a card face down" if entry and entry.kind == "?" else str(entry)

@@ -6,48 +6,65 @@ from typing import NamedTuple
 from rich.text import Text
 
 from advisor.game.cards import RANK_SYMBOLS
+from advisor.game.rules import Winner
 
 CARD_KEYS = (*RANK_SYMBOLS.lower(), "1")
-WINNER_KEYS = {"1": "player", "2": "banker", "3": "tie", "p": "player", "b": "banker", "t": "tie"}
+WINNER_KEYS: dict[str, Winner] = {
+    "p": "player",
+    "b": "banker",
+    "t": "tie",
+    "1": "player",
+    "2": "banker",
+    "3": "tie",
+}
 
 # Some terminals name the keypad's keys instead of sending their characters.
 _KEYPAD = {"subtract": "-", "add": "+", "multiply": "*", "divide": "/", "decimal": "."}
+_SHORT_NAMES = {"backspace": "⌫", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 class Command(NamedTuple):
     action: str
     keys: tuple[str, ...]
-    label: str = ""  # none keeps it off the screen
+    label: str = ""  # in the legend; none keeps it out
+    help: str = ""  # on the help screen; likewise
 
 
 LIVE = (
-    Command("undo", ("-", "backspace", "u", "ctrl+z"), "undo"),
-    Command("redo", ("+", "r", "ctrl+y"), "redo"),
-    Command("burn", ("*", "b"), "burn"),
-    Command("?", (".", ","), "face down"),
-    Command("missed", ("/", "m"), "missed"),
-    Command("new", ("n",), "new shoe"),
-    Command("fix", ("f",), "fix"),
-    Command("join", ("g",), "join"),
-    Command("order", ("o",), "any order"),
-    Command("list", ("l", "tab"), "rounds"),
-    Command("quit", ("ctrl+c", "ctrl+q"), "quit"),
+    Command("help", ("?", "f1"), "help"),
+    Command("undo", ("-", "backspace", "u", "ctrl+z"), "undo", "Undo, to any depth"),
+    Command("redo", ("+", "r", "ctrl+y"), "redo", "Redo"),
+    Command("fix", ("f",), "fix", "Fix a slip: pick a round and edit its cards, winner or stakes"),
+    Command("stake", ("y", "$"), "your stake", "Your stake on the coming round, as in b25 t5"),
+    Command("repeat", ("space", "="), "repeat", "Repeat your last stakes"),
+    Command("double", ("x",), "double", "Double your stakes, or else your last ones"),
+    Command("burn", ("*", "b"), "burn", "The burn card shown at the start of a shoe"),
+    Command("face down", (".", ","), "face down", "One card discarded face down"),
+    Command("missed", ("/", "m"), "missed", "A round not seen, or the rest of this one"),
+    Command("new", ("n",), "new shoe", "New shoe"),
+    Command("quit", ("ctrl+c", "ctrl+q"), "quit", "Quit. Every entry is saved already"),
+    Command("winners", ("w",), "winners only", "Winners only, on or off: b, p or t for each round"),
+    Command("join", ("g",), "join", "Join midway, by the round's number or the board so far"),
+    Command("order", ("o",), "any order", "Any order, on or off: a round's cards, then Enter"),
+    Command("list", ("l", "tab"), "rounds", "List this shoe's rounds in place of the bets"),
     Command("end", ("enter",)),
-    Command("up", ("up",)),
-    Command("down", ("down",)),
-    Command("page up", ("pageup",)),
-    Command("page down", ("pagedown",)),
 )
 
+SCROLLS = {"up": -1, "down": 1, "pageup": -6, "pagedown": 6}
+
 PLAY = (
-    Command("chip", ("space", "+"), "add chip"),
-    Command("take back", ("-", "backspace"), "take back"),
-    Command("advisor", ("a",), "advisor"),
-    Command("quit", ("q", "ctrl+c", "ctrl+q"), "quit"),
-    Command("deal", ("enter", "d")),
-    Command("clear", ("c",)),
-    Command("new game", ("n",)),
-    Command("rebet", ("r",)),
+    Command("help", ("?", "f1"), "help"),
+    Command("chip", ("space", "+"), "add chip", "Add a chip to the bet in focus"),
+    Command("take back", ("-", "backspace"), "take back", "Take back the last chip"),
+    Command("deal", ("enter", "d"), help="Deal. After a round, rebet and deal"),
+    Command("rebet and deal", ("r",), help="Rebet and deal"),
+    Command("rebet", ("e", "="), help="Rebet, without dealing"),
+    Command("double", ("x",), help="Double the stakes on the table, or else the last ones"),
+    Command("follow", ("s",), help="Stake what the strategy says"),
+    Command("clear", ("c",), help="Clear all bets"),
+    Command("new game", ("n",), help="After a round, clear the table"),
+    Command("advisor", ("a",), "advisor", "Hide or show the advisor"),
+    Command("quit", ("q", "ctrl+c", "ctrl+q"), "quit", "Leave"),
     Command("bet:banker", ("b",)),
     Command("bet:player", ("p",)),
     Command("bet:tie", ("t",)),
@@ -70,10 +87,18 @@ def action_of(commands: Sequence[Command], key: str) -> str | None:
     return next((command.action for command in commands if key in command.keys), None)
 
 
-def legend(commands: Sequence[Command], first: Sequence[tuple[str, str]], width: int) -> list[Text]:
+def shown_as(key: str) -> str:
+    return _SHORT_NAMES.get(key, key.replace("ctrl+", "^"))
+
+
+def hints(commands: Sequence[Command]) -> list[tuple[str, str]]:
+    return [(shown_as(each.keys[0]), each.label) for each in commands if each.label]
+
+
+def legend(hints: Sequence[tuple[str, str]], width: int) -> list[Text]:
+    """Each key with its label, in as many rows as they need."""
     lines = [Text()]
-    shown = [(c.keys[0].replace("ctrl+", "^"), c.label) for c in commands if c.label]
-    for key, label in (*first, *shown):
+    for key, label in hints:
         hint = Text.assemble(" ", (key, "bold cyan"), f" {label} ")
         if len(lines[-1]) + len(hint) > width + 1:
             lines.append(Text())

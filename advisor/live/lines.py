@@ -5,31 +5,41 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase
-from typing import Any
+from itertools import chain
 
 from advisor.errors import AdvisorError
-from advisor.game.entries import Entry, split_items
+from advisor.game.entries import split_items
 from advisor.game.position import Position
-from advisor.game.rules import Round, total
-from advisor.live import wording
-from advisor.live.follower import Standing
+from advisor.game.rules import Round
+from advisor.live import receipts, wording
 from advisor.live.outlook import Adviser, Outlook
-from advisor.live.session import Session
+from advisor.live.scorekeeper import Entered, Scorekeeper
+from advisor.live.state_json import state_json
 from advisor.odds import summary
 from advisor.text import counted, printable
 
-_MONEY = ("bankroll", "wagered", "profit", "expected_profit", "max_drawdown")
-
 
 def read_items(stream: BufferedIOBase) -> Iterator[str]:
-    """Each item as soon as it is complete. Bytes that are not UTF-8 make a bad item."""
+    """Each item as soon as it is complete. Bytes that are not text make a bad item."""
     pieces = iter(lambda: stream.read1(65536), b"")
-    return split_items(codecs.iterdecode(pieces, "utf-8", errors="replace"))
+    start = b""
+    # One byte is no item until more follows, so waiting for a second holds nothing up.
+    while len(start) < 2 and (piece := next(pieces, b"")):
+        start += piece
+    text = codecs.iterdecode(chain([start], pieces), _encoding(start), errors="replace")
+    yield from split_items(text)
+
+
+def _encoding(start: bytes) -> str:
+    """Windows saves and pipes UTF-16. Without its mark, it shows by the zero byte in a letter."""
+    if start.startswith(codecs.BOM_UTF16_LE) or start[1:2] == b"\0":
+        return "utf-16-le"
+    return "utf-16-be" if start.startswith((codecs.BOM_UTF16_BE, b"\0")) else "utf-8"
 
 
 def run_lines(
     items: Iterator[str],
-    session: Session,
+    keeper: Scorekeeper,
     adviser: Adviser,
     *,
     as_json: bool,
@@ -38,82 +48,52 @@ def run_lines(
 ) -> None:
     refused = 0
     for item in items:
-        entry, error = None, None
+        entered, error = None, None
         try:
-            entry = session.enter(item)
+            (entered,) = keeper.enter(item)
         except AdvisorError as refusal:
             error, refused = str(refusal), refused + 1
-        outlook = adviser.outlook(session.position)
+        if warning := keeper.take_warning():
+            print(printable(warning), file=sys.stderr, flush=True)
+        outlook = adviser.outlook(keeper.position)
         if as_json:
-            state = state_json(outlook, any_order=session.any_order) | {"error": error}
+            state = state_json(outlook, keeper.mode, entered, error, warning)
             print(json.dumps(state, allow_nan=False), flush=True)
-        elif entry is None:
+        elif entered is None:
             print(printable(f"Refused: {error}"), file=sys.stderr, flush=True)
         else:
-            if entry.kind == "show":
+            if entered.entry.kind == "show":
                 show_prices(outlook)
-            print(printable("\n".join(_text(outlook, entry))), flush=True)
-        if bell and entry and outlook.tie_alert:
+            print(printable("\n".join(_text(outlook, entered))), flush=True)
+        if bell and entered and outlook.tie_alert:
             print("\a", end="", file=sys.stderr, flush=True)
     if refused and not as_json:
         caution = "If a real card was among them, the rounds after it are misdealt."
         print(f"{counted(refused, 'item')} refused. {caution}", file=sys.stderr)
 
 
-def state_json(outlook: Outlook, *, any_order: bool) -> dict[str, Any]:
-    position, chances = outlook.position, outlook.chances
-    state = {"unseen": position.shoe.unseen, "probabilities": {}, "bets": {}, "alerts": []}
-    if outlook.prices:
-        state = summary.prices_json(outlook.prices, outlook.alerts)
-    last = position.rounds[-1] if position.rounds else None
-    state |= {
-        "shoe": position.shoe_index + 1,
-        "round": position.number,
-        "next_card": None if any_order else position.hands.next_card,
-        "betting_open": position.betting_open,
-        "last_round": last and _hands_json(last.hands) | {"winner": last.winner},
-        "hands": _hands_json(position.hands) if position.hands.player else None,
-        "round_chances": {k: float(each) for k, each in chances.items()} if chances else None,
-        "cards_left": position.likely_left,
-        "six_seven": outlook.six_seven,
-        "notice": wording.notice(position),
-    }
-    if outlook.advice:
-        state["advice"] = summary.advice_json(outlook.advice)
-    if outlook.standing:
-        state["strategy"] = _standing_json(outlook.standing)
-    return state
-
-
-def _hands_json(hands: Round) -> dict[str, Any]:
-    return {
-        "player": list(map(str, hands.player)),
-        "banker": list(map(str, hands.banker)),
-        "player_total": total(hands.player) if hands.player else None,
-        "banker_total": total(hands.banker) if hands.player else None,
-    }
-
-
-def _standing_json(standing: Standing) -> dict[str, Any]:
-    stakes = {bet: stake / 100 for bet, stake in standing.stakes.items()}
-    money = {key: getattr(standing, key) / 100 for key in _MONEY}
-    return vars(standing) | money | {"stakes": stakes}
-
-
-def _text(outlook: Outlook, entry: Entry) -> Iterator[str]:
-    position = outlook.position
+def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
+    position, kind = outlook.position, entered.entry.kind
+    if receipt := receipts.receipt(entered):
+        yield receipt
+    if kind in receipts.STAKING:
+        return
     if position.in_round:
         yield _round_so_far(outlook)
         return
-    if (last := position.just_finished) and entry.kind != "?":
+    if (last := position.just_finished) and kind != "?":
         hands = f" ({_hands_text(last.hands)})" if last.hands.player else ""
         yield f"Round {last.number}: {wording.result_text(last)}{hands}."
+    if outlook.own:
+        yield wording.own_text(position, outlook.own)
     verdict = wording.verdict(outlook)
     if outlook.tie_alert:
         verdict = f"\n{'*' * 72}\n*** {verdict}\n{'*' * 72}"
     yield f"{_place(position)}{'' if outlook.tie_alert else ' '}{verdict}"
     if outlook.advice and (outlook.alerts or outlook.advice.stakes):
         yield summary.advice_text(outlook.table, outlook.advice)
+    if outlook.count:
+        yield wording.count_text(outlook, outlook.count)
     if outlook.standing:
         yield wording.standing_text(outlook.table, outlook.standing)
     if notice := wording.notice(position):

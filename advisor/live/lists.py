@@ -1,16 +1,20 @@
 """The live screen's two lists: bets with their prices, and this shoe's rounds."""
 
-from itertools import groupby
+from collections.abc import Sequence
 
 from rich.text import Text
 
+from advisor.game.corrections import cards_entered, rounds_entered
+from advisor.game.entries import Entry
 from advisor.game.money import format_amount
-from advisor.game.position import Position
-from advisor.game.rules import WINNERS
+from advisor.game.position import Position, Stakes
+from advisor.game.rounds import SeenRound
+from advisor.game.rules import WINNERS, Round
 from advisor.live import wording
 from advisor.live.frame import fitted
 from advisor.live.outlook import Outlook
 from advisor.live.panels import COLOURS
+from advisor.live.typed_stakes import initials
 from advisor.odds.summary import percent
 
 _FIGURES = 24
@@ -32,7 +36,7 @@ def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
     rows = []
     for bet in order:
         each, alerted = prices[bet], bet in outlook.alerts
-        name = fitted("★" * alerted + outlook.table.bets[bet].name, width - _FIGURES)
+        name = fitted(f"{'★' if alerted else ''}{outlook.table.bets[bet].name}", width - _FIGURES)
         stake = format_amount(stakes[bet]) if bet in stakes else "–"
         style = "bold green" if alerted else "" if outlook.position.betting_open else "dim"
         rows.append(
@@ -41,15 +45,50 @@ def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
     return rows
 
 
-def round_rows(position: Position) -> list[Text]:
-    """Latest first, with the cards as entered: their places are what a correction names."""
+def listed_rounds(position: Position) -> list[int]:
+    """The rounds of which anything was entered, latest first. Round 0 is the burn."""
+    numbers = {0 for _, entry in position.entries if entry.kind == "burn"}
+    return sorted(numbers | rounds_entered(position).keys(), reverse=True)
+
+
+ROUND_HEADING = f"  # {'Player':<8} {'Banker':<8} {'Won':<6} Yours"
+
+
+def round_rows(position: Position) -> dict[int, Text]:
+    """By number, latest first: the two hands, who won, and the user's stakes."""
     finished = {seen.number: seen for seen in position.rounds}
-    rows = []
-    for number, group in groupby(position.entries, lambda e: 0 if e[1].kind == "burn" else e[0]):
-        entered = " ".join(str(e).removeprefix("seen ") for _, e in group if e.kind not in WINNERS)
-        row = Text(f"{number:>3}  {entered:<17} ")
-        if seen := finished.get(number):
-            row.append(wording.result_text(seen).replace(" wins", ""), COLOURS[seen.winner])
+    entered, rows = rounds_entered(position), {}
+    for number in listed_rounds(position):
+        seen = finished.get(number)
+        if number == 0:
+            cards = f"burn {wording.cards_text(cards_entered(position, 0))}"
+        else:
+            cards = _cards_of(entered[number], seen.hands if seen else None)
+        row = rows[number] = Text(f"{number:>3} {cards:<17} ")
+        row.append(f"{_result(seen):<6} ", COLOURS[seen.winner] if seen else None)
+        row.append(_stakes(position.stakes.get(number, {})), "yellow")
         row.rstrip()
-        rows.append(row)
-    return rows[::-1]
+    return rows
+
+
+def _cards_of(entries: Sequence[Entry], hands: Round | None) -> str:
+    cards = [card for entry in entries for card in entry.cards]
+    if entries[-1].kind == "card":
+        hands = hands or Round.of(cards)
+        return f"{wording.cards_text(hands.player):<8} {wording.cards_text(hands.banker)}"
+    if cards:
+        return f"({wording.cards_text(cards)})"
+    return "not seen" if entries[-1].kind == "missed" else f"{'–':<8} –"
+
+
+def _result(seen: SeenRound | None) -> str:
+    if seen is None:
+        return ""
+    if not seen.hands.player:
+        return seen.winner.title()
+    low, high = sorted(seen.hands.outcome[:2])
+    return f"{seen.winner[0].upper()} {high}–{low}"
+
+
+def _stakes(stakes: Stakes) -> str:
+    return " ".join(f"{initials(bet).upper()} {format_amount(s)}" for bet, s in stakes.items())

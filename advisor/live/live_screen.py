@@ -1,49 +1,76 @@
 """The live screen: what goes where."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
+from advisor.errors import UsageError
 from advisor.game.money import format_amount
-from advisor.live import keys, lists, panels, road_panel, wording
+from advisor.game.rules import Round
+from advisor.live import keys, lists, mending, panels, receipts, road_panel, tie_chart, wording
 from advisor.live.frame import Box, Frame
-from advisor.live.keypad import QUESTIONS, Keypad
+from advisor.live.help_screen import LIVE_HELP, HelpScreen
+from advisor.live.keypad import Keypad
+from advisor.live.mending import RoundEditor, RoundPicker
 from advisor.live.outlook import Adviser, Outlook
-from advisor.live.session import Session
+from advisor.live.scorekeeper import Scorekeeper
 
-_CARD_HINTS = (("0-9 ATJQK", "card"), ("shdc", "suit"))
-_SCROLLS = {"up": -1, "down": 1, "page up": -6, "page down": 6}
+_CARD_HINTS = (("0-9 ATJQK", "card"),)
+_WINNER_HINTS = (("b", "Banker"), ("p", "Player"), ("t", "Tie"), ("w", "cards"))
+_NOT_WITH_WINNERS = ("burn", "face down", "winners", "order")
 _WIDEST_LIST = 48
+_LEGEND_ROWS = 2
 
 
 class LiveScreen:
     def __init__(
-        self, session: Session, adviser: Adviser, *, bell: bool = False, note: str = ""
+        self, keeper: Scorekeeper, adviser: Adviser, *, bell: bool = False, note: str = ""
     ) -> None:
-        self.session, self.adviser, self.keypad = session, adviser, Keypad(session, note)
+        self.keeper, self.adviser, self.keypad = keeper, adviser, Keypad(keeper, note)
         self.finished = self.rings = self._lists_rounds = False
-        self._bell, self._scroll = bell, 0
+        self._bell, self._scroll, self._help = bell, 0, HelpScreen(LIVE_HELP)
         self._alerted: tuple[int, int] | None = None
 
     def press(self, key: str) -> None:
-        action, question = keys.action_of(keys.LIVE, key), self.keypad.question
+        action, was_mending = keys.action_of(keys.LIVE, key), self._mending
         if action == "quit":
             self.finished = True
-        elif action in _SCROLLS:
-            self._scroll = max(self._scroll + _SCROLLS[action], 0)
-        elif action == "list" and not question:
+        elif self._help.is_open:
+            self._help.press(key)
+        elif action == "help":
+            self._help.open()
+        elif key in keys.SCROLLS and not was_mending:
+            self._scroll = max(self._scroll + keys.SCROLLS[key], 0)
+        elif action == "list" and not self.keypad.prompt:
             self._lists_rounds, self._scroll = not self._lists_rounds, 0
         else:
             self.keypad.press(key)
-            if "fix" in {question} ^ {self.keypad.question}:
+            if bool(was_mending) != bool(self._mending):
                 self._scroll = 0
 
     def paste(self, text: str) -> None:
+        self._help.is_open = False
         self.keypad.paste(text)
 
     def point(self, target: str, *, clicked: bool) -> None:
-        """Nothing here can be clicked."""
+        """Only the listed rounds can be clicked."""
+        if clicked:
+            self.keypad.edit_round(int(target))
+
+    def watch(self) -> bool:
+        return self.keypad.check_journal()
+
+    @property
+    def _mending(self) -> RoundPicker | RoundEditor | None:
+        prompt = self.keypad.prompt
+        return prompt if isinstance(prompt, RoundPicker | RoundEditor) else None
 
     def draw(self, frame: Frame) -> None:
-        position = self.session.position
+        if self._help.is_open:
+            self.rings = False
+            self._help.draw(frame)
+            return
+        position = self.keeper.position
         outlook = self.adviser.outlook(position)
         alerted = (position.shoe_index, position.number) if outlook.tie_alert else None
         self.rings = self._bell and alerted not in (None, self._alerted)
@@ -51,33 +78,46 @@ class LiveScreen:
         bar = panels.depth(position, 20 if frame.roomy else 0).strip()
         panels.title(frame, position, f"{wording.depth_text(position)} · {bar}")
         panels.banner(frame, outlook)
-        legend = keys.legend(keys.LIVE, _CARD_HINTS, frame.width)[:3]
-        message_row = bottom = frame.height - len(legend) - 1
-        frame.put(Box(0, message_row + 1, frame.width, len(legend)), legend)
+        legend = keys.legend(self._hints(), frame.width)[:_LEGEND_ROWS]
+        message_row = bottom = frame.height - _LEGEND_ROWS - 1
+        frame.put(Box(0, message_row + 1, frame.width, _LEGEND_ROWS), legend)
         if frame.height >= 23:
             bottom -= road_panel.HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
-        top = 4 if frame.roomy else 3
-        if outlook.standing:
-            words = wording.standing_text(outlook.table, outlook.standing)
-            frame.row(top, Text(f" {words}", "bold magenta"))
-            top += 1
-        body = Box(0, top, frame.width, bottom - top)
+        top, status = 4 if frame.roomy else 3, self._status(outlook)
+        frame.put(Box(1, top, frame.width - 1, len(status)), status)
+        body = Box(0, top + len(status), frame.width, bottom - top - len(status))
         (self._draw_roomy if frame.roomy else self._draw_tight)(frame, body, outlook)
         frame.message(message_row, *self._message(outlook))
 
+    def _hints(self) -> Sequence[tuple[str, str]]:
+        if isinstance(editor := self._mending, RoundEditor):
+            return mending.WINNER_EDITOR_HINTS if editor.by_winner else mending.CARD_EDITOR_HINTS
+        if self._mending:
+            return mending.PICKER_HINTS
+        if self.keeper.mode == "winners only":
+            useful = [each for each in keys.LIVE if each.action not in _NOT_WITH_WINNERS]
+            return (*_WINNER_HINTS, *keys.hints(useful))
+        return (*_CARD_HINTS, *keys.hints(keys.LIVE))
+
+    def _status(self, outlook: Outlook) -> list[Text]:
+        lines = []
+        if outlook.own:
+            lines.append(Text(wording.own_text(outlook.position, outlook.own), "bold yellow"))
+        if outlook.standing:
+            lines.append(Text(wording.standing_text(outlook.table, outlook.standing), "magenta"))
+        if outlook.count:
+            lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
+        return lines
+
     def _draw_tight(self, frame: Frame, body: Box, outlook: Outlook) -> None:
         position, width = outlook.position, 43
+        left = self._hands(outlook, large=False)
+        if body.height != 8:  # at that height its row lets the tie's chart fit
+            left.append(panels.heading("Unseen cards", width))
+        left += panels.unseen(position.shoe, 2)
         history = self.adviser.tie_history(position)
-        spark = panels.sparkline(history, width - 9, min(max(body.height - 7, 1), 3))
-        labels = ["Tie edge "] + [" " * 9] * (len(spark) - 1)
-        left = [
-            *self._hands(outlook, large=False),
-            panels.heading("Unseen cards", width),
-            *panels.unseen(position.shoe, 2),
-            *(Text.assemble(*parts) for parts in zip(labels, spark, strict=True)),
-            panels.six_seven(outlook),
-        ]
+        left += tie_chart.lines(outlook, history, width, min(body.height - len(left), 5))
         frame.put(body._replace(width=width), left)
         frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)
@@ -91,7 +131,7 @@ class LiveScreen:
         ranks = frame.panel(Box(0, y + 7, width, half), "Unseen cards")
         frame.put(ranks, panels.unseen(position.shoe, ranks.height))
         below = Box(0, y + 7 + half, width, body.height - 7 - half)
-        panels.tie_panel(frame, below, outlook, self.adviser.tie_history(position))
+        tie_chart.draw_panel(frame, below, outlook, self.adviser.tie_history(position))
         right = Box(width, y, body.width - width, body.height)
         if not self._shows_rounds:
             needed = len(outlook.table.bets) + 3
@@ -107,28 +147,37 @@ class LiveScreen:
 
     @property
     def _shows_rounds(self) -> bool:
-        return self._lists_rounds or self.keypad.question == "fix"
+        return self._lists_rounds or self._mending is not None
 
     def _draw_list(self, frame: Frame, box: Box, outlook: Outlook, *, rounds: bool) -> None:
         """Under a heading, in two columns if one is too short, and scrolled if both are."""
         each = max(box.height - 1, 2)
-        count = len(outlook.table.bets)
-        rows = lists.round_rows(outlook.position) if rounds else []
-        columns = 2 if box.width >= 76 and (len(rows) if rounds else count) > each else 1
+        by_number = lists.round_rows(outlook.position) if rounds else {}
+        count = len(by_number if rounds else outlook.table.bets)
+        columns = 2 if box.width >= 76 and count > each else 1
         width, room = min((box.width + 2) // columns - 2, _WIDEST_LIST), each * columns
         if rounds:
-            heading = Text("  #  Cards as entered  Result", "bold")
+            heading, rows = Text(lists.ROUND_HEADING, "bold"), list(by_number.values())
         else:
             heading, rows = lists.bet_heading(outlook, width), lists.bet_rows(outlook, width, room)
+        numbers = list(by_number)
+        if self._mending and self._mending.number in by_number:
+            picked = numbers.index(self._mending.number)
+            rows[picked] = Text(f"▶{rows[picked].plain[1:]}".ljust(width), "bold reverse")
+            self._scroll = min(max(self._scroll, picked - room + 2), picked)
         if len(rows) > room:
             first = self._scroll = min(self._scroll, len(rows) - room + 1)
             more = Text(f"↑↓ {first + 1} to {first + room - 1} of {len(rows)}", "dim")
-            rows = [*rows[first : first + room - 1], more]
+            rows, numbers = [*rows[first : first + room - 1], more], numbers[first:][: room - 1]
         for column in range(columns):
             place = box._replace(x=box.x + column * (width + 2), width=width)
             frame.put(place, [heading, *rows[column * each : (column + 1) * each]])
+            for y, number in enumerate(numbers[column * each : (column + 1) * each], box.y + 1):
+                frame.target(place._replace(y=y, height=1), str(number))
 
     def _hands(self, outlook: Outlook, *, large: bool) -> list[Text]:
+        if isinstance(editor := self._mending, RoundEditor):
+            return _edited(editor, large=large)
         position, last = outlook.position, outlook.position.just_finished
         caption, shown, due = Text(), position.hands, position.hands.next_card
         if outlook.chances:
@@ -136,26 +185,55 @@ class LiveScreen:
             caption = Text(f"This round: {chances}" if large else f"Now: {chances}")
         elif last and not position.in_round:
             caption = panels.result(last.number, wording.result_text(last), last.winner)
-            # An arrow on the finished hands would read as their winner.
-            shown, due = last.hands, None
-            caption.append("" if self.session.any_order else " ▶ next: Player", "not bold default")
-        if self.session.any_order:
+            if last.hands.player:  # an arrow on the finished hands would read as their winner
+                shown, due = last.hands, None
+        if self.keeper.mode == "winners only":
+            note = Text("No cards are counted, so no price moves.", "dim")
+            return [Text("WINNERS ONLY: b, p or t for each round", "bold reverse"), note, caption]
+        if self.keeper.mode == "any order":
             cards = Text(" ").join(Text.assemble("[", panels.face(c), "]") for c in position.loose)
             return [Text("▶ ANY ORDER: the cards, then Enter", "bold reverse"), cards, caption]
         return panels.hands(shown, due, caption, large=large)
 
     def _message(self, outlook: Outlook) -> tuple[str, str]:
         keypad, position = self.keypad, outlook.position
-        if keypad.question:
-            typed = f" {keypad.answer}▏" if keypad.question in ("join", "fix") else ""
-            words = f"{keypad.message} {QUESTIONS[keypad.question]}{typed}".strip()
-            return words, panels.REFUSAL if keypad.refused else "bold reverse"
+        if keypad.prompt:
+            words = f"{keypad.message} {keypad.prompt.words()}".strip()
+            if keypad.refused:
+                return words, panels.REFUSAL
+            return self._foreseen() or words, "bold reverse"
         if keypad.refused:
             return keypad.message, panels.REFUSAL
         if outlook.standing and outlook.standing.error:
             return f"{keypad.message} {outlook.standing.error}".strip(), "bold red"
         if said := keypad.message or wording.notice(position):
             return said, "yellow"
+        if position.last_link is None and self.keeper.mode == "winners only":
+            return "Enter each round's winner, or press g to take the board so far.", "dim"
         if position.last_link is None:
             return "Enter the burn or the first card. 1 is an ace, 0 any ten-value card.", "dim"
         return "", ""
+
+    def _foreseen(self) -> str:
+        """What saving the round that is being edited would change."""
+        editor = self._mending
+        if not (isinstance(editor, RoundEditor) and editor.item):
+            return ""
+        try:
+            trial = self.keeper.preview(editor.item)
+        except UsageError as error:
+            return f"Not yet: {error}"
+        return f"With Enter: {receipts.changes_text(trial)}"
+
+
+def _edited(editor: RoundEditor, *, large: bool) -> list[Text]:
+    """The hands that the cards now make, over the cards with their cursor."""
+    name = f"{'New round' if editor.inserting else 'Round'} {editor.number}"
+    if editor.by_winner:
+        return [Text(f"{name}: who won?", "bold reverse"), Text(), Text()]
+    cards = [str(card) for card in editor.cards]
+    before, after = " ".join(cards[: editor.cursor]), " ".join(cards[editor.cursor :])
+    label = f"{name} as dealt: " if editor.number else "The burn card: "
+    line = Text.assemble((label, "bold"), before, ("│", "bold reverse yellow"), after)
+    hands = Round.of(editor.cards if editor.number else ())
+    return panels.hands(hands, None, line, large=large)

@@ -9,7 +9,10 @@ from advisor.game.position import Position
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
+from advisor.ledger.given import Totals
+from advisor.live.counting import CountReading, KeptCount
 from advisor.live.follower import Follower, Standing
+from advisor.live.own_bets import OwnBets
 from advisor.odds.in_round import round_chances
 from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
 from advisor.odds.prices import Prices, price
@@ -25,7 +28,9 @@ class Outlook:
     chances: dict[str, Fraction] | None  # for the round in progress
     bankroll: int | None
     advice: Advice | None
-    standing: Standing | None
+    standing: Standing | None  # of the strategy that is followed
+    own: Totals | None  # once the user has entered a stake
+    count: CountReading | None
 
     @property
     def table(self) -> Table:
@@ -55,9 +60,11 @@ class Adviser:
         bankroll: int | None = None,
         kelly_fraction: float = DEFAULT_FRACTION,
         follower: Follower | None = None,
+        count: KeptCount | None = None,
     ) -> None:
         self.table, self.bankroll = table, bankroll
         self._min_ev, self._kelly_fraction, self._follower = min_ev, kelly_fraction, follower
+        self._count, self.own_bets = count, OwnBets(table)
         self._tie_alone = replace(table, bets={k: v for k, v in table.bets.items() if k == "tie"})
         self._prices = lru_cache(16)(lambda shoe: price(shoe, table))
         self._advice = lru_cache(16)(self._advise)
@@ -74,7 +81,9 @@ class Adviser:
             if bankroll is not None:
                 advice = self._advice(shoe, bankroll, position.number)
         chances = round_chances(shoe, position.hands) if position.hands.player else None
-        return Outlook(position, prices, alerts, chances, bankroll, advice, standing)
+        own = self.own_bets.totals(position) if position.has_stakes else None
+        count = self._count.read(position) if self._count else None
+        return Outlook(position, prices, alerts, chances, bankroll, advice, standing, own, count)
 
     def tie_history(self, position: Position) -> list[float]:
         """The tie's ev before each round of this shoe that was seen."""

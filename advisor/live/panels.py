@@ -1,7 +1,6 @@
 """The parts that the live screen and the practice table share."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from rich.cells import set_cell_size
 from rich.text import Text
@@ -11,13 +10,12 @@ from advisor.game.position import Position
 from advisor.game.rules import Round, total
 from advisor.game.shoe import Shoe
 from advisor.live import wording
-from advisor.live.frame import Box, Frame
+from advisor.live.frame import Frame
 from advisor.live.outlook import Outlook
-from advisor.odds.summary import percent
 
 COLOURS = {"banker": "red", "player": "bright_blue", "tie": "green"}
 REFUSAL = "bold reverse red"
-_BARS = " ▁▂▃▄▅▆▇█"
+BARS = " ▁▂▃▄▅▆▇█"
 
 
 def title(frame: Frame, position: Position, extra: str) -> None:
@@ -54,9 +52,8 @@ def banner(frame: Frame, outlook: Outlook) -> None:
 def face(card: Card) -> Text:
     if card.suit is None:
         return Text(f"{card} ", "bold")
-    return Text(
-        f"{Card(card.rank)}{SUIT_GLYPHS[card.suit]}", "bold" + " red" * (card.suit in (1, 2))
-    )
+    glyph = SUIT_GLYPHS[card.suit]
+    return Text(f"{Card(card.rank)}{glyph}", "bold red" if glyph in "♥♦" else "bold")
 
 
 def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) -> list[Text]:
@@ -65,9 +62,10 @@ def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) ->
     for side, cards in (("player", dealt.player), ("banker", dealt.banker)):
         due = side == next_card
         name = f"{'▶' if due else ' '} {side.upper()} {total(cards) if cards else ''} "
-        rows = [Text(name, f"bold {COLOURS[side]}" + " reverse" * due)]
+        rows = [Text(name, f"bold {'reverse ' if due else ''}{COLOURS[side]}")]
         faces = [face(card) for card in cards]
-        faces += [Text("__", "dim")] * due
+        if due:
+            faces.append(Text("__", "dim"))
         if large:
             middle = Text().join(Text.assemble("│ ", each, " │") for each in faces)
             rows += [Text("╭────╮" * len(faces)), middle, Text("╰────╯" * len(faces))]
@@ -75,7 +73,8 @@ def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) ->
             rows.append(Text(" ").join(Text.assemble("[", each, "]") for each in faces))
         for line, row in zip(lines, rows, strict=True):
             line.append_text(row)
-            line.append(" " * (width - len(row)) * (side == "player"))
+            if side == "player":
+                line.append(" " * (width - len(row)))
     return [*lines, caption]
 
 
@@ -101,40 +100,9 @@ def unseen(shoe: Shoe, height: int) -> list[Text]:
 def _bars(shares: Sequence[float], height: int) -> list[str]:
     eighths = [round(share * height * 8) for share in shares]
     return [
-        "".join(_BARS[min(max(each - 8 * row, 0), 8)] for each in eighths)
+        "".join(BARS[min(max(each - 8 * row, 0), 8)] for each in eighths)
         for row in reversed(range(height))
     ]
-
-
-def sparkline(evs: Sequence[float], width: int, height: int) -> list[Text]:
-    """The top is break-even until the edge passes it. Squeezed rounds show their best."""
-    if not evs or width < 1:
-        return [Text() for _ in range(height)]
-    if len(evs) > width:
-        edges = [len(evs) * place // width for place in range(width + 1)]
-        evs = [max(evs[start:stop]) for start, stop in pairwise(edges)]
-    low, high = min(min(evs), 0) - 0.02, max(max(evs), 0)
-    shares = [max((ev - low) / (high - low), 1 / (8 * height)) for ev in evs]
-    lines = [Text(row, "bright_black") for row in _bars(shares, height)]
-    for line in lines:
-        for place in (place for place, ev in enumerate(evs) if ev > 0):
-            line.stylize("green", place, place + 1)
-    return lines
-
-
-def six_seven(outlook: Outlook) -> Text:
-    if outlook.tie_ev is None:
-        return Text()
-    rule = ("BET TIE", "bold yellow") if outlook.six_seven else "no"
-    positive = outlook.tie_ev > 0
-    exact = f"{'yes' if positive else 'no'}, {percent(outlook.tie_ev)}"
-    return Text.assemble("6-and-7 rule: ", rule, " · exact: ", (exact, "bold green" * positive))
-
-
-def tie_panel(frame: Frame, box: Box, outlook: Outlook, history: Sequence[float]) -> None:
-    best = f" (best {percent(max(history))})" if history else ""
-    inside = frame.panel(box, f"Tie's edge so far{best}")
-    frame.put(inside, [*sparkline(history, inside.width, inside.height - 1), six_seven(outlook)])
 
 
 def heading(words: str, width: int) -> Text:

@@ -2,31 +2,57 @@
 
 from rich.text import Text
 
-from advisor.errors import AdvisorError
+from advisor.errors import AdvisorError, UsageError
 from advisor.game.money import format_amount, format_money
 from advisor.game.rules import Round
-from advisor.live import keys, panels, road_panel, wording
+from advisor.live import keys, panels, road_panel, tie_chart, wording
+from advisor.live.drill import Drill
 from advisor.live.frame import Box, Frame, fitted
+from advisor.live.help_screen import PLAY_HELP, HelpScreen
 from advisor.live.outlook import Adviser, Outlook
 from advisor.live.practice import Practice
 from advisor.odds.summary import percent
 from advisor.tables.describe import bet_conditions, limits_text
 
 _HINTS = (("1-9", "value"), ("b p t", "bet"), ("←→", "area"))
-_BETTING = (("clear", "c", "CLEAR"), ("deal", "⏎", "DEAL"))
-_SETTLED = (("new game", "n", "NEW GAME"), ("rebet", "r", "REBET & DEAL"))
+_BETTING = (("clear", "c", "CLEAR"), ("double", "x", "×2"), ("deal", "⏎", "DEAL"))
+_SETTLED = (
+    ("new game", "n", "NEW GAME"),
+    ("double", "x", "×2"),
+    ("rebet", "e", "REBET"),
+    ("rebet and deal", "r", "REBET & DEAL"),
+)
+_LONGEST_ANSWER = 8
 
 
 class PlayScreen:
-    def __init__(self, practice: Practice, adviser: Adviser, *, advised: bool = True) -> None:
+    def __init__(
+        self,
+        practice: Practice,
+        adviser: Adviser,
+        *,
+        advised: bool = True,
+        drill: Drill | None = None,
+    ) -> None:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
-        self._bets = list(practice.table.bets)
-        self._focus, self._columns, self._first_row, self._refusal = 0, 1, 0, ""
+        self._bets, self._help = list(practice.table.bets), HelpScreen(PLAY_HELP)
+        self._focus, self._columns, self._first_row = 0, 1, 0
+        self._drill, self._typed, self._refusal = drill, "", ""
+        self._said = drill.introduction(practice.position) if drill else ""
+
+    @property
+    def _asking(self) -> Drill | None:
+        return self._drill if self._drill and self._drill.asked else None
 
     def press(self, key: str) -> None:
-        if action := keys.action_of(keys.PLAY, key):
-            self.point(action, clicked=True)
+        action = keys.action_of(keys.PLAY, key)
+        if self._help.is_open and not key.startswith("ctrl+"):
+            self._help.press(key)
+        elif self._asking and action not in ("quit", "help"):
+            self._answer(self._asking, key)
+        elif action:
+            self._try(action)
 
     def paste(self, text: str) -> None:
         """Nothing here can be pasted."""
@@ -35,18 +61,46 @@ class PlayScreen:
         action, _, which = target.partition(":")
         if action == "bet" and which in self._bets:
             self._focus = self._bets.index(which)
-        if clicked:
-            self._refusal = ""
+        if clicked and not self._asking:
+            self._try(target)
+
+    def watch(self) -> bool:
+        news = self.practice.keeper.journal_news()
+        self._refusal = news or self._refusal
+        return bool(news)
+
+    def _answer(self, drill: Drill, key: str) -> None:
+        self._refusal = ""
+        if key == "escape":
+            drill.asked, self._typed = None, ""
+        elif key == "backspace":
+            self._typed = self._typed[:-1]
+        elif key in tuple("0123456789+-."):
+            self._typed = (self._typed + key)[:_LONGEST_ANSWER]
+        elif (key == "enter" and self._typed) or (key in ("y", "n") and drill.asked == "decision"):
+            text, self._typed = self._typed if key == "enter" else key, ""
             try:
-                self._act(action, which)
-            except AdvisorError as error:
+                self._said = drill.answer(text, self.practice.position)
+            except UsageError as error:
                 self._refusal = str(error)
+
+    def _try(self, target: str) -> None:
+        action, _, which = target.partition(":")
+        self._refusal = self._said = ""
+        rounds = self.practice.rounds
+        try:
+            self._act(action, which)
+        except AdvisorError as error:
+            self._refusal = str(error)
+        if self._drill and self.practice.rounds > rounds:
+            self._drill.after_round(self.practice.position)
 
     def _act(self, action: str, which: str) -> None:
         practice = self.practice
         moves = {"next": 1, "previous": -1, "down": self._columns, "up": -self._columns}
         match action:
             case "bet" | "chip":
+                self.point(f"bet:{which}", clicked=False)
                 practice.add_chip(which or self._bets[self._focus])
             case "value" if int(which) < len(practice.table.chips):
                 practice.chip = practice.table.chips[int(which)]
@@ -58,30 +112,49 @@ class PlayScreen:
                 practice.clear()
             case "deal" if not practice.settled:
                 practice.deal()
-            case "deal" | "rebet":
+            case "deal" | "rebet and deal":
                 practice.rebet_and_deal()
+            case "rebet":
+                practice.rebet()
+            case "double":
+                practice.double()
+            case "follow":
+                self._follow()
             case "advisor":
                 self._advised = not self._advised
+            case "help":
+                self._help.open()
             case "quit":
                 self.finished = True
             case _ if action in moves:
                 self._focus = min(max(self._focus + moves[action], 0), len(self._bets) - 1)
 
+    def _follow(self) -> None:
+        standing = self._adviser.outlook(self.practice.position).standing
+        if standing is None:
+            raise UsageError("No strategy is followed. Start with --strategy, as in martingale.")
+        self.practice.place(standing.stakes)
+
     def draw(self, frame: Frame) -> None:
+        if self._help.is_open:
+            self._help.draw(frame)
+            return
         practice, position = self.practice, self.practice.position
         self._adviser.bankroll = practice.bankroll
-        outlook = self._adviser.outlook(position) if self._advised else None
+        known = self._adviser.outlook(position)
+        outlook = known if self._advised and not self._asking else None
         purse = format_money(practice.bankroll - sum(practice.stakes.values()))
         panels.title(frame, position, f"Bankroll {purse} · Limits {limits_text(practice.table)}")
         if outlook:
             panels.banner(frame, outlook)
         else:
-            frame.row(
-                1 + frame.roomy, Text(" The advisor is hidden. Press a to check yourself.", "dim")
-            )
-        top = self._draw_cards(frame, outlook)
-        bottom = frame.height - 1
-        frame.row(bottom, keys.legend(keys.PLAY, _HINTS, frame.width)[0])
+            words = " The advisor is hidden. Press a to check yourself."
+            frame.row(2 if frame.roomy else 1, Text(words, "dim"))
+        status = self._status(known, advised=outlook is not None)
+        top = self._draw_cards(frame, outlook, len(status))
+        frame.put(Box(1, top, frame.width - 1, len(status)), status)
+        top, bottom = top + len(status), frame.height - 1
+        frame.row(bottom, keys.legend((*_HINTS, *keys.hints(keys.PLAY)), frame.width)[0])
         if frame.height >= 24:
             bottom -= road_panel.HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
@@ -90,28 +163,45 @@ class PlayScreen:
         self._draw_controls(frame, bottom - 2)
         frame.message(bottom - 1, *self._message())
 
-    def _draw_cards(self, frame: Frame, outlook: Outlook | None) -> int:
-        """Gives the first row that is left free."""
-        shown, caption, position = Round(), Text(), self.practice.position
-        if settled := self.practice.settled:
+    def _status(self, outlook: Outlook, *, advised: bool) -> list[Text]:
+        """The strategy's prompt, and the count. Neither may give away a drill's answer."""
+        lines = []
+        if outlook.standing and (advised or not self._drill):
+            lines.append(Text(wording.prompt_text(outlook.table, outlook.standing), "magenta"))
+        if outlook.count and advised:
+            lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
+        elif self._drill:
+            lines.append(Text(f"{self._drill.score()}. {self._drill.tags_text()}", "cyan"))
+        return lines
+
+    def _draw_cards(self, frame: Frame, outlook: Outlook | None, rows_lent: int) -> int:
+        """Gives the first row that is left free. A small screen has to lend some of its own."""
+        practice, position = self.practice, self.practice.position
+        shown, caption = Round(), Text()
+        if settled := practice.settled:
             seen, shown = settled.seen, settled.seen.hands
             caption = panels.result(seen.number, wording.result_text(seen), seen.winner)
         hands = panels.hands(shown, None, caption, large=frame.roomy)
         history = self._adviser.tie_history(position) if outlook else []
+        won = format_money(practice.totals.profit, signed=True)
+        expected = format_money(practice.totals.expected_profit, signed=True)
+        profit = Text(f"Profit {won}, expected {expected}", "bold yellow")
         if not frame.roomy:
-            frame.put(Box(1, 3, 35, 3), hands)
+            height = 4 if rows_lent else 5
+            frame.put(Box(1, 3, 35, height), [*hands, profit])
             if outlook:
-                spark = Text.assemble("Tie edge ", panels.sparkline(history, 34, 1)[0])
-                lines = [*panels.unseen(position.shoe, 2), spark, panels.six_seven(outlook)]
-                frame.put(Box(37, 3, frame.width - 37, 4), lines)
-            return 7
+                box = Box(37, 3, frame.width - 37, height)
+                tie = tie_chart.lines(outlook, history, min(box.width, 60), height - 2)
+                frame.put(box, [*panels.unseen(position.shoe, 2), *tie])
+            return 3 + height
         name = f"Cards · {panels.depth(position, 20)}"
         frame.put(frame.panel(Box(0, 4, frame.width - 60, 7), name), hands)
         if outlook:
             ranks = frame.panel(Box(frame.width - 60, 4, 60, 12), "Unseen cards")
             frame.put(ranks, panels.unseen(position.shoe, ranks.height))
-            panels.tie_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
-        return 16
+            tie_chart.draw_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
+        frame.put(Box(1, 16, frame.width - 1, 1), [profit])
+        return 17
 
     def _draw_felt(self, frame: Frame, felt: Box, outlook: Outlook | None) -> None:
         """Each bet gets a box if all fit; otherwise a line, scrolled to keep the focus in view."""
@@ -146,7 +236,7 @@ class PlayScreen:
             if bet in outlook.alerts:
                 edge = Text(f"★{edge.plain}", "bold green")
         if box.height == 1:
-            name = Text(fitted(terms.name, box.width - 19), "reverse" * focused)
+            name = Text(fitted(terms.name, box.width - 19), "reverse" if focused else "")
             edge.align("right", 9)
             frame.put(box, [Text.assemble("▶" if focused else " ", name, edge, " ", money)])
             return
@@ -195,13 +285,21 @@ class PlayScreen:
             x = max(edge, 0)
 
     def _message(self) -> tuple[str, str]:
-        settled, staked = self.practice.settled, sum(self.practice.stakes.values())
+        practice, position = self.practice, self.practice.position
+        if drill := self._asking:
+            words = f"{self._refusal} {drill.question(position)} {self._typed}▏".strip()
+            return words, panels.REFUSAL if self._refusal else "bold reverse"
         if self._refusal:
             return self._refusal, panels.REFUSAL
-        if settled is None:
+        if self._said:
+            return self._said, "bold cyan"
+        # A counter needs the burn card, which is shown before a shoe's first round.
+        burn = f" Burn card: {wording.cards_text(position.shown)}." if position.shown else ""
+        if (settled := practice.settled) is None:
+            staked = sum(practice.stakes.values())
             words = f"On the table: {format_amount(staked)}."
-            return words if staked else "Place your bets, or DEAL to watch a round.", ""
+            return (words if staked else "Place your bets, or DEAL to watch a round.") + burn, ""
         staked, won = sum(settled.stakes.values()), sum(settled.profits.values())
         words = f"Staked {format_amount(staked)}, returned {format_money(staked + won)}."
         words = words if staked else "No bet."
-        return words + " Cut card: the next round is from a new shoe." * settled.ended_shoe, "bold"
+        return f"{words} Next comes a new shoe.{burn}" if settled.ended_shoe else words, "bold"

@@ -1,12 +1,15 @@
 """The five roads side by side. Letters and shapes tell them apart without colour."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import takewhile
 
 from rich.text import Text
 
-from advisor.game.roads import ROWS, Mark, all_roads
+from advisor.game.roads import ROWS, Mark, all_roads, next_colours
+from advisor.game.rules import WINNERS
 from advisor.live.frame import Box, Frame
-from advisor.live.panels import COLOURS, heading
+from advisor.live.panels import COLOURS
 
 HEIGHT = ROWS + 2
 _SHARES = (15, 25, 13, 13, 14)  # of 80 columns
@@ -14,14 +17,55 @@ _DERIVED = {"red": ("●", "red"), "blue": ("○", "bright_blue")}
 
 
 def draw_roads(frame: Frame, y: int, winners: Sequence[str]) -> None:
-    frame.row(y, heading("Roads: history only, they predict nothing", frame.width))
+    heading, roads = _drawn(tuple(winners), frame.width, frame.roomy)
+    frame.row(y, heading.copy())
     x = 1
-    for (name, marks), share in zip(all_roads(winners).items(), _SHARES, strict=True):
-        width = frame.width * share // 80 - 1
-        cell = 2 if frame.roomy and name == "Big road" else 1
-        lines = [Text(name, "dim"), *_grid(marks, width // cell, cell)]
-        frame.put(Box(x, y + 1, width, ROWS + 1), lines)
+    for width, lines in roads:
+        frame.put(Box(x, y + 1, width, ROWS + 1), [line.copy() for line in lines])
         x += width + 1
+
+
+@lru_cache(2)  # the roads stay the same while a round is dealt
+def _drawn(
+    winners: tuple[str, ...], full_width: int, roomy: bool
+) -> tuple[Text, list[tuple[int, list[Text]]]]:
+    roads = []
+    for (name, marks), share in zip(all_roads(winners).items(), _SHARES, strict=True):
+        width = full_width * share // 80 - 1
+        if name == "Big road":
+            grid = _big_road(marks, winners, width, 2 if roomy else 1)
+        else:
+            grid = _grid(marks, width, 1)
+        roads.append((width, [Text(name, "dim"), *grid]))
+    return _heading(winners, full_width, roomy), roads
+
+
+def _heading(winners: Sequence[str], width: int, roomy: bool) -> Text:
+    """The tally, and the marks that the three derived roads would add for each winner."""
+    caution = "Roads: history only, they predict nothing" if roomy else "Roads, history only"
+    tally = [(f"{each.title()} {winners.count(each)}", COLOURS[each]) for each in WINNERS]
+    left = Text.assemble((f"─ {caution} · ", "dim"), Text(" ").join(Text(*t) for t in tally), " ")
+    right = Text()
+    for side in ("banker", "player"):
+        right.append(f" if {side.title() if roomy else side[0].upper()} ", "dim")
+        for colour in next_colours(winners, side).values():
+            right.append(*_DERIVED[colour] if colour else ("·", "dim"))
+    rule = "─" * (width - len(left) - len(right) - 2)
+    return Text.assemble(left, (rule, "dim"), right, (" ─", "dim"))
+
+
+def _big_road(marks: Sequence[Mark], winners: Sequence[str], width: int, cell: int) -> list[Text]:
+    """Ties before the first decision have no cell to mark, so they are set ahead of the road."""
+    opening = len(list(takewhile(lambda winner: winner == "tie", winners)))
+    ahead = f"T{opening if opening > 1 else ''} " if opening else ""
+    marks = [each._replace(ties=each.ties - opening) for each in marks[:1]] + list(marks[1:])
+    if max((mark.column + 1 for mark in marks), default=0) * cell + len(ahead) > width:
+        ahead = ""  # they have scrolled out of view
+    first, *others = _grid(marks, (width - len(ahead)) // cell, cell)
+    return [
+        Text.assemble((ahead, COLOURS["tie"]), first),
+        *(Text.assemble(" " * len(ahead), line) for line in others),
+    ]
 
 
 def _grid(marks: Sequence[Mark], columns: int, cell: int) -> list[Text]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import floor
 
 from advisor.game.cards import Card
 from advisor.game.money import format_amount, format_money
@@ -9,6 +10,8 @@ from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
+from advisor.ledger.given import Totals
+from advisor.live.counting import CountReading
 from advisor.live.follower import Standing
 from advisor.live.outlook import Outlook
 from advisor.odds import summary
@@ -84,20 +87,87 @@ def notice(position: Position) -> str | None:
 
 
 def depth_text(position: Position) -> str:
-    about = "about " * bool(position.missed)
+    about = "about " if position.missed else ""
     return f"{position.shoe.unseen} unseen, {about}{position.likely_left} in the shoe"
 
 
 def standing_text(table: Table, standing: Standing) -> str:
+    """What a strategy would have done. None of its money is real."""
     if standing.error:
         return f"Strategy failed: {standing.error}"
+    money = f"{format_money(standing.bankroll)} ({format_money(standing.profit, signed=True)})"
+    return f"{standing.name} would have {money}: {_next(table, standing)}.{_not_settled(standing)}"
+
+
+def prompt_text(table: Table, standing: Standing) -> str:
+    """For someone who is practising a strategy."""
+    if standing.error:
+        return standing_text(table, standing)
+    said = f"{standing.name}: {_next(table, standing)}{' (s stakes it)' if standing.stakes else ''}"
+    return f"{said}. It would have made {format_money(standing.profit, signed=True)}."
+
+
+def _next(table: Table, standing: Standing) -> str:
     if standing.stopped_because:
-        now = _STOPPED[standing.stopped_because]
-    else:
-        now = summary.stakes_text(table, standing.stakes) or "no bet"
-    profit = format_money(standing.profit, signed=True)
-    # The bankroll comes first, where a long list of stakes cannot push it off a screen.
-    text = f"{standing.name}, bankroll {format_money(standing.bankroll)} ({profit}): {now}."
-    if standing.not_settled:
-        text += f" {counted(standing.not_settled, 'stake')} not settled."
-    return text
+        return _STOPPED[standing.stopped_because]
+    return summary.stakes_text(table, standing.stakes) or "no bet"
+
+
+def _not_settled(totals: Totals) -> str:
+    return f" {counted(totals.not_settled, 'stake')} not settled." if totals.not_settled else ""
+
+
+def profit_text(totals: Totals) -> str:
+    won, expected = (format_money(m, signed=True) for m in (totals.profit, totals.expected_profit))
+    return f"{won} on {counted(totals.bets, 'bet')}, expected {expected}"
+
+
+def own_text(position: Position, own: Totals) -> str:
+    """The user's real profit, and the stakes that are on the table."""
+    words = f"You: {profit_text(own)}."
+    riding = position.stakes.get(position.number) if position.in_round else None
+    for when, stakes in (("This round", riding), ("Next", position.coming_stakes)):
+        if stakes:
+            words += f" {when}: {summary.stakes_text(position.table, stakes)}."
+    return words + _not_settled(own)
+
+
+def parting_text(own: Totals) -> str:
+    """The user's own bets, on leaving."""
+    luck = own.profit - round(own.expected_profit)
+    won, expected, rest = (
+        format_money(amount, signed=True) for amount in (own.profit, own.expected_profit, luck)
+    )
+    return (
+        f"{counted(own.bets, 'bet')}, {format_money(own.wagered)} staked.{_not_settled(own)}\n"
+        f"Your bets won {won} and were expected to win {expected}. The rest, {rest}, is luck."
+    )
+
+
+def _true_count_text(count: float) -> str:
+    """Cut down to one decimal, so that a count just short of its trigger never reads as on it."""
+    tenths = floor(round(count * 10, 6))
+    return f"{tenths / 10:+g}" if tenths else "0"
+
+
+def units_text(units: int) -> str:
+    return f"bet {counted(units, 'unit')}" if units else "no bet"
+
+
+def counts_text(reading: CountReading) -> str:
+    running = f"running {reading.running:+g}" if reading.running else "running 0"
+    return (
+        f"{running}, true {_true_count_text(reading.value)}" if reading.kind == "true" else running
+    )
+
+
+def count_text(outlook: Outlook, reading: CountReading) -> str:
+    """A count's answer beside the exact one."""
+    words = f"{outlook.table.bets[reading.bet].name} count: {counts_text(reading)}"
+    if not (outlook.prices and outlook.position.betting_open):
+        return f"{words}."
+    if not reading.is_open:
+        return f"{words}. The bet has closed."
+    ev = outlook.prices.bets[reading.bet].ev
+    exact = f"Exact {summary.percent(ev)}: {'bet' if ev > 0 else 'no bet'}"
+    return f"{words}: {units_text(reading.units)}. {exact}."

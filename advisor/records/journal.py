@@ -17,6 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from advisor.errors import AdvisorError, DataError, UsageError
+from advisor.files import JOURNAL_FORMAT
 from advisor.game.entries import Entry, parse_entry
 from advisor.game.table import Table
 from advisor.game.tracker import RefusedEntryError, Tracker
@@ -26,7 +27,6 @@ from advisor.tables.schema import TableKeyError
 
 VERSION = 2
 MAX_BYTES = 20_000_000
-FORMAT = _MAGIC = "baccarat-advisor journal"
 _BOM = b"\xef\xbb\xbf"
 # An entry as it is written. Matching this is several times as fast as parsing JSON.
 _USUAL_LINE = re.compile(rb'\{"entry": "([\w ?.=-]+)", "at": "([\w:+-]+)"\}\r?')
@@ -37,12 +37,26 @@ class JournalWriteError(AdvisorError):
 
 
 def is_journal(start: bytes) -> bool:
-    return f'"{FORMAT}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(b"{")
+    return f'"{JOURNAL_FORMAT}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(
+        b"{"
+    )
+
+
+def is_torn_header(raw: bytes) -> bool:
+    """Whether this is what a crash leaves of a journal before its first line is whole."""
+    opening = json.dumps({"format": JOURNAL_FORMAT})[:-1].encode()
+    return b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
+
+
+def needs_version_2(entry: Entry) -> bool:
+    new_words = ("insert", "delete", "edit", "repeat", "double")
+    return bool(entry.kind in new_words or entry.winners or entry.bet)
 
 
 @dataclass(frozen=True)
 class Replayed:
     tracker: Tracker
+    has_entries: bool
     whole_bytes: int  # what follows is a torn line, which was never shown
     version: int  # that of its last line, since a journal of version 1 can be continued
     is_practice: bool  # kept by `baccarat play`
@@ -72,6 +86,7 @@ def replay(raw: bytes, name: str) -> Replayed:
         raise _faulty(name, body.line_numbers[error.index], error) from None
     return Replayed(
         tracker,
+        bool(body.entries),
         len(raw) - len(torn),
         body.version,
         header.get("practice") is True,
@@ -82,7 +97,7 @@ def replay(raw: bytes, name: str) -> Replayed:
 
 
 def _table_of(header: dict[str, Any], name: str) -> Table:
-    ours = header.get("format") == FORMAT
+    ours = header.get("format") == JOURNAL_FORMAT
     if ours and header.get("version") in range(VERSION + 1, 1000):
         raise _too_new(name)
     if not (ours and isinstance(header.get("table"), dict)):
@@ -188,7 +203,7 @@ class Journal:
     def _take_over(self) -> Tracker | None:
         with self.path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
-        opening = json.dumps({"format": _MAGIC})[:-1].encode()
+        opening = json.dumps({"format": JOURNAL_FORMAT})[:-1].encode()
         torn_header = (
             b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
         )
@@ -201,7 +216,7 @@ class Journal:
 
     def begin(self, table: Table) -> Tracker:
         """Start a new journal for this table."""
-        self._write({"format": _MAGIC, "version": VERSION, "table": table.document})
+        self._write({"format": JOURNAL_FORMAT, "version": VERSION, "table": table.document})
         if os.name == "posix":  # a new file is only durable once its folder is
             with suppress(OSError):
                 folder = os.open(self.path.resolve().parent, os.O_RDONLY)

@@ -86,7 +86,7 @@ def test_a_refusal_gives_its_reason_and_changes_nothing(text, item, reason):
         tracker.enter(parse_entry(each))
     before = tracker.position
     with pytest.raises(UsageError, match=reason):
-        tracker.enter(parse_entry(refused), record=pytest.fail)
+        tracker.enter(parse_entry(refused))
     assert tracker.position is before
 
 

@@ -5,12 +5,12 @@ import asyncio
 from textual import events
 
 from advisor import load_table
+from advisor.api.live import follow
 from advisor.game.tracker import Tracker
 from advisor.live.app import TableApp
 from advisor.live.frame import Frame
 from advisor.live.live_screen import LiveScreen
-from advisor.live.outlook import Adviser
-from advisor.live.session import Session
+from advisor.live.scorekeeper import Scorekeeper
 from advisor.records.dealer import deal
 
 STANDARD = load_table()
@@ -24,9 +24,12 @@ def dealt_rounds(table, seed, shoe=0):
     return [[str(card) for card in rounds.hands(row).dealt] for row in range(len(rounds))]
 
 
-def live_screen(table=STANDARD, follower=None, **settings):
-    adviser = Adviser(table, bankroll=1000_00, follower=follower)
-    return LiveScreen(Session(Tracker(table)), adviser, **settings)
+def adviser_of(table, **settings):
+    return follow(table, settings).adviser(table, "0", "0.5", stakes=True)
+
+
+def live_screen(table=STANDARD, bell=False, **settings):
+    return LiveScreen(Scorekeeper(Tracker(table)), adviser_of(table, **settings), bell=bell)
 
 
 def shown(screen, *keys, size=(80, 24)):

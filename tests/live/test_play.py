@@ -1,17 +1,19 @@
 import pytest
 
 from advisor import load_table
-from advisor.live.outlook import Adviser
+from advisor.game.tracker import Tracker
 from advisor.live.play_screen import PlayScreen
 from advisor.live.practice import Practice
-from tests.live.helpers import STANDARD, in_textual, painted, shown
+from advisor.live.scorekeeper import Scorekeeper
+from tests.live.helpers import STANDARD, adviser_of, in_textual, painted, shown
 from tests.shoes import table_of
 
 STRICT = table_of("[bets.banker]\nminimum = 25\n[bets.tie]\nneeds_main_bet = true\nmaximum = 50")
 
 
-def play_screen(table=STANDARD, bankroll=1000_00):
-    return PlayScreen(Practice(table, 1, bankroll), Adviser(table))
+def play_screen(table=STANDARD, bankroll=1000_00, **settings):
+    practice = Practice(Scorekeeper(Tracker(table)), 1, bankroll)
+    return PlayScreen(practice, adviser_of(table, **settings))
 
 
 def test_chips_are_added_taken_back_and_cleared():
@@ -57,7 +59,7 @@ def test_the_advisor_can_be_hidden(size):
 def test_the_focus_stays_in_view_on_a_long_table():
     screen = play_screen(load_table("all"))
     assert "Tie on 9" not in shown(screen)
-    assert "▶Tie on 9" in shown(screen, ["down"] * 30)
+    assert "▶Tie on 9" in shown(screen, ["right"] * list(screen.practice.table.bets).index("tie_9"))
     for width, height in ((0, 0), (20, 5), (60, 16), (120, 36), (300, 90)):
         assert shown(screen, "d", size=(width, height)).count("\n") == max(height - 1, 0)
 

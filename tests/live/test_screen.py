@@ -6,9 +6,7 @@ import pytest
 from textual import events
 
 from advisor import Shoe, load_table
-from advisor.ledger.terms import Staking
 from advisor.live import keys
-from advisor.live.follower import Follower
 from benchmarks.screen import terminal
 from tests.live.helpers import (
     ONE_DECK,
@@ -44,7 +42,7 @@ def test_no_key_has_two_meanings():
         (["/9-"], "", "Took back 9"),
         (["9008n"], "", "Shoe 2"),
         (["g23", ENTER], "", "Round 23"),
-        (["9008f"], "9 0 0 8", "1  9 0 0 8"),
+        (["9008f"], "9 0 0 8", "1 9 0      0 8      P 9–8"),
         (["9008f1.4*9", ENTER], "9 0 0 9", "Tie on 9"),
         (["9008f1=2 2 3 2 k", ENTER], "2 2 3 2 K", "Player wins 5 to 4"),
         (["9008f7.1=2", ENTER], "9 0 0 8", "no round 7"),
@@ -52,22 +50,22 @@ def test_no_key_has_two_meanings():
         (["o8090", ENTER], "8 0 9 0", "Who won?"),
         (["o8090", ENTER, "2"], "8 0 9 0", "Round 1: Banker wins"),
         (["o000000", ENTER], "0 0 0 0 0 0", "Round 1: Tie"),
-        (["x"], "", "'x' is no card"),
+        (["z"], "", "'z' is no card"),
         (["k" * 33], "K " * 32, "All 32 cards of rank K"),
     ],
 )
 def test_keys(pressed, seen, words):
     screen = live_screen()
     assert words in shown(screen, *pressed)
-    assert screen.session.position.shoe == Shoe(8).without(seen)
+    assert screen.keeper.position.shoe == Shoe(8).without(seen)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 def test_a_positive_tie_is_said_in_words_and_rings_once(size):
-    screen = live_screen(ONE_DECK, Follower("flat", ONE_DECK, Staking()), bell=True)
+    screen = live_screen(ONE_DECK, strategy="flat", bell=True)
     text = shown(screen, TO_A_POSITIVE_TIE, size=size)
     assert screen.rings
-    parts = ["TIE IS POSITIVE", "Kelly on", "6-and-7 rule: BET TIE", "history only", "flat"]
+    parts = ["TIE IS POSITIVE", "Kelly on", "bet; 6-and-7 rule agrees", "history only", "flat"]
     assert [part for part in [*parts, "Cockroach pig", "^c quit"] if part not in text] == []
     assert shown(screen, size=size) == text
     assert not screen.rings
@@ -77,9 +75,9 @@ def test_a_positive_tie_is_said_in_words_and_rings_once(size):
 def test_every_bet_of_a_long_list_can_be_reached_at_any_size():
     screen = live_screen(load_table("all"))
     names = [bet.name for bet in screen.adviser.table.bets.values()]
-    assert shown(screen, size=(140, 40)).count("%       –") == len(names)
+    assert shown(screen, size=(140, 60)).count("%       –") == len(names)
     assert "Tiger Tie" not in shown(screen)
-    assert "Tiger Tie" in shown(screen, ["pagedown"] * 9)
+    assert any("Tiger Tie" in shown(screen, ["pagedown"]) for _ in names)
     for width, height in ((0, 0), (20, 5), (60, 16), (80, 24), (120, 36), (300, 90)):
         assert all(
             len(row) <= width for row in shown(screen, "9", size=(width, height)).split("\n")
@@ -102,7 +100,7 @@ def test_a_burst_of_keys_with_undos_is_applied_in_order():
     cards = [rank for _ in range(32) for rank in "A23456789TJQK"]
     cards = [cards[place * 157 % 416] for place in range(416)]
     screen, steady = live_screen(), live_screen()
-    steady.session.enter_all(cards)
+    steady.keeper.enter(*cards)
 
     async def script(app, pilot):
         for place, card in enumerate(cards):
@@ -114,7 +112,7 @@ def test_a_burst_of_keys_with_undos_is_applied_in_order():
         assert " 0 unseen" in painted(app)
 
     in_textual(screen, script)
-    assert screen.session.position.entries == steady.session.position.entries
+    assert screen.keeper.position.entries == steady.keeper.position.entries
 
 
 @needs_pty
@@ -122,7 +120,7 @@ def test_a_burst_of_keys_with_undos_is_applied_in_order():
 def test_a_screen_closed_before_any_entry_leaves_no_journal(ending, tmp_path):
     with terminal(["live"], {"BACCARAT_HOME": str(tmp_path)}) as screen:
         screen.wait_for("416 unseen")
-        screen.type("x")
+        screen.type("z")
         screen.wait_for("is no card")
         assert list(tmp_path.glob("*.jsonl"))
         screen.process.send_signal(getattr(signal, ending))

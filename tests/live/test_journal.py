@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
-from advisor.live.session import Session, check_same_table
-from advisor.records.journal import Journal, JournalWriteError, replay
+from advisor.api.live import scorekeeper
+from advisor.live.journal_writer import JournalWriteError, JournalWriter, check_same_table
+from advisor.records.journal import replay
 from advisor.records.journal_folder import latest_journal_path
 from advisor.tables.layers import built_in_names
 
@@ -15,11 +16,15 @@ SAMPLE = Path(__file__).parents[1] / "formats" / "journal-1.jsonl"
 TABLE = load_table()
 
 
+def keeper_of(journal):
+    return scorekeeper(TABLE, journal, "dealing order", {})
+
+
 def entered(path, *items):
-    with closing(Journal(path)) as journal:
-        session = Session(journal.tracker or journal.begin(TABLE), journal)
-        session.enter_all(items)
-        return session.position
+    with closing(JournalWriter(path)) as journal:
+        keeper = keeper_of(journal)
+        keeper.enter(*items)
+        return keeper.position
 
 
 @pytest.fixture
@@ -31,10 +36,10 @@ def test_the_first_format_still_opens():
     raw = SAMPLE.read_bytes()
     position = replay(raw, "sample").tracker.position
     assert (position.table.decks, position.table.bets["tie"].payout_text) == (6, "9:1")
-    rounds = [(r.shoe, r.number, r.winner) for r in position.earlier + position.rounds]
+    rounds = [(r.shoe, r.number, r.winner) for r in position.all_rounds]
     assert rounds[:2] == [(0, 1, "tie"), (0, 3, "player")]
     assert rounds[2:] == [(1, 5, "banker"), (1, 6, "player"), (1, 7, "tie")]
-    assert list(map(str, position.earlier[0].hands.dealt)) == ["9", "Kh", "K", "9"]
+    assert list(map(str, position.all_rounds[0].hands.dealt)) == ["9", "Kh", "K", "9"]
     assert position.shoe == Shoe(6).without("9 K 8 Q " * 2 + "9 K 9 Q " * 2 + "4d")
     assert position.number == 10
 
@@ -42,10 +47,10 @@ def test_the_first_format_still_opens():
 @pytest.mark.parametrize("name", built_in_names())
 def test_the_table_comes_back_as_it_was(path, name):
     table = load_table(name)
-    with closing(Journal(path)) as journal:
+    with closing(JournalWriter(path)) as journal:
         journal.begin(table)
-    with closing(Journal(path)) as journal:
-        check_same_table(journal, journal.tracker.position.table, table)
+    with closing(JournalWriter(path)) as journal:
+        check_same_table(path, journal.found, table)
 
 
 def test_a_file_torn_anywhere_keeps_its_whole_entries_and_goes_on(path):
@@ -73,12 +78,12 @@ def test_a_file_that_cannot_be_read_is_left_as_it_is(path, spoil, reason):
     entered(path, "9", "K")
     path.write_bytes(spoilt := spoil(path.read_bytes()))
     with pytest.raises(DataError, match=reason):
-        Journal(path)
+        JournalWriter(path)
     assert path.read_bytes() == spoilt
 
 
 def test_a_second_process_is_refused_until_the_first_is_done(path, baccarat_process):
-    with closing(Journal(path)) as journal:
+    with closing(JournalWriter(path)) as journal:
         journal.begin(TABLE)
         second = baccarat_process("live", "--record", path, input="9")
         assert (second.code, "in use" in second.err) == (2, True)
@@ -90,25 +95,25 @@ def test_an_entry_that_the_disk_refuses_is_not_taken(path, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with closing(Journal(path)) as journal:
-        session = Session(journal.begin(TABLE), journal)
-        session.enter("9")
+    with closing(JournalWriter(path)) as journal:
+        keeper = keeper_of(journal)
+        keeper.enter("9")
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", full)
             with pytest.raises(JournalWriteError, match=r"NOT SAVED.*No space"):
-                session.enter("K")
-        assert session.position.shoe.unseen == 415
-        session.enter("2")
+                keeper.enter("K")
+        assert keeper.position.shoe.unseen == 415
+        keeper.enter("2")
     assert entered(path).shoe == Shoe(8).without("9 2")
 
 
 def test_a_place_that_cannot_hold_a_journal_is_refused(tmp_path):
     for place, reason in ((tmp_path, "folder or a device"), (tmp_path / "a" / "b", "no folder")):
         with pytest.raises(UsageError, match=reason):
-            Journal(place)
+            JournalWriter(place)
 
 
 def test_an_unused_automatic_journal_leaves_nothing_behind(path):
-    with closing(Journal(path, keep_empty=False)) as journal:
+    with closing(JournalWriter(path, keep_empty=False)) as journal:
         journal.begin(TABLE)
     assert not path.exists()

@@ -1,0 +1,81 @@
+"""The tie's edge through the shoe, and what the 6-and-7 rule makes of it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import ceil
+
+from rich.text import Text
+
+from advisor.live.frame import Box, Frame
+from advisor.live.outlook import Outlook
+from advisor.live.panels import BARS
+from advisor.odds.summary import percent
+
+_ZERO_LINE = "_"
+_ROUND_STEPS = 5  # a row stands for a multiple of this many percent
+_RULE_BESIDE = {
+    (False, False): "agrees",
+    (False, True): "would bet",
+    (True, False): "misses it",
+    (True, True): "agrees",
+}
+
+
+def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = ()) -> list[Text]:
+    """Bars beside a scale that gives the edge at the foot of each row. It needs two rows.
+
+    `name` is set beside the scale, a word a row. Rounds squeezed together show their best.
+    """
+    if not evs or height < 2:
+        return []
+    percents = [100 * ev for ev in evs]
+    step, below_zero = min(
+        (_step(percents, rows, height - rows), rows) for rows in range(1, height)
+    )
+    feet = [(row - below_zero) * step for row in reversed(range(height))]
+    scale = [f"{foot:+}%" if foot else "0%" for foot in feet]
+    words = [*name, *[""] * height][:height]
+    left, right = max(map(len, words)), max(map(len, scale))
+    labels = [f"{word:<{left}} {mark:>{right}} " for word, mark in zip(words, scale, strict=True)]
+    columns = max(width - len(labels[0]), 1)
+    if len(percents) > columns:
+        edges = [len(percents) * place // columns for place in range(columns + 1)]
+        percents = [max(percents[start:stop]) for start, stop in pairwise(edges)]
+    lines = []
+    for label, foot in zip(labels, feet, strict=True):
+        line, empty = Text(label), " " if foot else _ZERO_LINE
+        for each in percents:
+            bar = BARS[min(max(ceil(8 * (each - foot) / step), 0), 8)]
+            line.append(empty if bar == " " else bar, "green" if each > 0 else "bright_black")
+        line.append(empty * (columns - len(percents)), "bright_black")
+        lines.append(line)
+    return lines
+
+
+def _step(percents: Sequence[float], rows_below: int, rows_above: int) -> int:
+    """The least that a row can stand for, so that every bar fits and the lowest still shows."""
+    needed = max((1 - min(percents)) / rows_below, max(percents) / rows_above)
+    return max(ceil(needed / _ROUND_STEPS), 1) * _ROUND_STEPS
+
+
+def verdict(outlook: Outlook) -> Text:
+    if outlook.tie_ev is None:
+        return Text()
+    edge = f"Tie {percent(outlook.tie_ev)}"
+    if not outlook.position.betting_open:
+        return Text(f"{edge} for the next round, so far", "dim")
+    exact = (f"{edge}: bet", "bold green") if outlook.tie_alert else f"{edge}: no bet"
+    return Text.assemble(
+        exact, "; 6-and-7 rule ", _RULE_BESIDE[outlook.tie_alert, outlook.six_seven]
+    )
+
+
+def lines(outlook: Outlook, history: Sequence[float], width: int, height: int) -> list[Text]:
+    """The chart, if there is room for it, over the verdict."""
+    return [*chart(history, width, height - 1, ("Tie", "edge")), verdict(outlook)]
+
+
+def draw_panel(frame: Frame, box: Box, outlook: Outlook, history: Sequence[float]) -> None:
+    best = f" (best {percent(max(history))})" if history else ""
+    inside = frame.panel(box, f"Tie's edge so far{best}")
+    frame.put(inside, [*chart(history, inside.width, inside.height - 1), verdict(outlook)])
