@@ -1,4 +1,7 @@
-"""Exact baccarat prices. The names in `__all__` are the public API; every submodule is private."""
+"""Exact baccarat prices and honest backtests.
+
+The names in `__all__` are the public API; every submodule is private.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -13,52 +16,71 @@ from advisor.errors import (
 )
 
 if TYPE_CHECKING:
+    from advisor.api.backtest import run_backtest
+    from advisor.api.patterns import run_patterns
+    from advisor.api.round_prices import price_rounds
+    from advisor.api.shoes import Shoes, read_shoes, simulate_shoes
+    from advisor.api.study import run_study
+    from advisor.api.sweep import run_sweep
     from advisor.game.cards import Card
     from advisor.game.shoe import Shoe
     from advisor.game.table import Table
     from advisor.odds.batch import price_batch
     from advisor.odds.prices import Price, Prices, price
+    from advisor.results.base import Estimate
     from advisor.tables.load import load_table
+    from strategies.view import LastBet, View
 
 __all__ = [
     "AdvisorError",
     "Card",
     "DataError",
+    "Estimate",
     "ImpossibleCardError",
     "InvalidCardError",
+    "LastBet",
     "Price",
     "Prices",
     "Shoe",
+    "Shoes",
     "Table",
     "UsageError",
+    "View",
     "load_table",
     "price",
     "price_batch",
+    "price_rounds",
+    "read_shoes",
+    "run_backtest",
+    "run_patterns",
+    "run_study",
+    "run_sweep",
+    "simulate_shoes",
 ]
 
 # Loaded on first use, so that `baccarat --help` does not wait for numpy and scipy.
 _MODULE_OF = {
     "Card": "game.cards",
+    "Estimate": "results.base",
+    "LastBet": "staking.python",
     "Price": "odds.prices",
     "Prices": "odds.prices",
     "Shoe": "game.shoe",
+    "Shoes": "api.shoes",
     "Table": "game.table",
+    "View": "staking.python",
     "load_table": "tables.load",
     "price": "odds.prices",
     "price_batch": "odds.batch",
-    "read_shoes": "api.shoes",
-    "simulate_shoes": "api.shoes",
     "price_rounds": "api.round_prices",
-    "run_backtest": "api.backtest",
-    "run_sweep": "api.sweep",
-    "Estimate": "results.base",
-    "Shoes": "api.shoes",
-    "View": "staking.python",
-    "LastBet": "staking.python",
-    "run_study": "api.study",
-    "run_patterns": "api.patterns",
+    "read_shoes": "api.shoes",
     "run_audit": "api.audit",
+    "run_backtest": "api.backtest",
+    "run_patterns": "api.patterns",
     "run_rebate": "api.rebate",
+    "run_study": "api.study",
+    "run_sweep": "api.sweep",
+    "simulate_shoes": "api.shoes",
 }
 
 siblings.give_way()
@@ -70,3 +92,6 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'advisor' has no attribute {name!r}")
         siblings.give_way()  # a notebook may have written such a file since
         return getattr(import_module(f"advisor.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
+from advisor.backtest import run
 from advisor.results.backtest import StrategyFigures
 
 _SIZES = (1, 5, 20, 100)
@@ -91,6 +92,8 @@ def _luck(seeds: int) -> None:
 
 
 if __name__ == "__main__":
+    # Every run is short, but there are thousands, so the compiled ledger pays.
+    run.ROUNDS_WORTH_COMPILING = 0
     _seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     _edges("No edge; called one", NO_EDGE, _seeds)
     _edges("An edge; called one", EDGE, _seeds)

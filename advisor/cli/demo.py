@@ -81,10 +81,9 @@ def _replay(path: Path) -> Table:
 
 def _rarity(table: Table) -> str:
     from advisor.execution.sources import Source
-    from advisor.study.measure import Subject, measure
+    from advisor.study.plays import shoes_with_a_positive
 
-    moments = measure(Subject(table, ("tie",)), Source(0, _SHOES_FOR_RARITY, seed=1)).moments["tie"]
-    share = moments.ratio("perfect_shoes", "shoes")
+    share = shoes_with_a_positive(table, "tie", Source(0, _SHOES_FOR_RARITY, seed=1))
     assert share and share.error
     return (
         "This simulated shoe was chosen for that moment. Only about one shoe in "
