@@ -147,13 +147,3 @@ def _renamed(function: FunctionType, name: str) -> FunctionType:
     )
     copy.__qualname__ = name
     return copy
-
-
-def compile_cached(function: Loop, **options: Any) -> Any:
-    """For callers that have yet to move to `Compiled`."""
-    import numba
-
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither place can be written
-        return numba.njit(**options)(function)

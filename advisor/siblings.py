@@ -36,11 +36,11 @@ def give_way() -> None:
 
 def usual_name(module_name: str) -> str | None:
     """What one of the siblings' modules is called when not displaced. None for any other."""
-    if module_name.startswith(_PREFIX):
-        name = module_name.removeprefix(_PREFIX)
-        return name if name.partition(".")[0] in SIBLINGS else None
-    package = module_name.partition(".")[0]
-    return module_name if package in SIBLINGS and not _is_taken(package) else None
+    name = module_name.removeprefix(_PREFIX)
+    if (package := name.partition(".")[0]) not in SIBLINGS:
+        return None
+    file = getattr(sys.modules.get(module_name), "__file__", None)
+    return name if file and Path(file).is_relative_to(_INSTALLED_IN / package) else None
 
 
 def find(module_name: str, qualified_name: str) -> Any:
