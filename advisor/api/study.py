@@ -35,7 +35,7 @@ _USUAL_SHOES = 20_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class BetStudy(BetStudyFindings, JobResult):
+class BetStudy(JobResult, BetStudyFindings):
     """The study of one bet."""
 
     job_name = "study"
@@ -82,7 +82,7 @@ class BetStudy(BetStudyFindings, JobResult):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class TableStudy(TableStudyFindings, JobResult):
+class TableStudy(JobResult, TableStudyFindings):
     """The study of a whole table."""
 
     job_name = "study"
