@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -66,6 +68,7 @@ def live(
     full_screen = typing and sys.stdout.isatty() and not (plain or as_json)
     given = settings_given(context)
     with ExitStack() as stack:
+        loaded = stack.enter_context(_loading())
         journal = api.open_journal(record, resume=resume, always=full_screen)
         if journal:
             stack.callback(close_journal, journal)
@@ -80,6 +83,8 @@ def live(
         adviser = followed.adviser(table, min_ev, kelly_fraction, stakes=full_screen)
         mode = api.entry_mode(saved, any_order=any_order, winners_only=winners_only)
         keeper = api.scorekeeper(table, journal, mode, resuming.merged(saved, given))
+        adviser.outlook(keeper.position)
+        loaded()
         if full_screen:
             from advisor.live.app import run_screen
             from advisor.live.live_screen import LiveScreen
@@ -94,6 +99,26 @@ def live(
         audit = ", or judge your bets with `baccarat audit`" if keeper.position.has_stakes else ""
         print(printable(f"Saved in {journal.path}"))
         output.say(f"Go on with `baccarat live --resume`{audit}.")
+
+
+@contextmanager
+def _loading() -> Iterator[Callable[[], None]]:
+    """Yields the function to call once the journal is loaded.
+
+    A long journal makes many objects and no garbage. Searching them for some would slow the
+    loading, and later hold up a key now and then.
+    """
+
+    def loaded() -> None:
+        gc.freeze()
+        gc.enable()
+
+    gc.disable()
+    try:
+        yield loaded
+    finally:
+        gc.unfreeze()
+        gc.enable()
 
 
 def settings_given(context: typer.Context) -> dict[str, str]:

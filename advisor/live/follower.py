@@ -10,14 +10,14 @@ import numpy as np
 
 from advisor.errors import AdvisorError
 from advisor.game.position import Position, ShoeRecord
-from advisor.game.rounds import Rounds, SeenRound
+from advisor.game.rounds import SeenRound
 from advisor.game.rules import Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played
 from advisor.ledger.given import Totals
 from advisor.ledger.layout import STOPS
 from advisor.ledger.terms import RecordFacts, Staking
-from advisor.live.priceable import priceable
+from advisor.live.priceable import Priceable, priceable, priceable_shoe
 from advisor.staking.protocol import Seating, Strategy, pricer_for
 
 _ANSWERS_KEPT = 256
@@ -95,12 +95,13 @@ class Follower:
         self._rewind(earlier, rounds, coming)
         try:
             for shoe in earlier[len(self._played_shoes) :]:
-                self._play(shoe.rounds, None)
+                self._play(shoe.rounds, priceable_shoe(shoe, self._table))
                 end = self._latest
                 self._shoe_starts.append(end._replace(rounds=(), shoe=end.shoe + bool(end.rounds)))
                 self._played_shoes.append(shoe)
                 self._in_shoe = []
-            return self._play(rounds, coming)
+            so_far = (*rounds, coming) if coming else rounds
+            return self._play(rounds, priceable(so_far, self._table))
         except AdvisorError as error:
             failed = replace(self._latest.standing, error=str(error))
             self._start_again()
@@ -130,25 +131,22 @@ class Follower:
         if self._strategy.traits.runs_user_code and not goes_on:
             self._start_again()
 
-    def _play(self, rounds: tuple[SeenRound, ...], coming: SeenRound | None) -> Standing:
-        """Play the rest of this shoe's rounds, and ask about the coming one."""
+    def _play(self, rounds: tuple[SeenRound, ...], shoe: Priceable) -> Standing:
+        """Play the rest of these finished rounds. If `shoe` holds one more, ask about that."""
         start = self._latest
-        finished = priceable(rounds, self._table)
-        shoe = priceable((*rounds, coming), self._table) if coming else finished
-        if not shoe:
+        if not shoe.seen:
             return start.standing
-        arrays = Rounds.of(shoe)
-        priced = self._pricer.price(replace(arrays, shoe=arrays.shoe + start.shoe))
-        trip = np.zeros(len(shoe), np.int64)
-        if rows := range(min(len(start.rounds), len(finished)), len(finished)):
+        priced = self._pricer.price(replace(shoe.arrays, shoe=shoe.arrays.shoe + start.shoe))
+        trip, finished = np.zeros(len(priced), np.int64), min(len(rounds), len(priced))
+        if rows := range(len(start.rounds), finished):
             bettor = copy(start.bettor)
             standing = start.standing.after(bettor.play(priced, trip, rows))
             self._in_shoe.append(_Snapshot(rounds, bettor, standing, start.shoe))
             self._rehearsed = None
-        if len(shoe) == len(finished):
+        if finished == len(priced):
             return self._latest.standing
-        self._rehearsed = coming
-        return self._with_stakes(self._latest.bettor.rehearse(priced, trip, len(finished)))
+        self._rehearsed = shoe.seen[-1]
+        return self._with_stakes(self._latest.bettor.rehearse(priced, trip, finished))
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
         stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}

@@ -6,11 +6,10 @@ from functools import cache
 import numpy as np
 
 from advisor.game.position import Position, ShoeRecord
-from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.ledger.given import Totals, settle_stakes
 from advisor.ledger.priced import RoundPricer
-from advisor.live.priceable import priceable
+from advisor.live.priceable import priceable_shoe
 
 
 class OwnBets:
@@ -44,11 +43,13 @@ class OwnBets:
 
     def _after(self, totals: Totals, shoe: ShoeRecord) -> Totals:
         entered = sum(map(len, shoe.stakes.values()))
-        rounds = priceable(shoe.rounds, self._table) if entered else []
+        if not entered:
+            return totals
+        rounds, arrays = priceable_shoe(shoe, self._table)
         placed = [shoe.stakes.get(seen.number, {}) for seen in rounds]
         if any(placed):
             pricer = self._pricer(frozenset().union(*placed))
             stakes = np.array([[each.get(bet, 0) for bet in pricer.ids] for each in placed])
-            totals = totals.after(settle_stakes(pricer, pricer.price(Rounds.of(rounds)), stakes))
+            totals = totals.after(settle_stakes(pricer, pricer.price(arrays), stakes))
         without_result = entered - sum(map(len, placed))
         return replace(totals, not_settled=totals.not_settled + without_result)
