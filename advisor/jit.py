@@ -5,15 +5,17 @@ numba is optional. Ask `can_compile` before choosing a compiled loop over its nu
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, partial, wraps
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from advisor.events import COMPILING
 from advisor.jit_cache import CacheEntry, Ingredients
 
 Loop = Callable[..., Any]
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @cache
@@ -24,6 +26,20 @@ def can_compile() -> bool:
     except (ImportError, OSError):  # missing, or built for another numpy or system
         return False
     return not getattr(numba.config, "DISABLE_JIT", False)
+
+
+def in_numpy(at_once: Callable[P, R]) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Marks a helper that is spelt out in loops for the compiler. Uncompiled, such loops are far
+    too slow, so there `at_once` runs in its place: the same work in whole-array operations."""
+
+    def either(loops: Callable[P, R]) -> Callable[P, R]:
+        @wraps(loops)
+        def helper(*arguments: P.args, **keywords: P.kwargs) -> R:
+            return at_once(*arguments, **keywords)
+
+        return helper
+
+    return either
 
 
 class Compiled:
@@ -126,10 +142,11 @@ def _kind(argument: Any) -> object:
 
 @cache
 def _allow_in_compiled_code(helper: Loop) -> None:
-    from numba.extending import register_jitable
+    from numba.extending import overload
 
     # It takes its other options from the function that calls it.
-    register_jitable(forceinline=True)(helper)
+    loops = getattr(helper, "__wrapped__", helper)
+    overload(helper, jit_options={"forceinline": True}, strict=False)(lambda *_, **__: loops)
 
 
 def _no_reference_counts() -> dict[str, bool]:

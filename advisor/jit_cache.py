@@ -52,7 +52,7 @@ class Ingredients:
             self._note((value.__module__, value.__qualname__))
             if value not in self.helpers:
                 self.helpers.append(value)
-                self._add_function(value)
+                self._add_function(getattr(value, "__wrapped__", value))
         elif isinstance(value, CodeType):
             self._add((value.co_code, value.co_names, value.co_varnames, value.co_consts))
         elif isinstance(value, np.ndarray):

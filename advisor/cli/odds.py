@@ -1,19 +1,10 @@
 """`baccarat odds`"""
 
-from __future__ import annotations
-
-import re
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from advisor.cli import output
 from advisor.cli.options import Json, KellyFraction, MinEv, TableOptions, option, with_groups
-from advisor.errors import UsageError
-from advisor.settings import parsed
-from advisor.text import counted, quoted
-
-if TYPE_CHECKING:
-    from advisor.game.shoe import Shoe
+from advisor.text import counted
 
 
 @with_groups
@@ -38,51 +29,32 @@ def odds(
     """Price every bet exactly, for a full shoe or what is left of one.
 
     Here --decks also takes inf, for an infinite shoe.
+
+    Example: baccarat odds --table ez --seen "K 9 4 4 7" --bankroll 1000
     """
-    from advisor.game.money import exact_number, parse_bankroll
-    from advisor.game.shoe import Shoe
-    from advisor.odds import summary
-    from advisor.odds.kelly import advise, parse_fraction
-    from advisor.odds.prices import price
+    from advisor.api.odds import run_odds
+    from advisor.odds.summary import percent
 
-    infinite = (terms.decks or "").lower() in ("inf", "infinite", "∞")
-    table = (replace(terms, decks=None) if infinite else terms).load()
-    if infinite and (seen or remaining):
-        raise UsageError("No card changes an infinite shoe. Give a number of decks instead.")
-    shoe = Shoe.infinite() if infinite else Shoe(table.decks)
-    if remaining is not None:
-        shoe = parsed("remaining", lambda text: _remaining(text, table.decks), remaining)
-    shoe = parsed("seen", shoe.without, " ".join(seen or []))
-    prices = price(shoe, table)
-    alerts = summary.open_bets(
-        table, prices.alerts(parsed("min_ev", exact_number, min_ev)), round_number
+    result = run_odds(
+        seen=seen or (),
+        remaining=remaining,
+        min_ev=min_ev,
+        bankroll=bankroll,
+        kelly_fraction=kelly_fraction,
+        round_number=round_number,
+        **terms.keywords(),
     )
-    fraction = parsed("kelly_fraction", parse_fraction, kelly_fraction)
-    advice = None
-    if bankroll is not None:
-        money = parsed("bankroll", parse_bankroll, bankroll)
-        advice = advise(shoe, table, prices, money, fraction, round_number)
     if as_json:
-        result = summary.prices_json(prices, alerts) | ({"unseen": None} if infinite else {})
-        output.print_json(result | ({"advice": summary.advice_json(advice)} if advice else {}))
+        output.print_json(result.to_json())
         return
-    size = f"{counted(table.decks, 'deck')}, {shoe.unseen} cards unseen"
-    output.say(f"Table {table.name}: {'infinite shoe' if infinite else size}", "bold")
-    output.console().print(output.price_grid(table, prices))
-    output.say(summary.headline(table, prices, alerts), "bold green" if alerts else None)
-    if advice:
-        output.say(summary.advice_text(table, advice))
-
-
-def _remaining(text: str, decks: int) -> Shoe:
-    from advisor.game.shoe import Shoe
-
-    counts: dict[str, int] = {}
-    for entry in re.split(r"[\s,;]+", re.sub(r"\s*=\s*", "=", text).strip(" ,;")):
-        rank, _, count = entry.partition("=")
-        if not count.isdecimal() or len(count) > 9:
-            raise UsageError(f"write RANK=COUNT, as in A=4,2=4, not {quoted(entry)}.")
-        if rank in counts:
-            raise UsageError(f"rank {rank} is given twice. Give each rank once.")
-        counts[rank] = int(count)
-    return Shoe.remaining(counts, decks)
+    size = f"{counted(result.decks, 'deck')}, {result.unseen} cards unseen"
+    output.say(f"Table {result.table}: {size if result.unseen else 'infinite shoe'}", "bold")
+    rows = output.grid("Bet", "Pays", "Chance", "Your edge")
+    for bet, each in result.bets.items():
+        figures = f"{each.win_probability:.4%}", percent(each.ev, 4)
+        style = "bold green" if each.ev > 0 else None
+        rows.add_row(result.bet_names[bet], result.payouts[bet], *figures, style=style)
+    output.console().print(rows)
+    output.say(result.headline, "bold green" if result.alerts else None)
+    if result.advice_text:
+        output.say(result.advice_text)

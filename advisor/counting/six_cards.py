@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from math import perm
 from typing import TYPE_CHECKING, Any, Self
@@ -14,7 +13,7 @@ from advisor.counting.blocks import BlockCounter
 from advisor.counting.multisets import counting_table, multisets, sequences
 from advisor.counting.thirds_first import ThirdsFirstCounter
 from advisor.game.cards import TEN
-from advisor.game.cases import Floats
+from advisor.game.cases import Averager, Floats
 from advisor.game.deals import BY_RANK, BY_VALUE, Deals, all_deals
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
@@ -104,11 +103,11 @@ class SixCardCounter:
         np.divide(ways, out_of, out=chances[1:])
         return chances.T
 
-    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
-        """Gives the mean in each state of each column of `values`, which has a row a case."""
+    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+        """As `Cases.shortcut`."""
         columns = values.shape[1]
         if columns >= self._cases - 1 or self._draws_thirds_first(columns, compiled):
-            return lambda states: self.chances(states, compiled=compiled) @ values
+            return None
         # With more cases than columns, folding the values into the table leaves fewer rows.
         folded = BlockCounter(self._multisets, (self._table.T @ (values - values[0])).T)
 

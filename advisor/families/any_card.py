@@ -1,6 +1,6 @@
 """Bets on any card: the ranks of all six, mixed at will with totals and the outcome."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from advisor.counting.six_cards import SixCardCounter
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, SOME_TEN, TEN
 from advisor.game.cases import (
+    Averager,
     Cases,
     Floats,
     Lines,
@@ -95,8 +96,8 @@ class AnyCardCases(Cases):
     def chances(self, states: States, *, compiled: bool = False) -> Floats:
         return self._counter.chances(states, compiled=compiled)
 
-    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
-        return self._counter.averager(values, compiled=compiled)
+    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+        return self._counter.shortcut(values, compiled=compiled)
 
 
 @lru_cache(maxsize=128)

@@ -1,6 +1,5 @@
 """Bets on the outcome: the two totals, and how many cards each hand holds."""
 
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from advisor.counting.six_cards import SixCardCounter
 from advisor.game.cases import (
     UNSETTLED,
+    Averager,
     Cases,
     Floats,
     Lines,
@@ -60,8 +60,8 @@ class OutcomeCases(Cases):
     def chances(self, states: States, *, compiled: bool = False) -> Floats:
         return self._counter.chances(states, compiled=compiled)
 
-    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
-        return self._counter.averager(values, compiled=compiled)
+    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+        return self._counter.shortcut(values, compiled=compiled)
 
 
 @lru_cache(maxsize=256)

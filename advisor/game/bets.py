@@ -62,11 +62,6 @@ class Bet:
         """What each line pays, and last the loss when none is met."""
         return (*(line.pays for line in self.lines), LOSE)
 
-    @property
-    def on_opening(self) -> bool:
-        """For callers that have yet to move to `needs`."""
-        return self.needs in ("ranks", "suits")
-
     @cached_property
     def needs(self) -> Need:
         """The least that a record must give to settle it on every round."""

@@ -22,6 +22,7 @@ PayTable = tuple[Condition, ...]
 Lines = NDArray[np.int8]
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
+Averager = Callable[[States], Floats]  # gives the mean of each column of some values, by state
 Need = Literal["winners", "totals", "cards", "ranks", "suits"]
 
 UNSETTLED = -1  # in place of a line, where the record says too little
@@ -73,9 +74,9 @@ class Cases(ABC):
     def chances(self, states: States, *, compiled: bool = False) -> Floats:
         """The chance of each case, a row a state. `compiled` allows a compiled method."""
 
-    def averager(self, values: Floats, *, compiled: bool = False) -> Callable[[States], Floats]:
-        """Gives the mean in each state of each column of `values`, which has a row a case."""
-        return lambda states: self.chances(states, compiled=compiled) @ values
+    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+        """A way to average `values`, which have a row a case, that is cheaper than by `chances`."""
+        return None
 
 
 @lru_cache(maxsize=256)

@@ -36,6 +36,11 @@ class States:
         return cls.of_ranks(decks, 4 * decks - by_rank[:, 1:14], by_rank[:, SOME_TEN], cards)
 
     @classmethod
+    def full_shoe(cls, decks: int) -> Self:
+        ranks, cards = np.full((1, 13), 4 * decks, np.int16), np.full((1, 52), decks, np.int16)
+        return cls.of_ranks(decks, ranks, cards=cards)
+
+    @classmethod
     def of_ranks(
         cls, decks: int, ranks: CardCounts, some_tens_seen: Any = 0, cards: CardCounts | None = None
     ) -> Self:

@@ -1,21 +1,22 @@
 """Rounds with their prices: worked out once, and shared by every strategy of a run."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
+from advisor.game.cases import Floats
 from advisor.game.limits import limit_records
 from advisor.game.rounds import Rounds
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import Integers, line_records, settle
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.odds.batch import BatchPricer
+from advisor.odds.batch import BatchPricer, ChancesByGroup
+from advisor.odds.groups import BetGroup
 from strategies.picks import NOBODY, Past
 
 
@@ -24,17 +25,30 @@ class PricedRounds:
     """A row a round, whole shoes only. Columns of `ev` and `decided` follow `RoundPricer.bets`."""
 
     bets: tuple[str, ...]
+    rounds: Rounds
     shoe: NDArray[np.int64]
     number: NDArray[np.int64]
     winner: NDArray[np.int8]
     states: States
-    chances: NDArray[np.float64]  # the cases of each family, side by side
-    ev: NDArray[np.float64]
     offered: NDArray[np.bool_]
     decided: NDArray[np.int8]  # the line that settled each bet
+    pricer: BatchPricer
+    chances: ChancesByGroup = field(default_factory=dict)  # those worked out for every round
+    ready_ev: Floats | None = None  # if it was known beforehand that `ev` would be wanted
 
     def __len__(self) -> int:
         return len(self.shoe)
+
+    @cached_property
+    def ev(self) -> Floats:
+        """By round and bet. For a few rounds, `ev_of` is cheaper."""
+        return self.pricer.ev(self.states, self.chances) if self.ready_ev is None else self.ready_ev
+
+    def ev_of(self, rows: NDArray[np.intp]) -> Floats:
+        """By each of these rounds and bet."""
+        if self.ready_ev is not None or self.chances:
+            return self.ev[rows]
+        return self.pricer.ev(self.states[rows])
 
     @cached_property
     def shoe_starts(self) -> NDArray[np.intp]:
@@ -50,8 +64,9 @@ class PricedRounds:
             np.where(shoes[earlier + back] == self.shoe, sides[earlier + back], np.int8(NOBODY))
             for back in (1, 0)
         )
+        ev = np.zeros((0, len(self.bets))) if self.ready_ev is None else self.ready_ev
         unseen = self.states.values
-        return Past(self.bets, self.states.decks, self.ev, self.offered, unseen, last, before_last)
+        return Past(self.bets, self.states.decks, ev, self.offered, unseen, last, before_last)
 
 
 class RoundPricer:
@@ -64,80 +79,81 @@ class RoundPricer:
         *,
         thresholds: Iterable[float] = (),
         left_out: Iterable[str] = (),
+        reads_prices: bool = True,
+        bets_seldom: bool = False,
         compiled: bool = False,
     ) -> None:
-        """Prices are exact at zero and at each threshold. Bets `left_out` are never offered."""
+        """Prices are exact at zero and at each threshold. Bets `left_out` are never offered.
+
+        `reads_prices` has every round priced beforehand, for strategies that go by the prices.
+        `bets_seldom` says that most rounds will have no stake, and so need no chances to value it.
+        """
+        self._reads_prices, self._bets_seldom = reads_prices, bets_seldom
         self.table, self.left_out, self.compiled = table, frozenset(left_out), compiled
         self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in bets]
         self.ids = tuple(bet.id for bet in self.bets)
         self.pricer = BatchPricer(table, self.bets, thresholds, compiled=compiled)
         self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
-        families = self.pricer.families
-        self.family_starts = np.cumsum([0, *(len(family.returns) for family in families)])
-        self.family_of = np.zeros(len(self.bets), np.int64)
-        self.case_lines = np.zeros((len(self.bets), self.family_starts[-1]), np.int64)
-        for index, family in enumerate(families):
-            self.family_of[family.columns] = index
-            cases = slice(*self.family_starts[index : index + 2])
-            self.case_lines[family.columns, cases] = family.cases.lines.T
+        self._full_shoe = States.full_shoe(table.decks)
+        self._full_shoe_chances: dict[BetGroup, Floats] = {}
 
     def price(self, rounds: Rounds) -> PricedRounds:
         states = States.before(rounds, self.table.decks, suits=self.pricer.needs_suits)
-        chances, ev = self.pricer.joint(states)
-        offered = np.ones(ev.shape, dtype=bool)
+        chances = {
+            tuple(group.columns): group.chances(states)
+            for group in self.pricer.groups(states)
+            if self._is_worth_keeping(group, len(states))
+        }
+        ev = self.pricer.ev(states, chances) if self._reads_prices else None
+        offered = np.ones((len(rounds), len(self.bets)), dtype=bool)
         for column, bet in enumerate(self.bets):
             if bet.id in self.left_out:
                 offered[:, column] = False
-            elif bet.on_opening:
+            elif bet.needs in ("ranks", "suits"):
                 # Once a shoe has been entered without ranks or suits, the next round will be too.
-                known = states.cards if bet.needs == "suits" else states.ranks
-                offered[:, column] = np.einsum("sk->s", np.asarray(known)) == states.unseen
-        decided = np.stack([bet.deciding_lines(rounds) for bet in self.bets], axis=1)
-        together = np.ascontiguousarray(np.hstack(chances))
-        return PricedRounds(
-            self.ids,
-            rounds.shoe,
-            rounds.number,
-            rounds.winner,
-            states,
-            together,
-            ev,
-            offered,
-            decided,
-        )
+                known = states.suits_known if bet.needs == "suits" else states.ranks_known
+                offered[:, column] = known
+        bare = self.without_prices(rounds)
+        return replace(bare, states=states, offered=offered, chances=chances, ready_ev=ev)
+
+    def _is_worth_keeping(self, group: BetGroup, rounds: int) -> bool:
+        """Whether to work out its chances for every round now, for all strategies to share."""
+        if len(group.pieces(rounds)) > 1:
+            return False
+        if self._reads_prices:
+            return group.shortcut() is None  # then the prices need them anyway
+        return not self._bets_seldom
 
     def without_prices(self, rounds: Rounds) -> PricedRounds:
         """Rounds that can be played and settled, for strategies that never look at the cards."""
         decided = np.stack([bet.deciding_lines(rounds) for bet in self.bets], axis=1)
         return PricedRounds(
             self.ids,
+            rounds,
             rounds.shoe,
             rounds.number,
             rounds.winner,
-            States.of_ranks(self.table.decks, np.zeros((0, 13), np.int16)),
-            np.zeros((0, 0)),
-            np.zeros((0, len(self.bets))),
+            self._full_shoe[:0],
             np.ones(decided.shape, dtype=bool),
             decided,
+            self.pricer,
         )
 
-    def full_shoe_profits(
-        self, stakes: Integers
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each profit that these stakes, by bet, can make from a full shoe, and its chance."""
+    def full_shoe_profits(self, stakes: Integers) -> tuple[Floats, Floats]:
+        """All that these stakes, by bet, can make together from a full shoe, and the chances."""
         profits, chances = np.zeros(1), np.ones(1)
-        for family, by_case in zip(self.pricer.families, self._full_shoe_chances, strict=True):
-            made = np.zeros(len(by_case))
-            for column, lines in zip(family.columns, family.cases.lines.T, strict=True):
-                by_line = [settle(int(stakes[column]), line)[0] for line in self.lines[column]]
-                made += np.array(by_line, np.float64)[lines]
+        for joint, parts in self.pricer.divided(self._full_shoe):
+            if not (staked := [part for part in parts if stakes[part.columns].any()]):
+                continue
+            group = staked[0] if len(staked) == 1 else joint
+            made = np.zeros(len(group.cases.lines))
+            for column, lines in zip(group.columns, group.cases.lines.T, strict=True):
+                if stake := int(stakes[column]):
+                    by_line = [settle(stake, line)[0] for line in self.lines[column]]
+                    made += np.array(by_line, np.float64)[lines]
+            if group not in self._full_shoe_chances:
+                self._full_shoe_chances[group] = group.chances(self._full_shoe)[0]
+            both = np.outer(chances, self._full_shoe_chances[group]).ravel()
             profits, place = np.unique(np.add.outer(profits, made), return_inverse=True)
-            joint: Any = np.bincount(place.ravel(), np.outer(chances, by_case).ravel())
-            chances = joint
+            chances = np.asarray(np.bincount(place.ravel(), both), np.float64)
         return profits[chances > 0], chances[chances > 0]
-
-    @cached_property
-    def _full_shoe_chances(self) -> list[NDArray[np.float64]]:
-        decks = self.table.decks
-        full = States.of_ranks(decks, np.full((1, 13), 4 * decks, np.int16))
-        return [chances[0] for chances in self.pricer.joint(full)[0]]

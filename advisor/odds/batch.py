@@ -4,9 +4,9 @@ The arithmetic is in floats. Wherever an ev comes close to zero or to a threshol
 again exactly, because small shoes do land exactly there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,9 @@ from advisor.game.table import Table
 from advisor.odds.groups import BetGroup, cheapest_groups, joint_groups
 from advisor.odds.prices import as_table, price
 from advisor.tables.load import TableSource
+
+# The chances of some groups' cases, by the columns of each group's bets.
+ChancesByGroup = Mapping[tuple[int, ...], Floats]
 
 # From here on, loading the compiled loops costs less than it saves.
 STATES_WORTH_COMPILING = 150_000
@@ -47,45 +50,57 @@ class BatchPricer:
         self._alone = [replace(table, bets={bet.id: bet}) for bet in bets]
         self._thresholds = {0.0, *thresholds}
         self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
-        self._cheapest: dict[bool, list[BetGroup]] = {}
+        self._groups: dict[bool, list[BetGroup]] = {}
 
-    def ev(self, states: States) -> Floats:
-        """By state and bet."""
-        return self.made_exact(self._mean(states, 1), states)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only what it was made from goes to another process, never its large tables."""
+        made = partial(BatchPricer, compiled=self.compiled)
+        return made, (self.table, self.bets, self._thresholds)
+
+    def ev(self, states: States, known: ChancesByGroup | None = None) -> Floats:
+        """By state and bet. `known` spares it chances that the caller already has."""
+        return self._made_exact(self._mean(states, 1, known or {}), states)
 
     def square(self, states: States) -> Floats:
         """The mean square of the profit per unit, by state and bet."""
-        return self._mean(states, 2)
+        return self._mean(states, 2, {})
+
+    def groups(self, states: States) -> list[BetGroup]:
+        """Those that price each bet most cheaply in these states."""
+        all_known = self.needs_suits and bool(states.suits_known.all())
+        if all_known not in self._groups:
+            self._groups[all_known] = cheapest_groups(
+                self.table, self.bets, all_known=all_known, compiled=self.compiled
+            )
+        return self._groups[all_known]
+
+    def divided(self, states: States) -> list[tuple[BetGroup, list[BetGroup]]]:
+        """Each group with exact joint chances, and those of `groups` that it is made of."""
+        parts = self.groups(states)
+        return [
+            (joint, [part for part in parts if part.columns[0] in joint.columns])
+            for joint in self.families
+        ]
 
     @cached_property
     def families(self) -> list[BetGroup]:
-        """All the bets, in the groups that have exact joint chances."""
         columns = range(len(self.bets))
         return joint_groups(self.table, self.bets, columns, compiled=self.compiled)
 
     def joint(self, states: States) -> tuple[list[Floats], Floats]:
-        """The chances of the cases of each of `families`, and the evs."""
-        chances = [group.chances(states) for group in self.families]
-        ev = np.empty((len(states), len(self.bets)))
-        for group, by_case in zip(self.families, chances, strict=True):
-            ev[:, group.columns] = by_case @ group.returns
-        return chances, self.made_exact(ev, states)
+        """For callers that have yet to move to `square`."""
+        return [group.chances(states) for group in self.families], self.ev(states)
 
-    def cheapest_groups(self, states: States) -> list[BetGroup]:
-        all_known = self.needs_suits and bool(states.suits_known.all())
-        if all_known not in self._cheapest:
-            self._cheapest[all_known] = cheapest_groups(
-                self.table, self.bets, all_known=all_known, compiled=self.compiled
-            )
-        return self._cheapest[all_known]
-
-    def _mean(self, states: States, power: int) -> Floats:
+    def _mean(self, states: States, power: int, known: ChancesByGroup) -> Floats:
         means = np.empty((len(states), len(self.bets)))
-        for group in self.cheapest_groups(states):
-            means[:, group.columns] = group.mean(states, power)
+        for group in self.groups(states):
+            if (chances := known.get(tuple(group.columns))) is not None:
+                means[:, group.columns] = chances @ group.returns**power
+            else:
+                means[:, group.columns] = group.mean(states, power)
         return means
 
-    def made_exact(self, ev: Floats, states: States) -> Floats:
+    def _made_exact(self, ev: Floats, states: States) -> Floats:
         """These evs, with any that floats cannot tell from a threshold worked out again."""
         for threshold in self._thresholds:
             close = (ev > threshold - self._error) & (ev < threshold + self._error)

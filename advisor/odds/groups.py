@@ -1,13 +1,13 @@
 """Bets whose cases are counted together."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from advisor.families import FAMILIES
 from advisor.game.bets import Bet
-from advisor.game.cases import Cases, Floats
+from advisor.game.cases import Averager, Cases, Floats
 from advisor.game.states import States
 from advisor.game.table import Table
 
@@ -27,9 +27,12 @@ class BetGroup:
         compiled: bool = False,
     ) -> None:
         self.columns, self.bets = list(columns), [bets[column] for column in columns]
-        self.cases = family.of(*(bet.pay_table for bet in self.bets))
-        self._table, self._compiled = table, compiled
-        self._averagers: dict[int, Callable[[States], Floats]] = {}
+        self._table, self._family, self._compiled = table, family, compiled
+        self._shortcuts: dict[int, Averager | None] = {}
+
+    @cached_property
+    def cases(self) -> Cases:
+        return self._family.of(*(bet.pay_table for bet in self.bets))
 
     @cached_property
     def returns(self) -> Floats:
@@ -49,13 +52,21 @@ class BetGroup:
         """The chance of each case, a row a state."""
         return self.cases.chances(states, compiled=self._compiled)
 
+    def shortcut(self, power: int = 1) -> Averager | None:
+        """The way to `mean` that does without the chances, if that is cheaper."""
+        if power not in self._shortcuts:
+            values = self.returns**power
+            self._shortcuts[power] = self.cases.shortcut(values, compiled=self._compiled)
+        return self._shortcuts[power]
+
     def mean(self, states: States, power: int = 1) -> Floats:
         """The mean of this power of the profit per unit, by state and bet."""
-        if power not in self._averagers:
-            values = self.returns if power == 1 else self.returns**power
-            self._averagers[power] = self.cases.averager(values, compiled=self._compiled)
-        means = [self._averagers[power](states[rows]) for rows in self.pieces(len(states))]
-        return means[0] if len(means) == 1 else np.vstack([np.zeros((0, len(self.bets))), *means])
+        if shortcut := self.shortcut(power):
+            return shortcut(states)
+        values, means = self.returns**power, np.empty((len(states), len(self.bets)))
+        for rows in self.pieces(len(states)):
+            np.matmul(self.chances(states[rows]), values, out=means[rows])
+        return means
 
 
 def _by_family(bets: Sequence[Bet], columns: Iterable[int]) -> dict[type[Cases], list[int]]:

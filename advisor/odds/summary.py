@@ -1,4 +1,4 @@
-"""Prices in words and as JSON, the same wherever they are shown."""
+"""Prices in words and as results, the same wherever they are shown."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from advisor.game.money import format_money
 from advisor.game.table import Table
 from advisor.odds.kelly import Advice
 from advisor.odds.prices import Prices
+from advisor.results.odds import BetPrice, RoundPrices, StakeAdvice
 
 
 def percent(ev: float, places: int = 2) -> str:
@@ -17,29 +18,39 @@ def percent(ev: float, places: int = 2) -> str:
     return f"{ev:{'+' if ev else ''}.{places}%}"
 
 
-def prices_json(prices: Prices, alerts: Sequence[str]) -> dict[str, Any]:
-    return {
-        "unseen": prices.unseen,
-        "probabilities": {name: float(chance) for name, chance in prices.probabilities.items()},
-        "bets": {
-            bet: {
-                "ev": each.ev,
-                "ev_exact": "{}/{}".format(*each.ev_exact.as_integer_ratio()),
-                "win_probability": each.win_probability,
-                "variance": each.variance,
-            }
+def round_prices(prices: Prices, alerts: Sequence[str]) -> RoundPrices:
+    return RoundPrices(
+        unseen=prices.unseen,
+        probabilities={name: float(chance) for name, chance in prices.probabilities.items()},
+        bets={
+            bet: BetPrice(
+                ev=each.ev,
+                ev_exact="{}/{}".format(*each.ev_exact.as_integer_ratio()),
+                win_probability=each.win_probability,
+                variance=each.variance,
+            )
             for bet, each in prices.bets.items()
         },
-        "alerts": list(alerts),
-    }
+        alerts=tuple(alerts),
+    )
+
+
+def stake_advice(advice: Advice) -> StakeAdvice:
+    return StakeAdvice(
+        stakes={bet: stake / 100 for bet, stake in advice.stakes.items()},
+        expected_profit=advice.expected_profit / 100,
+        reason=advice.reason,  # type: ignore[arg-type]
+    )
+
+
+def prices_json(prices: Prices, alerts: Sequence[str]) -> dict[str, Any]:
+    """For callers that have yet to move to `round_prices`."""
+    return round_prices(prices, alerts).to_json()
 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
-    return {
-        "stakes": {bet: stake / 100 for bet, stake in advice.stakes.items()},
-        "expected_profit": advice.expected_profit / 100,
-        "reason": advice.reason,
-    }
+    """For callers that have yet to move to `stake_advice`."""
+    return stake_advice(advice).to_json()
 
 
 def headline(table: Table, prices: Prices, alerts: Sequence[str]) -> str:
@@ -58,7 +69,7 @@ def headline(table: Table, prices: Prices, alerts: Sequence[str]) -> str:
     if alerts:
         positive = all(prices.bets[bet].ev > 0 for bet in alerts)
         listed = ", ".join(f"{table.bets[b].name} {percent(prices.bets[b].ev)}" for b in alerts[:4])
-        listed += f" and {len(alerts) - 4} more" * (len(alerts) > 4)
+        listed += f" and {len(alerts) - 4} more" if len(alerts) > 4 else ""
         phrases.append(f"{'POSITIVE' if positive else 'Above the alert level'}: {listed}")
     return ". ".join(phrases)
 

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from advisor.game.cases import Floats
+from advisor.game.settlement import Integers
+from advisor.ledger.priced import PricedRounds
+from advisor.staking.count import known_from_tags
 from advisor.game.table import Table
 from advisor.ledger.staker import RowsToPlay, Staker
 from advisor.odds.kelly import DEFAULT_FRACTION, Kelly, parse_fraction
+from advisor.odds.kelly_cases import Flags
 from advisor.staking.composed import Pick, Recipe, Size
 from advisor.staking.protocol import Parameter, Seating, Traits
 
@@ -21,6 +26,12 @@ class KellySize(Size):
             reads_cards=True, reads_prices=True, reads_bankroll=True, only_when_positive=True
         )
 
+    def traits_with(self, pick: Pick) -> Traits:
+        if pick.kept_count is None:
+            return self.traits
+        # It then goes by the count's estimates, which can be wrong.
+        return Traits(reads_cards=True, reads_bankroll=True)
+
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
         needs_main = any(table.bets[bet].needs_main_bet for bet in pick.named_bets)
         return {bet.id for bet in table.bets.values() if bet.is_main and needs_main}
@@ -34,7 +45,7 @@ class _KellyStaker(Staker):
 
     def __init__(self, pick: Pick, fraction: float, seating: Seating) -> None:
         self._pick, self._fraction, self._pricer = pick, fraction, seating.pricer
-        self._kelly = Kelly(self._pricer.table, self._pricer.bets, self._pricer.pricer.families)
+        self._kelly = Kelly(self._pricer.table, self._pricer.bets, compiled=self._pricer.compiled)
 
     @property
     def read_bankroll(self) -> bool:
@@ -42,30 +53,49 @@ class _KellyStaker(Staker):
 
     def drive(self, turn: RowsToPlay) -> None:
         priced, inputs, out, rows, advance, _ = turn
-        marks, limits, ids = self._pick.units(priced) > 0, self._pricer.limits, self._pricer.ids
+        marks = self._pick.units(priced)[rows.start : rows.stop] > 0
+        worth_a_look = marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
+        candidates = np.flatnonzero(worth_a_look.any(axis=1))
+        # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
+        bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
         done = rows.start
-        for row in np.flatnonzero((marks & (priced.ev > 0)).any(axis=1)).tolist():
-            if row not in rows:
-                continue
-            advance(done, row)
-            done, account = row, out.accounts[inputs.trip[row]]
-            if account["stopped"]:
-                continue
-            # A pick that may choose any bet may also hedge with any losing one. A pick that names
-            # its bet may add only the main bet that the table demands beside it.
-            others = priced.offered[row] & (priced.ev[row] <= 0)
-            if self._pick.named_bets:
-                others &= (limits["is_main"] == 1) & limits["needs_main"][marks[row]].any()
-            advice = self._kelly.advise(
-                np.split(priced.chances[row], self._pricer.family_starts[1:-1]),
-                priced.ev[row],
-                int(account["bankroll"]),
-                self._fraction,
-                int(priced.number[row]),
-                marks[row] | others,
+        for piece in self._kelly.pieces(len(candidates)):
+            own = candidates[piece] + rows.start
+            chances, ev = self._what_the_pick_knows(priced, own)
+            size = self._kelly.sizer(
+                chances,
+                ev,
+                self._offered(marks[candidates[piece]], priced.offered[own] & (ev <= 0)),
+                priced.number[own],
+                own,
+                inputs.wanted,
             )
-            inputs.wanted[row] = [advice.stakes.get(bet, 0) for bet in ids]
+            for place, (row, trip) in enumerate(
+                zip(own.tolist(), inputs.trip[own].tolist(), strict=True)
+            ):
+                advance(done, row)
+                done = row
+                if not stopped[trip]:
+                    size(place, bankrolls[trip] * self._fraction)
         advance(done, rows.stop)
+
+    def _what_the_pick_knows(self, priced: PricedRounds, rows: Integers) -> tuple[Floats, Floats]:
+        """Chances and evs: exact ones or, for a pick that counts, its count's estimate of them."""
+        if self._pick.kept_count is None:
+            return self._kelly.chances(priced.states[rows]), priced.ev[rows]
+        _, count = self._pick.kept_count
+        estimate = known_from_tags(count.tags, self._kelly.chances, priced.states[rows])
+        chances = np.maximum(estimate, 0)  # a straight line can take a rare case below zero
+        return chances, chances @ self._kelly.problem.returns.T
+
+    def _offered(self, marks: Flags, losing: Flags) -> Flags:
+        """A pick that may choose any bet may also hedge with any losing one. A pick that names its
+        bet may add only the main bet that the table demands beside it."""
+        if self._pick.named_bets:
+            limits = self._pricer.limits
+            needs_main = marks[:, limits["needs_main"] == 1].any(axis=1, keepdims=True)
+            losing = losing & (limits["is_main"] == 1) & needs_main
+        return marks | losing
 
 
 KELLY: Recipe[Size] = Recipe(

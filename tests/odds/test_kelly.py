@@ -7,6 +7,7 @@ import pytest
 from advisor import Shoe, price
 from advisor.game.limits import refusal
 from advisor.odds.kelly import advise
+from advisor.results.odds import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from tests import oracle
 from tests.shoes import shoe_of, table_of
 
@@ -27,7 +28,7 @@ def test_one_bet_gets_edge_over_odds(fraction):
 
 
 def test_full_shoe_has_no_bet():
-    assert advice("", 1000, shoe=Shoe()).reason == "no bet has a positive expectation"
+    assert advice("", 1000, shoe=Shoe()).reason == NoBetIsPositive()
 
 
 def test_limits_and_steps():
@@ -38,13 +39,13 @@ def test_limits_and_steps():
 
 def test_minimum_is_staked_only_while_it_still_grows_the_bankroll():
     assert advice("[bets.tie]\nminimum = 80", 1000).stakes == {"tie": 80_00}
-    assert "minimum stake of 150 eats the gain" in advice("[bets.tie]\nminimum = 150", 1000).reason
+    assert advice("[bets.tie]\nminimum = 150", 1000).reason == MinimumEatsGain("Tie", "150")
 
 
 def test_compulsory_main_bet():
     terms = "side_bets.needs_main_bet = true\nbets.player.minimum = {0}\nbets.banker.minimum = {0}"
     assert advice(terms.format(10), 1000).stakes.keys() == {"tie", "banker"}
-    assert "compulsory main bet" in advice(terms.format(480), 1000).reason
+    assert advice(terms.format(480), 1000).reason == MainBetEatsGain("Tie")
     shared = advice("[side_bets]\nmax_share_of_main = 0.5", 1000).stakes
     assert shared["tie"] > 20_00
     assert shared.get("banker", 0) + shared.get("player", 0) >= 2 * shared["tie"]

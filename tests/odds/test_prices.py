@@ -138,13 +138,12 @@ def test_batches_equal_single_states(decks, compiled):
     table = load_table("all", decks=decks, cut_card=0)
     states = States.before(deal(table, decks, 0, 6), decks, suits=True)
     pricer = BatchPricer(table, list(table.bets.values()), compiled=compiled)
-    alone, jointly = pricer.ev(states), pricer.joint(states)[1]
+    evs = pricer.ev(states)
     rows = {*range(0, len(states), 23), *np.flatnonzero(states.unseen < 12)}
     for row in rows:
         exact = [each.ev for each in price(states.shoe(row), table).bets.values()]
-        for found in (alone[row], jointly[row]):
-            assert found == pytest.approx(exact, abs=1e-12)
-            assert (np.sign(found) == np.sign(exact)).all()
+        assert evs[row] == pytest.approx(exact, abs=1e-12)
+        assert (np.sign(evs[row]) == np.sign(exact)).all()
 
 
 @given(st.lists(st.lists(st.integers(0, 2), min_size=13, max_size=13), min_size=1, max_size=5))
