@@ -103,7 +103,8 @@ class Kelly:
         It takes the round's place, and the wealth to go by there: `fraction × bankroll`.
         """
         arrays = (
-            np.require(each, requirements=["C", "W"]) for each in (chances, ev, offered, number, row)
+            np.require(each, requirements=["C", "W"])
+            for each in (chances, ev, offered, number, row)
         )
         rounds = RoundsToSize._make((*arrays, stakes))
         if self._compiled:

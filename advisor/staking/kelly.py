@@ -6,13 +6,13 @@ import numpy as np
 
 from advisor.game.cases import Floats
 from advisor.game.settlement import Integers
-from advisor.ledger.priced import PricedRounds
-from advisor.staking.count import known_from_tags
 from advisor.game.table import Table
+from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
 from advisor.odds.kelly import DEFAULT_FRACTION, Kelly, parse_fraction
 from advisor.odds.kelly_cases import Flags
 from advisor.staking.composed import Pick, Recipe, Size
+from advisor.staking.count import known_from_tags
 from advisor.staking.protocol import Parameter, Seating, Traits
 
 
@@ -54,7 +54,9 @@ class _KellyStaker(Staker):
     def drive(self, turn: RowsToPlay) -> None:
         priced, inputs, out, rows, advance, _ = turn
         marks = self._pick.units(priced)[rows.start : rows.stop] > 0
-        worth_a_look = marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
+        worth_a_look = (
+            marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
+        )
         candidates = np.flatnonzero(worth_a_look.any(axis=1))
         # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
         bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
