@@ -22,12 +22,13 @@ class TableKeywords(TypedDict, total=False):
 
 
 class ReadingKeywords(TypedDict, total=False):
-    column: Sequence[str] | None
-    codes: str | None
+    column: Mapping[str, str | int | None] | Sequence[str] | None
+    codes: Mapping[int, str] | Mapping[str, str] | str | None
     burn: str | int | None
     order: str | None
     first_hand: str | None
     shoe_per: str | None
+    decimal: str | None
     encoding: str | None
     sheet: str | None
 

@@ -1,30 +1,30 @@
-"""The keywords for reading shoe files, and the first steps of every job that reads them."""
+"""The first steps of every job on recorded shoes: read them, choose their table, check them."""
 
-import codecs
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
 
 from advisor.api.keywords import Files, ReadingKeywords, TableKeywords
 from advisor.api.tables import choose_table
-from advisor.errors import UsageError, did_you_mean
+from advisor.errors import UsageError
 from advisor.game.table import Table
 from advisor.records.checks.faults import Checked, check
 from advisor.records.options import ReadOptions
-from advisor.records.read import read_files
-from advisor.records.words.column_roles import ROLES
-from advisor.records.words.spellings import code_key, read_winner
+from advisor.records.read import Recording, read_files, read_frame
+from advisor.records.words.stake_words import bets_by_name
 from advisor.settings import setting
-from advisor.text import quoted
 
 
 def read_and_check(
-    files: Files, reading: ReadingKeywords, terms: TableKeywords
+    files: Files | pl.DataFrame, reading: ReadingKeywords, terms: TableKeywords
 ) -> tuple[Checked, Table]:
-    """The checked rounds, and their table: a journal's own, unless another is named."""
-    decks = choose_table({"table": terms.get("table"), "decks": terms.get("decks")}).decks
-    names = [files] if isinstance(files, str | os.PathLike) else files
-    recording = read_files([os.fspath(name) for name in names], _options(reading, decks))
+    """The checked rounds, and their table. What a file says of that counts unless one is named."""
+    named = choose_table({"table": terms.get("table"), "decks": terms.get("decks")})
+    is_chosen = terms.get("table") is not None or terms.get("decks") is not None
+    options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()))
+    recording = _read(files, options.with_keywords(reading))
     recorded = recording.tables[0] if recording.tables else None
     if terms.get("table") is None and any(
         each.document != recording.tables[0].document for each in recording.tables
@@ -32,66 +32,31 @@ def read_and_check(
         raise UsageError(
             f"These journals are of different tables. Choose one with {setting('table')}."
         )
+    stated = set(recording.decks.values())
+    if (
+        not is_chosen
+        and not recorded
+        and len(stated) == 1
+        and len(recording.decks) == len(recording.notes)
+    ):
+        terms = terms | {"decks": stated.pop()}
     table = choose_table(terms, recorded)
     return check(recording, table.decks), table
 
 
-def _options(given: ReadingKeywords, decks: int) -> ReadOptions:
-    codes, burn, encoding = given.get("codes"), given.get("burn"), given.get("encoding")
-    return ReadOptions(
-        decks,
-        _columns(given.get("column") or []),
-        _codes(codes) if codes is not None else {},
-        _burn(str(burn)) if burn is not None else None,
-        given.get("order"),
-        given.get("first_hand"),
-        given.get("shoe_per"),
-        _encoding(encoding) if encoding is not None else None,
-        given.get("sheet"),
-    )
-
-
-def _columns(given: Sequence[str]) -> dict[str, str]:
-    columns = {}
-    for each in given:
-        role, _, name = (text.strip() for text in each.partition("="))
-        role = role.lower().replace("-", "_")
-        if role not in ROLES or not name:
-            hint = did_you_mean(role, ROLES) if role not in ROLES else ""
-            raise UsageError(f"{setting('column')}: write ROLE=NAME, not {quoted(each)}. {hint}")
-        columns[role] = name
-    return columns
-
-
-def _codes(given: str) -> dict[str, int]:
-    codes = {}
-    for each in re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", given).strip()):
-        code, _, name = each.partition("=")
-        if read_winner(name) is None:
-            code, name = name, code
-        winner = read_winner(name)
-        if winner is None or not code or code_key(code) in codes:
+def _read(files: object, options: ReadOptions) -> Recording:
+    if isinstance(files, pl.DataFrame | pl.LazyFrame):
+        return read_frame(files if isinstance(files, pl.DataFrame) else files.collect(), options)
+    if type(files).__name__ == "DataFrame":
+        raise UsageError("Give a polars frame: polars.from_pandas makes one of a pandas frame.")
+    names: list[Any] = [files]
+    if isinstance(files, Iterable) and not isinstance(files, str | bytes):
+        names = list(files)
+    if not names:
+        raise UsageError("There are no files to read. Give at least one path.")
+    for name in names:
+        if not isinstance(name, str | os.PathLike):
             raise UsageError(
-                f"{setting('codes')}: cannot use {quoted(each)}. Write 0=player,1=banker,2=tie."
+                f"Shoes are read from paths or one polars frame, not from a {type(name).__name__}."
             )
-        codes[code_key(code)] = winner
-    return codes
-
-
-def _burn(given: str) -> str | int:
-    word = {"yes": "shown", "no": "0", "none": "0"}.get(given.lower(), given.lower())
-    if word != "shown" and not re.fullmatch("[0-9]{1,2}", word):
-        raise UsageError(
-            f"{setting('burn')}: use shown, none or a number of cards, not {quoted(given)}."
-        )
-    return word if word == "shown" else int(word)
-
-
-def _encoding(given: str) -> str:
-    try:
-        b"a\0".decode(given, errors="ignore")
-        return codecs.lookup(given).name
-    except (LookupError, ValueError):
-        raise UsageError(
-            f"{setting('encoding')}: {quoted(given)} is unknown. Try cp1252, gbk or big5."
-        ) from None
+    return read_files([os.fspath(name) for name in names], options)

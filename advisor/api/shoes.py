@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from advisor.api.keywords import (
+    FilePath,
     Files,
     ReadingKeywords,
     RecordKeywords,
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from advisor.records.checks.faults import Checked
+    from advisor.results.faults import Problem
+    from advisor.results.notes import Note
 
 ShoesOrFiles: TypeAlias = "Shoes | Files | pl.DataFrame"
 
@@ -51,10 +55,34 @@ class Shoes(ABC):
 
     @cached_property
     def rounds(self) -> pl.DataFrame:
-        """A row a round: shoe, round, player, banker, winner and burn."""
+        """A row a round, in the project's own columns."""
         import polars as pl
 
         return pl.concat(self._frames())
+
+    @property
+    def stakes(self) -> pl.DataFrame:
+        """A row for each recorded stake: shoe, round, bettor, bet and stake."""
+        import polars as pl
+
+        names = dict.fromkeys(("bettor", "bet"), pl.String)
+        return pl.DataFrame(
+            schema={"shoe": pl.String, "round": pl.Int32, **names, "stake": pl.Decimal(38, 2)}
+        )
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        """The errors and warnings that `baccarat check` lists."""
+        return ()
+
+    @property
+    def read_as(self) -> Mapping[str, tuple[Note, ...]]:
+        """How each file was read."""
+        return {}
+
+    @abstractmethod
+    def write(self, path: FilePath) -> Path:
+        """Save as CSV or Parquet, by the name's ending."""
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -86,13 +114,27 @@ class SimulatedShoes(Shoes):
         return f"<{dealt}, seed {self.seed}, table {self.table.name}>"
 
     def _frames(self) -> Iterator[pl.DataFrame]:
-        from advisor.records.schema import frame_of
-        from advisor.records.write import own_layout
+        from advisor.records.own_columns import dealt_rounds
 
         for piece in Source(0, self.count, self.seed).pieces(_SHOES_A_FRAME):
-            rounds = piece.rounds(self.table)
-            frame = frame_of(rounds)
-            yield own_layout(frame, frame["shoe"] + 1, rounds.winner)
+            yield dealt_rounds(piece.rounds(self.table))
+
+    def write(self, path: FilePath) -> Path:
+        self.write_counting(Path(path))
+        return Path(path)
+
+    def write_counting(self, path: Path, progress: Callable[[int, int], None] | None = None) -> int:
+        """As `write`, and gives the number of rounds."""
+        from advisor.records.write import frame_writer
+
+        rounds = 0
+        with frame_writer(path) as write:
+            for frame in self._frames():
+                write(frame)
+                rounds += len(frame)
+                if progress:
+                    progress(frame["shoe"][-1], self.count)
+        return rounds
 
     def _sample(self, options: ShoeKeywords) -> Sample:
         if picked(options, ReadingKeywords):
@@ -126,17 +168,40 @@ class RecordedShoes(Shoes):
         more = f" and {counted(len(names) - 3, 'more file')}" if len(names) > 3 else ""
         return "standard input" if names == ["-"] else ", ".join(names[:3]) + more or "a frame"
 
+    @property
+    def stakes(self) -> pl.DataFrame:
+        from advisor.records.own_columns import stake_rows
+
+        return stake_rows(self.checked.recording)
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        from advisor.records.checks.problems import Problems
+
+        return Problems(self.checked, self.checked.problems)
+
+    @property
+    def read_as(self) -> Mapping[str, tuple[Note, ...]]:
+        return {file: tuple(notes) for file, notes in self.checked.recording.notes.items()}
+
+    def write(self, path: FilePath) -> Path:
+        from advisor.files import check_output
+        from advisor.records.own_columns import recorded_rounds, with_stakes
+        from advisor.records.write import frame_writer
+
+        recording = self.checked.recording
+        check_output(Path(path), recording.paths)
+        with frame_writer(Path(path)) as write:
+            write(with_stakes(recorded_rounds(recording, self.checked.winners), recording.stakes))
+        return Path(path)
+
     def _frames(self) -> Iterator[pl.DataFrame]:
-        import polars as pl
+        from advisor.records.own_columns import recorded_rounds, with_stakes
 
-        from advisor.records.write import as_text, own_layout
-
-        frame, names = self.checked.recording.frame, self.checked.recording.shoe_names
-        safe_names = pl.select(as_text(pl.lit(pl.Series(names)))).to_series()
-        has_totals = frame["player_total"].count() + frame["banker_total"].count() > 0
-        yield own_layout(
-            frame, safe_names.gather(frame["shoe"]), self.checked.winners, totals=has_totals
-        )
+        rounds = recorded_rounds(self.checked.recording, self.checked.winners)
+        staked = with_stakes(rounds, self.checked.recording.stakes)
+        # Several slips on one round would repeat it, and it would then be counted twice.
+        yield staked if len(staked) == len(rounds) else rounds
 
     def _sample(self, options: ShoeKeywords) -> Sample:
         from advisor.records.checks.faults import check
@@ -158,6 +223,8 @@ class RecordedShoes(Shoes):
             fit.skipped_shoes,
             fit.notes,
             tuple(checked.recording.paths),
+            fit.stakes,
+            fit.stake_notes,
         )
 
 
@@ -172,7 +239,7 @@ def read_shoes(files: Files | pl.DataFrame, **options: Unpack[RecordKeywords]) -
     _refuse_dealing(picked(options, ShoeKeywords))
     on_problem = _on_problem(options.get("on_problem") or "fail")
     checked, table = read_and_check(
-        files,  # type: ignore[arg-type]
+        files,
         picked(options, ReadingKeywords),
         picked(options, TableKeywords),
     )

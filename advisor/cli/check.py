@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from advisor.cli.options import Json, TableOptions, option, with_groups
-from advisor.cli.reading import FileOptions, Files, read_and_check, report
+from advisor.cli.options import Json, TableOptions, given, option, with_groups
+from advisor.cli.reading import FileOptions, Files, show_check
 
 
 @with_groups
@@ -16,7 +16,12 @@ def check(
     show_all: Annotated[bool, option("--all", help="List every problem.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Say how shoe files are read, count their rounds and find their faults."""
-    checked, _ = read_and_check(files, reading, terms)
-    report(checked, as_json=as_json, show_all=show_all)
-    raise typer.Exit(1 if len(checked.errors) else 0)
+    """Say how shoe files are read, count their rounds and find their faults.
+
+    Example: baccarat check night.csv
+    """
+    from advisor.api.shoe_files import run_check
+
+    found = run_check(files, **given(reading), **terms.keywords())
+    show_check(found, as_json=as_json, show_all=show_all)
+    raise typer.Exit(1 if found.errors else 0)

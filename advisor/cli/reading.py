@@ -1,20 +1,20 @@
-"""The options and the first steps of every command that reads shoe files."""
+"""The options of every command that reads shoe files, and how it shows what it read."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from advisor.cli import output
-from advisor.cli.options import TableOptions, given, option
+from advisor.cli.options import option
 from advisor.text import counted
 
 if TYPE_CHECKING:
-    from advisor.game.table import Table
-    from advisor.records.checks.faults import Checked
+    from advisor.results.notes import Note
+    from advisor.results.shoe_files import CheckFindings
 
 _EXAMPLES = 3
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."
@@ -48,47 +48,46 @@ class FileOptions:
         Literal["line", "block", "file"] | None,
         _option("Where shoes end; blank lines end a block."),
     ] = None
+    decimal: Annotated[
+        Literal["point", "comma"] | None, _option("The decimal mark in amounts such as 1.250.")
+    ] = None
     encoding: Annotated[str | None, _option("Of text that is not Unicode, as in gbk.", "NAME")] = (
         None
     )
-    sheet: Annotated[str | None, _option("Read this sheet only.", "NAME")] = None
+    sheet: Annotated[str | None, _option("Read only this sheet, or this SQLite table.", "NAME")] = (
+        None
+    )
 
 
-def read_and_check(
-    files: Sequence[str], reading: FileOptions, terms: TableOptions
-) -> tuple[Checked, Table]:
-    from advisor.api import reading as api
-
-    return api.read_and_check(files, given(reading), terms.keywords())
-
-
-def report(checked: Checked, *, as_json: bool, show_all: bool = False) -> None:
+def show_check(found: CheckFindings, *, as_json: bool, show_all: bool = False) -> None:
     """What `check` and `convert` print."""
-    from advisor.records.checks.problems import describe
-
-    counts, notes = checked.counts(), checked.recording.notes
     if as_json:
-        problems = [problem._asdict() for problem in describe(checked, checked.problems)]
-        output.print_json({**counts, "problems": problems, "read_as": notes})
+        output.print_json(found.to_json())
         return
-    _say_how_read(notes, show_all=show_all)
+    _say_how_read(found.read_as, show_all=show_all)
     output.say(
-        f"{counted(counts['shoes'], 'shoe')}, {counted(counts['rounds'], 'round')}: "
-        f"Banker {counts['banker']:,}, Player {counts['player']:,}, Tie {counts['tie']:,}; "
-        f"{counts['rounds_with_cards']:,} with cards.",
+        f"{counted(found.shoes, 'shoe')}, {counted(found.rounds, 'round')}: "
+        f"Banker {found.banker:,}, Player {found.player:,}, Tie {found.tie:,}; "
+        f"{found.rounds_with_cards:,} with cards.",
         "bold",
     )
-    if checked.problems.is_empty():
-        output.say("No problems found.", "green")
+    if stakes := found.stakes:
+        by = f" by {counted(stakes.bettors, 'bettor')}" if stakes.bettors > 1 else ""
+        staked = f"{counted(stakes.bets, 'stake')}{by}, {stakes.wagered:,.2f} wagered"
+        output.say(f"{staked}; `baccarat audit` judges them.")
+    for note in found.notes:
+        output.say(str(note))
+    if found.problems:
+        _say_problems(found, show_all=show_all)
     else:
-        _say_problems(checked, show_all=show_all)
+        output.say("No problems found.", "green")
 
 
-def _say_how_read(notes: dict[str, list[str]], *, show_all: bool) -> None:
+def _say_how_read(notes: Mapping[str, Sequence[Note]], *, show_all: bool) -> None:
     """Files that were read alike share one account."""
     alike: dict[str, list[str]] = {}
-    for file, sentences in notes.items():
-        alike.setdefault(" ".join(sentences), []).append(file)
+    for file, steps in notes.items():
+        alike.setdefault(" ".join(map(str, steps)), []).append(file)
     shown = list(alike.items())[: None if show_all else _EXAMPLES]
     for account, files in shown:
         is_short = show_all or len(files) <= _EXAMPLES
@@ -98,23 +97,18 @@ def _say_how_read(notes: dict[str, list[str]], *, show_all: bool) -> None:
         output.say(f"…and {counted(rest, 'more file')}; --all shows how each was read.", "dim")
 
 
-def _say_problems(checked: Checked, *, show_all: bool) -> None:
-    from advisor.records.checks.problems import describe, grouped
-
-    groups = grouped(checked)
-    examples = len(checked.problems) if show_all else _EXAMPLES if len(groups) <= 3 else 1
-    has_one_file = len(checked.recording.notes) == 1
-    for title, group in groups:
-        output.say(f"{len(group):,} × {title}", "bold")
-        lines = [
-            "  " + str(problem).removeprefix(f"{problem.file}, " if has_one_file else "")
-            for problem in describe(checked, group.head(examples))
-        ]
+def _say_problems(found: CheckFindings, *, show_all: bool) -> None:
+    groups = found.problems_by_cause
+    examples = len(found.problems) if show_all else _EXAMPLES if len(groups) <= 3 else 1
+    with_file = len(found.read_as) > 1
+    for cause, problems in groups.items():
+        output.say(f"{len(problems):,} × {cause}", "bold")
+        lines = (f"  {each.described(with_file=with_file)}" for each in problems[:examples])
         output.say("\n".join(lines))
-    errors = len(checked.errors)
-    summary = f"{counted(errors, 'error')}, {counted(len(checked.problems) - errors, 'warning')}."
-    if errors:
+    warnings = len(found.problems) - found.errors
+    summary = f"{counted(found.errors, 'error')}, {counted(warnings, 'warning')}."
+    if found.errors:
         summary += " A backtest needs the errors mended, or --on-problem."
-    if any(len(group) > examples for _, group in groups):
+    if any(len(problems) > examples for problems in groups.values()):
         summary += " `baccarat check --all` lists each."
-    output.say(summary, "red" if errors else None)
+    output.say(summary, "red" if found.errors else None)

@@ -17,7 +17,7 @@ class Sample:
     shoe_names: tuple[str, ...] = ()  # none for simulated shoes, which go by their numbers
     skipped_rounds: int = 0
     skipped_shoes: int = 0
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     paths: tuple[Path, ...] = ()  # files that no output may replace
     stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
     stake_notes: tuple[Note, ...] = ()  # why some or all of the recorded stakes are missing

@@ -1,25 +1,36 @@
 """What a user can say about a file when the file itself does not."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import codecs
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from advisor.errors import UsageError
+from advisor.errors import UsageError, did_you_mean
 from advisor.game.rules import most_rounds
+from advisor.records.words.column_roles import ROLES
+from advisor.records.words.spellings import code_key, read_winner
+from advisor.records.words.stake_words import STAKE_ON, bets_by_name
+from advisor.settings import one_of, setting
+from advisor.text import quoted
 
-
-class AmbiguousFileError(UsageError):
-    """The file can be read in more than one way. The message names the option that settles it."""
+_STAKE_ROLE = f"{STAKE_ON}[a-z0-9_]+"
+_NEXT_ROLE = re.compile(rf",\s*(?=(?:{'|'.join(ROLES)}|{_STAKE_ROLE})\s*=)")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     decks: int = 8
+    decks_are_chosen: bool = False  # if not, a file that gives its own is believed
+    bets: Mapping[str, str] = field(default_factory=bets_by_name)  # a plain name → a bet's id
+
     columns: Mapping[str, str] = field(default_factory=dict)  # role → heading or column number
     codes: Mapping[str, int] = field(default_factory=dict)  # a file's code → index into WINNERS
     burn: str | int | None = None  # of a card stream: "shown", or cards to pass over
     order: str | None = None
     first_hand: str | None = None
     shoe_per: str | None = None
+    decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
 
@@ -32,11 +43,95 @@ class ReadOptions:
         """Those that the user named, in lower case."""
         return [name.lower() for name in self.columns.values() if not name.isdigit()]
 
+    def with_keywords(self, given: Mapping[str, object]) -> Self:
+        """These options and some more, given as the API and the command line take them."""
+        changes: dict[str, Any] = {
+            name: _PARSERS[name](value) for name, value in given.items() if value is not None
+        }
+        return replace(self, columns={**self.columns, **changes.pop("column", {})}, **changes)
 
-def ask_for_codes(where: str, codes: set[str]) -> AmbiguousFileError:
-    listed = sorted(code[:20] for code in codes)[:6]
-    pairs = zip(listed, ("player", "banker", "tie"), strict=False)
-    return AmbiguousFileError(
-        f"{where} gives winners as the codes {', '.join(listed)}, and files differ in what those "
-        f"mean. Say it with --codes, as in --codes {','.join(map('='.join, pairs))}."
-    )
+
+def _columns(given: object) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        pairs = [(str(role), "none" if name is None else str(name)) for role, name in given.items()]
+    else:
+        listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+        pieces = [piece for each in listed for piece in _NEXT_ROLE.split(str(each))]
+        pairs = [piece.partition("=")[::2] for piece in pieces]
+    columns = {}
+    for written, name in pairs:
+        role = written.strip().lower().replace("-", "_")
+        example = setting("column", {"winner": "Result"})
+        if role not in ROLES and not re.fullmatch(_STAKE_ROLE, role):
+            hint = did_you_mean(role, [*ROLES, f"{STAKE_ON}banker"])
+            raise UsageError(
+                f"{setting('column')}: {quoted(f'{written}={name}'.rstrip('='))} names no role. "
+                f"Write it as in {example}. {hint}"
+            )
+        if not name.strip():
+            raise UsageError(f"{setting('column')}: {role} needs a column, as in {example}.")
+        columns[role] = name.strip()
+    return columns
+
+
+def _codes(given: object) -> dict[str, int]:
+    if isinstance(given, Mapping):
+        pairs = [(str(code), str(name)) for code, name in given.items()]
+    else:
+        # Spaces may part the pairs, or belong to a code such as "no winner".
+        text = re.sub(r"\s*=\s*", "=", str(given))
+        pieces = [
+            pair
+            for piece in re.split("[,;]", text)
+            for pair in (re.findall(r"[^=]+=\S*|\S+", piece) if piece.count("=") > 1 else [piece])
+        ]
+        pairs = [piece.rpartition("=")[::2] for piece in pieces]
+    codes = {}
+    for written in pairs:
+        code, name = written if read_winner(written[1]) is not None else written[::-1]
+        key, winner = code_key(code.strip().strip("\"'")), read_winner(name)
+        if winner is None or not key or key in codes:
+            example = setting("codes", {0: "player", 1: "banker", 2: "tie"})
+            raise UsageError(
+                f"{setting('codes')}: cannot use {quoted('='.join(written).strip('= '))}. "
+                f"Write it as in {example}."
+            )
+        codes[key] = winner
+    return codes
+
+
+def _burn(given: object) -> str | int:
+    word = str(given).lower()
+    word = {"yes": "shown", "true": "shown", "no": "0", "none": "0", "false": "0"}.get(word, word)
+    if word != "shown" and not re.fullmatch("[0-9]{1,2}", word):
+        raise UsageError(
+            f"{setting('burn')}: use shown, none or a number of cards, not {quoted(str(given))}."
+        )
+    return word if word == "shown" else int(word)
+
+
+def _encoding(given: object) -> str:
+    try:
+        b"a\0".decode(str(given), errors="ignore")
+        return codecs.lookup(str(given)).name
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"{setting('encoding')}: {quoted(str(given))} is unknown. Try cp1252, gbk or big5."
+        ) from None
+
+
+def _choice(name: str, *choices: str) -> Callable[[object], str]:
+    return lambda given: one_of(name, str(given).replace("_", "-"), choices)
+
+
+_PARSERS: dict[str, Callable[[object], object]] = {
+    "column": _columns,
+    "codes": _codes,
+    "burn": _burn,
+    "order": _choice("order", "oldest-first", "newest-first", "down-columns"),
+    "first_hand": _choice("first_hand", "player", "banker"),
+    "shoe_per": _choice("shoe_per", "line", "block", "file"),
+    "decimal": _choice("decimal", "point", "comma"),
+    "encoding": _encoding,
+    "sheet": str,
+}

@@ -1,33 +1,28 @@
 """Open files of any kind, find the layout of each, and gather their shoes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from advisor.errors import AdvisorError, DataError
-from advisor.game.cards import NO_CARD
-from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.records import journal
-from advisor.records.containers import sources, workbooks
-from advisor.records.containers.delimited import read_delimited
-from advisor.records.containers.grid import Grid
-from advisor.records.containers.json.parse import is_json
-from advisor.records.containers.json.search import read_json
-from advisor.records.layouts.choose import read_grid, read_lines
+from advisor.records.containers import sources
+from advisor.records.containers.content import File
+from advisor.records.containers.frames import frame_content
 from advisor.records.layouts.shoe_ends.split import unique_names
+from advisor.records.offers import with_tried_offers
 from advisor.records.options import ReadOptions
-from advisor.records.schema import MAX_ROUNDS, FoundShoes, frame_of
-from advisor.records.words.lines import Line, lines_of
+from advisor.records.parts import Parts, read_alone, read_parts
+from advisor.records.schema import MAX_ROUNDS, stake_frame
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 from advisor.text import printable
 
-_MAX_LINES_BYTES = 100_000_000
-_NO_ROUNDS = (
-    "no rounds found. Expected a row a round (cards, totals or a winner), a shoe a line such as "
-    "BPPTB, or a stream of cards. If the headings are unusual, name them with --column winner=NAME."
-)
+_FRAME = "the frame"
 
 
 @dataclass(frozen=True)
@@ -35,117 +30,80 @@ class Recording:
     """The rounds of all the files, as recorded."""
 
     frame: pl.DataFrame
+    stakes: pl.DataFrame
     shoe_names: list[str]
     shoe_files: list[str]
-    notes: dict[str, list[str]]  # how each file was read
+    notes: dict[str, list[Note]]  # how each file was read
     paths: list[Path]
     tables: list[Table]  # those that journals record
+    decks: dict[str, int]  # by file, of those that state it
+
+
+class _Input(NamedTuple):
+    shown: str
+    parts: Parts
 
 
 def read_files(names: Sequence[str], options: ReadOptions) -> Recording:
     files = sources.expand(names)
-    frames: list[pl.DataFrame] = []
+
+    def inputs() -> Iterator[_Input]:
+        for name in files:
+            shown = "standard input" if name == sources.STDIN else printable(name)
+            yield _Input(shown, _placed(partial(_read_file, name, options), shown, name))
+
+    return replace(_gathered(inputs(), is_one=len(files) == 1), paths=list(map(Path, files)))
+
+
+def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Recording:
+    def read(options: ReadOptions) -> Parts:
+        return read_alone(frame_content(frame, Step.FRAME()), options)
+
+    size = int(frame.estimated_size())
+    parts = _placed(lambda: with_tried_offers(read, options, size), _FRAME, _FRAME)
+    return _gathered([_Input(_FRAME, parts)], is_one=True)
+
+
+def _read_file(name: str, options: ReadOptions) -> Parts:
+    file = File(name, sources.read_bytes(name))
+    return with_tried_offers(partial(read_parts, file), options, len(file.raw))
+
+
+def _placed(read: Callable[[], Parts], shown: str, name: str) -> Parts:
+    """Begin any error with the file that it is about."""
+    try:
+        return read()
+    except AdvisorError as error:
+        is_placed = str(error).startswith((f"{name}:", f"{name},"))
+        raise type(error)(str(error) if is_placed else f"{shown}: {error}") from None
+
+
+def _gathered(inputs: Iterable[_Input], *, is_one: bool) -> Recording:
+    frames, tables = [], []
+    stakes = [stake_frame()]
+    decks: dict[str, int] = {}
     shoe_names: list[str] = []
     shoe_files: list[str] = []
-    notes, tables, rounds = {}, [], 0
-    for file in files:
-        shown = "standard input" if file == sources.STDIN else printable(file)
-        try:
-            parts = _read_file(file, options)
-        except AdvisorError as error:
-            is_placed = str(error).startswith((f"{file}:", f"{file},"))
-            raise type(error)(str(error) if is_placed else f"{shown}: {error}") from None
+    notes, rounds, slips = {}, 0, 0
+    for shown, parts in inputs:
         for sheet, shoes in parts.items():
             place = f"{shown} [{printable(sheet)}]" if sheet else shown
             frames.append(shoes.frame.with_columns(pl.col("shoe") + len(shoe_names)))
+            if len(shoes.stakes):
+                moved = pl.col("row") + rounds, pl.col("slip") + slips
+                stakes.append(shoes.stakes.with_columns(*moved))
+                slips += shoes.stakes.select(pl.col("slip").max() + 1).item()
             # One shoe among others is better known by its file or sheet than as "1".
-            is_lone = shoes.names == ["1"] and max(len(files), len(parts)) > 1
+            is_lone = shoes.names == ["1"] and (len(parts) > 1 or not is_one)
             own_name = printable(sheet if len(parts) > 1 else Path(shown).stem)
             shoe_names += [own_name] if is_lone else shoes.names
             shoe_files += [place] * len(shoes.names)
-            notes[place] = list(map(printable, shoes.notes))
+            notes[place] = shoes.notes
+            decks |= {place: shoes.decks} if shoes.decks else {}
             tables += [shoes.table] if shoes.table else []
             rounds += len(shoes.frame)
         if rounds > MAX_ROUNDS:
             raise DataError(f"{shown}: over the limit of {MAX_ROUNDS:,} rounds in all. Read fewer.")
-    frame = pl.concat(frames, rechunk=True)
-    paths = list(map(Path, files))
-    return Recording(frame, unique_names(shoe_names), shoe_files, notes, paths, tables)
-
-
-def _read_file(file: str, options: ReadOptions) -> dict[str, FoundShoes]:
-    """By sheet; a file without sheets has one without a name."""
-    raw = sources.read_bytes(file)
-    if workbooks.is_workbook(raw):
-        return _from_workbook(raw, options)
-    if workbooks.is_parquet(raw):
-        shoes = read_grid(workbooks.read_parquet(raw), options)
-    elif journal.is_journal(raw):
-        shoes = _from_journal(raw, file)
-    else:
-        raw, encoding = sources.as_utf8(raw, options.encoding)
-        shoes = _from_text(raw, options)
-        if shoes and encoding != "utf-8":
-            shoes.notes.insert(0, f"Text in {encoding}.")
-    if shoes is None:
-        raise DataError(_NO_ROUNDS)
-    return {"": shoes}
-
-
-def _from_workbook(raw: bytes, options: ReadOptions) -> dict[str, FoundShoes]:
-    found, sheets = {}, []
-    for sheet, grid in workbooks.read_sheets(raw, options):
-        sheets.append(sheet)
-        try:
-            if grid and (shoes := read_grid(grid, options)):
-                found[sheet] = shoes
-        except AdvisorError as error:
-            raise type(error)(f"sheet {sheet!r}: {error} To read one sheet, use --sheet.") from None
-    found = {sheet: shoes for sheet, shoes in found.items() if not _is_tally(shoes)} or found
-    if not found:
-        raise DataError(_NO_ROUNDS)
-    if others := [repr(sheet) for sheet in sheets if sheet not in found]:
-        note = f"Left out as hidden or without rounds: {', '.join(others)}. --sheet reads one."
-        next(iter(found.values())).notes.append(note)
-    return found
-
-
-def _is_tally(shoes: FoundShoes) -> bool:
-    """Whether a sheet only names each winner once, as a summary of the others does."""
-    frame = shoes.frame
-    once_each = frame["winner"].count() == frame["winner"].drop_nulls().n_unique() == 3
-    return (
-        once_each and (frame["p1"] == NO_CARD).all() and any("Not used" in n for n in shoes.notes)
-    )
-
-
-def _from_journal(raw: bytes, file: str) -> FoundShoes:
-    position = journal.replay(raw, file).tracker.position
-    if not position.earlier + position.rounds:
-        raise DataError("this journal has no finished round yet.")
-    rounds = Rounds.of(position.earlier + position.rounds)
-    names = [str(number + 1) for number in range(rounds.shoe_count)]
-    notes = [f"A live journal, of table {position.table.name}."]
-    return FoundShoes(frame_of(rounds), names, notes, position.table)
-
-
-def _from_json(text: bytes, options: ReadOptions) -> FoundShoes | None:
-    notes: list[str] = []
-    found = read_json(text, options.headings, notes)
-    shoes = read_grid(found, options) if isinstance(found, Grid) else read_lines(found, options)
-    if shoes:
-        shoes.notes[:0] = notes
-    return shoes
-
-
-def _from_text(text: bytes, options: ReadOptions) -> FoundShoes | None:
-    def lines() -> list[Line]:
-        sources.check_size(len(text), _MAX_LINES_BYTES, "lines of winners or cards")
-        return lines_of(text.decode())
-
-    if not text or text.isspace():
-        raise DataError("the file is empty.")
-    if is_json(text):
-        return _from_json(text, options)
-    grid = read_delimited(text, options.headings)
-    return read_grid(grid, options, lines) if grid else read_lines(lines(), options)
+    frame = pl.concat(frames, rechunk=True) if len(frames) > 1 else frames[0]
+    names = unique_names(shoe_names)
+    return Recording(frame, pl.concat(stakes), names, shoe_files, notes, [], tables, decks)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
+from advisor.results.notes import Note
 
 CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")
@@ -17,6 +18,8 @@ OWN_COLUMNS = ("shoe", "round", "player", "banker", "winner", "burn")
 MAX_ROUNDS = 30_000_000
 # Starts the `winner_text` of a row that has more cells than the header.
 SPILT = "extra cell: "
+# A column that follows each round while rows are sorted into shoes, for its stakes to find it by.
+SOURCE_ROW = "source_row"
 
 SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
     "line": pl.Int32,
@@ -27,6 +30,8 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
     "player_total": pl.Int8,
     "banker_total": pl.Int8,
     "winner": pl.Int8,  # as stated: an index into WINNERS
+    "player_pair": pl.Boolean,  # as flagged
+    "banker_pair": pl.Boolean,
     "burn": pl.Categorical(),  # cards seen outside any hand before this round, in our notation
     # Text is kept only where it is at fault: no card, a fourth card, no winner.
     "player_text": pl.Categorical(),
@@ -35,23 +40,51 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
 }
 
 
+# A row a stake. A slip, which is one line of a log, has a row even if it holds no stake.
+STAKES: dict[str, pl.DataType | type[pl.DataType]] = {
+    "slip": pl.Int64,  # rises in the order of play
+    "row": pl.Int64,  # of the round
+    "line": pl.Int32,
+    "bettor": pl.String,
+    "bet": pl.String,  # an id
+    "amount": pl.Int64,  # in hundredths, as are the payout and the balance
+    "unreadable": pl.String,  # the text of a stake that has no `amount`
+    # These three are the slip's, and so the same in all its rows.
+    "payout": pl.Int64,
+    "balance": pl.Int64,
+    "stated_result": pl.Int8,
+}
+
+
+def stake_frame(frame: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Stakes with all their columns, or none."""
+    empty = pl.DataFrame(schema=STAKES)
+    if frame is None:
+        return empty
+    return pl.concat([empty, frame], how="diagonal_relaxed").select(*STAKES).cast(empty.schema)
+
+
 @dataclass
 class FoundShoes:
     """What one file, or one sheet of it, holds."""
 
     frame: pl.DataFrame
     names: list[str]
-    notes: list[str] = field(default_factory=list)  # how it was read
+    notes: list[Note] = field(default_factory=list)  # how it was read
+    stakes: pl.DataFrame = field(default_factory=stake_frame)
+    is_labelled: bool = False  # whether headings or the user said where the results are
     table: Table | None = None  # a journal's
+    decks: int | None = None  # as the file states
 
 
 def conform(frame: pl.DataFrame) -> pl.DataFrame:
-    """Fill in the columns that a layout does not have."""
+    """Fill in the columns that a layout does not have. SOURCE_ROW is kept if it is there."""
+    kept = [SOURCE_ROW] if SOURCE_ROW in frame.columns else []
     return frame.with_columns(
         pl.lit(NO_CARD if name in CARD_COLUMNS else None, dtype).alias(name)
         for name, dtype in SCHEMA.items()
         if name not in frame.columns
-    ).select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
+    ).select(*(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items()), *kept)
 
 
 def card_matrix(frame: pl.DataFrame) -> NDArray[np.uint8]:

@@ -36,7 +36,7 @@ class Step(Enum):
     BEAD_PLATES = "Bead plates, read down the columns; each block of six rows is a shoe."
     STREAM = "A stream of cards in dealing order."
     STREAM_WITHOUT_BURN = "Each line is one whole round, so there is no burn."
-    STREAM_SHOES = "Read as {shoes}."
+    STREAM_SHOES = "Read as {shoes}; --shoe-per can say otherwise."
     CARDS_LEFT_OVER = "Left over after the last whole round: {cards}."
 
     CARD_ORDER = "Order of the cards: {order}."
@@ -59,6 +59,7 @@ class Step(Enum):
     ROUNDS_RENUMBERED = "The round column is no count of rounds, so they are numbered in order."
     SHOES_TOLD_APART = "Shoes are told apart by {signs}."
     ONE_SHOE = "Nothing marks a new shoe, so a file or sheet is one shoe."
+    ONE_SHOE_ID = "All the rounds have one shoe id."
     BLANKS_END_SHOES = "If the blank lines mean nothing, use --shoe-per file."
     SHOE_OF_ONE_ROUND = "Line {line} makes a shoe of one round: is its id mistyped?"
     SHOE_TOO_LONG = "That is more rounds than a shoe holds: add a shoe column to tell them apart."
@@ -84,6 +85,7 @@ class LeftOut(Note):
     what: str  # one of them, as in "comment"
     count: int
     first_line: int
+    is_unexplained: bool = False  # as a title is, which may be a header or a round not understood
 
     def __str__(self) -> str:
         where = "line" if self.count == 1 else "the first on line"
@@ -103,7 +105,7 @@ class ColumnsUsed(Note):
             name = role.replace("_", " ")
             is_plain = title.lower().replace("_", " ") == repr(name)
             parts.append(name if is_plain else f"{name} = {title}")
-        more = "…" if len(self.unused) > 8 else ""
+        more = f" and {len(self.unused) - 8} more" if len(self.unused) > 8 else ""
         rest = f" Not used: {', '.join(self.unused[:8])}{more}." if self.unused else ""
         return printable(f"A row a round: {', '.join(parts)}.{rest}")
 
@@ -118,6 +120,14 @@ class StakesNotRead(Note):
     def __str__(self) -> str:
         remedy = f" Say which with {' or '.join(self.remedies)}." if self.remedies else ""
         return printable(f"The stakes are not read: {self.cause}.{remedy}")
+
+
+@dataclass(frozen=True)
+class StakesWithoutResult(Note):
+    stakes: int
+
+    def __str__(self) -> str:
+        return f"Left out: {counted(self.stakes, 'stake')} on missed or unfinished rounds."
 
 
 @dataclass(frozen=True)

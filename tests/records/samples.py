@@ -5,10 +5,9 @@ from pathlib import Path
 
 import xlsxwriter
 
-from advisor.cli.options import TableOptions
-from advisor.cli.reading import FileOptions, read_and_check
+from advisor import load_table, read_shoes
 from advisor.game.cards import CARDS, NO_CARD
-from advisor.records.checks.problems import describe
+from advisor.settings import spelt_as_options
 
 # shoe, round, Player's cards, Banker's, their totals, the winner
 ROUNDS = [
@@ -75,15 +74,21 @@ def workbook(name="book.xlsx", hidden=(), **sheets):
     return name
 
 
+def journal(*items, table="standard", name="night.jsonl"):
+    header = {"format": "baccarat-advisor journal", "version": 2}
+    lines = [header | {"table": load_table(table).document}, *({"entry": each} for each in items)]
+    return write("".join(json.dumps(line) + "\n" for line in lines), name)
+
+
 class Read:
     """What the product makes of some files."""
 
-    def __init__(self, *files, decks=None, **options):
-        self.checked, _ = read_and_check(files, FileOptions(**options), TableOptions(decks=decks))
-        recording = self.checked.recording
-        self.frame, self.names = recording.frame, recording.shoe_names
-        self.notes = " ".join(note for notes in recording.notes.values() for note in notes)
-        self.problems = list(describe(self.checked, self.checked.problems))
+    def __init__(self, *files, **options):
+        with spelt_as_options():
+            self.shoes = read_shoes(files, **options)
+        self.checked, self.problems = self.shoes.checked, list(self.shoes.problems)
+        self.frame, self.names = self.checked.recording.frame, self.checked.recording.shoe_names
+        self.notes = " ".join(str(note) for notes in self.shoes.read_as.values() for note in notes)
         self.faults = [(problem.kind, problem.line) for problem in self.problems]
 
     @property

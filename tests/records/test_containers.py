@@ -7,11 +7,18 @@ import pytest
 import xlsxwriter
 
 from advisor.errors import DataError, UsageError
-from advisor.game.entries import parse_entry
 from advisor.records.containers import sources
-from advisor.records.journal import Journal
-from advisor.tables.load import load_table
-from tests.records.samples import HANDS, OWN, ROUNDS, TWO_SHOES, Read, read, workbook, write
+from tests.records.samples import (
+    HANDS,
+    OWN,
+    ROUNDS,
+    TWO_SHOES,
+    Read,
+    journal,
+    read,
+    workbook,
+    write,
+)
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
@@ -104,11 +111,7 @@ def test_standard_input(monkeypatch):
 
 
 def test_a_journal():
-    journal = Journal(Path("night.jsonl"))
-    journal.begin(load_table("ez"))
-    for entry in ["burn 4", *"9KK8", "missed", *"2232K", "new", *"4542", "7"]:
-        journal.record(parse_entry(entry))
-    journal.close()
+    journal("burn 4", *"9KK8", "missed", *"2232K", "new", *"4542", "7", table="ez")
     found = Read("night.jsonl")
     assert (found.winners, found.hands) == ("PP P", [HANDS[0], HANDS[1], HANDS[5]])
     assert found.frame.select("number", "burn").rows() == [(1, "4"), (3, None), (1, None)]

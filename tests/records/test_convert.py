@@ -84,7 +84,7 @@ def all_that_is_used(found):
     arrays = checked.cards, checked.result, checked.winners, checked.shown_before
     return {
         "names": found.names,
-        "counts": checked.counts(),
+        "counts": checked.rounds_with_cards,
         "places": found.frame.select("shoe", "number", "burn").rows(),
         "arrays": [array.tolist() for array in arrays],
         "errors": checked.errors.rows(),

@@ -29,7 +29,7 @@ def deal_by_hand(cards, burn, cut):
 
 
 def as_lists(rounds):
-    return {field.name: getattr(rounds, field.name).tolist() for field in fields(rounds)}
+    return {f.name: np.asarray(getattr(rounds, f.name)).tolist() for f in fields(rounds)}
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_shoe_depends_only_on_the_seed_and_its_number():
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_a_simulated_file_reads_back_as_the_rounds_dealt(baccarat, monkeypatch, ending):
-    monkeypatch.setattr("advisor.cli.simulate._SHOES_AT_ONCE", 3)
+    monkeypatch.setattr("advisor.api.shoes._SHOES_A_FRAME", 3)
     name = f"dealt.{ending}"
     result = baccarat("simulate", "--shoes", 7, "--seed", 9, "--cut", 20, "-o", name, "--json")
     dealt = deal(load_table("standard", cut_card=20), 9, 0, 7)

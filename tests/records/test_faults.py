@@ -7,6 +7,7 @@ from advisor.errors import DataError
 from advisor.game.cards import CODE_OF, NO_CARD, Card
 from advisor.records.judge import judge
 from advisor.records.playable import playable
+from advisor.results.reading_notes import SkippedForErrors
 from tests import oracle
 from tests.records.samples import OWN, read, write
 
@@ -91,7 +92,9 @@ def test_warnings_stop_nothing(baccarat):
 
 
 def test_a_copied_shoe_is_a_duplicate_and_a_reordered_one_is_not():
-    assert read("BP" * 25 + "\n" + "PB" * 25 + "\n" + "BP" * 25).faults == [("duplicate", 3)]
+    assert read(
+        "\n".join(5 * each for each in ("BPBPTBBPPB", "BPPBBTPBPB", "BPBPTBBPPB"))
+    ).faults == [("duplicate", 3)]
 
 
 def test_thousands_of_faults_fit_a_screen(baccarat):
@@ -114,7 +117,7 @@ FAULTY = OWN.replace("2 3 K,2 2,player", "2 3,2 2,player")
 
 
 def test_faulty_data_is_refused_by_default():
-    with pytest.raises(DataError, match=r"line 3, shoe 1, round 2: .*--on-problem"):
+    with pytest.raises(DataError, match=r"line 3, shoe 1, round 2: .*on_problem=.skip-round"):
         playable(read(FAULTY).checked, "fail")
 
 
@@ -122,7 +125,7 @@ def test_skipping_a_round_keeps_the_places_of_the_rest():
     found = playable(read(FAULTY).checked, "skip-round")
     assert found.rounds.number.tolist() == [1, 3, 1, 2, 3]
     assert (found.skipped_rounds, found.skipped_shoes) == (1, 0)
-    assert "1 drawing_rule" in found.notes[0]
+    assert found.notes == (SkippedForErrors(1, {"drawing_rule": 1}),)
 
 
 def test_skipping_a_shoe():

@@ -28,6 +28,6 @@ def test_rounds_after_a_total_are_kept(baccarat):
 
 
 def test_a_backtest_says_when_shoes_run_together(baccarat):
-    Path("s.csv").write_text("Result\n" + "B\nP\nP\n" * 50)
+    Path("s.csv").write_text("Result\n" + "B\nP\nP\nB\nT\nB\nP\nB\nB\nP\n" * 15)
     notes = baccarat("backtest", "s.csv", "--strategy", "flat", "--json").json["notes"]
     assert "One shoe has 150 rounds" in notes[0]

@@ -186,7 +186,7 @@ def test_a_burn_is_seen_once_before_its_shoe(text, burns):
         (rows("{code}"), "--codes", {"codes": "0=B,1=P,2=T"}, "BBPTPB"),
         ("shoe,who,what\n1,B,P\n1,P,P\n", "--column winner", {"column": ["winner=what"]}, "PP"),
         ("winner,result\nB,P\nP,P\n", "--column winner", {"column": ["winner=1"]}, "BP"),
-        ("shoe,bet\n1,B\n1,P\n", "--column winner=2", {"column": ["winner=bet"]}, "BP"),
+        ("shoe,bet\n1,B\n1,P\n", "--column winner=bet", {"column": ["winner=bet"]}, "BP"),
         ("round,winner\n3,B\n2,P\n1,P\n", "--order", {"order": "newest-first"}, "PPB"),
         ("time,winner\n10:03,B\n10:02,P\n10:01,P\n", "--order", {"order": "oldest-first"}, "BPP"),
         ("shoe,winner\n3,B\n2,P\n2,T\n1,P\n", "--order", {"order": "newest-first"}, "P TP B"),
@@ -226,7 +226,7 @@ def test_the_users_columns_and_boundaries_win():
         ("9 K,K Z,\n2 3 K,2 2,P\n7 Q,A 3 5,B", "?PB", [("bad_card", 1)]),
         ("winner\nB\nbnaker\nP\n", "B?P", [("no_result", 3)]),
         ("B\nbnaker\nP\n", "B?P", [("no_result", 2)]),
-        ("shoe,player,banker\n1,9,8\n1,12,3\n1,4,4\n", "P?T", [("no_result", 3)]),
+        ("player,banker\n9,8\n12,3\n" + "4,5\n" * 10, "P?" + "B" * 10, [("no_result", 3)]),
     ],
 )
 def test_a_broken_row_is_a_fault_and_not_dropped(text, winners, faults):

@@ -253,7 +253,11 @@ def test_the_function_and_the_command_agree(baccarat, capsys):
     result = advisor.run_study(shoes, "Dragon7", tags=DRAGON, ramp=[4, 6])
     assert capsys.readouterr() == ("", "")
     words = "study dragon7 --shoes 30 --seed 2 --tags 0,0,0,-1,-1,-1,-1,2,2,0 --ramp 4-6 --json"
-    assert result.to_json() == baccarat(*words.split()).json == json.loads(json.dumps(result.to_json()))
+    assert (
+        result.to_json()
+        == baccarat(*words.split()).json
+        == json.loads(json.dumps(result.to_json()))
+    )
     summary = result.summary.rows_by_key("play", named=True, unique=True)
     assert summary["count"]["units_per_shoe_error"] == result.count.standard_error
     assert summary["perfect"]["net_profit_per_shoe"] == result.net.perfect.profit_per_shoe

@@ -12,7 +12,10 @@ SHOES, SEED, SEATS = 60, 11, 2
 MAXIMUMS = {"tie": 500, "dragon7": 100, "panda8": 100, "lucky6": 200}
 MAXIMUMS |= {"player_pair": 200, "banker_pair": 200}
 # House edges as published, and ordinary stakes a round.
-EDGES, ACTION = {"banker": 0.010183, "dragon7": 0.076113}, ["banker=3000", "dragon7=2x10,dragon7=80"]
+EDGES, ACTION = (
+    {"banker": 0.010183, "dragon7": 0.076113},
+    ["banker=3000", "dragon7=2x10,dragon7=80"],
+)
 
 
 def floor(**maximums):

@@ -8,16 +8,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from advisor.game.cards import CARDS, CODE_OF, NO_CARD, SOME_TEN, parse_cards
+from advisor.game.cards import CARDS, CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, parse_cards
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
-from advisor.game.rules import WINNERS
+from advisor.game.rules import WINNERS, Winner
+from advisor.records.checks.plausibility import implausible_counts
 from advisor.records.containers.column import LONGEST_HAND_TEXT
 from advisor.records.judge import Flags, Judged, judge
 from advisor.records.read import Recording
 from advisor.records.schema import SIDES, card_matrix
 from advisor.records.words.spellings import BAD_CARD, read_hand
+from advisor.results.faults import WARNINGS, Implausible
+from advisor.results.reading_notes import DecksDiffer
 
-WARNINGS = ("duplicate", "missing_round")
 NO_RESULT = -1
 
 # Two shoes this long with the same winners are no coincidence.
@@ -46,8 +48,10 @@ class Checked:
     cards: NDArray[np.uint8]
     judged: Judged
     result: NDArray[np.int16]  # the most that is known, as Rounds has it, or NO_RESULT
+    winners: NDArray[np.int8]  # as recorded: the stated one where there is one; or NO_RESULT
     shown_before: NDArray[np.int64]
     shown_card: NDArray[np.uint8]
+    implausible: tuple[Implausible, ...]
     problems: pl.DataFrame  # row, kind and a number whose meaning goes with the kind
 
     @property
@@ -55,24 +59,25 @@ class Checked:
         return self.problems.filter(~pl.col("kind").is_in(WARNINGS))
 
     @property
-    def winners(self) -> NDArray[np.int8]:
-        """As recorded: the stated winner where there is one. NO_RESULT where none is known."""
-        stated = self.recording.frame["winner"].fill_null(NO_RESULT).to_numpy()
-        known = np.where(self.result == NO_RESULT, NO_RESULT, WINNER_OF_RESULT[self.result])
-        return np.where(stated == NO_RESULT, known, stated).astype(np.int8)
+    def decks_differing(self) -> list[DecksDiffer]:
+        """One note for each number of decks that a file states and the table does not have."""
+        files = {decks: file for file, decks in reversed(self.recording.decks.items())}
+        return [DecksDiffer(file, n, self.decks) for n, file in files.items() if n != self.decks]
 
     def counts(self) -> dict[str, int]:
-        frame, winners = self.recording.frame, self.winners
+        return {"rounds_with_cards": self.rounds_with_cards}
+
+    def wins_of(self, winner: Winner) -> int:
+        return int(np.count_nonzero(self.winners == WINNERS.index(winner)))
+
+    @property
+    def rounds_with_cards(self) -> int:
+        frame = self.recording.frame
         held = [
             (self.cards[:, 3 * at] != NO_CARD) | frame[f"{side}_text"].is_not_null().to_numpy()
             for at, side in enumerate(SIDES)
         ]
-        return {
-            "shoes": len(self.recording.shoe_names),
-            "rounds": len(frame),
-            **{name: int((winners == index).sum()) for index, name in enumerate(WINNERS)},
-            "rounds_with_cards": int((held[0] & held[1]).sum()),
-        }
+        return int((held[0] & held[1]).sum())
 
 
 def check(recording: Recording, decks: int) -> Checked:
@@ -106,10 +111,47 @@ def check(recording: Recording, decks: int) -> Checked:
     parts = [_problems(kind, np.flatnonzero(flags)) for kind, flags in faults.items()]
     overfull = _overfull(frame["shoe"].to_numpy(), cards, shown_before, shown_card, decks)
     parts.append(_problems("too_many_cards", *np.array(list(overfull), np.int64).reshape(-1, 2).T))
-    problems = pl.concat([*parts, *_warnings(frame, result)]).sort("row", maintain_order=True)
+    winners = _as_recorded(stated, result)
+    unreadable_stakes = recording.stakes["unreadable"].is_not_null().arg_true()
+    parts += [
+        *_warnings(frame, result),
+        *(
+            _problems("pair_mismatch", *_against_flags(frame, cards, at))
+            for at in range(len(SIDES))
+        ),
+        _problems(
+            "bad_stake", recording.stakes["row"].gather(unreadable_stakes), unreadable_stakes
+        ),
+    ]
+    implausible = implausible_counts(recording, winners)
+    parts.append(_problems("implausible", [row for row, _ in implausible], range(len(implausible))))
     return Checked(
-        recording, decks, cards, judged, result.astype(np.int16), shown_before, shown_card, problems
+        recording,
+        decks,
+        cards,
+        judged,
+        result.astype(np.int16),
+        winners,
+        shown_before,
+        shown_card,
+        tuple(fault for _, fault in implausible),
+        pl.concat(parts).sort("row", maintain_order=True),
     )
+
+
+def _as_recorded(stated: NDArray[Any], result: NDArray[Any]) -> NDArray[np.int8]:
+    known = np.where(result == NO_RESULT, np.int8(NO_RESULT), WINNER_OF_RESULT[result])
+    return np.where(stated == NO_RESULT, known, stated).astype(np.int8)
+
+
+def _against_flags(frame: pl.DataFrame, cards: NDArray[np.uint8], side: int) -> tuple[Any, Any]:
+    """The rows where this side's pair flag contradicts its cards, and the side for each."""
+    flags = frame[f"{SIDES[side]}_pair"]
+    rows = flags.is_not_null().arg_true().to_numpy()
+    first, second = RANK_OF_CODE[cards[rows, 3 * side : 3 * side + 2]].T
+    are_known = (first != SOME_TEN) & (second != SOME_TEN)
+    rows = rows[are_known & ((first == second) != flags.drop_nulls().to_numpy())]
+    return rows, np.full(len(rows), side)
 
 
 def _problems(kind: str, rows: Any, detail: Any = None) -> pl.DataFrame:

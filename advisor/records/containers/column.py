@@ -42,6 +42,10 @@ class Column:
         texts, place = self._coded
         return np.array([reader(text) for text in texts.to_list()], dtype).take(place, axis=0)
 
+    @property
+    def distinct(self) -> list[str]:
+        return self._coded[0].to_list()
+
     def mapped(self, rewrite: Callable[[str], str | None]) -> pl.Series:
         texts, place = self._coded
         return pl.Series([rewrite(text) for text in texts], dtype=pl.Categorical).gather(place)

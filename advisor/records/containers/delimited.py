@@ -14,6 +14,9 @@ from advisor.errors import DataError
 from advisor.records.containers.grid import MAX_COLUMNS, Grid, check_shape, headed
 from advisor.records.containers.header_row import ROWS_TO_FIND_HEADER, find_header
 from advisor.records.words.lines import is_comment
+from advisor.records.words.spellings import read_winner
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 Bytes = NDArray[np.uint8]
 
@@ -47,7 +50,9 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
     check_shape(text.count(b"\n"), width)
     if separator == " ":
         text = re.sub(rb"(?m)^ +|(?<= ) +", b"", text)
-    notes = [f"Cells are separated by {_NAMES[separator]}." if width > 1 else "One column."]
+    notes: list[Note] = [
+        Step.SEPARATOR(separator=_NAMES[separator]) if width > 1 else Step.ONE_COLUMN()
+    ]
     # One spare column takes all that a row has beyond the others.
     schema = {
         f"c{index}": pl.String() if dialect.is_all_different(index) else pl.Categorical()
@@ -63,7 +68,8 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
         quote_char=None,
         schema=schema,
     )
-    return headed(cells.with_columns(line=pl.Series(lines, dtype=pl.Int32)), chosen, notes)
+    cells = cells.with_columns(line=pl.Series(lines, dtype=pl.Int32))
+    return headed(cells, chosen, notes, are_words=separator == " ")
 
 
 def _parts_hands_with_a_sign(start: bytes) -> bool:
@@ -85,7 +91,7 @@ def _sniff(start: str, chosen: Sequence[str]) -> _Dialect:
         header = find_header(rows, chosen)
         data = [row for row in rows[header.row + 1 :] if row and not is_comment(row[0])]
         widths = Counter(len(row) for row in data if len(row) > 1)
-        splits = widths.total() * 2 >= len(data) > 0
+        splits = widths.total() * 2 >= len(data) > 0 and not (separator == " " and _are_said(data))
         usual = widths.most_common(1)[0][0] if splits else 1
         # Spaces also part the words of a title and the cards of a hand.
         is_prose = separator == " " and (not splits or usual > len(header.headings))
@@ -94,6 +100,14 @@ def _sniff(start: str, chosen: Sequence[str]) -> _Dialect:
         rank = (score, splits, separator == "," and not splits)
         ranked.append((rank, _Dialect(separator, width, score > 0, data)))
     return max(ranked, key=lambda each: each[0])[1]
+
+
+def _are_said(rows: list[list[str]]) -> bool:
+    """Whether each row is just a winner in a few words, as in "It is a tie!"."""
+    said = [" ".join(row) for row in rows]
+    return sum(
+        read_winner(text) is not None and not re.search(r"^\W*\d|[,;|\t]", text) for text in said
+    ) > 0.8 * len(rows)
 
 
 def _mark_plain_cells(
@@ -111,7 +125,7 @@ def _mark_plain_cells(
 
 
 def _mark_cells(
-    text: bytes, separator: int, width: int, notes: list[str]
+    text: bytes, separator: int, width: int, notes: list[Note]
 ) -> tuple[bytes, NDArray[np.intp]]:
     """The text with one unmistakable byte between cells and one line a row; each row's line."""
     data = np.frombuffer(bytearray(text), np.uint8)
@@ -155,7 +169,7 @@ def _check_line_breaks(
     line_ends: NDArray[np.intp],
     ends_row: NDArray[np.bool_],
     separator: int,
-) -> str:
+) -> Note:
     """Refuse a stray quote, which would swallow the rows up to the next. Else, say what spans."""
     closing = np.searchsorted(quotes, line_ends[~ends_row])
     after = data.take(quotes.take(closing, mode="clip") + 1)
@@ -166,7 +180,7 @@ def _check_line_breaks(
             f"a quote opens on line {line} and does not close. Mend it, or if the file is cut "
             "short, export it again."
         )
-    return f"Quoted cells run over several lines, the first from line {line}."
+    return Step.CELLS_SPAN_LINES(line=int(line))
 
 
 def _quotes_that_count(data: Bytes, separator: int) -> NDArray[np.int32]:

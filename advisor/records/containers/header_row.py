@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from advisor.records.words.column_roles import role_of
+from advisor.records.words.column_roles import FORECAST, role_of
+from advisor.records.words.lines import is_comment
 from advisor.records.words.spellings import is_cards, is_marker, read_winner
+from advisor.records.words.stake_words import stake_roles_of
+from advisor.records.words.winner_runs import is_run
 
 ROWS_TO_FIND_HEADER = 60
 SHOE_HEADING = re.compile(r"(?i)\s*shoe[\W_]*\d+\s*")
@@ -41,6 +44,30 @@ def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
     return best
 
 
+def unknown_header(rows: Sequence[Row]) -> Header:
+    """A row of words, one over each cell of the first data, is a header though we know none."""
+    above = Header()
+    for at, row in enumerate(rows[:ROWS_TO_FIND_HEADER]):
+        cells = [(cell or "").strip() for cell in row]
+        filled = {place for place, cell in enumerate(cells) if cell}
+        if not filled or is_comment(cells[min(filled)]):
+            continue
+        if all(_is_word(cells[place]) for place in filled):
+            above = Header(at, cells, 1)
+            continue
+        named = {place for place, heading in enumerate(above.headings) if heading}
+        if len(named) == 1:  # a title, unless it warns that these are no winners
+            warns = re.search(FORECAST, "".join(above.headings).lower())
+            return above if named == filled and warns and _is_result("".join(cells)) else Header()
+        return above if len(named & filled) > 1 and filled - {0} <= named else Header()
+    return Header()
+
+
+def _is_word(cell: str) -> bool:
+    is_data = _is_data(cell) or _is_result(cell) or is_marker(cell) or is_run(cell, {})
+    return not is_data and not cell[0].isdigit()
+
+
 def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     """How many things this row names. A row of results, such as "Banker, Player", names none."""
     cells = [cell.strip() for cell in row if cell and cell.strip()]
@@ -48,7 +75,12 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
         return 2
     if len(cells) == 1 and is_marker(cells[0]) and role_of(cells[0]) != "shoe":
         return 0
-    roles = {role for cell in cells if (role := role_of(cell)) and role != "wager"}
+    roles = {role for cell in cells if (role := role_of(cell)) and role not in ("wager", "decks")}
+    about_stakes = [
+        cell for cell in cells if stake_roles_of(cell) and role_of(cell) in (None, "wager")
+    ]
+    if len(about_stakes) > 1:
+        roles.update(about_stakes)
     if named := sum(cell.lower() in chosen for cell in cells):
         return len(roles) + named
     results = [cell for cell in cells if _is_result(cell)]

@@ -1,27 +1,20 @@
-"""From the names on a command line to bytes and text."""
+"""From the names on a command line to bytes."""
 
-import codecs
 import glob
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from advisor.errors import DataError, UsageError
-from advisor.records.options import AmbiguousFileError
 
 STDIN = "-"
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 50_000
 _SUFFIXES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".log", ".dat", ".json", ".jsonl", ".ndjson"}
-_SUFFIXES |= {".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_SUFFIXES |= {".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sqlite", ".sqlite3"}
+SQLITE_START = b"SQLite format 3\0"
 
 
 def expand(names: Sequence[str]) -> list[str]:
@@ -38,7 +31,7 @@ def expand(names: Sequence[str]) -> list[str]:
 def _files(name: str) -> list[str]:
     path = Path(name)
     if name and path.is_dir():
-        inside = (each for each in path.rglob("*") if each.suffix.lower() in _SUFFIXES)
+        inside = (each for each in path.rglob("*") if _may_hold_shoes(each))
         files = [
             str(each)
             for each in inside
@@ -55,6 +48,13 @@ def _files(name: str) -> list[str]:
     return sorted(
         files, key=lambda file: re.sub(r"\d+", lambda run: run[0].zfill(20), file.lower())
     )
+
+
+def _may_hold_shoes(path: Path) -> bool:
+    if path.suffix.lower() == ".db":  # Windows leaves files of another kind with this ending
+        with suppress(OSError), path.open("rb") as file:
+            return file.read(len(SQLITE_START)) == SQLITE_START
+    return path.suffix.lower() in _SUFFIXES
 
 
 def read_bytes(name: str) -> bytes:
@@ -80,43 +80,6 @@ def check_size(size: int, most: int, what: str) -> None:
         )
 
 
-def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8 with plain line ends, and the encoding it was in."""
-    marked = next((name for bom, name in _BOMS if raw.startswith(bom)), None)
-    encoding = marked or encoding or _unmarked_utf16(raw[:4096]) or "utf-8"
-    if encoding != "utf-8" or not raw.isascii():
-        try:
-            raw = raw.decode(encoding).encode().replace(codecs.BOM_UTF8, b"")
-        except UnicodeError as error:
-            _refuse_binary(raw if "utf-16" not in encoding else b"")
-            at = getattr(error, "start", 0)
-            line = raw.count(b"\n", 0, at) + 1
-            if marked or (at >= len(raw) - 3 and "end of data" in str(error)):
-                raise DataError(
-                    f"line {line} is cut short or damaged. Export the file again."
-                ) from None
-            raise AmbiguousFileError(
-                f"line {line} is not {encoding} text. Name its encoding with --encoding, such as "
-                "cp1252 (Western), gbk, big5, cp932 (Japanese) or cp949 (Korean); "
-                "or save it as UTF-8."
-            ) from None
-    _refuse_binary(raw)
-    if b"\r" in raw:
-        raw = raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw.translate(None, b"\x00\x1a\x1f"), encoding
-
-
-def _unmarked_utf16(start: bytes) -> str | None:
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 5 and min(even, odd) < len(start) / 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _refuse_binary(raw: bytes) -> None:
-    start = raw[:8192]
-    if start.startswith((b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")):
-        raise DataError("this file is compressed. Unpack it first.")
-    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", start))
-    if controls > 2 + len(start) / 25 or start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
-        raise DataError("this is a binary file, not shoes. Give CSV, text, JSON, Excel or Parquet.")
+def damaged(kind: str, advice: str = "") -> DataError:
+    cause = f"cannot be read as {kind}: it is damaged, cut short or protected."
+    return DataError(f"{cause} Export it again. {advice}".strip())

@@ -1,15 +1,19 @@
 """The layout of a bead plate: six rows a shoe, filled down the columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, zip_longest
 
 from advisor.errors import UsageError
 from advisor.game.roads import ROWS
-from advisor.records.layouts.winner_lists import read_sequences
-from advisor.records.options import AmbiguousFileError, ReadOptions
+from advisor.records.doubts import Doubt, Offer
+from advisor.records.layouts.winner_lists import read_winner_lists
+from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.words.lines import Line, tokens_of
 from advisor.records.words.spellings import read_winner
+from advisor.results.reading_notes import Step
+from advisor.settings import setting
 
 
 def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
@@ -28,7 +32,7 @@ def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes 
             if asked:
                 place = f"line {plates[-1][0].number}"
                 raise UsageError(
-                    f"{place} starts no bead plate of six even rows. Leave out --order."
+                    f"{place} starts no bead plate of six even rows. Leave out {setting('order')}."
                 )
             return None
         if not asked and widths[0] < 3:
@@ -36,15 +40,17 @@ def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes 
     if not plates:
         return None
     if not asked:
-        raise AmbiguousFileError(
-            f"the six even rows from line {plates[0][0].number} may be a bead plate. Use --order "
-            "down-columns if so, or --order oldest-first if they run left to right."
+        raise Doubt(
+            f"the six even rows from line {plates[0][0].number} may be a bead plate.",
+            [
+                Offer("order", "down-columns", "if so"),
+                Offer("order", "oldest-first", "if they run left to right"),
+            ],
         )
-    shoes = read_sequences(
-        [_as_one_line(plate) for plate in plates], ReadOptions(options.decks, codes=options.codes)
-    )
+    as_lines = replace(options, order=None, shoe_per="line")
+    shoes = read_winner_lists([_as_one_line(plate) for plate in plates], as_lines)
     if shoes:
-        shoes.notes = ["Bead plates, read down the columns; each block of six rows is a shoe."]
+        shoes.notes = [Step.BEAD_PLATES()]
     return shoes
 
 

@@ -11,15 +11,28 @@ from numpy.typing import NDArray
 
 from advisor.errors import DataError
 from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
-from advisor.game.rules import ROUND_CARDS, Round, cards_burnt
-from advisor.records.dealer import CARDS_USED, hands_at, outcome_from_each_card
+from advisor.game.rules import CARDS_USED, ROUND_CARDS, Round, cards_burnt
+from advisor.records.dealer import hands_at, outcome_from_each_card
+from advisor.records.doubts import Doubt, Offer
+from advisor.records.layouts.no_rounds import refuse_numbered_cards
 from advisor.records.layouts.shoe_ends.split import shoes_as_marked
 from advisor.records.layouts.tens import pool_tens
-from advisor.records.options import AmbiguousFileError, ReadOptions
+from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_columns
-from advisor.records.words.lines import Line, left_out, split_label, tokens_of, without_comments
+from advisor.records.words.lines import (
+    Line,
+    split_label,
+    titles_left_out,
+    tokens_of,
+    without_comments,
+)
 from advisor.records.words.spellings import BAD_CARD, is_marker, read_card, read_hand
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
+from advisor.settings import setting
 from advisor.text import counted, quoted
+
+_FEWEST_TO_COUNT_TENS = 100
 
 
 class _Cards(NamedTuple):
@@ -37,12 +50,16 @@ class _Start(NamedTuple):
 
 def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
     """None if the lines are not mostly cards."""
-    notes = ["A stream of cards in dealing order."]
+    notes: list[Note] = [Step.STREAM()]
     if not (blocks := _blocks(without_comments(lines, notes), notes)):
         return None
     if options.order == "newest-first":
-        raise DataError("a stream of cards is read only in dealing order. Leave out --order.")
+        raise DataError(
+            f"a stream of cards is read only in dealing order. Leave out {setting('order')}."
+        )
     rows = [row for block in blocks for row in block]
+    if options.burn is None and not _has_its_tens(rows):
+        return None
     burn = _burn(rows, options, notes)
     cards = np.array([code for row in rows for code in row.codes] + [NO_CARD] * 6, np.uint8)
     line_of_card = np.repeat([row.line.number for row in rows], [len(row.codes) for row in rows])
@@ -61,21 +78,30 @@ def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | Non
     )
     shoes = shoes_as_marked(frame, names, options, notes)
     if options.shoe_per is None and len(rows) > 1:
-        notes.append(f"Read as {counted(len(shoes.names), 'shoe')}; --shoe-per can say otherwise.")
+        notes.append(Step.STREAM_SHOES(shoes=counted(len(shoes.names), "shoe")))
     return shoes
 
 
-def _burn(rows: list[_Cards], options: ReadOptions, notes: list[str]) -> str | int:
+def _burn(rows: list[_Cards], options: ReadOptions, notes: list[Note]) -> str | int:
     if options.burn is not None:
         return options.burn
     if len(rows) > 2 and all(_is_one_round(row.codes) for row in rows):
-        notes.append("Each line is one whole round, so there is no burn.")
+        notes.append(Step.STREAM_WITHOUT_BURN())
         return 0
-    raise AmbiguousFileError(
-        "this is a stream of cards, and nothing says whether it starts with the burn. Use "
-        "--burn shown if the first card sets the burn and the burnt cards follow it, or "
-        "--burn none if the first card is Player's."
+    raise Doubt(
+        "this is a stream of cards, and nothing says whether it starts with the burn.",
+        [
+            Offer("burn", "shown", "if the first card sets the burn and the burnt cards follow it"),
+            Offer("burn", "none", "if the first card is Player's"),
+        ],
+        otherwise="It is too short for a round.",
     )
+
+
+def _has_its_tens(rows: list[_Cards]) -> bool:
+    """Four cards in 13 count nothing. Small numbers that lack those are totals, or stakes."""
+    codes = [code for row in rows[:1000] for code in row.codes]
+    return len(codes) < _FEWEST_TO_COUNT_TENS or 0.14 < (VALUE_OF_CODE[codes] == 0).mean() < 0.55
 
 
 def _is_one_round(codes: list[int]) -> bool:
@@ -89,7 +115,7 @@ def _deal(
     sizes: Sequence[int],
     burn: str | int,
     options: ReadOptions,
-    notes: list[str],
+    notes: list[Note],
 ) -> list[_Start]:
     """`used` is the number of cards in a round that would start at each place."""
     starts, first, left_over = [], 0, 0
@@ -106,14 +132,18 @@ def _deal(
     if not starts:
         raise DataError("the stream has too few cards for one whole round.")
     if left_over:
-        notes.append(f"Left over after the last whole round: {counted(left_over, 'card')}.")
+        notes.append(Step.CARDS_LEFT_OVER(cards=counted(left_over, "card")))
     return starts
 
 
-def _blocks(lines: Sequence[Line], notes: list[str]) -> list[list[_Cards]]:
+def _blocks(lines: Sequence[Line], notes: list[Note]) -> list[list[_Cards]]:
     """The lines of cards between blank lines and markers. Empty if most is not cards."""
     read = cache(read_hand)
-    rows = [_Cards(line, [] if is_marker(line.text) else read(line.text)) for line in _named(lines)]
+    lines_of_cards = _named(lines)
+    refuse_numbered_cards(line.text[:2000] for line in lines_of_cards[:200])
+    rows = [
+        _Cards(line, [] if is_marker(line.text) else read(line.text)) for line in lines_of_cards
+    ]
     bad, total = sum(r.codes.count(BAD_CARD) for r in rows), sum(len(r.codes) for r in rows)
     words = [word for line in lines[:200] for word in tokens_of(line.text[:200])]
     figures = sum(bool(re.fullmatch("1[4-9]|[2-9][0-9]", word)) for word in words)
@@ -136,7 +166,7 @@ def _blocks(lines: Sequence[Line], notes: list[str]) -> list[list[_Cards]]:
                 f"line {row.line.number}: {quoted(word)} is not a card. Every later round depends "
                 "on it, so mend it in the file."
             )
-    notes += left_out("title line", titles)
+    notes += titles_left_out(titles)
     return [block for block in blocks if block]
 
 

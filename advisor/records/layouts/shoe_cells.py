@@ -11,11 +11,13 @@ from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import Line, tokens_of
 from advisor.records.words.spellings import is_cards, read_winner
 from advisor.records.words.winner_runs import is_run
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 _CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
 
 
-def shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] | None:
+def shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], Note] | None:
     """A line for each shoe, and a note of where they were. None if the table is not so."""
     if not grid.has_header or grid.cells.is_empty():
         return None
@@ -26,7 +28,7 @@ def shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] |
             Line(first, ",".join(cell or "" for cell in grid.columns[at].series), grid.headings[at])
             for at in by_shoe
         ]
-        return lines, "Each column is a shoe."
+        return lines, Step.SHOE_A_COLUMN()
     if (found := _column_of_shoes(grid, options)) is None:
         return None
     named = [at for at, name in enumerate(grid.headings) if at != found and role_of(name) == "shoe"]
@@ -35,7 +37,7 @@ def shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] |
     names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
     rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
     lines = [Line(number, text or "", name) for number, text, name in rows]
-    return lines, f"The rounds are those in {grid.title(found)}."
+    return lines, Step.SHOE_A_CELL(column=grid.title(found))
 
 
 def _column_of_shoes(grid: Grid, options: ReadOptions) -> int | None:

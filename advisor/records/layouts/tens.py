@@ -5,13 +5,15 @@ from numpy.typing import NDArray
 
 from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Card
 from advisor.records.judge import judge
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 _ZERO, _BARE_TEN = CODE_OF[Card(SOME_TEN)], CODE_OF[Card(TEN)]
 # With this many tens and no face card, chance is ruled out at one in 65,000.
 _TENS_WITHOUT_FACES = 8
 
 
-def settle_zeros(cards: NDArray[np.uint8]) -> list[str]:
+def settle_zeros(cards: NDArray[np.uint8]) -> list[Note]:
     """Where a third card is never left blank, 0 may stand for none."""
     thirds = cards[:, 2::3]
     if not (zeros := thirds == _ZERO).any():
@@ -25,14 +27,13 @@ def settle_zeros(cards: NDArray[np.uint8]) -> list[str]:
         thirds[none, side] = NO_CARD
     if (thirds[zeros] == _ZERO).all():
         return []
-    also = "" if tens_have_names else ", or a ten where the rules call for a card"
-    return [f"A third card of 0 means no card{also}."]
+    return [Step.ZERO_IS_NO_CARD() if tens_have_names else Step.ZERO_BY_RULES()]
 
 
-def pool_tens(cards: NDArray[np.uint8]) -> list[str]:
+def pool_tens(cards: NDArray[np.uint8]) -> list[Note]:
     """A record of point values writes every ten-value card as 10."""
     tens = cards == _BARE_TEN
     if tens.sum() < _TENS_WITHOUT_FACES or (RANK_OF_CODE[cards] > TEN).any():
         return []
     cards[tens] = _ZERO
-    return ["There is no jack, queen or king, so 10 stands for any ten-value card."]
+    return [Step.TENS_POOLED()]

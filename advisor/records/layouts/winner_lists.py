@@ -1,6 +1,7 @@
 """The layout with a shoe on each line (`BPPTB`, `1,B,P,T`, `B3 P2 T`), or a winner on each."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import dropwhile, groupby
@@ -9,16 +10,39 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from advisor.game.rules import WINNERS
+from advisor.records.doubts import ask_for_codes
+from advisor.records.layouts.list_doubts import refuse_other_lists
 from advisor.records.layouts.shoe_ends.split import shoes_as_marked, split_shoes
-from advisor.records.options import ReadOptions, ask_for_codes
+from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
-from advisor.records.words.lines import Line, left_out, split_label, tokens_of, without_comments
-from advisor.records.words.spellings import code_key, is_marker
-from advisor.records.words.winner_runs import UNREADABLE, Run, check_length, joined, read_run
+from advisor.records.words.lines import (
+    Line,
+    left_out,
+    split_label,
+    titles_left_out,
+    tokens_of,
+    without_comments,
+)
+from advisor.records.words.spellings import code_key, is_marker, read_winner
+from advisor.records.words.winner_runs import (
+    UNREADABLE,
+    Run,
+    check_length,
+    is_run,
+    joined,
+    read_run,
+)
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 _SEPARATORS = " \t,;|"
-_NO_ROUND = re.compile(r"(?i)[ _](?:wins?|won)\b|\s#.*")
+_NO_ROUND = re.compile(r"(?i)(?<!has)[ _](?:wins?|won)\b(?! with| by)|\s#.*")
+_CELL = re.compile(r"[^,;|\t]+")
 _EMPTY_CELL = re.compile(r"(?<=[,;]) ?(?=[,;])")
+_LIST = re.compile(r"([^\[\]]{0,30})\[([^\[\]]*+)\]")
+_CODED = re.compile(r"(?:[0-3][, ]++)++[0-3]")
+_LOST = re.compile(r"(?i)\blos(?:e|es|t|s)\b")
 _COUNTED = re.compile(r"(?i)\b([bp])[0-9]\b")
 
 
@@ -50,10 +74,12 @@ class _Entry(NamedTuple):
     blank: int
 
 
-def read_sequences(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+def read_winner_lists(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
     """None if the lines hold no winners."""
-    notes: list[str] = []
-    lines = _without_scores(without_comments(lines, notes), notes)
+    notes: list[Note] = []
+    lines = _without_scores(_one_list_each(without_comments(lines, notes)), notes)
+    if sum(bool(_LOST.search(line.text[:2000])) for line in lines[:200]) * 10 > len(lines[:200]):
+        return None  # the sides in a log of bets are not the winners
     if not options.codes:
         _refuse_bare_codes(lines)
     parse = _parser(options.codes, numbered=_starts_with_ids(lines, options.codes))
@@ -75,15 +101,46 @@ def read_sequences(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | 
     if options.shoe_per == "line" or (
         options.shoe_per is None and has_shoe_lines and not _is_wrapped(entries, options)
     ):
-        notes.insert(0, "Winners only: each list of them is a shoe.")
-        if len(entries) > 1:
-            notes.append("If a shoe runs over several lines, use --shoe-per block or file.")
+        notes.insert(0, Step.SHOE_A_LIST())
         names = [entry.name for entry in entries]
+        if options.shoe_per is None:
+            lists = [entry.run.winners for entry in entries]
+            refuse_other_lists(lists, entries[0].line, options.codes)
+            notes += [] if any(names) else _may_run_on(entries, options)
         return shoes_as_marked(frame.with_columns(shoe="entry"), names, options, notes)
     if any(entry.line.shoe for entry in entries):
         ids = pl.Series([entry.line.shoe for entry in entries], dtype=pl.Categorical)
         frame = frame.with_columns(shoe_id=ids.gather(frame["entry"]))
-    return split_shoes(frame, options, ["Winners only, in order.", *notes])
+    return split_shoes(frame, options, [Step.WINNERS_IN_ORDER(), *notes])
+
+
+def _one_list_each(lines: list[Line]) -> list[Line]:
+    """Part lists that stand in one line, as in `0[B, P, P]1[P, T, B]`. What leads one names it."""
+    parted = []
+    for line in lines:
+        lists = _LIST.findall(line.text) if "]" in line.text and not line.shoe else []
+        if len(lists) > 1 and _are_lists(line.text, lists):
+            named = [
+                (" ".join(tokens_of(lead)).strip("=") or None, inside) for lead, inside in lists
+            ]
+            parted += [Line(line.number, inside, name) for name, inside in named]
+        else:
+            parted.append(line)
+    return parted
+
+
+def _are_lists(text: str, lists: list[tuple[str, str]]) -> bool:
+    several = sum(is_run(inside, {}) or bool(_CODED.fullmatch(inside)) for _, inside in lists)
+    return several * 2 > len(lists) and not _LIST.sub("", text).strip(" ,;")
+
+
+def _may_run_on(entries: list[_Entry], options: ReadOptions) -> list[Note]:
+    """The other way to take the lines, if it gives shoes of a possible length."""
+    blocks = [list(block) for _, block in groupby(entries, lambda entry: entry.blank)]
+    sizes = [sum(len(entry.run.winners) for entry in block) for block in blocks]
+    if len(blocks) == len(entries) or max(sizes) > options.longest_shoe:
+        return []
+    return [Step.SHOES_MAY_RUN_ON(unit="block" if len(blocks) > 1 else "file")]
 
 
 def _is_single(line: _Parsed) -> bool:
@@ -94,13 +151,17 @@ def _is_single(line: _Parsed) -> bool:
 def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Parsed]:
     read_token = cache(lambda token: read_run(token, codes))
 
+    phrases = sorted((code for code in codes if len(tokens_of(code)) > 1), key=len, reverse=True)
+
     @cache
     def parse(text: str) -> _Parsed:
+        for phrase in phrases:
+            text = re.sub(f"(?i){re.escape(phrase)}", WINNERS[codes[phrase]], text)
         label, rest = split_label(text)
         if label and _is_results(label, codes):
             label, rest = None, text
         cells = _EMPTY_CELL.sub("-", _NO_ROUND.sub("", rest).strip(_SEPARATORS))
-        tokens = tokens_of(cells)
+        tokens = [token for cell in _CELL.findall(cells) for token in _words_or_phrase(cell)]
         if numbered and label is None and len(tokens) > 1:
             label, *tokens = tokens
         runs = list(map(read_token, tokens))
@@ -109,6 +170,13 @@ def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Par
         return _Parsed(label, joined(runs[:first]), joined(runs[first:]), len(runs), is_streak)
 
     return parse
+
+
+def _words_or_phrase(cell: str) -> list[str]:
+    """A winner may take several words, as in "It is a tie"."""
+    words = tokens_of(cell)
+    is_phrase = len(words) > 1 and not re.search(r"\d", cell) and read_winner(cell) is not None
+    return [cell] if is_phrase else words
 
 
 def _is_results(label: str, codes: Mapping[str, int]) -> bool:
@@ -126,7 +194,7 @@ def _starts_with_ids(lines: Sequence[Line], codes: Mapping[str, int]) -> bool:
 
 
 def _entries(
-    lines: Sequence[Line], parsed: list[_Parsed], notes: list[str], *, has_shoe_lines: bool
+    lines: Sequence[Line], parsed: list[_Parsed], notes: list[Note], *, has_shoe_lines: bool
 ) -> list[_Entry]:
     data = [each for each in parsed if each.is_data]
     all_lead = len(data) > 1 and all(each.lead.winners for each in data)
@@ -150,8 +218,8 @@ def _entries(
             run = run if run.readable else Run.unreadable(text)
             entries.append(_Entry(line, name, run, marked, blank))
     if any(len(each.lead.winners) > 1 and each.has_number for each in data):
-        notes.append("Numbers and words before a line's first winner are not used.")
-    notes += left_out("title line", titles) + left_out("empty shoe", empty_shoes)
+        notes.append(Step.LEADING_WORDS())
+    notes += titles_left_out(titles) + left_out("empty shoe", empty_shoes)
     return entries
 
 
@@ -187,17 +255,17 @@ def _frame(entries: list[_Entry]) -> pl.DataFrame:
     )
 
 
-def _without_scores(lines: list[Line], notes: list[str]) -> list[Line]:
+def _without_scores(lines: list[Line], notes: list[Note]) -> list[Line]:
     """Runs take turns. Where `B9` often follows `B7`, the number is the winning total."""
     start = " ".join(line.text[:1000] for line in lines[:200])
     counted = len(_COUNTED.findall(start))
     repeats = len(re.findall(r"(?i)\b([bp])[0-9][ ,;\t]+(?=\1[0-9]\b)", start))
     if repeats >= 2 and repeats * 4 >= counted:
-        notes.append("A number after a letter is taken as the winning total, not a run's length.")
+        notes.append(Step.NUMBER_IS_TOTAL())
         scored = re.compile(r"(?i)\b([bpt])[0-9]\b")
         return [line._replace(text=scored.sub(r"\1", line.text)) for line in lines]
     if counted:
-        notes.append("A number after a letter is a run's length: B3 is three Banker wins.")
+        notes.append(Step.NUMBER_IS_RUN())
     return lines
 
 
@@ -212,4 +280,4 @@ def _refuse_bare_codes(lines: Sequence[Line]) -> None:
     coded = [key for key in map(code_key, tokens) if re.fullmatch("-1|[0-3]+", key)]
     digits = re.findall("-1|[0-3]", " ".join(coded))
     if len(digits) > max(1, 4 * (len(tokens) - len(coded))) and len(set(digits)) <= 3:
-        raise ask_for_codes("the file", set(digits))
+        raise ask_for_codes("the file", Counter(digits))

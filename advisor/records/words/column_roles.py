@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from advisor.records.schema import SIDES
 from advisor.records.words.spellings import WINNER_WORDS, plain
+from advisor.records.words.stake_words import STAKE_ROLES
 
 ROLES = (
     *("shoe", "table", "round", "time", "winner", "burn", "player", "banker"),
     *("player_total", "banker_total", "p1", "p2", "p3", "b1", "b2", "b3"),
+    *("player_pair", "banker_pair", "pair", "cards_left", *STAKE_ROLES),
 )
 
 _ID = "(?:id|no|nr|num|number|index|idx|name|uuid|code|count|counter|编号|編號|号|號|数|數)?"
@@ -19,13 +21,20 @@ _NAMED = {
     f"s?{_ID}(?:inshoe)?",
     "counter": "#|n|no|nr|num|number|id|index|idx|seq|序号|序號",
     "time": "(?:date|time|datetime|timestamp|ts|(?:played|created|dealt)?at|时间|時間|日期)"
-    "(?:utc)?",
+    "(?:utc)?|(?:trade|play|game|bet|round|hand|session)(?:date|time|datetime|timestamp)",
+    "cards_left": "(?:shoe|deck|num|n)?(?:cards?(?:left|remaining|remain)|"
+    "(?:remaining|unseen)cards)(?:inshoe|count)?|cardsinshoe|remaining|剩余牌数?|剩餘牌數?",
+    "decks": "(?:n|num|no|number)?(?:of)?decks(?:inshoe|pershoe|used|count)?|shoedecks"
+    "|(?:num|n)deck|deck(?:count|num)",
+    "pair": "pairs?(?:outcome|result|type)?|对子|對子",
     "winner": "(?:game|round|hand|actual|final)?(?:winners?|results?|outcomes?|whowon|winningside"
     "|win|won|gagnant|resultat|resultado|ganador|ergebnis|结果|結果|赢家|贏家|勝者|결과|승자)(?:code)?",
     "burn": "burn(?:t|ed)?(?:cards?)?",
     "tie_mark": "(?:t|tie|draw|和)(?:wins?|won)?",
 }
-_WAGER = "bet|wager|pick|predict|guess|advice|side|choice|signal|prev|last|next"
+# Sides under such a heading are what somebody expected, or the winners of other rounds.
+FORECAST = "bet|wager|pick|predict|guess|advice|side|choice|signal"
+_WAGER = f"{FORECAST}|prev|last|next"
 _CARD = "(?:cards?|c|hand|draw|牌|카드|カード)"
 _HAND = "(?:hands?|手)?(?:cards?|牌|카드|カード)?"
 _TOTAL = "(?:final|hand)?(?:total|score|points?|pts|value|val|sum|点数?|點數?|점수)"
@@ -41,7 +50,12 @@ def _beside(side: str, rest: str) -> re.Pattern[str]:
 _PLAIN_ROLES = {role: re.compile(pattern) for role, pattern in _NAMED.items()} | {
     side + suffix: _beside(side, rest)
     for side in SIDES
-    for suffix, rest in (("", _HAND), ("_total", _TOTAL), ("_mark", "(?:wins?|won)"))
+    for suffix, rest in (
+        ("", _HAND),
+        ("_total", _TOTAL),
+        ("_mark", "(?:wins?|won)"),
+        ("_pair", "(?:is|has)?(?:pair|对子?|對子?|페어|ペア)(?:flag)?"),
+    )
 }
 # Matched with the card's number taken out; it goes where the braces are.
 _CARD_ROLES = {
@@ -53,9 +67,10 @@ _CARD_ROLES = {
 
 @lru_cache(maxsize=2**17)
 def role_of(heading: str) -> str | None:
-    """One of ROLES, a weaker hint such as `counter` or `card3`, or None."""
+    """One of ROLES, a weaker hint such as `counter`, `wager` or `card3`, or None."""
     name = re.sub(r"[^\w#]|_", "", plain(heading[:80]))
     name = name.strip("#") or name
+    name = re.sub("^(?:is|has)(?=.+pair$)", "", name)
     role = _first_match(_PLAIN_ROLES, name) or _card_role(name)
     return role or ("wager" if re.search(_WAGER, name) else None)
 

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import polars as pl
+
 from advisor.records.words.spellings import is_marker
-from advisor.text import counted
+from advisor.results.notes import Note
+from advisor.results.reading_notes import LeftOut
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 COMMENT = r"^\s*(?:#|//|```)"
@@ -50,7 +53,7 @@ def is_comment(text: str) -> bool:
     return not (is_marker(text) and any(map(str.isalpha, text)))
 
 
-def without_comments(lines: Sequence[Line], notes: list[str]) -> list[Line]:
+def without_comments(lines: Sequence[Line], notes: list[Note]) -> list[Line]:
     """Where most lines start like `#12 BPPT`, the sign belongs to the shoe's number."""
     numbered = sum(bool(re.match(r"\s*#\d", line.text)) for line in lines)
     if numbered * 2 > sum(bool(line.text.strip()) for line in lines):
@@ -60,9 +63,10 @@ def without_comments(lines: Sequence[Line], notes: list[str]) -> list[Line]:
     return [line for line in lines if not is_comment(line.text)] if comments else list(lines)
 
 
-def left_out(what: str, lines: Sequence[int]) -> list[str]:
+def left_out(what: str, lines: Sequence[int] | pl.Series) -> list[Note]:
     """The note that owns up to lines that gave no round, if there are any."""
-    if not len(lines):
-        return []
-    where = f"line {lines[0]}" if len(lines) == 1 else f"the first on line {lines[0]}"
-    return [f"Left out: {counted(len(lines), what)} ({where})."]
+    return [LeftOut(what, len(lines), lines[0])] if len(lines) else []
+
+
+def titles_left_out(lines: Sequence[int] | pl.Series) -> list[Note]:
+    return [LeftOut("title line", len(lines), lines[0], is_unexplained=True)] if len(lines) else []

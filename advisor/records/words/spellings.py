@@ -26,6 +26,11 @@ WINNER_WORDS = {
 # Words that may stand beside a winner without changing it. "pair" and "loses" are not among them.
 _BESIDE = {"win", "wins", "won", "winner", "natural", "nat", "super", "six", "lucky", "dragon"}
 _BESIDE |= {"panda", "hand", "game", "the", "by", "with", "a", "on", "over", "to", "승", "승리"}
+# More may do so in a sentence, as in "It is a tie!". With no verb, "Player points" is a heading.
+_VERBS = {"is", "its", "it", "was", "has", "wins", "won", "ends", "ended", "goes", "takes"}
+_IN_A_SENTENCE = _VERBS | {"s", "this", "that", "round", "coup", "result", "outcome", "in", "of"}
+_IN_A_SENTENCE |= {"point", "points", "total", "score", "side", "at", "against", "vs", "again"}
+_ANNOUNCED = re.compile(r"(?i)^\s*(?:result|outcome)\s*[:=]")
 _VICTORY = re.compile(r"(?<=.)(の?勝ち|の?勝利|[赢贏胜勝]|승리|(?<!무)승)$")
 
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
@@ -39,11 +44,39 @@ _SUIT_AHEAD = re.compile(r"(?<!\w)([♠♥♦♣♤♡♢♧]) (\w)")
 _SUIT_BEHIND = re.compile(r"(\w) ([♠♥♦♣♤♡♢♧])(?!\w)")
 _RUN_TOGETHER = (re.compile(f"{_RANK}{_SUIT}?"), re.compile(f"{_SUIT}{_RANK}"))
 
+_FLAGS = dict.fromkeys(("1", "true", "t", "y", "yes", "✓", "✔", "是"), True)
+_FLAGS |= dict.fromkeys(("0", "false", "f", "n", "no", "否"), False)
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"""\s*(?: (?:19|20)\d\d [-/.年] \d\d? [-/.月] \d\d?          # 2025-03-01
+             | \d\d? [-/.] \d\d? [-/.] (?:(?:19|20)\d\d|1[4-9]|[23]\d)\b  # 03/01/2025, 3/1/25
+             | \d\d? [-/. ] {_MONTH} | {_MONTH} [-/. ] \d           # 5-Mar
+             | \d\d? 月 \d
+             | \d\d? : [0-5]\d : [0-5]\d\b                         # 10:03:05
+             | [34]\d{{4}} (?:\.0)? \s*$ )                          # a spreadsheet's count of days
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+_SHOE = "(?:shoe|sabot|zapato|schlitten|牌?靴|슈|シュー)"
+_IN_WORDS = (
+    "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w+teen|twenty"
+    "|first|second|third|\\w{3,9}th|last|final|\\d+(?:st|nd|rd|th))"
+)
 _MARKER = re.compile(
-    r"[\W_]*(?:(?:new|next|start|end|begin)(?:[\W_]*of)?(?:[\W_]*(?:the )?shoe)?(?:[\W_]*\d+)?"
-    r"|shoe(?:[\W_]*(?:start|end|change|begin)(?:ed)?|[\W_]*(?:no|id)?[\W_]*\w{0,3}\d+\b.*|\W+\w\W*)?"
-    r"|(?:re)?shuffle[d]?|新靴|换靴|換靴|洗牌|第.+靴)[\W_]*|[\s:]*[-=*_~]{3,}[\s:]*",
-    re.IGNORECASE,
+    rf"""[\W_]*(?:
+        (?:new|next|start(?:ing)?|end|begin(?:ning)?) (?:[\W_]*of)?         # Start of shoe 2
+            (?:[\W_]*(?:the\ |a\ )?(?:new\ )?{_SHOE} (?:[\W_]*(?:number|no))?)? (?:[\W_]*\d+)?
+      | (?:table[\W_]*\w+[\W_]+)? {_SHOE} (?:
+            [\W_]*(?:start|end|change|begin)(?:ed|s)?                       # Shoe ended
+          | [\W_]*(?:number|numero|num|nr|no|id|n°)?[\W_]*\w{{0,3}}\d+\b.*  # Shoe number 2, Monday
+          | \W+(?:number\W+)?(?:\w|{_IN_WORDS})\W*                          # Shoe A, Shoe two
+        )?
+      | (?:the\ )?{_IN_WORDS}\W+{_SHOE}                                     # Second shoe
+      | (?:cards\ )?(?:re)?shuffl(?:ed?|ing) | 新靴|换靴|換靴|洗牌|第.+靴
+    )[\W_]* | [\s:]*[-=*_~]{{3,}}[\s:]*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -55,6 +88,21 @@ def plain(text: str) -> str:
         "[\u0300-\u036f\u200b-\u200f\ufe0e\ufe0f\ufeff]", "", unicodedata.normalize("NFKD", text)
     )
     return unicodedata.normalize("NFC", letters).strip().casefold()
+
+
+def squeezed(text: str) -> str:
+    """As `plain`, with only the letters and digits."""
+    return re.sub(r"[\W_]", "", plain(text))
+
+
+def is_date(text: str) -> bool:
+    """Whether the text starts with a date or a time of day, whose numbers could pass for cards."""
+    return bool(_DATE.match(text))
+
+
+def read_flag(text: str) -> bool | None:
+    """Yes or no, as in `true`, `1` and `N`."""
+    return _FLAGS.get(code_key(text))
 
 
 def is_nothing(text: str | None) -> bool:
@@ -81,7 +129,7 @@ def code_key(text: str) -> str:
     return word if number is None or word.isdigit() else str(number)
 
 
-_WINNER_OF = {
+WINNER_OF_WORD = {
     plain(word): WINNERS.index(name)
     for name, words in WINNER_WORDS.items()
     for word in words.split()
@@ -97,16 +145,17 @@ def read_winner(text: str, codes: Mapping[str, int] | None = None) -> int | None
 
 @lru_cache(maxsize=4096)
 def _winner_in_words(text: str) -> int | None:
-    if (whole := re.sub(r"[\W_]", "", plain(text))) in _WINNER_OF:
-        return _WINNER_OF[whole]
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    if (whole := squeezed(text)) in WINNER_OF_WORD:
+        return WINNER_OF_WORD[whole]
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _ANNOUNCED.sub("", text))
     spaced = re.sub(r"(?i)(?<=banker|player)(?=[a-z]{3})", " ", spaced)
     words = [_VICTORY.sub("", word) for word in re.findall(r"[^\W\d_]+", plain(spaced))]
-    named = [word for word in words if word not in _BESIDE]
+    beside = _BESIDE | _IN_A_SENTENCE if _VERBS.intersection(words) else _BESIDE
+    named = [word for word in words if word not in beside]
     # A lone letter with a number is a run, as in B3, and not one round.
     if len(named) != 1 or (len(named[0]) == 1 and re.search(r"\d", text)):
         return None
-    return _WINNER_OF.get(named[0])
+    return WINNER_OF_WORD.get(named[0])
 
 
 @lru_cache(maxsize=4096)
@@ -129,6 +178,8 @@ def read_card(text: str) -> int:
 
 def read_hand(text: str) -> list[int]:
     """The codes of cards written with any separator, or with none, as in `Kh9s`."""
+    if is_date(text):
+        return [BAD_CARD]
     if not text.isascii() or _LONG_WORD.search(text):
         text = _SUIT_WORDS.sub(lambda found: found[1][0], plain(text))
         text = (_SUIT_BEHIND if text[:1].isalnum() else _SUIT_AHEAD).sub(r"\1\2", text)
@@ -140,7 +191,12 @@ def read_hand(text: str) -> list[int]:
         return codes
     if is_nothing(text):
         return []
-    codes = [code for token in tokens for code in _run_together(token)]
+    # Among cards that are written apart, a number such as 25 is no pair of cards.
+    codes = [
+        code
+        for token in tokens
+        for code in ([read_card(token)] if token.isdigit() and tokens[1:] else _run_together(token))
+    ]
     while codes and codes[-1] == NO_CARD:
         codes.pop()
     return [BAD_CARD if code == NO_CARD else code for code in codes]

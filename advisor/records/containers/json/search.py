@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from advisor.records.containers.content import Content
 from advisor.records.containers.grid import Grid, check_shape
 from advisor.records.containers.json.cells import (
     Cells,
@@ -15,23 +16,40 @@ from advisor.records.containers.json.cells import (
     is_hand,
     is_pair,
 )
+from advisor.records.containers.json.copies import copies_among, tokens_or_letters
 from advisor.records.containers.json.parse import parse_json
 from advisor.records.containers.json.shapes import (
     are_keyed_rounds,
     as_sequence,
+    decks_in,
     ids_in,
     is_round_list,
     is_winner,
     keys_to_search,
+    split_stakes,
     states_result,
 )
 from advisor.records.containers.json.tables import as_rows, in_order, under_header
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import Line, left_out
 from advisor.records.words.spellings import is_cards
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 from advisor.text import quoted
 
-_NO_RESULT = (None, "shoe", "table", "round", "counter", "time", "burn", "wager", "tie_mark")
+_NO_RESULT: tuple[str | None, ...] = (
+    None,
+    "shoe",
+    "table",
+    "round",
+    "counter",
+    "time",
+    "burn",
+    "wager",
+    "tie_mark",
+)
+_NO_RESULT += ("decks", "cards_left", "pair", "player_pair", "banker_pair")
+_COPY = "repeated list"
 
 
 @dataclass(frozen=True)
@@ -40,7 +58,7 @@ class _Place:
 
     line: int = 1
     key: str = ""
-    ids: Cells = field(default_factory=dict)  # by role: shoe and table
+    ids: Cells = field(default_factory=dict)  # by role: shoe, table and bettor
     name: str | None = None  # a plain id or a key, which may be a shoe's or a whole night's
 
     def cells(self) -> Cells:
@@ -55,20 +73,33 @@ class _Row(NamedTuple):
     group: int  # which list it is in
     key: str  # the name of that list
     is_event: bool
+    is_further_stake: bool = False  # on the round of the row before
 
 
-def read_json(raw: bytes, chosen: list[str], notes: list[str]) -> Grid | list[Line]:
+def read_json(raw: bytes, chosen: list[str]) -> Content:
     """A grid of rounds or, if there are none, each run of winners or cards as a block of text."""
     documents, line_of = parse_json(raw)
-    search = _Search(line_of, chosen)
-    search.visit_list(documents, _Place())
-    notes.append("JSON.")
+    for in_bets in (False, True):  # a log of bets may have nothing but its list of them
+        search = _Search(line_of, chosen, in_bets=in_bets)
+        search.visit_list(documents, _Place())
+        if search.found or not search.passed_over:
+            break
+    notes: list[Note] = [Step.JSON()]
     if aside := [quoted(key) for key in search.passed_over][:8]:
-        notes.append(f"Not searched for rounds: {', '.join(aside)}.")
-    if not search.rounds:
-        return [each for line in search.lines for each in (line, Line(line.number, ""))]
-    notes += left_out("bare list", [line.number for line in search.lines])
-    rows = _of_one_kind(search.rows, notes)
+        notes.append(Step.KEYS_NOT_SEARCHED(keys=", ".join(aside)))
+    decks = next(iter(search.decks)) if len(search.decks) == 1 else None
+    if search.rounds:
+        notes += left_out("bare list", [line.number for _, line in search.lines])
+        rows = _without_copies(_of_one_kind(search.rows, notes), notes)
+        return Content(_grid_of(rows), notes=notes, decks=decks)
+    copies = copies_among([(key, tokens_or_letters(line.text)) for key, line in search.lines])
+    notes += left_out(_COPY, [search.lines[at][1].number for at in sorted(copies)])
+    kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
+    lines = [each for line in kept for each in (line, Line(line.number, ""))]
+    return Content(lines=lambda: lines, notes=notes, decks=decks)
+
+
+def _grid_of(rows: list[_Row]) -> Grid:
     names = list(dict.fromkeys(name for row in rows for name in row.cells))
     names.sort(key=lambda name: name if isinstance(name, int) else -1)
     check_shape(len(rows), len(names))
@@ -80,12 +111,30 @@ def read_json(raw: bytes, chosen: list[str], notes: list[str]) -> Grid | list[Li
         "line": pl.Series([row.line for row in rows], dtype=pl.Int32),
         "group": pl.Series([row.group for row in rows]),
         "event": pl.Series([row.is_event for row in rows]),
+        "further_stake": pl.Series([row.is_further_stake for row in rows]),
     }
     headings = [(cell_text(name) or "") if isinstance(name, str) else "" for name in names]
     return Grid(headings, pl.DataFrame(cells | places))
 
 
-def _of_one_kind(rows: list[_Row], notes: list[str]) -> list[_Row]:
+def _without_copies(rows: list[_Row], notes: list[Note]) -> list[_Row]:
+    groups: defaultdict[int, list[_Row]] = defaultdict(list)
+    for row in rows:
+        groups[row.group].append(row)
+    lists = list(groups.values())
+    if len({each[0].key for each in lists}) < 2:
+        return rows
+    copies = copies_among([(each[0].key, list(map(_own_cells, each))) for each in lists])
+    notes += left_out(_COPY, [lists[at][0].line for at in sorted(copies)])
+    dropped = {lists[at][0].group for at in copies}
+    return [row for row in rows if row.group not in dropped]
+
+
+def _own_cells(row: _Row) -> str:
+    return str([cell for cell in row.cells.items() if cell[0] not in ("shoe", "table", "bettor")])
+
+
+def _of_one_kind(rows: list[_Row], notes: list[Note]) -> list[_Row]:
     """Leave out lists of another name and shape than the largest, such as a tally of winners."""
     sizes: defaultdict[str, int] = defaultdict(int)
     names: defaultdict[str, set[str | int]] = defaultdict(set)
@@ -102,10 +151,11 @@ def _of_one_kind(rows: list[_Row], notes: list[str]) -> list[_Row]:
 class _Search:
     """A round is an item of a list. Whatever holds no round is looked into, or is an event."""
 
-    def __init__(self, line_of: dict[int, int], chosen: list[str]) -> None:
-        self.line_of, self.chosen = line_of, chosen
+    def __init__(self, line_of: dict[int, int], chosen: list[str], *, in_bets: bool) -> None:
+        self.line_of, self.chosen, self.in_bets = line_of, chosen, in_bets
+        self.decks: set[int] = set()
         self.rows: list[_Row] = []
-        self.lines: list[Line] = []
+        self.lines: list[tuple[str, Line]] = []  # each with its key
         self.passed_over: dict[str, None] = {}  # keys, in the order met
         self.rounds = self.groups = 0
 
@@ -119,7 +169,7 @@ class _Search:
             self._visit_object(node, place)
         elif texts := as_sequence(node, place.key):
             name = place.ids.get("shoe", place.name)
-            self.lines += [Line(place.line, text, name) for text in texts]
+            self.lines += [(place.key, Line(place.line, text, name)) for text in texts]
         elif isinstance(node, list) and not (place.key and (is_hand(node) or is_pair(node))):
             self.visit_list(node, place)
 
@@ -133,7 +183,8 @@ class _Search:
         # Among lists that are rounds, one that is not is a faulty round.
         are_rounds = sum(map(is_round_list, items[:200])) * 2 > len(items[:200])
         for item, line in zip(items, lines, strict=True):
-            cells = cells_of_object(item) if isinstance(item, dict) else None
+            rest, stakes = split_stakes(item)
+            cells = cells_of_object(rest) if isinstance(item, dict) else None
             is_round = cells is not None and states_result(cells, item)
             if are_rounds and isinstance(item, list):
                 cells, is_round = cells_of_list(item), True
@@ -148,12 +199,25 @@ class _Search:
             if inherited:
                 own = {role_of(name) for name in cells if isinstance(name, str)}
                 cells = {role: id_ for role, id_ in inherited.items() if role not in own} | cells
-            self.rows.append(_Row(cells, line, group, place.key, not is_round))
+            row = _Row(cells, line, group, place.key, not is_round)
+            self.rows += self._a_row_a_stake(row, stakes) if stakes and is_round else [row]
             self.rounds += is_round
         if self.rounds == rounds_before:
             del self.rows[rows_before:]
 
+    def _a_row_a_stake(self, row: _Row, stakes: list[dict[str, Any]]) -> list[_Row]:
+        return [
+            row._replace(
+                cells=row.cells
+                | {f"bet {name}": text for name, text in cells_of_object(stake).items()},
+                line=self.line_of.get(id(stake), row.line),
+                is_further_stake=at > 0,
+            )
+            for at, stake in enumerate(stakes)
+        ]
+
     def _visit_object(self, node: dict[str, Any], place: _Place) -> None:
+        self.decks |= decks_in(node)
         ids = ids_in(node)
         name = ids.pop("counter", place.name)
         place = replace(place, ids=place.ids | ids, name=name)
@@ -164,7 +228,7 @@ class _Search:
         elif are_keyed_rounds(node):
             self.visit(values, place)
         else:
-            keys, aside = keys_to_search(in_order(node))
+            keys, aside = keys_to_search(in_order(node), in_bets=self.in_bets)
             self.passed_over |= dict.fromkeys(aside)
             for key in keys:
                 name = cell_text(key) if any(map(str.isdigit, key)) else place.name

@@ -17,7 +17,8 @@ from advisor.records.containers.json.tables import as_rows
 from advisor.records.schema import SIDES
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import tokens_of
-from advisor.records.words.spellings import is_cards, is_marker, read_winner
+from advisor.records.words.spellings import is_cards, is_marker, read_winner, whole_number
+from advisor.records.words.stake_words import stake_roles_of
 from advisor.records.words.winner_runs import is_run
 
 _NOT_ROUNDS = re.compile(r"(?i)road|stat(?:s|istics)|summary|config|settings")
@@ -93,8 +94,39 @@ def are_keyed_rounds(node: dict[str, Any]) -> bool:
     return sum(map(_may_be_round, values)) > max(1, len(values) / 2)
 
 
-def ids_in(node: dict[str, Any]) -> Cells:
+def split_stakes(item: Any) -> tuple[Any, list[dict[str, Any]]]:
+    """An object without its list of stakes, such as `bets: [{side, amount}]`, and that list."""
+    for key, value in item.items() if isinstance(item, dict) else ():
+        if isinstance(value, list) and value and all(map(_is_stake, value)):
+            return {name: each for name, each in item.items() if name != key}, value
+    return item, []
+
+
+def _is_stake(value: Any) -> bool:
+    if not isinstance(value, dict) or _has_winner_or_hands(cells_of_object(value)):
+        return False
+    return {"bet", "stake"} <= {role for key in value for role in stake_roles_of(key)}
+
+
+def decks_in(node: dict[str, Any]) -> set[int]:
+    """The number of decks that an object states, itself or in its settings."""
+    inner = [each for key, each in node.items() if isinstance(each, dict) and _is_aside(key)]
     return {
+        number
+        for each in (node, *inner)
+        for key, value in each.items()
+        if isinstance(value, str) and role_of(key) == "decks" and (number := whole_number(value))
+    }
+
+
+def ids_in(node: dict[str, Any]) -> Cells:
+    names = [
+        cell_text(value)
+        for key, value in node.items()
+        if isinstance(value, str) and (stake_roles_of(key).get("bettor") == 0 or key == "player")
+    ]
+    bettor: Cells = {"bettor": names[0]} if names else {}
+    return bettor | {
         role: text
         for key, value in node.items()
         if isinstance(value, str) and (role := role_of(key)) in ("shoe", "table", "counter")
@@ -102,7 +134,7 @@ def ids_in(node: dict[str, Any]) -> Cells:
     }
 
 
-def keys_to_search(node: dict[str, Any]) -> tuple[list[str], list[str]]:
+def keys_to_search(node: dict[str, Any], *, in_bets: bool) -> tuple[list[str], list[str]]:
     """The keys under which rounds may be, and those passed over though they hold some list."""
     runs = {key for key, value in node.items() if as_sequence(value, key)}
     has_named_run = any(role_of(key) == "winner" for key in runs)
@@ -111,7 +143,8 @@ def keys_to_search(node: dict[str, Any]) -> tuple[list[str], list[str]]:
         role, is_nested = role_of(key), isinstance(value, list | dict)
         if role == "burn" or (role in ("table", "counter", "time") and not is_nested):
             continue
-        if _is_aside(key) or (has_named_run and role != "winner"):
+        is_log = in_bets and role == "wager" and isinstance(value, list) and key not in runs
+        if (_is_aside(key) and not is_log) or (has_named_run and role != "winner"):
             aside += [key] if is_nested or key in runs else []
         else:
             keys.append(key)

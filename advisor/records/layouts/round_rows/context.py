@@ -13,6 +13,8 @@ from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.layouts.round_rows.row_kinds import Kind
 from advisor.records.words.lines import left_out
 from advisor.records.words.spellings import is_cards, is_nothing, plain, read_hand
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 _DATE_FORMS = [
     f"{day}{time}"
@@ -37,6 +39,8 @@ def read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
         columns["marked"] += cells["group"].rle_id()
     if "round" in roles:
         columns["round"] = nullable(roles["round"].numbers)
+    if "cards_left" in roles:
+        columns["cards_left"] = nullable(roles["cards_left"].numbers)
     if "time" in roles and (times := _times(roles["time"])) is not None:
         columns["time"] = times
     return columns
@@ -47,7 +51,7 @@ def _ids(roles: Roles, role: str) -> pl.Series:
 
     def read(text: str) -> str | None:
         is_missing = not roles.is_own and len(text.strip()) > 1 and is_nothing(text)
-        return None if is_missing else _id(text)
+        return None if is_missing else read_id(text)
 
     ids = roles[role].mapped(read)
     if ids.has_nulls() and "round" in roles:
@@ -57,7 +61,7 @@ def _ids(roles: Roles, role: str) -> pl.Series:
     return ids.fill_null(strategy="forward")
 
 
-def _id(text: str) -> str | None:
+def read_id(text: str) -> str | None:
     """Undoes what spreadsheets do to a number, and what `as_text` does for their sake."""
     name = text.strip().removeprefix("'").strip()
     number = re.fullmatch(r"(\d+)(?:[.,]0+)?", name)
@@ -78,7 +82,22 @@ def _times(column: Column) -> pl.Series | None:
     return None
 
 
-def burns(roles: Roles, kinds: NDArray[np.int8], notes: list[str]) -> pl.Series:
+def shoe_columns(roles: Roles) -> list[Note]:
+    """For a shoe that is too long: the first unused column that would part it into likely ones."""
+    for at in (*roles.free(), *([roles.found["time"]] if "time" in roles else [])):
+        column = roles.columns[at]
+        sizes = column.series.drop_nulls().unique_counts().to_numpy()
+        are_shoes = (
+            len(sizes) > 1 and np.median(sizes) >= 20 and sizes.max() <= roles.options.longest_shoe
+        )
+        steps = np.diff(np.flatnonzero((column.series == column.series[0]).fill_null(False)))
+        # A shoe's rows lie together, or tables take turns. Other values come and go by chance.
+        if are_shoes and len(set(steps)) == 1 and roles.is_open("table"):
+            return [Step.COLUMN_MAY_END_SHOES(column=roles.grid.title(at), number=at + 1)]
+    return []
+
+
+def burns(roles: Roles, kinds: NDArray[np.int8], notes: list[Note]) -> pl.Series:
     """The cards shown before each round. Those on a row of their own go to the next round."""
     column = roles["burn"]
     is_round = kinds == Kind.ROUND
@@ -86,9 +105,7 @@ def burns(roles: Roles, kinds: NDArray[np.int8], notes: list[str]) -> pl.Series:
     lines = roles.grid.cells["line"].filter(unreadable & is_round).to_list()
     notes += left_out("unreadable burn", lines)
     if not roles.is_own and column.share(lambda text: text.strip().isdigit()) == 1:
-        notes.append(
-            "The burn is read as the card shown. If it is a count, use --column burn=none."
-        )
+        notes.append(Step.BURN_IS_A_CARD())
     cards = column.mapped(_in_our_notation)
     if not cards.filter(~is_round).count():
         return cards

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.records.containers.column import (
     LONGEST_HAND_TEXT,
@@ -17,15 +16,19 @@ from advisor.records.containers.column import (
     cards_of_list,
     hand_of_cells,
 )
+from advisor.records.doubts import Doubt, Offer
 from advisor.records.judge import judge
+from advisor.records.layouts.no_rounds import refuse_numbered_cards
 from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.layouts.tens import pool_tens, settle_zeros
-from advisor.records.options import AmbiguousFileError
-from advisor.records.schema import SIDES
-from advisor.records.words.spellings import BAD_CARD, is_cards, read_card
+from advisor.records.schema import CARD_COLUMNS, SIDES
+from advisor.records.words.spellings import BAD_CARD, is_cards, is_marker, read_card
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 Codes = NDArray[np.uint8]
 
+_AS_DEALT = "as dealt"
 _IN_TURN = ((0, 2, 4), (1, 3, 5))
 _SIX_COLUMN_ORDERS = {
     "Player's three, then Banker's": ((0, 1, 2), (3, 4, 5)),
@@ -33,6 +36,7 @@ _SIX_COLUMN_ORDERS = {
     "Player and Banker in turn": _IN_TURN,
     "two each, then the third cards": ((0, 1, 4), (2, 3, 5)),
 }
+_WITHOUT_CARDS = Offer("column", {"player": "none"}, "to do without the cards")
 
 
 @dataclass
@@ -53,12 +57,35 @@ class _Reading(NamedTuple):
         return np.minimum(np.hstack([codes[:, :3] for codes in self.codes]), NO_CARD)
 
 
-def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) -> Hands | None:
+def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note]) -> Hands | None:
     """`stated` winners, where known, add to the evidence."""
+    if "none" in (roles.options.columns.get(side, "").lower() for side in SIDES):
+        for role in (*SIDES, *(side[0] + place for side in SIDES for place in "1234")):
+            roles.found.pop(role, None)
+        return None
     columns = [_named(roles, side) for side in SIDES]
+    if not roles.is_own:
+        # A bare number under "Player" is a hand run together, as 52 is for 5 and 2.
+        cells = (
+            text
+            for hand in columns
+            for at in hand
+            for text in roles.columns[at].sample.elements()
+            if len(hand) > 1 or not text.isdigit()
+        )
+        refuse_numbered_cards(cells, [_WITHOUT_CARDS])
     if any(columns) and not all(columns):
         missing = SIDES[not columns[1]]
-        raise DataError(f"no column holds {missing.title()}'s cards. Use --column {missing}=NAME.")
+        offers = [
+            Offer("column", {missing: roles.grid.choice(at)}, "if they are there")
+            for at in _lists(roles, 2, 3)
+        ]
+        raise Doubt(
+            f"no column holds {missing.title()}'s cards.",
+            [*offers, _WITHOUT_CARDS],
+            otherwise="Add one that does.",
+            is_damage=True,
+        )
     reading = _reading(roles, "", columns) if all(columns) else _unnamed(roles, stated, notes)
     if reading is None:
         return None
@@ -105,15 +132,11 @@ def _text_where(roles: Roles, indices: list[int], faulty: NDArray[np.bool_]) -> 
     ).to_series()
 
 
-def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) -> _Reading | None:
-    if roles.is_own or "none" in (roles.options.columns.get(side) for side in SIDES):
+def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note]) -> _Reading | None:
+    if roles.is_own:
         return None
-    if pair := list(_two_lists(roles)):
-        readings, fix = pair, "--first-hand player, or banker"
-    else:
-        readings = [*_six_columns(roles), *_one_list(roles)]
-        fix = "--column p1=1 and so on, to b3"
-    if not readings:
+    pair = list(_two_lists(roles))
+    if not (readings := pair or [*_six_columns(roles), *_one_list(roles)]):
         return None
     settled = [reading.cards for reading in readings]
     for cards in settled:
@@ -124,19 +147,34 @@ def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[str]) ->
     rounds = (settled[best][:, 0] != NO_CARD).sum()
     rivals = [n for n, c in zip(faults, settled, strict=True) if (c != settled[best]).any()]
     is_clear = all(count > 2 * faults[best] for count in rivals)
+    if pair and faults[best] > 0.5 * rounds and not roles.options.first_hand:
+        return None
     if not pair and "card1" not in roles:
         may_be_stream = stated is None and not roles.grid.has_header
         most_faults = 0.15 if may_be_stream else 0.4
         if faults[best] > most_faults * rounds or (may_be_stream and not is_clear):
             return None
     if not is_clear:
-        raise AmbiguousFileError(
-            "nothing says which cards are Player's, and the drawing rules do not tell. "
-            f"Say it with {fix}."
+        close = [each for each, n in zip(readings, faults, strict=True) if n <= 2 * faults[best]]
+        raise Doubt(
+            "nothing says which cards are Player's, and the drawing rules do not tell.",
+            filter(None, (_offer_of(roles, each) for each in close)),
+            otherwise="Put headings over them, such as player and banker, or p1 to b3.",
         )
-    evidence = ", as the drawing rules show" if rivals else ""
-    notes.append(f"Order of the cards: {readings[best].name}{evidence}.")
+    step = Step.CARD_ORDER_BY_RULES if rivals else Step.CARD_ORDER
+    notes.append(step(order=readings[best].name))
     return readings[best]
+
+
+def _offer_of(roles: Roles, reading: _Reading) -> Offer | None:
+    player, banker = reading.columns
+    if reading.name == _AS_DEALT:
+        return None
+    if len(player) == 1:
+        first = SIDES[player > banker]
+        return Offer("first_hand", first, f"if {first.title()}'s hand is on the left")
+    columns = dict(zip(CARD_COLUMNS, map(roles.grid.choice, player + banker), strict=True))
+    return Offer("column", columns, f"for {reading.name}")
 
 
 def _count_faults(cards: Codes, stated: NDArray[np.int8] | None) -> int:
@@ -164,7 +202,7 @@ def _one_list(roles: Roles) -> Iterator[_Reading]:
     for at in _lists(roles, 4, 6):
         codes = cards_of_list(roles.columns[at], 7)
         hands = [codes[:, [*places, 6]] for places in _IN_TURN]
-        yield _Reading("as dealt", [[at], [at]], _as_dealt(*hands))
+        yield _Reading(_AS_DEALT, [[at], [at]], _as_dealt(*hands))
 
 
 def _six_columns(roles: Roles) -> Iterator[_Reading]:
@@ -174,7 +212,7 @@ def _six_columns(roles: Roles) -> Iterator[_Reading]:
                 reading = _reading(roles, name, [[six[at] for at in hand] for hand in order])
                 yield reading
                 if order == _IN_TURN:
-                    yield reading._replace(name="as dealt", codes=_as_dealt(*reading.codes))
+                    yield reading._replace(name=_AS_DEALT, codes=_as_dealt(*reading.codes))
 
 
 def _sixes(roles: Roles) -> list[list[int]]:
@@ -184,7 +222,9 @@ def _sixes(roles: Roles) -> list[list[int]]:
         return [six] if len(six) == 6 else []
     taken = roles.found.values()
     shares = [
-        0 if at in taken else column.share(lambda text: read_card(text) != BAD_CARD)
+        0
+        if at in taken
+        else column.share(lambda text: read_card(text) != BAD_CARD or is_marker(text))
         for at, column in enumerate(roles.columns[:40])
     ]
     fits = [share > 0.8 or not roles.columns[at].sample for at, share in enumerate(shares)]

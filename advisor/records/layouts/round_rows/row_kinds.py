@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from advisor.records.layouts.round_rows.roles import Roles
-from advisor.records.words.lines import left_out, tokens_of
+from advisor.records.words.lines import left_out, titles_left_out, tokens_of
 from advisor.records.words.spellings import is_cards, is_marker, plain, read_winner
+from advisor.results.notes import Note
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summary|average|count|合计|合計)\b.*")
 
@@ -25,7 +26,7 @@ class Kind(IntEnum):
     BURN = 6
 
 
-def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[str]) -> NDArray[np.int8]:
+def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[Note]) -> NDArray[np.int8]:
     """A row without a result that is nothing else is a faulty round."""
     grid = roles.grid
     events = grid.cells["event"].to_numpy() if "event" in grid.cells else np.zeros_like(has_result)
@@ -50,8 +51,9 @@ def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[str]) -> 
         kinds[-1] = Kind.ROUND
     for kind in Kind:
         if kind not in (Kind.ROUND, Kind.BURN):
-            lines = grid.cells["line"].filter(kinds == kind).to_list()
-            notes += left_out(f"{kind.name.lower()} row", lines)
+            lines = grid.cells["line"].filter(kinds == kind)
+            what = f"{kind.name.lower()} row"
+            notes += titles_left_out(lines) if kind == Kind.TITLE else left_out(what, lines)
     return kinds
 
 

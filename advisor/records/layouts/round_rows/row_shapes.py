@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from advisor.records.containers.grid import Grid
 from advisor.records.containers.header_row import Row
 from advisor.records.options import ReadOptions
+from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import tokens_of
 from advisor.records.words.spellings import is_cards, read_winner
 from advisor.records.words.winner_runs import is_run
@@ -33,6 +34,17 @@ def has_a_round_a_row(grid: Grid, options: ReadOptions) -> bool:
     return is_narrow and shoes <= 0.1 * len(rows)
 
 
+def is_header_of_lists(grid: Grid, options: ReadOptions) -> bool:
+    """Whether the header, if there is one, leaves the rows free to be lists of winners or cards."""
+    named = [heading for heading in grid.headings if heading]
+    if options.columns:
+        return not named
+    if len(named) < 2:
+        return all(role_of(heading) != "wager" for heading in named)
+    is_series = len(named) > 3 and len(set(map(_series_of, named[1:]))) == 1
+    return is_series or not has_a_round_a_row(grid, options)
+
+
 def _filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row if cell and cell.strip()]
 
@@ -42,16 +54,19 @@ def _is_shoe(row: Row, codes: Mapping[str, int]) -> bool:
 
 
 def _is_shoe_under_header(row: Row, headings: list[str], codes: Mapping[str, int]) -> bool:
-    """Many winners; or several under no headings, or under a series such as `Hand 1`, `Hand 2`."""
-    if _count_winners(row, {}) > _MOST_WINNERS:
-        return True
+    """Several winners under no headings, or under one series such as `Hand 1`, `Hand 2`."""
     over = [
         heading
         for heading, cell in zip(headings, row, strict=True)
         if cell and read_winner(cell, codes) is not None
     ]
-    kinds = {re.sub(r"[\d\s]", "", heading) for heading in over}
-    return len(over) > 1 and len(kinds - {""}) <= 1 and _count_winners(row, codes) > 1
+    kinds = set(map(_series_of, over)) - {""}
+    is_series = len(kinds) <= 1 and "wager" not in map(role_of, kinds)
+    return len(over) > 1 and is_series and _count_winners(row, codes) > 1
+
+
+def _series_of(heading: str) -> str:
+    return re.sub(r"\d+(?:st|nd|rd|th)?|\s", "", heading.lower())
 
 
 def _count_winners(row: Row, codes: Mapping[str, int]) -> int:

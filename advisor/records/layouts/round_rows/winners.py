@@ -1,5 +1,6 @@
 """The stated winners of a table with a row a round."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,9 +8,11 @@ from numpy.typing import NDArray
 
 from advisor.game.rules import WINNERS
 from advisor.records.containers.column import MISSING, MOSTLY, Column
+from advisor.records.doubts import Doubt, Offer, ask_for_codes
 from advisor.records.layouts.round_rows.roles import Roles, ambiguous
-from advisor.records.options import AmbiguousFileError, ask_for_codes
 from advisor.records.words.spellings import code_key, is_nothing, plain, read_winner, whole_number
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 Winners = NDArray[np.int8]
 
@@ -26,7 +29,7 @@ def plainly_stated(roles: Roles) -> Winners | None:
     return np.maximum(_stated_in(roles.columns[found[0]], roles.options.codes), MISSING)
 
 
-def read_winners(roles: Roles, shown: Winners, notes: list[str]) -> Winners | None:
+def read_winners(roles: Roles, shown: Winners, notes: list[Note]) -> Winners | None:
     """`shown` is the winner by cards or totals, or MISSING: the evidence for choosing a column."""
     if roles.is_open("winner") and (index := _choose(roles, shown)) is not None:
         roles.found["winner"] = index
@@ -38,10 +41,18 @@ def read_winners(roles: Roles, shown: Winners, notes: list[str]) -> Winners | No
     if not codes and not roles.is_own and column.share(_is_number) >= MOSTLY:
         if not (codes := _codes_by_evidence(column, shown)):
             title = roles.grid.title(roles.found["winner"])
-            raise ask_for_codes(title, set(map(code_key, column.sample)))
+            raise ask_for_codes(
+                title, Counter(map(code_key, column.sample.elements())), *_as_bet_result(roles)
+            )
         listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
-        notes.append(f"Winner codes, as the hands show: {listed}.")
+        notes.append(Step.CODES_BY_HANDS(codes=listed))
     return _stated_in(column, codes)
+
+
+def _as_bet_result(roles: Roles) -> list[Offer]:
+    """Beside a bet, 1 and 0 may say whether it won."""
+    column = {"bet_result": roles.grid.choice(roles.found["winner"])}
+    return [Offer("column", column, "if it says whether the bet won")] if "bet" in roles else []
 
 
 def _stated_in(column: Column, codes: Mapping[str, int]) -> Winners:
@@ -79,7 +90,8 @@ def _could_be_other_than_ties(roles: Roles, index: int) -> bool:
 
 
 def _choose(roles: Roles, shown: Winners) -> int | None:
-    candidates, named, wagers = _candidates(roles), roles.hinted["winner"], roles.hinted["wager"]
+    candidates = _candidates(roles)
+    named = [at for at in roles.hinted["winner"] if at in roles.free()]
     coded = [at for at in named if _looks_coded(roles.columns[at])]
     if coded and not set(candidates) & set(named):
         if len(coded) > 1:
@@ -91,14 +103,22 @@ def _choose(roles: Roles, shown: Winners) -> int | None:
         candidates = agreeing or [
             at for at in candidates if at in named or not roles.grid.headings[at]
         ]
-    elif len(candidates) == 1 and candidates[0] in wagers:
-        raise AmbiguousFileError(
-            f"{roles.grid.title(candidates[0])} may hold what was bet and not what won. "
-            f"If it is the winner, say so with --column winner={candidates[0] + 1}."
-        )
+    elif len(candidates) == 1 and candidates[0] not in named:
+        _refuse_a_bet(roles, candidates[0])
     if any(not np.array_equal(stated[at], stated[candidates[0]]) for at in candidates):
         raise ambiguous(roles.grid, "winner", candidates)
     return candidates[0] if candidates else None
+
+
+def _refuse_a_bet(roles: Roles, index: int) -> None:
+    """Sides under no telling heading are not taken for winners if there are signs of betting."""
+    title, choice = roles.grid.title(index), roles.grid.choice(index)
+    offers = [Offer("column", {"winner": choice}, "if it is the winner")]
+    if "bet" not in roles and any(role in roles for role in ("bet_result", "payout")):
+        offers.insert(0, Offer("column", {"bet": choice}, "if it is the side that was bet"))
+    elif index not in roles.hinted["wager"]:
+        return
+    raise Doubt(f"{title} may hold what was bet and not what won.", offers)
 
 
 def _is_number(text: str) -> bool:

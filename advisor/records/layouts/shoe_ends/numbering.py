@@ -5,6 +5,9 @@ Rows come grouped by `key`, which is the same for all rows with the same ids.
 
 import polars as pl
 
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
+
 _round = pl.col("round")
 _same_key = pl.col("key").diff() == 0
 _step = pl.when(_same_key).then(_round.diff())
@@ -13,16 +16,16 @@ _step = pl.when(_same_key).then(_round.diff())
 _FALL_OF_A_RESTART = 10
 
 
-def with_usable_counter(frame: pl.DataFrame, notes: list[str], *, exact: bool) -> pl.DataFrame:
+def with_usable_counter(frame: pl.DataFrame, notes: list[Note], *, exact: bool) -> pl.DataFrame:
     """Sort rounds that are all there but out of order; drop a `round` that holds ids."""
     steps = frame.select(_step).to_series().drop_nulls()
     if (steps < 0).any() and not frame["round"].has_nulls():
         in_order = frame.sort("key", "round", maintain_order=True)
         if in_order.select((_step == 1).all()).item():
-            notes.append("Some rounds were out of order; they are taken by their numbers.")
+            notes.append(Step.ROUNDS_SORTED())
             return in_order
     if not exact and len(steps) >= 10 and (steps == 1).sum() < 0.3 * len(steps):
-        notes.append("The round column is no count of rounds, so they are numbered in order.")
+        notes.append(Step.ROUNDS_RENUMBERED())
         return frame.drop("round")
     return frame
 

@@ -2,20 +2,23 @@
 
 import polars as pl
 
-from advisor.records.options import AmbiguousFileError, ReadOptions
+from advisor.records.doubts import Doubt, Offer
+from advisor.records.options import ReadOptions
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 
 
 def oldest_first(
-    frame: pl.DataFrame, ids: list[str], options: ReadOptions, notes: list[str]
+    frame: pl.DataFrame, ids: list[str], options: ReadOptions, notes: list[Note]
 ) -> pl.DataFrame:
     """Reverse the rows when told to. When they only seem to run backwards, ask."""
     if options.order == "newest-first":
-        notes.append("Read from the bottom up.")
+        notes.append(Step.BOTTOM_UP())
         return frame.reverse()
     if options.order is None and (what := _running_backwards(frame, ids)):
-        raise AmbiguousFileError(
-            f"the {what} run backwards, so the newest round may come first. "
-            "Say which with --order newest-first or --order oldest-first."
+        raise Doubt(
+            f"the {what} run backwards, so the newest round may come first.",
+            [Offer("order", "newest-first", "if so"), Offer("order", "oldest-first", "if not")],
         )
     return frame
 
@@ -24,6 +27,8 @@ def _running_backwards(frame: pl.DataFrame, ids: list[str]) -> str | None:
     for name, what in (("round", "round numbers"), ("time", "times")):
         if name in frame.columns and _mostly_falls(frame, pl.col(name).diff(), ids):
             return what
+    if "cards_left" in frame.columns and _mostly_falls(frame, -pl.col("cards_left").diff(), ids):
+        return "counts of cards left"
     if "shoe_id" in ids and "round" not in frame.columns:
         numbers = frame["shoe_id"].rle().struct.field("value").cast(pl.String)
         steps = numbers.cast(pl.Int64, strict=False).diff().slice(1)

@@ -5,24 +5,27 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from advisor.game.rules import ROUND_CARDS
 from advisor.records.layouts.shoe_ends.numbering import numbered, restarts, with_usable_counter
 from advisor.records.layouts.shoe_ends.order import oldest_first
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, conform
+from advisor.results.notes import Note
+from advisor.results.reading_notes import Step
 from advisor.text import printable
 
 _IDS = ("table_id", "shoe_id")
 _LONGEST_NAME = 100
 # Runs of one id this long are whole shoes that reuse the id, not tables taking turns.
 _WHOLE_SHOE = 20
-_UNDIVIDED = "Nothing marks a new shoe, so a file or sheet is one shoe."
 
 
 def split_shoes(
-    frame: pl.DataFrame, options: ReadOptions, notes: list[str], *, exact: bool = False
+    frame: pl.DataFrame, options: ReadOptions, notes: list[Note], *, exact: bool = False
 ) -> FoundShoes:
     """Beside its rounds, `frame` may have the ids `table_id` and `shoe_id`, a `round` counter, a
-    `time`, and `marked` and `blank`: running counts of the marker rows and blank rows above.
+    `time`, `cards_left`, and `marked` and `blank`: running counts of the marker rows and blank
+    rows above.
 
     `exact` says that `round` is the place in the shoe, as it is in the files we write.
     """
@@ -30,7 +33,7 @@ def split_shoes(
     frame = frame.with_columns(pl.col(ids).fill_null(strategy="forward").fill_null("?"))
     frame = oldest_first(frame, ids, options, notes)
     if options.shoe_per == "file":
-        ids, frame = [], frame.drop("round", "marked", "blank", strict=False)
+        ids, frame = [], frame.drop("round", "marked", "blank", "cards_left", strict=False)
     frame = _grouped(frame, ids, notes)
     if "round" in frame.columns:
         frame = with_usable_counter(frame, notes, exact=exact)
@@ -45,7 +48,7 @@ def split_shoes(
 
 
 def shoes_as_marked(
-    frame: pl.DataFrame, names: Sequence[str | None], options: ReadOptions, notes: list[str]
+    frame: pl.DataFrame, names: Sequence[str | None], options: ReadOptions, notes: list[Note]
 ) -> FoundShoes:
     """For a layout that knows its shoes: `shoe` already indexes `names`."""
     frame = oldest_first(frame, [], options, notes)
@@ -68,7 +71,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return unique
 
 
-def _grouped(frame: pl.DataFrame, ids: list[str], notes: list[str]) -> pl.DataFrame:
+def _grouped(frame: pl.DataFrame, ids: list[str], notes: list[Note]) -> pl.DataFrame:
     """Add `key`, and bring together the rows of each id, which tables that take turns leave apart.
 
     If rows move, `row` is where each was. `visit` changes where an id comes into use again.
@@ -83,7 +86,7 @@ def _grouped(frame: pl.DataFrame, ids: list[str], notes: list[str]) -> pl.DataFr
     visits = frame.select(pl.struct(ids[0], "visit").n_unique()).item()
     if visits * _WHOLE_SHOE > len(frame) or "shoe_id" not in ids:
         frame = frame.drop("visit")
-    notes.append("Rows with the same id lie apart, as when tables take turns.")
+    notes.append(Step.IDS_TAKE_TURNS())
     if "round" in frame.columns and frame.select((pl.col("round").diff() == 1).all()).item():
         frame = frame.drop("round")  # it counts the rows of all tables together
     return frame.with_columns(key=pl.col("row").min().over(ids)).sort("key", maintain_order=True)
@@ -108,6 +111,8 @@ def _signs(frame: pl.DataFrame, ids: list[str], options: ReadOptions) -> pl.Data
         signs["the round counter restarting"] = restarts(has_shoe_id=has_shoe_id).fill_null(False)
     elif "visit" in frame.columns:
         signs["an id being used again"] = _changes("visit") & same_ids
+    if "cards_left" in frame.columns and not has_shoe_id:
+        signs["the count of cards left going up"] = _refills() & same_ids
     found = frame.select(**signs)
     if "blank" in frame.columns:
         blanks = frame.select(_changes("blank") & same_ids).to_series()
@@ -116,6 +121,19 @@ def _signs(frame: pl.DataFrame, ids: list[str], options: ReadOptions) -> pl.Data
         ):
             return found.with_columns(blanks.alias("blank lines"))
     return found
+
+
+def _refills() -> pl.Expr:
+    """A shuffle brings the count back up. After one mistyped count it just goes on falling."""
+    left = pl.col("cards_left").fill_null(strategy="forward")
+    before = left.shift()
+    is_too_high = (before - left.shift(-1)).is_between(1, 2 * ROUND_CARDS) & (
+        left - left.shift(-1) > ROUND_CARDS
+    )
+    was_too_low = (left.shift(2) - left).is_between(1, 2 * ROUND_CARDS) & (
+        left.shift(2) - before > ROUND_CARDS
+    )
+    return ((left > before) & ~(is_too_high | was_too_low).fill_null(False)).fill_null(False)
 
 
 def _blanks_divide(
@@ -139,20 +157,20 @@ def _sizes(signs: pl.DataFrame) -> pl.Series:
     return _count_shoes(signs).rle().struct.field("len")
 
 
-def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) -> list[str]:
+def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) -> list[Note]:
     by = [name for name in signs.columns if signs[name].any()]
-    notes = [f"Shoes are told apart by {' and '.join(by)}." if by else _UNDIVIDED]
-    if "blank lines" in by and options.shoe_per is None:
-        notes.append("If the blank lines mean nothing, use --shoe-per file.")
+    has_id = "shoe_id" in frame.columns and options.shoe_per != "file"
+    undivided = Step.ONE_SHOE_ID if has_id else Step.ONE_SHOE
+    notes: list[Note] = [Step.SHOES_TOLD_APART(signs=" and ".join(by)) if by else undivided()]
+    if by == ["blank lines"] and options.shoe_per is None and len(frame) <= options.longest_shoe:
+        notes.append(Step.BLANKS_END_SHOES())
     sizes = _sizes(signs)
     if "ids" in by and 0 < (sizes == 1).sum() <= (sizes > 1).sum():
         line = frame["line"][sizes.cum_sum().filter(sizes == 1)[0] - 1]
-        notes.append(f"Line {line} makes a shoe of one round: is its id mistyped?")
+        if line != frame["line"].max():  # a record may well stop just after a shuffle
+            notes.append(Step.SHOE_OF_ONE_ROUND(line=line))
     if (sizes > options.longest_shoe).any():
-        notes.append(
-            "That is more rounds than a shoe holds: add a shoe column to tell them apart, or name "
-            "a column that does, as in --column table=Date."
-        )
+        notes.append(Step.SHOE_TOO_LONG())
     return notes
 
 
