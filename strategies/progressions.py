@@ -12,7 +12,10 @@ Numbers = NDArray[np.int64]
 
 WON, PUSHED, LOST = 1, 0, -1
 START = 0  # free to share a number with PUSHED, which a progression never hears
-FLAT, MARTINGALE, LADDER, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR = range(7)
+FLAT, MARTINGALE, STEPS, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR, HOLLANDISH, HELD = range(9)
+
+# In place of a step's stake: no more bets, or the last stake together with its winnings.
+STOP, RIDE = 0, -1
 
 # Beyond any table's maximum. Holding stakes here keeps a long losing run from overflowing.
 MOST_UNITS = 10**12
@@ -25,14 +28,15 @@ def martingale(event: int, stake: int, memory: Numbers, numbers: Numbers) -> int
     return 2 * stake + added if memory[0] else 1
 
 
-def ladder(event: int, memory: Numbers, rungs: Numbers) -> int:
-    memory[0] = (memory[0] + 1) % len(rungs) if event == WON else 0
-    return int(rungs[memory[0]])
+def steps(event: int, memory: Numbers, table: Numbers) -> int:
+    """`table` holds three numbers a step: its stake, the step after a win, and after a loss."""
+    memory[0] = 0 if event == START else table[3 * memory[0] + (1 if event == WON else 2)]
+    return int(table[3 * memory[0]])
 
 
-def fibonacci(event: int, memory: Numbers) -> int:
+def fibonacci(event: int, memory: Numbers, first_two: Numbers) -> int:
     memory[0] = 0 if event == START else max(0, memory[0] + (1 if event == LOST else -2))
-    stake, following = 1, 1
+    stake, following = int(first_two[0]), int(first_two[1])
     for _ in range(min(memory[0], 60)):
         stake, following = following, stake + following
     return stake
@@ -43,17 +47,20 @@ def dalembert(event: int, stake: int) -> int:
 
 
 def labouchere(event: int, stake: int, memory: Numbers, numbers: Numbers) -> int:
-    """The list stands in `memory`, from place `memory[0]` to place `memory[1]`."""
-    if event == WON:
+    """`numbers` holds the event that strikes numbers off, and then the starting list.
+
+    The list stands in `memory`, from place `memory[0]` to place `memory[1]`.
+    """
+    if event == numbers[0]:
         memory[0] += 1
         memory[1] -= 1
-    elif event == LOST:
+    elif event != START:
         memory[1] += 1
         memory[memory[1]] = stake
     if event == START or memory[0] > memory[1]:
-        memory[0], memory[1] = 2, len(numbers) + 1
-        for place in range(len(numbers)):
-            memory[2 + place] = numbers[place]
+        memory[0], memory[1] = 2, len(numbers)
+        for place in range(1, len(numbers)):
+            memory[1 + place] = numbers[place]
     first, last = memory[0], memory[1]
     return int(memory[first] if first == last else memory[first] + memory[last])
 
@@ -67,21 +74,34 @@ def oscar(event: int, stake: int, memory: Numbers) -> int:
     return min(stake + 1, int(1 - series)) if event == WON else stake
 
 
+def hollandish(event: int, stake: int, memory: Numbers) -> int:
+    """`memory` holds the bets made in this block of three, and how many of them won."""
+    bets, wins = memory[0] + 1, memory[1] + (1 if event == WON else 0)
+    if event != START and bets < 3:
+        memory[0], memory[1] = bets, wins
+        return stake
+    memory[0], memory[1] = 0, 0
+    return 1 if event == START or wins >= 2 else stake + 2
+
+
 def next_stake(kind: int, event: int, stake: int, memory: Numbers, numbers: Numbers) -> int:
+    """The kind HELD keeps the stake as it is, for a caller that sets it before each round."""
     if kind == FLAT:
         stake = 1
     elif kind == MARTINGALE:
         stake = martingale(event, stake, memory, numbers)
-    elif kind == LADDER:
-        stake = ladder(event, memory, numbers)
+    elif kind == STEPS:
+        stake = steps(event, memory, numbers)
     elif kind == FIBONACCI:
-        stake = fibonacci(event, memory)
+        stake = fibonacci(event, memory, numbers)
     elif kind == DALEMBERT:
         stake = dalembert(event, stake)
     elif kind == LABOUCHERE:
         stake = labouchere(event, stake, memory, numbers)
-    else:
+    elif kind == OSCAR:
         stake = oscar(event, stake, memory)
+    elif kind == HOLLANDISH:
+        stake = hollandish(event, stake, memory)
     return min(stake, MOST_UNITS)
 
 

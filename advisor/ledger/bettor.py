@@ -88,6 +88,21 @@ class Bettor:
         """What would be staked on a round not yet dealt. The account stays as it is."""
         return self._run(priced, trip, range(row, row + 1), rehearsal=True)[0]
 
+    def approach(self, shoe: int) -> tuple[int, int]:
+        """How this trip's next round will be played if it is in this shoe: one of MODES, and the
+        place in a table of steps."""
+        accounts, memory = np.array([self.account]), self._memory_for(1)
+        placing.begin_round(self._setup, memory, accounts[0], shoe)
+        return placing.mode_of(self._setup.rules[0], accounts[0]), int(memory[0])
+
+    def _memory_for(self, rounds: int) -> Integers:
+        """A copy of the progression's memory that will last this many more rounds."""
+        setup = self._setup
+        room = room_needed(setup.rules[0]["progression"], self._memory, setup.numbers, rounds)
+        memory = np.zeros(room, np.int64)
+        memory[: len(self._memory)] = self._memory[:room]
+        return memory
+
     def _run(
         self, priced: PricedRounds, trip: Integers, rows: range, *, rehearsal: bool
     ) -> tuple[Played, Integers]:
@@ -95,9 +110,7 @@ class Bettor:
         accounts = self._fresh_accounts(int(local_trip[-1]) + 1)
         if trip[0] == self._trip:
             accounts[0] = self.account
-        room = room_needed(setup.rules[0]["progression"], self._memory, setup.numbers, len(rows))
-        memory = np.zeros(room, np.int64)
-        memory[: len(self._memory)] = self._memory[:room]
+        memory = self._memory_for(len(rows))
         out = KernelOutputs(
             accounts=accounts,
             rounds=np.zeros(len(priced), ROUND),
@@ -134,11 +147,22 @@ class Bettor:
 
 def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
     rules = np.zeros(1, RULES)
-    rules["progression"], rules["unit"] = sizing.progression, staking.unit
-    rules["most_units"] = MAX_STAKE * 100 // staking.unit + 1
+    unit = 1 if sizing.gives_money else staking.unit
+    rules["progression"], rules["unit"], rules["parts"] = sizing.progression, unit, sizing.parts
+    rules["most_units"] = (MAX_STAKE * 100 // unit + 1) * sizing.parts
     rules["main"] = pricer.ids.index(sizing.main) if sizing.main else NO_MAIN_BET
     rules["main_must_pay"], rules["as_given"] = sizing.main_must_pay, sizing.as_given
     rules["when_short"], rules["bankroll"] = WHEN_SHORT.index(staking.when_short), staking.bankroll
     rules["floor"] = staking.bankroll - staking.stop_loss if staking.stop_loss else -NO_LIMIT
     rules["goal"] = staking.bankroll + staking.win_goal if staking.win_goal else NO_LIMIT
+    if system := sizing.system:
+        rules["is_system"], rules["restart"] = True, system.restart
+        rules["wait_for_losses"] = system.wait_for_losses
+        rules["shoe_floor"] = -_in_money(system.stop_loss, staking.unit)
+        rules["shoe_goal"] = _in_money(system.stop_win, staking.unit)
     return rules
+
+
+def _in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
+    """Rounded up, so that a stop is reached only when that many units really are."""
+    return -(-hundredths_of_a_unit * unit // 100) if hundredths_of_a_unit else NO_LIMIT

@@ -3,19 +3,31 @@
 It uses numbers, arrays and records only. Live play runs it as it stands; long backtests compile it.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import Record, result_of_line, result_of_round, settle
+from advisor.game.settlement import (
+    Integers,
+    Record,
+    Records,
+    result_of_line,
+    result_of_round,
+    settle,
+)
 from advisor.ledger.layout import (
     IN_MONEY,
+    LAST_STEP,
     NOT_SETTLED,
+    REAL,
     STOP_LOSS,
     WIN_GOAL,
     KernelInputs,
     KernelOutputs,
     KernelSetup,
 )
-from advisor.ledger.placing import place, step_progression
-from strategies.progressions import LOST, PUSHED, START, WON
+from advisor.ledger.placing import begin_round, mode_of, place, step_progression
+from strategies.progressions import LOST, MOST_UNITS, PUSHED, RIDE, STEPS, STOP, WON
 
 
 def play(
@@ -32,9 +44,10 @@ def play(
         account = out.accounts[inputs.trip[row]]
         if account["stopped"]:
             continue
-        if account["rounds"] == 0:
-            step_progression(setup, out, account, START)
-        staked = place(setup, inputs, out, account, row)
+        begin_round(setup, out.memory, account, inputs.shoe[row])
+        staked, first_entry = 0, entries
+        if mode_of(rules, account) == REAL:
+            staked = place(setup, inputs, out, account, row)
         if not account["stopped"]:
             account["rounds"] += 1
             lost_so_far = rules["bankroll"] - account["bankroll"]
@@ -45,7 +58,7 @@ def play(
                 _keep_account(account, log)
             log["age"], log["bankroll"] = account["rounds"], account["bankroll"]
             log["drawdown"] = account["peak"] - account["bankroll"]
-            _follow_result(setup, inputs, out, account, row)
+            _follow_result(setup, inputs, out, account, row, first_entry, entries)
             if not rules["floor"] < account["bankroll"] < rules["goal"]:
                 account["stopped"] = WIN_GOAL if account["bankroll"] >= rules["goal"] else STOP_LOSS
         if account["stopped"]:
@@ -55,21 +68,65 @@ def play(
 
 
 def _follow_result(
-    setup: KernelSetup, inputs: KernelInputs, out: KernelOutputs, account: Record, row: int
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    account: Record,
+    row: int,
+    first_entry: int,
+    entries: int,
 ) -> None:
-    """A progression goes by whether its pick won, whatever the table made of the stake."""
-    if setup.rules[0]["progression"] == IN_MONEY:
+    """A progression goes by whether its pick won, whatever the table made of the stake. A system's
+    goes by the stakes that were really placed, which are the entries from `first_entry` on."""
+    rules, result, returned = setup.rules[0], PUSHED, 0
+    if rules["wait_for_losses"] or not (rules["is_system"] or rules["progression"] == IN_MONEY):
+        result = result_of_pick(setup.lines, inputs.wanted, inputs.decided, row)
+    if rules["is_system"]:
+        if result != PUSHED:
+            account["pick_losses"] = account["pick_losses"] + 1 if result == LOST else 0
+        result, returned = _result_as_placed(inputs, out, row, first_entry, entries)
+    if result == PUSHED:
         return
+    step_progression(setup, out.memory, account, result)
+    if rules["progression"] != STEPS:
+        return
+    if account["units"] == RIDE:
+        parts_picked = 0
+        for bet in range(len(setup.limits)):
+            parts_picked += inputs.wanted[row, bet]
+        account["units"] = min(max(returned * rules["parts"] // parts_picked, 1), MOST_UNITS)
+    elif account["units"] == STOP and not rules["restart"]:
+        account["stopped"] = LAST_STEP
+
+
+def result_of_pick(lines: Records, wanted: Integers, decided: NDArray[np.int8], row: int) -> int:
+    """Whether the bets wanted in this row won together, placed or not."""
     wins, losses, net = 0, 0, 0.0
-    for bet in range(len(setup.limits)):
-        if inputs.wanted[row, bet] and inputs.decided[row, bet] != UNSETTLED:
-            line = setup.lines[bet, inputs.decided[row, bet]]
+    for bet in range(wanted.shape[1]):
+        if wanted[row, bet] and decided[row, bet] != UNSETTLED:
+            line = lines[bet, decided[row, bet]]
             wins += result_of_line(line) == WON
             losses += result_of_line(line) == LOST
-            net += inputs.wanted[row, bet] * line["pays"] / line["pays_per"]
-    result = result_of_round(wins, losses, net)
-    if result != PUSHED:
-        step_progression(setup, out, account, result)
+            net += wanted[row, bet] * line["pays"] / line["pays_per"]
+    return result_of_round(wins, losses, net)
+
+
+def _result_as_placed(
+    inputs: KernelInputs, out: KernelOutputs, row: int, first_entry: int, entries: int
+) -> tuple[int, int]:
+    """The result of the pick's own stakes, and the money that came back from them.
+
+    A main bet that was added only because the table demands one is no part of the pick.
+    """
+    wins, losses, staked, net = 0, 0, 0, 0
+    for at in range(first_entry, entries):
+        entry = out.entries[at]
+        if inputs.wanted[row, entry["bet"]]:
+            wins += entry["result"] == WON
+            losses += entry["result"] == LOST
+            staked += entry["stake"]
+            net += entry["profit"] - entry["rebate"]
+    return result_of_round(wins, losses, net), min(staked + net, MOST_UNITS)
 
 
 def _settle_round(

@@ -19,8 +19,12 @@ REASONS = (
 ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(table_limits.REASONS), len(REASONS))
 
 # Why a trip stopped.
-STOPS = (None, "short", "stop_loss", "win_goal")
-SHORT, STOP_LOSS, WIN_GOAL = 1, 2, 3
+STOPS = (None, "short", "stop_loss", "win_goal", "last_step")
+SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP = 1, 2, 3, 4
+
+# How a system plays a round: for real, on paper, or not at all for one of three reasons.
+MODES = ("real", "paper", "stop_win", "stop_loss", "last_step")
+REAL, PAPER, WON_ENOUGH, LOST_ENOUGH, OUT_OF_STEPS = range(len(MODES))
 
 IN_MONEY = -1  # in place of a progression: `wanted` holds money, not units
 NO_MAIN_BET = -1
@@ -30,6 +34,7 @@ RULES = np.dtype(
     [
         ("progression", "i8"),  # a kind from strategies.progressions, or IN_MONEY
         ("unit", "i8"),
+        ("parts", "i8"),  # `wanted` holds this for one whole stake, so that it can ask for less
         ("most_units", "i8"),  # more than any table takes; keeps units × unit inside 64 bits
         ("main", "i8"),  # the bet to add where the table demands a main bet, or NO_MAIN_BET
         ("main_must_pay", "i8"),  # 1: add it only if the round is then expected to win more
@@ -38,6 +43,11 @@ RULES = np.dtype(
         ("bankroll", "i8"),  # at the start of each trip
         ("floor", "i8"),  # the trip stops once the bankroll is down to this
         ("goal", "i8"),  # or up to this
+        ("is_system", "i8"),  # 1: only real bets move the progression, and the rules below apply
+        ("wait_for_losses", "i8"),  # bets are real only after so many losses in a row in the shoe
+        ("restart", "i8"),  # 1: the progression starts again in each shoe
+        ("shoe_floor", "i8"),  # the rest of a shoe is sat out once its profit is down to this
+        ("shoe_goal", "i8"),  # or up to this
     ]
 )
 ACCOUNT = np.dtype(
@@ -54,6 +64,9 @@ ACCOUNT = np.dtype(
         ("stopped_in_shoe", "i8"),
         ("stopped_at_round", "i8"),
         ("unpaid", "i8"),  # the stake that could not be paid
+        ("shoe", "i8"),  # the shoe being played
+        ("bankroll_before_shoe", "i8"),
+        ("pick_losses", "i8"),  # a system's present run in this shoe, on paper and for real
     ]
 )
 ROUND = np.dtype(

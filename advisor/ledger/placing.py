@@ -1,29 +1,58 @@
 """From what a strategy wants to the stakes on the table. Part of the compiled loop."""
 
 from advisor.game.limits import apply_limits, is_open, least_main_stake
-from advisor.game.settlement import Record
+from advisor.game.settlement import Integers, Record
 from advisor.ledger.layout import (
     ALL_IN,
     IN_MONEY,
+    LOST_ENOUGH,
     NO_LIMIT,
     NO_MAIN_BET,
     NOT_WORTH_MAIN,
+    OUT_OF_STEPS,
+    PAPER,
+    REAL,
     RESET,
     SHORT,
+    WON_ENOUGH,
     KernelInputs,
     KernelOutputs,
     KernelSetup,
 )
 from advisor.ledger.terms import WHEN_SHORT
-from strategies.progressions import START, next_stake
+from strategies.progressions import START, STEPS, STOP, next_stake
 
 _GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
 
 
-def step_progression(setup: KernelSetup, out: KernelOutputs, account: Record, event: int) -> None:
+def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int) -> None:
+    """Start afresh whatever a new trip or a new shoe calls for. Doing it twice changes nothing."""
+    is_new_trip = account["rounds"] == 0
+    if is_new_trip or shoe != account["shoe"]:
+        account["shoe"], account["bankroll_before_shoe"] = shoe, account["bankroll"]
+        account["pick_losses"] = 0
+        if is_new_trip or setup.rules[0]["restart"]:
+            step_progression(setup, memory, account, START)
+
+
+def mode_of(rules: Record, account: Record) -> int:
+    """How the round that has begun is played, as an index into MODES."""
+    if not rules["is_system"]:
+        return REAL
+    shoe_profit = account["bankroll"] - account["bankroll_before_shoe"]
+    if shoe_profit >= rules["shoe_goal"]:
+        return WON_ENOUGH
+    if shoe_profit <= rules["shoe_floor"]:
+        return LOST_ENOUGH
+    if rules["progression"] == STEPS and account["units"] == STOP:
+        return OUT_OF_STEPS
+    return PAPER if account["pick_losses"] < rules["wait_for_losses"] else REAL
+
+
+def step_progression(setup: KernelSetup, memory: Integers, account: Record, event: int) -> None:
     kind = setup.rules[0]["progression"]
     if kind != IN_MONEY:
-        account["units"] = next_stake(kind, event, account["units"], out.memory, setup.numbers)
+        account["units"] = next_stake(kind, event, account["units"], memory, setup.numbers)
 
 
 def place(
@@ -46,7 +75,7 @@ def place(
         if attempt == 0 and rules["when_short"] == _GO_ALL_IN:
             purse, remedy = account["bankroll"], ALL_IN
         elif attempt == 0 and rules["when_short"] == _GO_BACK:
-            step_progression(setup, out, account, START)
+            step_progression(setup, out.memory, account, START)
             remedy = RESET
         else:
             account["stopped"], account["unpaid"] = SHORT, unpaid
@@ -102,6 +131,8 @@ def _offer(
         if stake and rules["progression"] != IN_MONEY:
             units = min(account["units"], rules["most_units"])
             stake = min(stake * units, rules["most_units"]) * rules["unit"]
+            if rules["parts"] != 1:
+                stake //= rules["parts"]
         if stake and main != NO_MAIN_BET and is_open(limit["last_round"], number):
             needed = least_main_stake(stake, limit, setup.limits[main])
             if with_main:

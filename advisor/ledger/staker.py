@@ -12,6 +12,16 @@ from advisor.ledger.priced import PricedRounds
 
 
 @dataclass(frozen=True)
+class ShoeRules:
+    """When a system bets for real, shoe by shoe. Stops are in hundredths of a unit."""
+
+    wait_for_losses: int = 0
+    restart: bool = False  # the progression starts again in each shoe
+    stop_win: int | None = None
+    stop_loss: int | None = None
+
+
+@dataclass(frozen=True)
 class Sizing:
     """How the ledger turns what a staker wants into stakes."""
 
@@ -20,6 +30,9 @@ class Sizing:
     main: str | None = None  # the bet to add where the table demands a main bet
     main_must_pay: bool = False  # add it only if the round is then expected to win more
     as_given: bool = False  # the stakes were really placed, so no limit or bankroll stops them
+    gives_money: bool = False  # the progression's stakes are money already, not units
+    parts: int = 1  # what `wanted` holds for one whole stake
+    system: ShoeRules | None = None  # with these, only a real bet moves the progression
 
 
 class RowsToPlay(NamedTuple):

@@ -11,13 +11,16 @@ from advisor.staking.parameters import MAIN, SIZE, parse_units, whole_up_to
 from advisor.staking.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN
 from advisor.staking.protocol import Parameter, no_such_parameter
 from advisor.text import quoted
-from strategies.picks import FOLLOWERS
+from strategies.history import FOLLOWERS
 from strategies.progressions import (
     DALEMBERT,
     FIBONACCI,
     FLAT,
     LABOUCHERE,
-    LADDER,
+    HOLLANDISH,
+    LOST,
+    STEPS,
+    WON,
     MARTINGALE,
     OSCAR,
 )
@@ -35,6 +38,15 @@ def _progression(
         parameters,
         lambda values, _: Progression(kind, tuple(numbers(*(values[p.name] for p in parameters)))),
     )
+
+
+def _up_on_wins(*stakes: int) -> list[int]:
+    """A table of steps: one on after a win, and back to the first after a loss or the last."""
+    return [n for at, stake in enumerate(stakes) for n in (stake, (at + 1) % len(stakes), 0)]
+
+
+def _list(*default: int) -> Parameter:
+    return Parameter("list", "the starting list, as in list=1-2-3-4", parse_units, default)
 
 
 _LOSSES = Parameter("losses", "go back to 1 after this many losses in a row", whole_up_to(1000))
@@ -62,26 +74,41 @@ SIZES: dict[str, Recipe[Size]] = {
     ),
     "paroli": _progression(
         "Double after a win; back to 1 after a loss or a run of wins",
-        LADDER,
-        lambda wins: [2**won for won in range(wins)],
+        STEPS,
+        lambda wins: _up_on_wins(*(2**won for won in range(wins))),
         Parameter("wins", "go back to 1 after this many wins in a row", whole_up_to(30), 3),
     ),
     "fibonacci": _progression(
-        "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI
+        "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI, lambda: (1, 1)
     ),
     "dalembert": _progression("One more after a loss, one fewer after a win", DALEMBERT),
     "labouchere": _progression(
         "First plus last of a list; a win strikes both, a loss adds the stake",
         LABOUCHERE,
-        lambda units: units,
-        Parameter("list", "the starting list, as in list=1-2-3-4", parse_units, (1, 2, 3)),
+        lambda units: (WON, *units),
+        _list(1, 2, 3),
+    ),
+    "reverse-labouchere": _progression(
+        "First plus last of a list; a win adds the stake, a loss strikes both",
+        LABOUCHERE,
+        lambda units: (LOST, *units),
+        _list(1, 2, 3, 4),
+    ),
+    "hollandish": _progression(
+        "Three bets each at 1, 3, 5…; back to 1 when two of the three win, else up", HOLLANDISH
+    ),
+    # Its open losses are always 1, 2, 3, 5… up to some length, so it is a Fibonacci from 1 and 2.
+    "whittaker": _progression(
+        "The last two losses that no win has cancelled; 1 with none open, 2 with one",
+        FIBONACCI,
+        lambda: (1, 2),
     ),
     "oscar": _progression("One more after a win, until the series is one unit up", OSCAR),
     "1-3-2-6": _progression(
-        "Advance on a win; start again on a loss", LADDER, lambda: (1, 3, 2, 6)
+        "Advance on a win; start again on a loss", STEPS, lambda: _up_on_wins(1, 3, 2, 6)
     ),
     "1-3-2-4": _progression(
-        "Advance on a win; start again on a loss", LADDER, lambda: (1, 3, 2, 4)
+        "Advance on a win; start again on a loss", STEPS, lambda: _up_on_wins(1, 3, 2, 4)
     ),
 }
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from operator import or_
 from typing import Any, Generic, TypeVar
 
@@ -97,7 +97,9 @@ class Composed(Strategy):
 
     @property
     def traits(self) -> Traits:
-        return Traits(*map(or_, astuple(self.pick.traits), astuple(self.size.traits)))
+        traits = Traits(*map(or_, astuple(self.pick.traits), astuple(self.size.traits)))
+        # A count only estimates the edge, so a bet that is sized by it may still be a losing one.
+        return replace(traits, only_when_positive=False) if self.pick.kept_count else traits
 
     @property
     def named_bets(self) -> tuple[str, ...]:

@@ -26,7 +26,8 @@ def parse_units(text: str) -> tuple[int, ...]:
 
 def bet_parameter(default: str | None) -> Parameter:
     meaning = (
-        "a bet's id, or follow, chop or before-last; positive-ev and kelly default to all bets"
+        "a bet's id; follow or chop; before-last, big-eye-boy, small-road or cockroach-pig, "
+        "each also with against- in front. positive-ev and kelly default to all bets"
     )
     return Parameter("bet", meaning, str.lower, default)
 

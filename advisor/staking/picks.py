@@ -1,6 +1,7 @@
 """The built-in picks, but for the count."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,7 +11,18 @@ from advisor.ledger.priced import PricedRounds
 from advisor.staking.composed import Pick, Recipe
 from advisor.staking.parameters import bet_parameter
 from advisor.staking.protocol import Parameter, Traits
-from strategies.picks import FOLLOWERS, every_round, positive_ev, six_seven
+from strategies.counts import six_seven_fires
+from strategies.history import FOLLOWERS, History
+from strategies.picks import BANKER, PLAYER
+
+_HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()
+
+
+def history_of(priced: PricedRounds) -> History:
+    """One for all the strategies that play these rounds, so that each road is drawn once."""
+    if (history := _HISTORIES.get(priced)) is None:
+        history = _HISTORIES[priced] = History(priced.winner, priced.shoe)
+    return history
 
 
 def bets_behind(bet: str) -> tuple[str, ...]:
@@ -27,7 +39,14 @@ class EveryRound(Pick):
         return bets_behind(self.bet)
 
     def units(self, priced: PricedRounds) -> Integers:
-        return every_round(priced.past, self.bet).astype(np.int64)
+        units = np.zeros((len(priced), len(priced.bets)), np.int64)
+        if self.bet in FOLLOWERS:
+            side = history_of(priced).backed_by(FOLLOWERS[self.bet])
+            units[:, priced.bets.index("banker")] = side == BANKER
+            units[:, priced.bets.index("player")] = side == PLAYER
+        else:
+            units[:, priced.bets.index(self.bet)] = 1
+        return units
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,7 @@ class SixSeven(EveryRound):
     traits = Traits(reads_cards=True)
 
     def units(self, priced: PricedRounds) -> Integers:
-        return six_seven(priced.past, self.bet).astype(np.int64)
+        return super().units(priced) * six_seven_fires(priced.states.values)[:, None]
 
 
 @dataclass(frozen=True)
@@ -56,7 +75,8 @@ class PositiveEv(Pick):
         return (self.min_ev,)
 
     def units(self, priced: PricedRounds) -> Integers:
-        return positive_ev(priced.past, self.bet, self.min_ev).astype(np.int64)
+        allowed = priced.offered if self.bet is None else EveryRound(self.bet).units(priced) > 0
+        return (allowed & (priced.ev > self.min_ev)).astype(np.int64)
 
 
 EVERY_ROUND: Recipe[Pick] = Recipe(

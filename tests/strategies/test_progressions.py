@@ -39,6 +39,12 @@ def stakes(baccarat):
         ("labouchere", "WWW", "4 2 4"),
         ("labouchere", "LLWWWW", "4 5 6 6 3 4"),
         ("labouchere:list=2-5", "WLWW", "7 7 9 5"),
+        ("reverse-labouchere", "WLWWLLWL", "5 6 6 8 10 9 4 8"),
+        ("reverse-labouchere:list=2-5", "LWLW", "7 7 9 5"),
+        ("hollandish", "LWLWWLLLW", "1 1 1 3 3 3 1 1 1"),
+        ("hollandish", "LLLLTLWWWWL", "1 1 1 3 3 3 3 5 5 5 1"),
+        ("whittaker", "LLLWWW", "1 2 3 5 2 1"),
+        ("whittaker", "LLLLLWLW", "1 2 3 5 8 13 5 8"),
         ("oscar", "LLWLWLLWWLLWWW", "1 1 1 2 2 2 2 2 3 1 1 1 2 1"),
         ("1-3-2-6", "WWWWWWLW", "1 3 2 6 1 3 2 1"),
         ("1-3-2-4", "WWTWWW", "1 3 2 2 4 1"),
@@ -62,7 +68,12 @@ def test_a_long_losing_run_stays_at_the_maximum(stakes):
 
 @pytest.mark.parametrize(
     ("pick", "expected"),
-    [("follow", "bbppbp"), ("chop", "ppbbpb"), ("before-last", "bpp")],
+    [
+        ("follow", "bbppbp"),
+        ("chop", "ppbbpb"),
+        ("before-last", "bpp"),
+        ("against-before-last", "pbb"),
+    ],
 )
 def test_followers_ignore_ties_and_wait_in_each_shoe(stakes, pick, expected):
     assert "".join(bet[0] for bet, _ in stakes(f"flat:bet={pick}", "TWTLLWW LW")) == expected
