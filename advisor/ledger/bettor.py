@@ -25,6 +25,7 @@ from advisor.ledger.layout import (
     KernelOutputs,
     KernelSetup,
 )
+from advisor.ledger.plain import ROUNDS_WORTH_CONVERTING, run_plainly
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.staker import RowsToPlay, Sizing, Staker
 from advisor.ledger.terms import WHEN_SHORT, Staking
@@ -128,7 +129,7 @@ class Bettor:
             decided=np.zeros_like(priced.decided) if rehearsal else priced.decided,
             wanted=self.staker.wanted(priced),
         )
-        play: Callable[[int, int, int], int] = partial(kernel.play, setup, inputs, out)
+        play: Callable[[int, int, int], int] = partial(_play_uncompiled, setup, inputs, out)
         if self.pricer.compiled:
             # Arrays of another layout would have the loop compiled a second time.
             arrays: list[Any] = [np.require(each, requirements=["C", "W"]) for each in inputs]
@@ -143,6 +144,19 @@ class Bettor:
 
         self.staker.drive(RowsToPlay(priced, inputs, out, rows, advance, rehearsal))
         return Played(out.rounds, out.entries[:entries], local_trip, accounts, out.reasons), memory
+
+
+def _play_uncompiled(
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    start: int,
+    stop: int,
+    entries: int,
+) -> int:
+    if stop - start < ROUNDS_WORTH_CONVERTING:
+        return kernel.play(setup, inputs, out, start, stop, entries)
+    return run_plainly(kernel.play, setup, inputs, out, start, stop, entries)
 
 
 def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:

@@ -102,7 +102,7 @@ def _follow_result(
 def result_of_pick(lines: Records, wanted: Integers, decided: NDArray[np.int8], row: int) -> int:
     """Whether the bets wanted in this row won together, placed or not."""
     wins, losses, net = 0, 0, 0.0
-    for bet in range(wanted.shape[1]):
+    for bet in range(len(lines)):
         if wanted[row, bet] and decided[row, bet] != UNSETTLED:
             line = lines[bet, decided[row, bet]]
             wins += result_of_line(line) == WON

@@ -16,13 +16,13 @@ from strategies.progressions import (
     DALEMBERT,
     FIBONACCI,
     FLAT,
-    LABOUCHERE,
     HOLLANDISH,
+    LABOUCHERE,
     LOST,
-    STEPS,
-    WON,
     MARTINGALE,
     OSCAR,
+    STEPS,
+    WON,
 )
 
 
