@@ -115,7 +115,7 @@ class Bettor:
         out = KernelOutputs(
             accounts=accounts,
             rounds=np.zeros(len(priced), ROUND),
-            entries=np.zeros(len(rows) * bets, ENTRY),
+            entries=np.empty(len(rows) * bets, ENTRY),
             reasons=np.zeros(len(REASONS), np.int64),
             memory=memory,
             round_stakes=np.zeros(bets, np.int64),

@@ -146,6 +146,7 @@ def _settle_round(
         result = result_of_line(line)
         entry["row"], entry["bet"], entry["stake"], entry["result"] = row, bet, stake, result
         entry["profit"], entry["commission"], entry["rebate"] = profit, commission, rebate
+        entry["expected"] = 0.0
         log["staked"] += stake
         log["profit"] += profit
         wins += result == WON

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
-from operator import or_
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from advisor.game.settlement import Integers
@@ -41,6 +40,10 @@ class Size(ABC):
     @property
     @abstractmethod
     def traits(self) -> Traits: ...
+
+    def traits_with(self, pick: Pick) -> Traits:
+        """Its traits when it sizes this pick."""
+        return self.traits
 
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
         """Those that it may add to the pick's."""
@@ -97,9 +100,7 @@ class Composed(Strategy):
 
     @property
     def traits(self) -> Traits:
-        traits = Traits(*map(or_, astuple(self.pick.traits), astuple(self.size.traits)))
-        # A count only estimates the edge, so a bet that is sized by it may still be a losing one.
-        return replace(traits, only_when_positive=False) if self.pick.kept_count else traits
+        return self.pick.traits | self.size.traits_with(self.pick)
 
     @property
     def named_bets(self) -> tuple[str, ...]:

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from operator import or_
 from typing import Any, NamedTuple
 
 from advisor.errors import UsageError, did_you_mean
@@ -30,6 +31,9 @@ class Traits:
     only_when_positive: bool = False
     # A user's Python, which may go by anything. It is run when asked for, and never a second time.
     runs_user_code: bool = False
+
+    def __or__(self, other: "Traits") -> "Traits":
+        return Traits(*map(or_, astuple(self), astuple(other)))
 
     @property
     def is_blind(self) -> bool:
@@ -112,4 +116,13 @@ def pricer_for(
     for each in strategies:
         bets |= each.bets(table) - (set() if each.traits.runs_user_code else set(left_out))
     thresholds = [level for each in strategies for level in each.ev_thresholds]
-    return RoundPricer(table, bets, thresholds=thresholds, left_out=left_out, compiled=compiled)
+    traits = [each.traits for each in strategies]
+    return RoundPricer(
+        table,
+        bets,
+        thresholds=thresholds,
+        left_out=left_out,
+        compiled=compiled,
+        reads_prices=any(each.reads_prices or each.runs_user_code for each in traits),
+        bets_seldom=all(each.reads_cards for each in traits),
+    )
