@@ -37,15 +37,8 @@ def patterns(
     """
     from advisor.api.patterns import run_patterns
 
-    path = page.path("patterns", (), as_json=as_json)
-    with output.progress("Counting", 100) as advance:
-        shown = 0
-
-        def progress(done: int, total: int) -> None:
-            nonlocal shown
-            advance(100 * done // total - shown)
-            shown = 100 * done // total
-
+    path = page.path("patterns", as_json=as_json)
+    with output.progress_bar("Counting") as progress:
         result = run_patterns(
             files or None,
             after=after,

@@ -1,0 +1,139 @@
+"""How best to play a rebate on a trip's loss, and what it is worth. Money is as staked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from advisor.results.base import NOT_IN_JSON, Findings, Result
+from advisor.results.notes import Note
+
+# The largest minimum of rounds that is worked out.
+MAX_ROUNDS = 10_000
+# An offer whose best trip would last longer than about this is refused.
+MAX_TRIP_ROUNDS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaysUpTo(Result):
+    """The most rounds that an offer can demand and still pay. None if beyond MAX_ROUNDS."""
+
+    played_out: int | None  # the minimum is played whatever happens; then the quit points apply
+    fixed_rounds: int | None  # exactly that many rounds are played
+    free_to_leave: int | None  # the player may leave sooner, and so give up the rebate
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtMinimum(Result):
+    """The gain a trip at one minimum, on each of the terms of `PaysUpTo`."""
+
+    min_rounds: int
+    played_out: float
+    fixed_rounds: float
+    free_to_leave: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtProfit(Result):
+    """The rest of a trip from one running profit, once any minimum is behind."""
+
+    profit: float
+    worth_of_playing_on: float  # over quitting there
+    chance_of_win: float
+    rounds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(Result):
+    """The size of a backtest that can show the gain."""
+
+    shoes: int
+    trip_shoes: int
+    bankroll: int
+
+
+@dataclass(frozen=True)
+class MainBetAdded(Note):
+    name: str
+    stake: float
+
+    def __str__(self) -> str:
+        amount = f"{self.stake:,.2f}".removesuffix(".00")
+        return (
+            f"The table demands a main bet, so each round also has {amount} on {self.name}, the "
+            "cheapest. Every figure is for the two bets together."
+        )
+
+
+@dataclass(frozen=True)
+class BetCloses(Note):
+    name: str
+    last_round: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} closes after round {self.last_round} of a shoe. Sit out the rest; only "
+            "rounds with a bet are counted."
+        )
+
+
+@dataclass(frozen=True)
+class BetsTakenApart(Note):
+    def __str__(self) -> str:
+        return "The figures are approximate: the two bets are taken as independent of each other."
+
+
+@dataclass(frozen=True)
+class CoarseGrid(Note):
+    def __str__(self) -> str:
+        return (
+            "These stakes reach too many different profits to list, so the figures come from a "
+            "coarser grid. The gain is good to about 0.1% of the expected rebate."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RebateFindings(Findings):
+    """A trip is one visit: flat stakes until a quit point, and then the rebate on any loss."""
+
+    json_properties = ("assumptions",)
+
+    gain: float  # the mean result of a trip, rebate included
+    quit_at_loss: float  # quit on being this far down or more; with `quit_at_win`, 0 for at once
+    quit_at_win: float
+    rounds: float  # the mean length of a trip, pushes included
+    chance_of_win: float  # of ending ahead
+    chance_of_loss: float  # of ending behind, and so collecting the rebate
+    expected_rebate: float
+    expected_profit: float  # of the stakes alone; with the rebate it makes the gain
+    standard_deviation: float  # of a trip's result, rebate included
+
+    # The gain of a player who may leave before the minimum, without the rebate.
+    gain_if_free_to_leave: float
+    # The least minimum, played out, at which there is no gain. None if beyond MAX_ROUNDS.
+    stops_paying_at: int | None
+    pays_up_to: PaysUpTo
+
+    percent: float
+    min_rounds: int
+    table: str
+    bet: str
+    stake: float
+    main_stakes: Mapping[str, float]  # what the table demands beside the bet
+    exact: bool  # given the assumptions; if False, a note says why not
+    notes: tuple[Note, ...]
+    backtest_command: str | None = None  # plays the advice; None if there is none to play
+
+    bet_name: str = field(metadata=NOT_IN_JSON)
+    replay: Replay | None = field(metadata=NOT_IN_JSON)
+    by_profit: tuple[AtProfit, ...] = field(metadata=NOT_IN_JSON, repr=False)
+    by_minimum: tuple[AtMinimum, ...] = field(metadata=NOT_IN_JSON, repr=False)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        minimum = "The minimum of rounds is played out, however far ahead or behind."
+        return (
+            "Every round has the same stakes, and is independent, at the chances of a full shoe.",
+            "The rebate is paid in cash on each trip's net loss, with no cap and no least loss, "
+            "and one trip's win is never set against another's loss.",
+            *([minimum] if self.min_rounds else []),
+            "The bankroll covers the loss, and a trip may last as long as it takes.",
+        )
