@@ -86,7 +86,9 @@ def table_sheet(result: TableStudyFindings) -> str:
 
 def _sheet(result: StudyFindings, cards: Sequence[CountCard]) -> str:
     environment = Environment(
-        loader=PackageLoader("reports"), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader(__name__.rpartition(".")[0]),
+        autoescape=True,
+        undefined=StrictUndefined,
     )
     basis = f"Table {result.table}. From {study_words.heading(result)}."
     return environment.get_template("count_sheet.html").render(cards=cards, basis=basis)

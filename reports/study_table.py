@@ -39,7 +39,7 @@ def _sections(result: TableStudyFindings) -> Iterator[Section]:
             "Protecting the table",
             words.assumptions(result),
             words.protection_rows(result, whole),
-            charts=[Chart("Money an hour against the cut card", _by_cut(result))],
+            charts=list(_cut_charts(result)),
         )
     if single := [each for each in result.protections if each.bet]:
         about = "The richest bets, each changed alone. Figures are for the whole table."
@@ -74,6 +74,12 @@ def _ranking(result: TableStudyFindings) -> go.Figure:
     return chart.update_xaxes(showgrid=True, tickformat=",").update_layout(hovermode="closest")
 
 
+def _cut_charts(result: TableStudyFindings) -> Iterator[Chart]:
+    yield Chart("What an attack takes", _by_cut(result))
+    if result.ordinary_win_per_hour is not None:
+        yield Chart("What moving the cut card saves and costs", _saved_and_lost(result))
+
+
 def _by_cut(result: TableStudyFindings) -> go.Figure:
     points = result.cut_card_curve
     cuts = [each.cut_card for each in points]
@@ -82,7 +88,16 @@ def _by_cut(result: TableStudyFindings) -> go.Figure:
     if result.has_count:
         curves["One count takes"] = [each.count for each in points]
     draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
-    if result.ordinary_win_per_hour is not None:
-        costs = [each.cost_per_hour for each in points]
-        style.line(chart, cuts, costs, "Ordinary win lost", style.STRATEGIES[2], dash="dash")
+    return chart
+
+
+def _saved_and_lost(result: TableStudyFindings) -> go.Figure:
+    points = [each for each in result.cut_card_curve if each.cut_card >= result.cut_card]
+    saved = [result.attacked * (points[0].perfect - each.perfect) for each in points]
+    # The cost goes on rising, and would dwarf the place where the two lines cross.
+    shown = sum((each.cost_per_hour or 0) <= 2 * max(saved) for each in points) + 1
+    cuts, costs = [e.cut_card for e in points[:shown]], [e.cost_per_hour for e in points[:shown]]
+    chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
+    style.line(chart, cuts, saved[:shown], "Saved from attackers", style.ACCENT)
+    style.line(chart, cuts, costs, "Ordinary win lost", style.SECOND, dash="dash")
     return chart

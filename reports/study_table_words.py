@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from advisor.results.table_study import Protection, TableStudyFindings, Trigger
 from advisor.text import counted
-from reports.study_words import PLAY, RANKS, amount, every_tenth_round, for_seats, with_error
+from reports.study_words import (
+    PLAY,
+    RANKS,
+    amount,
+    every_tenth_round,
+    for_seats,
+    too_few_shoes,
+    with_error,
+)
 from reports.wording import NOTHING, Rows, formatted, money, signed_money, signed_share
 
 _percent = formatted(".0%")
@@ -55,7 +63,7 @@ def advice(result: TableStudyFindings) -> list[str]:
         said = [f"To hold perfect play under {level}: {ways}."]
     else:
         said = [f"No single change tried here holds perfect play under {level}."]
-    return said + _worth_its_cost(result)
+    return said + _worth_its_cost(result) + too_few_shoes(exposed.money_per_shoe)
 
 
 def mildest_enough(result: TableStudyFindings) -> list[Protection]:
@@ -75,8 +83,8 @@ def _worth_its_cost(result: TableStudyFindings) -> list[str]:
     losing = [each for each in weighed if (each.net_per_hour or 0) < 0]
     said = [
         f"The ordinary action wins the house {money(result.ordinary_win_per_hour)} an hour. "
-        f"Of {counted(len(weighed), 'limit')} and cut cards tried, {len(losing)} would cost more "
-        f"than {'it saves' if len(losing) == 1 else 'they save'}."
+        f"Of {counted(len(weighed), 'change')} to the cut card and limits, "
+        f"{len(losing)} would cost more than {'it saves' if len(losing) == 1 else 'they save'}."
     ]
     best = max(weighed, key=lambda each: each.net_per_hour or 0, default=None)
     if best and best.saves_more_than_it_costs:
@@ -105,18 +113,21 @@ def label(each: Protection) -> str:
 
 
 def _loss(result: TableStudyFindings, each: Protection) -> str:
-    """What the house gives up, in words."""
+    """What the house gives up: in words, and in money if that is known."""
+    cost = "" if each.cost_per_hour is None else f"; costs {money(each.cost_per_hour)} an hour"
     match each.kind:
         case "cut_card":
             slower = 1 - each.rounds_per_hour / result.rounds_per_hour
-            return f"loses {each.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's"
+            return (
+                f"loses {each.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's{cost}"
+            )
         case "closing_round":
-            return f"closed for {each.rounds_lost:.0%} of the rounds now open"
+            return f"closed for {each.rounds_lost:.0%} of the rounds now open{cost}"
         case "payout":
             falls = each.action_may_fall
             may_fall = f"; gains unless {falls:.0%} of its action leaves" if falls else ""
             return f"house edge {each.house_edge:.1%}{may_fall}"
-    return "turns away larger stakes"
+    return f"turns away larger stakes{cost}"
 
 
 def assumptions(result: TableStudyFindings) -> str:

@@ -46,6 +46,13 @@ def with_error(estimate: Estimate | None, form: Format) -> str:
     return form(estimate) + ("" if error is None else f" ± {form(error).lstrip('+')}")
 
 
+def too_few_shoes(figure: Estimate) -> list[str]:
+    """A warning, if advice rests on a figure that is not known to a tenth of its size."""
+    if figure.error is not None and figure.error <= abs(figure) / 10:
+        return []
+    return ["These shoes are too few to rely on: deal more with --shoes."]
+
+
 def heading(result: StudyFindings) -> str:
     stopped = "Interrupted after " if result.interrupted else ""
     return (
@@ -130,10 +137,14 @@ def threshold(result: BetStudyFindings) -> str:
 
 
 def cut_advice(result: BetStudyFindings) -> list[str]:
-    cut, lost = result.not_worth_from_cut, result.rounds_lost_at_that_cut
-    level = threshold(result) + (", net of the main bet" if result.net.main_stake else "")
     if not result.perfect.frequency:
         return []
+    return _safe_cut(result) + too_few_shoes(result.perfect.units_per_shoe)
+
+
+def _safe_cut(result: BetStudyFindings) -> list[str]:
+    cut, lost = result.not_worth_from_cut, result.rounds_lost_at_that_cut
+    level = threshold(result) + (", net of the main bet" if result.net.main_stake else "")
     if cut is None:
         return [f"No position of the cut card holds it under {level}."]
     if cut == 0:

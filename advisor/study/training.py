@@ -38,11 +38,12 @@ class TrainingRounds:
     priced: PricedBets
 
     @classmethod
-    def deal(cls, table: Table, bets: Sequence[Bet], seed: int, shoes_in_study: int) -> Self:
+    def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, compiled: bool) -> Self:
+        """About as many shoes as the study will deal, from its seed."""
         most = min(_MOST_SHOES, _MOST_PRICES // (len(bets) * 10 * table.decks))
-        shoes = max(min(shoes_in_study, most), _FEWEST_SHOES)
-        pricer, parts = BatchPricer(table, bets), []
-        for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, seed).pieces():
+        shoes = max(min(len(study), most), _FEWEST_SHOES)
+        pricer, parts = BatchPricer(table, bets, compiled=compiled), []
+        for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, study.seed).pieces():
             rounds = batch.rounds(table)
             states = States.before(rounds, table.decks, suits=pricer.needs_suits)
             parts.append((states.values, states.ranks, pricer.ev(states), rounds.number))

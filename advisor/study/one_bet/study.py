@@ -84,9 +84,10 @@ def _counts(
     searches = _searches(request, bet, wager, effects)
     if not any(searches.values()):
         return {}
-    assert source.seed is not None
     bets = [bet, *mains_beside(request.table, (wager,))]
-    rounds = TrainingRounds.deal(request.table, bets, source.seed, len(source))
+    rounds = TrainingRounds.deal(
+        request.table, bets, source, compiled=is_worth_compiling(request, source)
+    )
     found = {name: best_count(rounds, bet.id, wager, each) for name, each in searches.items()}
     return {name: count for name, count in found.items() if count}
 

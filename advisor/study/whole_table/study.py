@@ -67,14 +67,14 @@ def study_table(
 
 def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
     """All that is chosen is chosen here, on training shoes."""
-    assert source.seed is not None
+    compiled = is_worth_compiling(request, source)
     table, bets, kind = (
         request.table,
         list(request.table.bets.values()),
         request.count_kind or "true",
     )
     wagers = {bet.id: wager for bet in bets if (wager := largest_wager(table, bet))}
-    rounds = TrainingRounds.deal(table, bets, source.seed, len(source))
+    rounds = TrainingRounds.deal(table, bets, source, compiled=compiled)
     # Before the main bet, since bets that share one may pay together where none does alone.
     money = {
         bet: rounds.priced.perfect_profit(bet, Wager(wager.stake, {})).sum()
@@ -95,7 +95,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
         best_shared_count(rounds, counted, candidates, kind),
         tuple(changes_to_try(table, protected, source.rounds_a_shoe(table))),
         win_a_round(table, request.action),
-        is_worth_compiling(request, source),
+        compiled,
     )
 
 

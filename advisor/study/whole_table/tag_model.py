@@ -30,7 +30,11 @@ def suggested_tags(
         return []
     model = _Model(table, wagers, countable, unseen)
     suggested: dict[Tags, None] = {}
-    for weights in model.best_mixes():
+    mixes = model.best_mixes()
+    if kind == "running":
+        # Its drift can suit only the bets on one side of it, and often just one of those.
+        mixes += [*(np.maximum(each, 0) for each in mixes), *model.richest_alone()[:_DIRECTIONS]]
+    for weights in mixes:
         by_rank, net_ev = weights @ model.effects, float(weights @ model.net_ev)
         near = candidate_tags(ideal_tags(by_rank, net_ev, table.decks, kind), level, kind)
         # The model knows nothing of a running count's drift, so leaves their order alone.
@@ -75,9 +79,14 @@ class _Model:
     def profit(self, tags: Floats) -> float:
         return float(self._by_bet(self._correlations(tags))[0].sum())
 
+    def richest_alone(self) -> list[Floats]:
+        """Weights that pick out one bet each, the richest first."""
+        richest = np.argsort(-self._by_bet(np.ones(len(self.effects)))[0])
+        return list(np.eye(len(self.effects))[richest])
+
     def best_mixes(self) -> list[Floats]:
         """Weights on the bets' effects that give the best few different counts, best first."""
-        richest = np.argsort(-self._by_bet(np.ones(len(self.effects)))[0])[:_STARTS]
+        richest = self.richest_alone()[:_STARTS]
         mixes = sorted(
             map(self._climb, richest), key=lambda each: -self.profit(each @ self.effects)
         )
@@ -88,9 +97,8 @@ class _Model:
                 kept.append(mix)
         return kept[:_DIRECTIONS]
 
-    def _climb(self, start: int) -> Floats:
+    def _climb(self, weights: Floats) -> Floats:
         """From one bet's own count, lean towards each bet by what a closer fit would earn there."""
-        weights = np.eye(len(self.effects))[start]
         for _ in range(_CLIMBING_STEPS):
             correlations = self._correlations(weights @ self.effects)
             earned, slopes = self._by_bet(correlations)
