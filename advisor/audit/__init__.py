@@ -1,0 +1,1 @@
+"""Stakes that people really placed: their result, their timing and their payouts."""

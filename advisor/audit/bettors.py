@@ -1,0 +1,195 @@
+"""A record's stakes, sorted out by bettor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.errors import DataError
+from advisor.execution.sample import Sample
+from advisor.game.bets import Bet
+from advisor.game.cards import CARDS, NO_CARD, RANK_OF_CODE, SOME_TEN
+from advisor.game.cases import UNSETTLED
+from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
+from advisor.game.settlement import Integers
+from advisor.game.table import Table
+from advisor.records.stakes import RecordedStakes
+from advisor.settings import setting
+from advisor.text import quoted
+
+MAX_BETTORS = 2_000
+MAX_PRICES = 50_000_000  # rounds × bets staked on
+
+_LACKS_SUIT = np.array([*(card.suit is None for card in CARDS), False])
+_LACKS_RANK = (RANK_OF_CODE == SOME_TEN) & (np.arange(NO_CARD + 1) != NO_CARD)
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedBettor:
+    """Arrays from `row` on have a place for each stake, by round and then by bet."""
+
+    name: str
+    slips: Integers  # indices into the record's slips
+    shoes: Integers  # those in which the bettor was at the table
+    rounds_at_table: int
+    row: Integers
+    bet: Integers  # an index into `StakedRecord.bets`
+    amount: Integers
+
+    @property
+    def bets(self) -> list[int]:
+        return [int(each) for each in np.unique(self.bet)]
+
+
+@dataclass(frozen=True, eq=False)
+class StakedRecord:
+    table: Table
+    rounds: Rounds
+    shoe_names: tuple[str, ...]
+    stakes: RecordedStakes
+
+    @cached_property
+    def bets(self) -> list[Bet]:
+        """Those staked on, in the table's order."""
+        staked = {self.stakes.bets[each] for each in np.unique(self.stakes.bet)}
+        if lacking := sorted(staked - set(self.table.bets)):
+            raise DataError(
+                f"The record has stakes on {', '.join(map(quoted, lacking[:5]))}, which table "
+                f"{self.table.name} does not offer. Name the table that was played, as in "
+                f"{setting('table', 'ez')}; `baccarat tables` shows what each offers."
+            )
+        return [bet for bet in self.table.bets.values() if bet.id in staked]
+
+    @cached_property
+    def bet_of_stake(self) -> Integers:
+        """For each recorded stake, an index into `bets`."""
+        column = {bet.id: at for at, bet in enumerate(self.bets)}
+        return np.array([column.get(each, -1) for each in self.stakes.bets])[self.stakes.bet]
+
+    @cached_property
+    def lines(self) -> NDArray[np.int8]:
+        """The pay line that settles each bet, by round and bet."""
+        return np.stack([bet.deciding_lines(self.rounds) for bet in self.bets], axis=1)
+
+    @cached_property
+    def counts_in_result(self) -> NDArray[np.bool_]:
+        """By round and bet: whether rounds recorded in such detail all settle the bet.
+
+        A score card settles every Dragon 7 that loses to Player, and none that wins. Counting just
+        the stakes that can be settled would make anyone look impossibly unlucky.
+        """
+        detail = _detail(self.rounds)
+        counts = np.empty(self.lines.shape, dtype=bool)
+        for column, lines in enumerate(self.lines.T):
+            counts[:, column] = ~np.isin(detail, detail[lines == UNSETTLED])
+        return counts
+
+    @cached_property
+    def starts(self) -> Integers:
+        """The first row of each shoe, and last the number of rows."""
+        return np.append(self.rounds.starts, len(self.rounds))
+
+    @cached_property
+    def first_like(self) -> Integers:
+        """For each shoe, the first with the very same cards. Nearly always that is itself."""
+        first: dict[bytes, int] = {}
+        has_cards = np.logical_or.reduceat(self.rounds.has_cards, self.starts[:-1])
+        like = np.arange(len(has_cards))
+        for shoe in np.flatnonzero(has_cards):
+            cards = self.rounds.cards[self.starts[shoe] : self.starts[shoe + 1]]
+            like[shoe] = first.setdefault(cards.tobytes(), int(shoe))
+        return like
+
+    def rows_of(self, shoes: Integers) -> Integers:
+        lengths = np.diff(self.starts)[shoes]
+        earlier = np.cumsum(lengths) - lengths
+        return np.asarray(
+            np.repeat(self.starts[shoes] - earlier, lengths) + np.arange(lengths.sum())
+        )
+
+    def place(self, row: int) -> tuple[str, int]:
+        """A round's shoe and number, as the record gives them."""
+        return self.shoe_names[self.rounds.shoe[row]], int(self.rounds.number[row])
+
+    @cached_property
+    def bettors(self) -> list[RecordedBettor]:
+        """Those with a stake. Two stakes on one bet in one round are one to the table."""
+        stakes, names = self.stakes, self.stakes.bettors
+        spot = stakes.row * len(self.bets) + self.bet_of_stake
+        unnamed = "The bettor" if len(names) == 1 else "(no name)"
+        found = []
+        for name, slips, own in zip(
+            names,
+            _split(stakes.slips.bettor, len(names)),
+            _split(stakes.bettor, len(names)),
+            strict=True,
+        ):
+            if not len(own):
+                continue
+            spots, place = np.unique(spot[own], return_inverse=True)
+            amount = np.zeros(len(spots), np.int64)
+            np.add.at(amount, place, stakes.amount[own])
+            shoes, rounds = self._at_table(stakes.slips.row[slips])
+            row, bet = np.divmod(spots, len(self.bets))
+            found.append(RecordedBettor(name or unnamed, slips, shoes, rounds, row, bet, amount))
+        return found
+
+    def _at_table(self, slip_rows: Integers) -> tuple[Integers, int]:
+        """The shoes and the number of rounds for which a bettor was there.
+
+        A record of one bettor is all theirs. Among several, a sitting runs from one line of theirs
+        to the last before a whole shoe passes without any.
+        """
+        if len(self.stakes.bettors) == 1:
+            return np.arange(self.rounds.shoe_count), len(self.rounds)
+        shoe = self.rounds.shoe[slip_rows]
+        away = np.diff(shoe) > 1
+        return np.unique(shoe), int(np.where(away, 1, np.diff(slip_rows)).sum()) + 1
+
+
+def staked_record(sample: Sample) -> StakedRecord:
+    stakes, rounds = sample.stakes, sample.source.recorded
+    if stakes is None or rounds is None or not len(stakes):
+        why = "".join(f" {note}" for note in sample.stake_notes)
+        raise DataError(
+            f"There are no stakes to audit in {sample.described}.{why} A log needs a column for "
+            "each bet, such as stake_banker, or a side and an amount; name other columns with "
+            f"{setting('column')}. In `baccarat live`, enter stakes as in `bet banker 25`."
+        )
+    if len(stakes.bettors) > MAX_BETTORS:
+        raise DataError(
+            f"The record names {len(stakes.bettors):,} bettors, and an audit takes at most "
+            f"{MAX_BETTORS:,}. Check that the right column was read as the bettor, or split it."
+        )
+    record = StakedRecord(sample.table, rounds, sample.shoe_names, stakes)
+    if len(rounds) * len(record.bets) > MAX_PRICES:
+        raise DataError(
+            f"With stakes on {len(record.bets)} bets, an audit takes at most "
+            f"{MAX_PRICES // len(record.bets):,} rounds. Split the record."
+        )
+    return record
+
+
+def _split(owner: Integers, owners: int) -> list[Integers]:
+    """The places that belong to each owner, in order."""
+    order = np.argsort(owner, kind="stable")
+    return np.split(order, np.searchsorted(owner[order], np.arange(1, owners)))
+
+
+def _detail(rounds: Rounds) -> Integers:
+    """How much each round's record says: 0 the winner, 1 totals, 2 points, 3 ranks, 4 suits.
+
+    Only a ten can lack its rank, so that is judged by the shoe, whatever this round's cards were.
+    """
+    by_shoe = np.logical_or.reduceat(_LACKS_RANK[rounds.cards].any(axis=1), rounds.starts)
+    return np.select(
+        [
+            rounds.result >= WINNER_ONLY,
+            rounds.result >= TOTALS_ONLY,
+            by_shoe[rounds.shoe],
+            _LACKS_SUIT[rounds.cards].any(axis=1),
+        ],
+        range(4),
+        default=4,
+    )

@@ -1,0 +1,210 @@
+"""What an audit of real stakes finds. Money is in whole currency units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from advisor.results.base import NOT_IN_JSON, Estimate, Findings, Result
+from advisor.results.luck import Luck
+from advisor.results.notes import Note
+
+# Stakes are said to follow the edge when at most this share of innocent records would look so.
+ALARM_LEVEL = 0.001
+# Each recorded shoe is compared with up to this many simulated ones.
+OTHER_SHOES = 8000
+# No p-value is given as smaller than this.
+LEAST_P_VALUE = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True)
+class StakeFigures(Result):
+    """The result of some stakes, settled by the table's terms."""
+
+    json_properties: ClassVar[tuple[str, ...]] = (
+        "chance_of_worse",
+        "chance_of_better",
+        "beyond_luck",
+    )
+
+    bets: int  # how many stakes
+    wins: int
+    losses: int
+    pushes: int
+    wagered: float
+    profit: float
+    expected_profit: float  # each stake at the exact edge of its round
+    expected_per_hour: float  # below 0, what the play costs
+    wrong_payouts: int  # rounds whose recorded payout, balance or result is not the table's
+    luck: Luck = field(metadata=NOT_IN_JSON)
+
+    @property
+    def chance_of_worse(self) -> float:
+        """The share of players who, with these same stakes, do no better."""
+        return self.luck.worse
+
+    @property
+    def chance_of_better(self) -> float:
+        """The share who do at least as well."""
+        return self.luck.better
+
+    @property
+    def beyond_luck(self) -> bool:
+        return self.luck.beyond_luck
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedRule(Result):
+    """The rule that best tells the bettor's larger stakes from the rest, and what it earns.
+
+    Earnings are simulated, on shoes dealt as deep as the record's, with every chance taken.
+    """
+
+    kind: str  # "true" or "running" count; or "edge", where the exact edge fits better than any
+    tags: tuple[float, ...] | None  # from the ace; None for "edge"
+    trigger: float  # the count, or the edge, from which the stakes are larger
+    is_published: bool  # whether these are the bet's published tags
+    rounds_at_trigger: int  # of those fitted, the rounds at or above the trigger
+    raised_at_trigger: int  # how many of them had a larger stake
+    raised_below_trigger: int  # larger stakes that the rule does not explain
+    stake: float  # the mean of the larger stakes at or above the trigger
+    units_per_shoe: Estimate  # from one unit at the trigger, and no bet below it
+    money_per_shoe: Estimate  # the same at `stake`, less `main_bet_cost`
+    money_per_hour: Estimate
+    main_bet_cost: float  # a shoe, of the least main bet that the table demands beside it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing(Result):
+    """Whether one bettor's stakes on one bet followed its exact edge."""
+
+    p_value: float  # allowing for all the bets and bettors in the record
+    p_value_alone: float  # as if nothing else had been looked at
+    follows_edge: bool
+    stakes_vary: bool  # if not, there is nothing to test and both p-values are 1
+    enough_shoes: bool  # whether any stakes in these shoes could have reached the alarm level
+    shoes: int  # that the test rests on
+    mean_edge: float  # of the money staked
+    usual_edge: float  # of a full shoe, which is also what any round has on average
+    count: FittedRule | None  # where the stakes follow the edge
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrongPayout(Result):
+    """A round on which the record and the table disagree."""
+
+    shoe: str
+    round: int
+    file: str
+    line: int | None
+    bets: tuple[str, ...]  # those that may be at fault
+    staked: float
+    seen_in: str  # "payout", "balance" or "result"
+    table_profit: float
+    recorded_profit: float | None  # as the payout or the balance implies; None for "result"
+    difference: float | None  # above 0, the bettor was paid too much
+
+
+@dataclass(frozen=True, kw_only=True)
+class Payouts(Result):
+    """The recorded payouts, balances and results against the table's."""
+
+    checked: int  # rounds
+    difference: float  # the sum of the wrong rounds' differences
+    read_as: tuple[Note, ...]  # what the payouts and balances were taken to mean
+    wrong: tuple[WrongPayout, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LimitBreach(Result):
+    """Rounds whose stakes the table should not have taken, for one reason."""
+
+    reason: str
+    rounds: int
+    first_shoe: str
+    first_round: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answers(Result):
+    """The three answers in words. None of them depends on another."""
+
+    result: Note
+    timing: Note
+    payouts: Note
+
+
+class ShoeTrace(NamedTuple):
+    """One bet through one shoe, a place a round."""
+
+    name: str
+    rounds: tuple[int, ...]
+    edges: tuple[float, ...]
+    stakes: tuple[float, ...]  # 0 for no bet
+
+
+class EdgeBand(NamedTuple):
+    """The rounds whose edge lay between two values."""
+
+    low: float
+    high: float
+    rounds: int
+    mean_stake: float  # rounds without a bet count as 0
+
+
+class BetChart(NamedTuple):
+    shoes: tuple[ShoeTrace, ...]  # the first of them
+    bands: tuple[EdgeBand, ...]  # over all of them
+
+
+class ProfitCurve(NamedTuple):
+    """Running totals, at some of the stakes."""
+
+    bets: tuple[int, ...]
+    profit: tuple[float, ...]
+    expected: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BettorAudit(StakeFigures):
+    json_properties = (*StakeFigures.json_properties, "follows_edge", "verdict")
+
+    name: str
+    shoes: int  # in which the bettor was at the table
+    rounds: int  # at the table, with or without a stake
+    unsettled: int  # stakes left out of the figures, since the record says too little
+    by_bet: Mapping[str, StakeFigures]
+    timing: Mapping[str, Timing]  # by bet; empty without cards
+    payouts: Payouts
+    outside_limits: int  # rounds
+    limit_breaches: tuple[LimitBreach, ...]
+    answers: Answers
+    # For the page, which draws only a few bettors and bets.
+    charts: Mapping[str, BetChart] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
+    curve: ProfitCurve | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
+
+    @property
+    def follows_edge(self) -> bool:
+        """On any bet."""
+        return any(each.follows_edge for each in self.timing.values())
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.answers.result} {self.answers.timing} {self.answers.payouts}"
+
+    @property
+    def concern(self) -> tuple[bool, bool, bool, float]:
+        """Sorts those whom a reader should see first to the end."""
+        return self.follows_edge, self.beyond_luck, self.wrong_payouts > 0, self.wagered
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditFindings(Findings):
+    data: str  # the files' names
+    table: str
+    shoes: int
+    rounds: int
+    rounds_per_hour: int
+    timing_tests: int  # pairs of a bettor and a bet, which every p-value allows for
+    bettors: tuple[BettorAudit, ...]  # in the record's order
+    notes: tuple[str | Note, ...]
+    bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)

@@ -1,0 +1,101 @@
+"""The audit's timing test: its power, its false alarms, and its p-values far into the tail.
+
+Run with `python -m benchmarks.audit`. It takes about ten minutes on one core.
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+
+from advisor.audit.edges import Edges
+from advisor.audit.other_shoes import other_shoes
+from advisor.audit.timing import TimingTest, above_usual
+from advisor.execution.threads import one_blas_thread
+from advisor.game.cases import Floats
+from advisor.game.settlement import Integers
+from advisor.records.dealer import deal
+from advisor.results.audit import ALARM_LEVEL
+from advisor.tables.load import load_table
+from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter
+
+_MOST_LOGS = 6000
+_ROUNDS_IN_EVERY_SHOE = 70
+
+
+class Trials:
+    """Fair shoes, cut into logs that share none."""
+
+    def __init__(self, shoes: int, seed: int, bets: tuple[str, ...] = (), cut: int = 14) -> None:
+        table = load_table({"extends": "ez", "cut_card": cut, "bets": {"player_pair": {}}})
+        chosen = [bet for bet in table.bets.values() if not bets or bet.id in bets]
+        rounds = deal(table, seed, 0, shoes)
+        others = other_shoes(table, chosen, like=rounds)
+        self.table, self.edges = table, Edges.of(rounds, table, chosen)
+        self.yardsticks = {bet.id: others.yardstick(bet) for bet in chosen}
+        self.tests = {bet: TimingTest(self.edges, each) for bet, each in self.yardsticks.items()}
+        self.random = np.random.default_rng(seed)
+
+    def stakes(self, bettor: Bettor, bet: str) -> Integers:
+        return bettor(Scene(self.table, self.edges, bet, self.random))
+
+    def p_values(self, bettor: Bettor, bet: str, shoes: int, logs: int = _MOST_LOGS) -> Floats:
+        stakes, ends = self.stakes(bettor, bet), self.edges.starts[::shoes][: logs + 1]
+        each_log = map(np.arange, ends[:-1], ends[1:])
+        tested = (self.tests[bet].of(rows, stakes[rows]) for rows in each_log)
+        return np.array([each.p_value if each else 1.0 for each in tested])
+
+    def far_tail(self, bet: str, shoes: int, draws: int) -> Iterator[tuple[float, float]]:
+        """How rare some logs really are, among `draws` with the same stakes, and their p-values.
+
+        Each log has the same stakes, on shoes drawn at random.
+        """
+        edges, places = self.edges, np.arange(1, _ROUNDS_IN_EVERY_SHOE)
+        rows = edges.starts[:-1, None] + places
+        stakes = self.stakes(at_random, bet)[rows[:shoes]]
+        weights = above_usual(stakes.ravel(), np.tile(places, shoes), shoes).reshape(shoes, -1)
+        sums = weights @ self.yardsticks[bet].score(edges)[rows].T
+        # Only the logs with the largest sums are kept.
+        kept, totals = np.zeros((0, shoes), np.int64), np.zeros(0)
+        for _ in range(draws // 100_000):
+            drawn = self.random.integers(len(rows), size=(100_000, shoes))
+            totals = np.append(totals, sums[np.arange(shoes), drawn].sum(axis=1))
+            largest = np.argsort(-totals)[: draws // 1000]
+            kept, totals = np.vstack([kept, drawn])[largest], totals[largest]
+        for rarity in (1e-3, 1e-4, 1e-5, 1e-6):
+            if (rank := round(rarity * draws)) >= 10:
+                tested = self.tests[bet].of(rows[kept[rank - 1]].ravel(), stakes.ravel())
+                yield rarity, tested.p_value if tested else 1.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shoes", type=int, default=30_000)
+    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--cut", type=int, default=14)
+    given = parser.parse_args()
+    trials = Trials(given.shoes, given.seed, cut=given.cut)
+
+    print("Counters who skip a fifth of their chances: found alone, and among 20 tests")
+    for bet in ("dragon7", "panda8"):
+        for shoes in (1, 5, 10, 15, 20, 30):
+            p = trials.p_values(counter, bet, shoes, logs=1000)
+            alone, among = (np.mean(p * tests <= ALARM_LEVEL) for tests in (1, 20))
+            print(f"  {bet}, {shoes} shoes, {len(p):,} logs: {alone:.1%}, {among:.1%}", flush=True)
+
+    print("The far tail: a log's real rarity, and the p-value that it is given")
+    for bet, shoes in (("dragon7", 3), ("dragon7", 30), ("player_pair", 3), ("tie", 10)):
+        found = (f"{real:.0e}: {p:.1e}" for real, p in trials.far_tail(bet, shoes, 30_000_000))
+        print(f"  {bet}, {shoes} shoes: {', '.join(found)}", flush=True)
+
+    print("Bettors who know nothing of the cards: false alarms, and the share with p <= 0.05")
+    for kind, bettors in INNOCENT.items():
+        for shoes in (1, 5, 30, 1000):
+            p = np.concatenate([trials.p_values(*each, shoes) for each in bettors])
+            alarms, leaning = int((p <= ALARM_LEVEL).sum()), np.mean(p <= 0.05)
+            print(f"  {kind}, {shoes} shoes: {alarms} in {len(p):,}, {leaning:.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    with one_blas_thread():
+        main()
