@@ -29,6 +29,10 @@ class JobResult(Findings, ABC):
     # Files that were read, which the page must not replace.
     _inputs: tuple[Path, ...] = field(default=(), metadata=NOT_IN_JSON, compare=False)
 
+    def __init_subclass__(cls) -> None:
+        # The findings come first among the bases, and their repr lists every figure.
+        cls.__repr__ = JobResult.__repr__  # type: ignore[method-assign]
+
     def report(self, path: FilePath | None = None, *, command: str | None = None) -> Path:
         """Write one HTML page that works offline. `command` is shown as the way to repeat it."""
         target = Path(f"{self.job_name}.html" if path is None else path)

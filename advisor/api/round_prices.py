@@ -1,5 +1,7 @@
 """`price_rounds`"""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Unpack
 
