@@ -7,7 +7,9 @@ import pytest
 
 from advisor import price_rounds, run_backtest, run_sweep, simulate_shoes
 from advisor.api.shoe import run_shoe
+from advisor.game.tracker import Tracker
 from advisor.live.practice import Practice
+from advisor.live.scorekeeper import Scorekeeper
 from tests.shoes import table_of
 
 HIGH_MAIN = """
@@ -77,7 +79,7 @@ def test_a_closed_bet_is_never_the_best_of_a_shoe():
 
 def test_the_practice_table_settles_as_a_backtest_does():
     table = table_of('commission.minimum = 0.25\nrebate = { percent = 2, on = "lost" }')
-    practice, shoes = Practice(table, 4, 1000_00), simulate_shoes(1, seed=4, table=table)
+    practice, shoes = Practice(Scorekeeper(Tracker(table)), 4, 1000_00), simulate_shoes(1, seed=4, table=table)
     for _ in range(len(shoes.rounds)):
         practice.add_chip("banker")
         practice.deal()
