@@ -16,8 +16,10 @@ from advisor.errors import (
 )
 
 if TYPE_CHECKING:
+    from advisor.api.audit import run_audit
     from advisor.api.backtest import run_backtest
     from advisor.api.patterns import run_patterns
+    from advisor.api.rebate import run_rebate
     from advisor.api.round_prices import price_rounds
     from advisor.api.shoes import Shoes, read_shoes, simulate_shoes
     from advisor.api.study import run_study
@@ -51,8 +53,10 @@ __all__ = [
     "price_batch",
     "price_rounds",
     "read_shoes",
+    "run_audit",
     "run_backtest",
     "run_patterns",
+    "run_rebate",
     "run_study",
     "run_sweep",
     "simulate_shoes",

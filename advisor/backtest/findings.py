@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
 
 from advisor.backtest.coverage import coverage
 from advisor.backtest.metrics import Dealt, Reporting, figures
@@ -29,7 +28,7 @@ def job_for(
 ) -> tuple[Job, tuple[Note, ...]]:
     """A job that keeps to what the sample can settle, and what a reader should know of both."""
     job = Job(table, tuple(contenders))
-    notes: tuple[Note, ...] = tuple(cast("Sequence[Note]", sample.notes))
+    notes = sample.notes
     if table.rebate.rate and table.rebate.on == "lost":
         notes += (RebateOnEveryLostBet(float(table.rebate.rate * 100)),)
     if sample.source.recorded is None:

@@ -35,7 +35,7 @@ def ledger_rows(
             "profit": entries["profit"],
             "commission": entries["commission"],
             "rebate": entries["rebate"],
-            "ev": priced.ev[row, bet],
+            "ev": priced.ev_of(row)[np.arange(len(row)), bet],
             "expected_profit": entries["expected"] / 100,
             "bankroll": played.rounds["bankroll"][row],
         }

@@ -190,7 +190,10 @@ def _remarks(tally: Tally, dealt: Dealt) -> Iterator[Note]:
             more_shoes=tally.total("bets") > 0 and tally.moments["shoes"] < dealt.shoes,
         )
     elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:]):
-        ruined, others = counts["ruined"], (counts["stop_loss"], counts["win_goal"])
+        ruined, others = (
+            counts["ruined"],
+            (counts[why] for why in ("stop_loss", "win_goal", "last_step")),
+        )
         yield TripsEnded(counts["trips"], ruined, counts["short"] - ruined, *others)
     for reason in REASONS:
         if counts[reason]:

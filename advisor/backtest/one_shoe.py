@@ -1,8 +1,5 @@
 """One shoe of a record, with each bet's price before each round."""
 
-from collections.abc import Iterable
-from typing import Any, cast
-
 from advisor.errors import UsageError, did_you_mean
 from advisor.execution.sample import Sample
 from advisor.game.bets import Bet
@@ -65,7 +62,7 @@ def shoe_findings(sample: Sample, index: int) -> ShoeFindings:
             road: tuple(RoadMark(**mark._asdict()) for mark in marks)
             for road, marks in all_roads(winners).items()
         },
-        notes=tuple(cast("Iterable[Any]", sample.notes)),
+        notes=sample.notes,
         place=index + 1,
         shoes=len(sample.source),
     )

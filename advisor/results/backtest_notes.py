@@ -14,7 +14,7 @@ _ADJUSTMENTS = {
     "capped_at_share_of_main": "capped at a share of the main bet",
     "capped_at_table_maximum": "capped at the table's maximum",
     "below_minimum": "not placed, being under the bet's minimum "
-    "(a progression moves on all the same; raise --unit)",
+    "(a built-in progression moves on all the same; raise --unit)",
     "below_table_minimum": "not placed, being under the table's minimum",
     "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
     "closed": "refused after the bet closed",
@@ -47,6 +47,8 @@ class StoppedEarly(Note):
 
     def __str__(self) -> str:
         why = f"it reached its {self.because.replace('_', ' ')}"
+        if self.because == "last_step":
+            why = "it ran past its last step"
         if self.unpaid_stake:
             why = f"{self.bankroll:,.2f} could not pay a stake of {self.unpaid_stake:,.2f}"
         fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."
@@ -61,6 +63,7 @@ class TripsEnded(Note):
     short_but_ahead: int  # or level: they could not pay a stake, and had lost nothing
     stop_loss: int
     win_goal: int
+    last_step: int
 
     def __str__(self) -> str:
         endings = {
@@ -68,6 +71,7 @@ class TripsEnded(Note):
             "could not pay a stake though not behind": self.short_but_ahead,
             "hit the stop-loss": self.stop_loss,
             "reached the win goal": self.win_goal,
+            "ran past the system's last step": self.last_step,
         }
         endings["played to the end"] = self.trips - sum(endings.values())
         said = [f"{n:,} {how} ({self._share(n)})" for how, n in endings.items() if n]

@@ -64,7 +64,7 @@ def test_how_trips_end(backtest):
     result = backtest(shoes, trip_shoes=1, bankroll=25, win_goal=30, risk=20)
     (found,) = result.strategies
     profits = [-20, 30, 0, 10, -10]
-    assert found.trips.stopped == {"short": 0.2, "stop_loss": 0, "win_goal": 0.2}
+    assert {k: v for k, v in found.trips.stopped.items() if v} == {"short": 0.2, "win_goal": 0.2}
     assert (found.trips.ahead, found.trips.risk_of_ruin, found.final_bankroll) == (0.4, 0.2, 27)
     assert found.trips.mean_profit.interval == pytest.approx(
         stats.ttest_1samp(profits, 0).confidence_interval()

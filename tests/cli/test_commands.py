@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,6 +55,8 @@ def test_help(baccarat, command):
     done = baccarat(command, "--help")
     assert done.code == 0
     assert f"baccarat {command}" in done.out
+    assert not re.search(r"<[a-z]|<=|`--", done.out)
+    assert max(map(len, done.out.splitlines())) <= 100
 
 
 def test_odds_json_has_the_fixed_keys(baccarat):
@@ -155,10 +158,10 @@ def test_help_and_odds_import_only_what_they_need():
 
 def test_public_api():
     """Adding a name here is a promise to keep it."""
-    names = (
-        "AdvisorError Card DataError ImpossibleCardError InvalidCardError Price Prices Shoe Table"
-    )
-    assert advisor.__all__ == [*names.split(), "UsageError", "load_table", "price", "price_batch"]
+    names = """AdvisorError Card DataError Estimate ImpossibleCardError InvalidCardError LastBet Price
+    Prices Shoe Shoes Table UsageError View load_table price price_batch price_rounds read_shoes
+    run_audit run_backtest run_patterns run_rebate run_study run_sweep simulate_shoes"""
+    assert advisor.__all__ == names.split()
     assert all(callable(getattr(advisor, name)) for name in advisor.__all__)
 
 
@@ -166,3 +169,13 @@ def test_changed_terms_show_in_the_heading(baccarat):
     done = baccarat("odds", "--commission", 0.05, "--pays", "tie=9", "--pays", "player=1")
     assert done.out.startswith("Table standard, tie 9:1, commission 0.05%: 8 decks")
     assert "in percent" in done.err
+
+
+def test_the_shell_is_offered_strategies_and_tables(baccarat_process):
+    def offered(line):
+        words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+        asked = os.environ | words | {"_BACCARAT_COMPLETE": "complete_bash"}
+        return baccarat_process(env=asked).out.split()
+
+    assert "martingale" in offered("baccarat backtest --strategy mar")
+    assert offered("baccarat odds --table e") == ["egalite", "ez"]

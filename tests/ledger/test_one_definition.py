@@ -79,7 +79,10 @@ def test_a_closed_bet_is_never_the_best_of_a_shoe():
 
 def test_the_practice_table_settles_as_a_backtest_does():
     table = table_of('commission.minimum = 0.25\nrebate = { percent = 2, on = "lost" }')
-    practice, shoes = Practice(Scorekeeper(Tracker(table)), 4, 1000_00), simulate_shoes(1, seed=4, table=table)
+    practice, shoes = (
+        Practice(Scorekeeper(Tracker(table)), 4, 1000_00),
+        simulate_shoes(1, seed=4, table=table),
+    )
     for _ in range(len(shoes.rounds)):
         practice.add_chip("banker")
         practice.deal()
