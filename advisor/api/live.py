@@ -1,6 +1,6 @@
 """Setting up a live or practice table: its journal, its adviser and what they follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from advisor.api.playing import MoneyKeywords, staking_of
@@ -21,6 +21,7 @@ from advisor.records.journal_folder import latest_journal_path, new_journal_path
 from advisor.settings import parsed, picked, setting
 from advisor.staking.protocol import Strategy
 from advisor.staking.specs import parse_spec
+from advisor.text import printable
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def follow(
     strategy = None
     if "strategy" in settings:
         strategy = parse_spec(settings["strategy"], table, allow_python=allow_python)
+        strategy = replace(strategy, spec=printable(settings.get(resuming.NAME, strategy.spec)))
     kept = strategy.kept_count if strategy else None
     count_settings = {key: settings[key] for key in resuming.COUNT if key in settings}
     if count_settings or (needs_count and not kept):
@@ -124,7 +126,7 @@ def resumed_note(journal: JournalWriter, followed: Followed, given: Settings) ->
     position = journal.found.tracker.position
     note = f"Resumed {journal.path.name} at shoe {position.shoe_index + 1}, round {position.number}"
     if followed.follower and "strategy" not in given:
-        note += f", with {followed.settings['strategy']}"
+        note += f", with {followed.follower.name}"
     return f"{note}.{' Its last line was cut short, and is left out.' if journal.was_torn else ''}"
 
 

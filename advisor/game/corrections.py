@@ -118,19 +118,22 @@ def changes(before: Position, after: Position, correction: Entry) -> Changes:
     if number and not correction.place and after.number != before.number:
         shift = {"insert": 1, "delete": -1}.get(correction.kind, 0)
     # Each round as it was numbered, with its number now. A deleted round has none.
-    now = {n: n + shift if n >= number else n for n in range(1, before.number + 2)}
+    numbers = range(1, before.number + 2)
+    now = {n: n + shift if n >= number else n for n in numbers}
     if shift < 0:
         del now[number]
     was_played, is_played = rounds_entered(before), rounds_entered(after)
     was_won, is_won = ({r.number: r.winner for r in each.rounds} for each in (before, after))
     later = [n for n in now if n > number and n in was_played]
     dropped = _cards(before) - _cards(after)
+    stakes_now = {n: after.stakes.get(now[n], {}) for n in now}
+    restaked = [n for n in numbers if before.stakes.get(n, {}) != stakes_now.get(n, {})]
     return Changes(
         number,
         tuple(n for n in later if was_played[n] != is_played.get(now[n])),
         tuple(n for n in now if n in was_won and was_won[n] != is_won.get(now[n])),
         shift if later or (shift > 0 and number in was_played) else 0,
-        tuple(n for n in now if before.stakes.get(n, {}) != after.stakes.get(now[n], {})),
+        tuple(restaked),
         tuple(dropped.elements()),
         _insertion_for(cards_entered(before, number), correction) if dropped else None,
     )

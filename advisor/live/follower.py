@@ -63,14 +63,14 @@ class Follower:
 
     def __init__(self, strategy: Strategy, table: Table, staking: Staking) -> None:
         self._strategy, self._table, self._staking = strategy, table, staking
-        self._pricer = pricer_for(table, [strategy])
+        self.name, self._pricer = strategy.spec, pricer_for(table, [strategy])
         self._answer = lru_cache(_ANSWERS_KEPT)(self._work_out)
         self._start_again()
 
     def _start_again(self) -> None:
         seating = Seating(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
         bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
-        standing = Standing(name=self._strategy.spec, bankroll=self._staking.bankroll)
+        standing = Standing(name=self.name, bankroll=self._staking.bankroll)
         self._played_shoes: list[ShoeRecord] = []
         self._shoe_starts = [_Snapshot((), bettor, standing, 0)]  # one more than the shoes played
         self._in_shoe: list[_Snapshot] = []  # of the shoe after those

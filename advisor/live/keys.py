@@ -53,9 +53,8 @@ LIVE = (
 SCROLLS = {"up": -1, "down": 1, "pageup": -6, "pagedown": 6}
 
 PLAY = (
-    Command("help", ("?", "f1"), "help"),
-    Command("chip", ("space", "+"), "add chip", "Add a chip to the bet in focus"),
-    Command("take back", ("-", "backspace"), "take back", "Take back the last chip"),
+    Command("chip", ("space", "+"), "chip", "Add a chip to the bet in focus"),
+    Command("take back", ("-", "backspace"), "back", "Take back the last chip"),
     Command("deal", ("enter", "d"), help="Deal. After a round, rebet and deal"),
     Command("rebet and deal", ("r",), help="Rebet and deal"),
     Command("rebet", ("e", "="), help="Rebet, without dealing"),
@@ -64,6 +63,7 @@ PLAY = (
     Command("clear", ("c",), help="Clear all bets"),
     Command("new game", ("n",), help="After a round, clear the table"),
     Command("advisor", ("a",), "advisor", "Hide or show the advisor"),
+    Command("help", ("?", "f1"), "help"),
     Command("quit", ("q", "ctrl+c", "ctrl+q"), "quit", "Leave"),
     Command("bet:banker", ("b",)),
     Command("bet:player", ("p",)),

@@ -113,11 +113,14 @@ class LiveScreen:
     def _draw_tight(self, frame: Frame, body: Box, outlook: Outlook) -> None:
         position, width = outlook.position, 43
         left = self._hands(outlook, large=False)
-        if body.height != 8:  # at that height its row lets the tie's chart fit
-            left.append(panels.heading("Unseen cards", width))
-        left += panels.unseen(position.shoe, 2)
-        history = self.adviser.tie_history(position)
-        left += tie_chart.lines(outlook, history, width, min(body.height - len(left), 5))
+        if self.keeper.mode == "winners only":  # the cards have nothing to tell
+            left += [Text(lists.ROUND_HEADING, "bold"), *lists.round_rows(position).values()]
+        else:
+            if body.height != 8:  # at that height its row lets the tie's chart fit
+                left.append(panels.heading("Unseen cards", width))
+            left += panels.unseen(position.shoe, 2)
+            history = self.adviser.tie_history(position)
+            left += tie_chart.lines(outlook, history, width, min(body.height - len(left), 5))
         frame.put(body._replace(width=width), left)
         frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)

@@ -17,6 +17,7 @@ from advisor.odds.in_round import round_chances
 from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
 from advisor.odds.prices import Prices, price
 from advisor.odds.summary import open_bets
+from advisor.results.odds import BankrollIsGone, BettingIsClosed
 from strategies.counts import six_seven_fires
 
 
@@ -75,7 +76,7 @@ class Adviser:
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
         standing = self._follower.standing(position) if self._follower else None
         bankroll = standing.bankroll if standing and self.bankroll is not None else self.bankroll
-        alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
+        alerts, advice = [], None if bankroll is None else Advice(reason=BettingIsClosed())
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
             if bankroll is not None:
@@ -93,5 +94,5 @@ class Adviser:
 
     def _advise(self, shoe: Shoe, bankroll: int, number: int) -> Advice:
         if bankroll <= 0:
-            return Advice(reason="the bankroll is gone")
+            return Advice(reason=BankrollIsGone())
         return advise(shoe, self.table, self._prices(shoe), bankroll, self._kelly_fraction, number)

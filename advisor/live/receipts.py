@@ -38,10 +38,10 @@ def receipt(entered: Entered) -> str:
         return "Your stakes on a round that was never dealt are taken off."
     if (
         entry.kind in ("missed", "end")
-        and before.number in after.stakes
+        and after.stakes.get(before.number)
         and not after.just_finished
     ):
-        return "Your stakes on it are not settled until it is fixed with its winner or its cards."
+        return f"Your stakes on round {before.number} wait until a fix gives its winner or cards."
     return ""
 
 

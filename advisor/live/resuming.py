@@ -9,15 +9,16 @@ Settings = Mapping[str, str]  # the text of each option, by its keyword
 MONEY = ("bankroll", "unit", "when_short", "stop_loss", "win_goal")
 COUNT = ("count_bet", "tags", "trigger", "ramp", "count")
 KEPT = ("strategy", *MONEY, *COUNT)
+NAME = "strategy_name"  # a file as it was typed, where "strategy" has its whole path
 NO_STRATEGY = "none"
 
 
 def merged(saved: Settings, given: Settings) -> dict[str, str]:
     """What is given wins. A strategy given comes with its own money, and a count is given whole."""
-    replaced = [*MONEY] if "strategy" in given else []
+    replaced = [NAME, *MONEY] if "strategy" in given else []
     if any(key in given for key in COUNT):
         replaced += COUNT
-    settings = {key: text for key, text in saved.items() if key in KEPT and key not in replaced}
+    settings = {key: saved[key] for key in (*KEPT, NAME) if key in saved and key not in replaced}
     settings.update(given)
     if settings.get("strategy") == NO_STRATEGY:
         del settings["strategy"]
@@ -26,4 +27,7 @@ def merged(saved: Settings, given: Settings) -> dict[str, str]:
 
 def to_save(settings: Settings) -> dict[str, str]:
     """In a form that works from any folder."""
-    return {k: absolute_spec(text) if k == "strategy" else text for k, text in settings.items()}
+    spec = settings.get("strategy")
+    if spec is None or (absolute := absolute_spec(spec)) == spec:
+        return dict(settings)
+    return {**settings, "strategy": absolute, NAME: settings.get(NAME, spec)}

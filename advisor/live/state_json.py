@@ -24,7 +24,7 @@ def state_json(
     position, chances = outlook.position, outlook.chances
     state: Json = {"unseen": position.shoe.unseen, "probabilities": {}, "bets": {}, "alerts": []}
     if outlook.prices:
-        state = summary.prices_json(outlook.prices, outlook.alerts)
+        state = summary.round_prices(outlook.prices, outlook.alerts).to_json()
     last = position.rounds[-1] if position.rounds else None
     winners = [seen.winner for seen in position.rounds]
     state |= {
@@ -42,7 +42,7 @@ def state_json(
         "message": (entered and receipts.receipt(entered)) or None,
     }
     if outlook.advice:
-        state["advice"] = summary.advice_json(outlook.advice)
+        state["advice"] = summary.stake_advice(outlook.advice).to_json()
     if outlook.standing:
         state["strategy"] = _standing(outlook.standing)
     if outlook.own:

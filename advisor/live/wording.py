@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import floor
+from pathlib import PurePath
 
 from advisor.game.cards import Card
 from advisor.game.money import format_amount, format_money
@@ -16,12 +17,15 @@ from advisor.live.follower import Standing
 from advisor.live.outlook import Outlook
 from advisor.odds import summary
 from advisor.odds.kelly import Advice
+from advisor.staking.specs import split_spec
 from advisor.text import counted
 
+_LONGEST_NAME = 24
 _STOPPED = {
     "short": "cannot pay its next stake",
     "stop_loss": "reached its stop-loss",
     "win_goal": "reached its win goal",
+    "last_step": "ran past its last step",
 }
 
 
@@ -96,15 +100,27 @@ def standing_text(table: Table, standing: Standing) -> str:
     if standing.error:
         return f"Strategy failed: {standing.error}"
     money = f"{format_money(standing.bankroll)} ({format_money(standing.profit, signed=True)})"
-    return f"{standing.name} would have {money}: {_next(table, standing)}.{_not_settled(standing)}"
+    return (
+        f"{_name(standing)} would have {money}: {_next(table, standing)}.{_not_settled(standing)}"
+    )
 
 
 def prompt_text(table: Table, standing: Standing) -> str:
     """For someone who is practising a strategy."""
     if standing.error:
         return standing_text(table, standing)
-    said = f"{standing.name}: {_next(table, standing)}{' (s stakes it)' if standing.stakes else ''}"
+    said = (
+        f"{_name(standing)}: {_next(table, standing)}{' (s stakes it)' if standing.stakes else ''}"
+    )
     return f"{said}. It would have made {format_money(standing.profit, signed=True)}."
+
+
+def _name(standing: Standing) -> str:
+    """Short enough to leave room for the stakes: no folder, and long parameters left out."""
+    if len(standing.name) <= _LONGEST_NAME:
+        return standing.name
+    head, parameters = split_spec(standing.name)
+    return f"{PurePath(head).name}{':…' if parameters else ''}"
 
 
 def _next(table: Table, standing: Standing) -> str:

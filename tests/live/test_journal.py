@@ -1,12 +1,17 @@
 import errno
+import json
 import os
+import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
 from advisor.api.live import scorekeeper
+from advisor.game.entries import ALONE, WITH_ARGUMENT
 from advisor.live.journal_writer import JournalWriteError, JournalWriter, check_same_table
 from advisor.records.journal import replay
 from advisor.records.journal_folder import latest_journal_path
@@ -117,3 +122,106 @@ def test_an_unused_automatic_journal_leaves_nothing_behind(path):
     with closing(JournalWriter(path, keep_empty=False)) as journal:
         journal.begin(TABLE)
     assert not path.exists()
+
+
+def test_the_second_format_opens():
+    raw = (SAMPLE.parent / "journal-2.jsonl").read_bytes()
+    written = raw + SAMPLE.read_bytes()
+    assert all(f'"{word}'.encode() in written for word in {*ALONE, *WITH_ARGUMENT} - {"show"})
+    found = replay(raw, "sample")
+    assert found.settings == {"strategy": "martingale:bet=follow", "unit": "25"}
+    position = found.tracker.position
+    rounds = [(r.shoe, r.number, r.winner[0]) for r in position.all_rounds]
+    assert rounds[:3] == [(0, 1, "b"), (0, 2, "b"), (0, 3, "t")]
+    assert rounds[3:] == [(1, number, winner) for number, winner in enumerate("btppb", 1)]
+    assert "".join(map(str, position.all_rounds[0].hands.dealt)) == "28T82"
+    assert position.own_stakes() == (
+        {
+            "banker": [25_00, 25_00, 0, 0, 0, 0, 0, 0],
+            "player": [0, 0, 0, 0, 0, 0, 10_50, 21_00],
+            "tie": [0, 0, 5_00, 0, 0, 0, 0, 0],
+        },
+        1,
+    )
+
+
+def test_the_old_fix_still_replaces_the_whole_round(path):
+    header = SAMPLE.read_bytes().splitlines()[0].decode()
+    items = [*"2T82JKQ4A88297", "fix 1=2-8-T-8-2"]
+    path.write_text("\n".join([header, *(json.dumps({"entry": item}) for item in items)]))
+    assert entered(path).shoe == Shoe(6).without(" ".join("28T82Q4A88297"))
+
+
+def test_the_first_format_is_continued_and_marked_only_once_it_has_to_be(path):
+    path.write_bytes(old := SAMPLE.read_bytes())
+    entered(path, "K", "fix 10.1=9")
+    assert replay(path.read_bytes(), "").version == 1
+    position = entered(path, "insert 10.3=K", "8", "bet tie 5")
+    found = replay(path.read_bytes(), "")
+    assert (found.version, path.read_bytes().startswith(old)) == (2, True)
+    assert found.tracker.position.all_rounds == position.all_rounds
+    assert (len(position.all_rounds), position.coming_stakes) == (6, {"tie": 5_00})
+
+
+def test_a_faulty_entry_is_named_by_its_line_after_undos(path):
+    entered(path, "9", "undo", "Kh", "2", "3", "new", "K")
+    path.write_bytes(path.read_bytes().replace(b'"3"', b'"undo"').replace(b'"new"', b'"burn 2"'))
+    with pytest.raises(DataError, match="line 7: The burn comes once"):
+        JournalWriter(path)
+
+
+def replace_by_notes(path):
+    path.with_suffix(".new").write_text("my notes")
+    path.with_suffix(".new").replace(path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody remove an open file")
+@pytest.mark.parametrize(
+    ("mishap", "name", "left"),
+    [
+        (Path.unlink, "shoe.jsonl", None),
+        (lambda path: path.rename(path.with_name("moved")), "shoe.jsonl", None),
+        (lambda path: shutil.rmtree(path.parent), "-recovered.jsonl", None),
+        (replace_by_notes, "shoe-recovered.jsonl", "my notes"),
+        (lambda path: path.write_text("my notes"), "shoe-recovered.jsonl", "my notes"),
+    ],
+)
+@pytest.mark.parametrize("later", [["8"], []])
+def test_a_file_that_is_gone_or_replaced_is_written_again(path, mishap, name, left, later):
+    with closing(JournalWriter(path)) as journal:
+        keeper = keeper_of(journal)
+        keeper.enter("9", "K", "K")
+        mishap(path)
+        keeper.enter(*later)
+    assert f"saved again in {journal.path}" in journal.take_warning()
+    assert latest_journal_path().name.endswith(name)
+    assert entered(latest_journal_path()).shoe == Shoe(8).without(["9", "K", "K", *later])
+    assert left is None or path.read_text() == left
+
+
+def test_a_file_that_is_only_touched_is_kept(path):
+    with closing(JournalWriter(path)) as journal:
+        keeper = keeper_of(journal)
+        os.utime(path, (1, 1))
+        keeper.enter("9")
+    assert (journal.path, journal.take_warning()) == (path, None)
+
+
+@pytest.mark.parametrize("is_offered", [True, False])
+def test_macos_is_asked_to_flush_the_drive(path, monkeypatch, is_offered):
+    calls = []
+
+    def control(_, request):
+        calls.append(request)
+        if not is_offered:
+            raise OSError(errno.ENOTSUP, "Operation not supported")
+
+    with closing(JournalWriter(path)) as journal:
+        keeper = keeper_of(journal)
+        keeper.enter("9")
+        with monkeypatch.context() as patch:
+            patch.setitem(sys.modules, "fcntl", SimpleNamespace(fcntl=control, F_FULLFSYNC="full"))
+            patch.setattr(sys, "platform", "darwin")
+            patch.setattr(os, "fsync", lambda _: calls.append("plain"))
+            keeper.enter("K")
+    assert calls == (["full"] if is_offered else ["full", "plain"])

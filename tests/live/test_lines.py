@@ -2,12 +2,12 @@ import io
 import json
 import re
 import subprocess
-import sys
 import tempfile
 
 import pytest
 
 from advisor import load_table
+from advisor.live.lines import read_items
 from advisor.staking.catalogue import NAMES
 from tests.conftest import PROGRAM
 from tests.live.helpers import TO_A_POSITIVE_TIE, dealt_rounds
@@ -21,26 +21,6 @@ def strategy(view):
     side = "player" if view.results[-1:] == ["player"] else "banker"
     return {side: view.memory["calls"] % 7 + view.round + view.unseen[0] / 100}
 """
-
-
-@pytest.fixture
-def live(baccarat, monkeypatch):
-    def call(items, *options):
-        raw = items if isinstance(items, bytes) else items.encode()
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
-        return baccarat("live", *options)
-
-    return call
-
-
-@pytest.fixture
-def states(live):
-    def call(items, *options):
-        result = live(items, "--json", *options)
-        assert result.code == 0, result.err
-        return [json.loads(line) for line in result.out.splitlines()]
-
-    return call
 
 
 def test_each_item_prints_the_state_with_the_prices_of_odds(states, baccarat):
@@ -165,3 +145,63 @@ def test_a_script_is_answered_item_by_item_without_heavy_imports():
         imported = set(re.findall(r"\| +(\w+)", log.read().decode()))
     assert "numpy" in imported
     assert not imported & {"numba", "polars", "textual"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-8-sig"])
+def test_items_may_come_as_windows_saves_them(states, encoding):
+    text = "burn 5\r\n9♥ K K 8\r\n"
+    assert states(text.encode(encoding)) == states(text)
+    assert states(f"\ufeff{text}".encode(encoding)) == states(text)
+
+
+def test_items_may_arrive_a_byte_at_a_time():
+    class Slow(io.BytesIO):
+        def read1(self, _):
+            return self.read(1)
+
+    assert list(read_items(Slow("9 burn K".encode("utf-16")))) == ["9", "burn K"]
+
+
+def test_a_correction_says_what_it_changed_and_dropped(states, live):
+    slipped = "2 t 8 2 j k q 4 a 8 8 2 9 7"
+    retyped = live(f"{slipped} fix 1=2-8-t-8-2").out
+    assert "No later round changed. Dropped: J K." in retyped
+    assert "undo and enter: insert 1.2=8" in retyped
+    inserted = states(f"{slipped} insert 1.2=8")[-1]
+    assert "differently in rounds 2 and 3. The winner changed in round 2." in inserted["message"]
+    assert (inserted["correction"]["later_rounds"], inserted["unseen"]) == ([2, 3], 401)
+
+
+def test_winners_alone_drive_a_progression_and_leave_the_cards_unseen(states):
+    options = ("--strategy", "martingale", "--record", "j.jsonl")
+    *_, last, card = states("p PLAYER t bp 9", "--winners-only", *options)
+    assert (last["round"], last["unseen"], last["next_card"]) == (6, 416, None)
+    assert last["tally"] == {"banker": 1, "player": 3, "tie": 1}
+    assert last["strategy"]["profit"] == -10 - 20 + 38 - 10
+    assert "only winners are kept" in card["error"]
+    assert states("t", "--resume")[0]["last_round"]["winner"] == "tie"
+    assert states("t", "--resume", "--cards")[0]["unseen"] == 415
+
+
+@pytest.mark.parametrize(
+    ("options", "running", "value", "units"),
+    [
+        ("--strategy count", 16, 16 * 52 / 400, 0),
+        ("--count-bet dragon7 --count running --ramp 8-16-17", 16, 16, 2),
+        ("--tags 0,0,0,0,0,0,0,0,0,0,0,1,-3 --trigger -2.6", -24, -24 * 52 / 400, 0),
+        ("--tags 0,0,0,0,0,0,0,0,0,0,0,1,-2 --trigger -2.6", -16, -16 * 52 / 400, 1),
+    ],
+)
+def test_a_count_is_shown_beside_the_exact_answer(states, live, options, running, value, units):
+    cards, options = "9 K K 8 " * 4, ("--table", "ez", *options.split())
+    count = states(cards, *options)[-1]["count"]
+    assert (count["running"], count["value"]) == pytest.approx((running, value))
+    assert (count["bet"], count["units"]) == ("dragon7", units)
+    said = live(cards, *options).out.splitlines()
+    assert any(
+        re.match(rf"Dragon 7 count: running \{running:+}.* Exact -\d", line) for line in said
+    )
+
+
+def test_a_faulty_count_names_its_options(live):
+    assert "--count-bet: give both tags and trigger" in live("", "--count-bet", "tie").err

@@ -1,7 +1,12 @@
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
-from advisor import load_table
+from advisor import UsageError, load_table
+from advisor.api.live import practice_keeper
 from advisor.game.tracker import Tracker
+from advisor.live.journal_writer import JournalWriter
 from advisor.live.play_screen import PlayScreen
 from advisor.live.practice import Practice
 from advisor.live.scorekeeper import Scorekeeper
@@ -98,3 +103,32 @@ def test_the_mouse_shows_limits_and_places_chips():
 def test_it_needs_a_terminal(baccarat):
     result = baccarat("play")
     assert (result.code, "needs a terminal" in result.err) == (2, True)
+
+
+def test_rebet_and_double_lay_chips_without_dealing():
+    screen = play_screen()
+    assert "no stake to repeat" in shown(screen, "e")
+    assert "q quit" in shown(screen, "3b1tde")
+    assert (screen.practice.stakes, screen.practice.rounds) == ({"banker": 25_00, "tie": 1_00}, 1)
+    shown(screen, "xcx")
+    assert (screen.practice.stakes, screen.practice.rounds) == ({"banker": 50_00, "tie": 2_00}, 1)
+    assert "Bet less" in shown(screen, "xxxxx")
+
+
+def test_following_the_prompt_wins_what_a_backtest_does_and_the_journal_keeps_it(baccarat):
+    with closing(JournalWriter(Path("practice.jsonl"))) as journal:
+        practice = Practice(practice_keeper(STANDARD, journal), 1, 9000_00)
+        screen = PlayScreen(practice, adviser_of(STANDARD, strategy="paroli", bankroll="9000"))
+        assert "paroli: 10.00 on Banker (s stakes it)" in shown(screen)
+        while practice.position.shoe_index < 1:
+            screen.press("s")
+            screen.press("d")
+    options = ("--simulate", 1, "--seed", 1, "--strategy", "paroli", "--bankroll", 9000, "--json")
+    paroli = baccarat("backtest", *options).json["strategies"][0]
+    won, expected = paroli["profit"], paroli["expected_profit"]
+    assert f"Profit {won:+,.2f}, expected {expected:+,.2f}" in shown(screen)
+    (kept,) = baccarat("journals", "--json").json["journals"]
+    assert (kept["practice"], kept["latest"], kept["profit"]) == (True, False, won)
+    assert kept["expected_profit"] == pytest.approx(expected, abs=0.005)
+    with closing(JournalWriter(Path("practice.jsonl"))) as journal, pytest.raises(UsageError):
+        practice_keeper(STANDARD, journal)

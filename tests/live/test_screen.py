@@ -6,7 +6,7 @@ import pytest
 from textual import events
 
 from advisor import Shoe, load_table
-from advisor.live import keys
+from advisor.live import keys, tie_chart
 from benchmarks.screen import terminal
 from tests.live.helpers import (
     ONE_DECK,
@@ -149,3 +149,94 @@ def test_killed_mid_shoe_it_resumes_with_all_that_was_shown():
     assert not re.search(r"\x1b\[([0-9;]*;)?(3[0-8]|4[0-8]|9[0-7])[;m]", written)
     assert re.search(r"\| +textual", written)
     assert not re.search(r"\| +(numba|polars)", written)
+
+
+SLIPPED = "2t82jkq4a88297"
+
+
+@pytest.mark.parametrize(
+    ("pressed", "same_as"),
+    [
+        ([SLIPPED, "f", ["down"] * 2, ENTER, ["home", "right"], "8", ENTER], "28t82jkq4a88297"),
+        ([SLIPPED, "finsert 1.2=8", ENTER], "28t82jkq4a88297"),
+        (["99008f1", ENTER, ["home", "delete"], ENTER], "9008"),
+        (["9007f", ENTER, ["backspace"], "8h", ENTER], "9008h"),
+        (["9007f", ENTER, "55", ["escape"]], "9007"),
+        (["90089008f", ["delete"]], "9008"),
+        (["9008f+7700", ENTER], "77009008"),
+        (["*59f0", ENTER, "-6", ENTER], "*69"),
+        (["/f", ENTER, ["tab"], "t"], "wt"),
+        (["wbbpf2", ENTER, "t"], "wbtp"),
+        (["wbbpf2", ENTER, ["backspace"]], "wbp"),
+        (["wbpf+t"], "wbtp"),
+        (["gbp pt", ENTER], "w2113"),
+    ],
+)
+def test_a_slip_is_mended_from_the_list(pressed, same_as):
+    mended, clean = live_screen(), live_screen()
+    shown(mended, *pressed)
+    shown(clean, same_as)
+    assert mended.keypad.prompt is None
+    assert mended.keeper.position.entries == clean.keeper.position.entries
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+def test_the_editor_shows_two_hands_and_says_what_would_change(size):
+    screen = live_screen()
+    assert "▶ 1 2 8 J    T 2 K    B 2–0" in shown(screen, SLIPPED, "f1", size=size)
+    text = shown(screen, ENTER, ["home", "right"], "8", size=size)
+    assert "as dealt: 2 8│T 8 2 J K" in text
+    assert "With Enter: Round 1: Banker wins 6 to 4. Later cards fall" in text
+    assert "402 unseen" in text
+    assert "Corrected." in shown(screen, ENTER, size=size)
+    assert "402 unseen" in shown(screen, "-", size=size)
+
+
+def test_the_picked_round_stays_in_view_and_can_be_clicked():
+    screen = live_screen()
+    assert "▶ 2 " in shown(screen, "w" + "bp" * 20, "f", ["down"] * 38)
+    screen.point("7", clicked=True)
+    assert "Round 7: who won?" in shown(screen)
+
+
+def test_stakes_take_few_keys_and_the_profit_runs():
+    screen = live_screen(strategy="flat")
+    assert "Enter takes 25.00 on Banker, 5.00 on Tie." in shown(screen, "wyb25 t5")
+    assert "Next: 25.00 on Banker, 5.00 on Tie" in shown(screen, ENTER)
+    text = shown(screen, "b p", "xt", "yp", ENTER, "p")
+    # +23.75 - 5, then -25 - 5, then a push and +80, then +50. The published edges give the rest.
+    expected = -(100 * 0.010579 + 20 * 0.143596 + 50 * 0.012351)
+    assert f"You: +118.75 on 7 bets, expected {expected:.2f}." in text
+    assert "flat would have 989.50 (-10.50)" in text
+    assert "You: +68.75 on 6 bets" in shown(screen, "fy0", ENTER)
+
+
+def test_the_board_has_a_tally_opening_ties_and_each_roads_next_mark():
+    screen = live_screen()
+    assert re.search(r"\n T +T2 *\n", shown(screen, "wtt"))
+    text = shown(screen, "bbpbbp")
+    assert "Banker 4 Player 2 Tie 2" in text
+    assert "T2 BPBP" in text
+    # The columns are 2, 1, 2 and 1 long. A second Player is red where the column one, two or three
+    # back has a second row.
+    assert "if B ○●○ if P ●○●" in text
+
+
+def test_help_names_every_key_and_any_key_closes_it():
+    screen = live_screen()
+    text = shown(screen, "?")
+    assert [each.help for each in keys.LIVE if each.help not in text] == []
+    assert "6-and-7 rule" in shown(screen, ["pagedown"] * 2)
+    assert "416 unseen" in shown(screen, "9")
+
+
+def test_no_hint_reads_as_a_tip_or_names_the_wrong_key():
+    screen = live_screen()
+    assert "next:" not in shown(screen, "9kk8")
+    assert "?" not in shown(screen, "*5").replace("? help", "")
+    assert "Took back a card face down." in shown(screen, ".-")
+
+
+def test_the_ties_chart_has_a_scale_and_a_zero_line():
+    rows = [line.plain for line in tie_chart.chart([-0.14, -0.05, 0.05], 11, 3)]
+    assert rows == ["   0% __▄__", " -10%  ▄█  ", " -20% ▅██  "]
