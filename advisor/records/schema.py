@@ -16,6 +16,8 @@ CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")
 OWN_COLUMNS = ("shoe", "round", "player", "banker", "winner", "burn")
 MAX_ROUNDS = 30_000_000
+# In place of a result or a winner that the record does not give.
+NO_RESULT = -1
 # Starts the `winner_text` of a row that has more cells than the header.
 SPILT = "extra cell: "
 # A column that follows each round while rows are sorted into shoes, for its stakes to find it by.
@@ -85,6 +87,12 @@ def conform(frame: pl.DataFrame) -> pl.DataFrame:
         for name, dtype in SCHEMA.items()
         if name not in frame.columns
     ).select(*(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items()), *kept)
+
+
+def shoe_spans(shoe: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first row of each shoe, and its number of rows."""
+    sizes = shoe.rle().struct.field("len").to_numpy().astype(np.intp)
+    return np.cumsum(sizes) - sizes, sizes
 
 
 def card_matrix(frame: pl.DataFrame) -> NDArray[np.uint8]:

@@ -9,8 +9,11 @@ import polars as pl
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT
 from advisor.game.rules import OUTCOMES, WINNERS, is_natural, total
-from advisor.records.checks.faults import LIMITS, Checked, is_misspelt
-from advisor.records.schema import CARD_COLUMNS, SIDES, SPILT
+from advisor.records.checks.faults import Checked
+from advisor.records.checks.overfull import LIMITS
+from advisor.records.checks.rounds import is_misspelt
+from advisor.records.judge import Judged, judge
+from advisor.records.schema import CARD_COLUMNS, SIDES, SPILT, card_matrix
 from advisor.records.words.spellings import is_date, read_hand
 from advisor.results import faults
 from advisor.results.faults import WARNINGS, Fault, Problem
@@ -38,7 +41,9 @@ class Problems(Sequence[Problem]):
 
     def __iter__(self) -> Iterator[Problem]:
         recording = self._checked.recording
-        rows = recording.frame[self._rows["row"]].iter_rows(named=True)
+        rounds = recording.frame[self._rows["row"]]
+        rounds = rounds.with_columns(_by_the_rules(judge(card_matrix(rounds))))
+        rows = rounds.iter_rows(named=True)
         found = self._rows.select("row", "kind", "detail").iter_rows()
         for (at, kind, detail), row in zip(found, rows, strict=True):
             yield Problem(
@@ -57,11 +62,22 @@ class Problems(Sequence[Problem]):
         return "\n".join([*map(str, self[:10]), *more]) or "No problems."
 
 
+def _by_the_rules(judged: Judged) -> list[pl.Series]:
+    """What the rules make of each round's cards. Of two wrong draws, Player's came first."""
+    at_fault = (~judged.wrong[:, 0]).astype(np.intp)
+    return [
+        pl.Series("is_complete", judged.complete),
+        pl.Series("at_fault", at_fault),
+        pl.Series("must_draw", judged.due[np.arange(len(at_fault)), at_fault]),
+        pl.Series("totals", judged.totals),
+    ]
+
+
 def by_cause(checked: Checked) -> dict[str, Problems]:
     """Problems by kind, errors first, with breaches of the drawing rules split by cause."""
-    judged, rows = checked.judged, checked.problems["row"].to_numpy()
-    side = (~judged.wrong[rows, 0]).astype(np.intp)
-    cause = np.where(judged.complete[rows], 1 + 2 * side + judged.due[rows, side], 0)
+    cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[checked.problems["row"]])
+    is_complete, side, must_draw, _ = _by_the_rules(judge(cards))
+    cause = np.where(is_complete.to_numpy(), (1 + 2 * side + must_draw.cast(int)).to_numpy(), 0)
     causes = ["a hand has too few or too many cards"]
     causes += [
         f"{s.title()} {did}"
@@ -86,7 +102,7 @@ def _fault(checked: Checked, at: int, row: Row, kind: str, detail: int) -> Fault
             text = row[f"{side}_text"]
             return (faults.HandIsDate if is_date(text) else faults.MisspeltHand)(side, text)
         case "drawing_rule":
-            return _breach(checked, at, row)
+            return _breach(row)
         case "winner_mismatch":
             result = int(checked.result[at])
             totals = (
@@ -95,7 +111,7 @@ def _fault(checked: Checked, at: int, row: Row, kind: str, detail: int) -> Fault
             winner = WINNERS[WINNER_OF_RESULT[result]]
             return faults.WinnerMismatch(WINNERS[row["winner"]], totals, winner)
         case "total_mismatch":
-            player, banker = checked.judged.totals[at].tolist()
+            player, banker = row["totals"]
             return faults.TotalMismatch(
                 (row["player_total"], row["banker_total"]), (player, banker)
             )
@@ -124,7 +140,7 @@ def _fault(checked: Checked, at: int, row: Row, kind: str, detail: int) -> Fault
             return faults.RepeatedRound()
 
 
-def _breach(checked: Checked, at: int, row: Row) -> Fault:
+def _breach(row: Row) -> Fault:
     codes = [row[name] for name in CARD_COLUMNS]
     player, banker = hands = [
         [CARDS[code] for code in codes[s : s + 3] if code != NO_CARD] for s in (0, 3)
@@ -135,13 +151,13 @@ def _breach(checked: Checked, at: int, row: Row) -> Fault:
     for side, hand in zip(SIDES, hands, strict=True):
         if len(hand) < 2:
             return faults.WrongHandSize(side, len(hand))
-    at_fault = 0 if checked.judged.wrong[at, 0] else 1
+    at_fault = row["at_fault"]
     openings = [total(hand[:2]) for hand in hands]
     return faults.WrongDraw(
         " ".join(map(str, player)),
         " ".join(map(str, banker)),
         SIDES[at_fault],
-        must_draw=bool(checked.judged.due[at, at_fault]),
+        must_draw=row["must_draw"],
         total=openings[at_fault],
         natural=max(openings) if is_natural(max(openings)) else None,
         players_third=player[2].value if len(player) == 3 else None,

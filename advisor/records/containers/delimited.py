@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -58,17 +58,11 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
         f"c{index}": pl.String() if dialect.is_all_different(index) else pl.Categorical()
         for index in range(width + 1)
     }
-    text = text.rstrip(b"\n") + b"\n"
-    marked, lines = _mark_plain_cells(text, separator.encode(), len(schema)) or _mark_cells(
-        text, ord(separator), len(schema), notes
-    )
-    cells = pl.read_csv(
-        chr(_CELL_END).join(schema).encode() + b"\n" + marked,
-        separator=chr(_CELL_END),
-        quote_char=None,
-        schema=schema,
-    )
-    cells = cells.with_columns(line=pl.Series(lines, dtype=pl.Int32))
+    cells = _plain_cells(text, separator.encode(), schema)
+    if cells is None:
+        marked, lines = _mark_cells(text.rstrip(b"\n") + b"\n", ord(separator), len(schema), notes)
+        cells = pl.concat(_parsed(block, schema) for block in _blocks(marked, len(marked)))
+        cells = cells.with_columns(line=pl.Series(lines, dtype=pl.Int32))
     return headed(cells, chosen, notes, are_words=separator == " ")
 
 
@@ -110,18 +104,37 @@ def _are_said(rows: list[list[str]]) -> bool:
     ) > 0.8 * len(rows)
 
 
-def _mark_plain_cells(
-    text: bytes, separator: bytes, width: int
-) -> tuple[bytes, NDArray[np.intp]] | None:
-    """As `_mark_cells` but far quicker, if no quote protects anything and no row is too wide."""
-    outline = text.translate(None, bytes(set(range(256)) - set(b'"\n' + separator)))
-    if b'"""' in outline:
-        return None
-    outline = outline.replace(b'""', b"")
-    if b'"' in outline or separator * width in outline:
-        return None
-    marked = text.translate(bytes.maketrans(separator, bytes([_CELL_END])), b'"')
-    return marked, np.arange(1, outline.count(b"\n") + 1)
+def _blocks(text: bytes, end: int) -> Iterator[bytes]:
+    """Whole lines, a few megabytes at a time, so that a large file is never copied whole."""
+    start = 0
+    while start < end:
+        stop = text.find(b"\n", start + _BYTES_AT_ONCE, end) + 1 or end
+        block = text[start:stop]
+        yield block if block.endswith(b"\n") else block + b"\n"
+        start = stop
+
+
+def _parsed(marked: bytes, schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    header = chr(_CELL_END).join(schema).encode() + b"\n"
+    return pl.read_csv(header + marked, separator=chr(_CELL_END), quote_char=None, schema=schema)
+
+
+def _plain_cells(
+    text: bytes, separator: bytes, schema: Mapping[str, pl.DataType]
+) -> pl.DataFrame | None:
+    """Far quicker than `_mark_cells`. None if a quote protects something or a row is too wide."""
+    end = len(text)
+    while text[end - 1] == _NEWLINE:
+        end -= 1
+    parts = []
+    for block in _blocks(text, end):
+        outline = block.translate(None, bytes(set(range(256)) - set(b'"\n' + separator)))
+        unquoted = outline.replace(b'""', b"")
+        if b'"""' in outline or b'"' in unquoted or separator * len(schema) in unquoted:
+            return None
+        marked = block.translate(bytes.maketrans(separator, bytes([_CELL_END])), b'"')
+        parts.append(_parsed(marked, schema))
+    return pl.concat(parts).with_columns(line=pl.int_range(1, pl.len() + 1, dtype=pl.Int32))
 
 
 def _mark_cells(

@@ -13,6 +13,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_STRAY = b"\x00\x1a\x1f"
 _OLDER = {
     "cp1252": "Western",
     "gbk": "simplified Chinese",
@@ -49,7 +50,9 @@ def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     _refuse_binary(raw)
     if b"\r" in raw:
         raw = raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw.translate(None, b"\x00\x1a\x1f"), encoding
+    if any(byte in raw for byte in _STRAY):
+        raw = raw.translate(None, _STRAY)
+    return raw, encoding
 
 
 def _is_in(raw: bytes, encoding: str) -> bool:

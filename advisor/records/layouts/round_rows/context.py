@@ -26,17 +26,20 @@ _DATE_FORMS = [
 def read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
     """The columns by which `split_shoes` tells shoes apart, for every row."""
     cells = roles.grid.cells
-    columns: dict[str, Any] = {"blank": np.cumsum(kinds == Kind.BLANK, dtype=np.int32)}
+    columns: dict[str, Any] = {}
+    if (is_blank := kinds == Kind.BLANK).any():
+        columns["blank"] = np.cumsum(is_blank, dtype=np.int32)
     for role in ("table", "shoe"):
         if role in roles:
             columns[f"{role}_id"] = _ids(roles, role)
-    markers = pl.DataFrame({"marker": kinds == Kind.MARKER, "table": columns.get("table_id")})
-    marked = pl.col("marker").cum_sum()
-    if "table_id" in columns:  # a marker ends the shoe at its own table only
-        marked = marked.over("table")
-    columns["marked"] = markers.select(marked).to_series()
+    if (is_marker := kinds == Kind.MARKER).any():
+        marked = pl.col("marker").cum_sum()
+        if "table_id" in columns:  # a marker ends the shoe at its own table only
+            marked = marked.over("table")
+        markers = pl.DataFrame({"marker": is_marker, "table": columns.get("table_id")})
+        columns["marked"] = markers.select(marked).to_series()
     if "group" in cells:
-        columns["marked"] += cells["group"].rle_id()
+        columns["marked"] = cells["group"].rle_id() + columns.get("marked", 0)
     if "round" in roles:
         columns["round"] = nullable(roles["round"].numbers)
     if "cards_left" in roles:
@@ -58,7 +61,7 @@ def _ids(roles: Roles, role: str) -> pl.Series:
         ids = ids.zip_with(
             ids.is_not_null() | pl.Series(roles["round"].numbers != 1), ids.shift(-1)
         )
-    return ids.fill_null(strategy="forward")
+    return ids.fill_null(strategy="forward") if ids.has_nulls() else ids
 
 
 def read_id(text: str) -> str | None:

@@ -3,8 +3,11 @@
 Rows come grouped by `key`, which is the same for all rows with the same ids.
 """
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from advisor.records.schema import shoe_spans
 from advisor.results.notes import Note
 from advisor.results.reading_notes import Step
 
@@ -42,25 +45,27 @@ def restarts(*, has_shoe_id: bool) -> pl.Expr:
 
 def numbered(frame: pl.DataFrame, longest_shoe: int, *, exact: bool) -> pl.DataFrame:
     """Add `number`, the place in the shoe, and fill in `round`, the file's own number."""
-    row = pl.int_range(pl.len())
-    place = row - _from_first_row(row) + 1
+    starts, sizes = shoe_spans(frame["shoe"])
     if "round" not in frame.columns:
+        place = pl.Series(_places(starts, sizes))
         return frame.with_columns(round=place, number=place)
     if frame["round"].has_nulls():
         ahead = (_round - pl.col("place")).fill_null(strategy="forward").over("shoe").fill_null(0)
-        frame = frame.with_columns(place=place).with_columns(round=pl.col("place") + ahead)
-    first = _from_first_row(_round)
-    number = _round + (_round.min() == 0).cast(pl.Int64)
+        frame = frame.with_columns(place=_places(starts, sizes))
+        frame = frame.with_columns(round=pl.col("place") + ahead)
+    rounds = frame["round"].to_numpy()
+    firsts = rounds[starts]
+    shifts = np.full(len(starts), int(rounds.min() == 0))
     if not exact:
         # A count that runs on from shoe to shoe says nothing of where in a shoe the record starts.
-        runs_on = (_round.diff() > 0).all() & (pl.col("shoe") > 0)
-        number = (
-            pl.when(runs_on | (first > longest_shoe)).then(_round - first + 1).otherwise(number)
-        )
-    return frame.with_columns(number=number.clip(1, 2**31 - 1))
+        runs_on = (rounds[1:] > rounds[:-1]).all() & (starts > 0)
+        shifts = np.where(runs_on | (firsts > longest_shoe), 1 - firsts, shifts)
+    number = np.repeat(shifts, sizes)
+    number += rounds
+    return frame.with_columns(number=number.clip(1, 2**31 - 1, out=number).astype(np.int32))
 
 
-def _from_first_row(value: pl.Expr) -> pl.Expr:
-    """The value that the shoe's first row has."""
-    starts_shoe = (pl.col("shoe").diff() != 0).fill_null(True)
-    return pl.when(starts_shoe).then(value).fill_null(strategy="forward")
+def _places(starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.int32]:
+    places = np.arange(1, sizes.sum() + 1, dtype=np.int32)
+    places -= np.repeat(starts.astype(np.int32), sizes)
+    return places

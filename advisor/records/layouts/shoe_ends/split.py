@@ -9,7 +9,7 @@ from advisor.game.rules import ROUND_CARDS
 from advisor.records.layouts.shoe_ends.numbering import numbered, restarts, with_usable_counter
 from advisor.records.layouts.shoe_ends.order import oldest_first
 from advisor.records.options import ReadOptions
-from advisor.records.schema import FoundShoes, conform
+from advisor.records.schema import FoundShoes, conform, shoe_spans
 from advisor.results.notes import Note
 from advisor.results.reading_notes import Step
 from advisor.text import printable
@@ -30,7 +30,8 @@ def split_shoes(
     `exact` says that `round` is the place in the shoe, as it is in the files we write.
     """
     ids: list[str] = [name for name in _IDS if name in frame.columns]
-    frame = frame.with_columns(pl.col(ids).fill_null(strategy="forward").fill_null("?"))
+    gappy = [name for name in ids if frame[name].has_nulls()]
+    frame = frame.with_columns(pl.col(gappy).fill_null(strategy="forward").fill_null("?"))
     frame = oldest_first(frame, ids, options, notes)
     if options.shoe_per == "file":
         ids, frame = [], frame.drop("round", "marked", "blank", "cards_left", strict=False)
@@ -43,7 +44,7 @@ def split_shoes(
     if "row" in frame.columns:  # back to the order in which the shoes began
         frame = frame.with_columns(shoe=pl.col("row").min().over("shoe"))
         frame = frame.sort("shoe", maintain_order=True).with_columns(pl.col("shoe").rle_id())
-    frame = numbered(frame, options.longest_shoe, exact=exact)
+    frame = numbered(frame.drop("key"), options.longest_shoe, exact=exact)
     return FoundShoes(conform(frame), _names(frame, ids), notes)
 
 
@@ -79,7 +80,7 @@ def _grouped(frame: pl.DataFrame, ids: list[str], notes: list[Note]) -> pl.DataF
     if not ids:
         return frame.with_columns(key=0)
     frame = frame.with_columns(key=pl.any_horizontal(map(_changes, ids)).cum_sum())
-    if not frame.filter(_changes("key") | _is_first()).select(ids).is_duplicated().any():
+    if not frame.select(ids)[shoe_spans(frame["key"])[0]].is_duplicated().any():
         return frame
     visit = pl.col("shoe_id").rle_id().over("table_id") if len(ids) == 2 else pl.col("key")
     frame = frame.with_row_index("row").with_columns(visit=visit)
@@ -90,10 +91,6 @@ def _grouped(frame: pl.DataFrame, ids: list[str], notes: list[Note]) -> pl.DataF
     if "round" in frame.columns and frame.select((pl.col("round").diff() == 1).all()).item():
         frame = frame.drop("round")  # it counts the rows of all tables together
     return frame.with_columns(key=pl.col("row").min().over(ids)).sort("key", maintain_order=True)
-
-
-def _is_first() -> pl.Expr:
-    return pl.int_range(pl.len()) == 0
 
 
 def _changes(name: str) -> pl.Expr:
@@ -175,9 +172,10 @@ def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) ->
 
 
 def _names(frame: pl.DataFrame, ids: list[str]) -> list[str]:
-    firsts = frame.filter(_changes("shoe") | _is_first())
+    starts, _ = shoe_spans(frame["shoe"])
     if not ids:
-        return [str(number + 1) for number in range(len(firsts))]
+        return [str(number + 1) for number in range(len(starts))]
+    firsts = frame.select(ids)[starts]
     if len(ids) == 2 and firsts["table_id"].n_unique() == 1:
         ids = ["shoe_id"]
     return unique_names(_shown(" ".join(row)) for row in firsts.select(ids).rows())
