@@ -20,8 +20,8 @@ from strategies.counts import Count, CountKind
 # Training shoes are numbered from here, which no study reaches.
 _FIRST_SHOE = 2**40
 _FEWEST_SHOES, _MOST_SHOES = 1000, 5000
-# Keeps the training of a table with very many bets or decks within a few hundred megabytes.
-_MOST_PRICES = 16_000_000
+# A table with very many bets or decks gets fewer shoes, to bound its time and its memory.
+_FEWEST_PRICES, _MOST_PRICES = 2_000_000, 16_000_000
 
 
 class _Unseen(NamedTuple):
@@ -40,8 +40,9 @@ class TrainingRounds:
     @classmethod
     def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, compiled: bool) -> Self:
         """About as many shoes as the study will deal, from its seed."""
-        most = min(_MOST_SHOES, _MOST_PRICES // (len(bets) * 10 * table.decks))
-        shoes = max(min(len(study), most), _FEWEST_SHOES)
+        prices_a_shoe = len(bets) * 10 * table.decks
+        fewest = min(_FEWEST_SHOES, _FEWEST_PRICES // prices_a_shoe)
+        shoes = min(max(len(study), fewest), _MOST_SHOES, _MOST_PRICES // prices_a_shoe)
         pricer, parts = BatchPricer(table, bets, compiled=compiled), []
         for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, study.seed).pieces():
             rounds = batch.rounds(table)

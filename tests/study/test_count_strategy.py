@@ -8,6 +8,7 @@ from advisor.execution.sources import Source
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
 from advisor.staking.count import known_from_tags
+from strategies.counts import Count
 from tests.study.by_hand import DRAGON, HOW_BY_RANK, played, text
 
 
@@ -57,3 +58,25 @@ def test_what_a_count_knows_is_right_on_average(tags):
     # What it does not know is unrelated to what it does.
     assert abs(np.corrcoef(moved - believed, believed)[0, 1]) < 0.1
     assert believed.std() > 0
+
+
+def test_kelly_goes_by_what_the_count_knows():
+    nonsense = "tags=1,-1,1,-1,1,-1,0,1,-1,0,trigger=-99"
+    specs = [f"count:size=kelly,{nonsense}", "count:size=kelly,trigger=0", "kelly:bet=dragon7"]
+    shoes = advisor.simulate_shoes(60, seed=3, table="ez")
+    result = advisor.run_backtest(shoes, specs, bankroll=100_000)
+    blind, counter, perfect = (each.expected_profit for each in result.strategies)
+    assert abs(blind) < perfect / 50
+    assert perfect / 2 < counter < 0.95 * perfect
+
+
+def test_kelly_stakes_the_counts_edge_over_the_payout():
+    table = advisor.load_table("ez")
+    states = States.before(Source(0, 3, 3).rounds(table), 8)
+    ev = known_from_tags(DRAGON, BatchPricer(table, [table.bets["dragon7"]]).ev, states)[:, 0]
+    first = int(np.argmax(ev > 0.01))
+    shoes = advisor.simulate_shoes(3, seed=3, table="ez")
+    trigger = Count(DRAGON, 0).value(states)[first]
+    spec = f"count:size=kelly,fraction=1,trigger={trigger}"
+    stake = advisor.run_backtest(shoes, [spec], bankroll=100_000).ledger["stake"][0]
+    assert stake == pytest.approx(100_000 * ev[first] / 40, abs=0.02)
