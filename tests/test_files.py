@@ -8,7 +8,7 @@ import pytest
 
 from advisor import UsageError, load_table
 from advisor.files import atomic_path
-from advisor.records.journal import Journal
+from advisor.live.journal_writer import JournalWriter
 
 JOURNAL = (Path(__file__).parent / "formats" / "journal-1.jsonl").read_bytes()
 HEADER, _, ENTRIES = JOURNAL.partition(b"\n")
@@ -74,7 +74,7 @@ def test_a_journal_opened_while_the_output_is_written_is_spared(tmp_path, begun)
     path = tmp_path / "out.csv"
     with pytest.raises(UsageError, match="is a journal"), atomic_path(path) as draft:
         draft.write_text("new")
-        journal = Journal(path)
+        journal = JournalWriter(path)
         if begun:
             journal.begin(load_table("standard"))
         before = path.read_bytes()

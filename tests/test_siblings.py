@@ -1,0 +1,78 @@
+"""A user's own `strategies` and `reports`, beside a script that has no `__main__` guard."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import advisor
+from advisor.siblings import SIBLINGS
+
+OWN = "print('mine loaded')\ndef tie(view): return {'tie': 2} if view.round == 9 else None\n"
+AS_A_FILE = "from strategies import View\ndef strategy(view: View): return {'player': 1}\n"
+JOB = """
+import advisor
+print("script ran")
+shoes = advisor.simulate_shoes(4, seed=1)
+everyone = [tie, lambda view: tie(view), "oscar", "as_a_file.py"]
+result = advisor.run_backtest(shoes, everyone, trip_shoes=2, workers=2)
+result.report("page.html")
+print("bets", [each.bets for each in result.strategies[:2]])
+"""
+PROJECTS = {
+    "files": (
+        "run.py",
+        {"strategies.py": OWN, "reports.py": "raise SystemExit('not asked for')"},
+        "from strategies import tie\n",
+    ),
+    "packages, imported after ours": (
+        "run.py",
+        {
+            "strategies/__init__.py": "",
+            "strategies/view.py": OWN,
+            "reports/__init__.py": "",
+            "reports/page.py": "MINE = True",
+        },
+        "import advisor; advisor.run_backtest\n"
+        "from strategies.view import tie\nfrom reports.page import MINE\n",
+    ),
+    "plain folders": (
+        "run.py",
+        {"strategies/mine.py": OWN, "reports/mine.py": "MINE = True"},
+        "from strategies.mine import tie\nfrom reports.mine import MINE\n",
+    ),
+    "the script itself": ("strategies.py", {}, OWN),
+}
+
+
+@pytest.mark.parametrize(("script", "files", "start"), PROJECTS.values(), ids=PROJECTS)
+def test_a_backtest_on_workers_and_its_page(tmp_path, script, files, start):
+    for name, text in {**files, "as_a_file.py": AS_A_FILE, script: start + JOB}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    done = subprocess.run(
+        [sys.executable, script],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.stderr == ""
+    assert done.stdout.splitlines() == ["mine loaded", "script ran", "bets [4, 4]"]
+    assert "oscar" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_only_from_imports_name_the_siblings():
+    """No other way of naming them is sent on to where they are when displaced."""
+    root, wrong = Path(advisor.__file__).parents[1], []
+    for path in (each for name in ("advisor", *SIBLINGS) for each in (root / name).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.Call) and node.args:
+                called = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+                if called in ("import_module", "find_spec", "PackageLoader", "files"):
+                    names = [ast.unparse(node.args[0]).removeprefix("f").strip("'")]
+            wrong += [f"{path}:{node.lineno}" for name in names if name.split(".")[0] in SIBLINGS]
+    assert not wrong, "use `from strategies... import x` and `from reports... import x`"
