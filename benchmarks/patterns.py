@@ -72,9 +72,9 @@ def fair_p_values(shoes: int, seeds: Iterable[int]) -> NDArray[np.float64]:
     rows = []
     for seed in seeds:
         counts = count_record(Sample(Source(0, shoes, seed), TABLE, ""))
-        tests = counts.tests()
-        of_winners = tests[: len(counts.winners.tests())]
-        rows.append((overall_p_value(tests), overall_p_value(of_winners)))
+        assert counts.ranks and counts.hands
+        of_winners, of_cards = counts.winners.tests(), counts.ranks.tests() + counts.hands.tests()
+        rows.append((overall_p_value(of_winners + of_cards), overall_p_value(of_winners)))
     return np.array(rows)
 
 
@@ -95,7 +95,7 @@ def speed(shoes: int = 25_000) -> float:
 
 def _print_alarms() -> None:
     print("| Shoes | Records | With cards: alarms at 5%, 1%, 0.1% | Winners only |")
-    sizes = ((1, 30_000), (3, 20_000), (20, 20_000), (150, 10_000), (2_000, 1_000))
+    sizes = ((1, 20_000), (10, 15_000), (150, 5_000), (2_000, 500))
     for shoes, records in sizes:
         p_values = fair_p_values(shoes, range(shoes * 100_000, shoes * 100_000 + records))
         rates = (", ".join(f"{np.mean(p < level):.2%}" for level in LEVELS) for p in p_values.T)

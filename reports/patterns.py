@@ -92,7 +92,7 @@ def _card_sections(cards: CardFindings) -> list[Section]:
         Section(
             "Naturals, pairs and results",
             "Each is set against its exact chance in every round, from the cards not yet seen. "
-            "The cards favour a result when they make it likelier than a full shoe does.",
+            "The cards are in favour of a result when they make it likelier than a full shoe does.",
             words.hand_rows(cards),
         ),
     ]

@@ -40,6 +40,8 @@ def subtitle(result: PatternFindings) -> str:
 
 def could_miss(result: PatternFindings) -> str:
     missed = result.could_miss
+    if missed.banker.is_any:
+        return "This much data could have missed a bias of any size towards either side."
     shares = (
         f"Banker winning {_span(missed.banker, 'decisions')}",
         f"repeats making {_span(missed.repeats, 'them')}",
@@ -66,7 +68,7 @@ def key(result: PatternFindings) -> str:
         "A decision is a round that is no tie; streaks, chops and patterns skip ties. A count "
         f"marked * is outside the range that holds {RANGE_SHARE:.0%} of fair records. Chance alone "
         f"marks up to 1 count in {1 / (1 - RANGE_SHARE):.0f}, so go by the overall answer, which "
-        f"allows for its {counted(len(result.tests), 'test')}."
+        "allows for all that was looked at."
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from advisor.api.keywords import RecordKeywords, ShoeKeywords
 from advisor.api.presenting import JobResult, provenance
@@ -20,7 +20,6 @@ from advisor.results.patterns import (
     CardsSetAside,
     PatternFindings,
     PatternsChosenInAdvance,
-    RoundsWereSkipped,
 )
 from advisor.settings import picked, refuse_unknown, setting
 from advisor.text import counted, quoted
@@ -84,7 +83,11 @@ def run_patterns(
     """
     refuse_unknown(options, ShoeKeywords, also=["after", "winners_only", "workers", "scheduler"])
     asked = _patterns(after)
-    sample = _sample(shoes, options, winners_only)
+    shoes, options = _read(shoes, options)
+    if isinstance(shoes, RecordedShoes):
+        sample = _recorded_sample(shoes, options, winners_only)
+    else:
+        sample = sample_of(shoes, options)
     if sample.source.recorded is None and len(sample.source) > MAX_SIMULATED_SHOES:
         raise UsageError(
             f"Patterns are tested on at most {MAX_SIMULATED_SHOES:,} simulated shoes. Deal fewer."
@@ -95,9 +98,7 @@ def run_patterns(
         )
     found = findings(sample, counts)
 
-    notes: list[str | Note] = [*([CardsSetAside()] if winners_only else []), *found.notes]
-    if sample.skipped_rounds and found.cards:
-        notes.append(RoundsWereSkipped())
+    notes: list[Note] = [*([CardsSetAside()] if winners_only else []), *found.notes]
     if asked:
         notes.append(PatternsChosenInAdvance())
     facts = {
@@ -137,39 +138,28 @@ def _pattern(text: str) -> str:
     return letters
 
 
-def _sample(shoes: ShoesOrFiles | None, options: ShoeKeywords, winners_only: bool) -> Sample:
-    if shoes is not None and not isinstance(shoes, Shoes) and options.get("simulate") is None:
-        reading = picked(options, RecordKeywords)
-        shoes = read_shoes(shoes, **reading)
-        rest = {key: value for key, value in options.items() if key not in reading}
-        options = picked(rest, ShoeKeywords)
-    if not isinstance(shoes, RecordedShoes):
-        return sample_of(shoes, options)
+def _read(shoes: ShoesOrFiles | None, options: ShoeKeywords) -> tuple[Any, ShoeKeywords]:
+    """Files as `Shoes`, with the keywords that reading them has not used up."""
+    if shoes is None or isinstance(shoes, Shoes) or options.get("simulate") is not None:
+        return shoes, options
+    reading = picked(options, RecordKeywords)
+    rest = {key: value for key, value in options.items() if key not in reading}
+    return read_shoes(shoes, **reading), picked(rest, ShoeKeywords)
+
+
+def _recorded_sample(shoes: RecordedShoes, options: ShoeKeywords, winners_only: bool) -> Sample:
+    from advisor.patterns.records import for_patterns, winners_alone
+
     if winners_only:
-        return sample_of(_without_cards(shoes), options)
+        # A round with no winner has nothing to give, so it need not stop the job.
+        on_problem = "skip-round" if shoes.on_problem == "fail" else shoes.on_problem
+        shoes = replace(shoes, checked=winners_alone(shoes.checked), on_problem=on_problem)
     try:
-        return sample_of(shoes, options)
+        return for_patterns(sample_of(shoes, options), shoes.checked)
     except DataError as error:
-        if not shoes.checked.counts()["rounds_with_cards"]:
+        if not shoes.checked.rounds_with_cards:
             raise
         raise DataError(
             f"{error} Or use {setting('winners_only', True)}, which sets the cards aside and "
             "takes every winner as recorded."
         ) from None
-
-
-def _without_cards(shoes: RecordedShoes) -> RecordedShoes:
-    """The same record as a score card. Rounds with no winner are skipped."""
-    import polars as pl
-
-    from advisor.records.checks.faults import NO_RESULT, check
-    from advisor.records.schema import conform
-
-    recording = shoes.checked.recording
-    winner = pl.Series("winner", shoes.checked.winners).replace(NO_RESULT, None)
-    frame = conform(recording.frame.select("line", "shoe", "round", "number").with_columns(winner))
-    return replace(
-        shoes,
-        checked=check(replace(recording, frame=frame), shoes.checked.decks),
-        on_problem="skip-round" if shoes.on_problem == "fail" else shoes.on_problem,
-    )

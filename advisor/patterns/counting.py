@@ -13,7 +13,7 @@ from advisor.game.cards import CODE_OF, SOME_TEN, Card
 from advisor.game.rounds import Rounds
 from advisor.game.rules import most_rounds
 from advisor.game.table import Table
-from advisor.odds.blocks import STATES_WORTH_COMPILING
+from advisor.odds.batch import STATES_WORTH_COMPILING
 from advisor.patterns.fair import FairChances, fair_chances
 from advisor.patterns.hands import HandCounts, HandTally, tally_hands
 from advisor.patterns.ranks import Pack, RankCounts, RankTally, tally_ranks

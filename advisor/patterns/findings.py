@@ -29,7 +29,7 @@ def findings(sample: Sample, counts: RecordCounts) -> PatternFindings:
     return PatternFindings(
         fair=p_value >= ALARM_LEVEL,
         p_value=p_value,
-        verdict=verdict(tests, by_winner["tie"], could_miss),
+        verdict=verdict(tests, by_winner["tie"], could_miss, sample.skipped_rounds),
         could_miss=could_miss,
         tests=tuple(tests),
         data=sample.described,

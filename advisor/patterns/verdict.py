@@ -34,16 +34,22 @@ def level_of_one(tests: Sequence[FairnessTest]) -> float:
     return in_any_of(1 / len(tests), ALARM_LEVEL)
 
 
-def verdict(tests: Sequence[FairnessTest], ties: Comparison, could_miss: CouldMiss) -> Note:
+def verdict(
+    tests: Sequence[FairnessTest], ties: Comparison, could_miss: CouldMiss, skipped: int
+) -> Note:
     p_value = overall_p_value(tests)
+    oddest = min(tests, key=lambda test: test.p_value).standout
     failed = [test.standout for test in tests if test.p_value < level_of_one(tests)]
     if failed == [ties] and not ties.observed:
         return OnlyTiesMissing(ties)
     if failed:
-        return NotLikeFairShoes(p_value, tuple(dict.fromkeys(failed)))
+        standouts = list(dict.fromkeys([*failed[:2], oddest, *failed]))[:3]
+        # Leaving out n rounds moves a count by at most n, and its range is about this wide.
+        may_be_cause = skipped > ties.high - ties.low
+        return NotLikeFairShoes(p_value, tuple(standouts), skipped if may_be_cause else 0)
     if p_value < _WORTH_A_WORD:
-        return SomewhatOdd(p_value, min(tests, key=lambda test: test.p_value).standout)
-    if (could_miss.banker.low, could_miss.banker.high) == (0, 1):
+        return SomewhatOdd(p_value, oddest)
+    if could_miss.banker.is_any:
         return TooShortToJudge()
     return NoSignOfBias(p_value)
 

@@ -29,7 +29,7 @@ class WinnerCounts:
     def tests(self) -> list[FairnessTest]:
         """The tests, the plainest first: a fault that one of them finds often trips later ones."""
         going_on = [
-            Count.of_trials(f"Streaks that went on past {_length_name(length)}", sums)
+            Count.of_trials(f"Streaks of {_length_name(length)} that went on", sums)
             for length, sums in enumerate(self.tally.streaks_going_on, 1)
         ]
         short = [each for key, each in self.banker_after.items() if len(key) == SHORT_PATTERN]

@@ -20,7 +20,7 @@ from advisor.rebate.walk import Cells, Floats, Walk
 # Bounds on the cells between the quit points, and on the work of solving for them, which grows as
 # their number times the square of the cells in a round's usual move.
 _MOST_CELLS = 40_000
-_MOST_WORK = 1e7
+_MOST_WORK = 5e7
 # A gain below this share of a cell is rounding error.
 _NO_GAIN = 1e-9
 

@@ -14,7 +14,6 @@ RANGE_SHARE = 0.95
 POWER = 0.9
 
 _RAREST_NAMED = 1e-9
-_MOST_STANDOUTS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +81,10 @@ class HiddenShare(Result):
     low: float
     high: float
 
+    @property
+    def is_any(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CouldMiss(Result):
@@ -140,13 +143,19 @@ class SomewhatOdd(Note):
 class NotLikeFairShoes(Note):
     p_value: float
     standouts: tuple[Comparison, ...]  # the plainest first
+    skipped_rounds: int  # if they are enough to be the cause; otherwise 0
 
     def __str__(self) -> str:
-        found = " ".join(map(str, self.standouts[:_MOST_STANDOUTS]))
+        found = " ".join(map(str, self.standouts))
+        skipped = (
+            f" The {self.skipped_rounds:,} rounds skipped for errors may be the whole cause."
+            if self.skipped_rounds
+            else ""
+        )
         return (
             "This record does not look like fair shoes, which are this odd "
-            f"{_how_often(self.p_value)}. {found} An odd record is more often mistyped than "
-            "rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
+            f"{_how_often(self.p_value)}. {found}{skipped} An odd record is more often mistyped "
+            "than rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
             "number of decks, or shoes kept because they were remarkable."
         )
 
@@ -167,9 +176,28 @@ class OnlyTiesMissing(Note):
 class RoundsWereSkipped(Note):
     def __str__(self) -> str:
         return (
-            "Streaks and patterns run on across skipped rounds. Faulty rounds are seldom a random "
-            "sample, so leaving out many can itself look like bias; --winners-only keeps every "
-            "recorded winner."
+            "Faulty rounds are seldom a random sample, so leaving out many can itself look like "
+            "bias. --winners-only keeps every recorded winner."
+        )
+
+
+@dataclass(frozen=True)
+class CopiesCounted(Note):
+    copies: int
+
+    def __str__(self) -> str:
+        return (
+            f"What seem to be copies of other shoes or rounds ({self.copies:,}) are counted too, "
+            "which makes chance look like bias. `baccarat check` lists them."
+        )
+
+
+@dataclass(frozen=True)
+class JoinedShoesWithoutCards(Note):
+    def __str__(self) -> str:
+        return (
+            "Where several shoes run together, only their winners are used, since cards can be "
+            "judged only shoe by shoe."
         )
 
 
@@ -188,7 +216,7 @@ class PatternsChosenInAdvance(Note):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class PatternFindings(Findings):
     """A decision is a round that Banker or Player won. Streaks and patterns skip ties."""
 
@@ -205,7 +233,7 @@ class PatternFindings(Findings):
     rounds: int
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[str | Note, ...]
+    notes: tuple[Note, ...]
 
     winners: Mapping[str, Comparison]  # "banker", "player" and "tie"
     banker_share: Comparison  # Banker's wins among decisions

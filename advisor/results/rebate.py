@@ -90,7 +90,7 @@ class CoarseGrid(Note):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class RebateFindings(Findings):
     """A trip is one visit: flat stakes until a quit point, and then the rebate on any loss."""
 
@@ -124,8 +124,8 @@ class RebateFindings(Findings):
 
     bet_name: str = field(metadata=NOT_IN_JSON)
     replay: Replay | None = field(metadata=NOT_IN_JSON)
-    by_profit: tuple[AtProfit, ...] = field(metadata=NOT_IN_JSON, repr=False)
-    by_minimum: tuple[AtMinimum, ...] = field(metadata=NOT_IN_JSON, repr=False)
+    by_profit: tuple[AtProfit, ...] = field(metadata=NOT_IN_JSON)
+    by_minimum: tuple[AtMinimum, ...] = field(metadata=NOT_IN_JSON)
 
     @property
     def assumptions(self) -> tuple[str, ...]:

@@ -47,9 +47,6 @@ class Checked:
         files = {decks: file for file, decks in reversed(self.recording.decks.items())}
         return [DecksDiffer(file, n, self.decks) for n, file in files.items() if n != self.decks]
 
-    def counts(self) -> dict[str, int]:
-        return {"rounds_with_cards": self.rounds_with_cards}
-
     def wins_of(self, winner: Winner) -> int:
         return int(np.count_nonzero(self.winners == WINNERS.index(winner)))
 

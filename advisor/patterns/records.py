@@ -1,0 +1,51 @@
+"""What a faulty record can still give to a test of fairness."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from advisor.execution.sample import Sample
+from advisor.game.cards import NO_CARD
+from advisor.game.rounds import WINNER_ONLY, Rounds
+from advisor.game.rules import most_rounds
+from advisor.records.checks.faults import NO_RESULT, Checked, check
+from advisor.records.schema import conform
+from advisor.results.faults import Implausible
+from advisor.results.patterns import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
+
+
+def winners_alone(checked: Checked) -> Checked:
+    """The same record as a score card, so that faults in its cards no longer count."""
+    recording = checked.recording
+    winner = pl.Series("winner", checked.winners).replace(NO_RESULT, None)
+    frame = conform(recording.frame.select("line", "shoe", "round", "number").with_columns(winner))
+    return check(replace(recording, frame=frame), checked.decks)
+
+
+def for_patterns(sample: Sample, checked: Checked) -> Sample:
+    """The sample less any cards that cannot be judged, with notes on what may pass for bias."""
+    rounds = sample.source.recorded
+    assert rounds is not None
+    # The tests themselves say more than the reader's warning of implausible counts.
+    notes = [note for note in sample.notes if not isinstance(note, Implausible)]
+    if sample.skipped_rounds and checked.rounds_with_cards:
+        notes.append(RoundsWereSkipped())
+    if copies := int((checked.problems["kind"] == "duplicate").sum()):
+        notes.append(CopiesCounted(copies))
+    joined = np.isin(rounds.shoe, rounds.shoe[rounds.number > most_rounds(sample.table.decks)])
+    if rounds.has_cards[joined].any():
+        notes.append(JoinedShoesWithoutCards())
+        rounds = _without_cards(rounds, joined)
+    return replace(sample, source=replace(sample.source, recorded=rounds), notes=tuple(notes))
+
+
+def _without_cards(rounds: Rounds, rows: np.ndarray) -> Rounds:
+    still_shown = ~rows[rounds.shown_before]
+    return replace(
+        rounds,
+        cards=np.where(rows[:, None], np.uint8(NO_CARD), rounds.cards),
+        result=np.where(rows, WINNER_ONLY + rounds.winner.astype(np.int16), rounds.result),
+        shown_before=rounds.shown_before[still_shown],
+        shown_card=rounds.shown_card[still_shown],
+    )
