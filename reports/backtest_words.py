@@ -117,6 +117,7 @@ def _trip_metrics(everyone: Sequence[Trips]) -> list[Metric]:
     endings = {
         "stop_loss": Metric("Hit the stop-loss", _stopped("stop_loss"), "Share of trips."),
         "win_goal": Metric("Reached the win goal", _stopped("win_goal"), "Share of trips."),
+        "last_step": Metric("Ran past its last step", _stopped("last_step"), "Share of trips."),
     }
     return [
         Metric(

@@ -1,23 +1,37 @@
 """The parts of a page, and the one template that lays them out."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
 from advisor.results.shoe import RoadMark
 from reports import style
 from reports.wording import Rows
 
+# About how many characters of a table fit across a phone.
+_ACROSS_A_PHONE = 46
+
 
 class Chart(NamedTuple):
     title: str
     figure: go.Figure
     colour: str | None = None
+    group: str = ""  # from `strategy_group`, if the chart is of one strategy and hides with it
+
+
+class Switch(NamedTuple):
+    """A box to tick that shows or hides a strategy in every chart."""
+
+    name: str
+    colour: str
+    group: str
 
 
 class Answer(NamedTuple):
@@ -34,8 +48,30 @@ class Section:
     table: Rows | None = None
     colours: Sequence[str] = ()  # of the table's columns
     charts: Sequence[Chart] = ()
-    count_card: Mapping[str, Any] | None = None
+    count_card: Any = None
     roads: Mapping[str, Sequence[RoadMark]] | None = None
+    switches: Sequence[Switch] = ()
+    folded: bool = False  # for the specialist: closed until it is clicked
+
+
+def strategy_group(place: int) -> str:
+    """The legend group of all that is drawn of one strategy. page.js knows this form."""
+    return f"strategy-{place}"
+
+
+def environment() -> Environment:
+    made = Environment(
+        # The package has another name when a user's own reports.py has taken this one.
+        loader=PackageLoader(__name__.rpartition(".")[0]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.filters |= {"prose": _prose, "themed": style.themed}
+    made.tests["narrow"] = _is_narrow
+    made.globals["style"] = style
+    return made
 
 
 def render(
@@ -46,23 +82,27 @@ def render(
     sections: Sequence[Section],
     ran: Mapping[str, str],
 ) -> str:
-    environment = Environment(
-        # The package has another name when a user's own reports.py has taken this one.
-        loader=PackageLoader(__name__.rpartition(".")[0]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     charts = [chart for section in sections for chart in section.charts]
-    return environment.get_template("page.html").render(
+    template = environment().get_template("page.html")
+    return template.render(
         title=title,
         subtitle=subtitle,
         answers=answers,
         notes=notes,
         sections=sections,
         ran=ran,
-        style=style,
         figures=[json.loads(chart.figure.to_json()) for chart in charts],
         plotly=get_plotlyjs() if charts else "",
     )
+
+
+def _prose(text: object) -> Markup:
+    """A sentence that the terminal shows too, with its `commands` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _is_narrow(table: Rows) -> bool:
+    """Whether its columns fit side by side on a phone without a word or number being broken."""
+    columns = zip(table.headings, *table.rows, strict=False)
+    widths = (max(map(len, " ".join(column).split()), default=0) + 2 for column in columns)
+    return sum(widths) <= _ACROSS_A_PHONE

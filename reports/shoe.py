@@ -10,8 +10,9 @@ from advisor.results.shoe import ShoeFindings, ShoeRound
 from advisor.text import counted
 from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.shoe_words import shoe_rows, shoe_title, shoe_verdict
+from reports.shoe_words import round_rows, shoe_rows, shoe_title, shoe_verdict
 
+_BETS_IN_VIEW = 6
 _SHARE_OF_A_DECK = np.array([4] + [1] * 9) / 13
 
 
@@ -21,20 +22,21 @@ def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
         notes.append(f"Only the first {len(played)} rounds are shown. Are the shoes' ends marked?")
     if story.has_cards:
         bets = sorted(story.bets, key=lambda bet: not story.bets[bet].positive_rounds)
+        charts = [
+            Chart(
+                f"{story.bets[bet].name} {story.bets[bet].pays}",
+                _edge(played, bet),
+                style.bet_colour(bet),
+            )
+            for bet in bets
+        ]
         sections += [
             Section(
                 "Each bet's edge, round by round",
                 "The exact edge before each round. Positive stretches are shaded; point at a round "
                 "for its cards.",
                 shoe_rows(story),
-                charts=[
-                    Chart(
-                        f"{story.bets[bet].name} {story.bets[bet].pays}",
-                        _edge(played, bet),
-                        style.bet_colour(bet),
-                    )
-                    for bet in bets
-                ],
+                charts=charts[:_BETS_IN_VIEW],
             ),
             Section(
                 "The shoe as it drains",
@@ -45,6 +47,10 @@ def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
         ]
     about = "History only: roads predict nothing. A green number counts ties."
     sections.append(Section("Roads", about, roads=story.roads))
+    about = "The hands in the order dealt, and the bets that were positive before them."
+    sections.append(Section("Every round", about if story.has_cards else "", round_rows(story)))
+    if story.has_cards and len(charts) > _BETS_IN_VIEW:
+        sections.append(Section("The other bets", charts=charts[_BETS_IN_VIEW:], folded=True))
     results = f"Banker {story.banker:,}, Player {story.player:,}, Tie {story.tie:,}"
     subtitle = f"{counted(story.rounds, 'round')}: {results}; table {story.table}"
     return render(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections, ran)
@@ -78,7 +84,7 @@ def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
             **shade,
             "x0": run[0].round - 0.5,
             "x1": run[-1].round + 0.5,
-            "fillcolor": "#ffd966",
+            "fillcolor": style.HIGHLIGHT,
             "opacity": 0.5,
         }
         for run in stretches

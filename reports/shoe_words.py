@@ -1,6 +1,6 @@
 """One shoe's sentences and tables."""
 
-from advisor.results.shoe import BetInShoe, ShoeFindings
+from advisor.results.shoe import BetInShoe, ShoeFindings, ShoeRound
 from advisor.text import counted
 from reports.wording import Rows, signed_share, whole
 
@@ -35,6 +35,30 @@ def shoe_rows(result: ShoeFindings) -> Rows:
         for bet in _best_first(result)
     ]
     return Rows(["Bet", "Pays", "Rounds positive", "Best edge", "Before round"], rows)
+
+
+def round_rows(result: ShoeFindings) -> Rows:
+    if not result.has_cards:
+        return Rows(
+            ["Round", "Winner"], [[str(r.round), r.winner.title()] for r in result.by_round]
+        )
+    rows = [
+        [
+            str(each.round),
+            " ".join(each.player),
+            " ".join(each.banker),
+            each.winner.title(),
+            _positive_bets(result, each),
+        ]
+        for each in result.by_round
+    ]
+    return Rows(["Round", "Player", "Banker", "Winner", "Positive"], rows)
+
+
+def _positive_bets(result: ShoeFindings, played: ShoeRound) -> str:
+    bets = sorted(filter(played.offers_edge, played.ev), key=lambda bet: -played.ev[bet])
+    named = ", ".join(f"{result.bets[bet].name} {signed_share(played.ev[bet])}" for bet in bets[:2])
+    return f"{named} and {len(bets) - 2} more" if len(bets) > 2 else named
 
 
 def _best_first(result: ShoeFindings) -> list[BetInShoe]:

@@ -1,35 +1,64 @@
 """Colours, and the look that every chart shares."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
 
-INK, MUTED, GRID, BASELINE = "#1c2128", "#59636e", "#e6e8eb", "#6e7781"
+PAPER, PANEL, NOTICE = "#ffffff", "#f6f7f9", "#fff8e5"
+INK, MUTED, RULE, GRID, BASELINE = "#1c2128", "#59636e", "#aab1b9", "#e6e8eb", "#6e7781"
 SIDES = {"banker": "#c62828", "player": "#1f5fbf", "tie": "#1b8046"}
+_SIDE_BET = "#3d4f5c"
 # Apart in lightness as well as hue, and clear of the sides' red, blue and green.
-STRATEGIES = (
-    "#5b2a86",
-    "#d98200",
-    "#2aa7c9",
-    "#cc6fa5",
-    "#1c2128",
-    "#8c6d31",
-    "#b5b000",
-    "#9a8fe0",
-)
+STRATEGIES = ("#5b2a86", "#d98200", "#2aa7c9", "#cc6fa5", INK, "#8c6d31", "#b5b000", "#9a8fe0")
 ACCENT, SECOND = STRATEGIES[:2]
-LOW_TO_HIGH = ((0, SECOND), (0.5, "#f7f7f7"), (1, ACCENT))
+HIGHLIGHT = "#ffd966"
+LOW_TO_HIGH = ((0, SECOND), (0.5, PANEL), (1, ACCENT))
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'
+
+# What each colour becomes in dark mode. Any other reads well on both grounds.
+IN_THE_DARK = {
+    PAPER: "#14181d",
+    PANEL: "#1f252d",
+    NOTICE: "#332b14",
+    INK: "#e6e9ed",
+    MUTED: "#a2acb8",
+    RULE: "#5d6773",
+    GRID: "#2e353e",
+    BASELINE: "#939daa",
+    SIDES["banker"]: "#f06a6a",
+    SIDES["player"]: "#6aa4f8",
+    SIDES["tie"]: "#4cc382",
+    _SIDE_BET: "#a9bfce",
+    ACCENT: "#b784e8",
+    STRATEGIES[5]: "#c4a264",
+    HIGHLIGHT: "#7a6210",
+}
+
+
+def themed(colour: str) -> str:
+    """For CSS, which then follows the reader's choice of light or dark."""
+    return f"light-dark({colour}, {IN_THE_DARK.get(colour, colour)})"
+
+
+def dark_chart_colours() -> dict[str, str]:
+    """Each colour as a chart may spell it, solid or faded, with its spelling in dark mode."""
+    faint = {_before_opacity(light): _before_opacity(dark) for light, dark in IN_THE_DARK.items()}
+    return IN_THE_DARK | faint
 
 
 def bet_colour(bet: str) -> str:
-    return SIDES.get(bet, "#3d4f5c")
+    return SIDES.get(bet, _SIDE_BET)
 
 
 def faded(colour: str, opacity: float) -> str:
+    return f"{_before_opacity(colour)}{opacity})"
+
+
+def _before_opacity(colour: str) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"
+    return f"rgba({red},{green},{blue},"
 
 
 def label(text: str, most: int = 34) -> str:
@@ -38,11 +67,21 @@ def label(text: str, most: int = 34) -> str:
 
 
 def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = False) -> go.Figure:
-    axis = {"gridcolor": GRID, "zerolinecolor": "#aab1b9", "automargin": True, "title_standoff": 8}
+    axis = {
+        "gridcolor": GRID,
+        "zerolinecolor": RULE,
+        "automargin": True,
+        "title_standoff": 8,
+        # Plain numbers: by default 0.615 would be "615m".
+        "exponentformat": "none",
+        "separatethousands": True,
+    }
     return go.Figure(
         layout={
             "template": "none",
             "font": {"family": FONT, "size": 12, "color": MUTED},
+            "paper_bgcolor": PAPER,
+            "plot_bgcolor": PAPER,
             "margin": {"l": 10, "r": 14, "t": 10, "b": 10},
             "xaxis": {
                 **axis,
@@ -51,8 +90,14 @@ def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = Fa
                 "zeroline": False,
                 "ticks": "outside",
                 "tickcolor": GRID,
+                "hoverformat": ",.2~f",
             },
-            "yaxis": {**axis, "title_text": y_title, "tickformat": y_format},
+            "yaxis": {
+                **axis,
+                "title_text": y_title,
+                "tickformat": y_format,
+                "hoverformat": ",.2~f" if y_format == "," else y_format,
+            },
             "showlegend": legend,
             "legend": {
                 "orientation": "h",
@@ -60,23 +105,42 @@ def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = Fa
                 "y": 1.02,
                 "yanchor": "bottom",
                 "traceorder": "normal",
+                "itemdoubleclick": False,
             },
             "hovermode": "x unified",
-            "hoverlabel": {"namelength": -1},
-            "dragmode": False,  # so that a finger scrolls the page
+            "hoverlabel": {"namelength": -1, "bgcolor": PAPER, "font_color": INK},
         }
     )
 
 
 def line(chart: go.Figure, x: Any, y: Any, name: str, colour: str, **style: Any) -> None:
-    mode = "lines" if len(x) > 2 else "lines+markers"
-    chart.add_scatter(x=x, y=y, name=name, mode=mode, line={"color": colour, "width": 1.8, **style})
+    """It is hidden together with any band of the same name."""
+    chart.add_scatter(
+        x=x,
+        y=y,
+        name=name,
+        legendgroup=name,
+        mode="lines" if len(x) > 2 else "lines+markers",
+        line={"color": colour, "width": 1.8, **style},
+    )
 
 
-def band(chart: go.Figure, x: Any, low: Any, high: Any, name: str, fill: str) -> None:
-    edge = {"mode": "lines", "line": {"width": 0, "color": fill}, "hoverinfo": "skip"}
-    chart.add_scatter(x=x, y=low, showlegend=False, **edge)
-    chart.add_scatter(x=x, y=high, name=name, fill="tonexty", fillcolor=fill, **edge)
+def band(
+    chart: go.Figure, x: Any, low: Sequence[float] | Any, high: Any, name: str, fill: str
+) -> None:
+    """The area between two curves. Pointing at it gives both ends."""
+    edge = {"mode": "lines", "line": {"width": 0, "color": fill}, "legendgroup": name, "name": name}
+    form = chart.layout.yaxis.hoverformat
+    chart.add_scatter(x=x, y=low, showlegend=False, hoverinfo="skip", **edge)
+    chart.add_scatter(
+        x=x,
+        y=high,
+        customdata=low,
+        hovertemplate=f"%{{customdata:{form}}} to %{{y:{form}}}",
+        fill="tonexty",
+        fillcolor=fill,
+        **edge,
+    )
 
 
 def level(chart: go.Figure, text: str, *, x: float | None = None, y: float | None = None) -> None:

@@ -23,7 +23,7 @@ def sweep_page(result: SweepFindings, ran: Mapping[str, str]) -> str:
         )
     ]
     if len(keys) > 1:
-        rest = " Other settings are the winner's." * (len(keys) > 2)
+        rest = " Other settings are the winner's." if len(keys) > 2 else ""
         about = f"{_measure(result)} for each pair of settings; the winner is outlined.{rest}"
         sections.append(Section("The grid", about, charts=[Chart("", _heat_map(result, keys[:2]))]))
     sections += [
@@ -37,6 +37,7 @@ def sweep_page(result: SweepFindings, ran: Mapping[str, str]) -> str:
             "Expected profit is each stake times its exact edge. The desirability index is 1000 × "
             "expected profit a round over its standard deviation.",
             sweep_rows(result, _ROWS_SHOWN),
+            folded=len(result.results) > 12,
         ),
     ]
     answer = Answer(result.verdict, result.winner.name)
@@ -65,6 +66,9 @@ def _heat_map(result: SweepFindings, keys: Sequence[str]) -> go.Figure:
         (_tick(each, keys[0]), _tick(each, keys[1])): getattr(each, result.by) for each in cells
     }
     chart = style.figure(style.label(keys[0]), style.label(keys[1]))
+    named = ", ".join(
+        f"{style.label(key)}=%{{{axis}}}" for key, axis in zip(keys, "xy", strict=True)
+    )
     chart.add_heatmap(
         x=across,
         y=down,
@@ -73,11 +77,10 @@ def _heat_map(result: SweepFindings, keys: Sequence[str]) -> go.Figure:
         zmid=0,
         xgap=2,
         ygap=2,
-        texttemplate="%{z:.3~s}"
-        if len(cells) <= _CELLS_WITH_TEXT and result.by != "desirability_index"
-        else "",
-        hovertemplate="%{x}, %{y}: %{z:,.2f}<extra></extra>",
-        colorbar={"thickness": 10, "outlinewidth": 0},
+        text=[[_in_a_cell(value.get((x, y))) for x in across] for y in down],
+        texttemplate="%{text}" if len(cells) <= _CELLS_WITH_TEXT else "",
+        hovertemplate=f"{named}<br>{_measure(result)}: %{{z:,.2f}}<extra></extra>",
+        colorbar={"thickness": 10, "outlinewidth": 0, "tickformat": ",.12~g"},
     )
     x, y = (
         ticks.index(_tick(result.winner, key))
@@ -98,6 +101,10 @@ def _heat_map(result: SweepFindings, keys: Sequence[str]) -> go.Figure:
     return chart.update_layout(hovermode="closest")
 
 
+def _in_a_cell(value: float | None) -> str:
+    return "" if value is None else format(value, ",.0f" if abs(value) >= 100 else ".2f")
+
+
 def _curve(result: SweepFindings, key: str) -> go.Figure:
     cells = _through_winner(result, [key])
     chart = style.figure(style.label(key), "Units a shoe", y_format=".3~f", legend=True)
@@ -105,7 +112,7 @@ def _curve(result: SweepFindings, key: str) -> go.Figure:
     if numeric:
         cells.sort(key=lambda each: float(each.settings[key]))
     for name, figure, points, marker in (
-        ("Real", "units_per_shoe", cells, {"color": "#aab1b9", "size": 6}),
+        ("Real", "units_per_shoe", cells, {"color": style.RULE, "size": 6}),
         ("Expected", "expected_units_per_shoe", cells, {"color": style.ACCENT, "size": 7}),
         (
             "Expected, unseen",
@@ -123,6 +130,7 @@ def _curve(result: SweepFindings, key: str) -> go.Figure:
             y=[getattr(each, figure) for each in points],
             error_y={"array": reach, "color": marker["color"], "thickness": 1, "width": 3},
             name=name,
+            hovertemplate="%{y:+,.3f}",
             mode="lines+markers" if numeric and name == "Expected" else "markers",
             marker=marker,
         )

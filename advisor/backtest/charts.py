@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from advisor.backtest.findings import strategy_figures
-from advisor.backtest.metrics import PERCENTILES, Reporting
+from advisor.backtest.metrics import Reporting, bankroll_percentiles
 from advisor.backtest.run import Contender, Job, run
-from advisor.backtest.tally import FAN_STEPS, Tally
+from advisor.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
 from advisor.execution.sample import Sample
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.cases import UNSETTLED
 from advisor.game.rules import most_rounds
+from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer
@@ -22,6 +23,7 @@ from advisor.results.backtest_charts import (
     BacktestCharts,
     Charted,
     EdgeByRound,
+    Series,
     TripAxes,
     TripSeries,
 )
@@ -29,6 +31,8 @@ from advisor.staking.specs import parse_spec
 
 _DEPTH_SHOES = 1000
 _DEPTH_BETS = 4
+# Few shoes last to the latest rounds. With fewer than this, or than half, a round is left out.
+_ENOUGH_AT_A_ROUND = 100
 _FINALS_BINS = 40
 
 
@@ -91,19 +95,28 @@ def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeri
     times = np.linspace(0, max(int(each["rounds"].max()) for each in everyone), 101).round()
     series = []
     for tally, trips in zip(tallies, everyone, strict=True):
-        paths = np.array(list(tally.paths.values()))
-        paths = np.where(np.isnan(paths), paths[:, -1:], paths) / 100
         finals = np.clip(trips["bankroll"] / 100, edges[0], edges[-1])
         ruined_after = np.sort(trips["rounds"][trips["ruined"]])
         series.append(
             TripSeries(
-                fan=np.percentile(paths, PERCENTILES, axis=0),
+                fan=_fan(tally, trips["bankroll"]),
                 finals=np.histogram(finals, edges)[0] / len(trips),
                 ruin=np.searchsorted(ruined_after, times, side="right") / len(trips),
             )
         )
     fan_rounds = np.arange(FAN_STEPS + 1.0) * tallies[0].detail.fan_stride
-    return TripAxes(fan_rounds, len(tallies[0].paths), edges, times), series
+    return TripAxes(fan_rounds, min(len(everyone[0]), FAN_TRIPS), edges, times), series
+
+
+def _fan(tally: Tally, finals: Integers) -> Series:
+    paths = np.full((min(len(finals), FAN_TRIPS), FAN_STEPS + 1), np.nan)
+    for first, block in tally.paths:
+        np.copyto(paths[first : first + len(block)], block, where=~np.isnan(block))
+    # A trip that is over keeps its last bankroll.
+    fan = bankroll_percentiles(np.where(np.isnan(paths), paths[:, -1:], paths))
+    # The end is taken from all the trips, so that it is the very figure in the table.
+    fan[:, -1] = bankroll_percentiles(finals)
+    return fan
 
 
 def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict[str, EdgeByRound]:
@@ -117,7 +130,16 @@ def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
             pl.DataFrame({"round": rounds.number, "ev": evs[:, column]})
             .filter(pl.col("round") <= most_rounds(table.decks))
             .group_by("round")
-            .agg(p5=ev.quantile(0.05), median=ev.median(), p95=ev.quantile(0.95), high=ev.max())
+            .agg(
+                shoes=pl.len(),
+                p5=ev.quantile(0.05),
+                median=ev.median(),
+                p95=ev.quantile(0.95),
+                high=ev.max(),
+            )
+            .filter(
+                pl.col("shoes") >= (pl.col("shoes").max() / 2).clip(upper_bound=_ENOUGH_AT_A_ROUND)
+            )
             .sort("round")
         )
         series = {each.name: each.to_numpy() for each in by_round}

@@ -146,7 +146,7 @@ def _trips(tally: Tally, risk: float) -> Trips:
     percentiles = needed = None
     if tally.trips:
         each = np.concatenate(tally.trips)
-        finals = np.percentile(each["bankroll"], PERCENTILES, method="inverted_cdf") / 100
+        finals = bankroll_percentiles(each["bankroll"])
         percentiles = dict(zip(map(str, PERCENTILES), finals.tolist(), strict=True))
         if not tally.read_bankroll and trips * risk >= 1:
             needed = _bankroll_needed(np.sort(each["needed"]), risk)
@@ -162,6 +162,11 @@ def _trips(tally: Tally, risk: float) -> Trips:
         risk=risk,
         bankroll_needed=needed,
     )
+
+
+def bankroll_percentiles(by_trip: np.ndarray) -> np.ndarray:
+    """At PERCENTILES, in money. Each is some trip's own bankroll, never one between two."""
+    return np.asarray(np.percentile(by_trip, PERCENTILES, axis=0, method="inverted_cdf") / 100)
 
 
 def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:

@@ -17,7 +17,7 @@ from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.stake_groups import StakeGroups
 from advisor.ledger.terms import Staking
 
-FAN_TRIPS = 2000
+FAN_TRIPS = 10_000
 FAN_STEPS = 50
 
 TRIP = np.dtype([("bankroll", "i8"), ("needed", "i8"), ("rounds", "i8"), ("ruined", "?")])
@@ -61,7 +61,8 @@ class Tally:
         self.read_bankroll = False
         self.trips: list[Records] = []
         self.curve = Curve()
-        self.paths: dict[int, NDArray[np.float64]] = {}  # bankrolls at each stride, by trip
+        # Blocks of bankrolls by trip and stride, each with its first trip. NaN where not reached.
+        self.paths: list[tuple[int, NDArray[np.float64]]] = []
         self._unfinished_trip = np.zeros((len(_SUMS) - 1, 0))
 
     def add(
@@ -154,11 +155,10 @@ class Tally:
     def _add_paths(self, played: Played, first_trip: int, stride: int) -> None:
         age = played.rounds["age"]
         rows = np.flatnonzero((age > 0) & (age % stride == 0) & (age < stride * FAN_STEPS))
-        for trip in range(min(len(played.accounts), FAN_TRIPS - first_trip)):
-            path = self.paths.setdefault(first_trip + trip, np.full(FAN_STEPS + 1, np.nan))
-            own = rows[slice(*np.searchsorted(played.trip[rows], (trip, trip + 1)))]
-            path[0], path[-1] = self.staking.bankroll, played.accounts[trip]["bankroll"]
-            path[age[own] // stride] = played.rounds["bankroll"][own]
+        paths = np.full((len(played.accounts), FAN_STEPS + 1), np.nan)
+        paths[:, 0], paths[:, -1] = self.staking.bankroll, played.accounts["bankroll"]
+        paths[played.trip[rows], age[rows] // stride] = played.rounds["bankroll"][rows]
+        self.paths.append((first_trip, paths[: FAN_TRIPS - first_trip]))
 
     def merge(self, later: Self) -> None:
         self.counts.update(later.counts)
@@ -174,7 +174,7 @@ class Tally:
         self.last_account = later.last_account
         self.read_bankroll |= later.read_bankroll
         self.trips += later.trips
-        self.paths |= later.paths
+        self.paths += later.paths
         if self.detail.curve:
             self.curve.extend(later.curve.points)
 

@@ -47,6 +47,7 @@ class EdgeByRound:
     """One bet's exact ev before each round, over many shoes."""
 
     round: Series
+    shoes: Series  # how many reached that round
     p5: Series
     median: Series
     p95: Series

@@ -1,0 +1,211 @@
+"""The charts of a backtest's page."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from advisor.results.backtest import BacktestFindings, StrategyFigures
+from advisor.results.backtest_charts import Course, EdgeByRound, TripAxes, TripSeries
+from advisor.text import counted
+from reports import style
+from reports.page import Chart
+from reports.wording import money
+
+_LUCK_REACH = 1.96
+_WHY_STOPPED = {
+    "stop_loss": "Hit the stop-loss",
+    "win_goal": "Reached the win goal",
+    "last_step": "Ran past its last step",
+}
+
+
+class Drawn(NamedTuple):
+    """One strategy, with everything that its charts need."""
+
+    figures: StrategyFigures
+    course: Course
+    trips: TripSeries | None
+    colour: str
+    group: str
+
+    @property
+    def name(self) -> str:
+        return self.figures.name
+
+    def own_chart(self, figure: go.Figure) -> Chart:
+        return Chart(self.name, figure, self.colour, self.group)
+
+    def line(self, chart: go.Figure, x: object, y: object, **look: object) -> None:
+        """Its line in a chart that it shares with the other strategies."""
+        style.line(chart, x, y, style.label(self.name), self.colour, **look)
+        chart.data[-1].legendgroup = self.group
+
+
+def course(drawn: Drawn, result: BacktestFindings) -> go.Figure:
+    start, what = (0, "Profit, all trips") if drawn.figures.trips else (result.bankroll, "Bankroll")
+    chart, path = style.figure("Rounds played", what, legend=True), drawn.course
+    rounds, expected, reach = path.round, start + path.expected, _LUCK_REACH * path.spread
+    grey = style.faded(style.BASELINE, 0.16)
+    style.band(chart, rounds, expected - reach, expected + reach, "Luck", grey)
+    if (path.low != path.high).any():
+        faint = style.faded(drawn.colour, 0.4)
+        style.band(chart, rounds, start + path.low, start + path.high, "Low to high", faint)
+        chart.update_traces(showlegend=False, legendgroup="Real", selector={"name": "Low to high"})
+    style.line(chart, rounds, start + path.profit, "Real", drawn.colour, width=1.4)
+    style.line(chart, rounds, expected, "Expected", style.INK, dash="dash", width=1.4)
+    # Room at the end, so that a fall in the last rounds is not lost against the edge.
+    chart.update_xaxes(range=[0, 1.02 * rounds[-1]])
+    if drawn.figures.stopped_at:
+        _mark_stop(chart, drawn, start + path.profit[-1], result.rounds)
+    return chart
+
+
+def _mark_stop(chart: go.Figure, drawn: Drawn, bankroll: float, dealt: int) -> None:
+    """A cross where the trip ended, and beside it some of the rounds that it never played."""
+    stop, played = drawn.figures.stopped_at, drawn.figures.rounds_played
+    assert stop is not None
+    why = _WHY_STOPPED.get(drawn.figures.stopped_because or "", "Stopped")
+    if stop.unpaid_stake:
+        why = f"Could not pay {money(stop.unpaid_stake)}"
+    said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}, round {stop.round}"
+    if dealt > played:
+        said += f"<br>{counted(dealt - played, 'round')} unplayed"
+    chart.add_scatter(
+        x=[played],
+        y=[bankroll],
+        name="Stopped",
+        mode="markers",
+        marker={"symbol": "x", "size": 11, "color": style.SIDES["banker"]},
+        text=[why],
+        hovertemplate="%{text}",
+        showlegend=False,
+        cliponaxis=False,
+    )
+    end = min(dealt, 2 * played)
+    chart.add_vrect(played, end, fillcolor=style.PANEL, opacity=1, line_width=0, layer="below")
+    chart.add_annotation(
+        text=said,
+        xref="paper",
+        x=1,
+        xanchor="right",
+        yref="paper",
+        y=0.5,
+        align="right",
+        showarrow=False,
+        bgcolor=style.faded(style.PANEL, 0.85),
+        font_color=style.INK,
+    )
+    chart.update_xaxes(range=[0, 1.02 * max(end, played)])
+
+
+def drawdown(drawn: Drawn) -> go.Figure:
+    chart = style.figure("Rounds played", "Below the peak")
+    path = drawn.course
+    style.line(chart, path.round, path.drawdown, "Below the peak", drawn.colour, width=0.8)
+    chart.update_traces(
+        fill="tozeroy", fillcolor=style.faded(drawn.colour, 0.3), hovertemplate="%{y:,.2f}"
+    )
+    return chart.update_yaxes(autorange="reversed")
+
+
+def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figure:
+    chart = style.figure("Rounds played", "Stake (log scale)", legend=True)
+    for drawn in everyone:
+        rounds, placed = drawn.course.round, drawn.course.stake > 0
+        own = {"name": style.label(drawn.name), "legendgroup": drawn.group}
+        marker = {"color": drawn.colour, "size": 4}
+        chart.add_scatter(
+            x=rounds[placed], y=drawn.course.stake[placed], mode="markers", marker=marker, **own
+        )
+        most = max(maximums[bet] for bet in drawn.figures.by_bet)
+        chart.add_scatter(
+            x=rounds[[0, -1]],
+            y=[most, most],
+            mode="lines+text",
+            text=[f"maximum {most:,.12g}", ""],
+            textposition="top right",
+            line={"color": style.MUTED, "width": 1, "dash": "dot"},
+            hoverinfo="skip",
+            showlegend=False,
+            cliponaxis=False,
+            **own,
+        )
+    return chart.update_yaxes(type="log", dtick=1).update_layout(legend_y=1.08)
+
+
+def by_bet(everyone: Sequence[Drawn], names: Mapping[str, str]) -> go.Figure:
+    chart = style.figure("", "Profit", legend=True)
+    diamond = {
+        "symbol": "diamond",
+        "size": 10,
+        "color": style.PAPER,
+        "line": {"width": 1.5, "color": style.INK},
+    }
+    for drawn in everyone:
+        sums, name = drawn.figures.by_bet, style.label(drawn.name)
+        shared = {
+            "x": [style.label(names[bet], 60) for bet in sums],
+            "offsetgroup": drawn.group,
+            "legendgroup": drawn.group,
+            "hovertemplate": "%{y:+,.2f}",
+        }
+        real = [each.profit for each in sums.values()]
+        chart.add_bar(y=real, name=name, marker_color=drawn.colour, **shared)
+        chart.add_scatter(
+            y=[each.expected_profit for each in sums.values()],
+            name=f"{name}, expected",
+            mode="markers",
+            marker=diamond,
+            showlegend=False,
+            **shared,
+        )
+    chart.update_xaxes(type="category")
+    return chart.update_layout(barmode="group", scattermode="group", bargap=0.4, scattergap=0.4)
+
+
+def fan(drawn: Drawn, axes: TripAxes) -> go.Figure:
+    assert drawn.trips is not None
+    chart, rounds = style.figure("Rounds into the trip", "Bankroll", legend=True), axes.fan_rounds
+    lowest, low, median, high, highest = drawn.trips.fan
+    style.band(chart, rounds, lowest, highest, "5% to 95%", style.faded(drawn.colour, 0.15))
+    style.band(chart, rounds, low, high, "25% to 75%", style.faded(drawn.colour, 0.3))
+    style.line(chart, rounds, median, "Median", drawn.colour)
+    # The last point stands for the end of every trip, however many rounds it took.
+    chart.data[-1].update(text=[""] * (len(rounds) - 1) + [" at the end"])
+    chart.data[-1].update(hovertemplate="%{y:,.2~f}%{text}")
+    return chart
+
+
+def final_bankrolls(everyone: Sequence[Drawn], axes: TripAxes, start: float) -> go.Figure:
+    chart = style.figure("Final bankroll", "Share of trips", y_format=".1~%", legend=True)
+    edges = axes.finals_edges
+    for drawn in everyone:
+        if drawn.trips:
+            drawn.line(chart, (edges[1:] + edges[:-1]) / 2, drawn.trips.finals, shape="hvh")
+    style.level(chart, "start", x=start)
+    about = {"text": f"Ended within {money((edges[1] - edges[0]) / 2)} of %{{x:,.2f}}"}
+    return chart.update_xaxes(unifiedhovertitle=about).update_yaxes(rangemode="tozero")
+
+
+def ruin(everyone: Sequence[Drawn], axes: TripAxes) -> go.Figure:
+    chart = style.figure("Rounds into the trip", "Ruined so far", y_format=".2~%", legend=True)
+    for drawn in everyone:
+        if drawn.trips:
+            drawn.line(chart, axes.ruin_rounds, drawn.trips.ruin, shape="hv")
+    return chart.update_yaxes(rangemode="nonnegative")
+
+
+def edge_by_round(edge: EdgeByRound, colour: str) -> go.Figure:
+    chart = style.figure("Round in the shoe", "Your edge", y_format=".2~%", legend=True)
+    if np.max(edge.shoes) > 1:
+        style.band(chart, edge.round, edge.p5, edge.p95, "5% to 95%", style.faded(colour, 0.18))
+        style.line(chart, edge.round, edge.high, "Best", colour, dash="dot", width=1.2)
+        style.line(chart, edge.round, edge.median, "Median", colour)
+        chart.data[-1].update(
+            customdata=edge.shoes, hovertemplate="%{y:.2%}, of %{customdata:,} shoes"
+        )
+    else:
+        style.line(chart, edge.round, edge.median, "Edge", colour)
+    return chart.update_yaxes(rangemode="tozero", zerolinecolor=style.INK)
