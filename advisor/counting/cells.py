@@ -17,11 +17,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.counting.cells_loop import CellTerms, Terms, compiled_chances
 from advisor.counting.multisets import sequences
 from advisor.game.cards import TEN
 from advisor.game.cases import Floats, distinct
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
+from advisor.jit import can_compile
 
 Array = NDArray[Any]
 Matrix = Any  # a numpy array or, if large, a scipy sparse one
@@ -106,7 +108,7 @@ class OpeningCounter:
         ]
         return parts, scale
 
-    def chances(self, states: States) -> Floats:
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
         """The chance of each case, a row a state."""
         pool = states.ranks
         if self._uses_suits:
@@ -115,6 +117,10 @@ class OpeningCounter:
         unseen = states.unseen.astype(np.float64)
         partial = bool(np.einsum("sk->s", pool).sum() != unseen.sum())
         cells = self._cells_by_rank if partial else self._cells
+        if compiled and not partial and can_compile():
+            chances = compiled_chances(cells.terms, pool, cells.cases)
+            chances[cells.base] += 1
+            return chances.T
         chances = np.empty((cells.cases, len(states)))
         at_once = max(_NUMBERS_AT_ONCE // cells.numbers_a_state, 8)
         for start in range(0, len(states), at_once):
@@ -155,6 +161,7 @@ class _Cells:
         cell, self._card = np.nonzero(member.any(axis=2))
         self._partners = member[cell, self._card].astype(np.float64)
         self._own_partner = member[cell, self._card, self._card].astype(np.float64)[:, None]
+        self._cell = cell
         self._to_hands = _small_as_dense(_one_in_each_column(cell, size))
 
         def moved(case: Array) -> Matrix:
@@ -201,6 +208,21 @@ class _Cells:
             both -= self._to_pairs @ shared
             both[self._alike] += 2 * hands[self._first[self._alike]]
         return hands, both
+
+    @cached_property
+    def terms(self) -> CellTerms:
+        def side_by_side(*columns: Array) -> NDArray[np.uint32]:
+            return np.stack(columns, axis=1).astype(np.uint32)
+
+        return CellTerms(
+            side_by_side(self._cell, self._card, self._own_partner[:, 0]),
+            Terms.of(self._partners),
+            side_by_side(self._first, self._second),
+            side_by_side(*self._shared),
+            Terms.of(self._to_pairs),
+            Terms.of(self.one_hand.T),
+            Terms.of(self.two_hands.T),
+        )
 
     @cached_property
     def thinning_places(self) -> tuple[Array, Array]:

@@ -106,7 +106,7 @@ class OpeningCases(Cases):
         return self._counter.ways(shoe)
 
     def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        return self._counter.chances(states)
+        return self._counter.chances(states, compiled=compiled)
 
 
 @lru_cache(maxsize=256)

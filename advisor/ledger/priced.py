@@ -11,13 +11,11 @@ from advisor.game.bets import Bet
 from advisor.game.cases import Floats
 from advisor.game.limits import limit_records
 from advisor.game.rounds import Rounds
-from advisor.game.rules import WINNERS
 from advisor.game.settlement import Integers, line_records, settle
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer, ChancesByGroup
 from advisor.odds.groups import BetGroup
-from strategies.picks import NOBODY, Past
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +51,6 @@ class PricedRounds:
     @cached_property
     def shoe_starts(self) -> NDArray[np.intp]:
         return np.flatnonzero(np.diff(self.shoe, prepend=-1))
-
-    @cached_property
-    def past(self) -> Past:
-        decisive = self.winner != WINNERS.index("tie")
-        earlier = np.cumsum(decisive) - decisive
-        sides = np.append(np.full(2, NOBODY, np.int8), self.winner[decisive])
-        shoes = np.append([-1, -1], self.shoe[decisive])
-        last, before_last = (
-            np.where(shoes[earlier + back] == self.shoe, sides[earlier + back], np.int8(NOBODY))
-            for back in (1, 0)
-        )
-        ev = np.zeros((0, len(self.bets))) if self.ready_ev is None else self.ready_ev
-        unseen = self.states.values
-        return Past(self.bets, self.states.decks, ev, self.offered, unseen, last, before_last)
 
 
 class RoundPricer:

@@ -38,7 +38,6 @@ def add_values(pricer: RoundPricer, priced: PricedRounds, entries: Records, log:
     """Fill in `expected` in the entries, and `expected` and `variance` in their rounds."""
     if not len(entries):
         return
-    value = _COMPILED_VALUE if pricer.compiled else _value
     for group, place_of_row, chances in _chances_needed(pricer, priced, entries):
         place_of_bet = np.full(len(pricer.bets), _LEFT_OUT)
         place_of_bet[group.columns] = np.arange(len(group.columns))
@@ -53,7 +52,10 @@ def add_values(pricer: RoundPricer, priced: PricedRounds, entries: Records, log:
             np.zeros(pricer.lines.shape),
             np.zeros(chances.shape[1]),
         )
-        value(valuing, entries, log)
+        if pricer.compiled:
+            _COMPILED_VALUE.bind(valuing, entries, log)()
+        else:
+            _value(valuing, entries, log)
 
 
 def _chances_needed(

@@ -20,7 +20,7 @@ from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.groups import BetGroup, cheapest_groups, joint_groups
-from advisor.odds.prices import as_table, price
+from advisor.odds.prices import as_table, price_of_bet
 from advisor.tables.load import TableSource
 
 # The chances of some groups' cases, by the columns of each group's bets.
@@ -47,7 +47,7 @@ class BatchPricer:
     ) -> None:
         self.table, self.bets, self.compiled = table, bets, compiled
         self.needs_suits = any(bet.needs == "suits" for bet in bets)
-        self._alone = [replace(table, bets={bet.id: bet}) for bet in bets]
+        self._own_table = replace(table, bets={bet.id: bet for bet in bets})
         self._thresholds = {0.0, *thresholds}
         self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
         self._groups: dict[bool, list[BetGroup]] = {}
@@ -79,17 +79,12 @@ class BatchPricer:
         parts = self.groups(states)
         return [
             (joint, [part for part in parts if part.columns[0] in joint.columns])
-            for joint in self.families
+            for joint in self._joint_groups
         ]
 
     @cached_property
-    def families(self) -> list[BetGroup]:
-        columns = range(len(self.bets))
-        return joint_groups(self.table, self.bets, columns, compiled=self.compiled)
-
-    def joint(self, states: States) -> tuple[list[Floats], Floats]:
-        """For callers that have yet to move to `square`."""
-        return [group.chances(states) for group in self.families], self.ev(states)
+    def _joint_groups(self) -> list[BetGroup]:
+        return joint_groups(self.table, self.bets, compiled=self.compiled)
 
     def _mean(self, states: States, power: int, known: ChancesByGroup) -> Floats:
         means = np.empty((len(states), len(self.bets)))
@@ -106,7 +101,7 @@ class BatchPricer:
             close = (ev > threshold - self._error) & (ev < threshold + self._error)
             for place in np.flatnonzero(close).tolist():
                 row, column = divmod(place, len(self.bets))
-                (exact,) = price(states.shoe(row), self._alone[column]).bets.values()
+                exact = price_of_bet(states.shoe(row), self._own_table, self.bets[column].id)
                 ev[row, column] = exact.ev
         return ev
 

@@ -1,6 +1,6 @@
 """Bets whose cases are counted together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -69,9 +69,10 @@ class BetGroup:
         return means
 
 
-def _by_family(bets: Sequence[Bet], columns: Iterable[int]) -> dict[type[Cases], list[int]]:
-    wanted = list(columns)
-    found = {family: [at for at in wanted if bets[at].family is family] for family in FAMILIES}
+def _by_family(bets: Sequence[Bet]) -> dict[type[Cases], list[int]]:
+    found = {
+        family: [at for at, bet in enumerate(bets) if bet.family is family] for family in FAMILIES
+    }
     return {family: own for family, own in found.items() if own}
 
 
@@ -81,22 +82,20 @@ def cheapest_groups(
     """The groups that give each bet's own chances with least work. See `Cases.cheapest_groups`."""
     return [
         BetGroup(table, bets, [own[place] for place in places], family, compiled)
-        for family, own in _by_family(bets, range(len(bets))).items()
+        for family, own in _by_family(bets).items()
         for places in family.cheapest_groups(
             [bets[column].pay_table for column in own], all_known=all_known
         )
     ]
 
 
-def joint_groups(
-    table: Table, bets: Sequence[Bet], columns: Iterable[int], *, compiled: bool = False
-) -> list[BetGroup]:
-    """The bets at `columns` in as few groups as can be counted exactly.
+def joint_groups(table: Table, bets: Sequence[Bet], *, compiled: bool = False) -> list[BetGroup]:
+    """The bets in as few groups as can be counted exactly.
 
     A family's bets join those of a later family that can count them all. Bets in different groups
     have to be taken as independent.
     """
-    groups = _by_family(bets, columns)
+    groups = _by_family(bets)
     for family in list(groups):
         conditions = [when for column in groups[family] for when in bets[column].pay_table]
         later = (each for each in FAMILIES[FAMILIES.index(family) + 1 :] if each in groups)

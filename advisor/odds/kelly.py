@@ -22,10 +22,10 @@ from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jit import Compiled
-from advisor.odds import kelly_cases, kelly_solver
+from advisor.odds import kelly_cases, kelly_limits, kelly_rounding, kelly_solver, vectors
 from advisor.odds.groups import joint_groups
-from advisor.odds.kelly_cases import Flags, StakeProblem
-from advisor.odds.kelly_search import RoundsToSize, size_stakes
+from advisor.odds.kelly_cases import Flags, TableCases
+from advisor.odds.kelly_search import RoundsToSize, Search, size_stakes
 from advisor.odds.prices import Prices
 from advisor.results.notes import Note
 from advisor.results.odds import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive, NoMainBetIsOpen
@@ -34,7 +34,12 @@ DEFAULT_FRACTION = 0.5
 # Bets × the ways that a round can end for all of them together: what Kelly may have to hold.
 MOST_JOINT_RETURNS = 30_000_000
 
-_COMPILED_SIZE_STAKES = Compiled(size_stakes, kelly_cases, kelly_solver, limits, settlement)
+_COMPILED_SIZE_STAKES = Compiled(
+    size_stakes,
+    *(kelly_cases, kelly_limits, kelly_rounding, kelly_solver, vectors, limits, settlement),
+    allocates=False,
+    fastmath={"contract", "reassoc"},
+)
 
 
 def parse_fraction(given: object) -> float:
@@ -57,8 +62,8 @@ class Kelly:
     """The stake problem for some bets of a table."""
 
     def __init__(self, table: Table, bets: Sequence[Bet], *, compiled: bool = False) -> None:
-        self.table, self.bets, self._compiled = table, bets, compiled
-        self._groups = joint_groups(table, bets, range(len(bets)), compiled=compiled)
+        self.table, self.bets = table, bets
+        self._groups = joint_groups(table, bets, compiled=compiled)
         sizes = [len(group.cases.lines) for group in self._groups]
         if prod(sizes) * len(bets) > MOST_JOINT_RETURNS:
             raise UsageError(
@@ -66,24 +71,24 @@ class Kelly:
                 f"{prod(sizes):,} ways for the {len(bets)} of table {table.name}. Ways × bets may "
                 f"be up to {MOST_JOINT_RETURNS:,}. Use a table file with fewer bets."
             )
-        self.cases = sum(sizes)
+        self._limits, self._lines = limit_records(table, bets), line_records(table, bets)
         group_of_case = np.repeat(np.arange(len(sizes)), sizes)
-        self.problem = problem = StakeProblem(
-            limit_records(table, bets),
-            line_records(table, bets),
+        self.cases = cases = TableCases(
             np.zeros(len(bets), np.int64),
             group_of_case,
-            np.zeros((len(bets), self.cases), np.int64),
-            np.zeros((len(bets), self.cases)),
+            self._limits["lines"].copy(),
+            np.zeros((len(bets), sum(sizes)), np.int64),
+            np.zeros((len(bets), sum(sizes))),
         )
         for index, group in enumerate(self._groups):
             own = np.ix_(group.columns, group_of_case == index)
-            problem.group_of_bet[group.columns] = index
-            problem.case_lines[own], problem.returns[own] = group.cases.lines.T, group.returns.T
+            cases.group_of_bet[group.columns] = index
+            cases.lines[own], cases.returns[own] = group.cases.lines.T, group.returns.T
 
     def chances(self, states: States) -> Floats:
-        """By state and case of the problem."""
-        return np.hstack([group.chances(states) for group in self._groups])
+        """By state and case."""
+        chances = np.hstack([group.chances(states) for group in self._groups])
+        return np.asarray(np.maximum(chances, 0))  # one found by subtraction may be a hair below
 
     def pieces(self, states: int) -> list[slice]:
         """This many states, cut into runs whose chances fit in memory."""
@@ -97,6 +102,8 @@ class Kelly:
         number: Integers,
         row: Integers,
         stakes: Integers,
+        *,
+        compiled: bool = False,
     ) -> Callable[[int, float], None]:
         """A function that sizes one of some rounds. The arguments are those of `RoundsToSize`.
 
@@ -107,12 +114,13 @@ class Kelly:
             for each in (chances, ev, offered, number, row)
         )
         rounds = RoundsToSize._make((*arrays, stakes))
-        if self._compiled:
-            return _COMPILED_SIZE_STAKES.bind(self.problem, rounds, then=(0, 0.0))
-        return partial(size_stakes, self.problem, rounds)
+        search = Search.of(self.cases, self._limits, self._lines)
+        if compiled:
+            return _COMPILED_SIZE_STAKES.bind(search, rounds, then=(0, 0.0))
+        return partial(size_stakes, search, rounds)
 
     def advise(self, shoe: Shoe, ev: Floats, wealth: float, number: int) -> Advice:
-        usable = is_open(self.problem.limits["last_round"], number)
+        usable = is_open(self._limits["last_round"], number)
         if not (ev[usable] > 0).any():
             return Advice(reason=NoBetIsPositive(but_for_closed_ones=bool((ev > 0).any())))
         exact = (group.cases.ways(shoe) for group in self._groups)
@@ -127,11 +135,11 @@ class Kelly:
         for column in np.flatnonzero(stakes).tolist():
             bet, own = (
                 self.bets[column],
-                self.problem.group_of_case == self.problem.group_of_bet[column],
+                self.cases.group_of_case == self.cases.group_of_bet[column],
             )
             placed[bet.id] = int(stakes[column])
             by_line = np.array(profits(self.table, bet, placed[bet.id]), np.float64)
-            expected += float(chances[own] @ by_line[self.problem.case_lines[column, own]])
+            expected += float(chances[own] @ by_line[self.cases.lines[column, own]])
         return Advice(placed, expected)
 
     def _why_not(self, ev: Floats, usable: Flags) -> Note:
@@ -139,7 +147,7 @@ class Kelly:
         if not best.needs_main_bet:
             least = max(best.minimum, self.table.minimum, self.table.step)
             return MinimumEatsGain(best.name, format_amount(least))
-        if (usable & (self.problem.limits["is_main"] == 1)).any():
+        if (usable & (self._limits["is_main"] == 1)).any():
             return MainBetEatsGain(best.name)
         return NoMainBetIsOpen(best.name)
 

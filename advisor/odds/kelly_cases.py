@@ -3,86 +3,127 @@
 Live play runs these functions as they stand, and long backtests compile them.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.cases import Floats
-from advisor.game.settlement import Integers, Records
+from advisor.game.settlement import Integers
+from advisor.odds.vectors import add_at, count_in_runs, divide, dot, fill, gather, multiply, split
 
 Flags = NDArray[np.bool_]
 
-
-# A chance found by subtraction may be this far from a true zero.
-_IMPOSSIBLE = 1e-15
+_NO_CHANCE = 1e-300
 
 
-class StakeProblem(NamedTuple):
-    """All the bets that may be staked. The cases of their groups stand side by side."""
+class TableCases(NamedTuple):
+    """The cases of all the bets that may be staked, with those of their groups side by side."""
 
-    limits: Records  # by bet
-    lines: Records  # by bet and pay line
     group_of_bet: Integers
     group_of_case: Integers
-    case_lines: Integers  # by bet and case; 0 in the cases of other groups
+    line_counts: Integers  # by bet
+    lines: Integers  # by bet and case; 0 in the cases of other groups
     returns: Floats  # per unit, by bet and case; 0 in the cases of other groups
 
 
-class JointCases(NamedTuple):
-    """Cases that some bets treat alike are merged. A joint case is a merged one from each group."""
+class Merging(NamedTuple):
+    """Cases that the bets weighed treat alike are merged. A joint case is a merged case from each
+    group. Every array has room for the most that it may hold."""
 
-    bets: Integers  # which bets, as places in the problem
-    chances: Floats  # by joint case
-    returns: Floats  # by bet and joint case
-    lines: Integers  # by bet and joint case
+    merged_as: Integers  # by case
+    chances: Floats  # by merged case
     parts: Integers  # by group and joint case: its merged case
-    merged_as: Integers  # by case of the problem
-    share_of_merged: Floats  # by case of the problem: its share of the merged case's chance
+    examples: Integers  # by merged case: one of its cases
+    keys: Integers  # scratch
+    numbers: Floats  # scratch, two rows
+
+    @classmethod
+    def with_room(cls, table: TableCases) -> Self:
+        sizes, cases = np.bincount(table.group_of_case), len(table.group_of_case)
+        joint = int(sizes.prod())
+        return cls(
+            np.empty(cases, np.int64),
+            np.empty(cases),
+            np.empty((len(sizes), joint), np.int64),
+            np.empty(cases, np.int64),
+            np.empty(max(cases * int(table.line_counts.max()), joint), np.int64),
+            np.empty((2, max(cases, joint))),
+        )
 
 
-def joint_cases(problem: StakeProblem, chances: Floats, weighed: Flags) -> JointCases:
-    """`chances` are those of the problem's cases. The groups are taken as independent."""
-    bets, merged_as = np.nonzero(weighed)[0].copy(), problem.group_of_case
-    for bet in bets:
-        keys = merged_as * problem.limits[bet]["lines"] + problem.case_lines[bet]
-        merged_as = np.cumsum(np.minimum(np.bincount(keys), 1))[keys] - 1
-    merged = np.bincount(merged_as, chances)
-    example = np.empty(len(merged), np.int64)
-    example[merged_as] = np.arange(len(chances))
+class JointCases(NamedTuple):
+    """Every array has room for the most that it may hold, and is in use up to `size`."""
+
+    size: Integers  # how many bets are weighed, and how many joint cases they have
+    bets: Integers  # by place among those weighed
+    chances: Floats
+    returns: Floats  # by place and joint case
+    lines: Integers  # by place and joint case
+
+    @classmethod
+    def with_room(cls, table: TableCases) -> Self:
+        shape = len(table.lines), int(np.bincount(table.group_of_case).prod())
+        size, bets = np.zeros(2, np.int64), np.empty(shape[0], np.int64)
+        return cls(size, bets, np.empty(shape[1]), np.empty(shape), np.empty(shape, np.int64))
+
+
+def join(
+    table: TableCases, chances: Floats, weighed: Flags, merging: Merging, joint: JointCases
+) -> None:
+    """`chances` are those of the table's cases. The groups are taken as independent."""
+    merged_as, groups = merging.merged_as, len(merging.parts)
+    fill(merged_as, 0)
+    merged = split(merged_as, table.group_of_case, groups, merging.examples, merging.keys[:groups])
+    bets = 0
+    for bet in range(len(weighed)):
+        if weighed[bet]:
+            joint.bets[bets], bets, lines = bet, bets + 1, table.line_counts[bet]
+            keys = merging.keys[: merged * lines]
+            merged = split(merged_as, table.lines[bet], lines, merging.examples, keys)
+    fill(merging.chances, 0.0)
+    add_at(chances, merged_as, merging.chances)
 
     # Merging keeps each group's cases together, so joint cases can be numbered like digits.
-    sizes, size = np.bincount(problem.group_of_case[example]), 1
-    for each in sizes:
-        size *= each
-    parts, joint = np.empty((len(sizes), size), np.int64), np.ones(size)
-    first, stride = 0, 1
-    for group in range(len(sizes)):
-        for case in range(size):
-            parts[group, case] = first + case // stride % sizes[group]
-            joint[case] *= merged[parts[group, case]] * (merged[parts[group, case]] > _IMPOSSIBLE)
-        first, stride = first + sizes[group], stride * sizes[group]
+    sizes, size = merging.keys[:groups], 1
+    fill(sizes, 0)
+    for case in range(merged):
+        sizes[table.group_of_case[merging.examples[case]]] += 1
+    for group in range(groups):
+        size *= sizes[group]
+    together, own = joint.chances[:size], merging.numbers[0, :size]
+    fill(together, 1.0)
+    first, run = 0, 1
+    for group in range(groups):
+        count_in_runs(merging.parts[group, :size], first, sizes[group], run)
+        gather(own, merging.chances, merging.parts[group, :size])
+        multiply(together, together, own)
+        first, run = first + sizes[group], run * sizes[group]
 
-    returns, lines = np.empty((len(bets), size)), np.empty((len(bets), size), np.int64)
-    for place in range(len(bets)):
-        cases = example[parts[problem.group_of_bet[bets[place]]]]
-        _copy(returns[place], problem.returns[bets[place]][cases])
-        _copy(lines[place], problem.case_lines[bets[place]][cases])
-    shares = chances / np.maximum(merged, _IMPOSSIBLE)[merged_as]
-    return JointCases(bets, joint, returns, lines, parts, merged_as, shares)
+    examples = merging.keys[:size]
+    for place in range(bets):
+        bet = joint.bets[place]
+        gather(examples, merging.examples, merging.parts[table.group_of_bet[bet], :size])
+        gather(joint.returns[place, :size], table.returns[bet], examples)
+        gather(joint.lines[place, :size], table.lines[bet], examples)
+    joint.size[0], joint.size[1] = bets, size
 
 
-def _copy(target: NDArray[np.generic], source: NDArray[np.generic]) -> None:
-    """Unlike `target[:] = source`, this takes numba no time to compile."""
-    np.positive(source, target)
+def spread_over_cases(weights: Floats, chances: Floats, merging: Merging) -> None:
+    """Share out weights on the joint cases among the table's cases, by their `chances`.
 
-
-def weighted_returns(problem: StakeProblem, joint: JointCases, weights: Floats) -> Floats:
-    """For every bet of the problem, weighed or not: the sum of return × weight over joint cases.
-
-    `weights` already count each joint case's chance.
+    The answer is left in the first row of `merging.numbers`, for `weighted_return`.
     """
-    by_merged = np.bincount(joint.parts[0], weights, joint.parts[-1, -1] + 1)
-    for group in range(1, len(joint.parts)):
-        by_merged = by_merged + np.bincount(joint.parts[group], weights, len(by_merged))
-    return np.dot(problem.returns, by_merged[joint.merged_as] * joint.share_of_merged)  # type: ignore[no-any-return]
+    cases = len(chances)
+    by_case, by_merged = merging.numbers[0, :cases], merging.numbers[1, :cases]
+    fill(by_merged, 0.0)
+    for group in range(len(merging.parts)):
+        add_at(weights, merging.parts[group, : len(weights)], by_merged)
+    divide(by_merged, by_merged, merging.chances, _NO_CHANCE)
+    gather(by_case, by_merged, merging.merged_as)
+    multiply(by_case, by_case, chances)
+
+
+def weighted_return(table: TableCases, bet: int, merging: Merging) -> float:
+    """The sum of return × weight for any bet, weighed or not, after `spread_over_cases`."""
+    return dot(table.returns[bet], merging.numbers[0, : table.returns.shape[1]])

@@ -2,141 +2,198 @@
 
 Stakes are shares of the wealth, and the expected logarithm of the wealth is concave in them. Each
 step of Newton's method keeps to the limits that are binding; a limit binds when a step runs into
-it, and is let go when its multiplier shows that it holds the stakes back no longer.
+it, and is let go when its multiplier shows that it holds the stakes back no longer. With one bet
+this is Newton's search for a root in one variable.
 
 Live play runs these functions as they stand, and long backtests compile them.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.game.cases import Floats
+from advisor.game.settlement import Integers
+from advisor.odds.kelly_cases import JointCases
+from advisor.odds.vectors import add_multiple, divide, dot, fill, multiply, smallest
 
 _FREE, _AT_LEAST, _AT_MOST = 0, -1, 1
 _MOST_STEPS = 500
-# Newton's method doubles its digits each step, so a step this small leaves an error of none.
-_SETTLED = 1e-7
+# Newton's method doubles its digits each step, so a step this small leaves no error to speak of.
+_SETTLED = 1e-6
 # Slopes are sums of floats of about 1, so one below this may be rounding.
 _NO_SLOPE = 1e-11
 # Some bets are sums of others, which leaves the equations without a single answer. This picks one.
 _RIDGE = 1e-10
-_LEAST_WEALTH = 1e-14
+_LEAST_WEALTH = 1e-13
+# A case that is less likely than this may be rounding, and does not hold a step back.
+_IMPOSSIBLE = 1e-15
 
 
 class Limits(NamedTuple):
-    """`least ≤ stakes ≤ most` and `rows @ stakes ≤ room`."""
+    """`least ≤ stakes ≤ most` and `rows @ stakes ≤ room`, by place among the bets weighed."""
 
     least: Floats
     most: Floats
     rows: Floats
     room: Floats
 
+    @classmethod
+    def with_room(cls, bets: int) -> Self:
+        return cls(np.empty(bets), np.empty(bets), np.empty((bets + 2, bets)), np.empty(bets + 2))
 
-def maximise_growth(chances: Floats, returns: Floats, limits: Limits, stakes: Floats) -> None:
-    """Move `stakes`, which must be within the limits, to the best. `returns` is by bet and case.
+
+class Newton(NamedTuple):
+    """The solver's scratch. An *unknown* is a bet's step or, after those, a row's multiplier."""
+
+    held: Integers  # by unknown: the limit that its bet or row is held to, if any
+    used: Integers  # the unknowns that have an equation: bets that are free, and rows held
+    equations: Floats  # by place in `used`, with right-hand sides and answers last
+    solved: Floats  # by unknown; 0 for those not used
+    by_case: Floats  # four rows, by joint case
+
+    @classmethod
+    def with_room(cls, joint: JointCases) -> Self:
+        size = 2 * len(joint.bets) + 2
+        held, used = np.empty((2, size), np.int64)
+        by_case = np.empty((4, len(joint.chances)))
+        return cls(held, used, np.empty((size + 1, size + 1)), np.empty(size), by_case)
+
+
+def maximise_growth(
+    joint: JointCases, limits: Limits, rows: int, stakes: Floats, newton: Newton
+) -> None:
+    """Move `stakes`, which must be within the limits, to the best. `rows` of the limits are in use.
 
     No step lowers the growth or leaves the limits, so the stakes are sound at every point.
     """
-    bets = len(stakes)
-    # For each bet and then each row: the limit that it is held to, if any.
-    held = np.zeros(bets + len(limits.room), np.int64)
+    bets, cases, by_case = len(stakes), joint.size[1], newton.by_case
+    chances, held, step = joint.chances[:cases], newton.held[: bets + rows], newton.solved[:bets]
+    wealth, weights = by_case[0, :cases], by_case[1, :cases]
+    change, spare = by_case[2, :cases], by_case[3, :cases]
+    fill(held, _FREE)
+    fill(wealth, 1.0)
     for bet in range(bets):
         held[bet] = _AT_LEAST if limits.least[bet] >= limits.most[bet] else _FREE
+        add_multiple(wealth, joint.returns[bet, :cases], stakes[bet])
     for _ in range(_MOST_STEPS):
-        wealth = np.maximum(1 + np.dot(stakes, returns), _LEAST_WEALTH)
-        slope = np.dot(returns, chances / wealth)
-        curvature = np.dot(returns * (chances / wealth**2), returns.T)
-        solved = _newton_step(slope, curvature, limits.rows, held)
-        step = solved[:bets]
+        divide(weights, chances, wealth, _LEAST_WEALTH)
+        divide(change, weights, wealth, _LEAST_WEALTH)
+        used = _write_equations(
+            joint.returns, weights, change, spare, limits.rows, rows, step, newton
+        )
+        _solve(newton.equations, newton.used[:used], newton.solved)
+        fill(change, 0.0)
+        moved = size = 0.0
+        for bet in range(bets):
+            if step[bet]:
+                add_multiple(change, joint.returns[bet, :cases], step[bet])
+            moved, size = max(moved, abs(step[bet])), max(size, stakes[bet])
         # A step that leaves every case at least half its wealth is sure to raise the growth.
-        worst = (np.dot(step, returns) * (chances > 0) / wealth).min()
-        is_settled = _size(step, curvature) <= _SETTLED**2 * _size(stakes, curvature)
-        limit = _advance(stakes, step, -0.5 / min(worst, -0.5), limits, held)
-        if not is_settled:
+        divide(spare, chances, chances, _IMPOSSIBLE)
+        multiply(spare, spare, change)
+        divide(spare, spare, wealth, _LEAST_WEALTH)
+        share, limit = _first_limit(stakes, step, -0.5 / min(smallest(spare), -0.5), limits, held)
+        add_multiple(wealth, change, share)
+        for bet in range(bets):
+            stakes[bet] = min(
+                max(stakes[bet] + share * step[bet], limits.least[bet]), limits.most[bet]
+            )
+        if moved > _SETTLED * size:
             if limit >= 0:
                 held[limit] = _AT_LEAST if limit < bets and step[limit] < 0 else _AT_MOST
-        elif not _let_go(slope - np.dot(curvature, step), solved[bets:], limits, held):
-            return
-
-
-def _size(stakes: Floats, curvature: Floats) -> float:
-    """Roughly the mean square of the profit that these stakes make."""
-    return float(np.dot(stakes, np.dot(curvature, stakes)))
-
-
-def _newton_step(slope: Floats, curvature: Floats, rows: Floats, held: NDArray[np.int64]) -> Floats:
-    """The step for each bet, and then the multiplier of each row. Both are 0 where unused."""
-    bets = len(slope)
-    equations, sides = np.zeros((len(held), len(held))), np.zeros(len(held))
-    for row in range(len(rows)):
-        equations[bets + row, bets + row] = 0.0 if held[bets + row] else 1.0
-    for bet in range(bets):
-        if held[bet]:
-            equations[bet, bet] = 1.0
             continue
-        sides[bet] = slope[bet]
-        for other in range(bets):
-            if not held[other]:
-                equations[bet, other] = curvature[bet, other]
-        equations[bet, bet] += _RIDGE * (1 + curvature[bet, bet])
-        for row in range(len(rows)):
-            if held[bets + row]:
-                equations[bet, bets + row] = equations[bets + row, bet] = rows[row, bet]
-    _eliminate(equations, sides)
-    return sides
+        divide(weights, chances, wealth, _LEAST_WEALTH)
+        limit = _limit_to_let_go(joint.returns, weights, limits, bets, held, newton.solved)
+        if limit < 0:
+            return
+        held[limit] = _FREE
 
 
-def _eliminate(equations: Floats, sides: Floats) -> None:
-    """Solve symmetric equations in place. With the bets first, no rows need be exchanged."""
-    size = len(sides)
+def _write_equations(
+    returns: Floats,
+    weights: Floats,
+    bends: Floats,
+    spare: Floats,
+    limit_rows: Floats,
+    rows: int,
+    step: Floats,
+    newton: Newton,
+) -> int:
+    """Write Newton's equations, above the diagonal only, and give their number.
+
+    By case, `weights` are the slopes of the growth in the profit, and `bends` its curvature.
+    """
+    bets, cases, used, equations, size = len(step), len(weights), newton.used, newton.equations, 0
+    for unknown in range(bets + rows):
+        if (newton.held[unknown] == _FREE) == (unknown < bets):
+            used[size] = unknown
+            size += 1
+    for row in range(size):
+        fill(equations[row, : size + 1], 0.0)
+        if used[row] >= bets:
+            continue
+        own = returns[used[row], :cases]
+        equations[row, size] = dot(own, weights)
+        multiply(spare, own, bends)
+        for column in range(row, size):
+            if used[column] < bets:
+                equations[row, column] = dot(spare, returns[used[column], :cases])
+            else:
+                equations[row, column] = limit_rows[used[column] - bets, used[row]]
+        equations[row, row] += _RIDGE * (1 + equations[row, row])
+    return size
+
+
+def _solve(equations: Floats, unknowns: Integers, solved: Floats) -> None:
+    """By elimination. With the bets first, no rows need be exchanged."""
+    size = len(unknowns)
     for pivot in range(size):
-        if equations[pivot, pivot] == 0:  # a row that repeats others
+        if equations[pivot, pivot] == 0:  # a limit that repeats others
             equations[pivot, pivot] = -1.0
         for row in range(pivot + 1, size):
-            if equations[pivot, row] != 0:
-                times = equations[pivot, row] / equations[pivot, pivot]
-                sides[row] -= times * sides[pivot]
-                for column in range(row, size):
-                    equations[row, column] -= times * equations[pivot, column]
+            times = -equations[pivot, row] / equations[pivot, pivot]
+            add_multiple(equations[row, row : size + 1], equations[pivot, row : size + 1], times)
+    fill(solved, 0.0)
     for row in range(size - 1, -1, -1):
-        for column in range(row + 1, size):
-            sides[row] -= equations[row, column] * sides[column]
-        sides[row] /= equations[row, row]
+        rest = dot(equations[row, row + 1 : size], equations[size, row + 1 : size])
+        equations[size, row] = (equations[row, size] - rest) / equations[row, row]
+        solved[unknowns[row]] = equations[size, row]
 
 
-def _advance(
-    stakes: Floats, step: Floats, share: float, limits: Limits, held: NDArray[np.int64]
-) -> int:
-    """Take this share of the step, or stop at the first limit in the way. Gives that, or -1."""
+def _first_limit(
+    stakes: Floats, step: Floats, share: float, limits: Limits, held: Integers
+) -> tuple[float, int]:
+    """How much of this share of the step can be taken, and the limit that stops it, or -1."""
     bets, first = len(stakes), -1
     for place in range(len(held)):
-        if held[place]:
+        if held[place] != _FREE:
             continue
-        if place < bets:
-            speed = abs(step[place])
-            gap = (limits.most if step[place] > 0 else limits.least)[place] - stakes[place]
-            gap = gap if step[place] > 0 else -gap
+        if place >= bets:
+            row = limits.rows[place - bets, :bets]
+            speed, gap = dot(row, step), limits.room[place - bets] - dot(row, stakes)
+        elif step[place] > 0:
+            speed, gap = step[place], limits.most[place] - stakes[place]
         else:
-            speed = float(np.dot(limits.rows[place - bets], step))
-            gap = limits.room[place - bets] - np.dot(limits.rows[place - bets], stakes)
-        if speed > 0 and max(gap, 0.0) < share * speed:
+            speed, gap = -step[place], stakes[place] - limits.least[place]
+        if max(gap, 0.0) < share * speed:
             share, first = max(gap, 0.0) / speed, place
-    for bet in range(bets):
-        stakes[bet] = min(max(stakes[bet] + share * step[bet], limits.least[bet]), limits.most[bet])
-    return first
+    return share, first
 
 
-def _let_go(slope: Floats, multipliers: Floats, limits: Limits, held: NDArray[np.int64]) -> bool:
-    """Free the limit that pulls the wrong way most. False if none does, and the stakes are best."""
-    bets, hardest, which = len(slope), _NO_SLOPE, -1
-    left_over = slope - np.dot(multipliers, limits.rows)
+def _limit_to_let_go(
+    returns: Floats, weights: Floats, limits: Limits, bets: int, held: Integers, solved: Floats
+) -> int:
+    """The one that pulls the wrong way most. If none does, -1: the stakes are the best."""
+    hardest, which = _NO_SLOPE, -1
     for place in range(len(held)):
-        if place >= bets or limits.least[place] < limits.most[place]:
-            pull = -held[place] * (left_over[place] if place < bets else multipliers[place - bets])
-            if pull > hardest:
-                hardest, which = pull, place
-    if which >= 0:
-        held[which] = _FREE
-    return which >= 0
+        if held[place] == _FREE or (place < bets and limits.least[place] >= limits.most[place]):
+            continue
+        multiplier = solved[place]
+        if place < bets:
+            multiplier = dot(weights, returns[place, : len(weights)])
+            for row in range(len(held) - bets):
+                multiplier -= solved[bets + row] * limits.rows[row, place]
+        if -held[place] * multiplier > hardest:
+            hardest, which = -held[place] * multiplier, place
+    return which

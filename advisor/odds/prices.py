@@ -144,6 +144,18 @@ _WHO_WINS = Bet(
     maximum=0,
 )
 
+@lru_cache(maxsize=256)
+def _one_bet(table: Table, bet_id: str) -> tuple[_LineCounter, _Returns]:
+    bet = table.bets[bet_id]
+    return _LineCounter(BetGroup(table, [bet], [0], bet.family)), _Returns.of(table, bet)
+
+
+def price_of_bet(shoe: Shoe, table: Table, bet_id: str) -> Price:
+    """`price(shoe, table).bets[bet_id]`, without the work of the other bets."""
+    counter, returns = _one_bet(table, bet_id)
+    return Price(*counter.ways(shoe), returns)
+
+
 _pricer = lru_cache(maxsize=256)(_TablePricer)
 _built_in = lru_cache(maxsize=8)(load_table)
 

@@ -3,14 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game import rules
 from advisor.game.cards import NO_CARD, VALUE_OF_CODE
 from advisor.game.rounds import Rounds
-from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER, ROUND_CARDS, cards_burnt
+from advisor.game.rules import CARDS_USED, DREW_THIRD, OUTCOME_AFTER, ROUND_CARDS, cards_burnt
 from advisor.game.table import Table
 
 _PLAYER_DREW, _BANKER_DREW = DREW_THIRD.T.copy()
-CARDS_USED = rules.CARDS_USED  # until the readers import it from the rules
 _BURNT = np.array([cards_burnt(value) for value in range(10)])
 
 

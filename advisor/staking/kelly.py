@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from advisor.game.cases import Floats
+from advisor.game.rules import most_rounds
 from advisor.game.settlement import Integers
+from advisor.game.shoe import MAX_DECKS
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
@@ -14,6 +16,10 @@ from advisor.odds.kelly_cases import Flags
 from advisor.staking.composed import Pick, Recipe, Size
 from advisor.staking.count import known_from_tags
 from advisor.staking.protocol import Parameter, Seating, Traits
+
+# Rounds to size × bets on the table. From here on, even a short run is quicker with the compiled
+# solver. One shoe never is, so live play does not wait for the compiler.
+_BETS_WORTH_COMPILING = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ class _KellyStaker(Staker):
         return True
 
     def drive(self, turn: RowsToPlay) -> None:
-        priced, inputs, out, rows, advance, _ = turn
+        priced, inputs, out, rows, advance, *_ = turn
         marks = self._pick.units(priced)[rows.start : rows.stop] > 0
         worth_a_look = (
             marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
@@ -61,6 +67,8 @@ class _KellyStaker(Staker):
         # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
         bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
         done = rows.start
+        is_long = len(candidates) * len(self._pricer.bets) >= _BETS_WORTH_COMPILING
+        compiled = self._pricer.compiled or (is_long and len(rows) > most_rounds(MAX_DECKS))
         for piece in self._kelly.pieces(len(candidates)):
             own = candidates[piece] + rows.start
             chances, ev = self._what_the_pick_knows(priced, own)
@@ -71,6 +79,7 @@ class _KellyStaker(Staker):
                 priced.number[own],
                 own,
                 inputs.wanted,
+                compiled=compiled,
             )
             for place, (row, trip) in enumerate(
                 zip(own.tolist(), inputs.trip[own].tolist(), strict=True)
@@ -88,7 +97,7 @@ class _KellyStaker(Staker):
         _, count = self._pick.kept_count
         estimate = known_from_tags(count.tags, self._kelly.chances, priced.states[rows])
         chances = np.maximum(estimate, 0)  # a straight line can take a rare case below zero
-        return chances, chances @ self._kelly.problem.returns.T
+        return chances, chances @ self._kelly.cases.returns.T
 
     def _offered(self, marks: Flags, losing: Flags) -> Flags:
         """A pick that may choose any bet may also hedge with any losing one. A pick that names its

@@ -1,0 +1,130 @@
+"""Operations on whole vectors, for code that runs both compiled and as it stands.
+
+Each is given twice: as a call to numpy, and as the loop that the compiler gets. numba could compile
+the numpy, but takes several times as long to do so, and then allocates an array at every step.
+Loops run over the first argument, and the others must be as long.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.cases import Floats
+from advisor.game.settlement import Integers
+from advisor.jit import in_numpy
+
+Vector = NDArray[Any]
+
+
+@in_numpy(lambda target, value: target.fill(value))
+def fill(target: Vector, value: float) -> None:
+    for at in range(len(target)):
+        target[at] = value
+
+
+@in_numpy(lambda one, other: float(one.dot(other)))
+def dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for at in range(len(one)):
+        total += one[at] * other[at]
+    return total
+
+
+@in_numpy(lambda values: float(values.min()))
+def smallest(values: Floats) -> float:
+    found = np.inf
+    for at in range(len(values)):
+        found = min(found, values[at])
+    return found
+
+
+@in_numpy(lambda target, source, times: np.add(target, source * times, target))
+def add_multiple(target: Floats, source: Floats, times: float) -> Any:
+    for at in range(len(target)):
+        target[at] += source[at] * times
+
+
+@in_numpy(lambda target, one, other: np.multiply(one, other, target))
+def multiply(target: Floats, one: Floats, other: Floats) -> Any:
+    for at in range(len(target)):
+        target[at] = one[at] * other[at]
+
+
+@in_numpy(lambda target, top, bottom, least: np.divide(top, np.maximum(bottom, least), target))
+def divide(target: Floats, top: Floats, bottom: Floats, least: float) -> Any:
+    """`least` stands in for any smaller `bottom`."""
+    for at in range(len(target)):
+        target[at] = top[at] / max(bottom[at], least)
+
+
+@in_numpy(lambda target, source, places: source.take(places, out=target, mode="clip"))
+def gather(target: Vector, source: Vector, places: Integers) -> Any:
+    for at in range(len(target)):
+        target[at] = source[np.uint64(places[at])]
+
+
+@in_numpy(lambda source, places, target: np.add.at(target, places, source))
+def add_at(source: Floats, places: Integers, target: Floats) -> None:
+    for at in range(len(source)):
+        target[np.uint64(places[at])] += source[at]
+
+
+@in_numpy(
+    lambda target, first, digits, run: np.add(first, np.arange(len(target)) // run % digits, target)
+)
+def count_in_runs(target: Integers, first: int, digits: int, run: int) -> Any:
+    """Fill with one place of a counter: each of `digits` numbers from `first`, `run` times over."""
+    digit = repeats = 0
+    for at in range(len(target)):
+        target[at] = first + digit
+        repeats += 1
+        if repeats == run:
+            digit, repeats = digit + 1 if digit + 1 < digits else 0, 0
+
+
+def _split_at_once(
+    labels: Integers, by: Integers, values: int, examples: Integers, scratch: Integers
+) -> int:
+    _, firsts, labels[:] = np.unique(labels * values + by, return_index=True, return_inverse=True)
+    examples[: len(firsts)] = firsts
+    return len(firsts)
+
+
+@in_numpy(_split_at_once)
+def split(
+    labels: Integers, by: Integers, values: int, examples: Integers, scratch: Integers
+) -> int:
+    """Renumber `labels`, in order, so as also to tell apart `by`, which is below `values`.
+
+    Gives the number of labels, and writes the first place with each to `examples`. `scratch` has
+    a place for each old label and value.
+    """
+    for key in range(len(scratch)):
+        scratch[key] = -1
+    for at in range(len(labels) - 1, -1, -1):
+        labels[at] = labels[at] * values + by[at]
+        scratch[np.uint64(labels[at])] = at
+    found = 0
+    for key in range(len(scratch)):
+        if scratch[key] >= 0:
+            examples[found], scratch[key] = scratch[key], found
+            found += 1
+    for at in range(len(labels)):
+        labels[at] = scratch[np.uint64(labels[at])]
+    return found
+
+
+def _mean_log_at_once(chances: Floats, gains: Floats, least: float) -> float:
+    safe = np.maximum(gains, least - 1)
+    return float(chances.dot(np.log1p(safe) + (gains - safe) / least))
+
+
+@in_numpy(_mean_log_at_once)
+def mean_log(chances: Floats, gains: Floats, least: float) -> float:
+    """The mean of log(1 + gain). Below 1 + gain = `least`, the logarithm goes on as a line."""
+    total = 0.0
+    for at in range(len(chances)):
+        safe = max(gains[at], least - 1)
+        total += chances[at] * (np.log1p(safe) + (gains[at] - safe) / least)
+    return total
