@@ -144,6 +144,7 @@ _WHO_WINS = Bet(
     maximum=0,
 )
 
+
 @lru_cache(maxsize=256)
 def _one_bet(table: Table, bet_id: str) -> tuple[_LineCounter, _Returns]:
     bet = table.bets[bet_id]

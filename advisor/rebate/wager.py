@@ -61,7 +61,7 @@ def place(table: Table, bet: Bet, stake: int | None) -> Wager:
 
 def _wager(table: Table, stakes: Mapping[str, int]) -> Wager:
     bets = [table.bets[bet] for bet in stakes]
-    groups = joint_groups(table, bets, range(len(bets)))
+    groups = joint_groups(table, bets)
     chances = {0: 1.0}
     for group in groups:
         ways, out_of = group.cases.ways(Shoe(table.decks))
