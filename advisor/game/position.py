@@ -74,10 +74,6 @@ class Position:
         return (*self.earlier_shoes, ShoeRecord(self.rounds, self.stakes))
 
     @property
-    def earlier(self) -> tuple[SeenRound, ...]:
-        return tuple(chain.from_iterable(shoe.rounds for shoe in self.earlier_shoes))
-
-    @property
     def all_rounds(self) -> tuple[SeenRound, ...]:
         """The rounds of every shoe whose winner is known."""
         return tuple(chain.from_iterable(shoe.rounds for shoe in self.shoes))

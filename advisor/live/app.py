@@ -4,8 +4,6 @@ import asyncio
 import signal
 import sys
 from collections.abc import Callable
-from importlib import import_module
-from threading import Thread
 from typing import Protocol
 
 from rich.style import Style
@@ -115,8 +113,6 @@ class TableApp(App[None]):
             # Leaving in order gives the terminal back in its usual state.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self.set_interval(_SECONDS_BETWEEN_WATCHES, self._watch)
-        # Otherwise the first positive bet would wait for the Kelly solver to load.
-        self.set_timer(0.3, Thread(target=import_module, args=["scipy.optimize"]).start)
 
     def _watch(self) -> None:
         if self.view.watch():

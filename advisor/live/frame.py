@@ -5,7 +5,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
-from rich.text import Text
+from rich.text import Span, Text
 
 from advisor.text import printable
 
@@ -17,11 +17,17 @@ class Box(NamedTuple):
     height: int
 
 
+class _Piece(NamedTuple):
+    x: int
+    cells: int  # its width on the screen
+    text: Text
+
+
 class Frame:
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
         self.roomy = width >= 120 and height >= 36
-        self._pieces: list[list[tuple[int, Text]]] = [[] for _ in range(height)]
+        self._pieces: list[list[_Piece]] = [[] for _ in range(height)]
         self._targets: list[tuple[Box, str]] = []
 
     def put(self, box: Box, lines: Iterable[Text]) -> None:
@@ -30,8 +36,10 @@ class Frame:
             if 0 <= y < self.height and box.width > 0:
                 if not line.plain.isprintable():
                     line = Text(printable(line.plain).replace("\n", " "), line.style)
-                line.truncate(box.width, overflow="ellipsis")
-                self._pieces[y].append((box.x, line))
+                if (cells := cell_len(line.plain)) > box.width:
+                    line, cells = line.copy(), box.width
+                    line.truncate(cells, overflow="ellipsis")
+                self._pieces[y].append(_Piece(box.x, cells, line))
 
     def row(self, y: int, line: Text) -> None:
         self.put(Box(0, y, self.width, 1), [line])
@@ -69,12 +77,20 @@ class Frame:
     def lines(self) -> list[Text]:
         lines = []
         for pieces in self._pieces:
-            line, end = Text(end=""), 0
-            for x, piece in sorted(pieces, key=lambda each: each[0]):
-                line.append(" " * (x - end))
-                line.append_text(piece)
-                end = max(x, end) + piece.cell_len
-            line.truncate(self.width)
+            parts: list[str] = []
+            spans: list[Span] = []
+            end = length = 0  # in cells, and in characters
+            for x, cells, text in sorted(pieces, key=lambda each: each.x):
+                gap = max(x - end, 0)
+                start, plain = length + gap, text.plain
+                parts += (" " * gap, plain)
+                end, length = end + gap + cells, start + len(plain)
+                if text.style:
+                    spans.append(Span(start, length, text.style))
+                spans += (span.move(start) for span in text.spans)
+            line = Text("".join(parts), end="", spans=spans)
+            if end > self.width:
+                line.truncate(self.width)
             lines.append(line)
         return lines
 

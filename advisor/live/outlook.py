@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
+from advisor.errors import UsageError
+from advisor.results.notes import Note
 from advisor.game.position import Position
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
@@ -19,6 +21,12 @@ from advisor.odds.prices import Prices, price
 from advisor.odds.summary import open_bets
 from advisor.results.odds import BankrollIsGone, BettingIsClosed
 from strategies.counts import six_seven_fires
+
+
+@dataclass(frozen=True)
+class TableTooWideForKelly(Note):
+    def __str__(self) -> str:
+        return "this table has too many bets for Kelly to weigh together"
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,7 @@ class Adviser:
         self._count, self.own_bets = count, OwnBets(table)
         self._tie_alone = replace(table, bets={k: v for k, v in table.bets.items() if k == "tie"})
         self._prices = lru_cache(16)(lambda shoe: price(shoe, table))
+        self._no_kelly: Advice | None = None
         self._advice = lru_cache(16)(self._advise)
         self._tie_ev = lru_cache(1024)(lambda shoe: price(shoe, self._tie_alone).bets["tie"].ev)
 
@@ -88,11 +97,18 @@ class Adviser:
 
     def tie_history(self, position: Position) -> list[float]:
         """The tie's ev before each round of this shoe that was seen."""
+        if not self._tie_alone.bets:
+            return []
         shoes = position.starts if position.in_round else (*position.starts, position.shoe)
-        offered = bool(self._tie_alone.bets)
-        return [self._tie_ev(shoe) for shoe in shoes if offered and shoe.unseen >= ROUND_CARDS]
+        return [self._tie_ev(shoe) for shoe in shoes if shoe.unseen >= ROUND_CARDS]
 
     def _advise(self, shoe: Shoe, bankroll: int, number: int) -> Advice:
         if bankroll <= 0:
             return Advice(reason=BankrollIsGone())
-        return advise(shoe, self.table, self._prices(shoe), bankroll, self._kelly_fraction, number)
+        if self._no_kelly is None:
+            prices = self._prices(shoe)
+            try:
+                return advise(shoe, self.table, prices, bankroll, self._kelly_fraction, number)
+            except UsageError:  # prices are still of use, and entry must go on
+                self._no_kelly = Advice(reason=TableTooWideForKelly())
+        return self._no_kelly

@@ -18,10 +18,10 @@ _DERIVED = {"red": ("●", "red"), "blue": ("○", "bright_blue")}
 
 def draw_roads(frame: Frame, y: int, winners: Sequence[str]) -> None:
     heading, roads = _drawn(tuple(winners), frame.width, frame.roomy)
-    frame.row(y, heading.copy())
+    frame.row(y, heading)
     x = 1
     for width, lines in roads:
-        frame.put(Box(x, y + 1, width, ROWS + 1), [line.copy() for line in lines])
+        frame.put(Box(x, y + 1, width, ROWS + 1), lines)
         x += width + 1
 
 

@@ -43,11 +43,12 @@ def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = (
         percents = [max(percents[start:stop]) for start, stop in pairwise(edges)]
     lines = []
     for label, foot in zip(labels, feet, strict=True):
-        line, empty = Text(label), " " if foot else _ZERO_LINE
-        for each in percents:
-            bar = BARS[min(max(ceil(8 * (each - foot) / step), 0), 8)]
-            line.append(empty if bar == " " else bar, "green" if each > 0 else "bright_black")
-        line.append(empty * (columns - len(percents)), "bright_black")
+        eighths = [min(max(ceil(8 * (each - foot) / step), 0), 8) for each in percents]
+        bars = "".join(BARS[each] for each in eighths).ljust(columns)
+        line = Text.assemble(label, (bars if foot else bars.replace(" ", _ZERO_LINE), "bright_black"))
+        for place, each in enumerate(percents, len(label)):
+            if each > 0:
+                line.stylize("green", place, place + 1)
         lines.append(line)
     return lines
 
