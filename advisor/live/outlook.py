@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 from advisor.errors import UsageError
-from advisor.results.notes import Note
 from advisor.game.position import Position
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
@@ -19,6 +18,7 @@ from advisor.odds.in_round import round_chances
 from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
 from advisor.odds.prices import Prices, price
 from advisor.odds.summary import open_bets
+from advisor.results.notes import Note
 from advisor.results.odds import BankrollIsGone, BettingIsClosed
 from strategies.counts import six_seven_fires
 

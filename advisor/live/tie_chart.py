@@ -45,7 +45,9 @@ def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = (
     for label, foot in zip(labels, feet, strict=True):
         eighths = [min(max(ceil(8 * (each - foot) / step), 0), 8) for each in percents]
         bars = "".join(BARS[each] for each in eighths).ljust(columns)
-        line = Text.assemble(label, (bars if foot else bars.replace(" ", _ZERO_LINE), "bright_black"))
+        line = Text.assemble(
+            label, (bars if foot else bars.replace(" ", _ZERO_LINE), "bright_black")
+        )
         for place, each in enumerate(percents, len(label)):
             if each > 0:
                 line.stylize("green", place, place + 1)
