@@ -13,7 +13,13 @@ from reports.backtest_words import backtest_subtitle, money_terms, strategy_rows
 from reports.page import Answer, Chart, Section, Switch, render, strategy_group
 
 
-def backtest_page(result: BacktestFindings, charts: BacktestCharts, ran: Mapping[str, str]) -> str:
+def backtest_page(
+    result: BacktestFindings,
+    charts: BacktestCharts,
+    ran: Mapping[str, str],
+    more: Sequence[Section] = (),
+) -> str:
+    """`more` are sections that the user asked for, which go above the folded ones."""
     everyone = list(_everyone(charts))
     asked, notes = everyone[: len(result.strategies)], list(map(str, result.notes))
     drawn = [each for each in asked if each.figures.bets]
@@ -24,6 +30,7 @@ def backtest_page(result: BacktestFindings, charts: BacktestCharts, ran: Mapping
     sections = [_against_expected(result, drawn)] if drawn else []
     headline = strategy_rows(result, columns, headline=True)
     sections.append(Section("Side by side", "Brackets hold 95% intervals.", headline, colours))
+    sections += more
     if drawn and charts.trip_axes:
         sections += _trips(result, drawn, charts.trip_axes)
     if drawn:

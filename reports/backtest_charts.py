@@ -58,18 +58,19 @@ def course(drawn: Drawn, result: BacktestFindings) -> go.Figure:
     # Room at the end, so that a fall in the last rounds is not lost against the edge.
     chart.update_xaxes(range=[0, 1.02 * rounds[-1]])
     if drawn.figures.stopped_at:
-        _mark_stop(chart, drawn, start + path.profit[-1], result.rounds)
+        _mark_stop(chart, drawn, start, result.rounds)
     return chart
 
 
-def _mark_stop(chart: go.Figure, drawn: Drawn, bankroll: float, dealt: int) -> None:
+def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None:
     """A cross where the trip ended, and beside it some of the rounds that it never played."""
     stop, played = drawn.figures.stopped_at, drawn.figures.rounds_played
     assert stop is not None
+    bankroll = start + drawn.course.profit[-1]
     why = _WHY_STOPPED.get(drawn.figures.stopped_because or "", "Stopped")
     if stop.unpaid_stake:
         why = f"Could not pay {money(stop.unpaid_stake)}"
-    said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}, round {stop.round}"
+    said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}<br>round {stop.round}"
     if dealt > played:
         said += f"<br>{counted(dealt - played, 'round')} unplayed"
     chart.add_scatter(
@@ -91,7 +92,8 @@ def _mark_stop(chart: go.Figure, drawn: Drawn, bankroll: float, dealt: int) -> N
         x=1,
         xanchor="right",
         yref="paper",
-        y=0.5,
+        # In the corner that is further from the cross.
+        y=int(bankroll < start + (drawn.course.low.min() + drawn.course.high.max()) / 2),
         align="right",
         showarrow=False,
         bgcolor=style.faded(style.PANEL, 0.85),

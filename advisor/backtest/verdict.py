@@ -20,6 +20,8 @@ from advisor.results.verdict import Ruling, Verdict
 # Student's t is only approximate for sums as lopsided as these.
 _FALSE_EDGE = 0.01
 _FEWEST_WITH_A_STAKE = 10  # shoes or trips
+# Over this many shoes or trips, every player places much the same mix of stakes.
+_LONG_RUN = 1000
 
 
 def judge(
@@ -45,7 +47,7 @@ def judge(
         luck,
         rebate / 100,
         edge,
-        follows_results(contender, tally),
+        follows_results(contender, tally) and moments.units < _LONG_RUN,
         contender.strategy.traits.runs_user_code,
         is_recorded,
     )

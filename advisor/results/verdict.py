@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import floor, log10
 
 from advisor.results.base import Estimate
 from advisor.results.luck import BEYOND_LUCK, Luck
@@ -9,6 +10,7 @@ from advisor.results.notes import Note
 
 # A result with fewer than this share of players beyond it is called lucky or unlucky.
 _NOTABLE = 0.16
+_NEARLY_ALL = 0.9
 
 
 class Ruling(Enum):
@@ -40,7 +42,8 @@ class Verdict(Note):
     luck: Luck
     loss_rebate: float = 0.0
     edge: Estimate | None = None  # in units a shoe; from a loss rebate, in money a trip
-    stakes_follow_results: bool = False
+    # Whether luck is only that of the stakes as they fell, which other results would have changed.
+    luck_of_these_stakes: bool = False
     runs_user_code: bool = False
     is_recorded: bool = False
 
@@ -56,7 +59,7 @@ class Verdict(Note):
         if self.ruling is Ruling.DOUBTFUL_RECORD:
             return f"{self._facts()}, on a record that fair shoes do not give. Check it first."
         luck = self.luck.sentence(
-            did_well=self._did_well, same_stakes_only=self.stakes_follow_results
+            did_well=self._did_well, same_stakes_only=self.luck_of_these_stakes
         )
         return f"{self._facts()}{self._cause()}. {luck}"
 
@@ -92,6 +95,8 @@ class Verdict(Note):
         lost, due = self.loss_rebate - self.profit, -round(self.expected_profit, 2)
         if lost <= 0 or (lost < due / 2 and self.loss_rebate == 0):
             return ": luck" if lost <= 0 else ": the house edge, softened by luck"
+        if self.luck.players and self.luck.worse >= _NEARLY_ALL:
+            return ": the house edge"  # it ruins nearly everyone, and luck only set the pace
         if lost > 2 * due:
             return ": mostly bad luck, on top of the house edge" if due else ": bad luck"
         if self._did_well:
@@ -102,7 +107,8 @@ class Verdict(Note):
         low, high = self.edge.interval if self.edge and self.edge.interval else (None, None)
         if self.edge is None or low is None or high is None or low <= 0:
             return " (too few shoes to say how large)"
-        return f" of about {_rough(self.edge)} {unit} ({_rough(low)} to {_rough(high)})"
+        form = f",.{max(1 - floor(log10(self.edge)), 0)}f"  # two significant digits
+        return f" of about {self.edge:{form}} {unit} ({low:{form}} to {high:{form}})"
 
     def _what_to_check(self) -> str:
         checks = []
@@ -117,9 +123,3 @@ class Verdict(Note):
             f"On fair shoes fewer than 1 player in {1 / BEYOND_LUCK:,.0f} does this {how}. "
             f"Check {', and '.join(checks or ['whether it happens again with another seed'])}."
         )
-
-
-def _rough(number: float) -> str:
-    """Two significant digits, and never an exponent."""
-    rounded = float(f"{number:.2g}")
-    return f"{rounded:,.12f}".rstrip("0").rstrip(".")
