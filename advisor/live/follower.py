@@ -9,15 +9,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from advisor.errors import AdvisorError
-from advisor.game.position import Position, ShoeRecord
+from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
 from advisor.game.rules import Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played
 from advisor.ledger.given import Totals
 from advisor.ledger.layout import STOPS
+from advisor.ledger.priced import PricedRounds
 from advisor.ledger.terms import RecordFacts, Staking
-from advisor.live.priceable import Priceable, priceable, priceable_shoe
+from advisor.live.priceable import Priceable, Shoes, batches, priceable, priceable_batch
 from advisor.staking.protocol import Seating, Strategy, pricer_for
 
 _ANSWERS_KEPT = 256
@@ -47,12 +48,13 @@ class Standing(Totals):
 
 
 class _Snapshot(NamedTuple):
-    """The strategy once it has played these rounds of a shoe, and all shoes before."""
+    """The strategy once it has played these shoes, and then these rounds of the next."""
 
+    shoes: Shoes
     rounds: tuple[SeenRound, ...]
     bettor: Bettor
     standing: Standing
-    shoe: int  # this shoe's number for the ledger, which counts only shoes that have a round
+    next_shoe: int  # its number for the ledger, which counts only shoes that have a round
 
 
 class Follower:
@@ -71,9 +73,7 @@ class Follower:
         seating = Seating(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
         bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
         standing = Standing(name=self.name, bankroll=self._staking.bankroll)
-        self._played_shoes: list[ShoeRecord] = []
-        self._shoe_starts = [_Snapshot((), bettor, standing, 0)]  # one more than the shoes played
-        self._in_shoe: list[_Snapshot] = []  # of the shoe after those
+        self._snapshots = [_Snapshot((), (), bettor, standing, 0)]
         self._rehearsed: SeenRound | None = None
 
     def standing(self, position: Position) -> Standing:
@@ -84,69 +84,78 @@ class Follower:
 
     @property
     def _latest(self) -> _Snapshot:
-        return self._in_shoe[-1] if self._in_shoe else self._shoe_starts[-1]
+        return self._snapshots[-1]
 
     def _work_out(
-        self,
-        earlier: tuple[ShoeRecord, ...],
-        rounds: tuple[SeenRound, ...],
-        coming: SeenRound | None,
+        self, earlier: Shoes, rounds: tuple[SeenRound, ...], coming: SeenRound | None
     ) -> Standing:
         self._rewind(earlier, rounds, coming)
         try:
-            for shoe in earlier[len(self._played_shoes) :]:
-                self._play(shoe.rounds, priceable_shoe(shoe, self._table))
-                end = self._latest
-                self._shoe_starts.append(end._replace(rounds=(), shoe=end.shoe + bool(end.rounds)))
-                self._played_shoes.append(shoe)
-                self._in_shoe = []
-            so_far = (*rounds, coming) if coming else rounds
-            return self._play(rounds, priceable(so_far, self._table))
+            for batch in batches(earlier, len(self._latest.shoes)):
+                self._finish(batch)
+            return self._go_on(rounds, coming)
         except AdvisorError as error:
             failed = replace(self._latest.standing, error=str(error))
             self._start_again()
             return failed
 
     def _rewind(
-        self,
-        earlier: tuple[ShoeRecord, ...],
-        rounds: tuple[SeenRound, ...],
-        coming: SeenRound | None,
+        self, earlier: Shoes, rounds: tuple[SeenRound, ...], coming: SeenRound | None
     ) -> None:
         """Forget the snapshots that are not part of this history."""
         latest = self._latest
-        while self._played_shoes != list(earlier[: len(self._played_shoes)]):
-            self._played_shoes.pop()
-            self._shoe_starts.pop()
-            self._in_shoe = []
-        at = len(self._played_shoes)
-        shoe, after = (earlier[at].rounds, None) if at < len(earlier) else (rounds, coming)
-        while self._in_shoe and self._latest.rounds != shoe[: len(self._latest.rounds)]:
-            self._in_shoe.pop()
-        following = (*shoe, after)[len(self._latest.rounds)]
-        as_asked = following and SeenRound(
-            following.shoe, following.number, Round(), following.shown
-        )
+        # Each shoe's rounds, and then what follows them.
+        history = [*((*shoe.rounds, None) for shoe in earlier), (*rounds, coming)]
+        while True:
+            shoes, played = self._latest.shoes, self._latest.rounds
+            if earlier[: len(shoes)] == shoes and history[len(shoes)][: len(played)] == played:
+                break
+            self._snapshots.pop()
+        then = history[len(shoes)][len(played)]
+        as_asked = then and SeenRound(then.shoe, then.number, Round(), then.shown)
         goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
         if self._strategy.traits.runs_user_code and not goes_on:
             self._start_again()
 
-    def _play(self, rounds: tuple[SeenRound, ...], shoe: Priceable) -> Standing:
-        """Play the rest of these finished rounds. If `shoe` holds one more, ask about that."""
-        start = self._latest
-        if not shoe.seen:
-            return start.standing
-        priced = self._pricer.price(replace(shoe.arrays, shoe=shoe.arrays.shoe + start.shoe))
-        trip, finished = np.zeros(len(priced), np.int64), min(len(rounds), len(priced))
-        if rows := range(len(start.rounds), finished):
-            bettor = copy(start.bettor)
-            standing = start.standing.after(bettor.play(priced, trip, rows))
-            self._in_shoe.append(_Snapshot(rounds, bettor, standing, start.shoe))
-            self._rehearsed = None
+    def _finish(self, batch: Shoes) -> None:
+        """Play to the end of these shoes, and keep that snapshot in place of those within them."""
+        start, rounds = self._latest, priceable_batch(batch, self._table)
+        end = self._played(self._priced(rounds), len(rounds.seen)) if rounds.seen else start
+        while self._latest.rounds:
+            self._snapshots.pop()
+        next_shoe = start.next_shoe + rounds.arrays.shoe_count
+        self._snapshots.append(
+            end._replace(shoes=start.shoes + batch, rounds=(), next_shoe=next_shoe)
+        )
+
+    def _go_on(self, rounds: tuple[SeenRound, ...], coming: SeenRound | None) -> Standing:
+        """Play the rest of this shoe's rounds, and ask about the coming one."""
+        so_far = priceable([(*rounds, coming) if coming else rounds], self._table)
+        if not so_far.seen:
+            return self._latest.standing
+        priced, finished = self._priced(so_far), min(len(rounds), len(so_far.seen))
+        if finished > len(self._latest.rounds):
+            self._snapshots.append(
+                self._played(priced, finished)._replace(rounds=rounds[:finished])
+            )
         if finished == len(priced):
             return self._latest.standing
-        self._rehearsed = shoe.seen[-1]
+        self._rehearsed = coming
+        trip = np.zeros(len(priced), np.int64)
         return self._with_stakes(self._latest.bettor.rehearse(priced, trip, finished))
+
+    def _priced(self, rounds: Priceable) -> PricedRounds:
+        numbered = rounds.arrays.shoe + self._latest.next_shoe
+        return self._pricer.price(replace(rounds.arrays, shoe=numbered))
+
+    def _played(self, priced: PricedRounds, stop: int) -> _Snapshot:
+        """The latest snapshot, with its bettor and standing moved on to row `stop`."""
+        start = self._latest
+        if not (rows := range(len(start.rounds), stop)):
+            return start
+        bettor, self._rehearsed = copy(start.bettor), None
+        played = bettor.play(priced, np.zeros(len(priced), np.int64), rows)
+        return start._replace(bettor=bettor, standing=start.standing.after(played))
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
         stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}

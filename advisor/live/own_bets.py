@@ -9,15 +9,15 @@ from advisor.game.position import Position, ShoeRecord
 from advisor.game.table import Table
 from advisor.ledger.given import Totals, settle_stakes
 from advisor.ledger.priced import RoundPricer
-from advisor.live.priceable import priceable_shoe
+from advisor.live.priceable import Shoes, batches, priceable_batch
 
 
 class OwnBets:
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._pricer = cache(lambda bets: RoundPricer(table, bets))
-        # The totals at the end of each earlier shoe, so that only the last is settled again.
-        self._finished: list[tuple[ShoeRecord, Totals]] = []
+        self._pricer = cache(lambda bets: RoundPricer(table, bets, reads_prices=False))
+        # Totals at the ends of earlier shoes, so that only the last shoe is settled again.
+        self._finished: list[tuple[Shoes, Totals]] = [((), Totals())]
         self._asked: object = None
         self._answer = Totals()
 
@@ -26,27 +26,26 @@ class OwnBets:
         shoes = position.earlier_shoes
         over = {n: stakes for n, stakes in position.stakes.items() if n < position.number}
         if (asked := (shoes, position.rounds, over)) != self._asked:
-            current = ShoeRecord(position.rounds, over)
+            current = (ShoeRecord(position.rounds, over),)
             self._asked, self._answer = asked, self._after(self._before(shoes), current)
         return self._answer
 
-    def _before(self, shoes: tuple[ShoeRecord, ...]) -> Totals:
-        finished = self._finished
-        del finished[len(shoes) :]
-        while finished and finished[-1][0] is not shoes[len(finished) - 1]:
-            finished.pop()
-        totals = finished[-1][1] if finished else Totals()
-        for shoe in shoes[len(finished) :]:
-            totals = self._after(totals, shoe)
-            finished.append((shoe, totals))
+    def _before(self, shoes: Shoes) -> Totals:
+        while shoes[: len(self._finished[-1][0])] != self._finished[-1][0]:
+            self._finished.pop()
+        done, totals = self._finished[-1]
+        for batch in batches(shoes, len(done)):
+            done, totals = done + batch, self._after(totals, batch)
+            self._finished.append((done, totals))
         return totals
 
-    def _after(self, totals: Totals, shoe: ShoeRecord) -> Totals:
-        entered = sum(map(len, shoe.stakes.values()))
+    def _after(self, totals: Totals, batch: Shoes) -> Totals:
+        entered = sum(len(stakes) for shoe in batch for stakes in shoe.stakes.values())
         if not entered:
             return totals
-        rounds, arrays = priceable_shoe(shoe, self._table)
-        placed = [shoe.stakes.get(seen.number, {}) for seen in rounds]
+        rounds, arrays = priceable_batch(batch, self._table)
+        by_shoe = {shoe.rounds[0].shoe: shoe.stakes for shoe in batch if shoe.rounds}
+        placed = [by_shoe[seen.shoe].get(seen.number, {}) for seen in rounds]
         if any(placed):
             pricer = self._pricer(frozenset().union(*placed))
             stakes = np.array([[each.get(bet, 0) for bet in pricer.ids] for each in placed])

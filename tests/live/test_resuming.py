@@ -65,6 +65,17 @@ def test_after_undo_a_strategy_stands_where_it_would_have_without_the_detour(spe
         assert ours == afresh | {"expected_profit": pytest.approx(afresh["expected_profit"])}
 
 
+def test_a_long_journal_resumes_to_what_was_shown_as_it_was_entered(states):
+    shoes = [[" ".join(cards) for cards in dealt_rounds(STANDARD, 2, n)[:2]] for n in range(18)]
+    items = " new ".join(f"{first} bet tie {n} {second}" for n, (first, second) in enumerate(shoes))
+    lines = states(f"new {items}", "--record", "j.jsonl", "--strategy", "fibonacci:bet=follow")
+    resumed = states("show" + " undo" * 60, "--resume")
+    for back, line in enumerate(resumed, 1):
+        for key in ("own", "strategy"):
+            expected = pytest.approx(lines[-back][key]["expected_profit"])
+            assert line[key] == lines[-back][key] | {"expected_profit": expected}
+
+
 def test_journals_are_listed_newest_first_with_their_results(live, baccarat):
     assert "no journal yet" in baccarat("journals").out
     home = Path(os.environ["BACCARAT_HOME"])
