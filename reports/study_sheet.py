@@ -59,7 +59,7 @@ def _every_round_rows(count: CountPlay) -> Rows:
         [f"{first + 1} to {min(first + 10, len(cells))}", *(cells[first:] + [""] * 9)[:10]]
         for first in range(0, len(cells), 10)
     ]
-    return Rows(["Running count to bet at, in rounds", *map(str, range(1, 11))], rows)
+    return Rows(["Rounds", *map(str, range(1, 11))], rows)
 
 
 def table_card(result: TableStudyFindings, most_rounds: int = 10) -> CountCard:

@@ -107,9 +107,18 @@ def _as_advice(each: Protection) -> str:
     return f"cap {bets} at {each.setting:.0%} of their maximums"
 
 
-def label(each: Protection) -> str:
-    words = _as_advice(each)
-    return words[0].upper() + words[1:]
+def _label(each: Protection) -> str:
+    bets = each.bet_name or "Side bets"
+    match each.kind:
+        case "cut_card":
+            return f"Cut card at {each.setting}"
+        case "closing_round":
+            return f"{bets} to round {each.setting}"
+        case "payout":
+            return f"{bets} at {each.setting}"
+    if each.bet and each.maximums:
+        return f"{bets} up to {amount(each.maximums[each.bet])}"
+    return f"Side maximums at {each.setting:.0%}"
 
 
 def _loss(result: TableStudyFindings, each: Protection) -> str:
@@ -140,7 +149,8 @@ def assumptions(result: TableStudyFindings) -> str:
         return f"{said} Give the ordinary stakes with --action to see its cost in money."
     return (
         f"{said} The attackers are taken to be there in {result.attacked * 100:g}% of the hours, "
-        "and ordinary stakes that are turned away go on no other bet."
+        "bets that --action leaves out to have no ordinary stakes, and stakes that are turned "
+        "away to go on no other bet."
     )
 
 
@@ -213,10 +223,30 @@ def by_round_rows(result: TableStudyFindings, most_rounds: int = 10) -> Rows:
     return Rows(["Running count in round", *map(str, rounds)], rows)
 
 
-def telling_protections(result: TableStudyFindings) -> list[Protection]:
-    """Those for the whole table and for the richest bets. The page has them all."""
+def brief_protection_rows(result: TableStudyFindings) -> Rows:
+    """Those for the whole table and the richest bets, to fit a terminal. The page has them all."""
     richest = [each.bet for each in result.by_money[:_BETS_PROTECTED_IN_A_TERMINAL]]
-    return [each for each in result.protections if each.bet in (None, *richest)]
+    has_action = result.ordinary_win_per_hour is not None
+    rows = [
+        [
+            _label(each),
+            money(each.removes_per_hour),
+            _left(each),
+            *(
+                [money(each.cost_per_hour), signed_money(each.net_per_hour)]
+                if has_action
+                else [_short_loss(each)]
+            ),
+        ]
+        for each in result.protections
+        if each.bet in (None, *richest)
+    ]
+    costs = ["Costs", "Net gain"] if has_action else ["Gives up"]
+    return Rows(["Protection, an hour", "Removes", "Leaves", *costs], rows)
+
+
+def _left(each: Protection) -> str:
+    return money(each.money_per_hour) + (" (enough)" if each.is_enough else "")
 
 
 def protection_rows(result: TableStudyFindings, protections: Sequence[Protection]) -> Rows:
@@ -225,12 +255,11 @@ def protection_rows(result: TableStudyFindings, protections: Sequence[Protection
     rows = []
     for each in protections:
         removed = f"{with_error(each.removes_per_hour, money)} ({_percent(each.share_removed)})"
-        left = money(each.money_per_hour) + (" (enough)" if each.is_enough else "")
         costs = [_short_loss(each)]
         if has_action:
             loses = " (costs more)" if (each.net_per_hour or 0) < 0 else ""
             costs += [money(each.cost_per_hour), signed_money(each.net_per_hour) + loses]
-        rows.append([label(each), removed, left, *costs])
+        rows.append([_label(each), removed, _left(each), *costs])
     in_money = ["Costs", "Net gain"] if has_action else []
     return Rows(["Protection, an hour", "Removes", "Leaves", "Gives up", *in_money], rows)
 

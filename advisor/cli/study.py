@@ -144,7 +144,7 @@ def _show_table(result: TableStudyFindings) -> None:
         for sentence in words.rules(result):
             output.say(sentence)
     if result.protections:
-        output.show_rows(words.protection_rows(result, words.telling_protections(result)))
+        output.show_rows(words.brief_protection_rows(result))
     output.say()
     for sentence in words.verdict(result):
         output.say(sentence, "bold")
