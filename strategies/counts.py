@@ -97,7 +97,7 @@ def true_count(
     unseen: ArrayLike, decks: int, tags: Sequence[float], ranks: ArrayLike | None = None
 ) -> Any:
     """Running count × 52 / unseen cards, not rounded to a whole number."""
-    cards_left = np.maximum(np.asarray(unseen, np.float64) @ np.ones(10), 1)
+    cards_left = np.maximum(np.einsum("...v->...", np.asarray(unseen)), 1)
     return np.round(_sum_of_tags(unseen, decks, tags, ranks) * 52 / cards_left, 9)
 
 
@@ -107,8 +107,8 @@ def _sum_of_tags(
     if len(tags) not in (10, 13):
         raise ValueError(f"give 10 tags (ace to ten) or 13 (ace to king), not {len(tags)}")
     of_tens = np.asarray(tags[9:], np.float64)
-    seen = decks * _CARDS_A_VALUE - np.asarray(unseen, np.float64)
-    total = seen @ np.array([of_tens.mean(), *tags[:9]])
+    by_value = np.array([of_tens.mean(), *tags[:9]])
+    total = decks * (_CARDS_A_VALUE @ by_value) - np.asarray(unseen, np.float64) @ by_value
     if len(tags) == 10:
         return total
     if ranks is None:

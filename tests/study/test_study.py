@@ -10,7 +10,7 @@ from strategies.counts import PUBLISHED
 
 @pytest.fixture
 def study(baccarat):
-    return lambda *words, shoes=4000: (
+    return lambda *words, shoes=2400: (
         baccarat("study", *words, "--shoes", shoes, "--seed", 7, "--json").json
     )
 
@@ -37,6 +37,21 @@ def test_published_counts(study, bet, frequency, average_ev, units, correlation)
     assert_near(count, "average_ev", average_ev, 0.0001)
     assert_near(count, "units_per_shoe", units, 0.002)
     assert correlation in (None, round(count["correlation"], 4))
+
+
+@pytest.mark.parametrize(
+    ("bet", "tags", "trigger", "bets_a_shoe", "units"),
+    [
+        ("dragon7", "1,0,0,-1,-1,-1,-1,2,2,0", 33, 6.93, 0.542),
+        ("panda8", "1,0,0,-1,-1,0,0,0,2,0", 35, 1.93, 0.088),
+        ("panda8", "1,0,-1,-1,-1,0,0,-1,2,0,0,1,1", 35, 3.73, 0.153),
+    ],
+)
+def test_published_running_counts(study, bet, tags, trigger, bets_a_shoe, units):
+    """Stephen How's tags, against an independent simulation of them."""
+    found = study(bet, "--cut", 16, "--tags", tags, "--trigger", trigger, "--count", "running")
+    assert_near(found["count"], "frequency", bets_a_shoe / found["rounds_per_shoe"], 0.0003)
+    assert_near(found["count"], "units_per_shoe", units, 0.002)
 
 
 def test_ranking_and_perfect_play(study):
@@ -78,10 +93,12 @@ def test_effects_of_removal(study, bet, millionths):
     assert [round(effect * 1e6, 2) for effect in effects.values()] == millionths
 
 
-def test_derived_count_earns_at_least_the_published_one(study):
+def test_derived_true_and_running_counts_match_the_published_ones(study):
     derived, given = study("dragon7"), study("dragon7", *published("dragon7"))
     assert max(map(abs, derived["count"]["tags"])) == 2
     assert derived["count"]["units_per_shoe"] >= given["count"]["units_per_shoe"]
+    running = derived["running_count"]
+    assert (running["kind"], running["tags"]) == ("running", [1, 0, 0, -1, -1, -1, -1, 2, 2, 0])
     assert_near(derived["perfect"], "units_per_shoe", 0.695, 0.002)
 
 

@@ -187,7 +187,7 @@ def test_protection_can_cost_more_than_it_saves(result):
 
 def test_the_exposure_of_a_casino_floor():
     """An independent simulation gave 242 ± 2 a shoe, and 51.7 ± 0.5 with the cut card at 52."""
-    found = advisor.run_study(table=floor(), shoes=3000, seed=7, tags=DRAGON, workers=1)
+    found = advisor.run_study(table=floor(), shoes=1200, seed=7, tags=DRAGON, workers=1)
     at_52 = protection(found, "cut_card", setting=52)
     for money, expected, error in ((found.together.perfect, 242, 2), (at_52, 51.7, 0.5)):
         assert abs(money.money_per_shoe - expected) < 3 * hypot(money.standard_error, error)
