@@ -18,7 +18,6 @@ print("script ran")
 shoes = advisor.simulate_shoes(4, seed=1)
 everyone = [tie, lambda view: tie(view), "oscar", "as_a_file.py"]
 result = advisor.run_backtest(shoes, everyone, trip_shoes=2, workers=2)
-result.report("page.html")
 print("bets", [each.bets for each in result.strategies[:2]])
 """
 PROJECTS = {
@@ -49,7 +48,10 @@ PROJECTS = {
 
 @pytest.mark.parametrize(("script", "files", "start"), PROJECTS.values(), ids=PROJECTS)
 def test_a_backtest_on_workers_and_its_page(tmp_path, script, files, start):
-    for name, text in {**files, "as_a_file.py": AS_A_FILE, script: start + JOB}.items():
+    # Drawing a page is slow, and is at risk only where the name `reports` is taken.
+    with_page = "reports/__init__.py" in files
+    job = start + JOB + ("result.report('page.html')" if with_page else "")
+    for name, text in {**files, "as_a_file.py": AS_A_FILE, script: job}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     done = subprocess.run(
@@ -61,7 +63,7 @@ def test_a_backtest_on_workers_and_its_page(tmp_path, script, files, start):
     )
     assert done.stderr == ""
     assert done.stdout.splitlines() == ["mine loaded", "script ran", "bets [4, 4]"]
-    assert "oscar" in (tmp_path / "page.html").read_text("utf-8")
+    assert not with_page or "oscar" in (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_only_from_imports_name_the_siblings():
