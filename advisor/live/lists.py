@@ -51,7 +51,7 @@ def listed_rounds(position: Position) -> list[int]:
     return sorted(numbers | rounds_entered(position).keys(), reverse=True)
 
 
-ROUND_HEADING = f"  # {'Player':<8} {'Banker':<8} {'Won':<6} Yours"
+ROUND_HEADING = f"  # {'Player':<9} {'Banker':<8} {'Won':<6} Yours"
 
 
 def round_rows(position: Position) -> dict[int, Text]:
@@ -64,7 +64,7 @@ def round_rows(position: Position) -> dict[int, Text]:
             cards = f"burn {wording.cards_text(cards_entered(position, 0))}"
         else:
             cards = _cards_of(entered[number], seen.hands if seen else None)
-        row = rows[number] = Text(f"{number:>3} {cards:<17} ")
+        row = rows[number] = Text(f"{number:>3} {cards:<18} ")
         row.append(f"{_result(seen):<6} ", COLOURS[seen.winner] if seen else None)
         row.append(_stakes(position.stakes.get(number, {})), "yellow")
         row.rstrip()
@@ -75,10 +75,10 @@ def _cards_of(entries: Sequence[Entry], hands: Round | None) -> str:
     cards = [card for entry in entries for card in entry.cards]
     if entries[-1].kind == "card":
         hands = hands or Round.of(cards)
-        return f"{wording.cards_text(hands.player):<8} {wording.cards_text(hands.banker)}"
+        return f"{wording.cards_text(hands.player):<9} {wording.cards_text(hands.banker)}"
     if cards:
         return f"({wording.cards_text(cards)})"
-    return "not seen" if entries[-1].kind == "missed" else f"{'–':<8} –"
+    return "not seen" if entries[-1].kind == "missed" else f"{'–':<9} –"
 
 
 def _result(seen: SeenRound | None) -> str:

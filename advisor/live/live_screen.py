@@ -84,7 +84,7 @@ class LiveScreen:
         if frame.height >= 23:
             bottom -= road_panel.HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
-        top, status = 4 if frame.roomy else 3, self._status(outlook)
+        top, status = 4 if frame.roomy else 3, self._status(outlook, frame.width - 1)
         frame.put(Box(1, top, frame.width - 1, len(status)), status)
         body = Box(0, top + len(status), frame.width, bottom - top - len(status))
         (self._draw_roomy if frame.roomy else self._draw_tight)(frame, body, outlook)
@@ -100,12 +100,13 @@ class LiveScreen:
             return (*_WINNER_HINTS, *keys.hints(useful))
         return (*_CARD_HINTS, *keys.hints(keys.LIVE))
 
-    def _status(self, outlook: Outlook) -> list[Text]:
+    def _status(self, outlook: Outlook, width: int) -> list[Text]:
         lines = []
         if outlook.own:
             lines.append(Text(wording.own_text(outlook.position, outlook.own), "bold yellow"))
         if outlook.standing:
-            lines.append(Text(wording.standing_text(outlook.table, outlook.standing), "magenta"))
+            words = wording.standing_text(outlook.table, outlook.standing, width)
+            lines.append(Text(words, "magenta"))
         if outlook.count:
             lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
         return lines

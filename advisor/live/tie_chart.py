@@ -12,7 +12,6 @@ from advisor.live.panels import BARS
 from advisor.odds.summary import percent
 
 _ZERO_LINE = "_"
-_ROUND_STEPS = 5  # a row stands for a multiple of this many percent
 _RULE_BESIDE = {
     (False, False): "agrees",
     (False, True): "would bet",
@@ -56,9 +55,9 @@ def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = (
 
 
 def _step(percents: Sequence[float], rows_below: int, rows_above: int) -> int:
-    """The least that a row can stand for, so that every bar fits and the lowest still shows."""
+    """The fewest whole percent that a row can stand for, if every bar is to fit and show."""
     needed = max((1 - min(percents)) / rows_below, max(percents) / rows_above)
-    return max(ceil(needed / _ROUND_STEPS), 1) * _ROUND_STEPS
+    return max(ceil(needed), 1)
 
 
 def verdict(outlook: Outlook) -> Text:

@@ -95,14 +95,14 @@ def depth_text(position: Position) -> str:
     return f"{position.shoe.unseen} unseen, {about}{position.likely_left} in the shoe"
 
 
-def standing_text(table: Table, standing: Standing) -> str:
+def standing_text(table: Table, standing: Standing, width: int = 1000) -> str:
     """What a strategy would have done. None of its money is real."""
     if standing.error:
         return f"Strategy failed: {standing.error}"
-    money = f"{format_money(standing.bankroll)} ({format_money(standing.profit, signed=True)})"
-    return (
-        f"{_name(standing)} would have {money}: {_next(table, standing)}.{_not_settled(standing)}"
-    )
+    has = f"{_name(standing)} would have {format_money(standing.bankroll)}"
+    now = f"{_next(table, standing)}.{_not_settled(standing)}"
+    words = f"{has} ({format_money(standing.profit, signed=True)}): {now}"
+    return words if len(words) <= width else f"{has}: {now}"
 
 
 def prompt_text(table: Table, standing: Standing) -> str:
@@ -185,5 +185,8 @@ def count_text(outlook: Outlook, reading: CountReading) -> str:
     if not reading.is_open:
         return f"{words}. The bet has closed."
     ev = outlook.prices.bets[reading.bet].ev
-    exact = f"Exact {summary.percent(ev)}: {'bet' if ev > 0 else 'no bet'}"
+    exact = f"Exact {summary.percent(ev)}"
+    # Beside a compulsory main bet, a positive edge is not yet a reason to bet.
+    if ev <= 0 or not outlook.table.bets[reading.bet].needs_main_bet:
+        exact += ": bet" if ev > 0 else ": no bet"
     return f"{words}: {units_text(reading.units)}. {exact}."

@@ -42,7 +42,7 @@ def test_no_key_has_two_meanings():
         (["/9-"], "", "Took back 9"),
         (["9008n"], "", "Shoe 2"),
         (["g23", ENTER], "", "Round 23"),
-        (["9008f"], "9 0 0 8", "1 9 0      0 8      P 9–8"),
+        (["9008f"], "9 0 0 8", "1 9 0       0 8      P 9–8"),
         (["9008f1.4*9", ENTER], "9 0 0 9", "Tie on 9"),
         (["9008f1=2 2 3 2 k", ENTER], "2 2 3 2 K", "Player wins 5 to 4"),
         (["9008f7.1=2", ENTER], "9 0 0 8", "no round 7"),
@@ -183,7 +183,7 @@ def test_a_slip_is_mended_from_the_list(pressed, same_as):
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 def test_the_editor_shows_two_hands_and_says_what_would_change(size):
     screen = live_screen()
-    assert "▶ 1 2 8 J    T 2 K    B 2–0" in shown(screen, SLIPPED, "f1", size=size)
+    assert "▶ 1 2 8 J     T 2 K    B 2–0" in shown(screen, SLIPPED, "f1", size=size)
     text = shown(screen, ENTER, ["home", "right"], "8", size=size)
     assert "as dealt: 2 8│T 8 2 J K" in text
     assert "With Enter: Round 1: Banker wins 6 to 4. Later cards fall" in text
@@ -239,4 +239,4 @@ def test_no_hint_reads_as_a_tip_or_names_the_wrong_key():
 
 def test_the_ties_chart_has_a_scale_and_a_zero_line():
     rows = [line.plain for line in tie_chart.chart([-0.14, -0.05, 0.05], 11, 3)]
-    assert rows == ["   0% __▄__", " -10%  ▄█  ", " -20% ▅██  "]
+    assert rows == ["   0% __▅__", "  -8%  ▃█  ", " -16% ▂██  "]
