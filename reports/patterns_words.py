@@ -50,10 +50,10 @@ def could_miss(result: PatternFindings) -> str:
     sentences = [f"This much data could have missed {', '.join(shares[:2])}, or {shares[2]}."]
     if missed.cards_of_a_rank:
         short = counted(missed.cards_of_a_rank, "card")
-        sentences.append(f"It could also have missed every shoe's being {short} short of one rank.")
+        sentences.append(f"It could also have missed {short} of one rank taken from every shoe.")
     sentences.append(f"A larger bias is caught at least {POWER * 10:g} times in 10.")
     if missed.cards_of_a_rank == 0:
-        sentences.append("So is one card missing from every shoe.")
+        sentences.append("So is one card of one rank taken from every shoe.")
     return " ".join(sentences)
 
 

@@ -140,11 +140,11 @@ def _pattern(text: str) -> str:
 
 def _read(shoes: ShoesOrFiles | None, options: ShoeKeywords) -> tuple[Any, ShoeKeywords]:
     """Files as `Shoes`, with the keywords that reading them has not used up."""
-    if shoes is None or isinstance(shoes, Shoes) or options.get("simulate") is not None:
+    # Files with keywords for simulating are left for `sample_of` to refuse.
+    simulates = options.get("simulate") is not None or options.get("seed") is not None
+    if shoes is None or isinstance(shoes, Shoes) or simulates:
         return shoes, options
-    reading = picked(options, RecordKeywords)
-    rest = {key: value for key, value in options.items() if key not in reading}
-    return read_shoes(shoes, **reading), picked(rest, ShoeKeywords)
+    return read_shoes(shoes, **picked(options, RecordKeywords)), {}
 
 
 def _recorded_sample(shoes: RecordedShoes, options: ShoeKeywords, winners_only: bool) -> Sample:
