@@ -16,7 +16,7 @@ from advisor.text import quoted
 _MOST_ROUNDS = 250
 
 
-def find_shoe(sample: Sample, wanted: str | int | None) -> int:
+def find_shoe(sample: Sample, wanted: str | int | None, keyword: str = "shoe") -> int:
     """The index of the shoe with this id or, where ids are not numbers, at this place from 1."""
     shoes, name, names = len(sample.source), str(wanted), sample.shoe_names
     if wanted is None:
@@ -27,7 +27,7 @@ def find_shoe(sample: Sample, wanted: str | int | None) -> int:
     if is_place and not (names and names[0].isdecimal()):
         return int(name) - 1
     hint = did_you_mean(name, names[:20]) if names else f"Choose from 1 to {shoes:,}."
-    raise UsageError(f"{setting('shoe')}: there is no shoe {quoted(name)} to show. {hint}")
+    raise UsageError(f"{setting(keyword)}: there is no shoe {quoted(name)} to show. {hint}")
 
 
 def shoe_findings(sample: Sample, index: int) -> ShoeFindings:

@@ -1,79 +1,21 @@
 """The pages in a real browser."""
 
-import os
-import shutil
+import re
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from advisor.cli.demo import SAMPLES
+from tests.reports.reading import axis_range, chart, hover, point_in, row, trace
 
 HOSTILE = "<img src=x onerror=alert(1)></script><b>&%{y}"
 BACKTEST = "backtest --simulate 30 --seed 1 --strategy martingale:bet=follow --strategy positive-ev"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
-            "no Chromium on PATH or in $CHROMIUM, so the pages were not tested in a browser"
-        )
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@pytest.fixture
-def opened(browser, baccarat):
-    """Run a command, open its page and check what must hold for all; give the page and the JSON."""
-    pages = []
-
-    def open_page(*words, charts):
-        result = baccarat(*words, "--json", "--report", "page.html").json
-        path, page, trouble = Path("page.html").resolve(), browser.new_page(), []
-        pages.append(page)
-        page.set_viewport_size({"width": 380, "height": 800})
-        page.on(
-            "console", lambda said: said.type in ("error", "warning") and trouble.append(said.text)
-        )
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: trouble.append(dialog))
-        page.on("request", lambda asked: asked.url != path.as_uri() and trouble.append(asked.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector("body[data-drawn]", timeout=90_000)
-        assert trouble == []
-        assert path.stat().st_size < 7_000_000
-        assert page.locator(".chart").count() == charts
-        assert page.locator(".chart:has(.js-line, .point, .hm image)").count() == charts
-        assert page.locator(".modebar-btn, img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        return page, result
-
-    yield open_page
-    for page in pages:
-        page.close()
-
-
-def row(page, label):
-    cells = (
-        page.locator(f'tr:has(th > span:text-is("{label}"))').first.locator("td").all_inner_texts()
-    )
-    return [float(cell.split()[0].replace(",", "").rstrip("%")) for cell in cells]
-
-
-def trace(page, chart, name):
-    script = (
-        "([at, name]) => [...document.querySelectorAll('.chart')[at]._fullData.find(t => "
-        "t.name == name).y]"
-    )
-    return page.evaluate(script, [chart, name])
+TRIPS = "backtest --simulate 600 --seed 1 --table ez --trip-shoes 5"
+TRIPS += " --strategy martingale --strategy count"
 
 
 def test_backtest_page_shows_the_figures_of_the_json(opened):
-    page, result = opened(*BACKTEST.split(), charts=10)
+    page, result = opened(*BACKTEST.split())
     for label, key in (
         ("Profit", "profit"),
         ("Expected profit", "expected_profit"),
@@ -81,37 +23,107 @@ def test_backtest_page_shows_the_figures_of_the_json(opened):
         ("Worst drawdown", "max_drawdown"),
     ):
         assert row(page, label)[:2] == [round(each[key], 2) for each in result["strategies"]]
-    for chart, each in enumerate(result["strategies"]):
-        assert trace(page, chart, "Real")[-1] == pytest.approx(each["final_bankroll"])
-        assert trace(page, chart, "Expected")[-1] == pytest.approx(1000 + each["expected_profit"])
+    for each in result["strategies"]:
+        own = chart(page, "Real against expected", each["name"])
+        assert trace(own, "Real")[-1] == pytest.approx(each["final_bankroll"])
+        assert trace(own, "Expected")[-1] == pytest.approx(1000 + each["expected_profit"])
     assert page.locator(".verdict").all_inner_texts() == [
         each["verdict"] for each in result["strategies"]
     ]
-    assert "flat Banker (baseline)" in page.locator("thead").first.inner_text()
+    assert "flat Banker (baseline)" in page.locator("thead").first.text_content()
     assert page.locator(".command").inner_text().startswith(f"baccarat {BACKTEST}")
-
-
-def test_many_trips_and_many_strategies(opened):
-    more = [word for unit in range(1, 9) for word in ("--strategy", f"paroli:wins={unit}")]
-    page, result = opened(
-        *BACKTEST.replace("30", "800").split(), *more, "--trip-shoes", 2, charts=25
+    stop = result["strategies"][0]["stopped_at"]
+    marked = chart(page, "Real against expected").locator(".annotation").text_content()
+    assert (
+        f"Could not pay {stop['unpaid_stake']:,.2f}shoe {stop['shoe']}round {stop['round']}"
+        in marked
     )
-    ruin = result["strategies"][0]["trips"]["risk_of_ruin"]
-    assert row(page, "Risk of ruin")[0] == round(100 * ruin, 2)
-    assert trace(page, 20, "martingale:bet=follow")[-1] == ruin
+
+
+def test_exploring_a_backtest(opened):
+    page, result = opened(*TRIPS.split(), width=1280, unfold=True)
+    trips = result["strategies"][0]["trips"]
+    ruin = page.get_by_text(f"ended in ruin ({trips['risk_of_ruin']:.0%})")
+    assert ruin.bounding_box()["y"] < 400
+    assert "120 trips of 5 shoes, each with a bankroll of 1,000.00" in page.inner_text("header")
+
+    course = chart(page, "Real against expected", "martingale")
+    whole, reset = axis_range(course, "x"), course.locator("xpath=../button")
+    page.mouse.move(*point_in(course, 0.2, 0.2))
+    page.mouse.down()
+    page.mouse.move(*point_in(course, 0.5, 0.8), steps=3)
+    page.mouse.up()
+    reset.wait_for()
+    assert axis_range(course, "x")[1] < 0.6 * whole[1]
+    reset.click()
+    assert (axis_range(course, "x"), reset.is_visible()) == (whole, False)
+
+    number = r"[-−]?[\d,]+(\.\d+)?"
+    assert re.search(rf"Luck : {number} to {number}", hover(page, course, 0.5))
+    assert re.search(rf"Below the peak : {number}", hover(page, chart(page, "Drawdown"), 0.5))
+    finals = chart(page, "How a trip ends", "Final")
+    assert re.search(r"Ended within .*martingale : [\d.]+%", hover(page, finals, 0.3))
+    median = trips["final_bankroll_percentiles"]["50"]
+    assert f"Median : {median:,.12g} at the end" in hover(
+        page, chart(page, "How a trip goes"), 0.999
+    )
+    latest = re.search(
+        r"of (\d+) shoes", hover(page, chart(page, "Edge by depth in the shoe"), 0.999)
+    )
+    assert 100 <= int(latest[1]) < 600
+
+    ruined, by_bet = chart(page, "How a trip ends", "Ruin"), page.locator('[aria-label$="by bet"]')
+    assert trace(ruined, "martingale")[-1] == trips["risk_of_ruin"]
+    finals.locator(".legendtoggle").first.click()
+    course.wait_for(state="hidden")
+    page.wait_for_selector("body[data-drawn]")
+    assert by_bet.locator(".point").count() == 2  # the count's bar and its diamond
+    assert axis_range(chart(page, "Stakes, and profit by bet"), "y")[1] < 3.5
+    page.get_by_label("martingale", exact=True).check()
+    course.locator(".js-line").first.wait_for(state="attached")
+    assert by_bet.locator(".point").count() == 4
+
+
+def test_a_phone_scrolls_and_dark_mode_is_followed(opened):
+    phone = {"has_touch": True, "is_mobile": True, "color_scheme": "dark"}
+    page, _ = opened(*TRIPS.split(), "--unit", 1000, "--bankroll", 10**7, **phone)
+    first = page.locator(".chart").first
+    assert first.evaluate("box => box._fullLayout.dragmode") is False
+    column = "cell => getComputedStyle(cell, '::before').content"
+    assert page.locator("td").first.evaluate(column) == '"martingale"'
+
+    def grounds():
+        body = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return body, first.locator(".main-svg").first.evaluate("svg => svg.style.background")
+
+    assert grounds() == ("rgb(20, 24, 29)",) * 2
+    page.emulate_media(color_scheme="light")
+    page.wait_for_selector('.main-svg[style*="255, 255, 255"]')
+    assert grounds() == ("rgb(255, 255, 255)",) * 2
+
+
+def test_many_strategies(opened):
+    more = [word for unit in range(1, 9) for word in ("--strategy", f"paroli:wins={unit}")]
+    page, result = opened(*BACKTEST.replace("30", "200").split(), *more, "--trip-shoes", 1)
+    assert row(page, "Risk of ruin")[0] == round(
+        100 * result["strategies"][0]["trips"]["risk_of_ruin"], 2
+    )
+    assert page.locator(".switches input").count() == 8
+    assert "Charts show the first 8" in page.inner_text("#answer")
 
 
 @pytest.mark.parametrize(
     ("options", "charts", "verdict"),
     [
         ("--strategy flat", 6, "Lost 10.00"),
-        ("--strategy positive-ev", 6, "Made no bet: its moment never came."),
-        ("--strategy flat --bankroll 5", 1, "Made no bet: the bankroll could not pay the first."),
+        ("--strategy positive-ev", 2, "Made no bet: its moment never came."),
+        ("--strategy flat --bankroll 5", 1, "Made no bet: the bankroll could not pay the first"),
     ],
 )
 def test_one_round_no_bets_and_ruin_at_once(opened, options, charts, verdict):
     Path("one.csv").write_text("shoe,round,player,banker,winner\n1,1,9 K,K 8,player\n")
-    page, _ = opened("backtest", "one.csv", *options.split(), charts=charts)
+    page, _ = opened("backtest", "one.csv", *options.split(), unfold=True)
+    assert page.locator(".chart").count() == charts
     assert page.locator(".verdict").inner_text().startswith(verdict)
     assert "nan" not in page.locator("main").inner_text().lower().split()
 
@@ -122,45 +134,63 @@ def test_names_from_files_stay_text(opened):
     )
     Path("s.csv").write_text(f"shoe,player,banker\n{HOSTILE},9 K,K 8\n")
     Path("own.py").write_text("def strategy(view, note=''): return {'tie': 1}")
-    page, _ = opened(
-        "backtest", "s.csv", "--table", "t.toml", "--strategy", "own.py:note=<i>y</i>", charts=7
-    )
+    words = ("s.csv", "--table", "t.toml")
+    page, _ = opened("backtest", *words, "--strategy", "own.py:note=<i>y</i>", unfold=True)
     assert HOSTILE in page.locator("header").inner_text()
     assert {"<b>x</b>", "own.py:note=<i>y</i>"} <= set(
         page.locator(".chart text").all_text_contents()
     )
-    page, _ = opened("shoe", "s.csv", "--table", "t.toml", charts=6)
+    page, _ = opened("shoe", *words)
     assert page.locator("h1").inner_text() == f"Shoe {HOSTILE}"
 
 
 def test_sweep_page(opened):
-    words = (
-        "sweep --simulate 30 --seed 1 --table ez --strategy count --vary trigger=2,4,6 "
-        "--vary cut=14,52"
-    )
-    page, result = opened(*words.split(), charts=3)
-    assert row(page, "Profit") == [result[key]["profit"] for key in ("winner", "winner_on_unseen")]
-    grid = page.evaluate("document.querySelector('.chart').data[0].z")
-    assert sorted(grid[0] + grid[1]) == sorted(
-        each["expected_profit"] for each in result["results"]
-    )
+    words = "sweep --simulate 1 --seed 1 --strategy flat --vary unit=1,2 --vary cut=14,200"
+    page, result = opened(*words.split())
+    sides = [result[key]["profit"] for key in ("winner", "winner_on_unseen")]
+    assert row(page, "Profit") == sides
+    expected = [each["expected_profit"] for each in result["results"]]
+    assert any(-1 < each < 0 for each in expected)
+    cells = chart(page, "The grid").locator(".heatmap-label").all_text_contents()
+    assert sorted(cells) == sorted(f"{each:.2f}" for each in expected)
 
 
 def test_study_pages(opened):
-    page, result = opened("study", "tie", "--pays", "tie=9", "--shoes", 300, "--seed", 1, charts=3)
-    assert row(page, "Units a shoe") == [
+    page, result = opened(
+        "study", "tie", "--pays", "tie=9", "--shoes", 300, "--seed", 1, width=1280
+    )
+    assert row(page, "Units a shoe")[:2] == [
         round(result[k]["units_per_shoe"], 4) for k in ("perfect", "count")
     ]
-    assert trace(page, 0, "Effect") == list(result["effects_of_removal"].values())
-    assert list(map(int, page.locator(".tags b").all_inner_texts())) == result["count"]["tags"]
-    page, result = opened("study", "--table", "ez", "--shoes", 300, "--seed", 1, charts=1)
-    assert row(page, "Dragon 7")[3] == round(result["ranking"][0]["perfect"]["units_per_shoe"], 4)
+    effects = chart(page, "Which cards matter", "Effects")
+    assert trace(effects, "Effect") == list(result["effects_of_removal"].values())
+    tags = page.locator(".tags").first
+    assert list(map(int, tags.locator("b").all_inner_texts())) == result["count"]["tags"]
+    assert tags.bounding_box()["y"] < 700
+    page, result = opened("study", "--table", "ez", "--shoes", 300, "--seed", 1)
+    assert round(result["ranking"][0]["money_per_shoe"], 2) in row(page, "Dragon 7")
 
 
 def test_shoe_page(opened):
-    page, result = opened("shoe", SAMPLES / "simulated-chosen-shoe.csv", charts=6)
+    page, result = opened("shoe", SAMPLES / "simulated-chosen-shoe.csv")
     tie = page.evaluate("document.querySelector('.chart').data[0]")
     assert tie["y"] == [each["ev"]["tie"] for each in result["by_round"]]
-    assert f"Player {' '.join(result['by_round'][0]['player'])}" in tie["text"][0]
     assert page.locator(".chart").first.locator(".shapelayer path").count() == 1
-    assert page.locator(".roads svg").first.locator("circle").count() == result["rounds"]
+    beads = page.locator(".roads svg").first.locator("circle")
+    assert beads.count() == result["rounds"]
+    assert page.locator(".roads svg").nth(1).locator("circle").first.bounding_box()["width"] >= 14
+    played = result["by_round"][39]
+    listed = page.locator("section", has_text="Every round").locator("tbody tr").nth(39)
+    assert listed.locator("td").all_inner_texts()[:2] == [
+        " ".join(played[side]) for side in ("player", "banker")
+    ]
+
+
+@pytest.mark.parametrize(
+    "words", ["patterns --simulate 20 --seed 1", "rebate 15", "audit bets.csv"], ids=str
+)
+def test_the_other_pages_on_a_dark_phone(opened, words):
+    Path("bets.csv").write_text("shoe,player,banker,stake_banker\n1,9 K,K 8,25\n1,K K,9 K,50\n")
+    page, _ = opened(*words.split(), color_scheme="dark")
+    assert page.locator(".chart").count() > 0
+    assert page.locator(".verdict").first.bounding_box()["y"] < 300
