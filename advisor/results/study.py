@@ -65,6 +65,12 @@ class UnbalancedTrueCount(Note):
         )
 
 
+@dataclass(frozen=True)
+class WorthIsForOneBet(Note):
+    def __str__(self) -> str:
+        return "--worth is in units of one bet, so was not used. For a table, use --worth-per-hour."
+
+
 @dataclass(frozen=True, kw_only=True)
 class StudyFindings(Findings):
     """What every study says of the shoes that it dealt."""
@@ -79,6 +85,7 @@ class StudyFindings(Findings):
     rounds_per_hour: float  # as asked; changes of shoe are included
     shuffle_minutes: float  # the part of a shoe's time that goes on changing it
     seats: int  # money is for this many players, each betting up to the limits
+    notes: tuple[Note, ...] = ()  # about the settings
 
 
 @dataclass(frozen=True, kw_only=True)
