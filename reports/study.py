@@ -21,13 +21,12 @@ def bet_page(result: BetStudyFindings, ran: Mapping[str, str]) -> str:
     if not result.count and result.count_note:
         answers.append(Answer(result.count_note))
     title, sections = words.bet_title(result), list(_sections(result))
-    return render(title, words.heading(result), answers, interruption(result), sections, ran)
+    return render(title, words.heading(result), answers, page_notes(result), sections, ran)
 
 
-def interruption(result: StudyFindings) -> list[str]:
-    return (
-        ["The study was interrupted; these are the figures so far."] if result.interrupted else []
-    )
+def page_notes(result: StudyFindings) -> list[str]:
+    stopped = "The study was interrupted; these are the figures so far."
+    return [*([stopped] if result.interrupted else []), *map(str, result.notes)]
 
 
 def _sections(result: BetStudyFindings) -> Iterator[Section]:

@@ -8,7 +8,7 @@ from advisor.results.table_study import TableStudyFindings
 from reports import study_table_words as words
 from reports import style
 from reports.page import Answer, Chart, Section, render
-from reports.study import CUT_AXIS, draw_cut_curves, interruption, without_dividing
+from reports.study import CUT_AXIS, draw_cut_curves, page_notes, without_dividing
 from reports.study_sheet import table_card
 from reports.study_words import ERROR_BARS, heading
 
@@ -18,7 +18,7 @@ _MOST_BARS = 10
 def table_page(result: TableStudyFindings, ran: Mapping[str, str]) -> str:
     answers = list(map(Answer, words.verdict(result)))
     title, sections = words.table_title(result), list(_sections(result))
-    return render(title, heading(result), answers, interruption(result), sections, ran)
+    return render(title, heading(result), answers, page_notes(result), sections, ran)
 
 
 def _sections(result: TableStudyFindings) -> Iterator[Section]:

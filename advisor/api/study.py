@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral
 from pathlib import Path
@@ -17,8 +17,11 @@ from advisor.errors import UsageError
 from advisor.execution.sample import Sample
 from advisor.execution.workers import open_workers
 from advisor.files import atomic_path, check_output
+from advisor.game.table import Table
+from advisor.results.backtest_notes import RebateOnEveryLostBet
 from advisor.results.base import Estimate, Result
-from advisor.results.study import BetStudyFindings
+from advisor.results.notes import Note
+from advisor.results.study import BetStudyFindings, WorthIsForOneBet
 from advisor.results.table_study import TableStudyFindings
 from advisor.settings import picked, refuse_unknown, setting
 from advisor.study.one_bet.study import study_bet
@@ -146,9 +149,17 @@ def run_study(
         found = (study_bet if bet else study_table)(request, source, opened, progress)
     facts = {"Data": counted(found.shoes, "simulated shoe")}
     figures: dict[str, Any] = vars(found) | {
-        "provenance": provenance(sample.table, source.seed, facts)
+        "notes": tuple(_notes(sample.table, bet, options)),
+        "provenance": provenance(sample.table, source.seed, facts),
     }
     return BetStudy(**figures) if bet else TableStudy(**figures)
+
+
+def _notes(table: Table, bet: str | None, options: StudyKeywords) -> Iterator[Note]:
+    if table.rebate.rate and table.rebate.on == "lost":
+        yield RebateOnEveryLostBet(float(table.rebate.rate * 100))
+    if bet is None and options.get("worth") is not None:
+        yield WorthIsForOneBet()
 
 
 def _bet_and_shoes(

@@ -129,7 +129,7 @@ def _show_bet(result: BetStudyFindings) -> None:
     if result.six_seven:
         output.show_rows(words.six_seven_rows(result.six_seven))
     output.say(f"\n{' '.join(words.verdict(result))}", "bold")
-    output.show_notes([words.ERROR_BARS])
+    output.show_notes([*map(str, result.notes), words.ERROR_BARS])
 
 
 def _show_table(result: TableStudyFindings) -> None:
@@ -148,4 +148,4 @@ def _show_table(result: TableStudyFindings) -> None:
     output.say()
     for sentence in words.verdict(result):
         output.say(sentence, "bold")
-    output.show_notes([words.assumptions(result), ERROR_BARS])
+    output.show_notes([*map(str, result.notes), words.assumptions(result), ERROR_BARS])

@@ -206,3 +206,10 @@ def test_the_exposure_of_a_casino_floor():
 def test_faulty_action(action, said):
     with pytest.raises(advisor.UsageError, match=said):
         advisor.run_study(table=floor(), action=action)
+
+
+def test_settings_that_could_mislead_get_a_note(baccarat):
+    words = "study --decks 1 --shoes 5 --worth 1 --rebate 15 --rebate-on lost"
+    said = baccarat(*words.split()).out
+    assert "paid on every lost bet" in said
+    assert "For a table, use --worth-per-hour" in said
