@@ -80,6 +80,10 @@ class Follower:
         coming = None
         if position.betting_open or position.in_round:
             coming = SeenRound(position.shoe_index, position.number, Round(), position.shown)
+        if self._strategy.traits.runs_user_code and not self._answer.cache_info().currsize:
+            # On resuming, go round by round, so that undo finds each answer without starting again.
+            for done, seen in enumerate(position.rounds):
+                self._answer(position.earlier_shoes, position.rounds[:done], _undealt(seen))
         return self._answer(position.earlier_shoes, position.rounds, coming)
 
     @property
@@ -112,7 +116,7 @@ class Follower:
                 break
             self._snapshots.pop()
         then = history[len(shoes)][len(played)]
-        as_asked = then and SeenRound(then.shoe, then.number, Round(), then.shown)
+        as_asked = then and _undealt(then)
         goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
         if self._strategy.traits.runs_user_code and not goes_on:
             self._start_again()
@@ -162,3 +166,8 @@ class Follower:
         # A rehearsal's result is made up, so only a stop that came before any stake is real.
         stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
         return replace(self._latest.standing, stakes=stakes, stopped_because=stop)
+
+
+def _undealt(seen: SeenRound) -> SeenRound:
+    """A round as it was known before its first card."""
+    return SeenRound(seen.shoe, seen.number, Round(), seen.shown)
