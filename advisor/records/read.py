@@ -14,6 +14,7 @@ from advisor.records.containers import sources
 from advisor.records.containers.content import File
 from advisor.records.containers.frames import frame_content
 from advisor.records.layouts.shoe_ends.split import unique_names
+from advisor.records.memory import check_room
 from advisor.records.offers import with_tried_offers
 from advisor.records.options import ReadOptions
 from advisor.records.parts import Parts, read_alone, read_parts
@@ -102,8 +103,9 @@ def _gathered(inputs: Iterable[_Input], *, is_one: bool) -> Recording:
             decks |= {place: shoes.decks} if shoes.decks else {}
             tables += [shoes.table] if shoes.table else []
             rounds += len(shoes.frame)
+        check_room(70 * rounds)
         if rounds > MAX_ROUNDS:
             raise DataError(f"{shown}: over the limit of {MAX_ROUNDS:,} rounds in all. Read fewer.")
-    frame = pl.concat(frames, rechunk=True) if len(frames) > 1 else frames[0]
+    frame = pl.concat(frames)
     names = unique_names(shoe_names)
     return Recording(frame, pl.concat(stakes), names, shoe_files, notes, [], tables, decks)

@@ -11,7 +11,7 @@ from advisor.records.words.spellings import whole_number
 _TITLE_LINES = 10
 _IN_WORDS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}
 _IN_A_TITLE = re.compile(
-    rf"(?i)\bdecks\s*[:=,;\t]\s*(\d\d?)\b(?![.,]\d)"
+    rf"(?i)\bdecks\s*[:=,;\t][\s,]*(\d\d?)\b(?![.,]\d)"
     rf"|(?<![\d.])\b(\d\d?|{'|'.join(_IN_WORDS)})[- ]decks?\b"
 )
 _ABOUT_DEPTH = re.compile(r"(?i)penetration|\bcut|left|remain|dealt|deep")

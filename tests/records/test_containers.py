@@ -1,11 +1,14 @@
 import gzip
 import io
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import polars as pl
 import pytest
 import xlsxwriter
 
+import advisor
 from advisor.errors import DataError, UsageError
 from advisor.records.containers import sources
 from tests.records.samples import (
@@ -178,3 +181,84 @@ def test_wrong_usage_exits_2_and_names_its_cause(baccarat, arguments):
     result = baccarat("check", *arguments)
     assert result.code == 2
     assert arguments[:2][-1] in result.err
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (2, 1)])
+def test_a_failed_formula_is_a_fault_as_it_is_in_the_same_csv(corner):
+    cells = ["Result", "P", "#N/A", "B", "#REF!", "T", "#DIV/0!"]
+    with xlsxwriter.Workbook("book.xlsx") as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet("Night")
+        for at, cell in enumerate(cells):
+            place = corner[0] + at, corner[1]
+            sheet.write_formula(*place, "=1/0", None, cell) if "#" in cell else sheet.write(
+                *place, cell
+            )
+    found, as_csv = Read("book.xlsx"), read("\n" * corner[0] + "\n".join(cells))
+    assert (found.winners, found.faults) == ("P?B?T?", as_csv.faults)
+
+
+def test_a_far_cell_that_is_only_formatted_does_no_harm():
+    with xlsxwriter.Workbook("far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["winner", "B", "P"])
+        sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+    assert Read("far.xlsx").winners == "BP"
+
+
+def test_sqlite_is_read_in_the_order_stored_and_left_untouched():
+    with closing(sqlite3.connect("log.db")) as database:
+        database.executescript(
+            """
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE users (name); INSERT INTO users VALUES ('me');
+            CREATE TABLE "a ""b" (shoe_id, winner); CREATE INDEX i ON "a ""b" (winner, shoe_id);
+            INSERT INTO "a ""b" VALUES (x'ff', 'P'), (x'ff', 'B'), (2, 'T'), (2, 'B');
+            CREATE VIEW later AS SELECT * FROM "a ""b" NOT INDEXED WHERE shoe_id = 2;
+            """
+        )
+        assert Read("log.db").winners == "PB TB"  # while its writer has it open
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    found = Read(".")
+    assert (found.winners, found.names) == ("PB TB", ["ff", "2"])
+    assert "'users', 'later'" in found.notes
+    assert Read("log.db", sheet="later").winners == "TB"
+    with pytest.raises(UsageError, match=r"no table 'latr'\. Did you mean 'later'"):
+        Read("log.db", sheet="latr")
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    with pytest.raises(DataError, match="damaged"):
+        read(Path("log.db").read_bytes()[:5000])
+
+
+def test_a_view_that_never_ends_is_given_up(monkeypatch):
+    monkeypatch.setattr("advisor.records.containers.sqlite._MOST_STEPS_OF_A_VIEW", 0)
+    with closing(sqlite3.connect("log.db")) as database:
+        endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT x FROM n"
+        database.execute(f"CREATE VIEW v AS {endless}")
+    with pytest.raises(DataError, match="takes too long"):
+        Read("log.db", sheet="v")
+
+
+def test_reading_and_checking_in_pieces_changes_nothing(monkeypatch):
+    text = advisor.simulate_shoes(3, seed=1).rounds.write_csv()
+    first_shoe = "".join(
+        line.replace("1,", "4,", 1) for line in text.splitlines(True) if line[:2] == "1,"
+    )
+    text += first_shoe + "5,1,2 3,K 7,tie,Kh\n5,3,9 K,K 8,player,\n"
+    whole = read(text)
+    monkeypatch.setattr("advisor.records.containers.delimited._BYTES_AT_ONCE", 1000)
+    monkeypatch.setattr("advisor.records.checks.faults._ROUNDS_AT_ONCE", 50)
+    pieces = read(text)
+    kinds = ["duplicate", "drawing_rule", "winner_mismatch", "missing_round"]
+    assert ([kind for kind, _ in pieces.faults], pieces.problems) == (kinds, whole.problems)
+    assert pieces.shoes.rounds.equals(whole.shoes.rounds)
+    assert pieces.checked.shown_before.tolist() == whole.checked.shown_before.tolist()
+
+
+@pytest.mark.parametrize("content", [OWN, "BPPTB", [{"winner": "B"}]])
+def test_a_file_too_large_for_the_memory_is_refused(monkeypatch, content):
+    monkeypatch.setattr("advisor.records.memory._ALWAYS_FITS", 0)
+    assert read(content).faults == []
+    monkeypatch.setattr("advisor.records.memory._room", lambda: 10)
+    with pytest.raises(DataError, match="GB of memory"):
+        read(content)

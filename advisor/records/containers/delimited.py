@@ -47,7 +47,7 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
     separator, width = dialect.separator, dialect.width
     if width >= MAX_COLUMNS and not dialect.has_header:
         return None
-    check_shape(text.count(b"\n"), width)
+    check_shape(rows := text.count(b"\n"), width, 2 * len(text))
     if separator == " ":
         text = re.sub(rb"(?m)^ +|(?<= ) +", b"", text)
     notes: list[Note] = [
@@ -60,6 +60,7 @@ def read_delimited(text: bytes, chosen: Sequence[str]) -> Grid | None:
     }
     cells = _plain_cells(text, separator.encode(), schema)
     if cells is None:
+        check_shape(rows, width, 5 * len(text))
         marked, lines = _mark_cells(text.rstrip(b"\n") + b"\n", ord(separator), len(schema), notes)
         cells = pl.concat(_parsed(block, schema) for block in _blocks(marked, len(marked)))
         cells = cells.with_columns(line=pl.Series(lines, dtype=pl.Int32))

@@ -46,6 +46,8 @@ def text_of_bytes(raw: bytes) -> str:
 
 def _as_text(column: pl.Series) -> pl.Series:
     kind = column.dtype
+    if kind == pl.Categorical():
+        return column
     if isinstance(kind, pl.List | pl.Array) and not (
         kind.inner.is_nested() or kind.inner == pl.Binary
     ):
@@ -63,8 +65,16 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 def _open_parquet(file: File, options: ReadOptions) -> Iterator[Content]:
     try:
-        check_rows(pl.scan_parquet(file.raw).select(pl.len()).collect().item())
-        content = frame_content(pl.read_parquet(file.raw), Step.PARQUET())
+        table = pl.scan_parquet(file.raw)
+        check_rows(rows := table.select(pl.len()).collect().item())
+        names = table.collect_schema().names()
+        check_shape(rows, len(names), len(file.raw) + 40 * rows)
+        # Text is bulky until it is made categorical, so only one column is text at a time.
+        columns = (table.select(pl.nth(at)).collect().to_series() for at in range(len(names)))
+        compact = [
+            each.cast(pl.Categorical) if each.dtype == pl.String else each for each in columns
+        ]
+        content = frame_content(pl.DataFrame(compact), Step.PARQUET())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise damaged("Parquet") from None
     yield content

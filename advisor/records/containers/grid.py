@@ -10,6 +10,7 @@ import polars as pl
 from advisor.errors import DataError
 from advisor.records.containers.column import Column
 from advisor.records.containers.header_row import ROWS_TO_FIND_HEADER, find_header, unknown_header
+from advisor.records.memory import check_room
 from advisor.records.words.lines import COMMENT, Line, is_comment, left_out, titles_left_out
 from advisor.results.notes import Note
 
@@ -56,11 +57,13 @@ class Grid:
         return [Line(*row) for row in texts.iter_rows()]
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, other_bytes: int = 0) -> None:
+    """`other_bytes` is the memory that the container needs beside the cells."""
     if columns > MAX_COLUMNS:
         raise DataError(f"over the limit of {MAX_COLUMNS:,} columns. Keep only those about rounds.")
     if rows * columns > MAX_CELLS:
         raise DataError(f"over the limit of {MAX_CELLS:,} cells. Split it, or keep fewer columns.")
+    check_room(rows * (50 + 7 * columns) + other_bytes)
 
 
 def numbered_rows(texts: pl.DataFrame) -> pl.DataFrame:

@@ -52,7 +52,7 @@ def unknown_header(rows: Sequence[Row]) -> Header:
         filled = {place for place, cell in enumerate(cells) if cell}
         if not filled or is_comment(cells[min(filled)]):
             continue
-        if all(_is_word(cells[place]) for place in filled):
+        if all(_is_word(cells[place]) for place in filled) and not is_marker(" ".join(cells)):
             above = Header(at, cells, 1)
             continue
         named = {place for place, heading in enumerate(above.headings) if heading}
@@ -64,7 +64,7 @@ def unknown_header(rows: Sequence[Row]) -> Header:
 
 
 def _is_word(cell: str) -> bool:
-    is_data = _is_data(cell) or _is_result(cell) or is_marker(cell) or is_run(cell, {})
+    is_data = _is_data(cell) or _is_result(cell) or is_run(cell, {})
     return not is_data and not cell[0].isdigit()
 
 
@@ -74,6 +74,8 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     if sum(bool(SHOE_HEADING.fullmatch(cell)) for cell in cells) > 1:
         return 2
     if len(cells) == 1 and is_marker(cells[0]) and role_of(cells[0]) != "shoe":
+        return 0
+    if any(len(cell) > 2 and not cell.upper().strip("BPT") for cell in cells):
         return 0
     roles = {role for cell in cells if (role := role_of(cell)) and role not in ("wager", "decks")}
     about_stakes = [
@@ -88,7 +90,10 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     repeats = len(set(results)) < len(results)
     if any(map(STREAK.fullmatch, results)) and (repeats or not roles >= _FIRST_CARDS):
         return 0
-    if (repeats and len(results) > 3) or read_winner(" ".join(cells)) is not None:
+    is_one_result = read_winner(" ".join(cells)) is not None and "winner" not in map(
+        str.lower, cells
+    )
+    if (repeats and len(results) > 3) or is_one_result:
         return 0
     if roles <= _SIDE_NAMES:
         return 2 if len(roles) > 1 and not data and not repeats else 0

@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     @property
     def is_enough(self) -> bool:
         # One title is ordinary, even over one round.
-        return self.sound > 0 and self.sound >= self.faulty + max(self.dropped - 1, 0)
+        return self.sound > self.faulty + max(self.dropped - 1, 0)
 
 
 def weigh(shoes: FoundShoes) -> Evidence:

@@ -7,6 +7,7 @@ from advisor.game.rules import WINNERS
 from advisor.records.doubts import Doubt, Offer
 from advisor.records.words.lines import Line, tokens_of
 from advisor.records.words.spellings import read_winner
+from advisor.records.words.winner_runs import UNREADABLE
 
 _TIE = str(WINNERS.index("tie"))
 _LISTS_TO_TELL = 200
@@ -26,21 +27,30 @@ def refuse_other_lists(lists: Sequence[str], first: Line, codes: Mapping[str, in
             [Offer("column", {"winner": at}, "to read the last of each") for at in columns[-1:]],
             otherwise="Keep only the last winner of each.",
         )
-    if len(lists) < _FEWEST_FOR_A_PATTERN:
-        return
     sides = [set(each) - {_TIE} for each in lists]
-    if all(len(each) <= 1 for each in sides) and all(a != b for a, b in pairwise(sides)):
+    are_streaks = all(len(each) <= 1 for each in sides) and all(a != b for a, b in pairwise(sides))
+    if are_streaks and len(lists) >= _FEWEST_FOR_A_PATTERN:
         raise Doubt(
             "each list of winners is one side's streak, as in the big road, and not a shoe.",
             [Offer("shoe_per", "file", "to read them as one shoe")],
         )
-    if max(map(len, lists)) <= _LONGEST_ROW and len(set(map(len, lists))) == 1:
+    # A slip in every line is no slip: it is a column that holds something else.
+    has_other_cells = len(lists) > 1 and all(UNREADABLE in each for each in lists)
+    counts = {len(each) - each.count(UNREADABLE) for each in lists}
+    if (
+        (has_other_cells or len(lists) >= _FEWEST_FOR_A_PATTERN)
+        and len(counts) == 1
+        and max(counts) <= _LONGEST_ROW
+    ):
         offers = [
             Offer("column", {"winner": at}, f"if column {at} is the winner") for at in columns
         ]
+        if len(columns) == len(lists[0]) or not columns:
+            offers.append(Offer("shoe_per", "file", "if all are winners, in order"))
         raise Doubt(
-            f"each line names {len(lists[0])} sides, too few for a shoe: some may be bets.",
-            [*offers, Offer("shoe_per", "file", "if all are winners, in order")],
+            f"each line names {max(counts)} sides, too few for a shoe: some may be bets.",
+            offers,
+            otherwise="Keep only the winners.",
         )
 
 

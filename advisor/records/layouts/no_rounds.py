@@ -12,7 +12,7 @@ from advisor.records.options import ReadOptions
 from advisor.records.stakes import StatedResult
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.spellings import code_key, is_cards, is_date, plain
-from advisor.records.words.stake_words import read_result
+from advisor.records.words.stake_words import read_result, stake_roles_of
 from advisor.text import quoted
 
 _LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
@@ -67,6 +67,12 @@ def why_no_rounds(content: Content, options: ReadOptions) -> Doubt:
             counts = Counter(map(code_key, column.sample.elements()))
             if 1 < len(counts) <= 3 < counts.total() and not any(is_cards(c, 2) for c in counts):
                 return ask_for_codes(grid.title(at), counts)
+    suggested = {role for heading in grid.headings for role in stake_roles_of(heading)}
+    if {"bet", "stake"} <= suggested:
+        return Doubt(
+            "no rounds found: this is a log of bets that says neither which side won nor how each "
+            "bet ended. Add a column that does."
+        )
     named = [quoted(heading, 20) for heading in grid.headings if heading]
     listed = ", ".join(named[:8]) + ("…" if named[8:] else "")
     return Doubt(f"no rounds found under the headings {listed}. {_EXPECTED}")

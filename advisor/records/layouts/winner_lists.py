@@ -14,6 +14,7 @@ from advisor.game.rules import WINNERS
 from advisor.records.doubts import ask_for_codes
 from advisor.records.layouts.list_doubts import refuse_other_lists
 from advisor.records.layouts.shoe_ends.split import shoes_as_marked, split_shoes
+from advisor.records.memory import check_room
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.words.lines import (
@@ -138,7 +139,8 @@ def _may_run_on(entries: list[_Entry], options: ReadOptions) -> list[Note]:
     """The other way to take the lines, if it gives shoes of a possible length."""
     blocks = [list(block) for _, block in groupby(entries, lambda entry: entry.blank)]
     sizes = [sum(len(entry.run.winners) for entry in block) for block in blocks]
-    if len(blocks) == len(entries) or max(sizes) > options.longest_shoe:
+    is_marked = entries[0].marked != entries[-1].marked
+    if is_marked or len(blocks) == len(entries) or max(sizes) > options.longest_shoe:
         return []
     return [Step.SHOES_MAY_RUN_ON(unit="block" if len(blocks) > 1 else "file")]
 
@@ -240,6 +242,7 @@ def _is_wrapped(entries: list[_Entry], options: ReadOptions) -> bool:
 
 def _frame(entries: list[_Entry]) -> pl.DataFrame:
     whole = joined([entry.run for entry in entries])
+    check_room(110 * len(whole.winners))
     marks = np.frombuffer(whole.winners.encode(), np.uint8)
     faulty = np.flatnonzero(marks == ord(UNREADABLE))
     per_line = pl.DataFrame(

@@ -28,7 +28,7 @@ _NAMED = {
     "|(?:num|n)deck|deck(?:count|num)",
     "pair": "pairs?(?:outcome|result|type)?|对子|對子",
     "winner": "(?:game|round|hand|actual|final)?(?:winners?|results?|outcomes?|whowon|winningside"
-    "|win|won|gagnant|resultat|resultado|ganador|ergebnis|结果|結果|赢家|贏家|勝者|결과|승자)(?:code)?",
+    "|win|won|actual|gagnant|resultat|resultado|ganador|ergebnis|结果|結果|赢家|贏家|勝者|결과|승자)(?:code)?",
     "burn": "burn(?:t|ed)?(?:cards?)?",
     "tie_mark": "(?:t|tie|draw|和)(?:wins?|won)?",
 }

@@ -16,7 +16,7 @@ COMMENT = r"^\s*(?:#|//|```)"
 _TOKEN = re.compile(r"[^\s,;|:'\"\[\]()>→、，]+")
 _LABEL = re.compile(
     r"""\s*( (?:shoe|table|靴) \s?\#?\s? \w+ \s?[:,;\t]  # Shoe 3,
-           | (?:shoe|table|靴) \s?\#?\s? \d+ \s          # Shoe 3
+           | (?:shoe|table|靴) (?:\ number|\ no\.?)? \s?\#?\s? \d+ [\s,;]  # Shoe number 3
            | [^,;:]{1,40} :(?!\d)                        # Monday:
            | \d+[.)]\s )                                 # 3.""",
     re.IGNORECASE | re.VERBOSE,

@@ -9,6 +9,7 @@ import numpy as np
 
 from advisor.errors import DataError
 from advisor.records.containers.sources import check_size
+from advisor.records.memory import check_room
 from advisor.records.words.lines import is_comment
 from advisor.text import quoted
 
@@ -30,6 +31,7 @@ def is_json(text: bytes) -> bool:
 def parse_json(raw: bytes) -> tuple[list[Any], dict[int, int]]:
     """The documents, and the lines of their lists and objects by identity. Numbers stay text."""
     check_size(len(raw), MAX_BYTES, "JSON")
+    check_room(20 * len(raw))
     raw = re.sub(rb"(?m)^[ \t]*(?://|#|```).*$", b"", raw)
     lines = _opening_lines(raw)
     decoder = json.JSONDecoder(object_pairs_hook=_no_repeats, parse_int=str, parse_float=str)

@@ -24,6 +24,7 @@ from advisor.records.containers.json.shapes import (
     decks_in,
     ids_in,
     is_round_list,
+    is_window,
     is_winner,
     keys_to_search,
     split_stakes,
@@ -185,7 +186,7 @@ class _Search:
         for item, line in zip(items, lines, strict=True):
             rest, stakes = split_stakes(item)
             cells = cells_of_object(rest) if isinstance(item, dict) else None
-            is_round = cells is not None and states_result(cells, item)
+            is_round = cells is not None and (states_result(cells, item) or is_window(cells))
             if are_rounds and isinstance(item, list):
                 cells, is_round = cells_of_list(item), True
             if not is_round:

@@ -13,6 +13,7 @@ from advisor.records.containers.json.cells import (
     is_hand,
     is_pair,
 )
+from advisor.records.containers.json.copies import tokens_or_letters
 from advisor.records.containers.json.tables import as_rows
 from advisor.records.schema import SIDES
 from advisor.records.words.column_roles import role_of
@@ -21,6 +22,7 @@ from advisor.records.words.spellings import is_cards, is_marker, read_winner, wh
 from advisor.records.words.stake_words import stake_roles_of
 from advisor.records.words.winner_runs import is_run
 
+_LONGEST_WINDOW = 20
 _NOT_ROUNDS = re.compile(r"(?i)road|stat(?:s|istics)|summary|config|settings")
 
 
@@ -34,6 +36,15 @@ def states_result(cells: Cells, node: dict[str, Any]) -> bool:
         return False
     is_flat = not any(isinstance(value, list | dict) for value in node.values())
     return is_flat or not (_holds_rounds(node) or as_rows(node))
+
+
+def is_window(cells: Cells) -> bool:
+    """Whether an object is one winner beside the last few, which are then no shoe."""
+    named = {name: text for name, text in cells.items() if isinstance(name, str) and text}
+    windows = [name for name, text in named.items() if len(text) < 200 and is_run(text, {})]
+    is_short = all(len(tokens_or_letters(named[name])) <= _LONGEST_WINDOW for name in windows)
+    is_one_winner = any(map(is_winner, named.values()))
+    return bool(windows) and is_short and is_one_winner and "winner" not in map(role_of, windows)
 
 
 def _has_winner_or_hands(cells: Cells) -> bool:

@@ -24,9 +24,12 @@ class Kind(IntEnum):
     SUMMARY = 4
     EVENT = 5
     BURN = 6
+    UNPLAYED = 7
 
 
-def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[Note]) -> NDArray[np.int8]:
+def row_kinds(
+    roles: Roles, has_result: NDArray[np.bool_], sat_out: NDArray[np.bool_], notes: list[Note]
+) -> NDArray[np.int8]:
     """A row without a result that is nothing else is a faulty round."""
     grid = roles.grid
     events = grid.cells["event"].to_numpy() if "event" in grid.cells else np.zeros_like(has_result)
@@ -40,6 +43,7 @@ def row_kinds(roles: Roles, has_result: NDArray[np.bool_], notes: list[Note]) ->
     if "event" in grid.cells:  # in JSON, the shape of an object has told what it is
         kinds[kinds != Kind.MARKER] = Kind.ROUND
         kinds[events & (kinds != Kind.MARKER)] = Kind.EVENT
+    kinds[sat_out & ~has_result & (kinds == Kind.ROUND)] = Kind.UNPLAYED
     if not grid.has_header:
         above = grid.cells[: int(has_result.argmax()), : len(grid.headings)].rows()
         for at, cells in enumerate(above):

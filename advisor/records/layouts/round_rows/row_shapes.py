@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from advisor.records.containers.grid import Grid
 from advisor.records.containers.header_row import Row
 from advisor.records.options import ReadOptions
+from advisor.records.stakes import StatedResult
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import tokens_of
-from advisor.records.words.spellings import is_cards, read_winner
+from advisor.records.words.spellings import code_key, is_cards, read_winner
+from advisor.records.words.stake_words import read_result
 from advisor.records.words.winner_runs import is_run
 
 _ROWS_TO_TELL = 200
@@ -29,6 +31,12 @@ def has_a_round_a_row(grid: Grid, options: ReadOptions) -> bool:
         return shoes * 2 <= len(rows)
     if options.burn is not None and all(is_cards(cell, 1) for cell in _filled(rows[-1])):
         return False
+    if any(
+        len(cell) > 1 and read_result(cell) == StatedResult.LOST
+        for row in rows
+        for cell in _filled(row)
+    ):
+        return True  # a log of bets, in which PUSH is no second winner
     shoes = sum(_is_shoe(row, options.codes) for row in rows)
     is_narrow = max(len(_filled(row)) for row in rows) <= _WIDEST_WITHOUT_HEADER
     return is_narrow and shoes <= 0.1 * len(rows)
@@ -73,7 +81,8 @@ def _count_winners(row: Row, codes: Mapping[str, int]) -> int:
     """Beside other cards a T is a ten. Codes count only in a row of little else."""
     cells = _filled(row)
     if codes:
-        tokens = [token for cell in cells for token in tokens_of(cell)]
+        parted = ([cell] if code_key(cell) in codes else tokens_of(cell) for cell in cells)
+        tokens = [token for each in parted for token in each]
         coded = sum(read_winner(token, codes) is not None for token in tokens)
         if coded > _MOST_WINNERS or coded == len(tokens):
             return coded

@@ -24,7 +24,7 @@ from advisor.records.layouts.round_rows.totals import read_totals
 from advisor.records.layouts.round_rows.winners import UNREADABLE, plainly_stated, read_winners
 from advisor.records.layouts.shoe_ends.split import split_shoes
 from advisor.records.layouts.stakes.columns import find_stake_columns
-from advisor.records.layouts.stakes.results import winners_by_bets, with_bet_results
+from advisor.records.layouts.stakes.results import rows_sat_out, winners_by_bets, with_bet_results
 from advisor.records.layouts.stakes.shared_rounds import one_row_a_round, take_rounds_for_rounds
 from advisor.records.layouts.stakes.slips import on_their_rounds, read_slips
 from advisor.records.options import ReadOptions
@@ -50,7 +50,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     is_labelled = is_labelled or roles.found.get("winner") in roles.hinted["winner"]
     columns |= read_pair_flags(roles)
     roles.find_counters()
-    kinds = row_kinds(roles, winners != MISSING, notes)
+    kinds = row_kinds(roles, winners != MISSING, rows_sat_out(roles), notes)
     if not (is_round := kinds == Kind.ROUND).any():
         return None
     if (slips := read_slips(roles, is_round, winners, notes)) is not None:

@@ -1,5 +1,6 @@
 """The stated winners of a table with a row a round."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -18,6 +19,8 @@ Winners = NDArray[np.int8]
 
 UNREADABLE = -2
 _AGREES = 0.8
+# Headings over the winners of other rounds, such as `last` or the series `r1`, `r2`.
+_EARLIER = re.compile(r"(?i)prev|last|\d\s*$")
 _NO_TICK = ("", "0", "0.0", "false", "n", "no", "-", "na", "nan", "null")
 
 
@@ -71,12 +74,13 @@ def _candidates(roles: Roles) -> list[int]:
     if found := [at for at in named if _share_of_winners(roles.columns[at], codes) >= 0.3]:
         return found
     codes = {} if roles.grid.has_header else codes
-    return [
+    found = [
         at
         for at in free
         if _share_of_winners(roles.columns[at], codes) >= MOSTLY
         and not _could_be_other_than_ties(roles, at)
     ]
+    return [at for at in found if not _EARLIER.search(roles.grid.headings[at])] or found
 
 
 def _share_of_winners(column: Column, codes: Mapping[str, int]) -> float:
@@ -115,10 +119,13 @@ def _refuse_a_bet(roles: Roles, index: int) -> None:
     title, choice = roles.grid.title(index), roles.grid.choice(index)
     offers = [Offer("column", {"winner": choice}, "if it is the winner")]
     if "bet" not in roles and any(role in roles for role in ("bet_result", "payout")):
-        offers.insert(0, Offer("column", {"bet": choice}, "if it is the side that was bet"))
+        has_ties = WINNERS.index("tie") in map(read_winner, roles.columns[index].sample)
+        as_bet = Offer("column", {"bet": choice}, "if it is the side that was bet")
+        offers = [as_bet, *offers] if has_ties else [as_bet]
     elif index not in roles.hinted["wager"]:
         return
-    raise Doubt(f"{title} may hold what was bet and not what won.", offers)
+    cause = f"{title} may hold what was bet and not what won."
+    raise Doubt(cause, offers, otherwise='If it holds the winners, head it "winner".')
 
 
 def _is_number(text: str) -> bool:

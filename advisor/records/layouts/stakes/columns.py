@@ -7,7 +7,7 @@ from advisor.records.containers.column import MOSTLY, Column
 from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.stakes import StatedResult
 from advisor.records.words.amounts import read_amount
-from advisor.records.words.column_roles import FORECAST
+from advisor.records.words.column_roles import FORECAST, role_of
 from advisor.records.words.spellings import plain, read_flag, read_winner, squeezed
 from advisor.records.words.stake_words import (
     STAKE_ON,
@@ -36,23 +36,9 @@ def find_stake_columns(roles: Roles, notes: list[Note]) -> None:
     sides = _best(roles, "bet", lambda column: _holds_bets(column, roles))
     if not sides and roles.is_open("bet") and "bet_result" in roles:
         sides = _forecasts(roles)
-    has_sides = bool(sides) or "bet" in roles
-    if not has_sides:
-        _take_a_column_a_bet(roles)
-    amounts = _best(roles, "stake", _holds_amounts) if has_sides else []
-    if (
-        not has_sides
-        or amounts
-        or _says_how_bets_ended(roles)
-        or any(roles.columns[at].share(lambda text: split_stake(text)[1]) >= MOSTLY for at in sides)
-        or "stake" in roles
-    ):
-        for role, found in (("bet", sides), ("stake", amounts)):
-            if len(found) == 1:
-                roles.found[role] = found[0]
-            elif found:
-                notes.append(_which_of(roles, role, found))
-    if "bet" in roles and not amounts and roles.is_open("stake"):
+    if sides or "bet" in roles:
+        _take_sides_and_amounts(roles, sides, notes)
+    if "stake" not in roles:
         _take_a_column_a_bet(roles)
     has_stakes = "bet" in roles or _has_a_column_a_bet(roles)
     if has_stakes or _best(roles, "stake", _holds_amounts):
@@ -60,6 +46,40 @@ def find_stake_columns(roles: Roles, notes: list[Note]) -> None:
     if has_stakes:
         _take(roles, "balance", _holds_amounts)
         _take(roles, "bettor", lambda column: column.share(_is_name) >= MOSTLY)
+
+
+def _take_sides_and_amounts(roles: Roles, sides: list[int], notes: list[Note]) -> None:
+    """Sides with no amount and no result beside them may yet be the winners."""
+    amounts = _best(roles, "stake", _holds_amounts)
+    in_one_cell = (roles.columns[at].share(lambda text: split_stake(text)[1]) for at in sides)
+    has_amounts = amounts or "stake" in roles or max(in_one_cell, default=0) >= MOSTLY
+    if not has_amounts and not _says_how_bets_ended(roles):
+        return
+    for role, found in (("bet", sides), ("stake", amounts)):
+        if len(found) == 1:
+            roles.found[role] = found[0]
+        elif found:
+            titles = " and ".join(map(roles.grid.title, found))
+            cause = f"{titles} could each be the {role}"
+            notes.append(StakesNotRead(cause, _remedies(roles, role, found)))
+
+
+def half_of_a_stake(roles: Roles) -> StakesNotRead | None:
+    """For a table with sides but no amounts, or the reverse, once the other roles are taken."""
+    if "bet" in roles:
+        unnamed = [
+            at
+            for at in roles.free()
+            if not roles.grid.headings[at] or not role_of(roles.grid.headings[at])
+        ]
+        found = [at for at in unnamed if _holds_amounts(roles.columns[at])]
+        return StakesNotRead(
+            "no heading says where their amounts are", _remedies(roles, "stake", found)
+        )
+    if "stake" in roles or _best(roles, "stake", _holds_amounts):
+        found = [at for at in roles.free() if _holds_bets(roles.columns[at], roles)]
+        return StakesNotRead("no heading says what they were on", _remedies(roles, "bet", found))
+    return None
 
 
 def _take_own(roles: Roles) -> None:
@@ -99,10 +119,8 @@ def _take(roles: Roles, role: str, fits: Test) -> None:
         roles.found[role] = found[0]
 
 
-def _which_of(roles: Roles, role: str, found: list[int]) -> StakesNotRead:
-    titles = " and ".join(map(roles.grid.title, found))
-    remedies = tuple(f"--column {role}={roles.grid.choice(at)}" for at in found)
-    return StakesNotRead(f"{titles} could each be the {role}", remedies)
+def _remedies(roles: Roles, role: str, found: list[int]) -> tuple[str, ...]:
+    return tuple(f"--column {role}={roles.grid.choice(at)}" for at in found[:4])
 
 
 def _take_results_by_content(roles: Roles) -> None:
@@ -125,7 +143,10 @@ def _forecasts(roles: Roles) -> list[int]:
 
 def _take_a_column_a_bet(roles: Roles) -> None:
     for at in roles.free():
-        bet = bet_in_heading(roles.grid.headings[at], roles.options.bets)
+        heading = roles.grid.headings[at]
+        bet = bet_in_heading(heading, roles.options.bets)
+        if roles.has_own_headings and heading.startswith(STAKE_ON) and not stake_roles_of(heading):
+            bet = bet or heading.removeprefix(STAKE_ON)  # perhaps of a table that is named later
         if bet and roles.is_open(STAKE_ON + bet) and _holds_amounts(roles.columns[at]):
             roles.found[STAKE_ON + bet] = at
 

@@ -13,7 +13,13 @@ from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
 from advisor.records.words.amounts import read_amount
 from advisor.records.words.spellings import code_key, read_flag
-from advisor.records.words.stake_words import STAKE_ON, read_bet, read_result, split_stake
+from advisor.records.words.stake_words import (
+    STAKE_ON,
+    is_no_bet,
+    read_bet,
+    read_result,
+    split_stake,
+)
 from advisor.results.notes import Note
 from advisor.results.reading_notes import Step
 
@@ -60,6 +66,18 @@ def winners_by_bets(roles: Roles) -> WinnersByBets | None:
     return WinnersByBets(
         winners, [Step.WINNERS_BY_BETS(), *([Step.NO_PUSHES()] if may_hide_ties else [])]
     )
+
+
+def rows_sat_out(roles: Roles) -> NDArray[np.bool_]:
+    """In a log that knows rounds only by its bets, a row with no bet says nothing of its round."""
+    if "bet" not in roles or any(
+        role in roles for role in ("winner", "player", "p1", "player_total")
+    ):
+        return np.zeros(len(roles.grid.cells), bool)
+    no_bet = roles["bet"].read(is_no_bet, bool)
+    if "stake" in roles:
+        no_bet |= roles["stake"].read(lambda text: read_amount(text) == 0, bool)
+    return np.asarray(no_bet & (stated_results(roles) == StatedResult.NOT_STATED))
 
 
 def _by_sign(text: str) -> StatedResult:

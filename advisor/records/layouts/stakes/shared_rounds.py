@@ -106,24 +106,20 @@ def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> 
     rows = rows.with_columns(run=(~joins).cum_sum())
     # A row that gives another result is another round, and is then pointed out as a duplicate.
     agrees = (pl.col("known") == pl.col("known").forward_fill().shift().over("run")).fill_null(True)
-    joined = rows.select(
-        joins & agrees & (same_cards | ~has_cards).fill_null(True) & _is_about_stakes(roles)
-    ).to_series()
+    joined = rows.select(joins & agrees & (same_cards | ~has_cards).fill_null(True)).to_series()
     texts = cells.select(pl.nth(range(len(roles.grid.headings))))
     is_copy = texts.select(pl.all_horizontal(pl.all().eq_missing(pl.all().shift()))).to_series()
-    if not roles.is_own and not (joined & ~is_copy).any() and "further_stake" not in cells:
+    # Our own format may hold two slips that are alike, and JSON says which stakes go together.
+    may_repeat = roles.is_own or ("further_stake" in cells and cells["further_stake"].any())
+    if not may_repeat and not (joined & ~is_copy).any():
         return rows[SOURCE_ROW]  # nothing but rows entered twice
     return rows.select(pl.when(~joined).then(SOURCE_ROW).forward_fill()).to_series()
 
 
-def _is_about_stakes(roles: Roles) -> pl.Expr:
-    """We repeat a round only to give it a further slip."""
-    return pl.col("has_slip") & pl.col("has_slip").shift() if roles.is_own else pl.lit(True)
-
-
 def _across_bettors(rows: pl.DataFrame, roles: Roles) -> pl.Series:
     """Where a log goes bettor by bettor, or tables take turns, a round's rows lie apart."""
-    if roles.is_own or not {"shoe_id", "round"} <= set(rows.columns):
+    may_lie_apart = "bettor" in roles or "table" in roles
+    if not may_lie_apart or not {"shoe_id", "round"} <= set(rows.columns):
         return rows["first"]
     key = [name for name in (*_IDS, "round") if name in rows.columns]
     earliest = pl.col("first").min().over(key)

@@ -8,7 +8,9 @@ from advisor.game.money import MAX_STAKE
 from advisor.records.containers.column import Column
 from advisor.records.layouts.round_rows.context import read_id
 from advisor.records.layouts.round_rows.roles import Roles
+from advisor.records.layouts.stakes.columns import half_of_a_stake
 from advisor.records.layouts.stakes.results import stated_results
+from advisor.records.memory import check_room
 from advisor.records.options import ReadOptions
 from advisor.records.schema import SOURCE_ROW, stake_frame
 from advisor.records.stakes import NOT_RECORDED
@@ -35,28 +37,30 @@ def read_slips(
 ) -> pl.DataFrame | None:
     """As `schema.STAKES`, but with rows of the table for `slip` and `row`. None if it has none."""
     by_bet = [role for role in roles.found if role.startswith(STAKE_ON)]
-    if not by_bet and "bet" not in roles:
-        return None
     amounts = [roles[role] for role in by_bet]
     if "bet" in roles:
         beside = Column(roles["bet"].mapped(lambda text: split_stake(text)[1] or None))
         amounts.append(beside if "stake" not in roles.found else roles["stake"])
-    mark = _decimal_mark(roles, amounts, notes)
-    if mark is None or not ("stake" in roles or any(column.sample for column in amounts)):
-        if not any(isinstance(note, StakesNotRead) for note in notes) and "bet" in roles:
-            notes.append(StakesNotRead("no column gives their amounts"))
+    if not by_bet and not (amounts and ("stake" in roles or amounts[0].sample)):
+        if not any(isinstance(note, StakesNotRead) for note in notes):
+            notes += filter(None, [half_of_a_stake(roles)])
+        return stake_frame() if "bet" in roles else None
+    if (mark := _decimal_mark(roles, amounts, notes)) is None:
         return stake_frame()
+    check_room(600 * len(is_round))
     bets = [pl.lit(role.removeprefix(STAKE_ON)) for role in by_bet]
     bets += [_bets_named(roles)] if "bet" in roles else []
     stakes = pl.concat(
         _stakes(bet, column, mark, roles["bet"] if at == len(by_bet) else None)
         for at, (bet, column) in enumerate(zip(bets, amounts, strict=True))
     )
+    names = _bettors(roles)  # a row that names nobody is the same person's as the row above
     slips = pl.DataFrame(
         {
             "slip": np.arange(len(is_round)),
             "line": roles.grid.cells["line"],
-            "bettor": _bettors(roles),
+            "bettor": names.fill_null(strategy="forward").fill_null(""),
+            "is_named": names.fill_null("") != "",
             "stated_result": stated_results(roles, winners),
             **{role: _money(roles, role, mark, is_round, notes) for role in ("payout", "balance")},
         }
@@ -65,7 +69,9 @@ def read_slips(
     says_something = (
         pl.col("bet").is_not_null() | pl.col("balance").is_not_null() | (pl.col("payout") != 0)
     )
-    return stake_frame(slips.filter(says_something).with_columns(row="slip"))
+    # A line that only names a bettor still shows who was at the table.
+    slips = slips.filter(says_something | pl.col("is_named"))
+    return stake_frame(slips.with_columns(row="slip"))
 
 
 def on_their_rounds(
@@ -154,10 +160,9 @@ def _money(
     return pl.Series(amounts).replace([NOT_RECORDED, _UNREADABLE], None)
 
 
-def _bettors(roles: Roles) -> pl.Series | str:
-    """A row that names nobody is the same person's as the row above."""
+def _bettors(roles: Roles) -> pl.Series:
     if "bettor" not in roles:
-        return ""
+        return pl.repeat("", len(roles.grid.cells), eager=True)
 
     def read(text: str) -> str | None:
         name = printable(" ".join((read_id(text) or "").split()))[:_LONGEST_NAME]
@@ -167,4 +172,4 @@ def _bettors(roles: Roles) -> pl.Series | str:
             else None
         )
 
-    return roles["bettor"].mapped(read).cast(pl.String).fill_null(strategy="forward").fill_null("")
+    return roles["bettor"].mapped(read).cast(pl.String)

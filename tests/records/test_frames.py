@@ -1,0 +1,87 @@
+"""`read_shoes` as an analyst calls it."""
+
+import polars as pl
+import pytest
+
+import advisor
+from advisor.api.shoe_files import run_check
+from advisor.results.faults import WrongDraw
+from advisor.results.reading_notes import ColumnsUsed
+from tests.records.samples import OWN, write
+
+
+def test_rounds_round_trip_through_a_frame():
+    dealt = advisor.simulate_shoes(3, seed=1).rounds
+    assert advisor.read_shoes(dealt).rounds.equals(dealt.cast({"shoe": pl.String}))
+    text = (
+        "shoe,player,banker,bet,stake,balance\n=a,9 K,K 8,B,2.5,7\n=a,Z 2,2 2,,,7\nb,2 3,K 7,T,1,6"
+    )
+    first = advisor.read_shoes(write(text))
+    again = advisor.read_shoes(first.rounds.lazy())
+    assert again.rounds.equals(first.rounds)
+    assert again.stakes.rows() == [("=a", 1, "", "banker", 2.5), ("b", 1, "", "tie", 1)]
+    assert [each.fault for each in again.problems] == [each.fault for each in first.problems]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"Shoe": [1, 1, 2], "Result": ["B", "P", "T"]}, {}),
+        ({"shoe": [b"\xff", b"\xff", b"a"], "winner": ["B", "P", "T"]}, {}),
+        ({"results": ["BP", "T"]}, {}),
+        ({"results": [["B", "P"], ["T"]]}, {}),
+        ({"column_1": ["B", "T"], "column_2": ["P", None]}, {"shoe_per": "line"}),
+        (
+            {"s": [1, 1, 2], "y": [1, 0, 2]},
+            {"column": {"winner": "y", "shoe": 1}, "codes": {0: "player", 1: "banker", 2: "tie"}},
+        ),
+        (
+            {
+                "shoe": [1, 1, 2],
+                "player": [[1, 7], [9, 13], [4, 4]],
+                "banker": [[4, 5], [10, 8], [8, 12]],
+            },
+            {},
+        ),
+        ({"shoe": [2, 1, 1], "winner": ["T", "P", "B"]}, {"order": "newest_first"}),
+    ],
+)
+def test_a_frame_may_have_any_layout(columns, options):
+    rounds = advisor.read_shoes(pl.DataFrame(columns), **options).rounds
+    assert rounds.select("round", "winner").rows() == [(1, "banker"), (2, "player"), (1, "tie")]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"column": {"winer": "x"}}, "column: .* Did you mean 'winner'"),
+        ({"column": {"winner": "x"}}, 'column={"winner": "x"}: there is no such column'),
+        ({"codes": {0: "nobody"}}, "codes: cannot use '0=nobody'"),
+        ({"order": "backwards"}, "order: 'backwards'"),
+        ({"shoe_per": 3}, "shoe_per: '3'"),
+        ({"first_hand": "dealer"}, "first_hand: 'dealer'"),
+        ({"decimal": "x"}, "decimal: 'x'"),
+    ],
+)
+def test_keywords_are_checked_and_named_as_keywords(options, message):
+    with pytest.raises(advisor.UsageError, match=message):
+        advisor.read_shoes(write(OWN), **options)
+
+
+@pytest.mark.parametrize("given", [[], 7, [pl.DataFrame({"winner": ["B"]})], pl.DataFrame()])
+def test_what_is_no_source_of_shoes(given):
+    with pytest.raises(advisor.AdvisorError):
+        advisor.read_shoes(given)
+
+
+def test_problems_and_notes_are_typed(baccarat):
+    shoes = advisor.read_shoes(write("player,banker,mood\n9 K,K 8,ok\n2 3,K 7,ok\n"))
+    (problem,) = shoes.problems
+    assert (problem.line, problem.round, problem.kind) == (3, 2, "drawing_rule")
+    assert problem == shoes.problems[-1]
+    assert problem.fault == WrongDraw("2 3", "K 7", "player", True, 5, None, None)
+    assert (
+        ColumnsUsed({"player": "'player'", "banker": "'banker'"}, ("'mood'",))
+        in shoes.read_as["shoes.txt"]
+    )
+    assert run_check("shoes.txt").to_json() == baccarat("check", "shoes.txt", "--json").json
