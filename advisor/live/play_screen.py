@@ -1,4 +1,4 @@
-"""The practice table's screen: the felt, the chips and the buttons."""
+"""The practice table's screen: its keys, the cards, the chips and the buttons."""
 
 from rich.text import Text
 
@@ -7,12 +7,12 @@ from advisor.game.money import format_amount, format_money
 from advisor.game.rules import Round
 from advisor.live import keys, panels, road_panel, tie_chart, wording
 from advisor.live.drill import Drill
-from advisor.live.frame import Box, Frame, fitted
+from advisor.live.felt import Felt
+from advisor.live.frame import Box, Frame
 from advisor.live.help_screen import PLAY_HELP, HelpScreen
 from advisor.live.outlook import Adviser, Outlook
 from advisor.live.practice import Practice
-from advisor.odds.summary import percent
-from advisor.tables.describe import bet_conditions, limits_text
+from advisor.tables.describe import limits_text
 
 _HINTS = (("1-9", "value"), ("b p t", "bet"), ("←→", "area"))
 _BETTING = (("clear", "c", "CLEAR"), ("double", "x", "×2"), ("deal", "⏎", "DEAL"))
@@ -36,8 +36,7 @@ class PlayScreen:
     ) -> None:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
-        self._bets, self._help = list(practice.table.bets), HelpScreen(PLAY_HELP)
-        self._focus, self._columns, self._first_row = 0, 1, 0
+        self._felt, self._help = Felt(practice), HelpScreen(PLAY_HELP)
         self._drill, self._typed, self._refusal = drill, "", ""
         self._said = drill.introduction(practice.position) if drill else ""
 
@@ -59,8 +58,8 @@ class PlayScreen:
 
     def point(self, target: str, *, clicked: bool) -> None:
         action, _, which = target.partition(":")
-        if action == "bet" and which in self._bets:
-            self._focus = self._bets.index(which)
+        if action == "bet":
+            self._felt.focus(which)
         if clicked and not self._asking:
             self._try(target)
 
@@ -97,11 +96,10 @@ class PlayScreen:
 
     def _act(self, action: str, which: str) -> None:
         practice = self.practice
-        moves = {"next": 1, "previous": -1, "down": self._columns, "up": -self._columns}
         match action:
             case "bet" | "chip":
-                self.point(f"bet:{which}", clicked=False)
-                practice.add_chip(which or self._bets[self._focus])
+                self._felt.focus(which)
+                practice.add_chip(which or self._felt.focused)
             case "value" if int(which) < len(practice.table.chips):
                 practice.chip = practice.table.chips[int(which)]
             case "take back":
@@ -126,8 +124,8 @@ class PlayScreen:
                 self._help.open()
             case "quit":
                 self.finished = True
-            case _ if action in moves:
-                self._focus = min(max(self._focus + moves[action], 0), len(self._bets) - 1)
+            case "next" | "previous" | "down" | "up":
+                self._felt.move(action)
 
     def _follow(self) -> None:
         standing = self._adviser.outlook(self.practice.position).standing
@@ -158,8 +156,8 @@ class PlayScreen:
         if frame.height >= 24:
             bottom -= road_panel.HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
-        self._draw_felt(frame, Box(0, top, frame.width, bottom - 3 - top), outlook)
-        frame.row(bottom - 3, self._terms())
+        self._felt.draw(frame, Box(0, top, frame.width, bottom - 3 - top), outlook)
+        frame.row(bottom - 3, self._felt.terms())
         self._draw_controls(frame, bottom - 2)
         frame.message(bottom - 1, *self._message())
 
@@ -202,65 +200,6 @@ class PlayScreen:
             tie_chart.draw_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
         frame.put(Box(1, 16, frame.width - 1, 1), [profit])
         return 17
-
-    def _draw_felt(self, frame: Frame, felt: Box, outlook: Outlook | None) -> None:
-        """Each bet gets a box if all fit; otherwise a line, scrolled to keep the focus in view."""
-        columns = max(min(felt.width // 16, len(self._bets), 5), 1)
-        boxed = -(-len(self._bets) // columns) * 4 <= felt.height
-        if boxed:
-            height = min(felt.height // -(-len(self._bets) // columns), 11)
-        else:
-            columns, height = max(felt.width // 35, 1), 1
-        rows, row = max(felt.height // height, 1), self._focus // columns
-        self._columns, width = columns, felt.width // columns
-        self._first_row = 0 if boxed else min(max(self._first_row, row - rows + 1), row)
-        first = self._first_row * columns
-        for place, bet in enumerate(self._bets[first : first + rows * columns]):
-            down, across = divmod(place, columns)
-            box = Box(across * width, felt.y + down * height, width, height)
-            frame.target(box, f"bet:{bet}")
-            self._draw_area(frame, box, bet, outlook)
-
-    def _draw_area(self, frame: Frame, box: Box, bet: str, outlook: Outlook | None) -> None:
-        practice, terms = self.practice, self.practice.table.bets[bet]
-        focused, money = bet == self._bets[self._focus], Text()
-        if practice.settled and bet in practice.settled.profits:
-            won = practice.settled.profits[bet]
-            words = format_money(won, signed=True) if won else "push"
-            money = Text(words, "bold green" if won > 0 else "bold red" if won else "bold")
-        elif bet in practice.stakes:
-            money = Text(f"● {format_amount(practice.stakes[bet])}", "bold yellow")
-        edge = Text()
-        if outlook and outlook.prices:
-            edge = Text(percent(outlook.prices.bets[bet].ev), "dim")
-            if bet in outlook.alerts:
-                edge = Text(f"★{edge.plain}", "bold green")
-        if box.height == 1:
-            name = Text(fitted(terms.name, box.width - 19), "reverse" if focused else "")
-            edge.align("right", 9)
-            frame.put(box, [Text.assemble("▶" if focused else " ", name, edge, " ", money)])
-            return
-        colour = panels.COLOURS.get(bet, "default")
-        inside = frame.panel(box, terms.name, f"{colour} reverse" if focused else colour)
-        lines = [Text(f"pays {terms.payout_text}"), edge, Text(), money]
-        if inside.height < 4:
-            terms_shown = lines[:2] if edge else lines[:1]
-            lines = [*terms_shown[-max(inside.height - 1, 1) :], money]
-        lines = [Text()] * ((inside.height - len(lines)) // 2) + lines
-        for line in lines:
-            line.align("center", inside.width)
-        frame.put(inside, lines)
-
-    def _terms(self) -> Text:
-        table = self.practice.table
-        bet = table.bets[self._bets[self._focus]]
-        terms = [
-            f"limits {limits_text(bet)}",
-            f"pays {bet.payout_text}",
-            *bet_conditions(table, bet),
-        ]
-        place = f" ({self._focus + 1} of {len(self._bets)})"
-        return Text.assemble((f" ▶ {bet.name}: ", "bold"), ", ".join(terms), (place, "dim"))
 
     def _draw_controls(self, frame: Frame, y: int) -> None:
         practice, x = self.practice, 7

@@ -15,6 +15,7 @@ def test_stakes_are_settled_and_valued_on_the_cards_seen_before_them(states):
     )
     assert "own" not in lines[3]
     assert (lines[7]["own"]["bets"], lines[7]["own"]["stakes"]) == (0, {"banker": 20, "tie": 5})
+    assert not any(line["own"]["not_settled"] for line in lines[4:])
     first, second = "9 K K 8", "9 K K 8 K 9 8 K"
     expected = sum(
         times * (20 * ev("banker", seen) + 5 * ev("tie", seen))

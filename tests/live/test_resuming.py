@@ -76,6 +76,13 @@ def test_a_long_journal_resumes_to_what_was_shown_as_it_was_entered(states):
             assert line[key] == lines[-back][key] | {"expected_profit": expected}
 
 
+def test_a_failure_far_into_a_resumed_journal_names_its_shoe(states):
+    Path("mine.py").write_text(REMEMBERS.replace("len(calls)}", "1 / (15 - len(calls))}"))
+    states(" new ".join(["9 K K 8"] * 16), "--record", "j.jsonl")
+    failed = states("show", "--resume", "--strategy", "mine.py")[0]["strategy"]
+    assert "at shoe 15, round 1" in failed["error"]
+
+
 def test_journals_are_listed_newest_first_with_their_results(live, baccarat):
     assert "no journal yet" in baccarat("journals").out
     home = Path(os.environ["BACCARAT_HOME"])
