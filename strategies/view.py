@@ -5,6 +5,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
+from strategies.board import RECORD_BYTES, Hands, Roads, hands_of
 from strategies.counts import true_count
 
 
@@ -13,7 +14,7 @@ class NoCardsError(Exception):
 
 
 class LastBet(NamedTuple):
-    """The latest round in which the strategy had money on the table."""
+    """A round in which the strategy had money on the table."""
 
     stakes: Mapping[str, float]
     profit: float
@@ -23,20 +24,39 @@ class LastBet(NamedTuple):
 class TripFacts:
     """What stays the same from round to round of a trip."""
 
-    def __init__(self, bets: Sequence[str], decks: int, unit: float, first_shoe: int) -> None:
+    def __init__(
+        self,
+        bets: Sequence[str],
+        decks: int,
+        unit: float,
+        first_shoe: int,
+        card_names: Sequence[str],
+    ) -> None:
         self.bets, self.decks, self.unit, self.first_shoe = bets, decks, unit, first_shoe
         self.memory: dict[Any, Any] = {}
         self.read_bankroll = False
+        self._card_names = card_names
+        self._decoded: tuple[bytes, tuple[Hands, ...]] = b"", ()
 
     @cached_property
     def random(self) -> Random:
         return Random(f"view {self.first_shoe}")
 
+    def hands(self, board: bytes) -> tuple[Hands, ...]:
+        """Rounds that were decoded for an earlier view of this shoe are not decoded again."""
+        known, hands = self._decoded if board.startswith(self._decoded[0]) else (b"", ())
+        hands += hands_of(board[max(len(known), RECORD_BYTES) :], self._card_names)
+        self._decoded = board, hands
+        return hands
+
 
 class View:
     """The past, as a round is about to start."""
 
-    __slots__ = ("_bankroll", "_cards", "_trip", "last", "results", "round")
+    __slots__ = (
+        *("_bankroll", "_board", "_cards", "_trip"),
+        *("just_settled", "last", "pick", "results", "round"),
+    )
 
     def __init__(
         self,
@@ -45,16 +65,39 @@ class View:
         results: Sequence[str],
         bankroll: int,
         last: LastBet | None,
+        just_settled: LastBet | None,
+        pick: Mapping[str, float] | None,
         cards: bytes,
+        board: bytes,
     ) -> None:
-        """`bankroll` is in hundredths; `cards` packs evs, values and ranks as doubles, if known."""
-        self._trip, self._bankroll, self._cards = trip, bankroll, cards
+        """`bankroll` is in hundredths; `cards` packs evs, values and ranks as doubles, if known;
+        `board` is this shoe so far, as `strategies.board` packs it."""
+        self._trip, self._bankroll, self._cards, self._board = trip, bankroll, cards, board
         self.round = number
         """The coming round's number in its shoe, from 1."""
         self.results = results
         """This shoe's winners so far, oldest first: "banker", "player" or "tie"."""
         self.last = last
-        """The last bet of this trip, or None."""
+        """The last bet of this trip, or None. It repeats through rounds with no bet."""
+        self.just_settled = just_settled
+        """The bet on the round just ended, or None if that round had none."""
+        self.pick = pick
+        """For a function that is used as a size: the bets picked, each with its share."""
+
+    @property
+    def hands(self) -> list[Hands]:
+        """This shoe's rounds so far, oldest first, each with its cards and totals."""
+        return list(self._trip.hands(self._board))
+
+    @property
+    def totals(self) -> list[tuple[int | None, int | None]]:
+        """Player's total and Banker's, for each of those rounds."""
+        return [(each.player_total, each.banker_total) for each in self._trip.hands(self._board)]
+
+    @property
+    def roads(self) -> Roads:
+        """This shoe's big road and the three roads derived from it."""
+        return Roads(self._board)
 
     @property
     def unit(self) -> float:

@@ -142,7 +142,7 @@ class Bettor:
             entries = play(start, stop, entries)
             return entries
 
-        self.staker.drive(RowsToPlay(priced, inputs, out, rows, advance, rehearsal))
+        self.staker.drive(RowsToPlay(priced, inputs, out, rows, advance, rehearsal, setup))
         return Played(out.rounds, out.entries[:entries], local_trip, accounts, out.reasons), memory
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from advisor.game.settlement import Integers
-from advisor.ledger.layout import IN_MONEY, KernelInputs, KernelOutputs
+from advisor.ledger.layout import IN_MONEY, KernelInputs, KernelOutputs, KernelSetup
 from advisor.ledger.priced import PricedRounds
 
 
@@ -42,6 +42,7 @@ class RowsToPlay(NamedTuple):
     rows: range
     advance: Callable[[int, int], int]  # plays from one row up to another; gives the entries so far
     rehearsal: bool  # the round is not dealt yet, and will be played again once it is
+    setup: KernelSetup
 
 
 class Staker:

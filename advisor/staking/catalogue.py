@@ -1,15 +1,16 @@
 """The built-in strategies by name. A pick alone stakes one unit; a size alone bets every round."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from advisor.errors import UsageError, closest, did_you_mean
+from advisor.errors import UsageError, closest
 from advisor.game.table import Table
 from advisor.staking.composed import Composed, Pick, Progression, Recipe, Size
 from advisor.staking.count import COUNT
 from advisor.staking.kelly import KELLY
 from advisor.staking.parameters import MAIN, SIZE, parse_units, whole_up_to
-from advisor.staking.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN
-from advisor.staking.protocol import Parameter, no_such_parameter
+from advisor.staking.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN, bet_said
+from advisor.staking.protocol import Parameter, Said, no_such_parameter
 from advisor.text import quoted
 from strategies.history import FOLLOWERS
 from strategies.progressions import (
@@ -126,30 +127,50 @@ def parameters_of(name: str, size: str = "flat") -> list[Parameter]:
     return [*pick.parameters, *([SIZE] if name in PICKS else []), *sized.parameters, MAIN]
 
 
-def built_in(spec: str, name: str, texts: Mapping[str, str], table: Table) -> Composed:
-    """`texts` holds the text of each parameter that was given."""
-    name, texts = name.lower(), {key.lower(): text for key, text in texts.items()}
-    if name not in NAMES:
-        hint = did_you_mean(name, NAMES)
-        raise UsageError(f"there is no strategy {quoted(name)}. {hint} Your own is a .py file.")
-    size = texts.get("size", "flat").lower()
-    if size not in SIZES:
-        raise UsageError(f"there is no size {quoted(size)}. {did_you_mean(size, SIZES)}")
-    declared = {each.name: each for each in parameters_of(name, size)}
+def read_values(
+    owner: str, parameters: Sequence[Parameter], texts: Mapping[str, str]
+) -> dict[str, Any]:
+    """A value for each parameter: from its text if that was given, or else its default."""
+    declared = {each.name: each for each in parameters}
     values = {key: each.default for key, each in declared.items()}
     for key, text in texts.items():
         if key not in declared:
-            raise no_such_parameter(name, key, declared)
+            raise no_such_parameter(owner, key, declared)
         try:
             values[key] = declared[key].read(text)
         except UsageError as error:
             raise UsageError(f"{key}: {error}") from None
-    pick_recipe, size_recipe = recipes(name, size)
-    pick, sized = pick_recipe.build(values, table), size_recipe.build(values, table)
+    return values
+
+
+def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tuple[Pick, str]:
+    """The pick, and a sentence that says it."""
+    pick = recipe.build(values, table)
     for bet in pick.named_bets:
         if bet not in table.bets and (follower := closest(bet, FOLLOWERS)):
             raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}?")
         table.bet(bet)
-    if values["main"] and not table.bet(values["main"]).is_main:
-        raise UsageError(f"main: {values['main']} is a side bet. Use banker or player.")
-    return Composed(spec, values, pick, sized, values["main"])
+    if recipe is not EVERY_ROUND:
+        return pick, recipe.said(values)
+    always = "" if values["bet"] in FOLLOWERS else " in every round"
+    return pick, f"Bet on {bet_said(values['bet'], table)}{always}."
+
+
+def main_said(main: str | None, table: Table) -> list[str]:
+    """Refuses a bet that is no main bet."""
+    if not main:
+        return []
+    if not table.bet(main).is_main:
+        raise UsageError(f"main: {main} is a side bet. Use banker or player.")
+    return [f"Where the table demands a main bet, add the least on {table.bet(main).name}."]
+
+
+def built_in(spec: str, name: str, texts: Mapping[str, str], table: Table) -> Composed:
+    """`texts` holds the text of each parameter that was given. A `size` must be one of SIZES."""
+    size = texts.get("size", "flat").lower() if name in PICKS else "flat"
+    values = read_values(name, parameters_of(name, size), texts)
+    pick_recipe, size_recipe = recipes(name, size)
+    pick, pick_said = build_pick(pick_recipe, values, table)
+    sized = size_recipe.build(values, table)
+    said = Said([pick_said, *main_said(values["main"], table)], [size_recipe.said(values)])
+    return Composed(spec, values, pick, sized, values["main"], said)

@@ -5,17 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import Sizing, Staker
-from advisor.staking.protocol import Parameter, Seating, Strategy, Traits
+from advisor.staking.protocol import Parameter, Said, Seating, Strategy, Traits
 from strategies.counts import Count
-from strategies.progressions import FLAT
+from strategies.progressions import FIBONACCI, FLAT, MARTINGALE, STEPS
 
 
 class Pick(ABC):
     traits = Traits()
+    parts = 1  # what `units` gives for one whole stake
 
     @property
     @abstractmethod
@@ -35,6 +37,18 @@ class Pick(ABC):
     def units(self, priced: PricedRounds) -> Integers:
         """By round and bet, how many of the size's stakes to place. A row goes by earlier ones."""
 
+    def explained(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
+        """As `Strategy.picks`."""
+        return self.units(priced), [None] * len(priced)
+
+    def unmet_need(self, rounds: Rounds) -> str | None:
+        """As `Strategy.unmet_need`."""
+        return None
+
+    def staker(self, size: "Size", main: str | None, seating: Seating) -> Staker:
+        """A pick that is made round by round takes the lead; otherwise the size does."""
+        return size.staker(self, main, seating)
+
 
 class Size(ABC):
     @property
@@ -48,6 +62,10 @@ class Size(ABC):
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
         """Those that it may add to the pick's."""
         return set()
+
+    def step_name(self, place: int) -> str | None:
+        """As `Strategy.step_name`."""
+        return None
 
     @abstractmethod
     def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker: ...
@@ -69,6 +87,23 @@ class Recipe(Generic[Part]):
     def defaults(self) -> Mapping[str, Any]:
         return {each.name: each.default for each in self.parameters}
 
+    def said(self, values: Mapping[str, Any]) -> str:
+        given = [
+            f"{each.name}={as_in_a_spec(values[each.name])}"
+            for each in self.parameters
+            if values[each.name] is not None
+        ]
+        return f"{self.summary} ({'; '.join(given)})." if given else f"{self.summary}."
+
+
+def as_in_a_spec(value: object) -> str:
+    if isinstance(value, tuple | list):
+        joint = "-" if all(type(each) is int and each > 0 for each in value) else ","
+        return joint.join(map(as_in_a_spec, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
 
 @dataclass(frozen=True)
 class Progression(Size):
@@ -79,14 +114,19 @@ class Progression(Size):
     def traits(self) -> Traits:
         return Traits(follows_results=self.kind != FLAT)
 
+    def step_name(self, place: int) -> str | None:
+        return str(place + 1) if self.kind in (STEPS, MARTINGALE, FIBONACCI) else None
+
     def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker:
+        return PickStaker(pick, self.kind, self.numbers, main)
+
+
+class PickStaker(Staker):
+    """Wants what the pick says, as often as the progression says."""
+
+    def __init__(self, pick: Pick, kind: int, numbers: Sequence[int], main: str | None) -> None:
         must_pay = main is not None and pick.traits.only_when_positive
-        return _PickStaker(pick, Sizing(self.kind, self.numbers, main, must_pay))
-
-
-class _PickStaker(Staker):
-    def __init__(self, pick: Pick, sizing: Sizing) -> None:
-        self._pick, self.sizing = pick, sizing
+        self._pick, self.sizing = pick, Sizing(kind, numbers, main, must_pay, parts=pick.parts)
 
     def wanted(self, priced: PricedRounds) -> Integers:
         return self._pick.units(priced)
@@ -97,6 +137,7 @@ class Composed(Strategy):
     pick: Pick
     size: Size
     main: str | None  # the bet to add where the table demands a main bet
+    words: Said
 
     @property
     def traits(self) -> Traits:
@@ -118,5 +159,18 @@ class Composed(Strategy):
     def kept_count(self) -> tuple[str, Count] | None:
         return self.pick.kept_count
 
+    @property
+    def said(self) -> Said:
+        return self.words
+
+    def unmet_need(self, rounds: Rounds) -> str | None:
+        return self.pick.unmet_need(rounds)
+
+    def picks(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
+        return self.pick.explained(priced)
+
+    def step_name(self, place: int) -> str | None:
+        return self.size.step_name(place)
+
     def staker(self, seating: Seating) -> Staker:
-        return self.size.staker(self.pick, self.main, seating)
+        return self.pick.staker(self.size, self.main, seating)

@@ -33,7 +33,10 @@ def bet_parameter(default: str | None) -> Parameter:
 
 
 SIZE = Parameter(
-    "size", "how much: kelly or any progression, with its own parameters", str.lower, "flat"
+    "size",
+    "how much: kelly, a progression, a ladder such as 1-2-4, a system, or a .py file",
+    str.lower,
+    "flat",
 )
 MAIN = Parameter(
     "main", "a main bet to add where the table demands one, as in main=banker", str.lower

@@ -7,6 +7,7 @@ import numpy as np
 
 from advisor.game.counts import parse_number
 from advisor.game.settlement import Integers
+from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.staking.composed import Pick, Recipe
 from advisor.staking.parameters import bet_parameter
@@ -28,6 +29,10 @@ def history_of(priced: PricedRounds) -> History:
 def bets_behind(bet: str) -> tuple[str, ...]:
     """The table's bets that a `bet=` parameter may lead to."""
     return ("banker", "player") if bet in FOLLOWERS else (bet,)
+
+
+def bet_said(bet: str, table: Table) -> str:
+    return FOLLOWERS[bet].meaning if bet in FOLLOWERS else table.bets[bet].name
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,13 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from advisor.errors import UsageError, did_you_mean
+from advisor.game.rounds import Rounds
+from advisor.game.settlement import Integers
 from advisor.game.table import Table
-from advisor.ledger.priced import RoundPricer
+from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.staker import Staker
 from advisor.ledger.terms import RecordFacts
+from advisor.results.notes import Note
 from advisor.text import quoted
 from strategies.counts import Count
 
@@ -49,6 +52,14 @@ class Seating(NamedTuple):
     record: RecordFacts
 
 
+class Said(NamedTuple):
+    """A strategy in plain English: sentences on what it bets, how much, and on each shoe."""
+
+    pick: Sequence[str] = ()
+    stake: Sequence[str] = ()
+    shoe: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Strategy(ABC):
     """A strategy with all its parameters settled. It can be sent to a worker."""
@@ -77,6 +88,28 @@ class Strategy(ABC):
     @property
     def kept_count(self) -> tuple[str, Count] | None:
         """The bet and the card count that it goes by, for a screen to show."""
+        return None
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """What its author should know, such as a rule that can never be reached."""
+        return ()
+
+    @property
+    def said(self) -> Said:
+        return Said()
+
+    def unmet_need(self, rounds: Rounds) -> str | None:
+        """Something that it goes by and this record does not give, such as "naturals"."""
+        return None
+
+    def picks(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
+        """What it would back in each round, by bet, and the name of the rule that says so. None
+        if that cannot be known without playing it."""
+        return None
+
+    def step_name(self, place: int) -> str | None:
+        """Of a place in its table of steps, if it has one."""
         return None
 
     @abstractmethod

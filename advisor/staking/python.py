@@ -1,33 +1,36 @@
-"""A strategy written in Python: its function is called once a round, with a view of the past."""
+"""A strategy, a pick or a size that is written in Python."""
 
-import random
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import partial
 from math import isfinite, nan
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from advisor.errors import did_you_mean
-from advisor.files import read_text
 from advisor.game.cases import UNSETTLED
 from advisor.game.money import MAX_BANKROLL
-from advisor.game.rules import WINNERS
-from advisor.game.settlement import RESULTS
-from advisor.game.table import Table
-from advisor.ledger.layout import ENTRY
+from advisor.game.settlement import Integers
+from advisor.ledger.layout import REAL
+from advisor.ledger.placing import begin_round, mode_of
+from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
-from advisor.staking.protocol import Seating, Strategy, Traits
-from advisor.staking.user_code import OwnRandom, StrategyError, UserCode, UserFile, UserFunction
+from advisor.staking.composed import Pick, PickStaker, Size
+from advisor.staking.protocol import Said, Seating, Strategy, Traits
+from advisor.staking.user_code import UserCode
+from advisor.staking.viewing import Advance, ViewingStaker
 from advisor.text import quoted
-from strategies.view import LastBet, NoCardsError, TripFacts, View
+from strategies.progressions import HELD, MOST_UNITS
+from strategies.view import LastBet, View
 
-_FIELDS = len(ENTRY.names or ())
-_BET, _STAKE = map((ENTRY.names or ()).index, ("bet", "stake"))
+# `advisor` hands on LastBet and View from here.
+__all__ = ["LastBet", "PythonPick", "PythonSize", "PythonStrategy", "View"]
+
+_TRAITS = Traits(reads_prices=True, follows_results=True, runs_user_code=True)
+# A pick's shares are kept in hundredths of a unit, and below a size at which products overflow.
+_PARTS, _MOST_PARTS = 100, 10**6
 
 
 @dataclass(frozen=True)
@@ -36,121 +39,30 @@ class PythonStrategy(Strategy):
 
     @property
     def traits(self) -> Traits:
-        return Traits(reads_prices=True, follows_results=True, runs_user_code=True)
-
-    def staker(self, seating: Seating) -> Staker:
-        return _PythonStaker(self, seating)
-
-
-def from_file(spec: str, path: str, texts: Mapping[str, str], table: Table) -> PythonStrategy:
-    code = UserFile(str(Path(path)), read_text(Path(path)))
-    return PythonStrategy(spec, code.parameters(texts), code)
-
-
-def from_function(
-    spec: str, name: str, function: Callable[..., Any], texts: Mapping[str, str]
-) -> PythonStrategy:
-    code = UserFunction(name, function)
-    return PythonStrategy(spec, code.parameters(texts), code)
-
-
-class _PythonStaker(Staker):
-    def __init__(self, strategy: PythonStrategy, seating: Seating) -> None:
-        self._code, self._parameters = strategy.code, strategy.parameters
-        self._pricer, self._unit, self._record = seating
-        self._column = {bet: column for column, bet in enumerate(self._pricer.ids)}
-        self._trip_facts = self._new_trip_facts(0)
-        self._function: Callable[[View], Any] | None = None
-        self._random = OwnRandom()
-        self._last: LastBet | None = None
-        self._shoe = -1
-        self._results: list[str] = []
-        self._rehearsed: list[Any] = []  # the stakes of a round asked about before it was dealt
-        self._read_bankroll = False
+        return _TRAITS
 
     @property
-    def read_bankroll(self) -> bool:
-        return self._read_bankroll or self._trip_facts.read_bankroll
+    def said(self) -> Said:
+        return Said([f"Bet whatever the Python in {self.code.name} returns before each round."])
 
-    def drive(self, turn: RowsToPlay) -> None:
-        with self._random.in_place(), self._code.printing():
-            self._drive(turn)
+    def staker(self, seating: Seating) -> Staker:
+        return _StakesStaker(self.code, self.parameters, seating)
 
-    def _drive(self, turn: RowsToPlay) -> None:
-        # This runs once a round, so arrays are reached through memoryviews, which index fastest.
-        priced, inputs, out, rows, advance, rehearsal = turn
-        bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
-        known = (priced.ev, priced.states.values, priced.states.ranks)
-        cards = np.hstack(known, dtype=np.float64).tobytes() if self._record.has_cards else b""
-        width = len(cards) // len(priced)
-        columns = inputs.trip, priced.shoe, priced.number, priced.winner
-        facts = zip(rows, *(each[rows.start : rows.stop].tolist() for each in columns), strict=True)
-        wanted, decided = inputs.wanted.data, inputs.decided.data
-        written = out.entries.view(np.int64).data
-        profits, results = out.rounds["profit"].data, out.rounds["result"].data
-        entries, done, playing = 0, rows.start, -1
-        for row, trip, shoe, number, winner in facts:
-            if stopped[trip]:
-                continue
-            if shoe != self._shoe:
-                self._shoe, self._results = shoe, []
-            if trip != playing:
-                playing = trip
-                if out.accounts[trip]["rounds"] == 0 and not self._rehearsed:
-                    self._start_trip(shoe)
-            if self._rehearsed:
-                stakes = self._rehearsed.pop()
-            else:
-                own = cards[row * width : (row + 1) * width]
-                view = View(
-                    self._trip_facts, number, self._results, bankrolls[trip], self._last, own
-                )
-                stakes = self._call(view, shoe, number)
-            if stakes is not None and (problem := self._write(stakes, wanted, decided, row)):
-                raise StrategyError(f"{self._code.name}{self._when(shoe, number)}: {problem}")
-            if rehearsal:
-                self._rehearsed.append(stakes)
-                break
-            if stakes:
-                # Rounds without a bet move no money, so they wait to be played with this one.
-                first, entries, done = entries, advance(done, row + 1), row + 1
-                if entries > first:
-                    placed = self._placed(written, first, entries)
-                    self._last = LastBet(placed, profits[row] / 100, RESULTS[results[row]])
-            self._results.append(WINNERS[winner])
-        advance(done, rows.stop)
 
-    def _new_trip_facts(self, first_shoe: int) -> TripFacts:
-        return TripFacts(self._pricer.ids, self._pricer.table.decks, self._unit / 100, first_shoe)
+class _StakesStaker(ViewingStaker):
+    """The function returns money by bet."""
 
-    def _start_trip(self, shoe: int) -> None:
-        self._read_bankroll = self.read_bankroll
-        # Seeded by the trip's first shoe, so that it draws the same on any number of workers.
-        random.seed(shoe)
-        self._function = partial(self._code.load(), **self._parameters)
-        self._trip_facts, self._last = self._new_trip_facts(shoe), None
+    def __init__(self, code: UserCode, parameters: Mapping[str, Any], seating: Seating) -> None:
+        super().__init__(code, parameters, seating)
+        self._column = {bet: column for column, bet in enumerate(self._pricer.ids)}
 
-    def _when(self, shoe: int, number: int) -> str:
-        return f", at shoe {self._record.shoe_name(shoe)}, round {number}"
-
-    def _call(self, view: View, shoe: int, number: int) -> Any:
-        assert self._function is not None
-        try:
-            return self._function(view)
-        except NoCardsError:
-            raise StrategyError(
-                f"{self._code.name} asks for prices or unseen cards, and these shoes were recorded "
-                "without cards. Use a file with cards, or simulated shoes."
-            ) from None
-        except (Exception, SystemExit) as error:
-            raise StrategyError(self._code.describe(error, self._when(shoe, number))) from error
-
-    def _write(self, stakes: Any, wanted: Any, decided: Any, row: int) -> str | None:
-        """Enter the stakes, or say what is wrong with them."""
-        if type(stakes) is not dict and not isinstance(stakes, Mapping):
+    def _enter(
+        self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay
+    ) -> str | None:
+        if type(answer) is not dict and not isinstance(answer, Mapping):
             fix = 'Return stakes by bet, as in {"banker": view.unit}, or None.'
-            return f"it returned {quoted(str(stakes))}. {fix}"
-        for bet, given in stakes.items():
+            return f"it returned {quoted(str(answer))}. {fix}"
+        for bet, given in answer.items():
             column = self._column.get(bet)
             if column is None:
                 return (
@@ -166,11 +78,122 @@ class _PythonStaker(Staker):
             wanted[row, column] = int(amount * 100 + 1e-4)
         return None
 
-    def _placed(self, written: Any, first: int, stop: int) -> dict[str, float]:
-        stakes, ids = {}, self._pricer.ids
-        for at in range(first * _FIELDS, stop * _FIELDS, _FIELDS):
-            stakes[ids[written[at + _BET]]] = written[at + _STAKE] / 100
-        return stakes
+
+@dataclass(frozen=True)
+class PythonPick(Pick):
+    """The money that the function returns says which bets, and how many units of each."""
+
+    code: UserCode
+    parameters: Mapping[str, Any]
+
+    traits = _TRAITS
+    named_bets = ()
+
+    def units(self, priced: PricedRounds) -> Integers:
+        raise AssertionError("a pick in Python is known only round by round")
+
+    def explained(self, priced: PricedRounds) -> None:
+        return None
+
+    def staker(self, size: Size, main: str | None, seating: Seating) -> Staker:
+        return _PickingStaker(self, size, main, seating)
+
+
+class _PickSoFar(Pick):
+    """What a size is given in place of a pick in Python. Its rows are filled in as play goes on."""
+
+    named_bets, parts = (), _PARTS
+
+    def __init__(self) -> None:
+        self.filled_in: Integers = np.zeros((0, 0), np.int64)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        return self.filled_in
+
+
+class _PickingStaker(_StakesStaker):
+    def __init__(self, pick: PythonPick, size: Size, main: str | None, seating: Seating) -> None:
+        super().__init__(pick.code, pick.parameters, seating)
+        self._so_far, self._only_when_positive = _PickSoFar(), size.traits.only_when_positive
+        self._size = size.staker(self._so_far, main, seating)
+        self.sizing = self._size.sizing
+
+    @property
+    def read_bankroll(self) -> bool:
+        return super().read_bankroll or self._size.read_bankroll
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        self._so_far.filled_in = np.zeros(priced.decided.shape, np.int64)
+        return self._size.wanted(priced)
+
+    def _advancing(self, turn: RowsToPlay) -> tuple[Advance, Any]:
+        picked = self._so_far.filled_in
+
+        def advance(start: int, stop: int) -> int:
+            rows = slice(start, stop)
+            # Such a size is costly to ask, and has nothing to say unless a picked bet is positive.
+            if self._only_when_positive and not picked[rows][turn.priced.ev[rows] > 0].any():
+                return turn.advance(start, stop)
+            self._size.drive(turn._replace(rows=range(start, stop)))
+            return turn.advance(stop, stop)
+
+        return advance, picked
+
+    def _enter(
+        self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay
+    ) -> str | None:
+        if problem := super()._enter(answer, wanted, decided, row, turn):
+            return problem
+        for column in map(self._column.get, answer):
+            if money := wanted[row, column]:
+                wanted[row, column] = min(max(money * _PARTS // self._unit, 1), _MOST_PARTS)
+        return None
+
+
+@dataclass(frozen=True)
+class PythonSize(Size):
+    """The function is asked before each real bet, and returns the stake in money."""
+
+    code: UserCode
+    parameters: Mapping[str, Any]
+
+    @property
+    def traits(self) -> Traits:
+        return _TRAITS
+
+    def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker:
+        return _SizingStaker(self, pick, main, seating)
+
+
+class _SizingStaker(ViewingStaker):
+    def __init__(self, size: PythonSize, pick: Pick, main: str | None, seating: Seating) -> None:
+        super().__init__(size.code, size.parameters, seating)
+        self._pick = pick
+        self.sizing = replace(PickStaker(pick, HELD, (), main).sizing, gives_money=True)
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        return self._pick.units(priced)
+
+    def _pick_due(self, turn: RowsToPlay, done: int, row: int) -> dict[str, float] | None:
+        turn.advance(done, row)
+        shares = zip(self._pricer.ids, turn.inputs.wanted[row].tolist(), strict=True)
+        if not (pick := {bet: share / self._pick.parts for bet, share in shares if share}):
+            return None
+        account = turn.out.accounts[turn.inputs.trip[row]]
+        account["units"] = 0  # unless the function gives a stake
+        begin_round(turn.setup, turn.out.memory, account, turn.inputs.shoe[row])
+        return pick if mode_of(turn.setup.rules[0], account) == REAL else None
+
+    def _enter(
+        self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay
+    ) -> str | None:
+        # A whole strategy serves as a size too: its stakes are added up, whatever they are on.
+        amounts = list(map(_amount, answer.values() if isinstance(answer, Mapping) else [answer]))
+        if not all(amount >= 0 for amount in amounts):
+            return f"it returned {quoted(str(answer))}. Return the stake, as in 2 * view.unit."
+        account = turn.out.accounts[turn.inputs.trip[row]]
+        account["units"] = min(int(sum(amounts) * 100 + 1e-4), MOST_UNITS)
+        return None
 
 
 def _amount(given: Any) -> float:

@@ -1,30 +1,33 @@
-"""From `NAME[:key=value,…]`, `FILE[:key=value,…]` or a function to a strategy."""
+"""From `NAME[:key=value,…]`, `FILE[:key=value,…]`, a dict or a function to a strategy."""
 
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from advisor.errors import UsageError
+from advisor.errors import AdvisorError, UsageError
 from advisor.game.table import Table
 from advisor.settings import setting
-from advisor.staking.catalogue import built_in
+from advisor.staking.assemble import FILE_ENDINGS, Assembler
 from advisor.staking.protocol import Strategy
-from advisor.staking.python import from_file, from_function
+from advisor.staking.systems import document
+from advisor.staking.user_code import name_of
 from advisor.text import printable, quoted
 
-StrategySource = str | os.PathLike[str] | Callable[..., Any]
+StrategySource = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any]
 
-# Each takes the whole spec, the name or path, the parameters' texts and the table.
-_Loader = Callable[[str, str, Mapping[str, str], Table], Strategy]
-_LOADER_OF_ENDING: dict[str, _Loader] = {".py": from_file}
+_FILE_FIRST = re.compile(
+    # Not where a name comes first and the file is a parameter, as in count:size=mine.toml.
+    rf"(?![\w.-]+:\s*[\w.-]+\s*=)(.*?(?:{'|'.join(map(re.escape, FILE_ENDINGS))}))(?::(.*))?",
+    re.I | re.DOTALL,
+)
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     """The name or path, and the text of each parameter. A value may itself hold commas."""
-    endings = "|".join(map(re.escape, _LOADER_OF_ENDING))
-    as_file = re.fullmatch(rf"(.*?(?:{endings}))(?::(.*))?", spec.strip(), re.I | re.DOTALL)
+    as_file = _FILE_FIRST.fullmatch(spec.strip())
     head, rest = (as_file[1], as_file[2] or "") if as_file else spec.partition(":")[::2]
     given: dict[str, str] = {}
     for part in filter(str.strip, re.split(r",(?=[^,]*=)", rest)):
@@ -40,6 +43,10 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     return head.strip(), given
 
 
+def _joined(head: str, given: Mapping[str, str]) -> str:
+    return f"{head}:{','.join(f'{key}={text}' for key, text in given.items())}"
+
+
 def parse_spec(
     source: StrategySource,
     table: Table,
@@ -51,35 +58,50 @@ def parse_spec(
 
     A spec that comes from a stored file must not `allow_python`: loading a strategy runs it.
     """
-    if not callable(source) and not isinstance(source, str | os.PathLike):
-        raise UsageError(
-            f"{setting('strategy')}: give a name, a path or a function, not {quoted(repr(source))}."
-        )
-    spec = _name_of(source) if callable(source) else os.fspath(source)
+    spec = _spec_of(source)
     try:
-        head, given = (spec, {}) if callable(source) else split_spec(spec)
+        head, given = split_spec(spec) if isinstance(source, str | os.PathLike) else (spec, {})
         if changes:
             given = {**given, **changes}
-            spec = f"{head}:{','.join(f'{key}={text}' for key, text in given.items())}"
-        if callable(source):
-            return from_function(printable(spec), head, source, given)
-        loaders = _LOADER_OF_ENDING.items()
-        load = next((each for end, each in loaders if head.lower().endswith(end)), built_in)
-        if load is from_file and not allow_python:
-            raise UsageError("this is Python, which is run only when you name it yourself.")
-        return load(printable(spec), head, given, table)
+            spec = _joined(head, given)
+        assembler = Assembler(printable(spec), table, allow_python)
+        return assembler.strategy(head if isinstance(source, str | os.PathLike) else source, given)
     except UsageError as error:
         raise type(error)(f"{setting('strategy')} {spec[:80]}: {error}") from None
 
 
+def _spec_of(source: StrategySource) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    if isinstance(source, Mapping):
+        return str(source.get("name") or "system")[:100]
+    if callable(source):
+        return name_of(source)
+    raise UsageError(
+        f"{setting('strategy')}: give a name, a path, a dict or a function, "
+        f"not {quoted(repr(source))}."
+    )
+
+
+def own_settings(source: StrategySource) -> set[str]:
+    """Those of a system's keys that have the name of a trip's setting, and that it sets."""
+    keys: Any = source
+    with suppress(AdvisorError):  # reading the strategy itself will say what is wrong
+        if isinstance(source, str | os.PathLike):
+            head, given = split_spec(os.fspath(source))
+            if "shoe.stop_loss" in given or ("stop_loss" in given and not head.endswith(".py")):
+                return {"stop_loss"}
+            keys = document.from_file(Path(head)).keys if head.lower().endswith(".toml") else {}
+    return set() if document.found(keys, "shoe", "stop_loss") is None else {"stop_loss"}
+
+
 def absolute_spec(spec: str) -> str:
     """The same spec, in a form that works from any folder."""
-    head, _ = split_spec(spec)
-    if not head.lower().endswith(tuple(_LOADER_OF_ENDING)):
-        return spec
-    return spec.replace(head, str(Path(head).resolve()), 1)
 
+    def absolute(name: str) -> str:
+        return str(Path(name).resolve()) if name.lower().endswith(FILE_ENDINGS) else name
 
-def _name_of(function: Callable[..., Any]) -> str:
-    inner = getattr(function, "func", function)  # functools.partial has no name of its own
-    return str(getattr(inner, "__name__", type(inner).__name__))
+    head, given = split_spec(spec)
+    if given.get("size", "").lower().endswith(FILE_ENDINGS):
+        return _joined(absolute(head), {**given, "size": absolute(given["size"])})
+    return spec.replace(head, absolute(head), 1)

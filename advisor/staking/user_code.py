@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -68,8 +68,9 @@ class UserCode(ABC):
         place = f"{self.name}, line {lines[-1]}" if lines else self.name
         return f"{place}{when}: {type(error).__name__}: {what}"
 
-    def parameters(self, given: Mapping[str, str]) -> dict[str, Any]:
-        """Values for those of the function's parameters that are given as text."""
+    @cached_property
+    def declared(self) -> dict[str, object]:
+        """The function's parameters after the view, each with its default."""
         with OwnRandom().in_place(), self.printing():
             function = self.load()
         try:
@@ -78,13 +79,22 @@ class UserCode(ABC):
             raise StrategyError(
                 f"{self.name}: a strategy takes the view, as in `def strategy(view):`."
             ) from None
-        named = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+        named = (p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
+        return {each.name: each.default for each in named}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A default may be anything, so it is not sent to workers."""
+        return {key: value for key, value in vars(self).items() if key != "declared"}
+
+    def parameters(self, given: Mapping[str, str]) -> dict[str, Any]:
+        """Values for those of the function's parameters that are given as text."""
+        named = self.declared
         for key in given.keys() - named.keys():
             raise no_such_parameter("it", key, named)
-        for key, parameter in named.items():
-            if parameter.default is parameter.empty and key not in given:
+        for key, default in named.items():
+            if default is inspect.Parameter.empty and key not in given:
                 raise UsageError(f"{key} has no default. Give it one, or a value as in {key}=1.")
-        return {key: _like(named[key].default, key, text) for key, text in given.items()}
+        return {key: _like(named[key], key, text) for key, text in given.items()}
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,7 @@ class UserFile(UserCode):
     """The text travels with the path, so that a worker on another machine runs the same code."""
 
     source: str
+    role: str = "strategy"  # the function to look for first
 
     def load(self) -> Callable[..., Any]:
         """Run the file anew, so that no trip inherits state from another."""
@@ -101,9 +112,13 @@ class UserFile(UserCode):
             exec(_compiled(self.source, self.name), vars(module))
         except (Exception, SystemExit) as error:
             raise StrategyError(self.describe(error)) from error
-        function: Callable[..., Any] | None = getattr(module, "strategy", None)
+        function: Callable[..., Any] | None = getattr(module, self.role, None)
         if not callable(function):
-            raise StrategyError(f"{self.name}: no strategy here. Define `def strategy(view):`.")
+            function = getattr(module, "strategy", None)
+        if not callable(function):
+            raise StrategyError(
+                f"{self.name}: no {self.role} here. Define `def {self.role}(view):`."
+            )
         return function
 
     def holds(self, filename: str) -> bool:
@@ -124,6 +139,11 @@ class UserFunction(UserCode):
     def holds(self, filename: str) -> bool:
         code = getattr(getattr(self.function, "func", self.function), "__code__", None)
         return code is not None and filename == code.co_filename
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    inner = getattr(function, "func", function)  # functools.partial has no name of its own
+    return str(getattr(inner, "__name__", type(inner).__name__))
 
 
 @lru_cache(maxsize=64)
