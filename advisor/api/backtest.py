@@ -16,6 +16,7 @@ from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.backtest.findings import backtest_findings, job_for
 from advisor.backtest.metrics import Reporting
+from advisor.backtest.rounds_shown import replay_shoe, shoe_to_show
 from advisor.backtest.run import Contender, Job, OnPlay, Tallied, run
 from advisor.errors import UsageError
 from advisor.execution.sample import Sample
@@ -23,7 +24,8 @@ from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
 from advisor.game.money import format_money, parse_percent
 from advisor.results.backtest import BacktestFindings
-from advisor.results.base import NOT_IN_JSON
+from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON
+from advisor.results.rounds_shown import ShownShoe
 from advisor.settings import MAX_SHOES, Number, parsed, refuse_unknown, setting, whole_number
 from advisor.staking.specs import StrategySource, parse_spec
 from advisor.text import counted
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from reports.wording import Rows
 
 MAX_STRATEGIES = 50
+_OWN_KEYWORDS = ("trip_shoes", "risk", "rounds_per_hour", "show_shoe", "workers")
 # Up to this many shoes times strategies, every stake is kept for `Backtest.ledger`.
 _MOST_TO_KEEP = 2000
 
@@ -55,6 +58,7 @@ class _Run:
 class Backtest(BacktestFindings, JobResult):
     job_name = "backtest"
 
+    shown_shoe: ShownShoe | None = field(default=None, metadata=IN_JSON_IF_SET)  # by `show_shoe`
     _run: _Run = field(metadata=NOT_IN_JSON, compare=False)
 
     @cached_property
@@ -113,6 +117,7 @@ def run_backtest(
     risk: Number = 5,
     rounds_per_hour: int = 80,
     ledger: FilePath | None = None,
+    show_shoe: str | int | None = None,
     charts: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -121,12 +126,13 @@ def run_backtest(
 ) -> Backtest:
     """Play strategies on the same shoes, with expected profit beside real profit.
 
-    A strategy is a spec such as "martingale:bet=follow", a file's path or a function. `strategy`
-    is the same as `strategies`, under the option's name. `ledger` writes every stake to a file.
+    A strategy is a spec such as "martingale:bet=follow", a file's path, a dict of a system's keys
+    or a function. `strategy` is the same as `strategies`, under the option's name. `ledger` writes
+    every stake to a file. `show_shoe` gives one shoe, by its id or place, round by round.
     `charts=False` saves a little time where no `report` is wanted. The other keywords are the
     options of `baccarat backtest`: `table`, `bankroll`, `unit`, `stop_loss` and so on.
     """
-    refuse_unknown(options, PlayKeywords, also=["trip_shoes", "risk", "rounds_per_hour", "workers"])
+    refuse_unknown(options, PlayKeywords, also=_OWN_KEYWORDS)
     asked = [*_listed(strategies), *_listed(strategy)]
     if not 1 <= len(asked) <= MAX_STRATEGIES:
         raise UsageError(
@@ -140,6 +146,7 @@ def run_backtest(
     source, table = sample.source, sample.table
     job, notes = job_for(sample, table, [Contender(parse_spec(s, table), staking) for s in asked])
     job = replace(job, trip_shoes=trip_shoes, charts=charts)
+    shown = None if show_shoe is None else shoe_to_show(sample, show_shoe)
     is_local = workers in (None, 1) and scheduler is None
     kept: list[tuple[Any, ...]] | None = None
     if is_local and len(source) * len(asked) <= _MOST_TO_KEEP:
@@ -153,6 +160,7 @@ def run_backtest(
     facts = provenance(table, source.seed, _facts(found, job))
     return Backtest(
         **vars(replace(found, provenance=facts)),
+        shown_shoe=None if shown is None else replay_shoe(job, source, shown, job.contenders),
         _inputs=sample.paths,
         _run=_Run(job, sample, tallied, reporting, workers, scheduler, kept),
     )

@@ -9,9 +9,14 @@ from advisor.cli.reading import FileOptions, OptionalFiles
 from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions
 from advisor.cli.staking import LossRebate, StakingOptions
 from advisor.settings import MAX_SHOES
+from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.results.backtest import BacktestFindings
+    from advisor.api.backtest import Backtest
+    from advisor.results.rounds_shown import ShownShoe
+
+
+_MONEY = ("Stake", "Won", "Balance")
 
 
 @with_groups
@@ -21,7 +26,8 @@ def backtest(
     strategy: Annotated[
         list[str] | None,
         option(
-            metavar="SPEC", help="NAME, NAME:key=value,… or FILE.py. Repeats. See `strategies`."
+            metavar="SPEC", help="A name, a system file (.toml) or Python (.py), with any :key=value,… Repeats. "
+"See `strategies`."
         ),
     ] = None,
     shoes: ShoeOptions,
@@ -37,6 +43,10 @@ def backtest(
     ] = 80,
     ledger: Annotated[
         Path | None, option(metavar="FILE", help="Write every stake to a .csv or .parquet file.")
+    ] = None,
+    show_shoe: Annotated[
+        str | None,
+        option(metavar="SHOE", help="Show this shoe round by round; give its id or its place."),
     ] = None,
     page: PageOptions,
     working: WorkerOptions,
@@ -62,6 +72,7 @@ def backtest(
             rounds_per_hour=rounds_per_hour,
             loss_rebate=loss_rebate,
             ledger=ledger,
+            show_shoe=show_shoe,
             charts=path is not None,
             progress=progress,
             **given(shoes, working, money, reading),
@@ -71,9 +82,25 @@ def backtest(
         output.print_json(result.to_json()) if as_json else _show(result)
 
 
-def _show(result: "BacktestFindings") -> None:
+def _show_rounds(shown: "ShownShoe") -> None:
+    from reports.rounds_shown_words import shown_about, shown_rows, shown_title
+
+    for play in shown.strategies:
+        output.say(shown_title(shown, play), "bold")
+        output.say(shown_about(play))
+        table = shown_rows(play)
+        rows = output.grid(*table.headings, left=sum(each not in _MONEY for each in table.headings))
+        rows.padding = (0, 1, 0, 0)  # so that nine columns fit in 80
+        for row in table.rows:
+            rows.add_row(*map(printable, row))
+        output.console().print("", rows, "")
+
+
+def _show(result: "Backtest") -> None:
     from reports.backtest_words import backtest_subtitle, money_terms, strategy_rows
 
+    if result.shown_shoe:
+        _show_rounds(result.shown_shoe)
     output.say(backtest_subtitle(result), "bold")
     output.say(money_terms(result))
     strategies, across = result.strategies, max((output.console().width - 36) // 28, 1)

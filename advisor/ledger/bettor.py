@@ -42,6 +42,7 @@ class Played(NamedTuple):
     trip: Integers  # by row, an index into `accounts`
     accounts: Records  # of the trips that these rows touch; the last may go on
     reasons: Integers  # how often each of REASONS applied
+    wanted: Integers  # as `KernelInputs.wanted`
 
 
 class Bettor:
@@ -143,7 +144,8 @@ class Bettor:
             return entries
 
         self.staker.drive(RowsToPlay(priced, inputs, out, rows, advance, rehearsal, setup))
-        return Played(out.rounds, out.entries[:entries], local_trip, accounts, out.reasons), memory
+        written = out.entries[:entries]
+        return Played(out.rounds, written, local_trip, accounts, out.reasons, inputs.wanted), memory
 
 
 def _play_uncompiled(

@@ -10,7 +10,7 @@ from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import Sizing, Staker
-from advisor.staking.protocol import Parameter, Said, Seating, Strategy, Traits
+from advisor.staking.protocol import Parameter, Picks, Said, Seating, Strategy, Traits
 from strategies.counts import Count
 from strategies.progressions import FIBONACCI, FLAT, MARTINGALE, STEPS
 
@@ -37,9 +37,9 @@ class Pick(ABC):
     def units(self, priced: PricedRounds) -> Integers:
         """By round and bet, how many of the size's stakes to place. A row goes by earlier ones."""
 
-    def explained(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
+    def explained(self, priced: PricedRounds) -> Picks | None:
         """As `Strategy.picks`."""
-        return self.units(priced), [None] * len(priced)
+        return Picks(self.units(priced), self.parts, [None] * len(priced))
 
     def unmet_need(self, rounds: Rounds) -> str | None:
         """As `Strategy.unmet_need`."""
@@ -166,7 +166,7 @@ class Composed(Strategy):
     def unmet_need(self, rounds: Rounds) -> str | None:
         return self.pick.unmet_need(rounds)
 
-    def picks(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
+    def picks(self, priced: PricedRounds) -> Picks | None:
         return self.pick.explained(priced)
 
     def step_name(self, place: int) -> str | None:

@@ -52,6 +52,14 @@ class Seating(NamedTuple):
     record: RecordFacts
 
 
+class Picks(NamedTuple):
+    """What a strategy would back in each round."""
+
+    shares: Integers  # by round and bet
+    parts: int  # the share that is one whole stake
+    rules: Sequence[str | None]  # by round: the name of the rule that decided, if it has one
+
+
 class Said(NamedTuple):
     """A strategy in plain English: sentences on what it bets, how much, and on each shoe."""
 
@@ -103,9 +111,8 @@ class Strategy(ABC):
         """Something that it goes by and this record does not give, such as "naturals"."""
         return None
 
-    def picks(self, priced: PricedRounds) -> tuple[Integers, Sequence[str | None]] | None:
-        """What it would back in each round, by bet, and the name of the rule that says so. None
-        if that cannot be known without playing it."""
+    def picks(self, priced: PricedRounds) -> Picks | None:
+        """None if they cannot be known without playing it."""
         return None
 
     def step_name(self, place: int) -> str | None:

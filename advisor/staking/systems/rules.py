@@ -13,7 +13,7 @@ from advisor.game.settlement import Integers
 from advisor.ledger.priced import PricedRounds
 from advisor.staking.composed import Pick
 from advisor.staking.picks import bets_behind, history_of
-from advisor.staking.protocol import Traits
+from advisor.staking.protocol import Picks, Traits
 from advisor.staking.systems.conditions import Condition
 from advisor.staking.systems.machines import NO_ANSWER, Machine, switch_machine
 from strategies.history import FOLLOWERS
@@ -112,10 +112,11 @@ class RulePick(Pick):
                 table[option, priced.bets.index(bet)] = share * self.parts // 100
         return table.take(self._options(priced), axis=0)
 
-    def explained(self, priced: PricedRounds) -> tuple[Integers, list[str | None]]:
+    def explained(self, priced: PricedRounds) -> Picks:
         labels = [None, *(choice.label for choice in self.choices for _ in _SIDES)]
         labels += [label and f"{label}, switched" for label in labels]
-        return self.units(priced), [labels[option] for option in self._options(priced).tolist()]
+        rules = [labels[option] for option in self._options(priced).tolist()]
+        return Picks(self.units(priced), self.parts, rules)
 
     @cached_property
     def _shares(self) -> list[dict[str, int]]:

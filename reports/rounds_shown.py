@@ -1,0 +1,12 @@
+"""One shoe round by round, as sections of a backtest's page."""
+
+from advisor.results.rounds_shown import ShownShoe
+from reports.page import Section
+from reports.rounds_shown_words import shown_about, shown_rows, shown_title
+
+
+def shown_sections(shown: ShownShoe) -> list[Section]:
+    return [
+        Section(shown_title(shown, play), shown_about(play), shown_rows(play))
+        for play in shown.strategies
+    ]

@@ -1,0 +1,72 @@
+"""One shoe round by round, as a table."""
+
+from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
+from reports.wording import Rows, money, signed_money
+
+_MODES = {
+    "real": "real",
+    "paper": "paper",
+    "no_pick": "no bet",
+    "stop_win": "out: won",
+    "stop_loss": "out: lost",
+    "last_step": "stopped",
+    "trip_over": "trip over",
+}
+_EXPLAINED = {
+    "paper": "A paper bet is followed but not placed.",
+    "stop_win": "Out: the shoe reached its stop, and the rest is sat out.",
+    "stop_loss": "Out: the shoe reached its stop, and the rest is sat out.",
+    "last_step": "Stopped: the system ran past its last step.",
+    "trip_over": "The trip had ended; with --trip-shoes 1 each shoe has a fresh bankroll.",
+}
+
+
+def shown_title(shown: ShownShoe, play: ShownPlay) -> str:
+    return f"{play.name}: shoe {shown.shoe}, round by round"
+
+
+def shown_about(play: ShownPlay) -> str:
+    said = [f"The balance starts at {money(play.opening_balance)}."]
+    if any(each.player_total is not None for each in play.rounds):
+        said.append("Totals give the winner's first.")
+    said += dict.fromkeys(_EXPLAINED[r.mode] for r in play.rounds if r.mode in _EXPLAINED)
+    if reasons := dict.fromkeys(reason for each in play.rounds for reason in each.adjusted):
+        listed = ", ".join(reason.replace("_", " ") for reason in reasons)
+        said.append(f"A star marks a stake that is not as wanted: {listed}.")
+    return " ".join(said)
+
+
+def shown_rows(play: ShownPlay) -> Rows:
+    """A column that would be empty is left out."""
+    headings = ("Round", "Result", "Pick", "Rule", "Step", "Bet", "Stake", "Won", "Balance")
+    rows = [_cells(each) for each in play.rounds]
+    kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
+    return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def _cells(shown: ShownRound) -> list[str]:
+    result = shown.winner.capitalize()
+    if shown.player_total is not None and shown.banker_total is not None:
+        low, high = sorted((shown.player_total, shown.banker_total))
+        result += f" {high}-{low}"
+    pick = (bet if share == 1 else f"{share:g}×{bet}" for bet, share in shown.pick.items())
+    # A stake that the pick did not name is a main bet that the table demands.
+    stakes = [_amount(shown.stakes[bet]) for bet in shown.pick if bet in shown.stakes]
+    if shown.stakes.keys() != shown.pick.keys():
+        stakes = [f"{_amount(stake)} {bet}" for bet, stake in shown.stakes.items()]
+    won = signed_money(shown.profit) if shown.profit else shown.result or ""
+    return [
+        str(shown.round),
+        result,
+        " + ".join(pick),
+        shown.rule or "",
+        shown.step or "",
+        _MODES[shown.mode],
+        " + ".join(stakes) + ("*" if shown.adjusted else ""),
+        won,
+        money(shown.balance),
+    ]
+
+
+def _amount(stake: float) -> str:
+    return money(stake).removesuffix(".00")
