@@ -8,8 +8,6 @@ import numpy as np
 from advisor.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
 from advisor.errors import UsageError
 from advisor.execution.sample import Sample
-from advisor.settings import setting
-from advisor.text import quoted
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import RESULTS
@@ -18,8 +16,10 @@ from advisor.ledger.kernel import result_of_pick
 from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
 from advisor.ledger.priced import PricedRounds
 from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
+from advisor.settings import setting
 from advisor.staking.hands import TOTALS, UNKNOWN, by_result
 from advisor.staking.protocol import Seating, Strategy, pricer_for
+from advisor.text import quoted
 
 
 def shoe_to_show(sample: Sample, given: str | int) -> int:
@@ -77,7 +77,9 @@ def _rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterato
         log, balance = played.rounds[row], int(bettor.account["bankroll"])
         stakes = {priced.bets[e["bet"]]: int(e["stake"]) / 100 for e in played.entries}
         picked = known.shares if known else played.wanted
-        pick = {bet: n / parts for bet, n in zip(priced.bets, picked[row].tolist(), strict=True) if n}
+        pick = {
+            bet: n / parts for bet, n in zip(priced.bets, picked[row].tolist(), strict=True) if n
+        }
         result = RESULTS[log["result"]] if stakes else None
         is_in_play = bool(log["age"]) and mode in (REAL, PAPER)
         if is_in_play and mode == PAPER and pick:

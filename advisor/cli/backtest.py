@@ -26,8 +26,9 @@ def backtest(
     strategy: Annotated[
         list[str] | None,
         option(
-            metavar="SPEC", help="A name, a system file (.toml) or Python (.py), with any :key=value,… Repeats. "
-"See `strategies`."
+            metavar="SPEC",
+            help="A name, a system file (.toml) or Python (.py), with any :key=value,… Repeats. "
+            "See `strategies`.",
         ),
     ] = None,
     shoes: ShoeOptions,
