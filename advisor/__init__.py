@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from advisor.api.rebate import run_rebate
     from advisor.api.round_prices import price_rounds
     from advisor.api.shoes import Shoes, read_shoes, simulate_shoes
+    from advisor.api.strategies import explain_strategy
     from advisor.api.study import run_study
     from advisor.api.sweep import run_sweep
     from advisor.game.cards import Card
@@ -48,6 +49,7 @@ __all__ = [
     "Table",
     "UsageError",
     "View",
+    "explain_strategy",
     "load_table",
     "price",
     "price_batch",
@@ -66,13 +68,14 @@ __all__ = [
 _MODULE_OF = {
     "Card": "game.cards",
     "Estimate": "results.base",
-    "LastBet": "staking.python",
+    "LastBet": "staking.viewing",
     "Price": "odds.prices",
     "Prices": "odds.prices",
     "Shoe": "game.shoe",
     "Shoes": "api.shoes",
     "Table": "game.table",
-    "View": "staking.python",
+    "View": "staking.viewing",
+    "explain_strategy": "api.strategies",
     "load_table": "tables.load",
     "price": "odds.prices",
     "price_batch": "odds.batch",

@@ -5,8 +5,8 @@ from reports.page import Section
 from reports.rounds_shown_words import shown_about, shown_rows, shown_title
 
 
-def shown_sections(shown: ShownShoe) -> list[Section]:
+def shown_sections(shown: ShownShoe, *, folded: bool) -> list[Section]:
     return [
-        Section(shown_title(shown, play), shown_about(play), shown_rows(play))
+        Section(shown_title(shown, play), shown_about(play), shown_rows(play), folded=folded)
         for play in shown.strategies
     ]

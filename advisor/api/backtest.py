@@ -28,6 +28,7 @@ from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.results.rounds_shown import ShownShoe
 from advisor.settings import MAX_SHOES, Number, parsed, refuse_unknown, setting, whole_number
 from advisor.staking.specs import StrategySource, parse_spec
+from advisor.staking.systems.strategy import System
 from advisor.text import counted
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ MAX_STRATEGIES = 50
 _OWN_KEYWORDS = ("trip_shoes", "risk", "rounds_per_hour", "show_shoe", "workers")
 # Up to this many shoes times strategies, every stake is kept for `Backtest.ledger`.
 _MOST_TO_KEEP = 2000
+_MOST_SHOWN_UNASKED = 8  # systems whose first shoe a page shows round by round
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Backtest(BacktestFindings, JobResult):
     def _page(self, provenance: Mapping[str, str]) -> str:
         from advisor.backtest.charts import backtest_charts
         from reports.backtest import backtest_page
+        from reports.rounds_shown import shown_sections
 
         ran = self._run
         if not ran.job.charts:
@@ -97,7 +100,18 @@ class Backtest(BacktestFindings, JobResult):
             charts = backtest_charts(
                 ran.job, ran.sample, self.strategies, ran.tallied.tallies, ran.reporting, workers
             )
-        return backtest_page(self, charts, provenance)
+        shown = self.shown_shoe or self._first_shoe_of_systems()
+        more = shown_sections(shown, folded=self.shown_shoe is None)
+        return backtest_page(self, charts, provenance, more)
+
+    def _first_shoe_of_systems(self) -> ShownShoe:
+        job, source = self._run.job, self._run.sample.source
+        systems = [
+            each
+            for each in job.contenders
+            if isinstance(each.strategy, System) and not each.strategy.traits.runs_user_code
+        ]
+        return replay_shoe(job, source, source.first, systems[:_MOST_SHOWN_UNASKED])
 
     def _digest(self) -> tuple[Sequence[str], Sequence[Rows]]:
         from reports.backtest_words import backtest_subtitle, strategy_rows

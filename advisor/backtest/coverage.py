@@ -33,6 +33,11 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
                 "recorded without cards. Use a progression, a file with cards, or "
                 f"{setting('simulate')}."
             )
+        if need := strategy.unmet_need(rounds):
+            raise DataError(
+                f"{strategy.spec} goes by {need}, which these shoes do not always give. "
+                f"Use a fuller record, or {setting('simulate')}."
+            )
         for bet in map(table.bet, strategy.named_bets):
             if lacking := _unsettled(bet, rounds):
                 raise DataError(

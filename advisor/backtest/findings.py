@@ -28,7 +28,8 @@ def job_for(
 ) -> tuple[Job, tuple[Note, ...]]:
     """A job that keeps to what the sample can settle, and what a reader should know of both."""
     job = Job(table, tuple(contenders))
-    notes = sample.notes
+    of_strategies = dict.fromkeys(note for each in contenders for note in each.strategy.notes)
+    notes = (*sample.notes, *of_strategies)
     if table.rebate.rate and table.rebate.on == "lost":
         notes += (RebateOnEveryLostBet(float(table.rebate.rate * 100)),)
     if sample.source.recorded is None:

@@ -14,7 +14,7 @@ from advisor.game.table import Table
 from advisor.ledger.terms import Staking
 from advisor.settings import setting
 from advisor.staking.protocol import NoSuchParameterError
-from advisor.staking.specs import StrategySource, parse_spec
+from advisor.staking.specs import StrategySource, own_settings, parse_spec
 from advisor.tables import layers
 from advisor.tables.build import build
 from advisor.tables.load import load_table
@@ -87,11 +87,16 @@ def grid(
 ) -> list[Cell]:
     tables: dict[tuple[tuple[str, str], ...], Table] = {}
     cells = []
+    # A system's own stop_loss prevails over the trip's, which is then written trip.stop_loss.
+    shared = own_settings(strategy)
+    of_money = [k for k in axes if k.removeprefix("trip.") in _MONEY and k not in shared]
     for values in product(*axes.values()):
         settings = dict(zip(axes, values, strict=True))
         of_table = {key: text for key, text in settings.items() if _is_of_table(key)}
-        money: dict[str, Any] = {k: _MONEY[k](text) for k, text in settings.items() if k in _MONEY}
-        own = {key: text for key, text in settings.items() if key not in of_table | money}
+        money: dict[str, Any] = {
+            (name := key.removeprefix("trip.")): _MONEY[name](settings[key]) for key in of_money
+        }
+        own = {key: text for key, text in settings.items() if key not in (*of_table, *of_money)}
         if (terms := tuple(of_table.items())) not in tables:
             tables[terms] = _with_limits(_with_terms(table, of_table), of_table)
         try:

@@ -23,10 +23,6 @@ from advisor.staking.user_code import UserCode
 from advisor.staking.viewing import Advance, ViewingStaker
 from advisor.text import quoted
 from strategies.progressions import HELD, MOST_UNITS
-from strategies.view import LastBet, View
-
-# `advisor` hands on LastBet and View from here.
-__all__ = ["LastBet", "PythonPick", "PythonSize", "PythonStrategy", "View"]
 
 _TRAITS = Traits(reads_prices=True, follows_results=True, runs_user_code=True)
 # A pick's shares are kept in hundredths of a unit, and below a size at which products overflow.

@@ -74,7 +74,8 @@ def _spec_of(source: StrategySource) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     if isinstance(source, Mapping):
-        return str(source.get("name") or "system")[:100]
+        name = source.get("name")
+        return name[:100] if isinstance(name, str) and name.strip() else "system"
     if callable(source):
         return name_of(source)
     raise UsageError(

@@ -52,7 +52,9 @@ def test_round_by_round(system, baccarat):
         ("banker", {"player": 1}, "after BB", "2", "real", {"player": 20}, "lost", 970),
         ("player", {}, None, None, "stop_loss", {}, None, 970),
     ]
-    assert "6 Banker player after BB 2 real 20 -20.00 970.00" in " ".join(baccarat(*command).out.split())
+    assert "6 Banker player after BB 2 real 20 -20.00 970.00" in " ".join(
+        baccarat(*command).out.split()
+    )
     page = Path("backtest.html").read_text(encoding="utf-8")
     assert "shoe &lt;y&gt;, round by round" in page and "after BB" in page
     refused = baccarat(*command[:-1], 3)

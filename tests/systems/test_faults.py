@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import advisor
-from advisor.api.strategies import explain_strategy
+from advisor import explain_strategy
 from advisor.staking.systems import keys
 
 STEP = '[steps] | a = { stake = 1, win = "a", loss = "a" }'
@@ -96,7 +96,9 @@ def test_a_faulty_spec(system, baccarat, spec, words):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_pasted_from_a_forum(bets, encoding):
-    text = "[Pick]\r\nAfter = { “b b” = “Player” }\r\n[STAKE]\r\nladder\xa0= “1–2”\r\non-loss = ‘Next’"
+    text = (
+        "[Pick]\r\nAfter = { “b b” = “Player” }\r\n[STAKE]\r\nladder\xa0= “1–2”\r\non-loss = ‘Next’"
+    )
     Path("Mine.TOML").write_bytes(text.encode(encoding))
     assert bets("Mine.TOML", "BBBP") == "P1 P2"
 
@@ -119,7 +121,7 @@ def _rules(*rules):
         (_rules({"natural": True, "winning_total": 5}), "pick.rules.1"),
         (_rules({"from_round": 9, "to_round": 8}), "pick.rules.1"),
         (_rules({"from_round": 200}), "pick.rules.1"),
-        (_rules({"streak": 3}, {"after": {"BBBB": "P", "BB": "B"}, "when": {}}), "pick.rules.2.after.BBBB"),
+        (_rules({"streak": 2}, {"after": {"BB": "P"}, "when": {}}), "pick.rules.2.after.BB"),
         (_rules({"side": "follow", "when": {}}, {"repeat": "BP", "when": {}}), ""),
         (_rules({"after": {"BP": "B"}, "when": {"winner": "banker"}}), "pick.rules.1.after.BP"),
         (_rules(*({"count": {"tags": "dragon7", "trigger": n}} for n in (4, 6))), "pick.rules.2"),
@@ -143,8 +145,10 @@ def test_a_backtest_points_it_out_and_runs(system, baccarat):
 _WORDS = ["B", "BP", "follow", "ride", "next", "stop", "red", "1-2", "dragon7", "", "a"]
 _VALUES = st.recursive(
     st.sampled_from(_WORDS) | st.integers(-1, 4) | st.booleans() | st.floats(),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(st.sampled_from([*_WORDS, *keys.HOME, "win", "loss"]), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from([*_WORDS, *keys.HOME, "win", "loss"]), inner, max_size=3)
+    ),
     max_leaves=6,
 )
 
@@ -159,4 +163,4 @@ def test_any_value_at_any_key_is_read_or_refused(key, value):
     try:
         assert explain_strategy(written).pick
     except advisor.AdvisorError as error:
-        assert "system" in str(error)
+        assert key in str(error) or "pick" in str(error)

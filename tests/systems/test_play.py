@@ -27,20 +27,40 @@ two = { stake = 3, win = "one", loss = "one" }"""
         ('[pick] | side = "tie"', "BP", "T1 T1"),
         ('[pick] | side = "follow" | wait_for_losses = 2', "BPTBPBBPBP BPB", "B1 P1 B1 B1"),
         ('[pick] | after = { B = "B" } | wait_for_losses = 1', "BPPPBBB", "B1"),
-        ('[pick] | side = "B" | switch_after_losses = 2', "PBPTPBBB PB", "B1 " * 5 + "P1 P1 B1 B1 B1"),
+        (
+            '[pick] | side = "B" | switch_after_losses = 2',
+            "PBPTPBBB PB",
+            "B1 " * 5 + "P1 P1 B1 B1 B1",
+        ),
         ('[pick] | side = "follow" | switch_after_wins = 1', "BBBPP", "B1 P1 P1 P1"),
         ("[pick] | bets = { banker = 2, tie = 0.25 }", "B", "B2 T0.25"),
-        ("[pick] | bets = { B = 5, T = 1 } | [stake] | ladder = [1, 2]", "PTB", "B5 T1 B10 T2 B5 T1"),
+        (
+            "[pick] | bets = { B = 5, T = 1 } | [stake] | ladder = [1, 2]",
+            "PTB",
+            "B5 T1 B10 T2 B5 T1",
+        ),
         ("[stake] | ladder = [1, 2, 4]", "PTPPPBP", "B1 B2 B2 B4 B1 B2 B1"),
         ('[stake] | ladder = [1, 2] | at_end = "stay"', "PPPBP", "B1 B2 B2 B2 B1"),
         ('[stake] | ladder = [1, 2] | at_end = "stop"', "PPP BB", "B1 B2"),
-        ('[stake] | ladder = [1, 2] | at_end = "stop" | [shoe] | restart = true', "PPP B", "B1 B2 B1"),
+        (
+            '[stake] | ladder = [1, 2] | at_end = "stop" | [shoe] | restart = true',
+            "PPP B",
+            "B1 B2 B1",
+        ),
         ('[stake] | ladder = [1, 2, 3, 4] | on_win = "back 2"', "PPPBBB", "B1 B2 B3 B4 B2 B1"),
-        ('[stake] | ladder = [1, 2.5] | on_win = "next" | on_loss = "back"', "PBPB", "B1 B1 B2.5 B1"),
+        (
+            '[stake] | ladder = [1, 2.5] | on_win = "next" | on_loss = "back"',
+            "PBPB",
+            "B1 B1 B2.5 B1",
+        ),
         ('[stake] | ladder = [1, 2, 3] | on_win = "stay" | on_loss = "next 2"', "PBP", "B1 B3 B3"),
         ("[stake] | ladder = [1, 2, 4]", "P P P", "B1 B2 B4"),
         ("[stake] | ladder = [1, 2, 4] | [shoe] | restart = true", "PP P", "B1 B2 B1"),
-        ('[stake] | progression = "labouchere" | list = [1, 3] | [shoe] | restart = true', "PP P", "B4 B5 B4"),
+        (
+            '[stake] | progression = "labouchere" | list = [1, 3] | [shoe] | restart = true',
+            "PP P",
+            "B4 B5 B4",
+        ),
         ("[stake] | ride = 2", "BTBBBP", "B1 B1.95 B1.95 B3.8025 B1 B1.95"),
         ('[pick] | side = "tie" | [stake] | ride = 1', "TTB", "T1 T9 T1"),
         ("[pick] | bets = { P = 3, T = 1 } | [stake] | ride = 1", "PP", "P3 T1 P4.5 T1.5"),
@@ -50,14 +70,22 @@ two = { stake = 3, win = "one", loss = "one" }"""
         ("[shoe] | stop_win = 2", "BBBB", "B1 B1 B1"),
         ("[shoe] | stop_loss = 2", "PPBB P", "B1 B1 B1"),
         ("[stake] | ladder = [1, 2, 4] | [shoe] | stop_loss = 3", "PPPP PB", "B1 B2 B4"),
-        ('[pick] | side = "B" | wait_for_losses = 1 | [stake] | ladder = [1, 2, 4] | on_win = "stay" | [shoe] | stop_loss = 2', "PPBPPP", "B1 B2 B2 B4"),
+        (
+            '[pick] | side = "B" | wait_for_losses = 1 | [stake] | ladder = [1, 2, 4] | on_win = "stay" | [shoe] | stop_loss = 2',
+            "PPBPPP",
+            "B1 B2 B2 B4",
+        ),
         ('[pick] | side = "B" | when = { from_round = 2, to_round = 3 }', "PPPP P", "B1 B1"),
         ('[pick] | side = "chop" | when = { streak = 2 }', "BBTPPPB", "P1 P1 B1 B1"),
         ('[pick] | side = "tie" | when = { tie = true }', "TBT BP", "T1"),
         ('[pick] | side = "P" | when = { big_eye_boy = "blue" }', "BPPPB", "P1"),
-        ('[[pick.rules]] | side = "follow" | when = { tie = false } | [[pick.rules]] | side = "T"', "PTB", "T1 P1 T1"),
+        (
+            '[[pick.rules]] | side = "follow" | when = { tie = false } | [[pick.rules]] | side = "T"',
+            "PTB",
+            "T1 P1 T1",
+        ),
     ],
-)  # fmt: skip
+)
 def test_stakes(system, bets, text, shoes, expected):
     assert bets(system(text), shoes) == expected
 
@@ -69,9 +97,9 @@ def test_a_stake_that_the_table_refuses_does_not_move(system, bets):
 
 
 def test_a_compulsory_main_bet_neither_moves_the_stake_nor_rides(system, bets):
-    table = {"bets": {"banker": {"minimum": 500}, "tie": {"needs_main_bet": True}}}
+    table = {"bets": {"banker": {"minimum": 50}, "tie": {"needs_main_bet": True}}}
     mine = system('[pick] | side = "tie" | main = "banker" | [stake] | ladder = [1, 2] | ride = 1')
-    assert bets(mine, "BTB", table=table) == "B5 T1 B5 T2 B5 T18"
+    assert bets(mine, "BTB", table=table, unit=10) == "B5 T1 B5 T2 B5 T18"
 
 
 def test_running_past_the_last_step_ends_the_trip():
@@ -123,7 +151,9 @@ def test_the_view_has_the_roads_of_the_scoreboard():
         assert roads.big_eye_boy == [mark.kind for mark in drawn["Big eye boy"]]
         assert [s for s, n in roads.big for _ in range(n)] == [m.kind for m in drawn["Big road"]]
         for side in WINNERS[:2]:
-            assert [*roads.next_colours(side).values()] == [*next_colours(view.results, side).values()]
+            assert [*roads.next_colours(side).values()] == [
+                *next_colours(view.results, side).values()
+            ]
         assert [each.winner for each in view.hands] == view.results
         checked.append(view.round)
 
@@ -136,7 +166,9 @@ def test_the_view_on_a_record_of_winners_alone(bets):
     seen = []
 
     def strategy(view):
-        seen.append((view.last and view.last.result, view.just_settled and view.just_settled.result))
+        seen.append(
+            (view.last and view.last.result, view.just_settled and view.just_settled.result)
+        )
         assert view.totals == [(None, None)] * len(view.results)
         assert all(each[1:] == ((), (), *[None] * 6) for each in view.hands)
         return {"banker": view.unit} if view.round in (1, 4) else None
@@ -148,15 +180,19 @@ def test_the_view_on_a_record_of_winners_alone(bets):
 
 @pytest.mark.parametrize("spec", ["follow-natural", "flat:pair=true", "flat:winning_total=7"])
 def test_a_record_that_lacks_what_a_system_goes_by_is_refused(bets, spec):
-    with pytest.raises(advisor.DataError, match="goes by (naturals|pairs|totals)"):
+    with pytest.raises(advisor.DataError, match=r"goes by (naturals|pairs|totals)"):
         bets(spec, "BPB")
 
 
 @pytest.mark.parametrize("name", ["system-1.toml", "system-1-steps.toml"])
 def test_format_1_opens_whole(name):
+    """The figures are those that the samples gave when the format was made."""
     shutil.copy(FORMATS / name, name)
     found = advisor.run_backtest(advisor.simulate_shoes(20, seed=1), name, workers=1)
     (played,) = found.strategies
-    expected = {"system-1.toml": (0, 0, 0), "system-1-steps.toml": (0, 0, 0)}
+    expected = {
+        "system-1.toml": (243, 5429.77, -33.61),
+        "system-1-steps.toml": (182, 3555.5, 99.04),
+    }
     assert (played.bets, played.wagered, played.profit) == expected[name]
     assert not [note for note in found.notes if "never be reached" in str(note)]

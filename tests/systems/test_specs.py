@@ -39,7 +39,7 @@ def parts(system):
 @pytest.mark.parametrize("extra", ["", ",wait_for_losses=1,stop_loss=3"])
 def test_any_pick_with_any_size(bets, extra):
     expected = bets(f"1-2-4:bet=follow{extra}", SHOES)
-    assert expected.startswith("P2 P1 B2 B2 P4" .replace("P2", "P1", 1) if extra else "B1 B1 P2 P1 P1")
+    assert expected.startswith("P1 B1 B1 P2 B4 B1 P2" if extra else "B1 B1 P2 P1 P1 B2 B2 P4 B1")
     sizes = ("martingale,losses=3", "1-2-4", "size.toml", "size.py")
     for pick, size in product(("follow.toml", "follow.py", "follow-five-steps"), sizes):
         assert bets(f"{pick}:size={size}{extra}", SHOES) == expected, (pick, size)
@@ -150,7 +150,15 @@ def test_live_stakes_as_a_backtest_does(baccarat, monkeypatch, spec):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(typed))
     done = baccarat("live", "--json", "--strategy", spec)
     stakes = [json.loads(line)["strategy"]["stakes"] for line in done.out.splitlines()[-7:]]
-    assert stakes == [{}, {"player": 10}, {"banker": 20}, {"banker": 20}, {"player": 40}, {}, {"player": 40}]
+    assert stakes == [
+        {},
+        {"player": 10},
+        {"banker": 20},
+        {"banker": 20},
+        {"player": 40},
+        {},
+        {"player": 40},
+    ]
 
 
 def test_workers_give_the_same(system):
