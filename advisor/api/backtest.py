@@ -16,7 +16,8 @@ from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.backtest.findings import backtest_findings, job_for
 from advisor.backtest.metrics import Reporting
-from advisor.backtest.rounds_shown import replay_shoe, shoe_to_show
+from advisor.backtest.one_shoe import find_shoe
+from advisor.backtest.rounds_shown import replay_shoe
 from advisor.backtest.run import Contender, Job, OnPlay, Tallied, run
 from advisor.errors import UsageError
 from advisor.execution.sample import Sample
@@ -160,7 +161,7 @@ def run_backtest(
     source, table = sample.source, sample.table
     job, notes = job_for(sample, table, [Contender(parse_spec(s, table), staking) for s in asked])
     job = replace(job, trip_shoes=trip_shoes, charts=charts)
-    shown = None if show_shoe is None else shoe_to_show(sample, show_shoe)
+    shown = None if show_shoe is None else find_shoe(sample, show_shoe, "show_shoe")
     is_local = workers in (None, 1) and scheduler is None
     kept: list[tuple[Any, ...]] | None = None
     if is_local and len(source) * len(asked) <= _MOST_TO_KEEP:

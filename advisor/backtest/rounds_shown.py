@@ -1,13 +1,10 @@
 """Play one shoe of a backtest again, a round at a time, and note all that a strategy does."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from advisor.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
-from advisor.errors import UsageError
-from advisor.execution.sample import Sample
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import RESULTS
@@ -16,23 +13,8 @@ from advisor.ledger.kernel import result_of_pick
 from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
 from advisor.ledger.priced import PricedRounds
 from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
-from advisor.settings import setting
 from advisor.staking.hands import TOTALS, UNKNOWN, by_result
 from advisor.staking.protocol import Seating, Strategy, pricer_for
-from advisor.text import quoted
-
-
-def shoe_to_show(sample: Sample, given: str | int) -> int:
-    """By its id, or else its place from 1."""
-    name, source = str(given).strip(), sample.source
-    if name in sample.shoe_names:
-        return sample.shoe_names.index(name)
-    if re.fullmatch("[0-9]{1,12}", name) and 1 <= int(name) <= len(source):
-        return source.first + int(name) - 1
-    raise UsageError(
-        f"{setting('show_shoe')}: there is no shoe {quoted(name)}. "
-        f"Give a shoe's id, or its place from 1 to {len(source):,}."
-    )
 
 
 def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Contender]) -> ShownShoe:

@@ -159,8 +159,9 @@ def test_help_and_odds_import_only_what_they_need():
 def test_public_api():
     """Adding a name here is a promise to keep it."""
     names = """AdvisorError Card DataError Estimate ImpossibleCardError InvalidCardError LastBet
-    Price Prices Shoe Shoes Table UsageError View explain_strategy load_table price price_batch price_rounds
-    read_shoes run_audit run_backtest run_patterns run_rebate run_study run_sweep simulate_shoes"""
+    Price Prices Shoe Shoes Table UsageError View explain_strategy load_table price price_batch
+    price_rounds read_shoes run_audit run_backtest run_patterns run_rebate run_study run_sweep
+    simulate_shoes"""
     assert advisor.__all__ == names.split()
     assert all(callable(getattr(advisor, name)) for name in advisor.__all__)
 

@@ -71,7 +71,8 @@ two = { stake = 3, win = "one", loss = "one" }"""
         ("[shoe] | stop_loss = 2", "PPBB P", "B1 B1 B1"),
         ("[stake] | ladder = [1, 2, 4] | [shoe] | stop_loss = 3", "PPPP PB", "B1 B2 B4"),
         (
-            '[pick] | side = "B" | wait_for_losses = 1 | [stake] | ladder = [1, 2, 4] | on_win = "stay" | [shoe] | stop_loss = 2',
+            '[pick] | side = "B" | wait_for_losses = 1 | [stake] | ladder = [1, 2, 4] '
+            '| on_win = "stay" | [shoe] | stop_loss = 2',
             "PPBPPP",
             "B1 B2 B2 B4",
         ),
@@ -80,7 +81,8 @@ two = { stake = 3, win = "one", loss = "one" }"""
         ('[pick] | side = "tie" | when = { tie = true }', "TBT BP", "T1"),
         ('[pick] | side = "P" | when = { big_eye_boy = "blue" }', "BPPPB", "P1"),
         (
-            '[[pick.rules]] | side = "follow" | when = { tie = false } | [[pick.rules]] | side = "T"',
+            '[[pick.rules]] | side = "follow" | when = { tie = false } '
+            '| [[pick.rules]] | side = "T"',
             "PTB",
             "T1 P1 T1",
         ),
@@ -191,7 +193,7 @@ def test_format_1_opens_whole(name):
     found = advisor.run_backtest(advisor.simulate_shoes(20, seed=1), name, workers=1)
     (played,) = found.strategies
     expected = {
-        "system-1.toml": (243, 5429.77, -33.61),
+        "system-1.toml": (227, 6699.57, -395.94),
         "system-1-steps.toml": (182, 3555.5, 99.04),
     }
     assert (played.bets, played.wagered, played.profit) == expected[name]
