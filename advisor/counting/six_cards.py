@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 # Floats hold every whole number below this, so sums of counts below it are exact.
 _EXACT_IN_FLOAT = 2**53
-# Blocks cost the same for each row. Past this many, drawing third cards first is cheaper.
-_MOST_ROWS_BEFORE_THIRDS_FIRST = 8
-# And past this many the table is so empty that a sparse product is cheaper.
+# Blocks cost the same for each row, which is about what this many terms do with thirds first.
+_TERMS_A_ROW = 550
+# Past this many rows the table is so empty that a sparse product is cheaper.
 _MOST_DENSE_ROWS = 160
 _STATES_A_SPARSE_PRODUCT = 16
 
@@ -118,8 +118,9 @@ class SixCardCounter:
         return average
 
     def _draws_thirds_first(self, rows: int, compiled: bool) -> bool:
-        by_outcome = self._case_of_outcome is not None
-        return by_outcome and rows > _MOST_ROWS_BEFORE_THIRDS_FIRST and compiled and can_compile()
+        if self._case_of_outcome is None or not (compiled and can_compile()):
+            return False
+        return self._thirds_first.terms < rows * _TERMS_A_ROW
 
     @cached_property
     def _thirds_first(self) -> ThirdsFirstCounter:

@@ -83,6 +83,7 @@ class ThirdsFirstCounter:
             if draws or four[0][0]:
                 openings.append((player, banker, four[0][0], five_cards, draws, first, len(thirds)))
         self._plan = np.array(openings, _OPENING), np.array(thirds, _THIRDS)
+        self.terms = len(thirds)  # for rounds of six cards, which are most of the work
 
     def compiled_ways(self, counts: NDArray[Any]) -> Floats:
         """Ways by case from 1 on and by state, from unseen cards by value and state."""

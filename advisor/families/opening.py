@@ -66,8 +66,8 @@ class OpeningCases(Cases):
 
     def deciding_lines(self, rounds: Rounds) -> Lines:
         label, line = self._settlement
-        cards = rounds.cards
-        lines: Lines = line[label[cards[:, 0], cards[:, 1]], label[cards[:, 3], cards[:, 4]]]
+        player, banker = (label.take(hands) for hands in rounds.opening_hands)
+        lines: Lines = line.take(player * len(line) + banker)
         if (flags := rounds.pair_flags) is None:
             return lines
         return np.where(lines == UNSETTLED, self._line_by_flags[flags[:, 0], flags[:, 1]], lines)
@@ -95,7 +95,7 @@ class OpeningCases(Cases):
         fitting = codes @ (self._hand_type == types).astype(np.float32) @ codes.T > 0
         label, examples = distinct(list(fitting))
         fits = fitting.reshape(len(types), -1)[:, examples].T
-        return label, self._lines_where(fits)
+        return label, np.ascontiguousarray(self._lines_where(fits))
 
     @cached_property
     def _counter(self) -> OpeningCounter:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -102,6 +103,12 @@ class Rounds:
     def tracks_cards(self) -> bool:
         """Whether any cards are known, beyond one burn card a shoe."""
         return bool(self.has_cards.any()) or len(self.shown_card) > self.shoe_count
+
+    @cached_property
+    def opening_hands(self) -> tuple[NDArray[np.intp], ...]:
+        """Player's first two cards and Banker's, each as a place in a square table by card codes."""
+        cards = self.cards
+        return tuple(cards[:, at].astype(np.intp) * (NO_CARD + 1) + cards[:, at + 1] for at in (0, 3))
 
     def hands(self, row: int) -> Round:
         player, banker = (

@@ -9,6 +9,7 @@ from advisor.game.rules import CARDS_USED, DREW_THIRD, OUTCOME_AFTER, ROUND_CARD
 from advisor.game.table import Table
 
 _PLAYER_DREW, _BANKER_DREW = DREW_THIRD.T.copy()
+_ROUNDS_BETWEEN_CHECKS = 8
 _BURNT = np.array([cards_burnt(value) for value in range(10)])
 
 
@@ -17,7 +18,8 @@ def shuffle(decks: int, seed: int, first: int, count: int) -> NDArray[np.uint8]:
     size = 52 * decks
     stream = np.random.PCG64(seed).advance(first * size)
     # Sorting on 56 random bits shuffles; the card rides along in the last 8.
-    keys = stream.random_raw((count, size)) << np.uint64(8)
+    keys = stream.random_raw((count, size))
+    keys <<= np.uint64(8)
     keys |= np.arange(size, dtype=np.uint64) % np.uint64(52)
     keys.sort(axis=1)
     return keys.astype(np.uint8)
@@ -34,37 +36,38 @@ def deal_with_depth(
     """The rounds of these shuffled shoes, and how many cards were in the shoe as each began."""
     count, size = shoes.shape
     cards = shoes.ravel()
-    outcome_from = outcome_from_each_card(VALUE_OF_CODE[cards])
+    outcome_from = outcome_from_each_card(VALUE_OF_CODE.take(cards))
     end = np.arange(1, count + 1) * size
     shown = shoes[:, 0] if table.burn == "shown" else shoes[:0, 0]
     burnt = 1 + _BURNT[VALUE_OF_CODE[shown]] if table.burn == "shown" else table.burn
-    at = end - size + burnt
-    dealing = np.ones(count, dtype=bool)
-    steps = []
-    while (dealing := dealing & (end - at >= ROUND_CARDS)).any():
-        steps.append(np.where(dealing, at, -1))
-        at, began_with = at + CARDS_USED[outcome_from.take(at, mode="clip")], end - at
-        dealing = dealing & (began_with > table.cut_card)
-    starts = np.stack(steps, axis=1)
-    shoe, place = np.nonzero(starts >= 0)
-    at = starts[shoe, place]
-    outcome = outcome_from[at]
+    # By round and shoe, the place of its first card. Shoes run on past their ends, to be cut after.
+    starts = [end - size + burnt]
+    while len(starts) % _ROUNDS_BETWEEN_CHECKS or (end - starts[-1] >= ROUND_CARDS).any():
+        at = starts[-1]
+        starts.append(at + CARDS_USED.take(outcome_from.take(at, mode="clip")))
+    left = (end - np.array(starts)).T
+    is_dealt = left >= ROUND_CARDS
+    is_dealt[:, 1:] &= left[:, :-1] > table.cut_card
+    depth, rounds_by_shoe = left[is_dealt], is_dealt.sum(axis=1)
+    shoe, firsts = np.repeat(np.arange(count), rounds_by_shoe), rounds_by_shoe.cumsum() - rounds_by_shoe
+    number = np.arange(1, len(shoe) + 1) - np.repeat(firsts, rounds_by_shoe)
+    at = (shoe + 1) * size - depth
+    outcome = outcome_from.take(at)
     hands = hands_at(cards, at, outcome)
-    shown_before = np.flatnonzero(place == 0)[: len(shown)]
-    rounds = Rounds(shoe + first, place + 1, hands, outcome, shown_before, shown.copy())
-    return rounds, end[shoe] - at
+    return Rounds(shoe + first, number, hands, outcome, firsts[: len(shown)], shown.copy()), depth
 
 
 def hands_at(
     cards: NDArray[np.uint8], at: NDArray[np.int64], outcome: NDArray[np.int16]
 ) -> NDArray[np.uint8]:
     """Player's three cards and Banker's, for the rounds that start at these places."""
-    player_drew = _PLAYER_DREW[outcome]
+    player_drew, banker_drew = _PLAYER_DREW.take(outcome), _BANKER_DREW.take(outcome)
     hands = np.empty((len(at), 6), np.uint8)
     for column, offset in ((0, 0), (3, 1), (1, 2), (4, 3)):
-        hands[:, column] = cards[at + offset]
-    hands[:, 2] = np.where(player_drew, cards[at + 4], NO_CARD)
-    hands[:, 5] = np.where(_BANKER_DREW[outcome], cards[at + 4 + player_drew], NO_CARD)
+        hands[:, column] = cards[offset:].take(at)
+    # Arithmetic on flags is several times as fast here as `np.where`, whose branches mispredict.
+    hands[:, 2] = np.maximum(cards[4:].take(at), ~player_drew * np.uint8(NO_CARD))
+    hands[:, 5] = np.maximum(cards[4:].take(at + player_drew), ~banker_drew * np.uint8(NO_CARD))
     return hands
 
 
