@@ -28,14 +28,19 @@ SOURCES = {
     "jit_constants": "import numpy as np\nBONUS = 100\nWEIGHTS = np.array([1, 2, 3])\nUNUSED = 1\n",
     "jit_helpers": """from typing import NamedTuple
 import jit_constants
+from advisor.jit import in_numpy
 from jit_constants import WEIGHTS
 
 class Pair(NamedTuple):
     value: int
     weight: int
 
+@in_numpy(abs)
+def size(number):
+    return number if number > 0 else -number
+
 def weighed(values, place, times=1):
-    pair = Pair(values[place], WEIGHTS[place])
+    pair = Pair(size(values[place]), WEIGHTS[place])
     return pair.value * pair.weight * times + jit_constants.BONUS
 """,
     "jit_entry": """import jit_helpers
@@ -97,6 +102,7 @@ def test_a_constant_changed_in_another_module_is_compiled_in(load):
         ("times=1", "times=2", True),
         ("* times +", "* times -", True),
         ("value: int\n    weight: int", "weight: int\n    value: int", True),
+        ("else -number", "else 0", True),
         ("UNUSED = 1", "UNUSED = 2", False),
     ],
 )

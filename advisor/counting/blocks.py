@@ -26,10 +26,10 @@ def aligned(*shape: int) -> Floats:
     return spare[start : start + prod(shape)].reshape(shape)
 
 
-def in_whole_blocks(counts: NDArray[Any]) -> NDArray[np.int16]:
+def in_whole_blocks(counts: NDArray[Any], block: int) -> NDArray[np.int16]:
     """Counts by kind and state, with empty states added to fill the last block."""
     kinds, states = counts.shape
-    padded = np.zeros((kinds, -(-states // STATES_A_BLOCK) * STATES_A_BLOCK), np.int16)
+    padded = np.zeros((kinds, -(-states // block) * block), np.int16)
     padded[:, :states] = counts
     return padded
 
@@ -60,7 +60,7 @@ class BlockCounter:
         return ways
 
     def compiled_ways(self, counts: NDArray[Any]) -> Floats:
-        multisets, padded = self._multisets, in_whole_blocks(counts)
+        multisets, padded = self._multisets, in_whole_blocks(counts, STATES_A_BLOCK)
         ways = np.zeros((self._rows, padded.shape[1]))
         _COUNT(
             padded,

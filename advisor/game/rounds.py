@@ -106,9 +106,11 @@ class Rounds:
 
     @cached_property
     def opening_hands(self) -> tuple[NDArray[np.intp], ...]:
-        """Player's first two cards and Banker's, each as a place in a square table by card codes."""
+        """Player's first two cards and Banker's, each as a place in a flat table by two codes."""
         cards = self.cards
-        return tuple(cards[:, at].astype(np.intp) * (NO_CARD + 1) + cards[:, at + 1] for at in (0, 3))
+        return tuple(
+            cards[:, at].astype(np.intp) * (NO_CARD + 1) + cards[:, at + 1] for at in (0, 3)
+        )
 
     def hands(self, row: int) -> Round:
         player, banker = (

@@ -79,13 +79,16 @@ class States:
 
 
 def _seen_before(rounds: Rounds, takes: CardCounts) -> CardCounts:
-    change = np.zeros((len(rounds), takes.shape[1]), np.int16)
+    # Four counts side by side are added as one 64-bit number, which is four times as fast. None
+    # ends up below zero or too large, so any carries between them cancel.
+    packed = takes.view(np.int64)
+    change = np.zeros((len(rounds), packed.shape[1]), np.int64)
     for column in rounds.cards[:-1].T:
-        change[1:] += takes.take(column, axis=0)
+        change[1:] += packed.take(column, axis=0)
     starts = rounds.starts
     change[starts] = 0
-    np.add.at(change, rounds.shown_before, takes[rounds.shown_card])
+    np.add.at(change, rounds.shown_before, packed[rounds.shown_card])
     if len(starts) > 1:
         # Each shoe's first row takes back the whole shoe before it, so one running sum serves.
-        change[starts[1:]] -= np.add.reduceat(change, starts, dtype=np.int16)[:-1]
-    return np.cumsum(change, axis=0, out=change)
+        change[starts[1:]] -= np.add.reduceat(change, starts)[:-1]
+    return np.cumsum(change, axis=0, out=change).view(np.int16)

@@ -133,8 +133,8 @@ class RoundPricer:
             made = np.zeros(len(group.cases.lines))
             for column, lines in zip(group.columns, group.cases.lines.T, strict=True):
                 if stake := int(stakes[column]):
-                    by_line = [settle(stake, line)[0] for line in self.lines[column]]
-                    made += np.array(by_line, np.float64)[lines]
+                    terms = self.lines[column, : len(self.bets[column].payouts)]
+                    made += np.array([settle(stake, line)[0] for line in terms])[lines]
             if group not in self._full_shoe_chances:
                 self._full_shoe_chances[group] = group.chances(self._full_shoe)[0]
             both = np.outer(chances, self._full_shoe_chances[group]).ravel()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from advisor.game import settlement
 from advisor.game.cases import Floats, Lines
 from advisor.game.settlement import Integers, Records, settle
-from advisor.jit import Compiled, in_numpy
+from advisor.jit import Compiled, can_compile
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.odds.groups import BetGroup
 
@@ -52,10 +52,10 @@ def add_values(pricer: RoundPricer, priced: PricedRounds, entries: Records, log:
             np.zeros(pricer.lines.shape),
             np.zeros(chances.shape[1]),
         )
-        if pricer.compiled:
+        if pricer.compiled and can_compile():
             _COMPILED_VALUE.bind(valuing, entries, log)()
         else:
-            _value(valuing, entries, log)
+            _value_at_once(valuing, entries, log)
 
 
 def _chances_needed(
@@ -90,9 +90,29 @@ def _rounds_staked(
     return staked
 
 
-def _value(valuing: _Valuing, entries: Records, log: Records) -> None:
+def _value_at_once(valuing: _Valuing, entries: Records, log: Records) -> None:
     """The variance is exact within a group. Those of different groups add, as if independent."""
-    mean, any_stake = 0.0, False
+    own = valuing.place_of_row[entries["row"]] != _LEFT_OUT
+    own = np.flatnonzero(own & (valuing.place_of_bet[entries["bet"]] != _LEFT_OUT))
+    rows, place = np.unique(entries["row"][own], return_inverse=True)
+    chances = valuing.chances[:, valuing.place_of_row[rows]]
+    together, bet_of = np.zeros(chances.shape), entries["bet"][own]
+    for bet in np.unique(bet_of):
+        at, columns = own[bet_of == bet], place[bet_of == bet]
+        stakes, which = np.unique(entries["stake"][at], return_inverse=True)
+        lines = valuing.lines[bet, : valuing.limits[bet]["lines"]]
+        by_line = np.array([[settle(each, line)[0] for each in stakes.tolist()] for line in lines])
+        profits = by_line[:, which][valuing.case_lines[valuing.place_of_bet[bet]]]
+        entries["expected"][at] = (chances[:, columns] * profits).sum(axis=0)
+        together[:, columns] += profits
+    mean, square = ((chances * together**power).sum(axis=0) for power in (1, 2))
+    log["expected"][rows] += mean
+    log["variance"][rows] += np.maximum(square - mean * mean, 0)
+
+
+def _value(valuing: _Valuing, entries: Records, log: Records) -> None:
+    """`_value_at_once`, spelt out for the compiler."""
+    by_case, mean, any_stake = valuing.by_case, 0.0, False
     for at in range(len(entries)):
         entry = entries[at]
         row, bet, stake = entry["row"], entry["bet"], entry["stake"]
@@ -100,50 +120,25 @@ def _value(valuing: _Valuing, entries: Records, log: Records) -> None:
             continue
         chances = valuing.chances[:, valuing.place_of_row[row]]
         if valuing.place_of_bet[bet] != _LEFT_OUT:
+            by_line, lines = valuing.by_line[bet], valuing.case_lines[valuing.place_of_bet[bet]]
             if stake != valuing.last_stake[bet]:
                 valuing.last_stake[bet] = stake
                 for line in range(valuing.limits[bet]["lines"]):
-                    valuing.by_line[bet, line] = settle(stake, valuing.lines[bet, line])[0]
-            lines = valuing.case_lines[valuing.place_of_bet[bet]]
-            entry["expected"] = _add_stake(chances, valuing.by_line[bet], lines, valuing.by_case)
-            mean, any_stake = mean + entry["expected"], True
+                    by_line[line] = settle(stake, valuing.lines[bet, line])[0]
+            expected = 0.0
+            for case in range(len(by_case)):
+                profit = by_line[np.uint8(lines[case])]
+                by_case[case] += profit
+                expected += chances[case] * profit
+            entry["expected"], mean, any_stake = expected, mean + expected, True
         if any_stake and (at + 1 == len(entries) or entries[at + 1]["row"] != row):
+            square = 0.0
+            for case in range(len(by_case)):
+                square += chances[case] * by_case[case] * by_case[case]
+                by_case[case] = 0
             log[row]["expected"] += mean
-            log[row]["variance"] += max(_take_square(chances, valuing.by_case) - mean * mean, 0.0)
+            log[row]["variance"] += max(square - mean * mean, 0.0)
             mean, any_stake = 0.0, False
-
-
-def _add_stake_at_once(chances: Floats, by_line: Floats, lines: Lines, by_case: Floats) -> float:
-    profits = by_line.take(lines)
-    by_case += profits
-    return float(chances.dot(profits))
-
-
-@in_numpy(_add_stake_at_once)
-def _add_stake(chances: Floats, by_line: Floats, lines: Lines, by_case: Floats) -> float:
-    """Add what a stake makes in each case to `by_case`, and give its expected profit."""
-    expected = 0.0
-    for case in range(len(by_case)):
-        profit = by_line[np.uint8(lines[case])]
-        by_case[case] += profit
-        expected += chances[case] * profit
-    return expected
-
-
-def _take_square_at_once(chances: Floats, by_case: Floats) -> float:
-    square = float(chances.dot(by_case * by_case))
-    by_case.fill(0)
-    return square
-
-
-@in_numpy(_take_square_at_once)
-def _take_square(chances: Floats, by_case: Floats) -> float:
-    """The mean square of `by_case`, which is then cleared for the next round."""
-    square = 0.0
-    for case in range(len(by_case)):
-        square += chances[case] * by_case[case] ** 2
-        by_case[case] = 0
-    return square
 
 
 _COMPILED_VALUE = Compiled(_value, settlement, allocates=False)

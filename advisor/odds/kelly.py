@@ -55,7 +55,7 @@ class Advice:
 
     stakes: Mapping[str, int] = field(default_factory=dict)
     expected_profit: float = 0.0
-    reason: Note | str | None = None
+    reason: Note | None = None
 
 
 class Kelly:

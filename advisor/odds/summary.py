@@ -1,7 +1,6 @@
 """Prices in words and as results, the same wherever they are shown."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from advisor.game.limits import is_open
 from advisor.game.money import format_money
@@ -39,18 +38,8 @@ def stake_advice(advice: Advice) -> StakeAdvice:
     return StakeAdvice(
         stakes={bet: stake / 100 for bet, stake in advice.stakes.items()},
         expected_profit=advice.expected_profit / 100,
-        reason=advice.reason,  # type: ignore[arg-type]
+        reason=advice.reason,
     )
-
-
-def prices_json(prices: Prices, alerts: Sequence[str]) -> dict[str, Any]:
-    """For callers that have yet to move to `round_prices`."""
-    return round_prices(prices, alerts).to_json()
-
-
-def advice_json(advice: Advice) -> dict[str, Any]:
-    """For callers that have yet to move to `stake_advice`."""
-    return stake_advice(advice).to_json()
 
 
 def headline(table: Table, prices: Prices, alerts: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from advisor.game.shoe import MAX_DECKS
 from advisor.game.table import RebateBasis, Rounding
 
 FORMAT = 1
-MAX_BETS = 100
+MAX_BETS = 120
 MAX_LINES = 40
 
 
@@ -116,6 +116,9 @@ def validate(model: type[Model], document: object) -> Model:
         raise TableKeyError(key, f"no such key. {_hint(model, place)}")
     if key == "format" and type(fault["input"]) is int:
         raise TableKeyError(key, f"this version reads format {FORMAT}. Upgrade baccarat-advisor.")
+    if key == "bets" and fault["type"] == "too_long":
+        counting = "counting those of the table that it extends"
+        raise TableKeyError(key, f"a table takes up to {MAX_BETS}, {counting}. Remove some.")
     if fault["type"] == "value_error":
         raise TableKeyError(key, str(fault["ctx"]["error"]))
     if fault["type"] in ("model_type", "dict_type"):

@@ -1,17 +1,27 @@
 from collections import Counter
 from itertools import product
 from math import log
+from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy import optimize
 
-from advisor import Shoe, price
+from advisor import Shoe, UsageError, price, run_backtest
 from advisor.game.limits import refusal
-from advisor.odds.kelly import advise
+from advisor.game.states import States
+from advisor.jit import can_compile
+from advisor.odds.batch import BatchPricer
+from advisor.odds.kelly import Kelly, advise
+from advisor.odds.kelly_cases import JointCases
+from advisor.odds.kelly_solver import Limits, Newton, maximise_growth
+from advisor.records.dealer import deal
 from advisor.results.odds import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from tests import oracle
 from tests.shoes import shoe_of, table_of
 
 NO_PAIRS = 'remove = ["player_pair", "banker_pair"]\n'
+BANKER_ONLY = "\nbets.player.closes_after_round = 1"
 RICH = Shoe.remaining({"0": 10, "2": 2, "4": 2, "6": 2, "8": 2})
 
 
@@ -75,3 +85,101 @@ def test_overlapping_bets_match_a_search_of_every_stake():
     best = max(map(growth, product(range(25), repeat=3)))
     assert len(found) > 1
     assert growth([found.get(bet, 0) / 100 for bet in bets]) == pytest.approx(best, rel=2e-3)
+
+
+@pytest.mark.parametrize(("fraction", "stake"), [("1", 499.70), ("0.5", 249.85), ("0.1", 49.97)])
+def test_the_fraction_reaches_odds(baccarat, fraction, stake):
+    # A tie at 8:1 with an ev of 39.9758% gets ev / 8 of the bankroll at full Kelly.
+    Path("ties.toml").write_text("[bets.tie]", encoding="utf-8")
+    cards = "0=10,2=2,4=2,6=2,8=2"
+    words = ["odds", "--table", "ties.toml", "--bankroll", "10000", "--json", "--remaining"]
+    found = baccarat(*words, cards, "--kelly-fraction", fraction).json["advice"]
+    assert found["stakes"] == {"tie": pytest.approx(stake, abs=0.011)}
+    assert found["expected_profit"] == pytest.approx(stake * 0.399758, abs=0.01)
+
+
+@pytest.mark.parametrize("fraction", [1, 0.25])
+def test_the_fraction_reaches_a_backtest(fraction):
+    spec = f"kelly:bet=dragon7,fraction={fraction}"
+    ledger = run_backtest(simulate=12, seed=3, table="ez", strategy=spec, bankroll=9000).ledger
+    before = ledger["bankroll"] - ledger["profit"]
+    edge_over_odds = (fraction * before * ledger["ev"] / 40).clip(1, 1000)
+    assert len(ledger) > 30
+    assert ledger["stake"].to_list() == pytest.approx(edge_over_odds.to_list(), abs=0.011)
+
+
+def test_the_main_bet_is_the_least_that_the_table_demands():
+    # At 30% in steps of 25, a tie of 50 needs 175 beside it; the smooth answer rounds to 200.
+    terms = "step = 25\nside_bets.max_share_of_main = 0.3\nbets.tie.maximum = 60"
+    assert advice(terms + BANKER_ONLY, 20_000, number=2).stakes == {"banker": 175_00, "tie": 50_00}
+
+
+def test_a_main_bet_can_make_up_the_table_minimum():
+    stakes = advice(
+        "limits.minimum = 50\nbets.tie.maximum = 20" + BANKER_ONLY, 20_000, number=2
+    ).stakes
+    assert stakes == {"banker": 30_00, "tie": 20_00}
+
+
+def test_bets_on_any_card_are_not_taken_for_independent_of_the_outcome():
+    # No 6 to 9 is left, so Low Tie wins just when Tie does. Paid alike, they share one stake.
+    shoe = Shoe.remaining({"0": 10, "2": 2, "4": 2})
+    alone = advice("", 1000, shoe=shoe).stakes["tie"]
+    both = advice("[bets.low_tie]\npays = 8", 1000, shoe=shoe).stakes
+    assert both.get("tie", 0) + both.get("low_tie", 0) == pytest.approx(alone, abs=2)
+
+
+def test_a_table_too_wide_is_refused(monkeypatch):
+    monkeypatch.setattr("advisor.odds.kelly.MOST_JOINT_RETURNS", 8)
+    with pytest.raises(UsageError, match="can end in 3 ways for the 3 of table"):
+        advice("", 1000)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_solver_agrees_with_scipy(seed):
+    rng = np.random.default_rng(seed)
+    bets, cases = rng.integers(1, 7), 12
+    chances = rng.dirichlet(np.ones(cases))
+    wins = rng.random((bets, cases)) < rng.uniform(0.1, 0.6, (bets, 1))
+    wins[:, :2] = [True, False]
+    returns = wins * rng.uniform(0.9, 1.4, (bets, 1)) / (wins @ chances)[:, None] - 1
+    returns[-1] = returns[: max(bets - 1, 1)].mean(axis=0)  # one bet is a mix of the others
+    least, most = (rng.random(bets) < 0.3) * 0.004, rng.uniform(0.01, 0.15, bets)
+    # A maximum in all, and the first bet at most 0.004 above half the last.
+    rows = np.array([np.ones(bets), np.eye(bets)[0] - np.eye(bets)[-1] / 2])
+    room = np.array([rng.uniform(0.03, 0.3), 0.004])
+
+    def growth(stakes):
+        return chances @ np.log1p(stakes @ returns)
+
+    best = optimize.minimize(
+        lambda stakes: -100 * growth(stakes),
+        least,
+        method="SLSQP",
+        bounds=optimize.Bounds(least, most),
+        constraints=optimize.LinearConstraint(rows, ub=room),
+        options={"ftol": 1e-11, "maxiter": 500},
+    )
+    assert best.success
+    joint = JointCases(np.array([bets, cases]), np.arange(bets), chances, returns, None)
+    stakes = least.copy()
+    maximise_growth(joint, Limits(least, most, rows, room), 2, stakes, Newton.with_room(joint))
+    assert (least <= stakes).all() and (stakes <= most).all()
+    assert (rows @ stakes <= room + 1e-12).all()
+    assert growth(stakes) == pytest.approx(growth(best.x), abs=1e-9)
+
+
+@pytest.mark.skipif(not can_compile(), reason="needs numba")
+def test_compiled_and_plain_stakes_agree():
+    table = table_of("step = 0.5\nbets.lucky6.max_share_of_main = 0.5\n[bets.tie_7]", "macau")
+    bets, rounds = list(table.bets.values()), deal(table, 1, 0, 3)
+    states, kelly = States.before(rounds, 8), Kelly(table, bets)
+    ev = BatchPricer(table, bets).ev(states)
+    given = kelly.chances(states), ev, np.ones(ev.shape, bool), rounds.number, np.arange(len(ev))
+    plain, compiled = np.zeros((2, *ev.shape), np.int64)
+    for stakes in (plain, compiled):
+        size = kelly.sizer(*given, stakes, compiled=stakes is compiled)
+        for row in range(len(ev)):
+            size(row, 3000e2)
+    assert ((plain > 0).sum(axis=1) > 1).sum() > 10
+    assert compiled.tolist() == plain.tolist()

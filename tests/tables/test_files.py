@@ -114,6 +114,13 @@ def test_format_1_opens_with_every_term():
     assert (bets["royal"].needs, bets["royal"].maximum, len(bets)) == ("suits", 500_00, 10)
 
 
+def test_a_file_that_filled_the_first_releases_hundred_bets_still_opens():
+    own = {f"b{number}": {"like": "tie"} for number in range(100 - 39)}
+    assert len(load_table({"extends": "all", "bets": own}).bets) == 111
+    with pytest.raises(DataError, match="takes up to 120, counting those"):
+        load_table({"extends": "all", "bets": own | {f"c{bet}": own[bet] for bet in own}})
+
+
 def test_a_table_survives_as_json():
     table = load_table(Path(__file__).parents[1] / "formats" / "table-1.toml")
     again = build(json.loads(json.dumps(table.document)))
