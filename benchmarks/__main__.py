@@ -3,79 +3,94 @@
 import os
 import platform
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks import processes, reading, screen
 
-# What the fastest public calculators take for a state, in microseconds.
-_PUBLIC_WALK = 250
+Row = tuple[str, ...]
 
 
-def _row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def _print_table(headings: Row, rows: Iterable[Row]) -> None:
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def _whole_commands() -> Iterator[Row]:
+    for words in ("--help", "odds", "odds --table all", "demo --no-report"):
+        yield f"`baccarat {words}`", f"{processes.command(words, runs=3)[0]:.2f} s"
+    for words in ("live", "live --table all"):
+        first_frame, repaint = screen.measure(*words.split()[1:])
+        work = f"`{words}`: first frame; key to repaint, 95th percentile"
+        yield work, f"{first_frame:.2f} s; {repaint:.0f} ms"
+    resume, undo = screen.measure_long_journal()
+    yield "`live`, 200 shoes with a strategy: resume; undo", f"{resume:.1f} s; {undo:.0f} ms"
+    rounds, seconds, megabytes = reading.measure()
+    yield f"`check`, {rounds:,} rounds of CSV", f"{seconds:.1f} s, {megabytes:.0f} MB"
+    processes.command(f"{processes.BACKTEST} 2000 --workers 1")  # so that nothing below compiles
+    for work, words in (
+        ("one trip", f"{processes.BACKTEST} 150000"),
+        ("many trips", f"{processes.BACKTEST} 150000 --trip-shoes 10"),
+        ("a study", "study player_pair --seed 1 --json --shoes 300000"),
+    ):
+        yield f"Two workers against one: {work}", f"{processes.two_workers(words):.2f} times"
+    for shoes in (100_000, 1_000_000) if "--scale" in sys.argv else ():
+        seconds, megabytes = processes.command(f"{processes.BACKTEST} {shoes} --workers 1")
+        yield f"`backtest`, {shoes:,} shoes, one worker", f"{seconds:.0f} s, {megabytes:.0f} MB"
 
 
 def _one_core() -> None:
     from benchmarks import engine
 
     walk = engine.baseline()
-    print(f"\nW = {walk:.0f} µs a state\n")
-    _row("Work", "µs", "Against W", "Goal", f"Goal in µs if W is {_PUBLIC_WALK}")
-    _row(*["---"] * 5)
-    jobs: tuple[tuple[str, Callable[[], float], int], ...] = (
-        (
-            "Batch: Banker, Player, Tie",
-            lambda: engine.batch("standard", ["banker", "player", "tie"]),
-            150,
+    print(f"\nW is {walk:.0f} µs.")
+
+    def against_walk(jobs: dict[str, Callable[[], float]]) -> Iterator[Row]:
+        for work, measure in jobs.items():
+            took = measure()
+            share = f"W / {walk / took:.3g}" if took < walk else f"{took / walk:.2g} W"
+            yield work, f"{took:.3g}", share
+
+    whole, wide = engine.whole_backtest, engine.THIRTY_NINE_BETS
+    backtests: dict[str, Callable[[], float]] = {
+        "`count` on `ez`": partial(whole, "count", "ez", 6000),
+        "`positive-ev` on `standard`": partial(whole, "positive-ev", "standard", 3000),
+        "`positive-ev` on nine bets": partial(whole, "positive-ev", engine.NINE_BETS, 1500),
+        "`positive-ev` on 39 bets": partial(whole, "positive-ev", wide, 1000),
+        "`positive-ev` on `all`": partial(whole, "positive-ev", "all", 260),
+        "`kelly` on `ez`": partial(whole, "kelly", "ez", 1500),
+        "`kelly` on 39 bets": partial(whole, "kelly", wide, 260),
+    }
+    _print_table(("Backtest", "µs a round", "Against W"), against_walk(backtests))
+    parts: dict[str, Callable[[], float]] = {
+        "`price_batch`: Banker, Player, Tie": partial(
+            engine.batch, "standard", ["banker", "player", "tie"]
         ),
-        ("Batch: the `all` table", lambda: engine.batch("all", None), 12),
-        ("One state: `all`, suits known", lambda: engine.one_state(suits=True), 1),
-        ("One state: `all`, ranks only", lambda: engine.one_state(suits=False), 1),
-        (
-            "A round of `positive-ev`, `standard` table",
-            lambda: engine.backtest(["positive-ev"]),
-            80,
-        ),
-        ("A round of each further progression", engine.further_progression, 500),
-        ("A round of a user's strategy that always bets", engine.user_strategy, 25),
-    )
-    for work, measure, goal in jobs:
-        took = measure()
-        _row(
-            work,
-            f"{took:.3g}",
-            f"W / {walk / took:.3g}",
-            f"W / {goal}",
-            f"{_PUBLIC_WALK / goal:.3g}",
-        )
+        "`price_batch`: 39 bets": partial(engine.batch, wide, None),
+        "`price_batch`: `all`": partial(engine.batch, "all", None),
+        "`price`: 39 bets, suits known": partial(engine.one_state, wide, suits=True),
+        "`price`: 39 bets, ranks only": partial(engine.one_state, wide, suits=False),
+        "`price`: `all`, ranks only": partial(engine.one_state, "all", suits=False),
+        "Each further progression in a backtest": engine.further_progression,
+        "A Python strategy that always bets": engine.user_strategy,
+    }
+    _print_table(("Work", "µs a state or round", "Against W"), against_walk(parts))
+    print(f"\n`study lucky_match` takes {engine.study('lucky_match'):.0f} s on one core.")
 
 
-def _whole_commands() -> None:
-    _row("Command", "Measured")
-    _row("---", "---")
-    for words in ("--help", "odds", "demo --no-report"):
-        _row(f"`baccarat {words}`", f"{processes.command(words, runs=5)[0]:.2f} s")
-    first_frame, repaint = screen.measure()
-    _row(
-        "`live`: first frame; key to repaint, 95th percentile",
-        f"{first_frame:.2f} s; {repaint:.0f} ms",
-    )
-    rounds, seconds, megabytes = reading.measure()
-    _row(f"`check`, {rounds:,} rounds of CSV", f"{seconds:.1f} s, {megabytes:.0f} MB")
-    for work, words in (
-        ("one trip", f"{processes.BACKTEST} 300000"),
-        ("many trips", f"{processes.BACKTEST} 300000 --trip-shoes 10"),
-        ("a study", "study player_pair --seed 1 --json --shoes 1000000"),
-    ):
-        _row(f"Two workers against one: {work}", f"{processes.two_workers(words):.2f} times")
-    for shoes in (100_000, 1_000_000) if "--scale" in sys.argv else ():
-        seconds, megabytes = processes.command(f"{processes.BACKTEST} {shoes} --workers 1")
-        _row(f"`backtest`, {shoes:,} shoes, one worker", f"{seconds:.0f} s, {megabytes:.0f} MB")
+def _for_other_pages() -> None:
+    from benchmarks import patterns, study
+
+    print("\nFor other pages:")
+    print(f"studies.md, a table with limits: {study.measure()}")
+    print(f"patterns.md, 25,000 shoes from CSV to page: {patterns.speed():.1f} s")
 
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 # Commands go first: a child's peak memory counts that of its parent at the time.
-_whole_commands()
+_print_table(("Command", "Measured"), _whole_commands())
 _one_core()
+_for_other_pages()

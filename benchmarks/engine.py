@@ -7,7 +7,16 @@ from math import perm
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from advisor import Card, Shoe, load_table, price, price_batch
+from advisor import (
+    Card,
+    Shoe,
+    load_table,
+    price,
+    price_batch,
+    run_backtest,
+    run_study,
+    simulate_shoes,
+)
 from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
@@ -16,10 +25,17 @@ from advisor.ledger.terms import Staking
 from advisor.records.dealer import deal
 from advisor.staking.catalogue import SIZES
 from advisor.staking.specs import parse_spec
+from advisor.tables.load import TableSource
 from benchmarks.walk import walk
 
 PROGRESSIONS = [name for name in SIZES if name != "kelly"]
-_RUNS = 7
+NINE_BETS = {
+    "extends": "standard",
+    "bets": {bet: {} for bet in ("either_pair", "perfect_pair", "player_bonus", "banker_bonus")},
+}
+THIRTY_NINE_BETS = {"extends": "all", "remove": list(load_table("all").bets)[39:]}
+
+_RUNS = 5
 _EVERY_ROUND = """
 def strategy(view):
     side = "player" if view.results[-1:] == ["player"] else "banker"
@@ -27,10 +43,13 @@ def strategy(view):
 """
 
 
-def _microseconds(work: Callable[[], object], items: int) -> float:
-    work()
+def _microseconds(
+    work: Callable[[], object], items: int, runs: int = _RUNS, *, warm_up: bool = True
+) -> float:
+    if warm_up:
+        work()
     times = []
-    for _ in range(_RUNS):
+    for _ in range(runs):
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -51,14 +70,14 @@ def baseline() -> float:
     return _microseconds(lambda: [walk(values) for values in states.values], len(states))
 
 
-def batch(table: str, bets: Sequence[str] | None) -> float:
-    states = _states(2500)
+def batch(source: TableSource, bets: Sequence[str] | None) -> float:
+    states, table = _states(2000), load_table(source)
     counts = states.ranks if bets or states.cards is None else states.cards
-    return _microseconds(lambda: price_batch(counts, table, bets), len(states))
+    return _microseconds(lambda: price_batch(counts, table, bets), len(states), 5 if bets else 2)
 
 
-def one_state(*, suits: bool) -> float:
-    states, table = _states(10), load_table("all")
+def one_state(source: TableSource, *, suits: bool) -> float:
+    states, table = _states(5), load_table(source)
     shoes = [states.shoe(row) for row in range(len(states))]
     if not suits:
         gone = (
@@ -70,6 +89,40 @@ def one_state(*, suits: bool) -> float:
         return [[bet.ev for bet in price(shoe, table).bets.values()] for shoe in shoes]
 
     return _microseconds(work, len(shoes))
+
+
+def whole_backtest(strategy: str, source: TableSource, shoes: int) -> float:
+    """A round's share of a backtest in trips of ten shoes, with its start-up and verdict taken out
+    by subtracting a run of half the length. Kelly has the usual bankroll, whose small stakes make
+    it work hardest; the rest have one that lasts."""
+    table = load_table(source)
+    bankroll = 1000 if strategy == "kelly" else 1_000_000
+
+    def timed(count: int) -> float:
+        def work() -> object:
+            dealt = simulate_shoes(count, seed=1, table=table)
+            return run_backtest(
+                dealt,
+                strategy,
+                table=table,
+                bankroll=bankroll,
+                trip_shoes=10,
+                charts=False,
+                workers=1,
+            )
+
+        return _microseconds(work, 1, runs=2, warm_up=False)
+
+    timed(300)
+    return (timed(2 * shoes) - timed(shoes)) / len(deal(table, 1, shoes, shoes))
+
+
+def study(bet: str) -> float:
+    """Seconds for the usual number of shoes."""
+    run_study(bet, shoes=2000, seed=1, workers=1)
+    start = time.process_time()
+    run_study(bet, seed=1, workers=1)
+    return time.process_time() - start
 
 
 def backtest(specs: Sequence[str], shoes: int = 4000) -> float:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.rules import STOOD, banker_draws, player_draws
+from advisor.jit import Compiled
 
 PLAYER_DRAWS = np.array([[player_draws(p, b) for b in range(10)] for p in range(10)])
 BANKER_DRAWS = np.array(
@@ -52,7 +52,7 @@ def _walk(left: NDArray[np.int64], by_totals: NDArray[np.int64]) -> None:
             left[p2] += 1
 
 
-_compiled_walk: Any = numba.njit(_walk)
+_COMPILED_WALK = Compiled(_walk)
 _LEAD = np.sign(np.subtract.outer(np.arange(19) % 10, np.arange(19) % 10)).ravel()
 _WINS = np.array([_LEAD < 0, _LEAD > 0, _LEAD == 0], np.int64)
 
@@ -60,5 +60,5 @@ _WINS = np.array([_LEAD < 0, _LEAD > 0, _LEAD == 0], np.int64)
 def walk(values: NDArray[Any]) -> NDArray[np.int64]:
     """Ways for Banker, Player and Tie, from unseen cards by point value."""
     by_totals = np.zeros((19, 19), np.int64)
-    _compiled_walk(values.astype(np.int64), by_totals)
+    _COMPILED_WALK(values.astype(np.int64), by_totals)
     return np.asarray(_WINS @ by_totals.ravel())
