@@ -32,6 +32,7 @@ class Followed:
     staking: Staking
     follower: Follower | None
     count: KeptCount | None
+    remarks: str  # on the strategy, such as a step that is never reached
 
     def adviser(self, table: Table, min_ev: str, kelly_fraction: str, *, stakes: bool) -> Adviser:
         """Kelly stakes are given if `stakes`, or if a bankroll was named."""
@@ -58,7 +59,8 @@ def follow(
     if count_settings or (needs_count and not kept):
         kept = _count_strategy(table, count_settings).kept_count
     follower = Follower(strategy, table, staking) if strategy else None
-    return Followed(settings, staking, follower, KeptCount(*kept) if kept else None)
+    remarks = " ".join(map(str, strategy.notes)) if strategy else ""
+    return Followed(settings, staking, follower, KeptCount(*kept) if kept else None, remarks)
 
 
 def _count_strategy(table: Table, settings: Settings) -> Strategy:

@@ -77,9 +77,9 @@ def live(
         if journal and found:
             check_same_table(journal.path, found, table)
             table = found.tracker.position.table
-        followed, note = api.follow_again(table, saved, given)
-        if journal and found:
-            note = f"{api.resumed_note(journal, followed, given)} {note}".strip()
+        followed, problem = api.follow_again(table, saved, given)
+        resumed = api.resumed_note(journal, followed, given) if journal and found else ""
+        note = " ".join(filter(None, [resumed, problem, followed.remarks]))
         adviser = followed.adviser(table, min_ev, kelly_fraction, stakes=full_screen)
         mode = api.entry_mode(saved, any_order=any_order, winners_only=winners_only)
         keeper = api.scorekeeper(table, journal, mode, resuming.merged(saved, given))

@@ -68,7 +68,8 @@ def play(
         if journal := api.open_journal(record, resume=False, always=False):
             stack.callback(close_journal, journal)
         practice = Practice(api.practice_keeper(table, journal), seed, staking.bankroll)
-        screen = PlayScreen(practice, adviser, advised=not (hide_advisor or drill), drill=drilling)
+        advised, note = not (hide_advisor or drill), followed.remarks
+        screen = PlayScreen(practice, adviser, advised=advised, drill=drilling, note=note)
         run_screen(screen, stack.close)
     output.say(practice.summary())
     if drilling:

@@ -33,12 +33,13 @@ class PlayScreen:
         *,
         advised: bool = True,
         drill: Drill | None = None,
+        note: str = "",
     ) -> None:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
         self._felt, self._help = Felt(practice), HelpScreen(PLAY_HELP)
         self._drill, self._typed, self._refusal = drill, "", ""
-        self._said = drill.introduction(practice.position) if drill else ""
+        self._said = drill.introduction(practice.position) if drill else note
 
     @property
     def _asking(self) -> Drill | None:

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+
+from tests.live.helpers import STANDARD, dealt_rounds, shown
+from tests.live.test_play import play_screen
+
+SYSTEM = """
+[pick]
+after = { B = "P", P = "B" }
+wait_for_losses = 1
+[stake]
+ladder = [1, 2, 4]
+[shoe]
+restart = true
+stop_win = 3
+"""
+
+
+@pytest.fixture
+def system(tmp_path):
+    (tmp_path / "mine.toml").write_text(SYSTEM)
+    return "mine.toml"
+
+
+def test_a_system_is_followed_through_slips_and_resumed_from_another_folder(
+    system, states, baccarat, monkeypatch
+):
+    shoes = [[" ".join(cards) for cards in dealt_rounds(STANDARD, 3, n)[:14]] for n in range(3)]
+    detour = " 7 7 K K 9 K K 8 new" + " undo" * 9
+    items = " new ".join(" ".join(shoe[:7]) + f"{detour} " + " ".join(shoe[7:]) for shoe in shoes)
+    ours = states(items, "--record", "j.jsonl", "--strategy", system)[-1]["strategy"]
+    theirs = baccarat("backtest", "j.jsonl", "--strategy", system, "--json").json["strategies"][0]
+    assert ours["bets"] > 5
+    assert [ours[key] - theirs[key] for key in ("bets", "wagered", "profit")] == [0, 0, 0]
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    resumed = states("show", "--resume")[0]["strategy"]
+    assert resumed == ours | {"expected_profit": pytest.approx(ours["expected_profit"])}
+
+
+def test_a_journal_opens_while_its_system_file_is_away(system, live):
+    live("9 K K 8", "--record", "j.jsonl", "--strategy", system)
+    Path(system).rename("away")
+    resumed = live("9", "--resume", "--json")
+    assert ("Not brought back" in resumed.err, resumed.json["unseen"]) == (True, 411)
+    Path("away").rename(system)
+    assert live("show", "--resume", "--json").json["strategy"]["name"] == system
+
+
+def test_a_step_that_is_never_reached_is_pointed_out_at_the_start(live):
+    steps = 'one = { stake = 1, win = "one", loss = "one" }\n'
+    Path("idle.toml").write_text(f'[pick]\nside = "banker"\n[steps]\n{steps}idle{steps[3:]}')
+    assert "idle" in live("", "--strategy", "idle.toml").err.replace("idle.toml", "")
+
+
+def test_a_system_prompts_at_the_practice_table(system, baccarat):
+    screen = play_screen(strategy=system)
+    while screen.practice.position.shoe_index < 1:
+        screen.press("s")
+        screen.press("d")
+    options = ("--simulate", 1, "--seed", 1, "--strategy", system, "--json")
+    theirs = baccarat("backtest", *options).json["strategies"][0]
+    assert theirs["bets"] == screen.practice.totals.bets > 0
+    assert f"Profit {theirs['profit']:+,.2f}" in shown(screen)
