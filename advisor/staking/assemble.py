@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +14,6 @@ from advisor.files import read_text
 from advisor.game.table import Table
 from advisor.staking import catalogue
 from advisor.staking.catalogue import NAMES, PICKS, SIZES
-from advisor.staking.composed import Pick, Recipe
 from advisor.staking.picks import EVERY_ROUND
 from advisor.staking.protocol import Strategy, no_such_parameter
 from advisor.staking.python import PythonPick, PythonSize, PythonStrategy
@@ -102,41 +101,51 @@ class Assembler:
         return written
 
     def _system(self, head: Named, size: Named | None, texts: dict[str, str]) -> Strategy:
-        written = head if isinstance(head, Written) else Written(self.spec.partition(":")[0], {})
-        is_unchanged = not texts
-        # A function's own parameters prevail over a system's keys of the same name.
+        """Each part takes its own parameters out of `texts`. The rest are keys of the system."""
+        written = head if isinstance(head, Written) else Written("", {})
+        # A file's faults were raised on reading it, but for a bet that this table lacks.
+        blamed = DataError if head is written and not texts else UsageError
+        if texts:
+            document.remove(written.keys, "description")  # which may no longer be true
+        # A function's own parameters prevail over `size` and a system's keys of the same name.
         own = _take(texts, head.declared if isinstance(head, UserCode) else ())
         if isinstance(head, str) and head in SIZES:
             size = head
         elif "size" in texts:
             size = self._named(texts.pop("size"), texts, "size")
-        pick = None
-        if isinstance(head, UserCode):
-            said = f"Bet on what the Python in {head.name} returns, counted in units."
-            pick = FromElsewhere(PythonPick(head, values := head.parameters(own)), said, values)
-        elif recipe := _pick_recipe(head, texts):
-            values = catalogue.read_values(
-                str(head), recipe.parameters, _take(texts, recipe.defaults)
-            )
-            built = catalogue.build_pick(
-                recipe, values_with_size := {**values, "size": size}, self.table
-            )
-            pick = FromElsewhere(*built, {key: values_with_size[key] for key in values})
-        sized = None
-        if isinstance(size, UserCode):
-            values = size.parameters(_take(texts, size.declared))
-            said = f"Stake what the Python in {size.name} returns."
-            sized = FromElsewhere(PythonSize(size, values), said, {"size": size.name, **values})
+        other_pick = _in_python(head, own, "pick") or self._built_in_pick(head, size, texts)
+        own = _take(texts, size.declared if isinstance(size, UserCode) else ())
+        other_size = _in_python(size, own, "size")
         if size is not None:
             _put_size(written.keys, size, texts)
         for key, text in texts.items():
             document.change(written.keys, key, text, progression_keys(written.keys))
-        # Faults of a file's own were raised on reading it, but for bets that this table lacks.
-        with _naming(
-            written.origin if isinstance(head, Written) else "",
-            DataError if is_unchanged and head is written else UsageError,
-        ):
-            return build_system(self.spec, written, self.table, pick, sized)
+        with _naming(written.origin, blamed):
+            named = written._replace(origin=written.origin or self.spec)
+            return build_system(self.spec, named, self.table, other_pick, other_size)
+
+    def _built_in_pick(
+        self, head: Named, size: Named | None, texts: dict[str, str]
+    ) -> FromElsewhere | None:
+        """The pick that a name brings with it, unless the spec gives rules in its place."""
+        if not isinstance(head, str):
+            return None
+        recipe = catalogue.recipes(head)[0]
+        has_rules = any(key.partition(".")[0] in (*keys.SOURCES, "pick") for key in texts)
+        if recipe is EVERY_ROUND or (head in SIZES and has_rules):
+            return None
+        values = catalogue.read_values(head, recipe.parameters, _take(texts, recipe.defaults))
+        values["size"] = size if isinstance(size, str) else None
+        return FromElsewhere(*catalogue.build_pick(recipe, values, self.table), values)
+
+
+def _in_python(code: Named | None, texts: Mapping[str, str], part: str) -> FromElsewhere | None:
+    if not isinstance(code, UserCode):
+        return None
+    values, returned = code.parameters(texts), f"what the Python in {code.name} returns"
+    if part == "pick":
+        return FromElsewhere(PythonPick(code, values), f"Bet on {returned}, in units.", values)
+    return FromElsewhere(PythonSize(code, values), f"Stake {returned}.", values)
 
 
 @contextmanager
@@ -147,7 +156,7 @@ def _naming(origin: str, kind: type[AdvisorError]) -> Iterator[None]:
         raise kind(printable(f"{origin}: {error}" if origin else str(error))) from None
 
 
-def _take(texts: dict[str, str], names: Any) -> dict[str, str]:
+def _take(texts: dict[str, str], names: Container[str]) -> dict[str, str]:
     return {key: texts.pop(key) for key in list(texts) if key in names}
 
 
@@ -162,15 +171,6 @@ def _is_wholly_built_in(name: str, texts: Mapping[str, str]) -> bool:
             near_system_key = closest(key, keys.HOME) and not closest(key, declared)
             raise no_such_parameter(name, key, keys.HOME if near_system_key else declared)
     return not others
-
-
-def _pick_recipe(head: Named, texts: Mapping[str, str]) -> Recipe[Pick] | None:
-    """The built-in pick that a name brings with it, unless the spec gives rules in its place."""
-    if not isinstance(head, str):
-        return None
-    recipe = catalogue.recipes(head)[0]
-    has_rules = any(key.partition(".")[0] in (*keys.SOURCES, "pick") for key in texts)
-    return None if recipe is EVERY_ROUND or (head in SIZES and has_rules) else recipe
 
 
 def _put_size(system: dict[str, Any], size: Named, texts: Mapping[str, str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from advisor.errors import UsageError, closest
 from advisor.game.table import Table
-from advisor.staking.composed import Composed, Pick, Progression, Recipe, Size
+from advisor.staking.composed import Composed, Pick, Progression, Recipe, Size, as_in_a_spec
 from advisor.staking.count import COUNT
 from advisor.staking.kelly import KELLY
 from advisor.staking.parameters import MAIN, SIZE, parse_units, whole_up_to
@@ -150,6 +150,13 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
         if bet not in table.bets and (follower := closest(bet, FOLLOWERS)):
             raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}?")
         table.bet(bet)
+    if pick.kept_count:
+        bet, count = pick.kept_count
+        ramp = f", and one stake more from each of {as_in_a_spec(count.ramp)}" if count.ramp else ""
+        return pick, (
+            f"Bet on {bet_said(bet, table)} when the {count.kind} count with tags "
+            f"{as_in_a_spec(count.tags)} is {count.trigger:g} or more{ramp}."
+        )
     if recipe is not EVERY_ROUND:
         return pick, recipe.said(values)
     always = "" if values["bet"] in FOLLOWERS else " in every round"

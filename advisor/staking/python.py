@@ -13,6 +13,7 @@ from advisor.errors import did_you_mean
 from advisor.game.cases import UNSETTLED
 from advisor.game.money import MAX_BANKROLL
 from advisor.game.settlement import Integers
+from advisor.game.table import Table
 from advisor.ledger.layout import REAL
 from advisor.ledger.placing import begin_round, mode_of
 from advisor.ledger.priced import PricedRounds
@@ -156,6 +157,9 @@ class PythonSize(Size):
     @property
     def traits(self) -> Traits:
         return _TRAITS
+
+    def further_bets(self, pick: Pick, table: Table) -> set[str]:
+        return set(table.bets)  # it places none of its own, but its view has the price of each
 
     def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker:
         return _SizingStaker(self, pick, main, seating)

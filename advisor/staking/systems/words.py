@@ -1,6 +1,7 @@
 """A system said back in plain English, from the tables that are run and not from its text."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from advisor.game.table import Table
 from advisor.ledger.staker import ShoeRules
@@ -15,10 +16,18 @@ from strategies.progressions import RIDE
 
 def pick_said(pick: RulePick, table: Table) -> Iterator[str]:
     has_several = len(pick.rules) > 1
+    shared = [
+        each
+        for each in pick.rules[0].conditions
+        if has_several and all(each in r.conditions for r in pick.rules)
+    ]
+    if shared:
+        yield f"Bet only when {listed([each.said for each in shared])}."
     if has_several:
         yield "Before each round, follow the first of these rules that applies. If none does, wait."
     for number, rule in enumerate(pick.rules, 1):
-        first, *rest = _rule_said(rule, table, is_alone=not has_several)
+        own = replace(rule, conditions=tuple(c for c in rule.conditions if c not in shared))
+        first, *rest = _rule_said(own, table, is_alone=not has_several, switches=pick.switches)
         yield f"Rule {number}: {first}" if has_several else first
         yield from rest
     runs = [_losses(pick.switch_after_losses)] if pick.switch_after_losses else []
@@ -30,7 +39,7 @@ def pick_said(pick: RulePick, table: Table) -> Iterator[str]:
         )
 
 
-def _rule_said(rule: Rule, table: Table, *, is_alone: bool) -> Iterator[str]:
+def _rule_said(rule: Rule, table: Table, *, is_alone: bool, switches: bool) -> Iterator[str]:
     when = listed([each.said for each in rule.conditions])
     opening = f"When {when}, " if when else ""
     if rule.source == "after":
@@ -48,6 +57,7 @@ def _rule_said(rule: Rule, table: Table, *, is_alone: bool) -> Iterator[str]:
     else:
         (choice,) = rule.choices
         always = " in every round" if is_alone and not (when or choice.follower) else ""
+        always = " at first" if switches and is_alone else always
         yield _sentence(f"{opening}{_choice_said(choice, table)}{always}.")
         if choice.follower and is_alone:
             yield "Ties are skipped. In each shoe, wait until there is a side to go by."
