@@ -17,6 +17,8 @@ from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer, ChancesByGroup
 from advisor.odds.groups import BetGroup
 
+_MOST_PROFITS = 200
+
 
 @dataclass(frozen=True, eq=False)
 class PricedRounds:
@@ -124,7 +126,10 @@ class RoundPricer:
         )
 
     def full_shoe_profits(self, stakes: Integers) -> tuple[Floats, Floats]:
-        """All that these stakes, by bet, can make together from a full shoe, and the chances."""
+        """All that these stakes, by bet, can make together from a full shoe, and the chances.
+
+        Many bets can make thousands of amounts. Near ones are then merged into their mean.
+        """
         profits, chances = np.zeros(1), np.ones(1)
         for joint, parts in self.pricer.divided(self._full_shoe):
             if not (staked := [part for part in parts if stakes[part.columns].any()]):
@@ -140,4 +145,15 @@ class RoundPricer:
             both = np.outer(chances, self._full_shoe_chances[group]).ravel()
             profits, place = np.unique(np.add.outer(profits, made), return_inverse=True)
             chances = np.asarray(np.bincount(place.ravel(), both), np.float64)
-        return profits[chances > 0], chances[chances > 0]
+            profits, chances = _fewer(profits[chances > 0], chances[chances > 0])
+        return profits, chances
+
+
+def _fewer(profits: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Bands widen with the amount, so that small losses stay as distinct as large wins."""
+    if len(profits) <= _MOST_PROFITS:
+        return profits, chances
+    scaled = np.arcsinh(profits / (chances @ np.abs(profits)))
+    band = ((scaled - scaled.min()) / np.ptp(scaled) * (_MOST_PROFITS - 1)).astype(np.intp)
+    total, weighted = np.bincount(band, chances), np.bincount(band, chances * profits)
+    return weighted[total > 0] / total[total > 0], np.asarray(total[total > 0], np.float64)

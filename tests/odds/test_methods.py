@@ -181,6 +181,20 @@ def test_stakes_are_valued_with_their_joint_chances(compiled, reads_prices, bets
     assert not np.delete(log["variance"], last_rounds).any()
 
 
+def test_many_stakes_keep_their_mean_and_spread_in_few_amounts():
+    pricer = RoundPricer(ALL, [bet for bet in ALL.bets if ALL.bets[bet].family is not AnyCardCases])
+    stakes = np.random.default_rng(1).integers(1, 50, len(pricer.bets)) * 100
+    profits, chances = pricer.full_shoe_profits(stakes)
+    exact = price(Shoe(), ALL).bets
+    mean = sum(stake * exact[bet].ev for stake, bet in zip(stakes, pricer.ids, strict=True))
+    priced = pricer.price(deal(load_table("all", cut_card=0), 1, 0, 1))
+    every_round = np.tile(stakes, (len(priced), 1))
+    first = settle_stakes(pricer, priced, every_round, range(1)).rounds[0]
+    assert len(profits) <= 200
+    assert (chances.sum(), chances @ profits) == pytest.approx((1, mean))
+    assert chances @ (profits - mean) ** 2 == pytest.approx(first["variance"], rel=0.03)
+
+
 def test_many_bets_on_suits_are_priced_together_as_they_are_alone():
     rng, ranks = random.Random(1), "A23456789TJQK"
     pairs = list(combinations(ranks, 2))
