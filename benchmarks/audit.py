@@ -1,6 +1,6 @@
 """The audit's timing test: its power, its false alarms, and its p-values far into the tail.
 
-Run with `python -m benchmarks.audit`. It takes about ten minutes on one core.
+Run with `python -m benchmarks.audit`. It takes about five minutes on one core.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from advisor.results.audit import ALARM_LEVEL
 from advisor.tables.load import load_table
 from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter
 
-_MOST_LOGS = 6000
+_MOST_LOGS = 4000
 _ROUNDS_IN_EVERY_SHOE = 70
 
 
@@ -85,7 +85,7 @@ def main() -> None:
 
     print("The far tail: a log's real rarity, and the p-value that it is given")
     for bet, shoes in (("dragon7", 3), ("dragon7", 30), ("player_pair", 3), ("tie", 10)):
-        found = (f"{real:.0e}: {p:.1e}" for real, p in trials.far_tail(bet, shoes, 30_000_000))
+        found = (f"{real:.0e}: {p:.1e}" for real, p in trials.far_tail(bet, shoes, 20_000_000))
         print(f"  {bet}, {shoes} shoes: {', '.join(found)}", flush=True)
 
     print("Bettors who know nothing of the cards: false alarms, and the share with p <= 0.05")

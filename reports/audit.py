@@ -11,16 +11,18 @@ from reports.page import Answer, Chart, Section, render
 
 
 def audit_page(result: AuditFindings, ran: Mapping[str, str]) -> str:
-    """It leads with the bettor of most concern. The others' answers are further down."""
+    """It leads with the bettor of most concern, and with any finding about the others."""
     featured, several = words.featured(result), len(result.bettors) > 1
     answers = [
         Answer(
             each.text,
-            f"{featured[0].name}: {each.label.lower()}" if several else each.label,
+            f"{bettor.name}: {each.label.lower()}" if several else each.label,
             style.SECOND if each.stands_out else None,
             each.remarks,
         )
-        for each in words.answers(result, featured[0])
+        for bettor in featured
+        for each in words.answers(result, bettor)
+        if bettor is featured[0] or each.stands_out
     ]
     sections = []
     if several:
@@ -60,7 +62,11 @@ def _sections(
         yield Section(title("the timing"), about, words.timing_rows(result, bettor))
     for bet, chart in bettor.charts.items():
         shown, shoes = len(chart.shoes), bettor.timing[bet].shoes
-        some = f" The first {shown} of {counted(shoes, 'shoe')} are drawn." if shown < shoes else ""
+        some = (
+            f" Of {counted(shoes, 'shoe')}, {shown} in a row can be seen here."
+            if shown < shoes
+            else ""
+        )
         drawn = [
             Chart("Through one shoe", charts.through_a_shoe(chart, style.bet_colour(bet))),
             Chart(
@@ -71,7 +77,7 @@ def _sections(
         if shown > 1:
             drawn.append(
                 Chart(
-                    "Every shoe: a dot is a stake",
+                    "Shoe by shoe: a dot is a stake",
                     charts.every_shoe(chart, bettor.timing[bet].usual_edge),
                 )
             )

@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 from advisor.results.audit import BetChart, ProfitCurve, ShoeTrace
 from reports import style
 
+_MOST_ROWS = 40
+
 
 def profit(curve: ProfitCurve) -> go.Figure:
     chart = style.figure("Stakes placed", "Profit so far", y_format=",.2~f", legend=True)
@@ -31,6 +33,7 @@ def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
             "title_text": "Edge",
             "overlaying": "y",
             "side": "right",
+            "tickmode": "auto",
             "tickformat": "+.2~%",
             "hoverformat": "+.2%",
             "automargin": True,
@@ -67,8 +70,9 @@ def stake_by_edge(drawn: BetChart, colour: str) -> go.Figure:
 
 
 def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
-    """A row a shoe, coloured by the edge, with a dot for each stake."""
-    shoes, most = drawn.shoes, max(max(each.stakes) for each in drawn.shoes)
+    """A row for each of the first shoes, coloured by the edge, with a dot for each stake."""
+    shoes = drawn.shoes[:_MOST_ROWS]
+    most = max(max(each.stakes) for each in shoes)
     rounds = sorted({number for shoe in shoes for number in shoe.rounds})
     # A few last rounds have huge edges, which would leave all the others without colour.
     reach = quantiles((abs(edge - usual_edge) for s in shoes for edge in s.edges), n=20)[-1]

@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from advisor.results.audit import AuditFindings, BettorAudit, StakeFigures, Timing, WrongPayout
+from advisor.results.audit import (
+    GIVEN_IN_FULL,
+    AuditFindings,
+    BettorAudit,
+    StakeFigures,
+    Timing,
+    WrongPayout,
+)
 from advisor.results.audit_answers import RAREST_IN_WORDS, RuleAnswer
 from advisor.results.luck import BEYOND_LUCK
 from advisor.text import counted
 from reports.wording import NOTHING, Rows, money, signed_money, signed_share, whole
 
 PAYOUTS_IN_A_TERMINAL, PAYOUTS_ON_A_PAGE = 10, 100
-_MOST_FEATURED, _MOST_LISTED = 4, 50
-_LONGEST_NAME = 24
+_MOST_LISTED = 50
+_LONGEST_NAME = 20
 
 
 class Said(NamedTuple):
@@ -34,15 +41,15 @@ def by_concern(result: AuditFindings) -> list[BettorAudit]:
 
 def featured(result: AuditFindings) -> list[BettorAudit]:
     """Those who are written about in full."""
-    return by_concern(result)[:_MOST_FEATURED]
+    return by_concern(result)[:GIVEN_IN_FULL]
 
 
 def notes(result: AuditFindings) -> list[str]:
     said = [str(note) for note in result.notes]
-    if (bettors := len(result.bettors)) > _MOST_FEATURED:
+    if (bettors := len(result.bettors)) > GIVEN_IN_FULL:
         listed = f", and {_MOST_LISTED} are listed" if bettors > _MOST_LISTED else ""
         said.append(
-            f"Of {bettors:,} bettors, {_MOST_FEATURED} are given in full{listed}: those with a "
+            f"Of {bettors:,} bettors, {GIVEN_IN_FULL} are given in full{listed}: those with a "
             "finding first, and then by money staked. --bettor NAME gives another, and --json all."
         )
     if result.timing_tests > 1:
@@ -134,8 +141,9 @@ def bettor_rows(result: AuditFindings) -> Rows:
         closest = min(
             each.timing.values(), key=lambda t: (t.p_value, not t.stakes_vary), default=None
         )
-        rows.append([_short(each.name), *_money_cells(each), p_value(closest), _wrong(each, each)])
-    return Rows(["Bettor", *_MONEY_HEADINGS, "Timing p", "Wrong payouts"], rows)
+        answers = _luck(each), p_value(closest), _wrong(each, each)
+        rows.append([_short(each.name), *_money_cells(each)[2:], *answers])
+    return Rows(["Bettor", *_MONEY_HEADINGS[2:], "Luck", "Timing p", "Wrong payouts"], rows)
 
 
 def _wrong(bettor: BettorAudit, figures: StakeFigures) -> str:
@@ -193,7 +201,7 @@ def _finding(timing: Timing) -> str:
     if timing.follows_edge:
         return "follows the edge"
     if not timing.stakes_vary:
-        return "same stakes in every shoe"
+        return "nothing to test"
     return "none" if timing.enough_shoes else "too few shoes"
 
 

@@ -48,21 +48,19 @@ def ledger_frame(audit: Audit) -> pl.DataFrame:
     """Profit and expected profit are null for a stake that the result leaves out."""
     rounds, shoe_names = audit.record.rounds, pl.Series(audit.record.shoe_names)
     bet_ids = pl.Series([bet.id for bet in audit.record.bets])
-    frames = [
-        pl.DataFrame(
-            {
-                "row": bettor.row,
-                "shoe": shoe_names.gather(rounds.shoe[bettor.row]),
-                "round": rounds.number[bettor.row],
-                "bettor": pl.repeat(bettor.name, len(bettor.row), eager=True),
-                "bet": bet_ids.gather(bettor.bet),
-                "stake": bettor.amount / 100,
-                "profit": np.where(settled.counted, settled.profit / 100, np.nan),
-                "expected_profit": np.where(settled.counted, settled.expected / 100, np.nan),
-                "outside_limits": outside_limits,
-            },
-            nan_to_null=True,
-        )
-        for bettor, settled, outside_limits in audit.stakes
-    ]
+    frames = []
+    for settled, outside_limits in audit.stakes:
+        bettor = settled.bettor
+        columns = {
+            "row": bettor.row,
+            "shoe": shoe_names.gather(rounds.shoe[bettor.row]),
+            "round": rounds.number[bettor.row],
+            "bettor": pl.repeat(bettor.name, len(bettor.row), eager=True),
+            "bet": bet_ids.gather(bettor.bet),
+            "stake": bettor.amount / 100,
+            "profit": np.where(settled.counted, settled.profit / 100, np.nan),
+            "expected_profit": np.where(settled.counted, settled.expected / 100, np.nan),
+            "outside_limits": outside_limits,
+        }
+        frames.append(pl.DataFrame(columns, nan_to_null=True))
     return pl.concat(frames).sort("row", maintain_order=True).drop("row")

@@ -75,7 +75,7 @@ class PayoutCheck:
         read_as = (each for file in files for each in self._meanings.get(file, ()))
         return Payouts(
             checked=len(np.unique(row[checked])),
-            difference=round(sum(each.difference or 0.0 for each in wrong), 2),
+            difference=round(sum((each.difference or 0 for each in wrong), 0.0), 2),
             read_as=tuple(dict.fromkeys(read_as)),
             wrong=wrong,
         )

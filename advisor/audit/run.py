@@ -1,14 +1,13 @@
 """An audit from start to end: the three answers for each bettor."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.audit.bettors import RecordedBettor, StakedRecord, staked_record
-from advisor.audit.charts import bet_chart, profit_curve
+from advisor.audit.charts import with_charts
 from advisor.audit.limits import limit_breaches
 from advisor.audit.payouts import PayoutCheck
 from advisor.audit.settling import Settled, settle_record
@@ -21,14 +20,12 @@ from advisor.results.notes import Note
 from advisor.settings import setting
 from advisor.text import quoted
 
-_MOST_BETTORS_DRAWN, _MOST_BETS_DRAWN = 4, 6
 _PROGRESS_STEPS = 1000
 
 
 class AuditedStakes(NamedTuple):
     """Every stake of one bettor, with what became of it."""
 
-    bettor: RecordedBettor
     settled: Settled
     outside_limits: NDArray[np.bool_]
 
@@ -61,10 +58,10 @@ def audit(
     timings = timing.of(bettors, advance) if timing.tests else [{} for _ in bettors]
     summing = _Summing(record, PayoutCheck(record), timing.tests, rounds_per_hour)
     found, stakes = [], []
-    for bettor, settled, own_timing in zip(bettors, accounts, timings, strict=True):
-        audited, outside = summing.of(bettor, settled, own_timing)
+    for settled, own_timing in zip(accounts, timings, strict=True):
+        audited, outside = summing.of(settled, own_timing)
         found.append(audited)
-        stakes.append(AuditedStakes(bettor, settled, outside))
+        stakes.append(AuditedStakes(settled, outside))
         advance(1 / len(bettors))
     advance(3 - 3 * done)
     findings = AuditFindings(
@@ -74,7 +71,7 @@ def audit(
         rounds=len(record.rounds),
         rounds_per_hour=rounds_per_hour,
         timing_tests=timing.tests,
-        bettors=_with_charts(record, timing, found, stakes),
+        bettors=with_charts(record, timing, found, accounts),
         notes=(*sample.notes, *sample.stake_notes, *_notes(record, stakes)),
         bet_names={bet.id: bet.name for bet in record.bets},
     )
@@ -101,10 +98,11 @@ class _Summing:
         self._results_by_bet = sum(len(each.bets) for each in record.bettors)
 
     def of(
-        self, bettor: RecordedBettor, settled: Settled, timing: dict[str, Timing]
+        self, settled: Settled, timing: dict[str, Timing]
     ) -> tuple[BettorAudit, NDArray[np.bool_]]:
         """The bettor's answers, and for each stake whether its round broke a limit."""
-        record, payouts = self._record, self._payouts.of(bettor)
+        record, bettor = self._record, settled.bettor
+        payouts = self._payouts.of(bettor)
         hours = bettor.rounds_at_table / self._rounds_per_hour
         whole = settled.whole.figures(hours, len(payouts.wrong), len(record.bettors))
         by_bet = {}
@@ -134,39 +132,8 @@ class _Summing:
         return audited, outside
 
 
-def _with_charts(
-    record: StakedRecord,
-    timing: RecordTiming,
-    found: list[BettorAudit],
-    stakes: list[AuditedStakes],
-) -> tuple[BettorAudit, ...]:
-    """Charts go to the bettors of most concern, and to their bets of most interest."""
-    drawn = sorted(range(len(found)), key=lambda at: found[at].concern, reverse=True)
-    drawn = drawn[:_MOST_BETTORS_DRAWN]
-    column = {bet.id: at for at, bet in enumerate(record.bets)}
-    bets = sorted(
-        ((at, bet) for at in drawn for bet in found[at].timing),
-        key=lambda each: (
-            not found[each[0]].timing[each[1]].follows_edge,
-            -found[each[0]].by_bet[each[1]].wagered,
-        ),
-    )[:_MOST_BETS_DRAWN]
-    whole = list(found)
-    for at in drawn:
-        bettor, settled, _ = stakes[at]
-        charts = {
-            bet: bet_chart(
-                record, timing.edges.ev[bet], *timing.stakes_by_round(bettor, column[bet])
-            )
-            for owner, bet in bets
-            if owner == at
-        }
-        whole[at] = replace(found[at], charts=charts, curve=profit_curve(settled))
-    return tuple(whole)
-
-
 def _notes(record: StakedRecord, stakes: list[AuditedStakes]) -> Iterator[Note]:
-    left_out = np.concatenate([each.bettor.bet[~each.settled.counted] for each in stakes])
+    left_out = np.concatenate([each.settled.bettor.bet[~each.settled.counted] for each in stakes])
     if len(left_out):
         names = tuple(record.bets[column].name for column in np.unique(left_out))
         yield answers.StakesLeftOut(len(left_out), names)

@@ -66,7 +66,7 @@ class Settled:
     """One bettor's accounts. The arrays have a place for each of the bettor's stakes."""
 
     def __init__(self, record: StakedRecord, bettor: RecordedBettor, pricer: RoundPricer) -> None:
-        self._bettor, self._pricer = bettor, pricer
+        self.bettor, self._pricer = bettor, pricer
         self.by_bet = {bet: Account(pricer) for bet in bettor.bets}
         # Bets in one round are not independent, so the whole needs an account of its own.
         self.whole = Account(pricer) if len(self.by_bet) > 1 else self.by_bet[bettor.bets[0]]
@@ -76,7 +76,7 @@ class Settled:
 
     def stakes_in(self, rows: range) -> Integers:
         """Indices of the stakes to settle in these rounds."""
-        first, stop = np.searchsorted(self._bettor.row, (rows.start, rows.stop))
+        first, stop = np.searchsorted(self.bettor.row, (rows.start, rows.stop))
         return int(first) + np.flatnonzero(self.counted[first:stop])
 
     def add(self, priced: PricedRounds, first_row: int, stakes: Integers) -> None:
@@ -85,12 +85,12 @@ class Settled:
         self.profit[stakes] = played.entries["profit"]
         self.expected[stakes] = played.entries["expected"]
         for bet, account in self.by_bet.items():
-            own = stakes[self._bettor.bet[stakes] == bet]
+            own = stakes[self.bettor.bet[stakes] == bet]
             if account is not self.whole and len(own):
                 account.add(self._play(priced, first_row, own))
 
     def _play(self, priced: PricedRounds, first_row: int, stakes: Integers) -> Played:
-        bettor, placed = self._bettor, np.zeros((len(priced), len(self._pricer.bets)), np.int64)
+        bettor, placed = self.bettor, np.zeros((len(priced), len(self._pricer.bets)), np.int64)
         rows = bettor.row[stakes] - first_row
         placed[rows, bettor.bet[stakes]] = bettor.amount[stakes]
         return settle_stakes(self._pricer, priced, placed, range(rows[0], rows[-1] + 1))

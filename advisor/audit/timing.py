@@ -49,8 +49,8 @@ class TimingTest:
         if not len(rows):
             return None
         shoe, place = np.unique(self._shoe[rows], return_inverse=True)[1], self._place[rows]
-        weight = above_usual(stakes, place, int(shoe[-1]) + 1)
-        weights = np.zeros((shoe[-1] + 1, self._others.shape[1]), np.float32)
+        weight = above_usual(stakes, place, int(shoe.max()) + 1)
+        weights = np.zeros((shoe.max() + 1, self._others.shape[1]), np.float32)
         np.add.at(weights, (shoe, place), weight)
         telling = weights.any(axis=1)
         if not telling.any():
@@ -70,8 +70,9 @@ class TimingTest:
         sums = np.empty((len(weights), size))
         for group in range(groups):
             others = self._others[group * size : (group + 1) * size]
-            sums[group::groups] = weights[group::groups] @ (others - others.mean(axis=0)).T
-        return sums
+            sums[group::groups] = weights[group::groups] @ others.T
+        # Scores average 0 over all the other shoes. One group of them does so only nearly.
+        return np.asarray(sums - sums.mean(axis=1, keepdims=True))
 
 
 def above_usual(stakes: Integers, place: NDArray[np.integer], shoes: int) -> Floats:

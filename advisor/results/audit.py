@@ -14,6 +14,8 @@ ALARM_LEVEL = 0.001
 OTHER_SHOES = 8000
 # No p-value is given as smaller than this.
 LEAST_P_VALUE = 1e-12
+# How many bettors the terminal and the page give more than a line.
+GIVEN_IN_FULL = 4
 
 
 @dataclass(frozen=True, kw_only=True)
