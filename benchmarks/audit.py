@@ -19,7 +19,6 @@ from advisor.results.audit import ALARM_LEVEL
 from advisor.tables.load import load_table
 from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter
 
-_MOST_LOGS = 4000
 _ROUNDS_IN_EVERY_SHOE = 70
 
 
@@ -39,7 +38,7 @@ class Trials:
     def stakes(self, bettor: Bettor, bet: str) -> Integers:
         return bettor(Scene(self.table, self.edges, bet, self.random))
 
-    def p_values(self, bettor: Bettor, bet: str, shoes: int, logs: int = _MOST_LOGS) -> Floats:
+    def p_values(self, bettor: Bettor, bet: str, shoes: int, logs: int) -> Floats:
         stakes, ends = self.stakes(bettor, bet), self.edges.starts[::shoes][: logs + 1]
         each_log = map(np.arange, ends[:-1], ends[1:])
         tested = (self.tests[bet].of(rows, stakes[rows]) for rows in each_log)
@@ -78,20 +77,20 @@ def main() -> None:
 
     print("Counters who skip a fifth of their chances: found alone, and among 20 tests")
     for bet in ("dragon7", "panda8"):
-        for shoes in (1, 5, 10, 15, 20, 30):
+        for shoes in (1, 5, 10, 20, 30):
             p = trials.p_values(counter, bet, shoes, logs=1000)
             alone, among = (np.mean(p * tests <= ALARM_LEVEL) for tests in (1, 20))
             print(f"  {bet}, {shoes} shoes, {len(p):,} logs: {alone:.1%}, {among:.1%}", flush=True)
 
     print("The far tail: a log's real rarity, and the p-value that it is given")
     for bet, shoes in (("dragon7", 3), ("dragon7", 30), ("player_pair", 3), ("tie", 10)):
-        found = (f"{real:.0e}: {p:.1e}" for real, p in trials.far_tail(bet, shoes, 20_000_000))
+        found = (f"{real:.0e}: {p:.1e}" for real, p in trials.far_tail(bet, shoes, 10_000_000))
         print(f"  {bet}, {shoes} shoes: {', '.join(found)}", flush=True)
 
     print("Bettors who know nothing of the cards: false alarms, and the share with p <= 0.05")
     for kind, bettors in INNOCENT.items():
-        for shoes in (1, 5, 30, 1000):
-            p = np.concatenate([trials.p_values(*each, shoes) for each in bettors])
+        for shoes, logs in ((1, 4000), (5, 1000), (30, 1000), (1000, 30)):
+            p = np.concatenate([trials.p_values(*each, shoes, logs) for each in bettors])
             alarms, leaning = int((p <= ALARM_LEVEL).sum()), np.mean(p <= 0.05)
             print(f"  {kind}, {shoes} shoes: {alarms} in {len(p):,}, {leaning:.1%}", flush=True)
 

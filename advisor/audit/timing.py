@@ -20,7 +20,10 @@ from advisor.results.audit import LEAST_P_VALUE
 # With this many shoes, a bettor's usual stake is known for each round of the shoe.
 _SHOES_FOR_A_HABIT = 10
 # A long log gives each of its shoes fewer others, which bounds the time and memory of a test.
-_COMPARISONS, _FEWEST_OTHERS = 500_000, 200
+_COMPARISONS, _FEWEST_OTHERS = 64_000, 200
+# Every audit uses the same other shoes, and the few at the far end fall a little short for some
+# stakes. Counting the recorded shoe among them this many times, in place of once, covers that.
+_COPIES = 4
 # The yardstick is itself measured, so following the scoreboard keeps a trace of the edge, which
 # adds up over a long log. This many standard deviations a shoe are therefore not held against
 # anyone. A counter shows some thirty times as much.
@@ -58,8 +61,9 @@ class TimingTest:
         observed = np.bincount(shoe, weight * self._score[rows])[telling]
         others = self._in_other_shoes(weights[telling])
         allowance = _ALLOWANCE * float(others.std(axis=1).sum())
+        others = np.column_stack([*[observed] * (_COPIES - 1), others])
         p_value = chance_of_at_least(observed, others, allowance)
-        least = (1 / (others.shape[1] + 1)) ** len(others)
+        least = (_COPIES / (others.shape[1] + 1)) ** len(others)
         return Tested(max(p_value, LEAST_P_VALUE), max(least, LEAST_P_VALUE))
 
     def _in_other_shoes(self, weights: Floats) -> Floats:

@@ -14,11 +14,14 @@ from advisor.game.settlement import Integers
 from advisor.results.audit import ALARM_LEVEL, Timing
 from advisor.study.wagers import full_shoe_ev
 
+_MOST_SHOES_LET_PASS = 5
+
 
 class RecordTiming:
     def __init__(self, record: StakedRecord, rounds_per_hour: int) -> None:
         self._record, self._rounds_per_hour = record, rounds_per_hour
         self._has_cards = np.logical_or.reduceat(record.rounds.has_cards, record.starts[:-1])
+        self._shoes = {bettor: self._shoes_to_test(bettor) for bettor in record.bettors}
         # Every p-value allows for all of these, even if fewer bettors are asked about: they may
         # have been picked after a look at the rest.
         self.tests = sum(len(self._bets_with_cards(bettor)) for bettor in record.bettors)
@@ -50,19 +53,23 @@ class RecordTiming:
 
     def stakes_by_round(self, bettor: RecordedBettor, column: int) -> tuple[Integers, Integers]:
         """The rounds of the bettor's shoes with cards, and the stake on each; 0 for none."""
-        rows = self._record.rows_of(self._shoes(bettor))
+        rows = self._record.rows_of(self._shoes[bettor])
         own = (bettor.bet == column) & np.isin(bettor.row, rows)
         stakes = np.zeros(len(rows), np.int64)
         stakes[np.searchsorted(rows, bettor.row[own])] = bettor.amount[own]
         return rows, stakes
 
-    def _shoes(self, bettor: RecordedBettor) -> Integers:
-        """A shoe that was recorded twice is evidence only once."""
-        shoes = bettor.shoes[self._has_cards[bettor.shoes]]
-        return shoes[np.sort(np.unique(self._record.first_like[shoes], return_index=True)[1])]
+    def _shoes_to_test(self, bettor: RecordedBettor) -> Integers:
+        """A few shoes let pass between two stakes are evidence too. A repeated shoe is not."""
+        ends = np.append(bettor.shoes[1:], bettor.shoes[-1] + 1)
+        ends = np.where(ends - bettor.shoes - 1 <= _MOST_SHOES_LET_PASS, ends, bettor.shoes + 1)
+        shoes = np.concatenate(list(map(np.arange, bettor.shoes, ends)))
+        shoes = shoes[self._has_cards[shoes]]
+        firsts = np.unique(self._record.first_like[shoes], return_index=True)[1]
+        return np.asarray(shoes[np.sort(firsts)])
 
     def _bets_with_cards(self, bettor: RecordedBettor) -> set[int]:
-        testable = np.isin(self._record.rounds.shoe[bettor.row], self._shoes(bettor))
+        testable = np.isin(self._record.rounds.shoe[bettor.row], self._shoes[bettor])
         return set(np.unique(bettor.bet[testable]).tolist())
 
     def _timing(
@@ -82,7 +89,7 @@ class RecordTiming:
             follows_edge=rule is not None,
             stakes_vary=tested is not None,
             enough_shoes=least * self.tests <= ALARM_LEVEL,
-            shoes=len(self._shoes(bettor)),
+            shoes=len(self._shoes[bettor]),
             mean_edge=float(np.average(self.edges.ev[bet.id][rows], weights=stakes)),
             usual_edge=usual,
             count=rule,

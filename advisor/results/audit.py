@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from advisor.results.base import NOT_IN_JSON, Estimate, Findings, Result
+from advisor.results.base import NOT_IN_JSON, Estimate, Findings, Result, ResultWithErrors
 from advisor.results.luck import Luck
 from advisor.results.notes import Note
 
@@ -55,7 +55,7 @@ class StakeFigures(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FittedRule(Result):
+class FittedRule(ResultWithErrors):
     """The rule that best tells the bettor's larger stakes from the rest, and what it earns.
 
     Earnings are simulated, on shoes dealt as deep as the record's, with every chance taken.

@@ -7,6 +7,7 @@ import re
 import pytest
 
 import advisor
+from advisor.records.journal_folder import new_journal_path
 from tests.audit.logs import dealt, true_count, write
 from tests.audit.test_timing import TABLE
 
@@ -34,11 +35,11 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
     assert printed == result.to_json()
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
-    first = printed["bettors"][0]
+    first = next(each for each in printed["bettors"] if each["name"] == NAME)
     assert first["timing"]["dragon7"]["follows_edge"] is True
     keys = "name bets wagered profit expected_profit beyond_luck wrong_payouts timing verdict"
     assert set(keys.split()) <= set(first)
-    assert result.summary["follows_edge"].to_list() == [True, False, False, False, False]
+    assert result.summary.filter("follows_edge")["bettor"].to_list() == [NAME]
     assert result.wrong_payouts.is_empty()
     assert "<b>Seat" not in result._repr_html_()
 
@@ -51,7 +52,9 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
         for trace in (0, 1)
     )
     assert sum(stakes) == first["wagered"]
-    assert edges == pytest.approx(advisor.price_rounds(log, table=TABLE)["dragon7"], abs=1e-6)
+    prices = advisor.price_rounds(log, table=TABLE)
+    drawn = prices["shoe"].cast(str).is_in([step["label"] for step in slider["steps"]])
+    assert edges == pytest.approx(prices.filter(drawn)["dragon7"].to_list(), abs=1e-6)
 
 
 def test_the_terminal_gives_three_answers_and_keeps_names_as_text(baccarat, log):
@@ -76,7 +79,8 @@ def test_wrong_payouts_and_limits_are_listed(baccarat, tmp_path):
 def test_no_file_means_the_latest_journal_and_its_table(baccarat, monkeypatch):
     assert "no journal yet" in baccarat("audit").err
     for entered in ("bet player 5 result player", "bet tie 10 result tie bet tie 10 result banker"):
+        journal = new_journal_path()
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(entered.encode())))
-        assert baccarat("live", "--pays", "tie=9").code == 0
+        assert baccarat("live", "--pays", "tie=9", "--record", journal).code == 0
     (own,) = baccarat("audit", "--json").json["bettors"]
     assert (own["bets"], own["profit"]) == (2, 80)

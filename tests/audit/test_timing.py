@@ -62,7 +62,7 @@ def test_innocent_bettors_get_honest_p_values_from_one_shoe_up(trials, bettor, b
 
 @pytest.mark.parametrize("bettor", [bettors.when_due, bettors.martingale, bettors.last_five])
 def test_what_the_scoreboard_foretells_does_not_add_up_over_a_long_log(trials, bettor):
-    assert trials.p_values(bettor, "dragon7", 2400)[0] > 0.2
+    assert trials.p_values(bettor, "dragon7", 2400, logs=1)[0] > 0.2
 
 
 def test_p_values_hold_far_into_the_tail(trials):
@@ -163,3 +163,14 @@ def test_one_shoe_among_many_bettors_is_said_to_be_too_few(tmp_path):
 
     log = write(tmp_path / "log.csv", dealt(1, 2), stakes)
     assert "Too few shoes" in advisor.run_audit(log, table=TABLE).bettors[0].verdict
+
+
+def test_a_few_shoes_let_pass_count_and_a_long_absence_does_not(tmp_path):
+    def stakes(each):
+        bets = int(each["shoe"]) in (2, 5, 14) and each["round"] == 50
+        visit = [{"bettor": "visitor", "stake_dragon7": 5}] if bets else []
+        return [{"bettor": "regular", "stake_player_pair": 5}, *visit]
+
+    log = write(tmp_path / "log.csv", dealt(15, 2), stakes)
+    (own,) = advisor.run_audit(log, table=TABLE, bettor="visitor").bettors
+    assert [each.name for each in own.charts["dragon7"].shoes] == ["2", "3", "4", "5", "14"]
