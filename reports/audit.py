@@ -1,6 +1,7 @@
 """The page of an audit."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from advisor.results.audit import ALARM_LEVEL, AuditFindings, BettorAudit
 from advisor.text import counted
@@ -29,7 +30,9 @@ def audit_page(result: AuditFindings, ran: Mapping[str, str]) -> str:
         about = "Those with a finding come first. The timing p-value is the least of their bets'."
         sections.append(Section("All bettors", about, words.bettor_rows(result)))
     for bettor in featured:
-        sections += _sections(result, bettor, with_answers=bettor is not featured[0])
+        is_first = bettor is featured[0]
+        own = _sections(result, bettor, with_answers=not is_first)
+        sections += own if is_first else (replace(each, folded=True) for each in own)
     return render(
         "Audit of bets", words.subtitle(result), answers, words.notes(result), sections, ran
     )

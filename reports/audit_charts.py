@@ -12,7 +12,7 @@ _MOST_ROWS = 40
 
 def profit(curve: ProfitCurve) -> go.Figure:
     chart = style.figure("Stakes placed", "Profit so far", y_format=",.2~f", legend=True)
-    style.line(chart, curve.bets, curve.profit, "Real", style.ACCENT)
+    style.line(chart, curve.bets, curve.profit, "As settled by the table", style.ACCENT)
     style.line(chart, curve.bets, curve.expected, "Expected", style.BASELINE, dash="dash")
     return chart
 

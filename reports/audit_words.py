@@ -208,7 +208,7 @@ def _finding(timing: Timing) -> str:
 def wrong_payout_rows(result: AuditFindings, bettor: BettorAudit, most: int) -> Rows:
     def row(each: WrongPayout) -> list[str]:
         return [
-            f"{_short(each.shoe)}, {each.round}",
+            f"Shoe {_short(each.shoe)}, round {each.round}",
             " + ".join(result.bet_names[bet] for bet in each.bets) or "no bet",
             money(each.staked),
             signed_money(each.table_profit),
@@ -219,4 +219,4 @@ def wrong_payout_rows(result: AuditFindings, bettor: BettorAudit, most: int) -> 
     rows = [row(each) for each in bettor.payouts.wrong[:most]]
     if (rest := len(bettor.payouts.wrong) - most) > 0:
         rows.append([f"{rest:,} more", "see --json", "", "", "", ""])
-    return Rows(["Shoe, round", "Bet", "Staked", "Due", "Recorded", "Seen in"], rows)
+    return Rows(["Where", "Bet", "Staked", "Due", "Recorded", "Seen in"], rows)

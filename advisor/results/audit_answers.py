@@ -159,7 +159,7 @@ class PayoutAnswer(Note):
             return f"The record agrees with the table's payouts in {_all(checked)} checked."
         difference = self.payouts.difference
         how = f"{abs(difference):,.2f} {'more' if difference > 0 else 'less'} than was due"
-        total = f": in all, the bettor got {how}" if difference else ""
+        total = f": in all, the bettor got {how}. The result is what was due" if difference else ""
         causes = ["a wrong payment", "a slip in the record", "other terms than this table's"]
         if any(each.seen_in == "balance" for each in wrong):
             causes.append("chips bought or cashed")

@@ -35,11 +35,11 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
     assert printed == result.to_json()
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
-    first = next(each for each in printed["bettors"] if each["name"] == NAME)
+    first = next(each for each in printed["bettors"] if "Seat" in each["name"])
     assert first["timing"]["dragon7"]["follows_edge"] is True
     keys = "name bets wagered profit expected_profit beyond_luck wrong_payouts timing verdict"
     assert set(keys.split()) <= set(first)
-    assert result.summary.filter("follows_edge")["bettor"].to_list() == [NAME]
+    assert result.summary.filter("follows_edge")["bettor"].to_list() == [first["name"]]
     assert result.wrong_payouts.is_empty()
     assert "<b>Seat" not in result._repr_html_()
 
@@ -70,7 +70,7 @@ def test_wrong_payouts_and_limits_are_listed(baccarat, tmp_path):
         "winner,stake_banker,payout\n" + "B,20000,20000\nP,5,-5\n" * 12
     )
     out = baccarat("audit", "log.csv").out
-    assert re.search(r"1, 3 +Banker +20,000.00 +\+19,000.00 +\+20,000.00 +payout", out)
+    assert re.search(r"Shoe 1, round 3 +Banker +20,000.00 +\+19,000.00 +\+20,000.00 +payout", out)
     assert "2 more" in out
     assert "Banker takes 1 to 10,000. (12 rounds" in out
     assert "Payouts that differ" in (tmp_path / "audit.html").read_text(encoding="utf-8")
