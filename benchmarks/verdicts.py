@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
-from advisor.backtest import run
+from advisor.backtest import replay, run
 from advisor.results.backtest import StrategyFigures
+from advisor.text import counted
 
 _SIZES = (1, 5, 20, 100)
 _EZ = load_table("ez")
@@ -74,7 +75,7 @@ def _row(*cells: object) -> None:
 
 def _edges(title: str, cases: tuple[Case, ...], seeds: int) -> None:
     print()
-    _row(title, *(f"{shoes} shoes" for shoes in _SIZES))
+    _row(title, *(counted(shoes, "shoe") for shoes in _SIZES))
     _row(*["---"] * (1 + len(_SIZES)))
     for case in cases:
         called = (sum(each.has_edge for each in runs(case, shoes, seeds)) for shoes in _SIZES)
@@ -95,6 +96,7 @@ if __name__ == "__main__":
     # Every run is short, but there are thousands, so the compiled ledger pays.
     run.ROUNDS_WORTH_COMPILING = 0
     _seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    _luck(_seeds)
+    replay._HORIZON = 0  # other players are simulated only for luck, so the edge needs none
     _edges("No edge; called one", NO_EDGE, _seeds)
     _edges("An edge; called one", EDGE, _seeds)
-    _luck(_seeds)
