@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -34,6 +34,14 @@ class Switch(NamedTuple):
     group: str
 
 
+class CountCard(NamedTuple):
+    title: str
+    tags: Sequence[tuple[str, str]]  # each card, with its tag
+    rule: str
+    small_print: str
+    by_round: Rows | None  # None for a running count, whose trigger never changes
+
+
 class Answer(NamedTuple):
     text: str
     name: str = ""
@@ -48,9 +56,10 @@ class Section:
     table: Rows | None = None
     colours: Sequence[str] = ()  # of the table's columns
     charts: Sequence[Chart] = ()
-    count_card: Any = None
+    count_card: CountCard | None = None
     roads: Mapping[str, Sequence[RoadMark]] | None = None
     switches: Sequence[Switch] = ()
+    table_title: str = ""  # if given, the table is folded away under it
     folded: bool = False  # for the specialist: closed until it is clicked
 
 

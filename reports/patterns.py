@@ -29,6 +29,7 @@ def patterns_page(result: PatternFindings, ran: Mapping[str, str]) -> str:
             "A p-value is the share of fair records that look at least as odd. The overall one "
             f"allows for the number of tests, and raises the alarm below {ALARM_LEVEL:g}.",
             words.test_rows(result),
+            folded=True,
         ),
     ]
     answer = Answer(str(result.verdict), remarks=[words.could_miss(result)])
@@ -50,11 +51,13 @@ def _streak_sections(result: PatternFindings) -> list[Section]:
             "with its shoe.",
             table,
             charts=charts,
+            table_title="The counts",
         ),
         Section(
             "Long streaks",
             "They are commoner than they feel: about one full shoe in four has a streak of 8.",
             words.long_streak_rows(result),
+            folded=True,
         ),
     ]
 
@@ -74,6 +77,7 @@ def _after_section(result: PatternFindings) -> Section:
         "the rounds were decisions.",
         words.after_rows(result),
         charts=[Chart("", chart)] if drawn else [],
+        table_title="The counts" if drawn else "",
     )
 
 
@@ -88,6 +92,7 @@ def _card_sections(cards: CardFindings) -> list[Section]:
             "missing cards stand out.",
             words.rank_rows(cards),
             charts=[Chart("", chart)],
+            table_title="The counts",
         ),
         Section(
             "Naturals, pairs and results",

@@ -8,8 +8,8 @@ from advisor.results.base import Estimate
 from advisor.results.study import BetStudyFindings, CountPlay, StudyFindings
 from reports import study_words as words
 from reports import style
-from reports.page import Answer, Chart, Section, render
-from reports.study_sheet import CountCard, bet_cards
+from reports.page import Answer, Chart, CountCard, Section, render
+from reports.study_sheet import bet_cards
 
 CUT_AXIS = "Cut card (cards from the end)"
 
@@ -33,7 +33,7 @@ def _sections(result: BetStudyFindings) -> Iterator[Section]:
     cards = bet_cards(result)
     if cards:
         note = result.count_note if result.count else None
-        yield Section("The count", note or "", count_card=cards[0]._asdict())
+        yield Section("The count", note or "", count_card=cards[0])
     yield Section(
         "Profit against the cut card",
         "The fewer cards are cut off, the more an attack earns. Bands are two standard errors.",
@@ -45,7 +45,7 @@ def _sections(result: BetStudyFindings) -> Iterator[Section]:
         yield without_dividing(cards[0])
     for card in cards[1:]:
         about = "Its tags are unbalanced, so that one trigger serves in every round."
-        yield Section("A running count", about, count_card=card._asdict())
+        yield Section("A running count", about, count_card=card)
     yield from _which_cards_matter(result)
     if result.six_seven:
         about = "It bets the tie when unseen 6s and 7s are twice as dense as the other ranks."

@@ -1,26 +1,16 @@
 """A count as one page to print: its tags, and the running count to bet at in each round."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from advisor.results.study import BetStudyFindings, CountNetProfit, CountPlay, StudyFindings
 from advisor.results.table_study import TableStudyFindings
 from advisor.text import counted
 from reports import study_table_words, study_words
+from reports.page import CountCard, environment
 from reports.study_words import RANKS, amount
 from reports.wording import Rows, formatted, signed_money
 
 _MOST_STEPS_BY_ROUND = 3
-
-
-class CountCard(NamedTuple):
-    title: str
-    tags: Sequence[tuple[str, str]]  # each card, with its tag
-    rule: str
-    small_print: str
-    by_round: Rows | None  # None for a running count, whose trigger never changes
 
 
 def _tags(tags: Sequence[float]) -> list[tuple[str, str]]:
@@ -85,10 +75,5 @@ def table_sheet(result: TableStudyFindings) -> str:
 
 
 def _sheet(result: StudyFindings, cards: Sequence[CountCard]) -> str:
-    environment = Environment(
-        loader=PackageLoader(__name__.rpartition(".")[0]),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
     basis = f"Table {result.table}. From {study_words.heading(result)}."
-    return environment.get_template("count_sheet.html").render(cards=cards, basis=basis)
+    return environment().get_template("count_sheet.html").render(cards=cards, basis=basis)

@@ -25,7 +25,7 @@ def _sections(result: TableStudyFindings) -> Iterator[Section]:
     card = table_card(result) if result.has_count else None
     if card:
         about = "It was chosen on other shoes than those scored here."
-        yield Section("The one count", about, count_card=card._asdict())
+        yield Section("The one count", about, count_card=card)
     bets = len(result.ranking)
     cut_short = f"The {_MOST_BARS} richest of {bets} bets" if bets > _MOST_BARS else ""
     yield Section(

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from advisor.results.base import Estimate
 
-Figures = Mapping[str, Any]
 Format = Callable[[Any], str]
 
 NOTHING = "–"
@@ -28,10 +27,6 @@ def formatted(spec: str) -> Format:
 money, signed_money, whole = formatted(",.2f"), formatted("+,.2f"), formatted(",.0f")
 share, signed_share = formatted(".2%"), formatted("+.2%")
 units, plain = formatted("+,.4f"), formatted(",.2f")
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> str:

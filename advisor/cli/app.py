@@ -1,7 +1,6 @@
 """The commands, gathered into one program."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -32,9 +31,7 @@ _JOBS = {
     ),
     "Judge a bet or a table. For example: baccarat study dragon7": ("study", "rebate", "tables"),
 }
-COMMANDS = tuple(
-    name for names in _JOBS.values() for name in names if find_spec(f"advisor.cli.{name}")
-)
+COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 app = typer.Typer(
     cls=Program,
@@ -47,7 +44,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _job, _names in _JOBS.items():
-    for _name in (each for each in _names if each in COMMANDS):
+    for _name in _names:
         _function = getattr(import_module(f"advisor.cli.{_name}"), _name)
         app.command(_name, cls=Command, rich_help_panel=_job)(_function)
 

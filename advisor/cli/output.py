@@ -80,17 +80,6 @@ def price_grid(table: GameTable, prices: Prices) -> Table:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if that is a terminal. Yields the function that advances it."""
-    from rich.progress import Progress
-
-    bar = Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done: bar.advance(task, done)
-
-
-@contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on standard error, if that is a terminal. Yields the `progress` that the API takes."""
     from rich.progress import Progress

@@ -5,24 +5,21 @@ from __future__ import annotations
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from advisor.cli import output
-from advisor.cli.options import Cut, Seed, TableOptions, given, option
-from advisor.cli.reading import FileOptions, OnProblem
+from advisor.cli.options import Cut, Seed, option
+from advisor.cli.reading import OnProblem
 from advisor.errors import UsageError
 from advisor.settings import MAX_SHOES
 from advisor.text import printable
 
 if TYPE_CHECKING:
     from advisor.api.presenting import JobResult
-    from advisor.execution.sample import Sample
-    from advisor.execution.workers import Workers
-    from advisor.game.table import Table
 
 # The words of the command being run, for its page to repeat.
 arguments: list[str] = []
@@ -38,14 +35,6 @@ class ShoeOptions:
     cut: Cut = None
     on_problem: OnProblem = "fail"
 
-    def load(
-        self, files: list[str] | None, reading: FileOptions, terms: TableOptions
-    ) -> tuple[Sample, Table, list[Path]]:
-        from advisor.api.shoes import sample_of
-
-        sample = sample_of(files or None, given(self, reading) | terms.keywords())
-        return sample, sample.table, list(sample.paths)
-
 
 @dataclass(frozen=True)
 class WorkerOptions:
@@ -60,15 +49,8 @@ class WorkerOptions:
     ] = None
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.scheduler is not None:
-            raise UsageError("Give --workers or --scheduler, not both.")
         if self.workers is not None:  # polars reads this as it is imported
             os.environ["POLARS_MAX_THREADS"] = str(self.workers)
-
-    def open(self, shoes: int) -> AbstractContextManager[Workers]:
-        from advisor.execution.workers import open_workers
-
-        return open_workers(self.workers, self.scheduler, shoes)
 
 
 @dataclass(frozen=True)
@@ -80,7 +62,7 @@ class PageOptions:
     no_report: Annotated[bool, option("--no-report", help="Write no page.")] = False
     open_it: Annotated[bool, option("--open", help="Open the page in a browser.")] = False
 
-    def path(self, command: str, inputs: Iterable[Path] = (), *, as_json: bool) -> Path | None:
+    def path(self, command: str, *, as_json: bool) -> Path | None:
         """Where the page goes, checked before the work starts. JSON brings none by default."""
         from advisor.api.presenting import check_page_path
 
@@ -89,21 +71,8 @@ class PageOptions:
         if self.no_report or (as_json and not self.report and not self.open_it):
             return None
         path = self.report or Path(f"{command}.html")
-        check_page_path(path, inputs)
+        check_page_path(path)
         return path
-
-    @contextmanager
-    def publishing(self, path: Path | None, build: Callable[[], str]) -> Iterator[None]:
-        """Write the page before the terminal's output, which a closed pipe may cut short."""
-        from advisor.files import atomic_path
-
-        if path is None:
-            yield
-            return
-        with atomic_path(path) as draft:
-            draft.write_text(build(), encoding="utf-8", errors="replace")
-        yield
-        self._announce(path)
 
     @contextmanager
     def reporting(self, path: Path | None, result: JobResult) -> Iterator[None]:
@@ -111,10 +80,8 @@ class PageOptions:
         if path:
             result.report(path, command=_command(getattr(result, "seed", None)))
         yield
-        if path:
-            self._announce(path)
-
-    def _announce(self, path: Path) -> None:
+        if not path:
+            return
         output.warn(f"Report: {path}")
         if self.open_it:
             import webbrowser
@@ -129,9 +96,3 @@ def _command(seed: int | None) -> str:
     if seed is not None and not any(word.startswith("--seed") for word in words):
         words += ["--seed", str(seed)]
     return printable(subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
-
-
-def provenance(table: Table, seed: int | None, facts: dict[str, str]) -> dict[str, str]:
-    from advisor.api import presenting
-
-    return presenting.provenance(table, seed, facts) | {"Command": _command(seed)}
