@@ -232,7 +232,7 @@ class Implausible(Fault):
         return (
             f"Fair shoes cannot give Banker {self.banker:,}, Player {self.player:,}, Tie "
             f"{self.tie:,}{where}: {share}, where {self.expected:.1%} is expected, and chance "
-            f"strays that far less than once in 100,000 records. {advice}"
+            f"strays that far less than once in a million records. {advice}"
         )
 
 

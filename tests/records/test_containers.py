@@ -1,6 +1,7 @@
 import gzip
 import io
 import sqlite3
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -196,6 +197,21 @@ def test_a_failed_formula_is_a_fault_as_it_is_in_the_same_csv(corner):
             )
     found, as_csv = Read("book.xlsx"), read("\n" * corner[0] + "\n".join(cells))
     assert (found.winners, found.faults) == ("P?B?T?", as_csv.faults)
+
+
+def test_a_failed_formula_in_opendocument():
+    hidden = ' office:string-value="" calcext:value-type="error"'
+    rows = "".join(
+        '<table:table-row><table:table-cell office:value-type="string"'
+        f'{hidden if "#" in cell else ""}>'
+        f"<text:p>{cell}</text:p></table:table-cell></table:table-row>"
+        for cell in ("Result", "P", "#REF!", "B")
+    )
+    with zipfile.ZipFile("book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest></manifest:manifest>")
+        book.writestr("content.xml", f'<table:table table:name="Night">{rows}</table:table>')
+    assert Read("book.ods").winners == "P?B"
 
 
 def test_a_far_cell_that_is_only_formatted_does_no_harm():

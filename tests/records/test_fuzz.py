@@ -10,7 +10,7 @@ import pytest
 
 from advisor.errors import AdvisorError
 from advisor.records.playable import playable
-from tests.records import test_json, test_tables
+from tests.records import test_json, test_stakes, test_tables
 from tests.records.samples import OWN, Read, rows, workbook, write
 
 CASES = int(os.environ.get("BACCARAT_FUZZ_CASES", "50"))
@@ -31,6 +31,8 @@ OPTIONS = [{}] * 6 + [
     {"column": ["winner=2"]},
     {"column": ["player=1", "banker=2", "round=3"]},
     {"column": ["burn=2", "time=1", "shoe=none"]},
+    {"column": ["bet=3", "stake=4", "bettor=1", "bet_result=2"]},
+    {"column": ["stake_tie=2", "payout=3", "player_pair=1", "cards_left=4"]},
 ]
 VALUES = [None, True, 0, -1.5, "", "B", "K", "9 K", "BPP", [], {}, [[]], ["B"], {"rank": []}]
 
@@ -65,6 +67,13 @@ def some_table(chance):
     return damaged(chance.choice(texts).encode(), chance)
 
 
+def some_stakes(chance):
+    log = chance.choice(list(test_stakes.LOGS.values()))
+    if isinstance(log, str):
+        return damaged(log.encode(), chance)
+    return json.dumps(reshaped(log, chance))
+
+
 def some_lines(chance):
     texts = ["1,B,P,T\n2,P,P", "B3 P2 T\nShoe 2: BPPT", "0,1,2,1\n", "shoe,results\n1,BPP\n2,PT"]
     return damaged(chance.choice([*texts, rows("{dealt}")]).encode(), chance)
@@ -82,7 +91,7 @@ def some_binary(chance):
     return bytes(raw) if chance.random() < 0.8 else damaged(bytes(raw), chance)
 
 
-@pytest.mark.parametrize("make", [some_table, some_lines, some_json, some_binary])
+@pytest.mark.parametrize("make", [some_table, some_stakes, some_lines, some_json, some_binary])
 def test_no_traceback(make):
     failures, read = {}, 0
     for seed in range(CASES):
@@ -90,7 +99,9 @@ def test_no_traceback(make):
         content, options = make(chance), chance.choice(OPTIONS)
         try:
             with suppress(AdvisorError):
-                playable(Read(write(content), **options).checked, "skip-round")
+                found = Read(write(content), **options)
+                assert len(found.shoes.rounds) == len(found.frame)
+                playable(found.checked, "skip-round")
                 read += 1
         except Exception as error:
             failures.setdefault(repr(error)[:200], (seed, content[:200], options))

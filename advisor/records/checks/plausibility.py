@@ -11,7 +11,7 @@ from advisor.records.read import Recording
 from advisor.results.faults import Implausible
 
 # Fair shoes are called implausible less often than this, whatever their number.
-FALSE_ALARMS = 1e-5
+FALSE_ALARMS = 1e-6
 
 
 class _Share(NamedTuple):

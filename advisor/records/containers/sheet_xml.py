@@ -21,6 +21,7 @@ _ERROR = re.compile(_PLACE + rb'[^>]*\bt="e"[^>]*(?<!/)>(?:%s)?\s*<(?:\w+:)?v>([
 _UNWORKED = re.compile(
     _PLACE + rb'(?![^>]*\bt="str")[^>]*(?<!/)>%s\s*(?:<v ?/>|<v></v>)?\s*</(?:\w+:)?c>()' % _FORMULA
 )
+_HIDING = re.compile(rb' office:string-value=""(?=[^>]*value-type="error")')
 _STATED_END = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
@@ -41,6 +42,20 @@ def failed_cells(raw: bytes) -> dict[str, list[FailedCell]]:
             _check_reach(xml)
             failed[name] = _failed_in(xml)
         return failed
+
+
+def with_errors_as_text(raw: bytes) -> bytes:
+    """OpenDocument gives a failed formula an empty value, which hides the text that it shows."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        xml = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+        if b'value-type="error"' not in xml:
+            return raw
+        mended = io.BytesIO()
+        with zipfile.ZipFile(mended, "w") as copy:
+            for name in archive.namelist():
+                is_cells = name == "content.xml"
+                copy.writestr(name, _HIDING.sub(b"", xml) if is_cells else archive.read(name))
+    return mended.getvalue()
 
 
 def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:

@@ -10,7 +10,7 @@ import polars as pl
 from advisor.errors import AdvisorError, UsageError, did_you_mean
 from advisor.records.containers.content import Container, Content, File
 from advisor.records.containers.grid import check_shape, headed, numbered_rows
-from advisor.records.containers.sheet_xml import FailedCell, failed_cells
+from advisor.records.containers.sheet_xml import FailedCell, failed_cells, with_errors_as_text
 from advisor.records.containers.sources import damaged
 from advisor.records.options import ReadOptions
 from advisor.settings import setting
@@ -24,8 +24,9 @@ def _open(file: File, options: ReadOptions) -> Iterator[Content]:
 
     only = options.sheet
     try:
-        failed = failed_cells(file.raw) if file.raw.startswith(b"PK") else {}
-        book = fastexcel.read_excel(file.raw)
+        is_archive = file.raw.startswith(b"PK")
+        failed = failed_cells(file.raw) if is_archive else {}
+        book = fastexcel.read_excel(with_errors_as_text(file.raw) if is_archive else file.raw)
         if only is not None and only not in book.sheet_names:
             hint = did_you_mean(only, book.sheet_names)
             raise UsageError(f"{setting('sheet')}: no sheet {only!r}. {hint}")
