@@ -18,7 +18,7 @@ def check(
 ) -> None:
     """Say how shoe files are read, count their rounds and find their faults.
 
-    Example: baccarat check night.csv
+    For example: baccarat check night.csv
     """
     from advisor.api.shoe_files import run_check
 

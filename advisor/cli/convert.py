@@ -13,7 +13,7 @@ def convert(
 ) -> None:
     """Write shoe files as one CSV or Parquet file, with their stakes and any faulty rounds.
 
-    Example: baccarat convert night.xlsx -o night.csv
+    For example: baccarat convert night.xlsx -o night.csv
     """
     from advisor.api.shoe_files import run_convert
 

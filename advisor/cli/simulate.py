@@ -19,7 +19,7 @@ def simulate(
 ) -> None:
     """Deal shuffled shoes into a CSV or Parquet file.
 
-    Example: baccarat simulate --shoes 1000 --seed 1 -o shoes.csv
+    For example: baccarat simulate --shoes 1000 --seed 1 -o shoes.csv
     """
     from advisor.api.shoe_files import run_simulate
 

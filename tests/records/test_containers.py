@@ -203,7 +203,7 @@ def test_a_failed_formula_in_opendocument():
     hidden = ' office:string-value="" calcext:value-type="error"'
     rows = "".join(
         '<table:table-row><table:table-cell office:value-type="string"'
-        f'{hidden if "#" in cell else ""}>'
+        f"{hidden if '#' in cell else ''}>"
         f"<text:p>{cell}</text:p></table:table-cell></table:table-row>"
         for cell in ("Result", "P", "#REF!", "B")
     )

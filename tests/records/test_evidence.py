@@ -23,6 +23,11 @@ ROUNDS = [{"winner": each} for each in "BPP"]
         ({"current": "BPP", "shoes": ["BPPTB", "PPB"]}, "BPP BPPTB PPB"),
         ({"shoe1": "BPP", "shoe2": "BPP"}, "BPP BPP"),
         ({"current": ROUNDS, "archive": [ROUNDS, ROUNDS[:2]]}, "BPP BP"),
+        (
+            [{"top": "B", "sequence": "BBP" * 9}, {"top": "P", "sequence": "PPB"}],
+            "BBP" * 9 + " PPB",
+        ),
+        ("prediction,actual,amount\nB,P,10\nB,B,10\n", "PB"),
         ('0["P","P","B"]1["T","B","P"]', TWO_SHOES),
         ("first = [P, P, B], second = [T, B, P]", TWO_SHOES),
         ("Shoe number 1: PPB\nShoe number 2: TBP\n", TWO_SHOES),
@@ -77,6 +82,7 @@ def test_a_heading_in_words_starts_a_shoe(heading):
             "1 to 52",
         ),
         ("9 15 13 39 44 21 3 26 50 1 17\n", "1 to 52"),
+        ({"history": "BPPTB" * 10, "rounds": ROUNDS}, "3 rounds as objects and 50 winners"),
         ("One\nTwo words\nThree more\nFour\nB\n", "only 1 of 5 items"),
     ],
 )

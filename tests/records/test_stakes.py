@@ -244,6 +244,11 @@ def test_rows_of_one_round_are_joined_whatever_they_stake(burn, amounts):
         assert len(found.shoes.stakes) == 2 * amounts.count("5")
 
 
+def test_bettors_are_told_apart_by_the_column_that_varies_and_not_by_case():
+    text = "user,player_name,bet,stake,winner\nadmin,Ann,B,5,B\nadmin,Bo,B,5,P\nadmin,ANN,B,5,P\n"
+    assert read(text).shoes.stakes["bettor"].to_list() == ["Ann", "Bo", "Ann"]
+
+
 def test_a_journal_gives_its_stakes():
     items = ["bet banker 25", "bet tie 5", *"9KK8", *"4542", "bet player 10", "result tie"]
     shoes = advisor.read_shoes(journal(*items, "bet banker 1"))

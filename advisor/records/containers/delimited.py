@@ -78,7 +78,7 @@ def _sniff(start: str, chosen: Sequence[str]) -> _Dialect:
     """The separator that shows a header or, failing that, splits most rows."""
     lines = start.split("\n")[: 4 * ROWS_TO_FIND_HEADER]
     ranked = []
-    for separator in _NAMES:
+    for separator in (each for each in _NAMES if each in start or each == ","):
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from advisor.records.words.column_roles import FORECAST, role_of
@@ -100,10 +101,12 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     return len(roles) if data < len(roles) else 0
 
 
+@lru_cache(maxsize=4096)
 def _is_result(cell: str) -> bool:
     return read_winner(cell) is not None or bool(STREAK.fullmatch(cell))
 
 
+@lru_cache(maxsize=4096)
 def _is_data(cell: str) -> bool:
     return role_of(cell) is None and (is_cards(cell[:40], 1) or cell.replace(".", "").isdigit())
 

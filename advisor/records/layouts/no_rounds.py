@@ -53,6 +53,8 @@ def why_no_rounds(content: Content, options: ReadOptions) -> Doubt:
         lines = grid.as_lines(_LINES_TO_TELL) if grid else content.lines() if content.lines else []
         refuse_numbered_cards(line.text[:2000] for line in lines[:_LINES_TO_TELL])
         return Doubt(f"no rounds found. {_EXPECTED}")
+    if grid.cells.is_empty():
+        return Doubt("no rounds found: there is nothing under the header.")
     for column in grid.columns:
         refuse_numbered_cards(
             text for text in column.sample if len(text.split()) > 1 and not is_date(text)

@@ -27,7 +27,7 @@ _HEADINGS = {
         f"{_OF_A_BET}{_STAKE}(?:side|type|on|choice|position|target|name|area|spot|option|selection"
         "|hand|placed|kind|方向|区域|區域)",
         f"{_OF_A_BET}(?:side|choice|pick|selection|chosen(?:side)?|placedon|on|type|position)"
-        f"|(?:player|user)s?(?:choice|pick|{_STAKE})|{_OF_A_BET}|apuesta|aposta|wette",
+        f"|(?:player|user)s?(?:choice|pick|{_STAKE})|{_OF_A_BET}{_STAKE}|apuesta|aposta|wette",
     ),
     "stake": (
         f"{_OF_A_BET}(?:{_STAKE}{_AMOUNT}|{_AMOUNT}{_STAKE}){_MONEY}",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from advisor.errors import DataError
 from advisor.records.containers.content import Content
 from advisor.records.containers.grid import Grid, check_shape
 from advisor.records.containers.json.cells import (
@@ -34,9 +35,10 @@ from advisor.records.containers.json.tables import as_rows, in_order, under_head
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import Line, left_out
 from advisor.records.words.spellings import is_cards
+from advisor.records.words.winner_runs import is_run
 from advisor.results.notes import Note
 from advisor.results.reading_notes import Step
-from advisor.text import quoted
+from advisor.text import counted, quoted
 
 _NO_RESULT: tuple[str | None, ...] = (
     None,
@@ -50,6 +52,7 @@ _NO_RESULT: tuple[str | None, ...] = (
     "tie_mark",
 )
 _NO_RESULT += ("decks", "cards_left", "pair", "player_pair", "banker_pair")
+_FEWEST_TO_MISS = 20
 _COPY = "repeated list"
 
 
@@ -90,6 +93,7 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
         notes.append(Step.KEYS_NOT_SEARCHED(keys=", ".join(aside)))
     decks = next(iter(search.decks)) if len(search.decks) == 1 else None
     if search.rounds:
+        _refuse_to_drop_most(search.lines, search.rounds)
         notes += left_out("bare list", [line.number for _, line in search.lines])
         rows = _without_copies(_of_one_kind(search.rows, notes), notes)
         return Content(_grid_of(rows), notes=notes, decks=decks)
@@ -98,6 +102,18 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
     kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
     lines = [each for line in kept for each in (line, Line(line.number, ""))]
     return Content(lines=lambda: lines, notes=notes, decks=decks)
+
+
+def _refuse_to_drop_most(lists: list[tuple[str, Line]], rounds: int) -> None:
+    """Bare lists beside a list of rounds are left out, unless they hold far more winners."""
+    winners = [
+        (key, len(tokens_or_letters(line.text))) for key, line in lists if is_run(line.text, {})
+    ]
+    if (dropped := sum(count for _, count in winners)) > max(2 * rounds, _FEWEST_TO_MISS):
+        raise DataError(
+            f"it has {counted(rounds, 'round')} as objects and {dropped:,} winners in bare lists, "
+            f"such as {quoted(winners[0][0])}. They may overlap, so keep one kind or the other."
+        )
 
 
 def _grid_of(rows: list[_Row]) -> Grid:
@@ -183,10 +199,11 @@ class _Search:
         inherited = place.cells()
         # Among lists that are rounds, one that is not is a faulty round.
         are_rounds = sum(map(is_round_list, items[:200])) * 2 > len(items[:200])
+        are_windows = all(map(is_window, items[:200]))
         for item, line in zip(items, lines, strict=True):
             rest, stakes = split_stakes(item)
             cells = cells_of_object(rest) if isinstance(item, dict) else None
-            is_round = cells is not None and (states_result(cells, item) or is_window(cells))
+            is_round = cells is not None and (are_windows or states_result(cells, item))
             if are_rounds and isinstance(item, list):
                 cells, is_round = cells_of_list(item), True
             if not is_round:

@@ -38,8 +38,9 @@ def states_result(cells: Cells, node: dict[str, Any]) -> bool:
     return is_flat or not (_holds_rounds(node) or as_rows(node))
 
 
-def is_window(cells: Cells) -> bool:
+def is_window(item: Any) -> bool:
     """Whether an object is one winner beside the last few, which are then no shoe."""
+    cells = cells_of_object(item) if isinstance(item, dict) else {}
     named = {name: text for name, text in cells.items() if isinstance(name, str) and text}
     windows = [name for name, text in named.items() if len(text) < 200 and is_run(text, {})]
     is_short = all(len(tokens_or_letters(named[name])) <= _LONGEST_WINDOW for name in windows)

@@ -182,6 +182,8 @@ def _holds_totals(column: Column) -> bool:
 
 def _is_tally(column: Column) -> bool:
     """Whether the numbers count a side's wins so far: up by one or none, afresh in each shoe."""
+    if column.share(lambda text: text.strip()[:1].isdigit() and " " not in text.strip()) < 0.9:
+        return False
     numbers = column.numbers[:2000]
     numbers = numbers[numbers != MISSING]
     steps = np.diff(numbers)

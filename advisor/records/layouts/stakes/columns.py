@@ -45,7 +45,9 @@ def find_stake_columns(roles: Roles, notes: list[Note]) -> None:
         _take(roles, "payout", _holds_payouts)
     if has_stakes:
         _take(roles, "balance", _holds_amounts)
-        _take(roles, "bettor", lambda column: column.share(_is_name) >= MOSTLY)
+        # The one who exported the log may be named on every row too.
+        if names := _best(roles, "bettor", lambda column: column.share(_is_name) >= MOSTLY):
+            roles.found["bettor"] = max(names, key=lambda at: len(roles.columns[at].sample))
 
 
 def _take_sides_and_amounts(roles: Roles, sides: list[int], notes: list[Note]) -> None:

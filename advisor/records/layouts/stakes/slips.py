@@ -166,10 +166,10 @@ def _bettors(roles: Roles) -> pl.Series:
 
     def read(text: str) -> str | None:
         name = printable(" ".join((read_id(text) or "").split()))[:_LONGEST_NAME]
-        return (
-            name
-            if roles.is_own or (len(name) == 1 and name.isalpha()) or not is_nothing(name)
-            else None
-        )
+        is_name = roles.is_own or (name.isalpha() and len(name) == 1) or not is_nothing(name)
+        return name if is_name else None
 
-    return roles["bettor"].mapped(read).cast(pl.String)
+    names = roles["bettor"].mapped(read).cast(pl.String).alias("name")
+    # "ann" is the Ann of an earlier row.
+    first_spelling = pl.col("name").first().over(pl.col("name").str.to_lowercase())
+    return names if roles.is_own else names.to_frame().select(first_spelling).to_series()
