@@ -30,7 +30,7 @@ def odds(
 
     Here --decks also takes inf, for an infinite shoe.
 
-    Example: baccarat odds --table ez --seen "K 9 4 4 7" --bankroll 1000
+    For example: baccarat odds --table ez --seen "K 9 4 4 7" --bankroll 1000
     """
     from advisor.api.odds import run_odds
     from advisor.odds.summary import percent

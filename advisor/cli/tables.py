@@ -23,7 +23,7 @@ def tables(
 ) -> None:
     """List the built-in tables, or show one with its bets, payouts, limits and house edges.
 
-    Example: baccarat tables macau
+    For example: baccarat tables macau
     """
     from advisor.api.table_terms import describe_built_in_tables, describe_table
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from advisor.counting.blocks import BlockCounter
 from advisor.counting.multisets import counting_table, multisets, sequences
+from advisor.counting.sparse_rows import SparseCounter
 from advisor.counting.thirds_first import ThirdsFirstCounter
 from advisor.game.cards import TEN
 from advisor.game.cases import Averager, Floats
@@ -29,7 +30,6 @@ _EXACT_IN_FLOAT = 2**53
 _TERMS_A_ROW = 550
 # Past this many rows the table is so empty that a sparse product is cheaper.
 _MOST_DENSE_ROWS = 160
-_STATES_A_SPARSE_PRODUCT = 16
 
 
 class SixCardCounter:
@@ -95,7 +95,7 @@ class SixCardCounter:
         if self._draws_thirds_first(rows, compiled):
             ways = self._thirds_first.compiled_ways(states.values.T)
         elif rows > _MOST_DENSE_ROWS:
-            ways = self._sparse_ways(states)
+            ways = self._sparse.ways(*self._pool(states), compiled=compiled and can_compile())
         else:
             ways = self._block_ways(self._blocks, states, compiled)
         chances = np.empty((self._cases, len(states)))
@@ -138,18 +138,8 @@ class SixCardCounter:
         return blocks.ways(counts, thinning)
 
     @cached_property
-    def _float_table(self) -> Any:
-        return self._table[1:].astype(np.float64).tocsc()
-
-    def _sparse_ways(self, states: States) -> Floats:
-        sets, (counts, thinning) = self._multisets, self._pool(states)
-        ways = np.empty((self._cases - 1, len(states)))
-        for start in range(0, len(states), _STATES_A_SPARSE_PRODUCT):
-            at = np.s_[:, start : start + _STATES_A_SPARSE_PRODUCT]
-            parts = sets.part_ways(counts[at], None if thinning is None else thinning[at])
-            drawn = parts.take(sets.narrow_part, axis=0) * parts.take(sets.wide_part, axis=0)
-            ways[at] = self._float_table @ drawn
-        return ways
+    def _sparse(self) -> SparseCounter:
+        return SparseCounter(self._multisets, self._table[1:])
 
     def _pool(self, states: States) -> tuple[NDArray[Any], Floats | None]:
         """The arguments of `Multisets.part_ways`."""

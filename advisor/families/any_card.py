@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.counting.six_cards import SixCardCounter
+from advisor.families.six_card_cases import SixCardCases
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, SOME_TEN, TEN
 from advisor.game.cases import (
-    Averager,
-    Cases,
-    Floats,
     Lines,
     Need,
     PayTable,
@@ -25,8 +21,6 @@ from advisor.game.conditions import Condition
 from advisor.game.deals import BY_RANK, BY_VALUE, all_deals
 from advisor.game.rounds import Rounds
 from advisor.game.rules import OUTCOMES
-from advisor.game.shoe import Shoe
-from advisor.game.states import States
 
 # A recorded card shows one of 14 ranks, counting SOME_TEN, and so a hand one of 105 pairs of them.
 _LOW, _HIGH = np.triu_indices(BY_RANK + 1)
@@ -34,7 +28,7 @@ _HAND_OF_RANKS = np.zeros((BY_RANK + 1, BY_RANK + 1), np.intp)
 _HAND_OF_RANKS[_LOW, _HIGH] = _HAND_OF_RANKS[_HIGH, _LOW] = np.arange(len(_LOW))
 
 
-class AnyCardCases(Cases):
+class AnyCardCases(SixCardCases):
     description = "bets on any card"
     most_bets = 20  # each keeps tables of several megabytes
 
@@ -86,18 +80,8 @@ class AnyCardCases(Cases):
         possible[self._deals.outcome, self.lines[:, 0][self._case_of_deal]] = True
         return lines_by_result(possible)
 
-    @cached_property
-    def _counter(self) -> SixCardCounter:
+    def _new_counter(self) -> SixCardCounter:
         return SixCardCounter.of_deals(self._deals, self._case_of_deal)
-
-    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        return self._counter.ways(shoe)
-
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        return self._counter.chances(states, compiled=compiled)
-
-    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
-        return self._counter.shortcut(values, compiled=compiled)
 
 
 @lru_cache(maxsize=128)

@@ -1,17 +1,13 @@
 """Bets on the outcome: the two totals, and how many cards each hand holds."""
 
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.counting.six_cards import SixCardCounter
+from advisor.families.six_card_cases import SixCardCases
 from advisor.game.cases import (
     UNSETTLED,
-    Averager,
-    Cases,
-    Floats,
     Lines,
     Need,
     PayTable,
@@ -21,11 +17,9 @@ from advisor.game.cases import (
 )
 from advisor.game.conditions import Condition
 from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
-from advisor.game.shoe import Shoe
-from advisor.game.states import States
 
 
-class OutcomeCases(Cases):
+class OutcomeCases(SixCardCases):
     description = "bets on the outcome"
 
     def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
@@ -50,18 +44,8 @@ class OutcomeCases(Cases):
     def deciding_lines(self, rounds: Rounds) -> Lines:
         return self._line_by_result.take(rounds.result)
 
-    @cached_property
-    def _counter(self) -> SixCardCounter:
+    def _new_counter(self) -> SixCardCounter:
         return SixCardCounter.of_outcomes(self._case_of_outcome)
-
-    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        return self._counter.ways(shoe)
-
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        return self._counter.chances(states, compiled=compiled)
-
-    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
-        return self._counter.shortcut(values, compiled=compiled)
 
 
 @lru_cache(maxsize=256)

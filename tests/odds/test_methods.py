@@ -10,6 +10,7 @@ import pytest
 from advisor import Card, Shoe, load_table, price, price_batch
 from advisor.counting.blocks import BlockCounter
 from advisor.counting.multisets import counting_table, multisets
+from advisor.counting.sparse_rows import SparseCounter
 from advisor.counting.thirds_first import ThirdsFirstCounter
 from advisor.families.any_card import AnyCardCases
 from advisor.game.cases import UNSETTLED
@@ -66,7 +67,7 @@ def any_card_profits(player, banker):
 
 
 @pytest.mark.skipif(not can_compile(), reason="needs numba")
-def test_the_three_methods_count_every_outcome_alike():
+def test_the_methods_count_every_outcome_alike():
     rng = np.random.default_rng(1)
     counts = np.hstack([rng.integers(0, most, (10, 30)) for most in (3, 8, 33)])
     counts[0] = rng.integers(6, 129, counts.shape[1])
@@ -78,6 +79,8 @@ def test_the_three_methods_count_every_outcome_alike():
     assert exact.any(axis=1).all()
     for method in (blocks.ways, blocks.compiled_ways, thirds_first.compiled_ways):
         assert (method(counts) == exact).all()
+    for compiled in (False, True):
+        assert (SparseCounter(sets, table).ways(counts, None, compiled=compiled) == exact).all()
 
 
 @pytest.mark.parametrize(("seed", "unknown"), [(0, 0), (1, 0), (2, 1), (3, 2)])

@@ -1,0 +1,59 @@
+"""Hundreds of rows of the counting table applied to many shoe states, by their non-zero terms."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.counting.blocks import STATES_A_BLOCK, aligned
+from advisor.counting.multisets import Multisets
+from advisor.game.cases import Floats
+from advisor.jit import Compiled
+
+# Uncompiled, the ways to draw every multiset are held at once, and must stay in the cache.
+_STATES_AT_ONCE = 16
+
+
+class SparseCounter:
+    """Applies fixed rows: a scipy sparse matrix with a column a multiset."""
+
+    def __init__(self, multisets: Multisets, rows: Any) -> None:
+        self._multisets, self._rows = multisets, rows.astype(np.float64).tocsc()
+
+    def ways(self, counts: NDArray[Any], thinning: Floats | None, *, compiled: bool) -> Floats:
+        """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
+        sets, at_once = self._multisets, STATES_A_BLOCK if compiled else _STATES_AT_ONCE
+        ways = np.empty((self._rows.shape[0], counts.shape[1]))
+        for start in range(0, counts.shape[1], at_once):
+            at = np.s_[:, start : start + at_once]
+            parts = sets.part_ways(counts[at], None if thinning is None else thinning[at])
+            ways[at] = self._by_compiled_loop(parts) if compiled else self._by_scipy(parts)
+        return ways
+
+    def _by_scipy(self, parts: Floats) -> Floats:
+        narrow, wide = self._multisets.narrow_part, self._multisets.wide_part
+        return np.asarray(self._rows @ (parts.take(narrow, axis=0) * parts.take(wide, axis=0)))
+
+    def _by_compiled_loop(self, parts: Floats) -> Floats:
+        sets, rows, states = self._multisets, self._rows, parts.shape[1]
+        ways = aligned(rows.shape[0], states)
+        ways.fill(0)
+        terms = rows.indptr, rows.indices, rows.data
+        _ADD(parts, sets.narrow_part, sets.wide_part, *terms, aligned(states), ways)
+        return ways
+
+
+def _add(
+    parts: Any, narrow: Any, wide: Any, starts: Any, rows: Any, factors: Any, drawn: Any, ways: Any
+) -> None:
+    for multiset in range(len(narrow)):
+        one, other = parts[narrow[multiset]], parts[wide[multiset]]
+        for state in range(len(drawn)):
+            drawn[state] = one[state] * other[state]
+        for term in range(starts[multiset], starts[multiset + 1]):
+            found, factor = ways[rows[term]], factors[term]
+            for state in range(len(drawn)):
+                found[state] += factor * drawn[state]
+
+
+_ADD = Compiled(_add, allocates=False, fastmath={"contract"})

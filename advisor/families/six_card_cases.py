@@ -1,0 +1,30 @@
+"""What the families that are counted over all six cards have in common."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from advisor.counting.six_cards import SixCardCounter
+from advisor.game.cases import Averager, Cases, Floats
+from advisor.game.shoe import Shoe
+from advisor.game.states import States
+
+
+class SixCardCases(Cases):
+    @abstractmethod
+    def _new_counter(self) -> SixCardCounter: ...
+
+    @cached_property
+    def _counter(self) -> SixCardCounter:
+        return self._new_counter()
+
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        return self._counter.ways(shoe)
+
+    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+        return self._counter.chances(states, compiled=compiled)
+
+    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+        return self._counter.shortcut(values, compiled=compiled)
