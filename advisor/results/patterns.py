@@ -188,7 +188,7 @@ class CopiesCounted(Note):
     def __str__(self) -> str:
         return (
             f"What seem to be copies of other shoes or rounds ({self.copies:,}) are counted too, "
-            "which makes chance look like bias. `baccarat check` lists them."
+            "which can make chance look like bias. `baccarat check` lists them."
         )
 
 
