@@ -135,7 +135,9 @@ class Assembler:
         if recipe is EVERY_ROUND or (head in SIZES and has_rules):
             return None
         values = catalogue.read_values(head, recipe.parameters, _take(texts, recipe.defaults))
-        values["size"] = size if isinstance(size, str) else None
+        if isinstance(size, Written | UserCode):
+            size = size.origin if isinstance(size, Written) else size.name
+        values["size"] = size
         return FromElsewhere(*catalogue.build_pick(recipe, values, self.table), values)
 
 

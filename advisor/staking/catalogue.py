@@ -1,5 +1,6 @@
 """The built-in strategies by name. A pick alone stakes one unit; a size alone bets every round."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -147,9 +148,7 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
     """The pick, and a sentence that says it."""
     pick = recipe.build(values, table)
     for bet in pick.named_bets:
-        if bet not in table.bets and (follower := closest(bet, FOLLOWERS)):
-            raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}?")
-        table.bet(bet)
+        _check_bet(bet, table)
     if pick.kept_count:
         bet, count = pick.kept_count
         ramp = f", and one stake more from each of {as_in_a_spec(count.ramp)}" if count.ramp else ""
@@ -161,6 +160,21 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
         return pick, recipe.said(values)
     always = "" if values["bet"] in FOLLOWERS else " in every round"
     return pick, f"Bet on {bet_said(values['bet'], table)}{always}."
+
+
+def _check_bet(bet: str, table: Table) -> None:
+    if bet in table.bets:
+        return
+    own = "A rule of your own can be a system file (.toml): see `baccarat strategies`."
+    if re.fullmatch("[bp]{2,40}", bet):
+        meant = f"Did you mean repeat={bet.upper()}, or after={bet.upper()}-B?"
+        raise UsageError(f"there is no bet {quoted(bet)}. {meant} {own}")
+    if follower := closest(bet, FOLLOWERS):
+        raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}? {own}")
+    try:
+        table.bet(bet)
+    except UsageError as error:
+        raise UsageError(f"{error} {own}") from None
 
 
 def main_said(main: str | None, table: Table) -> list[str]:

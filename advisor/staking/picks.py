@@ -11,7 +11,7 @@ from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.staking.composed import Pick, Recipe
 from advisor.staking.parameters import bet_parameter
-from advisor.staking.protocol import Parameter, Traits
+from advisor.staking.protocol import Parameter, Picks, Traits
 from strategies.counts import six_seven_fires
 from strategies.history import FOLLOWERS, History
 from strategies.picks import BANKER, PLAYER
@@ -52,6 +52,10 @@ class EveryRound(Pick):
         else:
             units[:, priced.bets.index(self.bet)] = 1
         return units
+
+    def explained(self, priced: PricedRounds) -> Picks:
+        units, rule = self.units(priced), self.bet if self.bet in FOLLOWERS else None
+        return Picks(units, self.parts, [rule if any(row) else None for row in units.tolist()])
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class ViewingStaker(Staker, ABC):
         self._code, self._parameters = code, parameters
         self._pricer, self._unit, self._record = seating
         self._trip_facts = self._new_trip_facts(0)
-        self._function: Callable[[View], Any] | None = None
+        self._function: Callable[[View], Any] = lambda view: None  # until a trip starts
         self._random = OwnRandom()
         self._last: LastBet | None = None
         self._last_age = 0  # the rounds of the trip that had been played once `_last` was settled
@@ -102,7 +102,8 @@ class ViewingStaker(Staker, ABC):
         written = out.entries.view(np.int64).data
         profits, results = out.rounds["profit"].data, out.rounds["result"].data
         done, playing, pick, pick_due = rows.start, -1, None, self._pick_due
-        entries = turn.advance(done, done)
+        entries, enter, rehearsal = turn.advance(done, done), self._enter, turn.rehearsal
+        ids = self._pricer.ids
         for row, trip, shoe, number in facts:
             if stopped[trip]:
                 continue
@@ -129,18 +130,25 @@ class ViewingStaker(Staker, ABC):
                     cards[row * width : (row + 1) * width],
                     board[start * RECORD_BYTES : (row + 1) * RECORD_BYTES],
                 )
-                answer = self._call(view, shoe, number)
-            if answer is not None and (problem := self._enter(answer, wanted, decided, row, turn)):
+                try:
+                    answer = self._function(view)
+                except (Exception, SystemExit) as error:
+                    raise self._failure(error, shoe, number) from error
+            if answer is not None and (problem := enter(answer, wanted, decided, row, turn)):
                 raise StrategyError(f"{self._code.name}{self._when(shoe, number)}: {problem}")
-            if turn.rehearsal:
+            if rehearsal:
                 self._rehearsed.append(answer)
                 break
             if answer:
                 # Rounds without a bet move no money, so they wait to be played with this one.
                 first, entries, done = entries, advance(done, row + 1), row + 1
                 if entries > first:
-                    placed = self._placed(written, first, entries)
-                    self._last = LastBet(placed, profits[row] / 100, RESULTS[results[row]])
+                    placed, at = {}, first * _FIELDS
+                    while at < entries * _FIELDS:
+                        placed[ids[written[at + _BET]]] = written[at + _STAKE] / 100
+                        at += _FIELDS
+                    settled = placed, profits[row] / 100, RESULTS[results[row]]
+                    self._last = tuple.__new__(LastBet, settled)  # twice as quick as LastBet(…)
                     self._last_age = ages[trip]
         advance(done, rows.stop)
 
@@ -152,26 +160,17 @@ class ViewingStaker(Staker, ABC):
         self._read_bankroll = self.read_bankroll
         # Seeded by the trip's first shoe, so that it draws the same on any number of workers.
         random.seed(shoe)
-        self._function = partial(self._code.load(), **self._parameters)
+        function = self._code.load()
+        self._function = partial(function, **self._parameters) if self._parameters else function
         self._trip_facts, self._last = self._new_trip_facts(shoe), None
 
     def _when(self, shoe: int, number: int) -> str:
         return f", at shoe {self._record.shoe_name(shoe)}, round {number}"
 
-    def _call(self, view: View, shoe: int, number: int) -> Any:
-        assert self._function is not None
-        try:
-            return self._function(view)
-        except NoCardsError:
-            raise StrategyError(
+    def _failure(self, error: BaseException, shoe: int, number: int) -> StrategyError:
+        if isinstance(error, NoCardsError):
+            return StrategyError(
                 f"{self._code.name} asks for prices or unseen cards, and these shoes were recorded "
                 "without cards. Use a file with cards, or simulated shoes."
-            ) from None
-        except (Exception, SystemExit) as error:
-            raise StrategyError(self._code.describe(error, self._when(shoe, number))) from error
-
-    def _placed(self, written: Any, first: int, stop: int) -> dict[str, float]:
-        stakes, ids = {}, self._pricer.ids
-        for at in range(first * _FIELDS, stop * _FIELDS, _FIELDS):
-            stakes[ids[written[at + _BET]]] = written[at + _STAKE] / 100
-        return stakes
+            )
+        return StrategyError(self._code.describe(error, self._when(shoe, number)))

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import advisor
+from advisor.backtest import findings
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +21,10 @@ def system():
 
 
 @pytest.fixture
-def bets():
+def bets(monkeypatch):
     """The stakes on shoes such as "BBTP PPB", as in "B1 P2": the bet's first letter, and units."""
+    # Simulating other players for the luck figure would take most of the time, and moves no stake.
+    monkeypatch.setattr(findings, "other_players", lambda job, *_: [None] * len(job.contenders))
 
     def play(strategy, shoes, **options):
         winners = {"B": "banker", "P": "player", "T": "tie"}

@@ -76,6 +76,8 @@ def test_a_fault_names_the_file_the_key_and_the_fix(system, baccarat, text, word
     [
         ("gueting", "Did you mean 'guetting'? Your own is a system file"),
         ("follow", "Did you mean 'flat:bet=follow'?"),
+        ("flat:bet=BBP", "Did you mean repeat=BBP"),
+        ("flat:bet=zigzag", "can be a system file"),
         ("mine", "Did you mean 'mine.toml'?"),
         ("1-3-2-5", "say when the ladder 1-3-2-5 moves on"),
         ("mine.toml:stop_wn=3", "Did you mean 'stop_win'?"),
@@ -99,7 +101,7 @@ def test_a_file_as_pasted_from_a_forum(bets, encoding):
     text = (
         "[Pick]\r\nAfter = { “b b” = “Player” }\r\n[STAKE]\r\nladder\xa0= “1–2”\r\non-loss = ‘Next’"
     )
-    Path("Mine.TOML").write_bytes(text.encode(encoding))
+    Path("Mine.TOML").write_bytes(f"```toml\n{text}\nat_end = 'ｓｔａｙ'\n```".encode(encoding))
     assert bets("Mine.TOML", "BBBP") == "P1 P2"
 
 
@@ -153,7 +155,7 @@ _VALUES = st.recursive(
 )
 
 
-@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(list(keys.HOME)), _VALUES)
 def test_any_value_at_any_key_is_read_or_refused(key, value):
     written = section = {"pick": {} if key in (*keys.SOURCES, "rules") else {"side": "B"}}

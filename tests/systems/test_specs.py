@@ -67,6 +67,7 @@ def test_picks_by_the_cards_with_any_size_and_any_pick_with_kelly(system):
         ("flat:repeat=BPP", "B1 P1 P1 B1 P1"),
         ("martingale:after=B-B/PP-P", "B1 B1 P2"),
         ("system:after=bp:b,ladder=3", "B3"),
+        ("guetting:progression=dalembert", "B1 B1 B1 B2 B3"),
         ("1-2-4", "B1 B1 B1 B2 B4"),
         ("1-3-2:on_win=next,on_loss=back-2,bet=B", "B1 B3 B2 B1 B1"),
         ("flat:bets=before-last-2/tie-1", "B2 T1 B2 T1 P2 T1"),

@@ -18,6 +18,7 @@ LIBRARY = Path(__file__).parents[2] / "data" / "systems"
 _DEEPEST = 8
 # What forums and word processors make of spaces, quotes and minus signs.
 _PLAIN_TYPE = str.maketrans("\xa0\u3000“”„‘’−–", '  """\'\'--', "\u200b\ufeff")
+_CODE_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
 
 Place = tuple[str, ...]
 
@@ -34,7 +35,7 @@ def library_files() -> dict[str, Path]:
 
 def from_file(path: Path, origin: str | None = None) -> Written:
     text, faults = read_text(path), []
-    for attempt in (text, text.translate(_PLAIN_TYPE)):
+    for attempt in (text, _CODE_FENCE.sub("", text).translate(_PLAIN_TYPE)):
         try:
             return from_mapping(tomllib.loads(attempt), origin or str(path))
         except tomllib.TOMLDecodeError as error:
@@ -159,6 +160,8 @@ def change(document: dict[str, Any], key: str, text: str, of_progression: Collec
         remove(found(document, "pick"), *keys.SOURCES, "rules")
     elif place == ("stake", "ladder"):
         remove(document, "steps", *(["stake"] if found(document, "stake", "progression") else []))
+    elif place == ("stake", "progression"):
+        remove(document, "stake", "steps")
     put(document, place, text)
 
 

@@ -4,6 +4,7 @@ Every value may also be text, as it is when it comes from a spec.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -78,9 +79,14 @@ class SystemKeyError(Exception):
         super().__init__(f"{key}: {problem}" if key else problem)
 
 
+def _narrow(given: object) -> str:
+    """As text, with the full-width letters of East Asian keyboards as ordinary ones."""
+    return unicodedata.normalize("NFKC", str(given)).strip()
+
+
 def plain_key(key: object) -> str:
     """Capitals, dashes and spaces make no difference to a key."""
-    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
+    return re.sub(r"[\s-]+", "_", _narrow(key).lower())
 
 
 class Section:
@@ -163,12 +169,12 @@ def shown(given: object) -> str:
 def text(given: object) -> str:
     if not isinstance(given, str):
         raise UsageError(f"should be text in quotes, not {shown(given)}.")
-    return given.strip()
+    return _narrow(given)
 
 
 def text_up_to(most: int) -> Callable[[object], str]:
     def read(given: object) -> str:
-        words = " ".join((str(given) if type(given) is int else text(given)).split())
+        words = " ".join((str(given) if type(given) in (int, str) else text(given)).split())
         if len(words) > most:
             raise UsageError(f"is over the limit of {most} characters. Shorten it.")
         return words
@@ -180,7 +186,7 @@ def word_among(*choices: str) -> Callable[[object], str]:
     """True and false are the words "true" and "false", for which "yes" and "no" also do."""
 
     def read(given: object) -> str:
-        word = str(given).strip().lower()
+        word = _narrow(given).lower()
         word = {"yes": "true", "no": "false"}.get(word, word)
         if word not in choices:
             raise UsageError(f"{shown(given)} is not one of its choices. {_among(word, choices)}")
