@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def journals(as_json: Json = False) -> None:
     """List past journals, newest first, with date, table, shoes and the result of your bets.
 
-    Example: baccarat journals
+    For example: baccarat journals
     """
     from advisor.live.journal_list import list_journals
 

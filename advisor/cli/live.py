@@ -58,7 +58,7 @@ def live(
     Full screen on a terminal, with help on ?. With --plain, --json or piped input it reads items,
     such as a card, burn K, bet banker 25, result tie, insert 12.3=K, delete 12.3, undo or new.
 
-    Example: baccarat live --table ez --strategy martingale
+    For example: baccarat live --table ez --strategy martingale
     """
     from advisor.api import live as api
     from advisor.live import resuming

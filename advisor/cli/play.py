@@ -45,7 +45,7 @@ def play(
 ) -> None:
     """Practise mini-baccarat for play money, with the advisor beside you or hidden.
 
-    Example: baccarat play --table ez --drill
+    For example: baccarat play --table ez --drill
     """
     from advisor.api import live as api
     from advisor.live import resuming
