@@ -15,6 +15,7 @@ Number = int | float | str
 
 MAX_SHOES = 1_000_000_000
 MAX_SEED = 2**63 - 1
+ROUNDS_PER_HOUR = 80  # the usual pace of a mini-baccarat table
 
 _in_a_command = False
 

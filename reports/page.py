@@ -17,6 +17,7 @@ from reports.wording import Rows
 
 # About how many characters of a table fit across a phone.
 _ACROSS_A_PHONE = 46
+_MOST_ROWS_TO_STACK = 25
 
 
 class Chart(NamedTuple):
@@ -77,8 +78,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters |= {"prose": _prose, "themed": style.themed}
-    made.tests["narrow"] = _is_narrow
+    made.filters |= {"prose": _prose, "themed": style.themed, "phone_layout": _phone_layout}
     made.globals["style"] = style
     return made
 
@@ -110,8 +110,10 @@ def _prose(text: object) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _is_narrow(table: Rows) -> bool:
-    """Whether its columns fit side by side on a phone without a word or number being broken."""
+def _phone_layout(table: Rows) -> str:
+    """The class that lays it out on a phone, with no word or number broken. See page.css."""
     columns = zip(table.headings, *table.rows, strict=False)
     widths = (max(map(len, " ".join(column).split()), default=0) + 2 for column in columns)
-    return sum(widths) <= _ACROSS_A_PHONE
+    if sum(widths) <= _ACROSS_A_PHONE:
+        return "narrow"
+    return "wide" if len(table.rows) <= _MOST_ROWS_TO_STACK else "long"

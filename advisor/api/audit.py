@@ -15,7 +15,7 @@ from advisor.execution.threads import one_blas_thread
 from advisor.records.journal_folder import latest_journal_path
 from advisor.results.audit import OTHER_SHOES, AuditFindings
 from advisor.results.base import NOT_IN_JSON
-from advisor.settings import picked, refuse_unknown, whole_number
+from advisor.settings import ROUNDS_PER_HOUR, picked, refuse_unknown, whole_number
 from advisor.text import counted
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def run_audit(
     shoes: ShoesOrFiles | None = None,
     *,
     bettor: str | Sequence[str] | None = None,
-    rounds_per_hour: int = 80,
+    rounds_per_hour: int = ROUNDS_PER_HOUR,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[RecordKeywords],
 ) -> AuditResult:

@@ -27,7 +27,15 @@ from advisor.game.money import format_money, parse_percent
 from advisor.results.backtest import BacktestFindings
 from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.results.rounds_shown import ShownShoe
-from advisor.settings import MAX_SHOES, Number, parsed, refuse_unknown, setting, whole_number
+from advisor.settings import (
+    MAX_SHOES,
+    ROUNDS_PER_HOUR,
+    Number,
+    parsed,
+    refuse_unknown,
+    setting,
+    whole_number,
+)
 from advisor.staking.specs import StrategySource, parse_spec
 from advisor.staking.systems.strategy import System
 from advisor.text import counted
@@ -130,7 +138,7 @@ def run_backtest(
     strategy: StrategySource | Iterable[StrategySource] = (),
     trip_shoes: int | None = None,
     risk: Number = 5,
-    rounds_per_hour: int = 80,
+    rounds_per_hour: int = ROUNDS_PER_HOUR,
     ledger: FilePath | None = None,
     show_shoe: str | int | None = None,
     charts: bool = True,

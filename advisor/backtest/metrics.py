@@ -22,6 +22,7 @@ from advisor.results.backtest_notes import (
 from advisor.results.base import Estimate
 from advisor.results.notes import Note
 from advisor.results.verdict import Verdict
+from advisor.settings import ROUNDS_PER_HOUR
 
 PERCENTILES = (5, 25, 50, 75, 95)
 
@@ -30,7 +31,7 @@ PERCENTILES = (5, 25, 50, 75, 95)
 class Reporting:
     """Settings that change figures, but not the play."""
 
-    rounds_per_hour: int = 80
+    rounds_per_hour: int = ROUNDS_PER_HOUR
     risk: float = 0.05  # the share of trips that may run short with the bankroll needed
 
 

@@ -8,6 +8,7 @@ from advisor.cli import output
 from advisor.cli.options import Json, TableOptions, given, option, with_groups
 from advisor.cli.reading import FileOptions, OnProblem, OptionalFiles
 from advisor.cli.running import PageOptions
+from advisor.settings import ROUNDS_PER_HOUR
 
 if TYPE_CHECKING:
     from advisor.results.audit import AuditFindings
@@ -22,7 +23,7 @@ def audit(
     ] = None,
     rounds_per_hour: Annotated[
         int, option(metavar="N", help="The pace of play, for the cost of an hour.")
-    ] = 80,
+    ] = ROUNDS_PER_HOUR,
     on_problem: OnProblem = "fail",
     page: PageOptions,
     as_json: Json = False,

@@ -8,7 +8,7 @@ from advisor.cli.options import Json, TableOptions, given, option, with_groups
 from advisor.cli.reading import FileOptions, OptionalFiles
 from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions
 from advisor.cli.staking import LossRebate, StakingOptions
-from advisor.settings import MAX_SHOES
+from advisor.settings import MAX_SHOES, ROUNDS_PER_HOUR
 from advisor.text import printable
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def backtest(
     ] = "5",
     rounds_per_hour: Annotated[
         int, option(min=1, max=1000, metavar="N", help="Pace of play.")
-    ] = 80,
+    ] = ROUNDS_PER_HOUR,
     ledger: Annotated[
         Path | None, option(metavar="FILE", help="Write every stake to a .csv or .parquet file.")
     ] = None,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from advisor.errors import UsageError
 from advisor.game.table import Table
-from advisor.settings import setting
+from advisor.settings import ROUNDS_PER_HOUR, setting
 from strategies.counts import Count, CountKind
 
 _USUAL_SHUFFLE_MINUTES = 5.0
@@ -33,7 +33,7 @@ class StudyRequest:
     stake: int | None = None
     main_stake: int | None = None
     seats: int = 1
-    rounds_per_hour: int = 80
+    rounds_per_hour: int = ROUNDS_PER_HOUR
     shuffle_minutes: float | None = None
 
     worth: float = 0.1  # units a shoe; not used if `worth_per_hour` is given
