@@ -95,7 +95,7 @@ def speed(shoes: int = 25_000) -> float:
 
 def _print_alarms() -> None:
     print("| Shoes | Records | With cards: alarms at 5%, 1%, 0.1% | Winners only |")
-    sizes = ((1, 20_000), (10, 15_000), (150, 5_000), (2_000, 500))
+    sizes = ((1, 20_000), (10, 15_000), (2_000, 500))
     for shoes, records in sizes:
         p_values = fair_p_values(shoes, range(shoes * 100_000, shoes * 100_000 + records))
         rates = (", ".join(f"{np.mean(p < level):.2%}" for level in LEVELS) for p in p_values.T)
