@@ -83,6 +83,11 @@ def stake_rows(recording: Recording) -> pl.DataFrame:
     )
 
 
+def _faulty_text(name: str) -> pl.Expr:
+    """It may have its apostrophe from an earlier conversion."""
+    return as_text(pl.col(name).cast(pl.String).str.strip_prefix("'"))
+
+
 def _money(hundredths: str) -> pl.Expr:
     return pl.col(hundredths).cast(pl.Decimal(38, 2)) / 100
 
@@ -91,7 +96,7 @@ def _rounds(frame: pl.DataFrame, names: pl.Series, winners: NDArray[np.int8]) ->
     """Faulty text is kept, so that the fault is not lost."""
     hands = {
         side: pl.coalesce(
-            as_text(pl.col(f"{side}_text")),
+            _faulty_text(f"{side}_text"),
             pl.concat_str(
                 [pl.lit(_CARD_NAMES).gather(pl.col(f"{side[0]}{place}")) for place in "123"],
                 separator=" ",
@@ -105,6 +110,6 @@ def _rounds(frame: pl.DataFrame, names: pl.Series, winners: NDArray[np.int8]) ->
         shoe=names,
         round="number",
         **hands,
-        winner=pl.coalesce(as_text(pl.col("winner_text")), winner),
+        winner=pl.coalesce(_faulty_text("winner_text"), winner),
         burn=pl.col("burn").cast(pl.String),
     )

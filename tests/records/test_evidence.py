@@ -54,7 +54,7 @@ def test_read_rightly(content, winners):
     "heading",
     [
         "Shoe number 2",
-        "Shoe No. 2 (Monday)",
+        "Shoe No. 2 (table 3)",
         "Second shoe",
         "== Shoe two ==",
         "Table 3 shoe 2",
@@ -65,6 +65,8 @@ def test_a_heading_in_words_starts_a_shoe(heading):
     template = "{p[0]},{p[1]},{p[2]},{b[0]},{b[1]},{b[2]},{pt},{bt},{w}"
     found = read(f"{heading}\n" + rows(template, none="-", between=heading))
     assert (found.winners, found.hands, found.faults) == (TWO_SHOES, HANDS, [])
+    for text in ("{0}\nP P B\n{0}\nT B P\n", "{0}\n1 P\n2 P\n3 B\n{0}\n1 T\n2 B\n3 P\n"):
+        assert read(text.format(heading)).winners == TWO_SHOES
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,13 @@ def test_rounds_round_trip_through_a_frame():
     dealt = advisor.simulate_shoes(3, seed=1).rounds
     assert advisor.read_shoes(dealt).rounds.equals(dealt.cast({"shoe": pl.String}))
     text = (
-        "shoe,player,banker,bet,stake,balance\n=a,9 K,K 8,B,2.5,7\n=a,Z 2,2 2,,,7\nb,2 3,K 7,T,1,6"
+        "shoe,player,banker,bet,stake,balance\n=a,9 K,K 8,B,2.5,7\n=a,=Z 2,2 2,,,7\nb,2 3,K 7,T,1,6"
     )
     first = advisor.read_shoes(write(text))
     again = advisor.read_shoes(first.rounds.lazy())
     assert again.rounds.equals(first.rounds)
     assert again.stakes.rows() == [("=a", 1, "", "banker", 2.5), ("b", 1, "", "tie", 1)]
-    assert [each.fault for each in again.problems] == [each.fault for each in first.problems]
+    assert [each.kind for each in again.problems] == [each.kind for each in first.problems] != []
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,10 @@ def cases(n):
         "one hand": (n.table("player,winner", n.cards(0), w), [w]),
         "one hand unnamed": (n.table("player,other,winner", n.cards(0), n.cards(1), w), [w]),
         "gbk": (n.table("结果", n.spelt("庄闲和")).encode("gbk"), [w]),
+        "gbk only in the header": (
+            n.table("靴号,winner", [1] * 20 + [2] * 10, w).encode("gbk"),
+            [f"{w[:20]} {w[20:]}"],
+        ),
         "cp1252": (n.table("côté", n.spelt(["banco", "punto", "égalité"])).encode("cp1252"), [w]),
         "encoding, then codes": (
             n.table("結果", n.spelt("102")).encode("big5"),

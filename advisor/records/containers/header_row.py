@@ -64,6 +64,13 @@ def unknown_header(rows: Sequence[Row]) -> Header:
     return Header()
 
 
+def _is_marker_in_pieces(cells: Sequence[str]) -> bool:
+    """As "Shoe number 2" or "Second shoe" is, parted at its spaces. `shoe p1 p2` is a header."""
+    has_number = any(cell.strip("#:.").isdigit() for cell in cells)
+    is_in_words = all(len(cell) > 1 and not re.search(r"\d", cell) for cell in cells)
+    return (has_number or is_in_words) and is_marker(" ".join(cells))
+
+
 def _is_word(cell: str) -> bool:
     is_data = _is_data(cell) or _is_result(cell) or is_run(cell, {})
     return not is_data and not cell[0].isdigit()
@@ -75,6 +82,8 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     if sum(bool(SHOE_HEADING.fullmatch(cell)) for cell in cells) > 1:
         return 2
     if len(cells) == 1 and is_marker(cells[0]) and role_of(cells[0]) != "shoe":
+        return 0
+    if len(cells) > 1 and _is_marker_in_pieces(cells):
         return 0
     if any(len(cell) > 2 and not cell.upper().strip("BPT") for cell in cells):
         return 0
@@ -128,6 +137,8 @@ def _under_groups(above: Row, headings: Sequence[str]) -> list[str]:
     """Headings such as "Card 1" joined to the "Player" that stands over them."""
     if not {"player", "banker"} <= {role_of(cell) for cell in above if cell}:
         return []
+    if is_marker(" ".join(filter(None, headings))) and "123" not in "".join(headings):
+        return []  # the row above is then a shoe's winners
     joined, group = [], ""
     for at, heading in enumerate(headings):
         over = (above[at] if at < len(above) else None) or ""

@@ -273,7 +273,9 @@ def _without_scores(lines: list[Line], notes: list[Note]) -> list[Line]:
 
 
 def _refuse_bare_codes(lines: Sequence[Line]) -> None:
-    texts = [split_label(line.text[:2000])[1] for line in lines[:500]]
+    labelled = [(line.text, split_label(line.text[:2000])[1]) for line in lines[:500]]
+    # A heading such as "Shoe 2 (table 3)" goes on in words, and a shoe of codes does not.
+    texts = [rest for text, rest in labelled if not (is_marker(text) and re.search("[a-z]", rest))]
     written = [tokens for text in texts if not is_marker(text) and (tokens := tokens_of(text))]
     rows = [row for row in written if row[-1].lstrip("-")[:1].isdigit()]
     if len(rows) * 2 < len(written):
