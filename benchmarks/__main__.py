@@ -56,12 +56,12 @@ def _one_core() -> None:
 
     whole, wide = engine.whole_backtest, engine.THIRTY_NINE_BETS
     backtests: dict[str, Callable[[], float]] = {
-        "`count` on `ez`": partial(whole, "count", "ez", 6000),
-        "`positive-ev` on `standard`": partial(whole, "positive-ev", "standard", 3000),
-        "`positive-ev` on nine bets": partial(whole, "positive-ev", engine.NINE_BETS, 1500),
-        "`positive-ev` on 39 bets": partial(whole, "positive-ev", wide, 1000),
+        "`count` on `ez`": partial(whole, "count", "ez", 12_000),
+        "`positive-ev` on `standard`": partial(whole, "positive-ev", "standard", 6000),
+        "`positive-ev` on nine bets": partial(whole, "positive-ev", engine.NINE_BETS, 4000),
+        "`positive-ev` on 39 bets": partial(whole, "positive-ev", wide, 2500),
         "`positive-ev` on `all`": partial(whole, "positive-ev", "all", 260),
-        "`kelly` on `ez`": partial(whole, "kelly", "ez", 1500),
+        "`kelly` on `ez`": partial(whole, "kelly", "ez", 4000),
         "`kelly` on 39 bets": partial(whole, "kelly", wide, 260),
     }
     _print_table(("Backtest", "µs a round", "Against W"), against_walk(backtests))
@@ -82,11 +82,12 @@ def _one_core() -> None:
 
 
 def _for_other_pages() -> None:
-    from benchmarks import patterns, study
+    from benchmarks import patterns, study, systems
 
     print("\nFor other pages:")
     print(f"studies.md, a table with limits: {study.measure()}")
     print(f"patterns.md, 25,000 shoes from CSV to page: {patterns.speed():.1f} s")
+    print(f"systems.md, µs a round for each further strategy: {systems.measure()}")
 
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

@@ -36,6 +36,7 @@ NINE_BETS = {
 THIRTY_NINE_BETS = {"extends": "all", "remove": list(load_table("all").bets)[39:]}
 
 _RUNS = 5
+_SHORT_RUN = 260  # shoes; just enough to be compiled
 _EVERY_ROUND = """
 def strategy(view):
     side = "player" if view.results[-1:] == ["player"] else "banker"
@@ -43,13 +44,9 @@ def strategy(view):
 """
 
 
-def _microseconds(
-    work: Callable[[], object], items: int, runs: int = _RUNS, *, warm_up: bool = True
-) -> float:
-    if warm_up:
-        work()
+def _microseconds(work: Callable[[], object], items: int, runs: int = _RUNS) -> float:
     times = []
-    for _ in range(runs):
+    for _ in range(runs):  # the first may load or compile, and is then not the best
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -93,7 +90,7 @@ def one_state(source: TableSource, *, suits: bool) -> float:
 
 def whole_backtest(strategy: str, source: TableSource, shoes: int) -> float:
     """A round's share of a backtest in trips of ten shoes, with its start-up and verdict taken out
-    by subtracting a run of half the length. Kelly has the usual bankroll, whose small stakes make
+    by subtracting a short run. Kelly has the usual bankroll, whose small stakes make
     it work hardest; the rest have one that lasts."""
     table = load_table(source)
     bankroll = 1000 if strategy == "kelly" else 1_000_000
@@ -111,10 +108,9 @@ def whole_backtest(strategy: str, source: TableSource, shoes: int) -> float:
                 workers=1,
             )
 
-        return _microseconds(work, 1, runs=2, warm_up=False)
+        return _microseconds(work, 1, runs=3)
 
-    timed(300)
-    return (timed(2 * shoes) - timed(shoes)) / len(deal(table, 1, shoes, shoes))
+    return (timed(_SHORT_RUN + shoes) - timed(_SHORT_RUN)) / len(deal(table, 1, _SHORT_RUN, shoes))
 
 
 def study(bet: str) -> float:
