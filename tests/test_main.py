@@ -20,7 +20,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.fixture
 def run_as_command(monkeypatch, capsys):
     def call(body):
-        monkeypatch.setattr("advisor.cli.app.app", lambda *words, **options: sys.exit(body()))
+        monkeypatch.setattr(
+            "advisor.cli.app.program", lambda _: lambda *words, **options: sys.exit(body())
+        )
         with pytest.raises(SystemExit):
             main.run([])
         return capsys.readouterr().err
@@ -50,7 +52,9 @@ def test_windows_leaves_patterns_to_the_reader(monkeypatch):
 
     given = {}
     monkeypatch.setattr(
-        advisor.cli.app, "app", lambda words, **options: given.update(options, words=words)
+        advisor.cli.app,
+        "program",
+        lambda _: lambda words, **options: given.update(options, words=words),
     )
     monkeypatch.setattr(sys, "argv", ["baccarat", "check", "shoe*.csv", "~/night.csv"])
     monkeypatch.setattr(main, "sys", SimpleNamespace(**vars(sys) | {"platform": "win32"}))

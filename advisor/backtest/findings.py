@@ -49,7 +49,7 @@ def strategy_figures(
     replay: bool = True,
 ) -> list[StrategyFigures]:
     """`source` is the part of the sample that was played. `replay` simulates other players."""
-    pricer, dealt = job.pricer(), Dealt(len(source), tallied.rounds, job.record)
+    pricer, dealt = job.pricer(), Dealt(len(source), tallied.rounds, job.record, job.table)
     tallies, is_recorded = tallied.tallies, source.recorded is not None
     everyone = (
         other_players(job, source, tallies, dealt.rounds) if replay else [None] * len(tallies)

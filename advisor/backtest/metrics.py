@@ -9,6 +9,7 @@ import numpy as np
 from advisor.backtest.run import Contender
 from advisor.backtest.tally import Tally
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
+from advisor.game.table import Table
 from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
 from advisor.ledger.terms import RecordFacts
 from advisor.results.backtest import BetTotals, StoppedAt, StrategyFigures, Trips
@@ -42,6 +43,7 @@ class Dealt:
     shoes: int
     rounds: int
     record: RecordFacts
+    table: Table
 
 
 def figures(
@@ -95,7 +97,7 @@ def figures(
         by_bet=_by_bet(tally),
         trips=_trips(tally, reporting.risk) if trips > 1 else None,
         small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
-        remarks=tuple(_remarks(tally, dealt)),
+        remarks=tuple(_remarks(contender, tally, dealt)),
         judgement=verdict,
     )
 
@@ -180,7 +182,7 @@ def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
     return None if middle is None else Estimate(middle, interval=(low, high))
 
 
-def _remarks(tally: Tally, dealt: Dealt) -> Iterator[Note]:
+def _remarks(contender: Contender, tally: Tally, dealt: Dealt) -> Iterator[Note]:
     counts, account = tally.counts, tally.last_account
     if stop := _stopped_at(tally, dealt.record):
         # A round whose stake could not be paid was reached, but not played.
@@ -201,6 +203,11 @@ def _remarks(tally: Tally, dealt: Dealt) -> Iterator[Note]:
             (counts[why] for why in ("stop_loss", "win_goal", "last_step")),
         )
         yield TripsEnded(counts["trips"], ruined, counts["short"] - ruined, *others)
+    table = dealt.table
+    least = min(table.bets[bet].minimum for bet in contender.strategy.bets(table))
+    minimums = {"below_table_minimum": table.minimum / 100}
+    if contender.staking.unit < least:
+        minimums["below_minimum"] = least / 100
     for reason in REASONS:
         if counts[reason]:
-            yield StakesAdjusted(reason, counts[reason])
+            yield StakesAdjusted(reason, counts[reason], minimums.get(reason))

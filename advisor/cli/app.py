@@ -1,5 +1,6 @@
 """The commands, gathered into one program."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
@@ -33,20 +34,26 @@ _JOBS = {
 }
 COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
-app = typer.Typer(
-    cls=Program,
-    help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
-    "Baccarat nearly always loses; this shows when it does not.",
-    epilog="For a command's options and an example: baccarat COMMAND --help",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _job, _names in _JOBS.items():
-    for _name in _names:
-        _function = getattr(import_module(f"advisor.cli.{_name}"), _name)
-        app.command(_name, cls=Command, rich_help_panel=_job)(_function)
+
+def program(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With just the command that these arguments name, if any: setting up each one takes time."""
+    app = typer.Typer(
+        cls=Program,
+        help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
+        "Baccarat nearly always loses; this shows when it does not.",
+        epilog="For a command's options and an example: baccarat COMMAND --help",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    wanted = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
+    for job, names in _JOBS.items():
+        for name in (each for each in names if each in wanted):
+            function = getattr(import_module(f"advisor.cli.{name}"), name)
+            app.command(name, cls=Command, rich_help_panel=job)(function)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -57,7 +64,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,

@@ -45,7 +45,7 @@ def run(arguments: list[str] | None = None) -> None:
 
 def _run_command(arguments: list[str]) -> None:
     from advisor.cli import running
-    from advisor.cli.app import app
+    from advisor.cli.app import program
 
     running.arguments[:] = arguments
     if sys.platform == "win32":  # its shells leave `~` to the program
@@ -53,7 +53,7 @@ def _run_command(arguments: list[str]) -> None:
     try:
         with spelt_as_options(), _mentioning_events():
             # On Windows typer would expand `*.csv` itself, and put shoe10 before shoe2.
-            app(arguments, prog_name="baccarat", windows_expand_args=False)
+            program(arguments)(arguments, prog_name="baccarat", windows_expand_args=False)
     finally:
         if sys.stdout:
             sys.stdout.flush()

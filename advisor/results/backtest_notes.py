@@ -13,8 +13,7 @@ _ADJUSTMENTS = {
     "rounded_to_step": "rounded down to the table's step",
     "capped_at_share_of_main": "capped at a share of the main bet",
     "capped_at_table_maximum": "capped at the table's maximum",
-    "below_minimum": "not placed, being under the bet's minimum "
-    "(a built-in progression moves on all the same; raise --unit)",
+    "below_minimum": "not placed, being under the bet's minimum",
     "below_table_minimum": "not placed, being under the table's minimum",
     "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
     "closed": "refused after the bet closed",
@@ -29,9 +28,13 @@ _ADJUSTMENTS = {
 class StakesAdjusted(Note):
     reason: str  # a key of `adjusted_stakes`
     stakes: int
+    minimum: float | None = None  # the least that is taken on any of its bets, if that is why
 
     def __str__(self) -> str:
-        return f"{counted(self.stakes, 'stake')} {_ADJUSTMENTS[self.reason]}."
+        said = f"{counted(self.stakes, 'stake')} {_ADJUSTMENTS[self.reason]}."
+        if self.minimum is None:
+            return said
+        return f"{said} The least that the table takes is {self.minimum:,.12g}; raise --unit."
 
 
 @dataclass(frozen=True)

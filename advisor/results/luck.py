@@ -27,8 +27,8 @@ class Luck:
         else:
             rough = float(f"{1 / share:.{1 if share > 0.1 or share < 0.02 else 2}g}")
             said = f"about 1 player in {rough:,.0f} does this {how}"
-        if self.players and share >= 0.55:
-            return f"That is usual with this staking: {said}."
+        if self.players and share >= 0.4:
+            return f"That is common with this staking: {said}."
         if same_stakes_only and not self.players:
             return f"With these same stakes, {said}."
         return f"{said[0].upper()}{said[1:]}."

@@ -78,8 +78,9 @@ def test_wrong_payouts_and_limits_are_listed(baccarat, tmp_path):
 
 def test_no_file_means_the_latest_journal_and_its_table(baccarat, monkeypatch):
     assert "no journal yet" in baccarat("audit").err
-    for entered in ("bet player 5 result player", "bet tie 10 result tie bet tie 10 result banker"):
-        journal = new_journal_path()
+    evenings = ("bet player 5 result player", "bet tie 10 result tie bet tie 10 result banker")
+    for number, entered in enumerate(evenings):
+        journal = new_journal_path().with_stem(f"evening-{number}")
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(entered.encode())))
         assert baccarat("live", "--pays", "tie=9", "--record", journal).code == 0
     (own,) = baccarat("audit", "--json").json["bettors"]

@@ -162,6 +162,11 @@ def test_luck_in_words(share, words):
     assert words in Luck(share, 1 - share, False).sentence(did_well=False)
 
 
+def test_a_unit_under_the_minimum_is_told_the_minimum(judge):
+    table = {"extends": "standard", "bets": {"player": {"minimum": 25}}}
+    assert "takes is 25; raise --unit" in str(judge("BP", table=table).remarks[0])
+
+
 def test_a_small_sample_is_the_shoes_that_were_played():
     result = run_backtest(simulate=50, seed=1, strategy="martingale")
     assert "it rests on 1 shoe and" in str(result.strategies[0].remarks[-1])

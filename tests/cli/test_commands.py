@@ -8,7 +8,7 @@ import pytest
 import typer
 
 import advisor
-from advisor.cli.app import COMMANDS, app
+from advisor.cli.app import COMMANDS, program
 from tests.conftest import PROGRAM
 
 SOUND = {
@@ -28,7 +28,7 @@ MAY_PASS = {"--min-ev", "--trigger", "--sheet", "--record", "--worth"}
 
 
 def options_of(command):
-    parameters = typer.main.get_command(app).commands[command].params
+    parameters = typer.main.get_command(program()).commands[command].params
     return [each.opts[-1] for each in parameters if each.opts[0][0] == "-" and not each.is_flag]
 
 

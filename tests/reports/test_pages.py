@@ -32,12 +32,16 @@ def test_backtest_page_shows_the_figures_of_the_json(opened):
     ]
     assert "flat Banker (baseline)" in page.locator("thead").first.text_content()
     assert page.locator(".command").inner_text().startswith(f"baccarat {BACKTEST}")
-    stop = result["strategies"][0]["stopped_at"]
-    marked = chart(page, "Real against expected").locator(".annotation").text_content()
-    assert (
-        f"Could not pay {stop['unpaid_stake']:,.2f}shoe {stop['shoe']}round {stop['round']}"
-        in marked
-    )
+
+
+def test_a_bust_is_marked_with_its_reason(opened):
+    Path("s.txt").write_text("BTPPPPPPBBPBPBBPBPPB")  # 1,009.50, less 10 to 320, leaves 379.50
+    page, _ = opened("backtest", "s.txt", "--strategy", "martingale")
+    course = chart(page, "Real against expected")
+    said = "Could not pay 640.00shoe 1round 912 rounds unplayed"
+    assert course.locator(".annotation").text_content() == said
+    assert trace(course, "Stopped") == [379.5]
+    assert axis_range(course, "x")[1] > 16
 
 
 def test_exploring_a_backtest(opened):

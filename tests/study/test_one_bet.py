@@ -243,7 +243,7 @@ def test_ctrl_c_gives_the_result_so_far():
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    partial = study("player_pair", table="standard", shoes=5000, progress=interrupt)
+    partial = study("player_pair", table="standard", shoes=1000, progress=interrupt)
     whole = study("player_pair", table="standard", shoes=partial.shoes)
     assert partial.to_json() == whole.to_json() | {"interrupted": True}
 
