@@ -8,6 +8,8 @@ from advisor.results.audit import BetChart, ProfitCurve, ShoeTrace
 from reports import style
 
 _MOST_ROWS = 40
+# A main bet's edge may move by under 0.01% in a short record. Trailing zeros are dropped.
+_EDGE_TICKS = "+.6~%"
 
 
 def profit(curve: ProfitCurve) -> go.Figure:
@@ -34,7 +36,7 @@ def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
             "overlaying": "y",
             "side": "right",
             "tickmode": "auto",
-            "tickformat": "+.2~%",
+            "tickformat": _EDGE_TICKS,
             "hoverformat": "+.2%",
             "automargin": True,
             "gridcolor": style.GRID,
@@ -85,7 +87,7 @@ def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
         zmax=usual_edge + reach,
         colorscale=style.LOW_TO_HIGH,
         opacity=0.7,
-        colorbar={"title_text": "Edge", "tickformat": "+.2~%", "thickness": 10},
+        colorbar={"title_text": "Edge", "tickformat": _EDGE_TICKS, "thickness": 10},
         hoverongaps=False,
         hovertemplate="Round %{x}: edge %{z:+.2%}<extra></extra>",
     )

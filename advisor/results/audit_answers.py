@@ -85,10 +85,8 @@ class TimingAnswer(Note):
         if not tested:
             return "The stakes were flat, or alike in every shoe, so there is no timing to test."
         if not any(each.enough_shoes for each in tested):
-            return (
-                "Too few shoes to tell whether the stakes followed the edge, among so many bets "
-                "and bettors."
-            )
+            among = f", allowing for {self.tests:,} tests" if self.tests > 1 else ""
+            return f"Too few shoes to tell whether the stakes followed the edge{among}."
         return f"{self._not_found()} {self._could_miss(max(each.shoes for each in tested))}"
 
     def _found(self, name: str, timing: Timing) -> str:
@@ -154,7 +152,10 @@ class PayoutAnswer(Note):
     def __str__(self) -> str:
         checked, wrong = self.payouts.checked, self.payouts.wrong
         if not checked:
-            return "The record gives no payout or balance to check."
+            return (
+                "The record gives no payout or balance to check. If a column holds one, name it "
+                "with --column payout=NAME or --column balance=NAME."
+            )
         if not wrong:
             return f"The record agrees with the table's payouts in {_all(checked)} checked."
         difference = self.payouts.difference

@@ -137,3 +137,24 @@ def test_a_stated_result_is_checked_and_lost_may_mean_not_won(audit, last_tie, r
     stated = ["WIN", "WIN", "LOSE", "WIN", "WIN", "LOSE", last_tie, "LOSE", "WIN", "LOSE"]
     rows = [row | {"bet_result": each} for row, each in zip(banker_log(), stated, strict=True)]
     assert wrong(audit(rows).bettors[0]) == [(number, None) for number in rounds]
+
+
+def short_paid(heading):
+    rows = [("Banker", 90), ("Player", -100), ("Banker", 95), ("Tie", 0)]
+    return [
+        {"Shoe": 1, "Hand": at, "Winner": winner, "My bet": "Banker", "Amount": 100, heading: paid}
+        for at, (winner, paid) in enumerate(rows, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Won/Lost", "Win/Loss", "Won or lost", "Amount won/lost", "Gain/Loss"]
+)
+def test_amounts_won_or_lost_are_payouts(audit, heading):
+    assert wrong(audit(short_paid(heading)).bettors[0]) == [(1, -5)]
+
+
+def test_a_payout_under_an_unknown_heading_can_be_named(audit):
+    log = short_paid("Settled")
+    assert "--column payout=NAME" in str(audit(log).to_json())
+    assert wrong(audit(log, column=["payout=Settled"]).bettors[0]) == [(1, -5)]

@@ -19,6 +19,7 @@ _STAKE = "(?:bets?|wagers?|wagered|stakes?|staked|下注|投注|押注|베팅|�
 _AMOUNT = "(?:amount|amt|金额|金額|额|額|금액)"
 _MONEY = "(?:usd|eur|gbp|hkd|rmb|units?|chips)?"
 _OF_A_BET = f"(?:my|our|main|current|actual)?{_STAKE}*"
+_WIN_OR_LOSS = "(?:wins?|won)(?:or)?lo(?:sses|ss|se|st)"
 _FUNDS = "(?:balance|bankroll|bal|wallet|funds|credits?|capital|equity|saldo|solde|余额|餘額|잔액)"
 
 # Each role's headings, the most telling first: `bet_amount` is the stake even beside `bet_size`.
@@ -37,14 +38,14 @@ _HEADINGS = {
         f"{_OF_A_BET}(?:units?(?:size|bet|staked)?|size|chips)",
     ),
     "bet_result": (
-        f"{_OF_A_BET}(?:(?:is|did|has)?(?:win|won)|winlo(?:ss|se)|wonlost|wl|correct|hit|success)"
+        f"{_OF_A_BET}(?:(?:is|did|has)?(?:win|won)|{_WIN_OR_LOSS}|wl|correct|hit|success)"
         f"|{_OF_A_BET}{_STAKE}(?:result|outcome|status)",
     ),
     "payout": (
         f"{_OF_A_BET}(?:round|hand)?(?:net(?:profit|win|result|pl|gain)?|profit(?:loss)?|pnl|pl"
-        f"|winlo(?:ss|se)|gain|gewinn|delta|盈亏|盈虧|输赢|輸贏){_AMOUNT}?{_MONEY}",
+        f"|{_WIN_OR_LOSS}|gain(?:loss)?|gewinn|delta|盈亏|盈虧|输赢|輸贏){_AMOUNT}?{_MONEY}",
         f"{_OF_A_BET}(?:(?:pay(?:out|off)|paid|returns?|returned|winnings|派彩){_AMOUNT}?"
-        f"|(?:win|won){_AMOUNT}|{_AMOUNT}(?:won|paid)){_MONEY}",
+        f"|(?:win|won){_AMOUNT}|{_AMOUNT}(?:won|paid|{_WIN_OR_LOSS})){_MONEY}",
         f"{_OF_A_BET}(?:win|won|result|outcome|wl){_MONEY}",
     ),
     "balance": (
