@@ -9,8 +9,8 @@ from advisor.execution.sample import Sample
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
-from advisor.records.checks.faults import NO_RESULT, Checked, check
-from advisor.records.schema import conform
+from advisor.records.checks.faults import Checked, check
+from advisor.records.schema import NO_RESULT, conform
 from advisor.results.faults import Implausible
 from advisor.results.patterns import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
 

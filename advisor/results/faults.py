@@ -129,7 +129,10 @@ class UnknownWinner(Fault):
     text: str
 
     def __str__(self) -> str:
-        return f"{quoted(self.text)} is no winner. Write banker, player or tie in its place."
+        return (
+            f"{quoted(self.text)} is no winner. Write banker, player or tie in its place or, if "
+            "it is no round, remove it."
+        )
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,10 @@ class Step(Enum):
     BLANKS_END_SHOES = "If the blank lines mean nothing, use --shoe-per file."
     SHOE_OF_ONE_ROUND = "Line {line} makes a shoe of one round: is its id mistyped?"
     SHOE_TOO_LONG = "That is more rounds than a shoe holds: add a shoe column to tell them apart."
+    SOME_SHOES_TOO_LONG = (
+        "Shoe {name} has {rounds:,} rounds, more than a shoe holds{others}. If it is several run "
+        "together, give each its own id in a shoe column."
+    )
     COLUMN_MAY_END_SHOES = "If {column} tells shoes apart, use --column table={number}."
 
     def __call__(self, **facts: object) -> "StepTaken":

@@ -185,3 +185,41 @@ def test_a_bead_plate_is_asked_about_and_then_read_down_its_columns(baccarat):
     shoes = ["".join(each[4][0] for each in rounds if each[0] == shoe) for shoe in "12"]
     assert shoes == ["bpbpbpbbppbttp", "b" * 6 + "p" * 12]
     assert baccarat("check", "bead.csv", "--order", "oldest-first", "--json").json["rounds"] == 32
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Friday at the Star",
+        "Results at table 3",
+        "My shoe results from the casino on Friday night with all the winners",
+        "Friday, at the Star",
+        "Date and time unknown",
+    ],
+)
+@pytest.mark.parametrize("label", ["Shoe {}: ", "Shoe {} ", "{}. ", ""])
+@pytest.mark.parametrize("between", [" ", "", ","])
+def test_a_title_of_several_words_heads_no_columns(title, label, between):
+    shoes = ["BBPTBPPPBBBBPBPTPPB", "PPBPBBTBPPPBBPBP"]
+    lines = [label.format(at) + between.join(shoe) for at, shoe in enumerate(shoes, 1)]
+    found = read("\n".join([title, *lines]))
+    assert (found.winners.split(), found.faults) == (shoes, [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "label"),
+    [
+        *((heading, "Shoe {}: ") for heading in ("Saturday", "After dinner", "3 May")),
+        *((heading, "") for heading in ("Saturday at the Star", "Day 2", "2024-05-03")),
+    ],
+)
+def test_a_heading_between_shoes_is_left_out(heading, label):
+    shoes = ["BBPTBP", "PPBPBB", "TBPPB"]
+    lines = [label.format(at) + shoe for at, shoe in enumerate(shoes, 1)]
+    found = read("\n".join([*lines[:2], heading, lines[2]]))
+    assert (found.winners.split(), found.faults) == (shoes, [])
+    assert "1 title line (line 3)" in found.notes
+
+
+def test_a_named_shoe_that_cannot_be_read_is_no_heading():
+    assert read("Shoe 1: BBPTBP\nSecond: smudged\nShoe 3: PPBPB").winners == "BBPTBP ? PPBPB"

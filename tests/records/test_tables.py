@@ -244,3 +244,9 @@ def test_lines_are_counted_through_titles_comments_and_quoted_breaks():
     assert (found.winners, found.faults) == ("BP?", [("no_result", 8)])
     assert "1 title line (line 1)" in found.notes
     assert "1 comment (line 6)" in found.notes
+
+
+def test_the_shoe_that_is_too_long_is_named():
+    text = "table,winner\n" + "a,B\n" * 60 + "b,P\n" * 114 + "c,B\n" * 70
+    assert "Shoe b has 114 rounds, more than a shoe holds. " in read(text).notes
+    assert "(the first of 2 such shoes)" in read(text + "d,P\n" * 120).notes

@@ -12,7 +12,6 @@ from advisor.game.rules import WINNERS, Winner
 from advisor.records.checks.plausibility import implausible_counts
 from advisor.records.checks.rounds import check_piece, problem_rows
 from advisor.records.read import Recording
-from advisor.records.schema import NO_RESULT as NO_RESULT
 from advisor.records.schema import card_matrix, shoe_spans
 from advisor.results.faults import WARNINGS, Implausible
 from advisor.results.reading_notes import DecksDiffer

@@ -9,7 +9,13 @@ import polars as pl
 
 from advisor.errors import DataError
 from advisor.records.containers.column import Column
-from advisor.records.containers.header_row import ROWS_TO_FIND_HEADER, find_header, unknown_header
+from advisor.records.containers.header_row import (
+    ROWS_TO_FIND_HEADER,
+    Header,
+    find_header,
+    is_title_of_shoes,
+    unknown_header,
+)
 from advisor.records.memory import check_room
 from advisor.records.words.lines import COMMENT, Line, is_comment, left_out, titles_left_out
 from advisor.results.notes import Note
@@ -84,6 +90,8 @@ def headed(
     header = find_header(rows, chosen)
     if not header.score and not are_words:
         header = unknown_header(rows)
+    elif are_words and is_title_of_shoes(header, rows):
+        header = Header()
     above = [start["line"][at] for at in range(header.row) if any(rows[at])]
     body, comments = _without_comments(cells.slice(header.row + 1))
     notes = notes + titles_left_out(above) + left_out("comment", comments)

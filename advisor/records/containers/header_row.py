@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from advisor.records.words.column_roles import FORECAST, role_of
-from advisor.records.words.lines import is_comment
+from advisor.records.words.lines import is_comment, split_label
 from advisor.records.words.spellings import is_cards, is_marker, read_winner
 from advisor.records.words.stake_words import stake_roles_of
 from advisor.records.words.winner_runs import is_run
@@ -17,6 +17,8 @@ SHOE_HEADING = re.compile(r"(?i)\s*shoe[\W_]*\d+\s*")
 Row = Sequence[str | None]
 
 STREAK = re.compile(r"(?i)[bpt]\d+")
+# A round's row may name this many sides: the winner, a bet and a prediction.
+MOST_WINNERS = 3
 _FIRST_CARDS = {"p1", "p2", "b1", "b2"}
 _SIDE_NAMES = {"player", "banker", "tie_mark", "player_mark", "banker_mark"}
 
@@ -62,6 +64,24 @@ def unknown_header(rows: Sequence[Row]) -> Header:
             return above if named == filled and warns and _is_result("".join(cells)) else Header()
         return above if len(named & filled) > 1 and filled - {0} <= named else Header()
     return Header()
+
+
+def is_title_of_shoes(header: Header, rows: Sequence[Row]) -> bool:
+    """Whether words parted by spaces stand over whole shoes, and so head no columns.
+
+    A title may well hold a word that could be a heading, as "Friday at the Star" does.
+    """
+
+    def is_shoe(words: list[str]) -> bool:
+        label, rest = split_label(" ".join(words))
+        if label and is_run(rest, {}):
+            return True
+        fits = len(words) == len(header.headings)
+        return not fits and sum(map(_is_result, words)) > MOST_WINNERS and is_run(rest, {})
+
+    below = [words for row in rows[header.row + 1 :] if (words := list(filter(None, row)))]
+    with_results = [row for row in below if any(_is_result(w) or is_run(w, {}) for w in row)]
+    return sum(map(is_shoe, with_results)) * 2 > len(with_results)
 
 
 def _is_marker_in_pieces(cells: Sequence[str]) -> bool:

@@ -25,7 +25,7 @@ from advisor.records.words.lines import (
     tokens_of,
     without_comments,
 )
-from advisor.records.words.spellings import code_key, is_marker, read_winner
+from advisor.records.words.spellings import code_key, is_date, is_marker, read_winner
 from advisor.records.words.winner_runs import (
     UNREADABLE,
     Run,
@@ -44,6 +44,7 @@ _EMPTY_CELL = re.compile(r"(?<=[,;]) ?(?=[,;])")
 _LIST = re.compile(r"([^\[\]]{0,30})\[([^\[\]]*+)\]")
 _CODED = re.compile(r"(?:[0-3][, ]++)++[0-3]")
 _LOST = re.compile(r"(?i)\blos(?:e|es|t|s)\b")
+_DAY = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)?day\b")
 _COUNTED = re.compile(r"(?i)\b([bp])[0-9]\b")
 
 
@@ -214,6 +215,8 @@ def _entries(
             titles.append(line.number)
         elif has_shoe_lines and (not each.words or (text.isdigit() and not each.is_data)):
             empty_shoes.append(line.number)
+        elif has_shoe_lines and entries and _is_heading(line, each, entries[-1]):
+            titles.append(line.number)
         else:
             name = line.shoe or each.label or (lead[0] if lead and lead_is_name else None)
             run = each.run if lead_is_name or not lead else joined([each.lead, each.run])
@@ -223,6 +226,14 @@ def _entries(
         notes.append(Step.LEADING_WORDS())
     notes += titles_left_out(titles) + left_out("empty shoe", empty_shoes)
     return entries
+
+
+def _is_heading(line: Line, parsed: _Parsed, above: _Entry) -> bool:
+    """Words between named shoes, or a day between any. Other words may be rounds mistyped."""
+    if line.shoe or parsed.label or parsed.run.readable:
+        return False
+    is_day = bool(_DAY.search(line.text)) or is_date(line.text.strip(_SEPARATORS))
+    return is_day or bool(above.name and re.search(r"[^\W\d]{3}", line.text))
 
 
 def _is_wrapped(entries: list[_Entry], options: ReadOptions) -> bool:

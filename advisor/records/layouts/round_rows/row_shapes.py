@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from advisor.records.containers.grid import Grid
-from advisor.records.containers.header_row import Row
+from advisor.records.containers.header_row import MOST_WINNERS, Row
 from advisor.records.options import ReadOptions
 from advisor.records.stakes import StatedResult
 from advisor.records.words.column_roles import role_of
@@ -15,8 +15,6 @@ from advisor.records.words.winner_runs import is_run
 
 _ROWS_TO_TELL = 200
 _WIDEST_WITHOUT_HEADER = 20
-# A round's row may name this many sides: the winner, a bet and a prediction.
-_MOST_WINNERS = 3
 
 
 def has_a_round_a_row(grid: Grid, options: ReadOptions) -> bool:
@@ -84,7 +82,7 @@ def _count_winners(row: Row, codes: Mapping[str, int]) -> int:
         parted = ([cell] if code_key(cell) in codes else tokens_of(cell) for cell in cells)
         tokens = [token for each in parted for token in each]
         coded = sum(read_winner(token, codes) is not None for token in tokens)
-        if coded > _MOST_WINNERS or coded == len(tokens):
+        if coded > MOST_WINNERS or coded == len(tokens):
             return coded
     winners = [cell for cell in cells if read_winner(cell) is not None]
     cards = sum(is_cards(cell, 1) for cell in cells if cell not in winners)

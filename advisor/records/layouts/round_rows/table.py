@@ -30,9 +30,10 @@ from advisor.records.layouts.stakes.slips import on_their_rounds, read_slips
 from advisor.records.options import ReadOptions
 from advisor.records.schema import SIDES, SOURCE_ROW, SPILT, FoundShoes, card_columns
 from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results.reading_notes import Step, StepTaken
 
 _RESULT_ROLES = ("winner", "player", "p1", "player_total", "player_mark", "bet")
+_TOO_LONG = (Step.SHOE_TOO_LONG, Step.SOME_SHOES_TOO_LONG)
 
 
 def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
@@ -67,7 +68,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
         frame, slips = one_row_a_round(frame, slips, roles, winners, notes)
     notes = [*grid.notes, roles.describe(), *notes]
     shoes = split_shoes(frame, options, notes, exact=roles.is_own)
-    if Step.SHOE_TOO_LONG() in notes:
+    if any(isinstance(note, StepTaken) and note.step in _TOO_LONG for note in notes):
         notes += shoe_columns(roles)
     if "burn" in roles and not roles.is_own:
         shoes.frame = once_a_shoe(shoes.frame)

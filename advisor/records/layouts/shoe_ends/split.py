@@ -45,7 +45,9 @@ def split_shoes(
         frame = frame.with_columns(shoe=pl.col("row").min().over("shoe"))
         frame = frame.sort("shoe", maintain_order=True).with_columns(pl.col("shoe").rle_id())
     frame = numbered(frame.drop("key"), options.longest_shoe, exact=exact)
-    return FoundShoes(conform(frame), _names(frame, ids), notes)
+    names = _names(frame, ids)
+    notes += _too_long(frame["shoe"], names, options)
+    return FoundShoes(conform(frame), names, notes)
 
 
 def shoes_as_marked(
@@ -166,9 +168,17 @@ def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) ->
         line = frame["line"][sizes.cum_sum().filter(sizes == 1)[0] - 1]
         if line != frame["line"].max():  # a record may well stop just after a shuffle
             notes.append(Step.SHOE_OF_ONE_ROUND(line=line))
-    if (sizes > options.longest_shoe).any():
-        notes.append(Step.SHOE_TOO_LONG())
     return notes
+
+
+def _too_long(shoes: pl.Series, names: list[str], options: ReadOptions) -> list[Note]:
+    sizes = shoes.rle().struct.field("len")
+    if (found := (sizes > options.longest_shoe).arg_true()).is_empty():
+        return []
+    if len(sizes) == 1:
+        return [Step.SHOE_TOO_LONG()]
+    others = f" (the first of {len(found):,} such shoes)" if len(found) > 1 else ""
+    return [Step.SOME_SHOES_TOO_LONG(name=names[found[0]], rounds=sizes[found[0]], others=others)]
 
 
 def _names(frame: pl.DataFrame, ids: list[str]) -> list[str]:
