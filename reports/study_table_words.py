@@ -89,7 +89,11 @@ def _worth_its_cost(result: TableStudyFindings) -> list[str]:
     best = max(weighed, key=lambda each: each.net_per_hour or 0, default=None)
     if best and best.saves_more_than_it_costs:
         net = with_error(best.net_per_hour, money)
-        said.append(f"The best is to {_as_advice(best)}, which gains {net} an hour.")
+        said.append(f"The best of those is to {_as_advice(best)}, which gains {net} an hour.")
+    if len(weighed) < len(result.protections):
+        said.append(
+            "Lower payouts are not ranked with them: their gain assumes that no player leaves."
+        )
     return said
 
 
@@ -223,9 +227,26 @@ def by_round_rows(result: TableStudyFindings, most_rounds: int = 10) -> Rows:
     return Rows(["Running count in round", *map(str, rounds)], rows)
 
 
-def brief_protection_rows(result: TableStudyFindings) -> Rows:
+def _brief_protections(result: TableStudyFindings) -> list[Protection]:
     """Those for the whole table and the richest bets, to fit a terminal. The page has them all."""
     richest = [each.bet for each in result.by_money[:_BETS_PROTECTED_IN_A_TERMINAL]]
+    return [each for each in result.protections if each.bet in (None, *richest)]
+
+
+def protections_shown(result: TableStudyFindings) -> list[str]:
+    """What `brief_protection_rows` leaves out, if anything."""
+    shown, tried = len(_brief_protections(result)), len(result.protections)
+    if shown == tried:
+        return []
+    payouts = sum(each.kind == "payout" for each in result.protections)
+    return [
+        f"Shown: {shown} of the {tried} changes tried ({tried - payouts} to the cut card and "
+        f"limits, {payouts} to payouts), those for the whole table and its richest bets. "
+        "--report and --json have them all."
+    ]
+
+
+def brief_protection_rows(result: TableStudyFindings) -> Rows:
     has_action = result.ordinary_win_per_hour is not None
     rows = [
         [
@@ -238,8 +259,7 @@ def brief_protection_rows(result: TableStudyFindings) -> Rows:
                 else [_short_loss(each)]
             ),
         ]
-        for each in result.protections
-        if each.bet in (None, *richest)
+        for each in _brief_protections(result)
     ]
     costs = ["Costs", "Net gain"] if has_action else ["Gives up"]
     return Rows(["Protection, an hour", "Removes", "Leaves", *costs], rows)

@@ -145,6 +145,8 @@ def _show_table(result: TableStudyFindings) -> None:
             output.say(sentence)
     if result.protections:
         output.show_rows(words.brief_protection_rows(result))
+        for sentence in words.protections_shown(result):
+            output.say(sentence)
     output.say()
     for sentence in words.verdict(result):
         output.say(sentence, "bold")

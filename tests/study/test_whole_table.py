@@ -6,6 +6,7 @@ from statistics import fmean
 import pytest
 
 import advisor
+from reports import study_table_words as words
 from tests.study.by_hand import DRAGON, assert_is_mean, by_shoe, played
 
 SHOES, SEED, SEATS = 60, 11, 2
@@ -209,7 +210,17 @@ def test_faulty_action(action, said):
 
 
 def test_settings_that_could_mislead_get_a_note(baccarat):
-    words = "study --decks 1 --shoes 5 --worth 1 --rebate 15 --rebate-on lost"
-    said = baccarat(*words.split()).out
+    command = "study --decks 1 --shoes 5 --worth 1 --rebate 15 --rebate-on lost"
+    said = baccarat(*command.split()).out
     assert "paid on every lost bet" in said
     assert "For a table, use --worth-per-hour" in said
+
+
+def test_the_terminal_says_which_protections_it_shows_and_ranks(result):
+    shown, tried = len(words.brief_protection_rows(result).rows), len(result.protections)
+    ranked = sum(each.kind != "payout" for each in result.protections)
+    (said,) = words.protections_shown(result)
+    assert f"{shown} of the {tried} changes tried ({ranked} to the cut card and limits" in said
+    advice = " ".join(words.advice(result))
+    assert f"Of {ranked} changes" in advice
+    assert "Lower payouts are not ranked" in advice
