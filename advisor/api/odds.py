@@ -52,7 +52,7 @@ def run_odds(
         bets=found.bets,
         alerts=found.alerts,
         advice=stake_advice(advice) if advice else None,
-        advice_text=advice_text(table, advice) if advice else None,
+        advice_text=advice_text(table, advice, prices) if advice else None,
         table=table.name,
         decks=table.decks,
         bet_names={bet.id: bet.name for bet in table.bets.values()},

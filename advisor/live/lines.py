@@ -91,7 +91,7 @@ def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
         verdict = f"\n{'*' * 72}\n*** {verdict}\n{'*' * 72}"
     yield f"{_place(position)}{'' if outlook.tie_alert else ' '}{verdict}"
     if outlook.advice and (outlook.alerts or outlook.advice.stakes):
-        yield summary.advice_text(outlook.table, outlook.advice)
+        yield summary.advice_text(outlook.table, outlook.advice, outlook.prices)
     if outlook.count:
         yield wording.count_text(outlook, outlook.count)
     if outlook.standing:

@@ -41,7 +41,7 @@ def banner(frame: Frame, outlook: Outlook) -> None:
     advice = ""
     if outlook.advice and outlook.position.betting_open and outlook.alerts:
         bankroll = outlook.bankroll or 0
-        advice = wording.kelly_text(outlook.table, outlook.advice, bankroll, frame.width - 1)
+        advice = wording.kelly_text(outlook, outlook.advice, bankroll, frame.width - 1)
     edge = "★ " * (frame.width // 2) if outlook.tie_alert else ""
     words = f"★ {words}" if outlook.tie_alert else words
     for y, line in enumerate([edge, words, advice] if frame.roomy else [words, advice], 1):

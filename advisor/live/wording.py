@@ -68,12 +68,13 @@ def verdict(outlook: Outlook, width: int = 1000) -> str:
     return f"The shoe is over: fewer than {ROUND_CARDS} cards are left. Start a new shoe."
 
 
-def kelly_text(table: Table, advice: Advice, bankroll: int, width: int) -> str:
+def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> str:
     """With the bankroll it is for, and summed up if it would not fit."""
     prefix = f"Kelly on {format_amount(bankroll)}"
-    words = summary.advice_text(table, advice).replace("Kelly", prefix, 1)
-    if len(words) <= width:
-        return words
+    for prices in (outlook.prices, None):
+        words = summary.advice_text(outlook.table, advice, prices).replace("Kelly", prefix, 1)
+        if len(words) <= width:
+            return words
     if not advice.stakes:
         return f"No bet: {advice.reason}."
     stakes, in_all = counted(len(advice.stakes), "stake"), format_money(sum(advice.stakes.values()))
@@ -151,12 +152,13 @@ def own_text(position: Position, own: Totals) -> str:
 def parting_text(own: Totals) -> str:
     """The user's own bets, on leaving."""
     luck = own.profit - round(own.expected_profit)
-    won, expected, rest = (
-        format_money(amount, signed=True) for amount in (own.profit, own.expected_profit, luck)
-    )
+    won = f"{'lost' if own.profit < 0 else 'won'} {format_money(abs(own.profit))}"
+    to_win = "lose" if own.expected_profit < 0 else "win"
+    expected = f"{to_win} {format_money(abs(own.expected_profit))}"
+    rest = format_money(luck, signed=True)
     return (
         f"{counted(own.bets, 'bet')}, {format_money(own.wagered)} staked.{_not_settled(own)}\n"
-        f"Your bets won {won} and were expected to win {expected}. The rest, {rest}, is luck."
+        f"Your bets {won} and were expected to {expected}. The rest, {rest}, is luck."
     )
 
 

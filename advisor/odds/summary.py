@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from advisor.game.limits import is_open
+from advisor.game.limits import is_open, refusal
 from advisor.game.money import format_money
 from advisor.game.table import Table
 from advisor.odds.kelly import Advice
@@ -69,11 +69,31 @@ def stakes_text(table: Table, stakes: Mapping[str, int]) -> str:
     )
 
 
-def advice_text(table: Table, advice: Advice) -> str:
+def advice_text(table: Table, advice: Advice, prices: Prices | None) -> str:
+    """With the `prices`, it says why any losing bet is among the stakes."""
     if not advice.stakes:
         return f"Kelly: no bet; {advice.reason}."
     expected = format_money(advice.expected_profit, signed=True)
-    return f"Kelly: {stakes_text(table, advice.stakes)}; expected profit {expected}."
+    stakes = ", ".join(
+        stakes_text(table, {bet: stake})
+        + (f" ({_why_staked(table, advice, bet)})" if prices and prices.bets[bet].ev < 0 else "")
+        for bet, stake in advice.stakes.items()
+    )
+    return f"Kelly: {stakes}; expected profit {expected}."
+
+
+def _why_staked(table: Table, advice: Advice, losing: str) -> str:
+    """A losing bet is advised only because the table demands it, or to steady the others."""
+    others = {bet: stake for bet, stake in advice.stakes.items() if bet != losing}
+    if not refusal(table, others, 1):
+        return "a losing bet, as a hedge"
+    less = {**others, losing: advice.stakes[losing] - table.step}
+    hedge = "" if refusal(table, less, 1) else ", raised as a hedge"
+    has_main = any(table.bets[bet].is_main for bet in others)
+    needs_main = any(table.bets[bet].needs_main_bet for bet in others)
+    if table.bets[losing].is_main and needs_main and not has_main:
+        return f"the compulsory main bet{hedge}"
+    return f"a losing bet that the table's limits call for{hedge}"
 
 
 def open_bets(table: Table, bets: Sequence[str], number: int) -> list[str]:

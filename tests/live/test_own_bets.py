@@ -57,7 +57,7 @@ def test_a_stake_on_a_round_never_dealt_is_taken_off(states):
 
 def test_the_result_is_given_on_leaving(live):
     said = live("bet player 100 result player").out
-    assert "won +100.00 and were expected to win -1.24. The rest, +101.24, is luck." in said
+    assert "won 100.00 and were expected to lose 1.24. The rest, +101.24, is luck." in said
 
 
 @pytest.mark.parametrize(

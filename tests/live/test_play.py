@@ -78,7 +78,8 @@ def test_two_shoes_win_and_expect_what_a_backtest_of_the_seed_does(baccarat):
     options = ("--simulate", 2, "--seed", 1, "--strategy", "flat", "--bankroll", 5000, "--json")
     flat = baccarat("backtest", *options).json["strategies"][0]
     won, expected = flat["profit"], flat["expected_profit"]
-    assert f"won {won:+,.2f} and were expected to win {expected:+,.2f}" in screen.practice.summary()
+    outcome = f"lost {-won:,.2f}" if won < 0 else f"won {won:,.2f}"
+    assert f"{outcome} and were expected to lose {-expected:,.2f}" in screen.practice.summary()
 
 
 def test_the_mouse_shows_limits_and_places_chips():

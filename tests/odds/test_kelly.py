@@ -8,6 +8,7 @@ import pytest
 from scipy import optimize
 
 from advisor import Shoe, UsageError, price, run_backtest
+from advisor.api.odds import run_odds
 from advisor.game.limits import refusal
 from advisor.game.states import States
 from advisor.jit import can_compile
@@ -183,3 +184,17 @@ def test_compiled_and_plain_stakes_agree():
             size(row, 3000e2)
     assert ((plain > 0).sum(axis=1) > 1).sum() > 10
     assert compiled.tolist() == plain.tolist()
+
+
+def test_the_advice_says_why_it_stakes_on_a_losing_bet():
+    def advice(remaining, **sides):
+        bets = {bet: {"minimum": 25} for bet in ("banker", "player")}
+        bets |= {bet: {"maximum": most} for bet, most in sides.items()}
+        table = {"extends": "ez", "step": 1, "side_bets": {"needs_main_bet": True}, "bets": bets}
+        return run_odds(table=table, remaining=remaining, bankroll=10_000).advice_text
+
+    hedged = advice("0=10,2=2,4=2,6=2,8=2", panda8=100, lucky6=200)
+    assert "on Player (a losing bet, as a hedge)" in hedged
+    assert hedged.count("(") == 1
+    forced = advice("K=32,9=4,5=4,2=4", player_pair=20, banker_pair=20, tie=20)
+    assert "(the compulsory main bet)" in forced
