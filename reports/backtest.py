@@ -34,7 +34,7 @@ def backtest_page(
     if drawn and charts.trip_axes:
         sections += _trips(result, drawn, charts.trip_axes)
     if drawn:
-        sections += _for_specialists(drawn, charts)
+        sections += [_drawdown(drawn, charts.trip_axes), _stakes(drawn, charts)]
     if charts.depth:
         sections.append(_depth(charts))
     further = strategy_rows(result, columns, headline=False)
@@ -94,25 +94,27 @@ def _trips(result: BacktestFindings, drawn: Sequence[Drawn], axes: TripAxes) -> 
     ]
 
 
-def _for_specialists(drawn: Sequence[Drawn], charts: BacktestCharts) -> list[Section]:
-    return [
-        Section(
-            "Drawdown",
-            "How far the bankroll stood below its trip's peak, at its worst in each stretch.",
-            charts=[each.own_chart(draw.drawdown(each)) for each in drawn],
-            folded=True,
-        ),
-        Section(
-            "Stakes, and profit by bet",
-            "The largest stake in each stretch of rounds. Bars are real profit, and diamonds are "
-            "expected profit.",
-            charts=[
-                Chart("Stakes against limits", draw.stakes(drawn, charts.maximums)),
-                Chart("Profit by bet", draw.by_bet(drawn, charts.bet_names)),
-            ],
-            folded=True,
-        ),
-    ]
+def _drawdown(drawn: Sequence[Drawn], axes: TripAxes | None) -> Section:
+    if axes:
+        about = "The share of trips in which the bankroll fell at least so far below its peak."
+        charts = [Chart("Worst fall in a trip", draw.drawdowns_of_trips(drawn, axes))]
+    else:
+        about = "How far the bankroll stood below its peak, at its worst in each stretch of rounds."
+        charts = [each.own_chart(draw.drawdown(each)) for each in drawn]
+    return Section("Drawdown", about, charts=charts, folded=True)
+
+
+def _stakes(drawn: Sequence[Drawn], charts: BacktestCharts) -> Section:
+    return Section(
+        "Stakes, and profit by bet",
+        "Dots are the largest stake in each stretch of rounds, and dotted lines the table's "
+        "maximum. Bars are real profit, and diamonds are expected profit.",
+        charts=[
+            Chart("Stakes against limits", draw.stakes(drawn, charts.maximums)),
+            Chart("Profit by bet", draw.by_bet(drawn, charts.bet_names)),
+        ],
+        folded=True,
+    )
 
 
 def _depth(charts: BacktestCharts) -> Section:

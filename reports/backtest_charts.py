@@ -70,9 +70,9 @@ def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None
     why = _WHY_STOPPED.get(drawn.figures.stopped_because or "", "Stopped")
     if stop.unpaid_stake:
         why = f"Could not pay {money(stop.unpaid_stake)}"
-    said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}<br>round {stop.round}"
+    said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}, round {stop.round}"
     if dealt > played:
-        said += f"<br>{counted(dealt - played, 'round')} unplayed"
+        said += f"; {counted(dealt - played, 'round')} unplayed"
     chart.add_scatter(
         x=[played],
         y=[bankroll],
@@ -92,13 +92,14 @@ def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None
         x=1,
         xanchor="right",
         yref="paper",
-        # In the corner that is further from the cross.
-        y=int(bankroll < start + (drawn.course.low.min() + drawn.course.high.max()) / 2),
+        y=1,
+        yanchor="bottom",
         align="right",
         showarrow=False,
-        bgcolor=style.faded(style.PANEL, 0.85),
         font_color=style.INK,
     )
+    # The words go between the legend and the plot, where they cover no line.
+    chart.update_layout(legend_y=1.22)
     chart.update_xaxes(range=[0, 1.02 * max(end, played)])
 
 
@@ -110,6 +111,15 @@ def drawdown(drawn: Drawn) -> go.Figure:
         fill="tozeroy", fillcolor=style.faded(drawn.colour, 0.3), hovertemplate="%{y:,.2f}"
     )
     return chart.update_yaxes(autorange="reversed")
+
+
+def drawdowns_of_trips(everyone: Sequence[Drawn], axes: TripAxes) -> go.Figure:
+    chart = style.figure("Below the peak", "Share of trips", y_format=".1~%", legend=True)
+    for drawn in everyone:
+        if drawn.trips:
+            drawn.line(chart, axes.drawdown_depths, drawn.trips.drawdowns)
+    chart.update_xaxes(unifiedhovertitle={"text": "Fell by %{x:,.2f} or more"})
+    return chart.update_yaxes(rangemode="tozero")
 
 
 def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figure:
@@ -125,16 +135,13 @@ def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figur
         chart.add_scatter(
             x=rounds[[0, -1]],
             y=[most, most],
-            mode="lines+text",
-            text=[f"maximum {most:,.12g}", ""],
-            textposition="top right",
-            line={"color": style.MUTED, "width": 1, "dash": "dot"},
-            hoverinfo="skip",
+            mode="lines",
+            line={"color": drawn.colour, "width": 1, "dash": "dot"},
+            hovertemplate="maximum %{y:,.2~f}",
             showlegend=False,
-            cliponaxis=False,
             **own,
         )
-    return chart.update_yaxes(type="log", dtick=1).update_layout(legend_y=1.08)
+    return chart.update_yaxes(type="log", dtick=1)
 
 
 def by_bet(everyone: Sequence[Drawn], names: Mapping[str, str]) -> go.Figure:

@@ -93,19 +93,24 @@ def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeri
     ends = [np.percentile(each["bankroll"], (0.5, 99.5)) / 100 for each in everyone]
     edges = np.linspace(np.min(ends) - 0.01, np.max(ends) + 0.01, _FINALS_BINS + 1)
     times = np.linspace(0, max(int(each["rounds"].max()) for each in everyone), 101).round()
+    deepest = max(np.percentile(each["max_drawdown"], 99.5, method="higher") for each in everyone)
+    depths = np.linspace(0, deepest, 101).round()
     series = []
     for tally, trips in zip(tallies, everyone, strict=True):
         finals = np.clip(trips["bankroll"] / 100, edges[0], edges[-1])
         ruined_after = np.sort(trips["rounds"][trips["ruined"]])
+        shallower = np.searchsorted(np.sort(trips["max_drawdown"]), depths)
         series.append(
             TripSeries(
                 fan=_fan(tally, trips["bankroll"]),
                 finals=np.histogram(finals, edges)[0] / len(trips),
                 ruin=np.searchsorted(ruined_after, times, side="right") / len(trips),
+                drawdowns=1 - shallower / len(trips),
             )
         )
     fan_rounds = np.arange(FAN_STEPS + 1.0) * tallies[0].detail.fan_stride
-    return TripAxes(fan_rounds, min(len(everyone[0]), FAN_TRIPS), edges, times), series
+    fan_trips = min(len(everyone[0]), FAN_TRIPS)
+    return TripAxes(fan_rounds, fan_trips, edges, times, depths / 100), series
 
 
 def _fan(tally: Tally, finals: Integers) -> Series:

@@ -20,7 +20,8 @@ from advisor.ledger.terms import Staking
 FAN_TRIPS = 10_000
 FAN_STEPS = 50
 
-TRIP = np.dtype([("bankroll", "i8"), ("needed", "i8"), ("rounds", "i8"), ("ruined", "?")])
+_AS_IN_THE_ACCOUNT = ("needed", "rounds", "max_drawdown")
+TRIP = np.dtype([("bankroll", "i8"), ("ruined", "?"), *((n, "i8") for n in _AS_IN_THE_ACCOUNT)])
 # Summed for each shoe or trip. `worth` is expected profit with any loss rebate.
 _SUMS = ("shoes", "rounds", "staked", "profit", "expected", "variance", "worth")
 _STAKED, _PROFIT, _EXPECTED = map(_SUMS.index, ("staked", "profit", "expected"))
@@ -149,7 +150,8 @@ class Tally:
         if self.detail.each_trip:
             trips = np.empty(len(accounts), TRIP)
             trips["bankroll"], trips["ruined"] = accounts["bankroll"] + rebates, ruined
-            trips["needed"], trips["rounds"] = accounts["needed"], accounts["rounds"]
+            for name in _AS_IN_THE_ACCOUNT:
+                trips[name] = accounts[name]
             self.trips.append(trips)
 
     def _add_paths(self, played: Played, first_trip: int, stride: int) -> None:

@@ -32,6 +32,7 @@ class TripSeries:
     fan: Series  # the bankroll at the 5th, 25th, 50th, 75th and 95th percentiles, a row each
     finals: Series  # the share of trips in each bin of final bankrolls
     ruin: Series  # the share ruined so far
+    drawdowns: Series  # the share that fell at least so far below their peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class TripAxes:
     fan_trips: int  # how many trips the fans are drawn from
     finals_edges: Series
     ruin_rounds: Series
+    drawdown_depths: Series
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,12 +36,15 @@ def test_backtest_page_shows_the_figures_of_the_json(opened):
 
 def test_a_bust_is_marked_with_its_reason(opened):
     Path("s.txt").write_text("BTPPPPPPBBPBPBBPBPPB")  # 1,009.50, less 10 to 320, leaves 379.50
-    page, _ = opened("backtest", "s.txt", "--strategy", "martingale")
+    page, _ = opened("backtest", "s.txt", "--strategy", "martingale", unfold=True)
     course = chart(page, "Real against expected")
-    said = "Could not pay 640.00shoe 1round 912 rounds unplayed"
+    said = "Could not pay 640.00shoe 1, round 9; 12 rounds unplayed"
     assert course.locator(".annotation").text_content() == said
     assert trace(course, "Stopped") == [379.5]
     assert axis_range(course, "x")[1] > 16
+    words, plot = (course.locator(part).bounding_box() for part in (".annotation", ".nsewdrag"))
+    assert words["y"] + words["height"] <= plot["y"] + 1
+    assert "Below the peak : 630.00" in hover(page, chart(page, "Drawdown"), 0.999)
 
 
 def test_exploring_a_backtest(opened):
@@ -64,7 +67,8 @@ def test_exploring_a_backtest(opened):
 
     number = r"[-−]?[\d,]+(\.\d+)?"
     assert re.search(rf"Luck : {number} to {number}", hover(page, course, 0.5))
-    assert re.search(rf"Below the peak : {number}", hover(page, chart(page, "Drawdown"), 0.5))
+    fell = rf"Fell by {number} or more.*martingale : [\d.]+%"
+    assert re.search(fell, hover(page, chart(page, "Drawdown"), 0.5))
     finals = chart(page, "How a trip ends", "Final")
     assert re.search(r"Ended within .*martingale : [\d.]+%", hover(page, finals, 0.3))
     median = trips["final_bankroll_percentiles"]["50"]
@@ -86,6 +90,15 @@ def test_exploring_a_backtest(opened):
     page.get_by_label("martingale", exact=True).check()
     course.locator(".js-line").first.wait_for(state="attached")
     assert by_bet.locator(".point").count() == 4
+
+
+def test_drawdowns_of_trips_are_counted(opened):
+    Path("s.txt").write_text("BBBBB\nBPPBB\nPPPPB\nPPBBB")  # flat Banker falls by 0, 20, 40 and 20
+    words = "backtest s.txt --shoe-per line --strategy flat --trip-shoes 1"
+    page, _ = opened(*words.split(), unfold=True)
+    falls = chart(page, "Drawdown")
+    assert axis_range(falls, "x") == [0, 40]
+    assert trace(falls, "flat") == [1] + [0.75] * 50 + [0.25] * 50
 
 
 def test_a_phone_scrolls_and_dark_mode_is_followed(opened):
