@@ -1,6 +1,6 @@
 """From a sample and some strategies to a backtest's findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from advisor.backtest.coverage import coverage
@@ -72,10 +72,15 @@ def backtest_findings(
         strategy_figures(job, sample, sample.source, tallied, reporting),
         list(notes),
     )
-    if shoes < ENOUGH_SHOES and all(s.shoes_played == shoes for s in strategies if s.bets):
+    played = {each.shoes_played for each in strategies if each.bets} or {shoes}
+    # One note stands for all the strategies that played the whole of a small sample.
+    in_one_note = shoes if shoes < ENOUGH_SHOES and shoes in played else None
+    if in_one_note is not None:
         notes.append(SmallSample(shoes))
-    else:
-        strategies = list(_with_own_sample_sizes(strategies))
+    strategies = [
+        each if each.shoes_played == in_one_note else _with_own_sample_size(each)
+        for each in strategies
+    ]
     if job.trip_shoes and shoes > job.trip_shoes and shoes % job.trip_shoes:
         notes.append(ShortLastTrip(shoes % job.trip_shoes))
     return BacktestFindings(
@@ -96,9 +101,7 @@ def backtest_findings(
     )
 
 
-def _with_own_sample_sizes(strategies: Sequence[StrategyFigures]) -> Iterator[StrategyFigures]:
-    for each in strategies:
-        small = (
-            [SmallSample(each.shoes_played, each.wins)] if each.bets and each.small_sample else []
-        )
-        yield replace(each, remarks=(*each.remarks, *small))
+def _with_own_sample_size(found: StrategyFigures) -> StrategyFigures:
+    if not (found.bets and found.small_sample):
+        return found
+    return replace(found, remarks=(*found.remarks, SmallSample(found.shoes_played, found.wins)))

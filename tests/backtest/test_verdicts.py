@@ -173,6 +173,13 @@ def test_a_small_sample_is_the_shoes_that_were_played():
     assert not result.notes
 
 
+def test_one_note_stands_for_all_who_played_the_whole_of_a_small_sample():
+    result = run_backtest(simulate=5, seed=1, strategies=["flat", "flat:bet=player", "martingale"])
+    said = [sum("sample is small" in str(r) for r in each.remarks) for each in result.strategies]
+    assert said == [0, 0, 1]
+    assert [str(note).split(",")[0] for note in result.notes] == ["The sample is small: 5 shoes"]
+
+
 def test_a_setting_that_never_bet_does_not_win_a_sweep():
     swept = run_sweep(simulate_shoes(20, seed=1), "martingale", {"bankroll": [5, 100, 1000]})
     assert swept.winner.settings == {"bankroll": 100}
