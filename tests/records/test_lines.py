@@ -223,3 +223,10 @@ def test_a_heading_between_shoes_is_left_out(heading, label):
 
 def test_a_named_shoe_that_cannot_be_read_is_no_heading():
     assert read("Shoe 1: BBPTBP\nSecond: smudged\nShoe 3: PPBPB").winners == "BBPTBP ? PPBPB"
+
+
+def test_a_numbered_shoe_without_rounds_is_said_to_be_left_out():
+    found = read("Shoe 1: BBPTBP\nShoe 2: smudged\nShoe 3: PPBPB")
+    assert found.winners == "BBPTBP PPBPB"
+    assert "1 empty shoe (line 2)" in found.notes
+    assert "empty" not in read("Shoe 1: Monday\nBBPTBP\nShoe 2: Tuesday\nPPBPB").notes

@@ -201,6 +201,8 @@ def _entries(
 ) -> list[_Entry]:
     data = [each for each in parsed if each.is_data]
     all_lead = len(data) > 1 and all(each.lead.winners for each in data)
+    # Where every list says "Shoe 1:", a line such as "Shoe 2: smudged" heads no rounds below it.
+    all_say_shoe = has_shoe_lines and all(is_marker(each.label or "") for each in data)
     entries: list[_Entry] = []
     titles, empty_shoes, marked, blank = [], [], 0, 0
     for line, each in zip(lines, parsed, strict=True):
@@ -211,6 +213,7 @@ def _entries(
             blank += 1
         elif not each.is_data and is_marker(text):
             marked += 1
+            empty_shoes += [line.number] if all_say_shoe and each.label else []
         elif not each.is_data and not entries and not line.shoe:
             titles.append(line.number)
         elif has_shoe_lines and (not each.words or (text.isdigit() and not each.is_data)):
