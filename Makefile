@@ -11,7 +11,7 @@ demo: setup
 	$(RUN) baccarat demo
 
 test: setup-dev
-	$(RUN) pytest -n auto --maxprocesses 4
+	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup-dev
 	$(RUN) ruff check
