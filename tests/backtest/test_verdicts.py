@@ -54,6 +54,21 @@ def test_a_few_positive_stakes_prove_nothing():
     assert run_backtest(simulate=30, seed=1, strategy=late, pays={"tie": 99}).strategies[0].has_edge
 
 
+def test_stakes_that_can_jump_must_also_outweigh_one_bad_shoe(judge):
+    def uneven(view):
+        return {"tie": 10 if view.results == ["banker"] else 1} if view.round == 2 else None
+
+    # Each shoe's expected profit is in proportion to its one stake.
+    stakes = [10, 1] * 6
+    plain, guarded = (
+        stats.ttest_1samp(sample, 0, alternative="greater").pvalue
+        for sample in (stakes, [*stakes, -10])
+    )
+    assert plain < 0.01 < guarded
+    assert judge("BP PB " * 6, uneven, pays={"tie": 99}).judgement.ruling is Ruling.UNPROVEN
+    assert judge("BP PB " * 12, uneven, pays={"tie": 99}).has_edge
+
+
 def test_a_loss_rebate_earns_its_verdict_from_the_trips():
     asked = {"unit": 100, "stop_loss": 295, "win_goal": 280, "trip_shoes": 1, "seed": 1}
     (found,) = run_backtest(simulate=2000, strategy="flat", loss_rebate=15, **asked).strategies

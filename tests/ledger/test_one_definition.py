@@ -42,6 +42,22 @@ def test_a_rebate_does_not_break_a_losing_run(tmp_path):
     assert (found.longest_losing_run, found.wins, found.losses, found.pushes) == (3, 1, 3, 1)
 
 
+def test_a_rebate_does_not_make_a_win_of_a_round_lost_on_balance(tmp_path):
+    def both_sides(view):
+        return {"banker": 10, "player": 10}
+
+    (shoe := tmp_path / "s.txt").write_text("BBB")
+    (found,) = run_backtest(shoe, both_sides, rebate=5, rebate_on="staked").strategies
+    # Each round wins 9.50 and loses 10, and then 1.00 comes back.
+    assert (found.longest_losing_run, found.profit) == (3, 1.5)
+
+
+def test_a_rebate_does_not_ride_with_the_winnings(tmp_path):
+    (shoe := tmp_path / "s.txt").write_text("BB")
+    (found,) = run_backtest(shoe, "ride-once", rebate=10, rebate_on="staked").strategies
+    assert found.largest_stake == 19.5
+
+
 @pytest.mark.parametrize(
     ("terms", "main_stake"),
     [
