@@ -73,6 +73,17 @@ def test_each_convention_is_recognised_and_an_error_counted_once(audit, payout, 
     assert "13.00 less than was due" in own.verdict
 
 
+def test_winnings_may_be_written_net_of_the_rounds_lost_stakes(audit):
+    paid = {"B": 19 - 5, "P": 0, "T": 40}
+    rows = [
+        {"shoe": 1, "winner": winner, "stake_banker": 20, "stake_tie": 5, "payout": paid[winner]}
+        for winner in WINNERS
+    ]
+    assert wrong(audit(rows).bettors[0]) == []
+    rows[3]["payout"] += 2
+    assert wrong(audit(rows).bettors[0]) == [(4, 2)]
+
+
 def test_stakes_taken_on_ties_show_in_the_next_balance(audit):
     rows = banker_log("the winnings, 0", "after the stake", overpaid={3: -10, 7: -30})
     result = audit(rows)

@@ -106,3 +106,23 @@ def test_drawdown_and_commission_follow_from_the_ledger():
     assert found.max_drawdown == pytest.approx((np.maximum.accumulate(path) - path).max())
     assert found.commission == pytest.approx(0.05 * ledger.filter(result="won")["stake"].sum())
     assert found.largest_stake == ledger["stake"].max()
+
+
+def test_each_bet_has_its_own_totals(backtest):
+    (found,) = backtest("BBPT", lambda view: {"banker": 20, "tie": 5}).strategies
+    totals = {bet: (each.bets, each.wagered, each.profit) for bet, each in found.by_bet.items()}
+    assert totals == {"banker": (4, 80, 19 + 19 - 20), "tie": (4, 20, 40 - 15)}
+    assert found.by_bet["tie"].expected_profit == pytest.approx(20 * (9 * TIE - 1))
+
+
+def test_a_stop_says_what_was_left(backtest):
+    (found,) = backtest("BBBBB", bankroll=35).strategies
+    assert "round 4 of 5 (shoe 1, round 4): 5.00 could not pay a stake of 10.00" in str(
+        found.remarks[0]
+    )
+
+
+@pytest.mark.parametrize(("trips", "needed"), [(19, None), (20, 20)])
+def test_a_bankroll_for_5_percent_risk_needs_twenty_trips(backtest, trips, needed):
+    (found,) = backtest("BB " * trips, trip_shoes=1).strategies
+    assert found.trips.bankroll_needed == needed

@@ -19,6 +19,7 @@ TABLE = {
     "side_bets": {"maximum": 60, "max_share_of_main": 0.3, "closes_after_round": 78},
     "bets": {"banker": {"minimum": 100}, "player": {"minimum": 50}},
 }
+UP_TO_315 = TABLE | {"limits": {"maximum": 315}}  # on all of a round's stakes together
 # By units of 20: the stake, and the least Banker and Player bets that go with it.
 WAGERS = {1: (20, 100, 70), 2: (40, 135, 135), 3: (60, 200, 200)}
 COUNTS = [(DRAGON, "true", (1, 4, 7)), (HOW_BY_RANK, "running", (28, 32, 36))]
@@ -225,10 +226,11 @@ def test_notes_when_no_count_serves():
         ({"stake": 60, "main_stake": 150}, "demands at least 200"),
         ({"main_stake": 0}, "demands at least 50"),
         ({"main_stake": 15000}, "does not take 15,000"),
+        ({"stake": 20, "main_stake": 300, "table": UP_TO_315}, "does not take 300"),
         ({"trigger": 4}, "trigger goes with tags"),
         ({"bet": None, "ramp": "4-6"}, "ramp goes with one bet"),
         ({"action": {"banker": 5}}, "whole table"),
-        ({"shuffle_minutes": 90}, "a whole shoe takes"),
+        ({"shuffle_minutes": 90}, r"a whole shoe takes 6[01]\.\d minutes"),  # 81 rounds at 80
         ({"worth": 1, "worth_per_hour": 1}, "not both"),
         ({"shoes": "night.csv"}, "deals its own shoes"),
         ({"seets": 2}, "Did you mean 'seats'"),
