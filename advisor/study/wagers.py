@@ -115,8 +115,8 @@ def ramp_wagers(
     least = least_stake(table, bet)
     unit = stake or max(largest.stake // steps // table.step * table.step, least)
     if not least <= unit <= largest.stake:
-        if main_stake is not None and (demanded := wager_of(table, bet, unit)):
-            _refuse_main_stake(demanded)
+        if main_stake is not None and wager_of(table, bet, unit):
+            _refuse(table, bet, main_stake, unit)
         raise UsageError(
             f"{setting('stake')}: {bet.name} takes at least {format_amount(least)} and at most "
             f"{format_amount(largest.stake)} here."
@@ -148,15 +148,11 @@ def _refuse(table: Table, bet: Bet, main_stake: int | None, stake: int | None = 
             "maximums and step."
         )
     if main_stake < demanded.least_main_stake:
-        _refuse_main_stake(demanded)
+        raise UsageError(
+            f"{setting('main_stake')}: beside a stake of {format_amount(demanded.stake)} this "
+            f"table demands at least {format_amount(demanded.least_main_stake)}."
+        )
     raise UsageError(
         f"{setting('main_stake')}: the table does not take {format_amount(main_stake)} on a main "
         f"bet beside {bet.name}. Check the main bets' limits and the table's."
-    )
-
-
-def _refuse_main_stake(demanded: Wager) -> NoReturn:
-    raise UsageError(
-        f"{setting('main_stake')}: beside a stake of {format_amount(demanded.stake)} this table "
-        f"demands at least {format_amount(demanded.least_main_stake)}, within its maximum."
     )
