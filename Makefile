@@ -10,7 +10,9 @@ LEFT_OUT = $(if $(wildcard /etc/alpine-release),--no-install-package numba --no-
 demo: setup
 	$(RUN) baccarat demo
 
+# Many tests start the program, which would compile itself each time where Python saves no bytecode.
 test: setup-dev
+	$(RUN) python -m compileall -q advisor strategies reports
 	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup-dev
