@@ -3,7 +3,9 @@
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -100,10 +102,17 @@ def _given(**settings: object) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value is not None}
 
 
+@cache
+def _built_in(name: str) -> Table:
+    return table_from_layer({"name": name, **layers.built_in_layer(name)}, name)
+
+
 def _read(source: str) -> Table:
     names = layers.built_in_names()
     if (name := source.lower()) in names:
-        return table_from_layer({"name": name, **layers.built_in_layer(name)}, name)
+        # Its dicts are copied, so that a caller who edits them spoils no later load.
+        table = _built_in(name)
+        return replace(table, bets=dict(table.bets), document=deepcopy(table.document))
     path = Path(source)
     if path.suffix.lower() != ".toml" and not os.path.isfile(source):  # noqa: PTH113 (never raises)
         raise UsageError(

@@ -126,5 +126,6 @@ def test_a_seed_repeats_the_result(plan, baccarat):
             "backtest", "--simulate", 20, "--seed", seed, "--strategy", plan.spec, "--json", *table
         ).json
 
-    assert backtest(1) == backtest(1)
-    assert backtest(1)["strategies"] != backtest(2)["strategies"]
+    first = backtest(1)
+    assert first == backtest(1)
+    assert first["strategies"] != backtest(2)["strategies"]

@@ -125,3 +125,10 @@ def test_a_table_survives_as_json():
     table = load_table(Path(__file__).parents[1] / "formats" / "table-1.toml")
     again = build(json.loads(json.dumps(table.document)))
     assert vars(again) == vars(table)
+
+
+def test_editing_a_loaded_table_spoils_no_later_one():
+    edited = load_table("ez")
+    del edited.bets["tie"], edited.document["bets"]["tie"]
+    assert "tie" in load_table("ez").bets
+    assert "tie" in load_table("ez", decks=6).bets
