@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from advisor.game.rules import ROUND_CARDS
 from advisor.records.layouts.shoe_ends.numbering import numbered, restarts, with_usable_counter
@@ -45,8 +47,9 @@ def split_shoes(
         frame = frame.with_columns(shoe=pl.col("row").min().over("shoe"))
         frame = frame.sort("shoe", maintain_order=True).with_columns(pl.col("shoe").rle_id())
     frame = numbered(frame.drop("key"), options.longest_shoe, exact=exact)
-    names = _names(frame, ids)
-    notes += _too_long(frame["shoe"], names, options)
+    starts, sizes = shoe_spans(frame["shoe"])
+    names = _names(frame, ids, starts)
+    notes += _too_long(sizes, names, options)
     return FoundShoes(conform(frame), names, notes)
 
 
@@ -171,18 +174,18 @@ def _describe(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) ->
     return notes
 
 
-def _too_long(shoes: pl.Series, names: list[str], options: ReadOptions) -> list[Note]:
-    sizes = shoes.rle().struct.field("len")
-    if (found := (sizes > options.longest_shoe).arg_true()).is_empty():
+def _too_long(sizes: NDArray[np.intp], names: list[str], options: ReadOptions) -> list[Note]:
+    found = np.flatnonzero(sizes > options.longest_shoe)
+    if not len(found):
         return []
     if len(sizes) == 1:
         return [Step.SHOE_TOO_LONG()]
     others = f" (the first of {len(found):,} such shoes)" if len(found) > 1 else ""
-    return [Step.SOME_SHOES_TOO_LONG(name=names[found[0]], rounds=sizes[found[0]], others=others)]
+    first = found[0]
+    return [Step.SOME_SHOES_TOO_LONG(name=names[first], rounds=int(sizes[first]), others=others)]
 
 
-def _names(frame: pl.DataFrame, ids: list[str]) -> list[str]:
-    starts, _ = shoe_spans(frame["shoe"])
+def _names(frame: pl.DataFrame, ids: list[str], starts: NDArray[np.intp]) -> list[str]:
     if not ids:
         return [str(number + 1) for number in range(len(starts))]
     firsts = frame.select(ids)[starts]
