@@ -75,11 +75,15 @@ def mildest_enough(result: TableStudyFindings) -> list[Protection]:
     return [each for each in result.protections if mildest.get(each.kind) is each]
 
 
+def _weighed(result: TableStudyFindings) -> list[Protection]:
+    """A lower payout is left out: it always gains on paper, since nobody is taken to leave."""
+    return [each for each in result.protections if each.kind != "payout"]
+
+
 def _worth_its_cost(result: TableStudyFindings) -> list[str]:
     if result.ordinary_win_per_hour is None or not result.protections:
         return []
-    # A lower payout always gains on paper, since nobody is taken to leave over it.
-    weighed = [each for each in result.protections if each.kind != "payout"]
+    weighed = _weighed(result)
     losing = [each for each in weighed if (each.net_per_hour or 0) < 0]
     said = [
         f"The ordinary action wins the house {money(result.ordinary_win_per_hour)} an hour. "
@@ -238,10 +242,10 @@ def protections_shown(result: TableStudyFindings) -> list[str]:
     shown, tried = len(_brief_protections(result)), len(result.protections)
     if shown == tried:
         return []
-    payouts = sum(each.kind == "payout" for each in result.protections)
+    weighed = len(_weighed(result))
     return [
-        f"Shown: {shown} of the {tried} changes tried ({tried - payouts} to the cut card and "
-        f"limits, {payouts} to payouts), those for the whole table and its richest bets. "
+        f"Shown: {shown} of the {tried} changes tried ({weighed} to the cut card and "
+        f"limits, {tried - weighed} to payouts), those for the whole table and its richest bets. "
         "--report and --json have them all."
     ]
 

@@ -85,18 +85,19 @@ class TimingAnswer(Note):
         if not tested:
             return "The stakes were flat, or alike in every shoe, so there is no timing to test."
         if not any(each.enough_shoes for each in tested):
-            among = f", allowing for {self.tests:,} tests" if self.tests > 1 else ""
-            return f"Too few shoes to tell whether the stakes followed the edge{among}."
+            return f"Too few shoes to tell whether the stakes followed the edge{self._among()}."
         return f"{self._not_found()} {self._could_miss(max(each.shoes for each in tested))}"
 
+    def _among(self) -> str:
+        return f", allowing for {self.tests:,} tests" if self.tests > 1 else ""
+
     def _found(self, name: str, timing: Timing) -> str:
-        among = f", allowing for {self.tests:,} tests" if self.tests > 1 else ""
         loses = " Even so, they were expected to lose." if timing.mean_edge < 0 else ""
         return (
             f"The {name} stakes followed the exact edge over {counted(timing.shoes, 'shoe')}: it "
             f"averaged {timing.mean_edge:+.2%} on the money staked, against the usual "
             f"{timing.usual_edge:+.2%}. Without regard to the cards, stakes follow it so closely "
-            f"in {one_in(timing.p_value, 'record')}{among}.{loses}"
+            f"in {one_in(timing.p_value, 'record')}{self._among()}.{loses}"
         )
 
     def _not_found(self) -> str:
