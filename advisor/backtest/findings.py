@@ -72,13 +72,13 @@ def backtest_findings(
         strategy_figures(job, sample, sample.source, tallied, reporting),
         list(notes),
     )
-    played = {each.shoes_played for each in strategies if each.bets} or {shoes}
+    played = [each.shoes_played for each in strategies if each.bets]
     # One note stands for all the strategies that played the whole of a small sample.
-    in_one_note = shoes if shoes < ENOUGH_SHOES and shoes in played else None
-    if in_one_note is not None:
+    has_one_note = shoes < ENOUGH_SHOES and (shoes in played or not played)
+    if has_one_note:
         notes.append(SmallSample(shoes))
     strategies = [
-        each if each.shoes_played == in_one_note else _with_own_sample_size(each)
+        each if has_one_note and each.shoes_played == shoes else _with_own_sample_size(each)
         for each in strategies
     ]
     if job.trip_shoes and shoes > job.trip_shoes and shoes % job.trip_shoes:
