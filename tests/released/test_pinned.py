@@ -1,4 +1,4 @@
-"""Scripts written against release 1.0 get the same keys and figures from today's commands.
+"""Scripts written against a release get the same keys and figures from today's commands.
 
 Keys may be added, and sentences reworded. The files in `outputs` are never edited: a figure that
 was wrong has its right value, with the reason, in `corrections/NAME.json`.
@@ -6,6 +6,7 @@ was wrong has its right value, with the reason, in `corrections/NAME.json`.
 
 import io
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -16,17 +17,24 @@ import pytest
 from tests.released.commands import COMMANDS, LIVE_ITEMS
 
 HERE = Path(__file__).parent
-SENTENCES = {"verdict", "remarks", "notes", "message", "read_as", "count_note", "summary", "reason"}
+# The paths of text that is meant for people, or that names a file of the installation.
+SENTENCES = re.compile(
+    r".*/(verdict|remarks|notes|message|read_as|count_note|summary|reason)"
+    r"|.*/(assumptions|answers/\w+|strategies/[\w-]+/file)"
+    r"|/0/parameters/\w+"
+)
+EXPLAINED = {"/0/pick", "/0/stake", "/0/shoe"}  # sentences where they are lists
 
 
 def leaves(value, path=""):
     """Every figure by its path. A list also gives its length, and a sentence only its type."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            if key in SENTENCES or (path == "/0/parameters" and isinstance(inner, str)):
-                yield f"{path}/{key}", "list" if isinstance(inner, list) else "words"
+            inner_path, is_list = f"{path}/{key}", isinstance(inner, list)
+            if SENTENCES.fullmatch(inner_path) or (is_list and inner_path in EXPLAINED):
+                yield inner_path, "list" if is_list else "words"
             else:
-                yield from leaves(inner, f"{path}/{key}")
+                yield from leaves(inner, inner_path)
     elif isinstance(value, list):
         yield f"{path}/length", len(value)
         for place, inner in enumerate(value):
@@ -49,7 +57,8 @@ def is_same(released, today):
 def test_output_is_as_released(name, baccarat, monkeypatch):
     for folder in (HERE / "inputs", HERE.parent / "formats"):
         shutil.copytree(folder, Path.cwd(), dirs_exist_ok=True)
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(LIVE_ITEMS.encode())))
+    typed = LIVE_ITEMS.get(name, "").encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))
     released = figures((HERE / "outputs" / f"{name}.jsonl").read_text(encoding="utf-8"))
     if (corrections := HERE / "corrections" / f"{name}.json").exists():
         for correction in json.loads(corrections.read_text(encoding="utf-8")):
