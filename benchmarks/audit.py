@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from advisor.audit.edges import Edges
-from advisor.audit.other_shoes import other_shoes
-from advisor.audit.timing import TimingTest, above_usual
 from advisor.execution.threads import one_blas_thread
 from advisor.game.cases import Floats
 from advisor.game.settlement import Integers
+from advisor.jobs.audit.edges import Edges
+from advisor.jobs.audit.other_shoes import other_shoes
+from advisor.jobs.audit.timing import TimingTest, above_usual
 from advisor.records.dealer import deal
 from advisor.results.audit import ALARM_LEVEL
 from advisor.tables.load import load_table

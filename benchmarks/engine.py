@@ -17,14 +17,14 @@ from advisor import (
     run_study,
     simulate_shoes,
 )
-from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.states import States
+from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.ledger.terms import Staking
 from advisor.records.dealer import deal
-from advisor.staking.catalogue import SIZES
-from advisor.staking.specs import parse_spec
+from advisor.strategy.catalogue import SIZES
+from advisor.strategy.specs import parse_spec
 from advisor.tables.load import TableSource
 from benchmarks.walk import walk
 

@@ -16,10 +16,10 @@ from advisor.execution.sample import Sample
 from advisor.execution.sources import Source
 from advisor.game.cards import NO_CARD, RANK_OF_CODE
 from advisor.game.rounds import WINNER_ONLY, Rounds
-from advisor.patterns.counting import count_record
-from advisor.patterns.fair import fair_chances
-from advisor.patterns.verdict import overall_p_value
-from advisor.patterns.winner_tally import TIE
+from advisor.jobs.patterns.counting import count_record
+from advisor.jobs.patterns.fair import fair_chances
+from advisor.jobs.patterns.verdict import overall_p_value
+from advisor.jobs.patterns.winner_tally import TIE
 from advisor.records.dealer import deal_with_depth, shuffle
 from advisor.results.patterns import ALARM_LEVEL
 from advisor.tables.load import load_table

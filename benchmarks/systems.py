@@ -8,14 +8,14 @@ from statistics import mean
 from typing import NamedTuple
 
 from advisor import load_table
-from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
+from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.ledger.terms import Staking
 from advisor.records.dealer import deal
-from advisor.staking.catalogue import SIZES
-from advisor.staking.specs import parse_spec
-from advisor.staking.systems.document import library_files
+from advisor.strategy.catalogue import SIZES
+from advisor.strategy.specs import parse_spec
+from advisor.strategy.systems.document import library_files
 
 _SHOES, _RUNS = 512, 15
 _PROGRESSIONS = [name for name in SIZES if name != "kelly"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
-from advisor.backtest import replay, run
+from advisor.jobs.backtest import replay, run
 from advisor.results.backtest import StrategyFigures
 from advisor.text import counted
 

@@ -15,10 +15,10 @@ import pytest
 from packaging.requirements import Requirement
 
 from advisor import jit
-from advisor.backtest.run import ROUNDS_WORTH_COMPILING
 from advisor.events import COMPILING
 from advisor.jit import Compiled, can_compile
 from advisor.jit_cache import Ingredients
+from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING
 from advisor.siblings import SIBLINGS
 from tests.conftest import PROGRAM
 

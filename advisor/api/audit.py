@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Unpack
 from advisor.api.keywords import RecordKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
-from advisor.audit.run import Audit, audit
 from advisor.execution.threads import one_blas_thread
+from advisor.jobs.audit.run import Audit, audit
 from advisor.records.journal_folder import latest_journal_path
 from advisor.results.audit import OTHER_SHOES, AuditFindings
 from advisor.results.base import NOT_IN_JSON
@@ -33,21 +33,21 @@ class AuditResult(AuditFindings, JobResult):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row for each bettor and bet: its result, timing and wrong payouts."""
-        from advisor.audit.frames import summary_frame
+        from advisor.jobs.audit.frames import summary_frame
 
         return summary_frame(self)
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
         """A row a stake, in the order of the rounds."""
-        from advisor.audit.frames import ledger_frame
+        from advisor.jobs.audit.frames import ledger_frame
 
         return ledger_frame(self._audit)
 
     @cached_property
     def wrong_payouts(self) -> pl.DataFrame:
         """A row for each bettor's round on which the record and the table disagree."""
-        from advisor.audit.frames import wrong_payouts_frame
+        from advisor.jobs.audit.frames import wrong_payouts_frame
 
         return wrong_payouts_frame(self)
 

@@ -14,16 +14,16 @@ from advisor.api.keywords import FilePath
 from advisor.api.playing import PlayKeywords, Progress, advancing, staking_of
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
-from advisor.backtest.findings import backtest_findings, job_for
-from advisor.backtest.metrics import Reporting
-from advisor.backtest.one_shoe import find_shoe
-from advisor.backtest.rounds_shown import replay_shoe
-from advisor.backtest.run import Contender, Job, OnPlay, Tallied, run
 from advisor.errors import UsageError
 from advisor.execution.sample import Sample
 from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
 from advisor.game.money import format_money, parse_percent
+from advisor.jobs.backtest.findings import backtest_findings, job_for
+from advisor.jobs.backtest.metrics import Reporting
+from advisor.jobs.backtest.one_shoe import find_shoe
+from advisor.jobs.backtest.rounds_shown import replay_shoe
+from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
 from advisor.results.backtest import BacktestFindings
 from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.results.rounds_shown import ShownShoe
@@ -36,8 +36,8 @@ from advisor.settings import (
     setting,
     whole_number,
 )
-from advisor.staking.specs import StrategySource, parse_spec
-from advisor.staking.systems.strategy import System
+from advisor.strategy.specs import StrategySource, parse_spec
+from advisor.strategy.systems.strategy import System
 from advisor.text import counted
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Backtest(BacktestFindings, JobResult):
         """A row a stake. A long backtest is played again to make it."""
         import polars as pl
 
-        from advisor.backtest.ledger_rows import for_analysis, ledger_rows
+        from advisor.jobs.backtest.ledger_rows import for_analysis, ledger_rows
 
         job, parts = replace(self._run.job, charts=False), []
 
@@ -98,7 +98,7 @@ class Backtest(BacktestFindings, JobResult):
         return pl.concat(parts)
 
     def _page(self, provenance: Mapping[str, str]) -> str:
-        from advisor.backtest.charts import backtest_charts
+        from advisor.jobs.backtest.charts import backtest_charts
         from reports.backtest import backtest_page
         from reports.rounds_shown import shown_sections
 
@@ -209,7 +209,7 @@ def _recording(
     if path is None:
         yield None if kept is None else lambda *played: kept.append(played)
         return
-    from advisor.backtest.ledger_rows import for_a_file, ledger_rows
+    from advisor.jobs.backtest.ledger_rows import for_a_file, ledger_rows
     from advisor.records.write import frame_writer
 
     def on_play(*played: Any) -> None:

@@ -19,8 +19,8 @@ from advisor.live.scorekeeper import EntryMode, Scorekeeper, mode_setting
 from advisor.odds.kelly import parse_fraction
 from advisor.records.journal_folder import latest_journal_path, new_journal_path
 from advisor.settings import parsed, picked, setting
-from advisor.staking.protocol import Strategy
-from advisor.staking.specs import parse_spec
+from advisor.strategy.protocol import Strategy
+from advisor.strategy.specs import parse_spec
 from advisor.text import printable
 
 

@@ -13,8 +13,8 @@ from advisor.api.shoes import RecordedShoes, Shoes, ShoesOrFiles, read_shoes, sa
 from advisor.errors import DataError, UsageError
 from advisor.execution.sample import Sample
 from advisor.execution.workers import open_workers
-from advisor.patterns.counting import count_record
-from advisor.patterns.findings import findings
+from advisor.jobs.patterns.counting import count_record
+from advisor.jobs.patterns.findings import findings
 from advisor.results.notes import Note
 from advisor.results.patterns import (
     CardsSetAside,
@@ -148,7 +148,7 @@ def _read(shoes: ShoesOrFiles | None, options: ShoeKeywords) -> tuple[Any, ShoeK
 
 
 def _recorded_sample(shoes: RecordedShoes, options: ShoeKeywords, winners_only: bool) -> Sample:
-    from advisor.patterns.records import for_patterns, winners_alone
+    from advisor.jobs.patterns.records import for_patterns, winners_alone
 
     if winners_only:
         # A round with no winner has nothing to give, so it need not stop the job.

@@ -14,8 +14,8 @@ from advisor.api.keywords import TableKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.tables import choose_table
 from advisor.game.money import parse_money, parse_percent
-from advisor.rebate.advice import advise
-from advisor.rebate.wager import place
+from advisor.jobs.rebate.advice import advise
+from advisor.jobs.rebate.wager import place
 from advisor.results.rebate import MAX_ROUNDS, RebateFindings
 from advisor.settings import Number, parsed, picked, refuse_unknown, whole_number
 

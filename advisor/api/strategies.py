@@ -10,12 +10,12 @@ from advisor.files import atomic_path, read_text
 from advisor.game.table import Table
 from advisor.results.strategies import Explanation, ListedStrategy, StrategyList
 from advisor.settings import refuse_unknown, setting
-from advisor.staking.catalogue import NAMES, PICKS, SIZES, parameters_of
-from advisor.staking.protocol import Strategy
-from advisor.staking.specs import StrategySource, parse_spec
-from advisor.staking.systems import document, keys
-from advisor.staking.systems.examples import example_stakes
-from advisor.staking.systems.strategy import System
+from advisor.strategy.catalogue import NAMES, PICKS, SIZES, parameters_of
+from advisor.strategy.protocol import Strategy
+from advisor.strategy.specs import StrategySource, parse_spec
+from advisor.strategy.systems import document, keys
+from advisor.strategy.systems.examples import example_stakes
+from advisor.strategy.systems.strategy import System
 from advisor.tables.load import load_table
 from advisor.text import printable
 from strategies.progressions import LOST, WON

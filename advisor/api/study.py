@@ -18,14 +18,14 @@ from advisor.execution.sample import Sample
 from advisor.execution.workers import open_workers
 from advisor.files import atomic_path, check_output
 from advisor.game.table import Table
+from advisor.jobs.study.one_bet.study import study_bet
+from advisor.jobs.study.whole_table.study import study_table
 from advisor.results.backtest_notes import RebateOnEveryLostBet
 from advisor.results.base import Estimate, Result
 from advisor.results.notes import Note
 from advisor.results.study import BetStudyFindings, WorthIsForOneBet
 from advisor.results.table_study import TableStudyFindings
 from advisor.settings import picked, refuse_unknown, setting
-from advisor.study.one_bet.study import study_bet
-from advisor.study.whole_table.study import study_table
 from advisor.tables.layers import catalogue
 from advisor.text import counted
 

@@ -9,9 +9,9 @@ from advisor.errors import UsageError
 from advisor.game.counts import make_count, parse_count_kind, parse_number, parse_ramp, parse_tags
 from advisor.game.money import parse_money, parse_percent
 from advisor.game.table import Table
+from advisor.jobs.study.request import StudyRequest
+from advisor.jobs.study.whole_table.action import parse_action
 from advisor.settings import Number, parsed, setting, whole_number
-from advisor.study.request import StudyRequest
-from advisor.study.whole_table.action import parse_action
 
 T = TypeVar("T")
 

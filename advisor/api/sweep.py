@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Unpack
 from advisor.api.playing import PlayKeywords, Progress, advancing, staking_of
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
-from advisor.backtest.grid import Axes, grid, parse_axes
-from advisor.backtest.sweep import SweepRequest
 from advisor.errors import UsageError
 from advisor.execution.workers import open_workers
+from advisor.jobs.backtest.grid import Axes, grid, parse_axes
+from advisor.jobs.backtest.sweep import SweepRequest
 from advisor.results.sweep import SweepFindings
 from advisor.settings import MAX_SHOES, one_of, refuse_unknown, setting, whole_number
-from advisor.staking.specs import StrategySource
+from advisor.strategy.specs import StrategySource
 
 if TYPE_CHECKING:
     import polars as pl

@@ -81,7 +81,7 @@ def _replay(path: Path) -> Table:
 
 def _rarity(table: Table) -> str:
     from advisor.execution.sources import Source
-    from advisor.study.plays import shoes_with_a_positive
+    from advisor.jobs.study.plays import shoes_with_a_positive
 
     share = shoes_with_a_positive(table, "tie", Source(0, _SHOES_FOR_RARITY, seed=1))
     assert share and share.error

@@ -19,7 +19,7 @@ from advisor.ledger.layout import STOPS
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.live.priceable import Priceable, Shoes, batches, priceable, priceable_batch
-from advisor.staking.protocol import Seating, Strategy, pricer_for
+from advisor.strategy.protocol import Seating, Strategy, pricer_for
 
 _ANSWERS_KEPT = 256
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from advisor.staking.specs import absolute_spec
+from advisor.strategy.specs import absolute_spec
 
 Settings = Mapping[str, str]  # the text of each option, by its keyword
 

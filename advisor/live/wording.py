@@ -17,7 +17,7 @@ from advisor.live.follower import Standing
 from advisor.live.outlook import Outlook
 from advisor.odds import summary
 from advisor.odds.kelly import Advice
-from advisor.staking.specs import split_spec
+from advisor.strategy.specs import split_spec
 from advisor.text import counted
 
 _LONGEST_NAME = 24

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom
 
 import advisor
-from advisor.audit.tails import chance_of_at_least
+from advisor.jobs.audit.tails import chance_of_at_least
 from benchmarks import audit_bettors as bettors
 from benchmarks.audit import Trials
 from tests.audit.logs import RANKS, dealt, running_count, true_count, write

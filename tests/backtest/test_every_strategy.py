@@ -8,9 +8,9 @@ import pytest
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.records.dealer import deal, deal_with_depth, shuffle
-from advisor.staking.catalogue import NAMES
-from advisor.staking.protocol import Seating, pricer_for
-from advisor.staking.specs import parse_spec
+from advisor.strategy.catalogue import NAMES
+from advisor.strategy.protocol import Seating, pricer_for
+from advisor.strategy.specs import parse_spec
 from tests import oracle
 from tests.shoes import table_of
 

@@ -5,13 +5,13 @@ import polars as pl
 import pytest
 
 from advisor import load_table, run_backtest
-from advisor.backtest.curve import MOST_POINTS
-from advisor.backtest.run import Contender, Job, run
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments, quantile_ranks, share_of
 from advisor.execution.workers import Workers
+from advisor.jobs.backtest.curve import MOST_POINTS
+from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.ledger.terms import Staking
-from advisor.staking.specs import parse_spec
+from advisor.strategy.specs import parse_spec
 
 
 def strategies(*specs):

@@ -17,7 +17,7 @@ CHANCE = {side[0].upper(): float(each) for side, each in price(Shoe()).probabili
 @pytest.fixture(autouse=True)
 def _compiled(monkeypatch):
     """Hundreds of short runs are quicker compiled."""
-    monkeypatch.setattr("advisor.backtest.run.ROUNDS_WORTH_COMPILING", 0)
+    monkeypatch.setattr("advisor.jobs.backtest.run.ROUNDS_WORTH_COMPILING", 0)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from advisor import load_table
 from advisor.live.lines import read_items
-from advisor.staking.catalogue import NAMES
+from advisor.strategy.catalogue import NAMES
 from tests.conftest import PROGRAM
 from tests.live.helpers import TO_A_POSITIVE_TIE, dealt_rounds
 

@@ -9,8 +9,8 @@ from scipy import stats
 
 from advisor.execution.sample import Sample
 from advisor.execution.sources import Source
-from advisor.patterns.counting import count_record
-from advisor.patterns.findings import findings
+from advisor.jobs.patterns.counting import count_record
+from advisor.jobs.patterns.findings import findings
 from advisor.records.dealer import deal
 from advisor.results.patterns import NotLikeFairShoes
 from benchmarks.patterns import (

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from advisor.patterns.chance import Count, CountLaw, all_together, in_any_of
-from advisor.patterns.streak_laws import chance_of_streak, streak_count
+from advisor.jobs.patterns.chance import Count, CountLaw, all_together, in_any_of
+from advisor.jobs.patterns.streak_laws import chance_of_streak, streak_count
 
 BANKER = 0.6  # far from a half, so that a swap of the sides shows
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import advisor
-from advisor.rebate import minimums, stopping
+from advisor.jobs.rebate import minimums, stopping
 from advisor.results.rebate import BetsTakenApart, CoarseGrid, MainBetAdded
 
 # Of all eight-deck sequences of six cards.

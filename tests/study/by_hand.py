@@ -1,4 +1,4 @@
-"""Shoes followed one card at a time in plain Python, sharing no code with `advisor.study`."""
+"""Shoes followed one card at a time in plain Python, sharing no code with `advisor.jobs.study`."""
 
 from dataclasses import dataclass
 from functools import cache

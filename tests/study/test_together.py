@@ -6,7 +6,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from advisor import load_table
 from advisor.game.limits import refusal
-from advisor.study.whole_table.together import BestStakes
+from advisor.jobs.study.whole_table.together import BestStakes
 
 MAINS = {"banker": {"minimum": 25, "maximum": 2000}, "player": {"minimum": 50, "maximum": 1000}}
 TABLES = {

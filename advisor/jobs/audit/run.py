@@ -1,0 +1,145 @@
+"""An audit from start to end: the three answers for each bettor."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.errors import UsageError, did_you_mean
+from advisor.execution.sample import Sample
+from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord, staked_record
+from advisor.jobs.audit.charts import with_charts
+from advisor.jobs.audit.limits import limit_breaches
+from advisor.jobs.audit.payouts import PayoutCheck
+from advisor.jobs.audit.settling import Settled, settle_record
+from advisor.jobs.audit.timing_findings import RecordTiming
+from advisor.results import audit_answers as answers
+from advisor.results.audit import Answers, AuditFindings, BettorAudit, Timing
+from advisor.results.notes import Note
+from advisor.settings import setting
+from advisor.text import quoted
+
+_PROGRESS_STEPS = 1000
+
+
+class AuditedStakes(NamedTuple):
+    """Every stake of one bettor, with what became of it."""
+
+    settled: Settled
+    outside_limits: NDArray[np.bool_]
+
+
+class Audit(NamedTuple):
+    findings: AuditFindings
+    record: StakedRecord
+    stakes: list[AuditedStakes]
+
+
+def audit(
+    sample: Sample,
+    names: list[str],
+    rounds_per_hour: int,
+    progress: Callable[[int, int], None] | None,
+) -> Audit:
+    """`names` are the bettors to report on; with none, all are."""
+    record, done = staked_record(sample), 0.0
+    bettors = _chosen(record.bettors, names)
+
+    def advance(share: float) -> None:
+        """Settling, timing and summing up are a third each."""
+        nonlocal done
+        done += share / 3
+        if progress:
+            progress(round(done * _PROGRESS_STEPS), _PROGRESS_STEPS)
+
+    accounts = settle_record(record, bettors, advance)
+    timing = RecordTiming(record, rounds_per_hour)
+    timings = timing.of(bettors, advance) if timing.tests else [{} for _ in bettors]
+    summing = _Summing(record, PayoutCheck(record), timing.tests, rounds_per_hour)
+    found, stakes = [], []
+    for settled, own_timing in zip(accounts, timings, strict=True):
+        audited, outside = summing.of(settled, own_timing)
+        found.append(audited)
+        stakes.append(AuditedStakes(settled, outside))
+        advance(1 / len(bettors))
+    advance(3 - 3 * done)
+    findings = AuditFindings(
+        data=sample.described,
+        table=record.table.name,
+        shoes=record.rounds.shoe_count,
+        rounds=len(record.rounds),
+        rounds_per_hour=rounds_per_hour,
+        timing_tests=timing.tests,
+        bettors=with_charts(record, timing, found, accounts),
+        notes=(*sample.notes, *sample.stake_notes, *_notes(record, stakes)),
+        bet_names={bet.id: bet.name for bet in record.bets},
+    )
+    return Audit(findings, record, stakes)
+
+
+def _chosen(bettors: list[RecordedBettor], names: list[str]) -> list[RecordedBettor]:
+    known = [each.name for each in bettors]
+    for name in names:
+        if name not in known:
+            raise UsageError(
+                f"{setting('bettor')}: nobody called {quoted(name)} has a stake in this record. "
+                f"{did_you_mean(name, known)}"
+            )
+    return [each for each in bettors if not names or each.name in names]
+
+
+class _Summing:
+    def __init__(
+        self, record: StakedRecord, payouts: PayoutCheck, tests: int, rounds_per_hour: int
+    ) -> None:
+        self._record, self._payouts = record, payouts
+        self._tests, self._rounds_per_hour = tests, rounds_per_hour
+        self._results_by_bet = sum(len(each.bets) for each in record.bettors)
+
+    def of(
+        self, settled: Settled, timing: dict[str, Timing]
+    ) -> tuple[BettorAudit, NDArray[np.bool_]]:
+        """The bettor's answers, and for each stake whether its round broke a limit."""
+        record, bettor = self._record, settled.bettor
+        payouts = self._payouts.of(bettor)
+        hours = bettor.rounds_at_table / self._rounds_per_hour
+        whole = settled.whole.figures(hours, len(payouts.wrong), len(record.bettors))
+        by_bet = {}
+        for column, account in settled.by_bet.items():
+            bet = record.bets[column].id
+            wrong = sum(bet in each.bets for each in payouts.wrong)
+            by_bet[bet] = account.figures(hours, wrong, self._results_by_bet)
+        breaches, outside = limit_breaches(record, bettor)
+        by_name = {record.table.bets[bet].name: each for bet, each in timing.items()}
+        audited = BettorAudit(
+            **vars(whole),
+            name=bettor.name,
+            shoes=len(bettor.shoes),
+            rounds=bettor.rounds_at_table,
+            unsettled=int((~settled.counted).sum()),
+            by_bet=by_bet,
+            timing=timing,
+            payouts=payouts,
+            outside_limits=sum(each.rounds for each in breaches),
+            limit_breaches=breaches,
+            answers=Answers(
+                result=answers.ResultAnswer(whole, self._rounds_per_hour),
+                timing=answers.TimingAnswer(by_name, self._tests),
+                payouts=answers.PayoutAnswer(payouts),
+            ),
+        )
+        return audited, outside
+
+
+def _notes(record: StakedRecord, stakes: list[AuditedStakes]) -> Iterator[Note]:
+    left_out = np.concatenate([each.settled.bettor.bet[~each.settled.counted] for each in stakes])
+    if len(left_out):
+        names = tuple(record.bets[column].name for column in np.unique(left_out))
+        yield answers.StakesLeftOut(len(left_out), names)
+    if joined := len(record.stakes) - sum(len(each.row) for each in record.bettors):
+        yield answers.StakesJoined(joined)
+    if repeated := len(record.first_like) - len(np.unique(record.first_like)):
+        yield answers.ShoesRepeated(repeated)
+    if not record.rounds.has_cards.any():
+        yield answers.PricedFromFullShoe()

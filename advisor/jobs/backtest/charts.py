@@ -1,0 +1,152 @@
+"""The series that a backtest's page draws, with flat Banker beside them for comparison."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from advisor.execution.sample import Sample
+from advisor.execution.sources import Source
+from advisor.execution.workers import Workers
+from advisor.game.cases import UNSETTLED
+from advisor.game.rules import most_rounds
+from advisor.game.settlement import Integers
+from advisor.game.states import States
+from advisor.game.table import Table
+from advisor.jobs.backtest.findings import strategy_figures
+from advisor.jobs.backtest.metrics import Reporting, bankroll_percentiles
+from advisor.jobs.backtest.run import Contender, Job, run
+from advisor.jobs.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
+from advisor.odds.batch import BatchPricer
+from advisor.results.backtest import StrategyFigures
+from advisor.results.backtest_charts import (
+    BacktestCharts,
+    Charted,
+    EdgeByRound,
+    Series,
+    TripAxes,
+    TripSeries,
+)
+from advisor.strategy.specs import parse_spec
+
+_DEPTH_SHOES = 1000
+_DEPTH_BETS = 4
+# Few shoes last to the latest rounds. With fewer than this, or than half, a round is left out.
+_ENOUGH_AT_A_ROUND = 100
+_FINALS_BINS = 40
+
+
+def backtest_charts(
+    job: Job,
+    sample: Sample,
+    found: Sequence[StrategyFigures],
+    tallies: Sequence[Tally],
+    reporting: Reporting,
+    workers: Workers,
+) -> BacktestCharts:
+    """The baseline is played apart, so that asking for a page changes no figure."""
+    table, asked, source = job.table, len(found), sample.source
+    if baseline := _baseline(job, source):
+        tallied = run(baseline, source, workers)
+        found = [
+            *found,
+            *strategy_figures(baseline, sample, source, tallied, reporting, replay=False),
+        ]
+        tallies = [*tallies, *tallied.tallies]
+    axes, trips = _trips(tallies)
+    staked = dict.fromkeys(bet for each in found for bet in each.by_bet)
+    side_bets_first = sorted(staked, key=lambda bet: table.bets[bet].is_main)
+    deep = [bet for bet in dict.fromkeys(["tie", *side_bets_first]) if bet in table.bets]
+    first_shoes = source.part(source.first, source.first + _DEPTH_SHOES)
+    return BacktestCharts(
+        strategies=tuple(
+            Charted(each, tally.curve.course(), series, is_baseline=place >= asked)
+            for place, (each, tally, series) in enumerate(zip(found, tallies, trips, strict=True))
+        ),
+        trip_axes=axes,
+        bet_names={bet.id: bet.name for bet in table.bets.values()},
+        maximums={bet: table.bets[bet].maximum / 100 for bet in staked},
+        depth=_edge_by_round(table, first_shoes, deep[:_DEPTH_BETS])
+        if job.record.has_cards and deep
+        else {},
+        depth_shoes=len(first_shoes),
+    )
+
+
+def _baseline(job: Job, source: Source) -> Job | None:
+    """None if flat Banker is played already, or cannot be."""
+    banker = job.table.bets.get("banker")
+    if banker is None:
+        return None
+    if source.recorded is not None and UNSETTLED in banker.deciding_lines(source.recorded):
+        return None
+    flat = parse_spec("flat:bet=banker", job.table)
+    if any(replace(each.strategy, spec=flat.spec) == flat for each in job.contenders):
+        return None
+    return replace(job, contenders=(Contender(flat, job.contenders[0].staking),))
+
+
+def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeries | None]]:
+    if not tallies[0].trips:
+        return None, [None] * len(tallies)
+    everyone = [np.concatenate(tally.trips) for tally in tallies]
+    ends = [np.percentile(each["bankroll"], (0.5, 99.5)) / 100 for each in everyone]
+    edges = np.linspace(np.min(ends) - 0.01, np.max(ends) + 0.01, _FINALS_BINS + 1)
+    times = np.linspace(0, max(int(each["rounds"].max()) for each in everyone), 101).round()
+    deepest = max(np.percentile(each["max_drawdown"], 99.5, method="higher") for each in everyone)
+    depths = np.linspace(0, deepest, 101).round()
+    series = []
+    for tally, trips in zip(tallies, everyone, strict=True):
+        finals = np.clip(trips["bankroll"] / 100, edges[0], edges[-1])
+        ruined_after = np.sort(trips["rounds"][trips["ruined"]])
+        shallower = np.searchsorted(np.sort(trips["max_drawdown"]), depths)
+        series.append(
+            TripSeries(
+                fan=_fan(tally, trips["bankroll"]),
+                finals=np.histogram(finals, edges)[0] / len(trips),
+                ruin=np.searchsorted(ruined_after, times, side="right") / len(trips),
+                drawdowns=1 - shallower / len(trips),
+            )
+        )
+    fan_rounds = np.arange(FAN_STEPS + 1.0) * tallies[0].detail.fan_stride
+    fan_trips = min(len(everyone[0]), FAN_TRIPS)
+    return TripAxes(fan_rounds, fan_trips, edges, times, depths / 100), series
+
+
+def _fan(tally: Tally, finals: Integers) -> Series:
+    paths = np.full((min(len(finals), FAN_TRIPS), FAN_STEPS + 1), np.nan)
+    for first, block in tally.paths:
+        np.copyto(paths[first : first + len(block)], block, where=~np.isnan(block))
+    # A trip that is over keeps its last bankroll.
+    fan = bankroll_percentiles(np.where(np.isnan(paths), paths[:, -1:], paths))
+    # The end is taken from all the trips, so that it is the very figure in the table.
+    fan[:, -1] = bankroll_percentiles(finals)
+    return fan
+
+
+def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict[str, EdgeByRound]:
+    import polars as pl
+
+    rounds, pricer = source.rounds(table), BatchPricer(table, [table.bets[bet] for bet in bet_ids])
+    evs = pricer.ev(States.before(rounds, table.decks, suits=pricer.needs_suits))
+    ev, bets = pl.col("ev"), {}
+    for column, bet in enumerate(bet_ids):
+        by_round = (
+            pl.DataFrame({"round": rounds.number, "ev": evs[:, column]})
+            .filter(pl.col("round") <= most_rounds(table.decks))
+            .group_by("round")
+            .agg(
+                shoes=pl.len(),
+                p5=ev.quantile(0.05),
+                median=ev.median(),
+                p95=ev.quantile(0.95),
+                high=ev.max(),
+            )
+            .filter(
+                pl.col("shoes") >= (pl.col("shoes").max() / 2).clip(upper_bound=_ENOUGH_AT_A_ROUND)
+            )
+            .sort("round")
+        )
+        series = {each.name: each.to_numpy() for each in by_round}
+        bets[bet] = EdgeByRound(**series, positive=float(np.mean(evs[:, column] > 0)))
+    return bets

@@ -1,0 +1,73 @@
+"""Whether recorded shoes say enough for some strategies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from advisor.errors import DataError
+from advisor.game.bets import Bet
+from advisor.game.cards import NO_CARD
+from advisor.game.cases import UNSETTLED
+from advisor.game.rounds import Rounds
+from advisor.game.table import Table
+from advisor.results.backtest_notes import BetsLeftOut, NoCards, SomeCardsUnknown
+from advisor.results.notes import Note
+from advisor.settings import setting
+from advisor.strategy.protocol import Strategy
+from advisor.text import counted
+
+
+class Coverage(NamedTuple):
+    has_cards: bool
+    left_out: frozenset[str]  # from strategies that are free to choose their bets
+    notes: tuple[Note, ...]
+
+
+def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Coverage:
+    """Refuses a strategy or a named bet that needs what the record lacks."""
+    without_cards = int((~rounds.has_cards).sum())
+    has_cards = rounds.tracks_cards
+    for strategy in strategies:
+        if strategy.traits.reads_cards and not has_cards:
+            raise DataError(
+                f"{strategy.spec} goes by the cards left in the shoe, and these shoes were "
+                "recorded without cards. Use a progression, a file with cards, or "
+                f"{setting('simulate')}."
+            )
+        if need := strategy.unmet_need(rounds):
+            raise DataError(
+                f"{strategy.spec} goes by {need}, which these shoes do not always give. "
+                f"Use a fuller record, or {setting('simulate')}."
+            )
+        for bet in map(table.bet, strategy.named_bets):
+            if lacking := _unsettled(bet, rounds):
+                raise DataError(
+                    f"{strategy.spec}: {bet.name} cannot be settled without {bet.needs}, which "
+                    f"{lacking:,} of {counted(len(rounds), 'round')} lack. Choose another bet, or "
+                    "a fuller record."
+                )
+    notes: list[Note] = []
+    if not has_cards:
+        notes.append(NoCards())
+    elif without_cards:
+        notes.append(SomeCardsUnknown(without_cards))
+    left_out = frozenset(bet.id for bet in table.bets.values() if _never_fit(bet, rounds))
+    # A user's code is refused if it stakes such a bet; other strategies just pass it over.
+    if left_out and any(not s.named_bets and not s.traits.runs_user_code for s in strategies):
+        ids = tuple(bet for bet in table.bets if bet in left_out)
+        if len(left_out) == len(table.bets):
+            listed = ", ".join(ids)
+            raise DataError(f"The record says too little to settle any of these bets: {listed}.")
+        notes.append(BetsLeftOut(ids))
+    return Coverage(has_cards, left_out, tuple(notes))
+
+
+def _unsettled(bet: Bet, rounds: Rounds) -> int:
+    return int((bet.deciding_lines(rounds) == UNSETTLED).sum())
+
+
+def _never_fit(bet: Bet, rounds: Rounds) -> bool:
+    """Where only some cards lack rank or suit, the ledger decides shoe by shoe, as it does live."""
+    if not rounds.has_cards.all():
+        return _unsettled(bet, rounds) > 0
+    dealt = rounds.cards[rounds.cards != NO_CARD]
+    return bet.needs == "suits" and bool(dealt.min() >= 52)

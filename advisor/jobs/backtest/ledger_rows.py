@@ -1,0 +1,52 @@
+"""A backtest's ledger as a frame: a row a stake."""
+
+import numpy as np
+import polars as pl
+
+from advisor.game.rules import WINNERS
+from advisor.game.settlement import RESULTS
+from advisor.jobs.backtest.run import Job
+from advisor.ledger.bettor import Played
+from advisor.ledger.priced import PricedRounds
+from advisor.records.write import as_text
+
+_MONEY = pl.col("stake", "profit", "commission", "rebate", "bankroll")
+
+
+def ledger_rows(
+    job: Job, contender: int, priced: PricedRounds, played: Played, first_trip: int
+) -> pl.DataFrame:
+    """Money is exact, in decimals."""
+    entries = {name: played.entries[name].copy() for name in played.entries.dtype.names or ()}
+    row, bet = entries["row"], entries["bet"]
+    shoes, place = np.unique(priced.shoe[row], return_inverse=True)
+    names = pl.Series([job.record.shoe_name(shoe) for shoe in shoes.tolist()], dtype=pl.String)
+    spec = job.contenders[contender].strategy.spec
+    return pl.DataFrame(
+        {
+            "strategy": pl.repeat(spec, len(row), dtype=pl.String, eager=True),
+            "trip": played.trip[row] + first_trip + 1,
+            "shoe": names.gather(place),
+            "round": priced.number[row],
+            "winner": pl.Series(WINNERS).gather(priced.winner[row]),
+            "bet": pl.Series(priced.bets).gather(bet),
+            "stake": entries["stake"],
+            "result": pl.Series(RESULTS).gather(entries["result"]),
+            "profit": entries["profit"],
+            "commission": entries["commission"],
+            "rebate": entries["rebate"],
+            "ev": priced.ev_of(row)[np.arange(len(row)), bet],
+            "expected_profit": entries["expected"] / 100,
+            "bankroll": played.rounds["bankroll"][row],
+        }
+    ).with_columns(_MONEY.cast(pl.Decimal(38, 2)) / 100)
+
+
+def for_a_file(rows: pl.DataFrame) -> pl.DataFrame:
+    """With users' text made safe for a spreadsheet."""
+    return rows.with_columns(as_text(pl.col("strategy")), as_text(pl.col("shoe")))
+
+
+def for_analysis(rows: pl.DataFrame) -> pl.DataFrame:
+    """With money as floats, like every other figure of a result."""
+    return rows.with_columns(_MONEY.cast(pl.Float64))

@@ -1,0 +1,213 @@
+"""A strategy's figures. The terminal, the JSON and the page all show these same ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from advisor.execution.statistics import desirability, quantile_ranks, share_of
+from advisor.game.table import Table
+from advisor.jobs.backtest.run import Contender
+from advisor.jobs.backtest.tally import Tally
+from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
+from advisor.ledger.terms import RecordFacts
+from advisor.results.backtest import BetTotals, StoppedAt, StrategyFigures, Trips
+from advisor.results.backtest_notes import (
+    ENOUGH_SHOES,
+    ENOUGH_WINS,
+    StakesAdjusted,
+    StoppedEarly,
+    TripsEnded,
+)
+from advisor.results.base import Estimate
+from advisor.results.notes import Note
+from advisor.results.verdict import Verdict
+from advisor.settings import ROUNDS_PER_HOUR
+
+PERCENTILES = (5, 25, 50, 75, 95)
+
+
+@dataclass(frozen=True)
+class Reporting:
+    """Settings that change figures, but not the play."""
+
+    rounds_per_hour: int = ROUNDS_PER_HOUR
+    risk: float = 0.05  # the share of trips that may run short with the bankroll needed
+
+
+@dataclass(frozen=True)
+class Dealt:
+    """All that a strategy could have played."""
+
+    shoes: int
+    rounds: int
+    record: RecordFacts
+    table: Table
+
+
+def figures(
+    contender: Contender, tally: Tally, verdict: Verdict, dealt: Dealt, reporting: Reporting
+) -> StrategyFigures:
+    (strategy, staking), moments, counts = contender, tally.moments, tally.counts
+    from_stakes, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
+    profit = from_stakes + counts["loss_rebate"]
+    rounds, spread = int(moments["rounds"]), sqrt(moments["variance"])
+    index, luck = _desirability_index(tally), verdict.luck
+    hourly = reporting.rounds_per_hour / staking.unit
+    return StrategyFigures(
+        name=strategy.spec,
+        parameters=dict(strategy.parameters),
+        bets=tally.total("bets"),
+        wins=counts["won"],
+        losses=counts["lost"],
+        pushes=counts["pushed"],
+        wagered=tally.total("wagered") / 100,
+        profit=profit / 100,
+        expected_profit=expected / 100,
+        final_bankroll=(staking.bankroll * trips + profit) / (100 * trips),
+        max_drawdown=tally.most["max_drawdown"] / 100,
+        rounds_played=rounds,
+        shoes_played=int(moments["shoes"]),
+        stopped_because=STOPS[tally.last_account["stopped"]] if trips == 1 else None,
+        stopped_at=_stopped_at(tally, dealt.record),
+        ruined=counts["ruined"] > 0,
+        standard_deviation=spread / 100,
+        luck=(from_stakes - expected) / spread if spread else None,
+        chance_of_worse=share_of(round(luck.worse * luck.players), luck.players)
+        if luck.players
+        else Estimate(luck.worse),
+        bet_frequency=counts["rounds_bet"] / rounds if rounds else 0.0,
+        largest_stake=tally.most["stake"] / 100,
+        longest_losing_run=tally.most["longest_losing_run"],
+        commission=counts["commission"] / 100,
+        rebate=counts["rebate"] / 100,
+        loss_rebate=counts["loss_rebate"] / 100,
+        adjusted_stakes={reason: counts[reason] for reason in REASONS if counts[reason]},
+        return_on_staked=_real_rate(tally, "staked", 1.0),
+        expected_return_on_staked=moments.ratio("expected", "staked"),
+        units_per_shoe=_real_rate(tally, "shoes", 1 / staking.unit),
+        expected_units_per_shoe=moments.ratio("expected", "shoes", 1 / staking.unit),
+        units_per_hour=_real_rate(tally, "rounds", hourly),
+        expected_units_per_hour=moments.ratio("expected", "rounds", hourly),
+        interval_unit="trip" if tally.detail.by_trip else "shoe",
+        desirability_index=index,
+        score=index**2 if index is not None and index > 0 else None,
+        n0=(1000 / index) ** 2 if index is not None and abs(index) > 1e-9 else None,
+        by_bet=_by_bet(tally),
+        trips=_trips(tally, reporting.risk) if trips > 1 else None,
+        small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
+        remarks=tuple(_remarks(contender, tally, dealt)),
+        judgement=verdict,
+    )
+
+
+def _real_rate(tally: Tally, per: str, times: float) -> Estimate | None:
+    moments = tally.moments
+    rate = moments.ratio("profit", per, times)
+    if rate is None or rate.error is None:
+        return rate
+    # A sample that has not yet met the rare big win or loss understates the spread.
+    known = times * sqrt(moments["variance"]) / moments[per]
+    return moments.with_interval(rate.value, max(rate.error, known))
+
+
+def _desirability_index(tally: Tally) -> float | None:
+    moments = tally.moments
+    if not moments["variance"]:
+        return None
+    squares = moments["variance"] + tally.expected_squares
+    return float(desirability(moments["expected"], squares, moments["rounds"]))
+
+
+def _by_bet(tally: Tally) -> dict[str, BetTotals]:
+    return {
+        bet: BetTotals(
+            bets=sums["bets"],
+            wagered=sums["wagered"] / 100,
+            profit=sums["profit"] / 100,
+            expected_profit=float(expected) / 100,
+        )
+        for bet, sums, expected in zip(tally.bets, tally.by_bet, tally.expected_by_bet, strict=True)
+        if sums["bets"]
+    }
+
+
+def _stopped_at(tally: Tally, record: RecordFacts) -> StoppedAt | None:
+    account = tally.last_account
+    if tally.counts["trips"] > 1 or not account["stopped"]:
+        return None
+    return StoppedAt(
+        shoe=record.shoe_name(int(account["stopped_in_shoe"])),
+        round=int(account["stopped_at_round"]),
+        unpaid_stake=int(account["unpaid"]) / 100 or None,
+    )
+
+
+def _trips(tally: Tally, risk: float) -> Trips:
+    counts, trips = tally.counts, tally.counts["trips"]
+    percentiles = needed = None
+    if tally.trips:
+        each = np.concatenate(tally.trips)
+        finals = bankroll_percentiles(each["bankroll"])
+        percentiles = dict(zip(map(str, PERCENTILES), finals.tolist(), strict=True))
+        if not tally.read_bankroll and trips * risk >= 1:
+            needed = _bankroll_needed(np.sort(each["needed"]), risk)
+    mean_profit = tally.trip_moments.ratio("profit", "trips", 1 / 100)
+    assert mean_profit is not None
+    return Trips(
+        count=trips,
+        ahead=share_of(counts["ahead"], trips),
+        risk_of_ruin=share_of(counts["ruined"], trips),
+        stopped={str(stop): counts[str(stop)] / trips for stop in STOPS[1:]},
+        mean_profit=mean_profit,
+        final_bankroll_percentiles=percentiles,
+        risk=risk,
+        bankroll_needed=needed,
+    )
+
+
+def bankroll_percentiles(by_trip: np.ndarray) -> np.ndarray:
+    """At PERCENTILES, in money. Each is some trip's own bankroll, never one between two."""
+    return np.asarray(np.percentile(by_trip, PERCENTILES, axis=0, method="inverted_cdf") / 100)
+
+
+def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
+    middle, low, high = (
+        int(in_order[rank]) / 100
+        if 0 <= rank < len(in_order) and in_order[rank] < NO_LIMIT
+        else None
+        for rank in quantile_ranks(len(in_order), 1 - risk)
+    )
+    return None if middle is None else Estimate(middle, interval=(low, high))
+
+
+def _remarks(contender: Contender, tally: Tally, dealt: Dealt) -> Iterator[Note]:
+    counts, account = tally.counts, tally.last_account
+    if stop := _stopped_at(tally, dealt.record):
+        # A round whose stake could not be paid was reached, but not played.
+        at = int(account["rounds"]) + (stop.unpaid_stake is not None)
+        yield StoppedEarly(
+            str(STOPS[account["stopped"]]),
+            at,
+            dealt.rounds,
+            stop.shoe,
+            stop.round,
+            int(account["bankroll"]) / 100,
+            stop.unpaid_stake,
+            more_shoes=tally.total("bets") > 0 and tally.moments["shoes"] < dealt.shoes,
+        )
+    elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:]):
+        ruined, others = (
+            counts["ruined"],
+            (counts[why] for why in ("stop_loss", "win_goal", "last_step")),
+        )
+        yield TripsEnded(counts["trips"], ruined, counts["short"] - ruined, *others)
+    table = dealt.table
+    least = min(table.bets[bet].minimum for bet in contender.strategy.bets(table))
+    minimums = {"below_table_minimum": table.minimum / 100}
+    if contender.staking.unit < least:
+        minimums["below_minimum"] = least / 100
+    for reason in REASONS:
+        if counts[reason]:
+            yield StakesAdjusted(reason, counts[reason], minimums.get(reason))

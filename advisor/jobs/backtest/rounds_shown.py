@@ -1,0 +1,86 @@
+"""Play one shoe of a backtest again, a round at a time, and note all that a strategy does."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from advisor.execution.sources import Source
+from advisor.game.rules import WINNERS
+from advisor.game.settlement import RESULTS
+from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
+from advisor.ledger.bettor import Bettor
+from advisor.ledger.kernel import result_of_pick
+from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
+from advisor.ledger.priced import PricedRounds
+from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
+from advisor.strategy.hands import TOTALS, UNKNOWN, by_result
+from advisor.strategy.protocol import Seating, Strategy, pricer_for
+
+
+def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Contender]) -> ShownShoe:
+    """The earlier shoes of its trip are played first, for the bankroll and the step."""
+    first = shoe - (shoe - source.first) % (job.trip_shoes or len(source))
+    earlier = source.part(first, shoe)
+    work = len(earlier) * source.rounds_a_shoe(job.table) * len(contenders)
+    strategies = [each.strategy for each in job.contenders]
+    pricer = pricer_for(job.table, strategies, job.left_out, compiled=work > ROUNDS_WORTH_COMPILING)
+    bettors = [
+        Bettor(strategy.staker(Seating(pricer, staking.unit, job.record)), pricer, staking)
+        for strategy, staking in contenders
+    ]
+    for batch in earlier.pieces():
+        if all(bettor.account["stopped"] for bettor in bettors):
+            break
+        priced = pricer.price(batch.rounds(job.table))
+        for bettor in bettors:
+            bettor.play(priced, np.zeros(len(priced), np.int64), valued=False)
+    priced = pricer.price(source.part(shoe, shoe + 1).rounds(job.table))
+    plays = (
+        ShownPlay(
+            name=each.strategy.spec,
+            opening_balance=int(bettor.account["bankroll"]) / 100,
+            rounds=tuple(_rounds(each.strategy, bettor, priced)),
+        )
+        for each, bettor in zip(contenders, bettors, strict=True)
+    )
+    return ShownShoe(shoe=job.record.shoe_name(shoe), strategies=tuple(plays))
+
+
+def _rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterator[ShownRound]:
+    trip, opening = np.zeros(len(priced), np.int64), int(bettor.account["bankroll"])
+    known, sizing = strategy.picks(priced), bettor.staker.sizing
+    # Python's picks are known only from what it asks of the ledger, which may be money.
+    parts = bettor.staking.unit if sizing.progression == IN_MONEY else sizing.parts
+    parts = known.parts if known else parts
+    totals = [by_result(side)[priced.rounds.result].tolist() for side in TOTALS.T]
+    for row in range(len(priced)):
+        mode, place = bettor.approach(int(priced.shoe[row]))
+        played = bettor.play(priced, trip, range(row, row + 1), valued=False)
+        log, balance = played.rounds[row], int(bettor.account["bankroll"])
+        stakes = {priced.bets[e["bet"]]: int(e["stake"]) / 100 for e in played.entries}
+        picked = known.shares if known else played.wanted
+        pick = {
+            bet: n / parts for bet, n in zip(priced.bets, picked[row].tolist(), strict=True) if n
+        }
+        result = RESULTS[log["result"]] if stakes else None
+        is_in_play = bool(log["age"]) and mode in (REAL, PAPER)
+        if is_in_play and mode == PAPER and pick:
+            result = RESULTS[result_of_pick(bettor.pricer.lines, picked, priced.decided, row)]
+        shown_mode = "no_pick" if is_in_play and not pick else MODES[mode]
+        player, banker = (None if side[row] == UNKNOWN else side[row] for side in totals)
+        yield ShownRound(
+            round=int(priced.number[row]),
+            winner=WINNERS[priced.winner[row]],
+            player_total=player,
+            banker_total=banker,
+            pick=pick if is_in_play else {},
+            rule=known.rules[row] if known and is_in_play else None,
+            step=strategy.step_name(place) if is_in_play else None,
+            mode=shown_mode if log["age"] else "trip_over",
+            stakes=stakes,
+            adjusted=tuple(REASONS[reason] for reason in np.flatnonzero(played.reasons)),
+            result=result,
+            profit=int(log["profit"]) / 100,
+            shoe_profit=(balance - opening) / 100,
+            balance=balance / 100,
+        )

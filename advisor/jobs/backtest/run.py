@@ -1,0 +1,188 @@
+"""Play strategies through shoes: batch by batch, and trip by trip across workers."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from advisor.execution.sources import SHOES_A_BATCH, Source
+from advisor.execution.workers import Workers
+from advisor.game.settlement import Integers
+from advisor.game.table import Table
+from advisor.jobs.backtest.tally import FAN_STEPS, Detail, Tally
+from advisor.ledger.bettor import Bettor, Played
+from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.ledger.terms import RecordFacts, Staking
+from advisor.strategy.protocol import Seating, Strategy, pricer_for
+
+# From here on, loading the compiled loop is quicker than playing in plain Python.
+ROUNDS_WORTH_COMPILING = 20_000
+# With fewer trips than this, shoes make the better independent unit.
+_ENOUGH_TRIPS = 30
+_ENDLESS_BANKROLL = 2**59
+
+# Takes the contender's place in the job, some rounds, their play, and their first trip's number.
+OnPlay = Callable[[int, PricedRounds, Played, int], None]
+# Takes how many more shoes are done.
+Advance = Callable[[int], None]
+
+
+class Contender(NamedTuple):
+    strategy: Strategy
+    staking: Staking
+
+
+@dataclass(frozen=True)
+class Job:
+    table: Table
+    contenders: Sequence[Contender]
+    record: RecordFacts = field(default_factory=RecordFacts)
+    left_out: frozenset[str] = frozenset()  # bets that the record cannot settle
+    trip_shoes: int | None = None  # None for one trip
+    each_trip: bool = True  # whether to keep every trip's ending
+    charts: bool = False
+
+    def pricer(self, *, compiled: bool = False) -> RoundPricer:
+        strategies = [each.strategy for each in self.contenders]
+        return pricer_for(self.table, strategies, self.left_out, compiled=compiled)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """A job, and what follows from the shoes that it is run on."""
+
+    job: Job
+    trip_shoes: int
+    first_shoe: int
+    detail: Detail
+    compiled: bool
+    token: str  # tells a worker whether it has met this job before
+
+
+@dataclass
+class Tallied:
+    rounds: int  # in the shoes, played or not
+    tallies: list[Tally]  # one a contender
+
+
+def run(
+    job: Job,
+    source: Source,
+    workers: Workers,
+    advance: Advance = lambda shoes: None,
+    on_play: OnPlay | None = None,
+) -> Tallied:
+    """Many trips are shared out whole. One trip is played in order, so workers only price it."""
+    parts = _parts(_planned(job, source), source, workers, advance, on_play)
+    total = next(parts)
+    for part in parts:
+        total.rounds += part.rounds
+        for tally, later in zip(total.tallies, part.tallies, strict=True):
+            tally.merge(later)
+    return total
+
+
+def _planned(job: Job, source: Source) -> _Plan:
+    trip_shoes = min(job.trip_shoes or len(source), len(source))
+    trips, rounds_a_shoe = -(-len(source) // trip_shoes), source.rounds_a_shoe(job.table)
+    stride = -(-round(trip_shoes * rounds_a_shoe) // FAN_STEPS) if job.charts and trips > 1 else 0
+    by_trip = trips >= _ENOUGH_TRIPS or any(each.staking.loss_rebate for each in job.contenders)
+    return _Plan(
+        job,
+        trip_shoes,
+        source.first,
+        Detail(by_trip, job.each_trip and trips > 1, job.charts, stride),
+        compiled=len(source) * rounds_a_shoe * len(job.contenders) > ROUNDS_WORTH_COMPILING,
+        token=uuid4().hex,
+    )
+
+
+def _parts(
+    plan: _Plan, source: Source, workers: Workers, advance: Advance, on_play: OnPlay | None
+) -> Iterator[Tallied]:
+    if workers.submit and on_play is None and len(source) >= plan.trip_shoes * 2:
+        done = workers.map(_play_part, ((plan, part) for part in source.tasks(plan.trip_shoes)))
+        for part, tallied in zip(source.tasks(plan.trip_shoes), done, strict=True):
+            advance(len(part))
+            yield tallied
+    else:
+        for part in source.tasks(plan.trip_shoes):
+            yield _play_part(plan, part, workers, advance, on_play)
+
+
+_latest_pricer: tuple[str, RoundPricer] | None = None
+
+
+def _pricer(plan: _Plan) -> RoundPricer:
+    """Built once for each job in each process."""
+    global _latest_pricer
+    latest = _latest_pricer
+    if latest is None or latest[0] != plan.token:
+        latest = _latest_pricer = plan.token, plan.job.pricer(compiled=plan.compiled)
+    return latest[1]
+
+
+def _price(plan: _Plan, batch: Source, needed: bool) -> PricedRounds | int:
+    """The priced rounds or, once nobody is playing, just how many there are."""
+    rounds = batch.rounds(plan.job.table)
+    return _pricer(plan).price(rounds) if needed else len(rounds)
+
+
+class _Seat:
+    """A contender at the table, with its tally."""
+
+    def __init__(self, plan: _Plan, contender: Contender) -> None:
+        pricer, (strategy, staking) = _pricer(plan), contender
+        seating = Seating(pricer, staking.unit, plan.job.record)
+        self.bettor = Bettor(strategy.staker(seating), pricer, staking)
+        self.tally = Tally(pricer.ids, staking, plan.detail)
+        # The same play with no end of money shows what bankroll each trip would have needed.
+        self._never_short = None
+        traits = strategy.traits
+        if plan.detail.each_trip and not (traits.runs_user_code or traits.reads_bankroll):
+            endless = replace(staking, bankroll=_ENDLESS_BANKROLL)
+            self._never_short = Bettor(strategy.staker(seating), pricer, endless)
+
+    def play(self, priced: PricedRounds, trip: Integers, *, trip_ends: bool) -> Played:
+        played = self.bettor.play(priced, trip)
+        if self._never_short:
+            unlimited = self._never_short.play(priced, trip, valued=False)
+            played.accounts["needed"] = unlimited.accounts["needed"]
+        self.tally.add(self.bettor.pricer, priced, played, int(trip[0]), trip_ends=trip_ends)
+        self.tally.read_bankroll = self.bettor.staker.read_bankroll
+        return played
+
+
+def _play_part(
+    plan: _Plan,
+    part: Source,
+    workers: Workers | None = None,
+    advance: Advance = lambda shoes: None,
+    on_play: OnPlay | None = None,
+) -> Tallied:
+    """Play whole trips."""
+    seats = [_Seat(plan, contender) for contender in plan.job.contenders]
+    may_end_early = len(part) <= plan.trip_shoes and plan.detail == Detail(curve=plan.job.charts)
+    rounds, over = 0, False
+
+    def tasks() -> Iterable[tuple[_Plan, Source, bool]]:
+        return ((plan, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
+
+    priced_batches = (workers or Workers()).map(_price, tasks())
+    for batch, priced in zip(part.pieces(SHOES_A_BATCH), priced_batches, strict=True):
+        rounds += priced if isinstance(priced, int) else len(priced)
+        if isinstance(priced, PricedRounds) and not over:
+            trip = (priced.shoe - plan.first_shoe) // plan.trip_shoes
+            ends = batch.stop == part.stop or (batch.stop - plan.first_shoe) % plan.trip_shoes == 0
+            for index, seat in enumerate(seats):
+                played = seat.play(priced, trip, trip_ends=ends)
+                if on_play:
+                    on_play(index, priced, played, int(trip[0]))
+            if may_end_early and not ends and all(seat.bettor.account["stopped"] for seat in seats):
+                over = True
+                for seat in seats:
+                    seat.tally.add_trips(np.array([seat.bettor.account]))
+        advance(len(batch))
+    return Tallied(rounds, [seat.tally for seat in seats])

@@ -1,0 +1,148 @@
+"""The decision behind a strategy's verdict. docs/verdicts.md gives it with its error rates."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from advisor.execution.statistics import Moments
+from advisor.game.settlement import Integers
+from advisor.jobs.backtest.replay import follows_results
+from advisor.jobs.backtest.run import Contender
+from advisor.jobs.backtest.tally import Tally
+from advisor.ledger.layout import REASONS
+from advisor.ledger.luck import luck_of
+from advisor.ledger.priced import RoundPricer
+from advisor.ledger.stake_groups import ROUNDS
+from advisor.results.luck import Luck
+from advisor.results.verdict import Ruling, Verdict
+
+# The test's nominal chance of a false edge. It is set below the 2.5% that is promised, because
+# Student's t is only approximate for sums as lopsided as these.
+_FALSE_EDGE = 0.01
+_FEWEST_WITH_A_STAKE = 10  # shoes or trips
+# Over this many shoes or trips, every player places much the same mix of stakes.
+_LONG_RUN = 1000
+
+
+def judge(
+    contender: Contender,
+    tally: Tally,
+    pricer: RoundPricer,
+    others: Integers | None,
+    *,
+    is_recorded: bool,
+    is_doubtful: bool,
+) -> Verdict:
+    """`others` are the profits of other players with the same system, if they were simulated."""
+    luck = _luck(contender, tally, pricer, others)
+    ruling = _ruling(contender, tally, pricer, luck, is_doubtful)
+    moments, rebate = tally.moments, tally.counts["loss_rebate"]
+    edge = moments.ratio("worth", "shoes", 1 / contender.staking.unit)
+    if ruling is Ruling.EDGE_IN_LOSS_REBATE:
+        edge = moments.estimate(lambda sums: sums["worth"] / moments.units / 100)
+    return Verdict(
+        ruling,
+        (tally.total("profit") + rebate) / 100,
+        moments["expected"] / 100,
+        luck,
+        rebate / 100,
+        edge,
+        follows_results(contender, tally) and moments.units < _LONG_RUN,
+        contender.strategy.traits.runs_user_code,
+        is_recorded,
+    )
+
+
+def _ruling(
+    contender: Contender, tally: Tally, pricer: RoundPricer, luck: Luck, is_doubtful: bool
+) -> Ruling:
+    traits, counts, moments = contender.strategy.traits, tally.counts, tally.moments
+    if not tally.total("bets"):
+        if counts["short"]:
+            return Ruling.COULD_NOT_PAY
+        return Ruling.REFUSED if any(counts[reason] for reason in REASONS) else Ruling.NEVER_BET
+    if luck.beyond_luck:
+        return Ruling.BEYOND_LUCK
+    if is_doubtful:
+        return Ruling.DOUBTFUL_RECORD
+    if traits.is_blind and _terms_favour_every_bet(contender, pricer):
+        return Ruling.EDGE_IN_TERMS
+    if moments["worth"] <= 0:
+        return Ruling.NO_EDGE
+    if traits.only_when_positive and not counts["rounds_expected_to_lose"]:
+        return Ruling.EDGE
+    stakes_can_win = moments["expected"] > 0 and (
+        not traits.is_blind or _worth_from_a_full_shoe(tally, pricer) > 0
+    )
+    if not stakes_can_win and not counts["loss_rebate"]:
+        return Ruling.ACCIDENT
+    if not _data_show_an_edge(tally, stakes_can_jump=traits.follows_results):
+        return Ruling.UNPROVEN
+    if not stakes_can_win:
+        return Ruling.EDGE_IN_LOSS_REBATE
+    return Ruling.EDGE_IN_TERMS if traits.is_blind else Ruling.EDGE
+
+
+def _data_show_an_edge(tally: Tally, *, stakes_can_jump: bool) -> bool:
+    """A one-sided t test on what each shoe or trip was expected to win.
+
+    Where stakes can jump, a small sample may have missed the rare shoe that costs most. So one
+    more is added to it, as bad as the most extreme that was seen.
+    """
+    from scipy.special import stdtrit
+
+    if tally.counts["units_with_a_stake"] < _FEWEST_WITH_A_STAKE:
+        return False
+    moments = tally.moments
+    if stakes_can_jump:
+        nothing = {name: np.zeros(1) for name in moments.names}
+        moments += Moments.of(nothing | {"worth": np.array([-tally.largest_worth])})
+    worth = moments.estimate(lambda sums: sums["worth"])
+    assert worth is not None and worth.error is not None
+    return bool(worth > stdtrit(moments.units - 1, 1 - _FALSE_EDGE) * worth.error)
+
+
+def _terms_favour_every_bet(contender: Contender, pricer: RoundPricer) -> bool:
+    """Whether one unit on each bet that it may place is expected to win from a full shoe."""
+    own = contender.strategy.bets(pricer.table)
+    stakes = np.eye(len(pricer.ids), dtype=np.int64) * contender.staking.unit
+    return all(
+        _full_shoe_mean(pricer, stakes[column]) > 0
+        for column, bet in enumerate(pricer.ids)
+        if bet in own
+    )
+
+
+def _worth_from_a_full_shoe(tally: Tally, pricer: RoundPricer) -> float:
+    groups = tally.stake_groups
+    return sum(
+        float(rounds) * _full_shoe_mean(pricer, groups.stakes(group))
+        for group, rounds in enumerate(groups.sums[:, ROUNDS])
+    )
+
+
+def _full_shoe_mean(pricer: RoundPricer, stakes: Integers) -> float:
+    profits, chances = pricer.full_shoe_profits(stakes)
+    return round(float(profits @ chances), 9)
+
+
+def _luck(contender: Contender, tally: Tally, pricer: RoundPricer, others: Integers | None) -> Luck:
+    profit, moments = tally.total("profit"), tally.moments
+    luck = luck_of(
+        tally.stake_groups,
+        pricer,
+        profit,
+        moments["expected"],
+        moments["variance"],
+        stakes_follow_results=follows_results(contender, tally),
+    )
+    if others is None:
+        return luck
+    worse, better = int((others <= profit).sum()), int((others >= profit).sum())
+    if not (worse and better) and min(luck.worse, luck.better) < 1 / len(others):
+        return luck  # rarer than so few players can measure
+    # The player being judged is one of them.
+    players = len(others) + 1
+    return replace(
+        luck, worse=(worse + 1) / players, better=(better + 1) / players, players=players
+    )

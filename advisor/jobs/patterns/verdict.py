@@ -1,0 +1,63 @@
+"""One answer from all the tests, and the size of bias that it could have missed."""
+
+from collections.abc import Sequence
+
+from scipy.special import betaincinv
+
+from advisor.jobs.patterns.chance import Count, CountLaw, in_any_of
+from advisor.results.notes import Note
+from advisor.results.patterns import (
+    ALARM_LEVEL,
+    POWER,
+    Comparison,
+    CouldMiss,
+    FairnessTest,
+    HiddenShare,
+    NoSignOfBias,
+    NotLikeFairShoes,
+    OnlyTiesMissing,
+    SomewhatOdd,
+    TooShortToJudge,
+)
+
+# Short of the alarm, a record this odd has its oddest count pointed out.
+_WORTH_A_WORD = 0.02
+
+
+def overall_p_value(tests: Sequence[FairnessTest]) -> float:
+    """How often the oddest of this many tests is as odd, on fair shoes."""
+    return in_any_of(len(tests), min((test.p_value for test in tests), default=1))
+
+
+def level_of_one(tests: Sequence[FairnessTest]) -> float:
+    """The p-value below which any one of these tests raises the alarm."""
+    return in_any_of(1 / len(tests), ALARM_LEVEL)
+
+
+def verdict(
+    tests: Sequence[FairnessTest], ties: Comparison, could_miss: CouldMiss, skipped: int
+) -> Note:
+    p_value = overall_p_value(tests)
+    oddest = min(tests, key=lambda test: test.p_value).standout
+    failed = [test.standout for test in tests if test.p_value < level_of_one(tests)]
+    if failed == [ties] and not ties.observed:
+        return OnlyTiesMissing(ties)
+    if failed:
+        standouts = list(dict.fromkeys([*failed[:2], oddest, *failed]))[:3]
+        # Leaving out n rounds moves a count by at most n, and its range is about this wide.
+        may_be_cause = skipped > ties.high - ties.low
+        return NotLikeFairShoes(p_value, tuple(standouts), skipped if may_be_cause else 0)
+    if p_value < _WORTH_A_WORD:
+        return SomewhatOdd(p_value, oddest)
+    if could_miss.banker.is_any:
+        return TooShortToJudge()
+    return NoSignOfBias(p_value)
+
+
+def hidden_share(count: Count, fair: float, level: float) -> HiddenShare:
+    """The true shares at which a binomial test of this many tries just reaches POWER."""
+    tries = count.out_of or 0
+    fewest, most = CountLaw.binomial(tries, fair).unremarkable(level)
+    low = betaincinv(fewest, tries - fewest + 1, 1 - POWER) if fewest > 0 else 0
+    high = betaincinv(most + 1, tries - most, POWER) if most < tries else 1
+    return HiddenShare(fair=fair, low=float(low), high=float(high))

@@ -1,0 +1,78 @@
+"""What both kinds of study do: deal their shoes on the workers, and say what was dealt."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import add
+from typing import Protocol, TypedDict
+
+from advisor.execution.sources import Source
+from advisor.execution.workers import Workers
+from advisor.jobs.study.dealing import Measured
+from advisor.jobs.study.request import StudyRequest
+from advisor.odds.batch import STATES_WORTH_COMPILING
+
+Progress = Callable[[int, int], None]
+
+
+class Plan(Protocol):
+    """What to measure. It is sent to the workers."""
+
+    def measurer(self) -> Callable[[Source], Measured]:
+        """Measures one batch of shoes. It may be slow to make and is used for many."""
+
+
+class Dealt(TypedDict):
+    """The fields of `StudyFindings`."""
+
+    table: str
+    decks: int
+    cut_card: int
+    shoes: int
+    seed: int
+    interrupted: bool
+    rounds_per_shoe: float
+    rounds_per_hour: float
+    shuffle_minutes: float
+    seats: int
+
+
+def is_worth_compiling(request: StudyRequest, source: Source) -> bool:
+    bets = 1 if request.bet else len(request.table.bets)
+    return len(source) * source.rounds_a_shoe(request.table) * bets >= STATES_WORTH_COMPILING
+
+
+def measure_part(plan: Plan, part: Source) -> Measured:
+    return reduce(add, map(plan.measurer(), part.pieces()))
+
+
+def measure_all(
+    plan: Plan, parts: Iterable[Source], shoes: int, workers: Workers, progress: Progress | None
+) -> Measured:
+    """Ctrl-C gives the sums so far, if there are any."""
+    measured: Measured | None = None
+    try:
+        for part in workers.map(measure_part, ((plan, each) for each in parts)):
+            measured = measured + part if measured else part
+            if progress:
+                progress(measured.shoes, shoes)
+    except KeyboardInterrupt:
+        if measured is None:
+            raise
+    assert measured is not None
+    return measured
+
+
+def what_was_dealt(request: StudyRequest, source: Source, measured: Measured) -> Dealt:
+    assert source.seed is not None
+    return Dealt(
+        table=request.table.name,
+        decks=request.table.decks,
+        cut_card=request.table.cut_card,
+        shoes=measured.shoes,
+        seed=source.seed,
+        interrupted=measured.shoes < len(source),
+        rounds_per_shoe=measured.rounds_per_shoe,
+        rounds_per_hour=request.rounds_per_hour,
+        shuffle_minutes=request.clock(measured.rounds_per_shoe).shuffle_minutes,
+        seats=request.seats,
+    )

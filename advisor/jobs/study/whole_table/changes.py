@@ -1,0 +1,97 @@
+"""The changes to a table's limits and payouts that are tried as protections."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from advisor.game.bets import Bet
+from advisor.game.table import Table
+from advisor.jobs.study.wagers import largest_wager, least_stake
+from advisor.results.table_study import ProtectionKind
+from advisor.tables.load import load_table
+
+_SHARES_OF_MAXIMUM = (0.5, 0.25, 0.1)
+_SHARE_OF_PAYOUT = Fraction(9, 10)
+_ROUND_PAYOUTS_FROM = 5
+# As shares of the rounds of a shoe. Eight decks give 75, 70, 65, 60, 50 and 40.
+_CLOSING_POINTS = (0.92, 0.86, 0.8, 0.74, 0.615, 0.49)
+_CLOSING_POINT_OF_ONE_BET = 0.74
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: ProtectionKind
+    bet: Bet | None  # None for all side bets at once
+    setting: float | str  # as in `Protection`
+    table: Table  # as changed
+    changed_bets: tuple[str, ...]
+
+
+def side_bets(table: Table) -> list[Bet]:
+    return [bet for bet in table.bets.values() if not bet.is_main]
+
+
+def closing_rounds(rounds_per_shoe: float) -> list[int]:
+    """Those worth showing for all side bets at once."""
+    return sorted({_round_at(share, rounds_per_shoe) for share in _CLOSING_POINTS}, reverse=True)
+
+
+def _round_at(share: float, rounds_per_shoe: float) -> int:
+    in_fives = 5 if rounds_per_shoe > 50 else 1
+    return max(round(share * rounds_per_shoe / in_fives) * in_fives, 1)
+
+
+def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float) -> list[Change]:
+    """Lower maximums for all side bets, and three changes to each of the richest bets alone."""
+
+    def tried() -> Iterator[Change]:
+        for share in _SHARES_OF_MAXIMUM:
+            yield lower_maximums(table, None, share)
+        for bet in richest:
+            yield lower_maximums(table, bet, _SHARES_OF_MAXIMUM[0])
+            if not bet.is_main:
+                yield close_after(table, bet, _round_at(_CLOSING_POINT_OF_ONE_BET, rounds_per_shoe))
+                yield lower_payout(table, bet)
+
+    return [change for change in tried() if change.changed_bets]
+
+
+def _with_bets(
+    kind: ProtectionKind, table: Table, bet: Bet | None, setting: float, changed: list[Bet]
+) -> Change:
+    bets = {**table.bets, **{each.id: each for each in changed}}
+    return Change(kind, bet, setting, replace(table, bets=bets), tuple(b.id for b in changed))
+
+
+def close_after(table: Table, bet: Bet | None, last_round: int) -> Change:
+    still_open = [b for b in ([bet] if bet else side_bets(table)) if b.last_round > last_round]
+    closed = [replace(each, closes_after_round=last_round) for each in still_open]
+    return _with_bets("closing_round", table, bet, last_round, closed)
+
+
+def lower_maximums(table: Table, bet: Bet | None, share: float) -> Change:
+    """To this share of what can really be staked now, and never below the minimum."""
+    lowered = []
+    for each in [bet] if bet else side_bets(table):
+        if now := largest_wager(table, each):
+            maximum = max(
+                int(now.stake * share) // table.step * table.step, least_stake(table, each)
+            )
+            if maximum < now.stake:
+                lowered.append(replace(each, maximum=maximum))
+    return _with_bets("maximum", table, bet, share, lowered)
+
+
+def lower_payout(table: Table, bet: Bet) -> Change:
+    """Every winning line pays about a tenth less."""
+
+    def lowered(pays: Fraction) -> str:
+        exact = pays * _SHARE_OF_PAYOUT
+        rounded = Fraction(round(exact)) if pays >= _ROUND_PAYOUTS_FROM else exact
+        short = rounded.limit_denominator(1000) or pays
+        return f"{short.numerator}:{short.denominator}"
+
+    payouts: Any = [lowered(line.pays) for line in bet.lines if line.pays > 0]
+    changed = load_table(table, pays={bet.id: payouts})
+    return Change("payout", bet, changed.bets[bet.id].payout_text, changed, (bet.id,))

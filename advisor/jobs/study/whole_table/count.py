@@ -1,0 +1,166 @@
+"""The one count that takes most from all of a table's bets, with a trigger for each.
+
+A model of the shoe suggests tags quickly, and training shoes then choose among the best of them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.game.bets import Bet
+from advisor.game.cases import Floats
+from advisor.game.limits import is_open
+from advisor.game.table import Table
+from advisor.jobs.study.dealing import Flags
+from advisor.jobs.study.tags import Tags
+from advisor.jobs.study.training import CountBins, TrainingRounds, best_last_bin
+from advisor.jobs.study.wagers import Wager
+from strategies.counts import Count, CountKind, Unseen
+
+# A bet that adds less than this share of the count's money is not worth a counter's attention.
+_LEAST_SHARE = 0.005
+_PASSES = 2
+_FINALISTS = 4
+
+
+class BetTrigger(NamedTuple):
+    bet: Bet
+    trigger: float
+    sign: int  # 1 to bet at the trigger or above, -1 at it or below
+    average_ev: float  # of its bets on the training shoes
+
+    def fires(self, count: Floats, number: NDArray[Any]) -> Flags:
+        reached = self.sign * count >= self.sign * self.trigger
+        return np.asarray(reached & is_open(self.bet.last_round, number))
+
+
+@dataclass(frozen=True)
+class SharedCount:
+    tags: Tags
+    kind: CountKind
+    triggers: tuple[BetTrigger, ...]  # richest first
+    main: str | None  # the main bet that is placed when one is demanded
+
+    def value(self, unseen: Unseen) -> Floats:
+        return np.asarray(Count(self.tags, 0, self.kind).value(unseen))
+
+    def believed_ev(self, table: Table, unseen: Unseen, number: NDArray[Any]) -> Floats:
+        """Evs that lead `BestStakes` to stake as the counter does, who knows no exact price.
+
+        The chosen main bet looks free and the others ruinous, so only that one is ever added.
+        """
+        value, ids = self.value(unseen), list(table.bets)
+        believed = np.full((len(number), len(ids)), -1e6)
+        if self.main:
+            believed[:, ids.index(self.main)] = -1e-12
+        for each in self.triggers:
+            believed[each.fires(value, number), ids.index(each.bet.id)] = each.average_ev
+        return believed
+
+
+def best_shared_count(
+    rounds: TrainingRounds, wagers: Mapping[str, Wager], candidates: Sequence[Tags], kind: CountKind
+) -> SharedCount | None:
+    """The best of these tags on the training shoes; None if none earns anything."""
+    if not candidates or not wagers:
+        return None
+    profits = [rounds.priced.profit(bet, wager) for bet, wager in wagers.items()]
+
+    def each_bet_alone(tags: Tags) -> float:
+        bins = CountBins(rounds, tags, kind)
+        return sum(_best_range(bins.sums(each)).earned for each in profits)
+
+    # Sharing the main bet is slow to work out, so only a few tags get that far.
+    finalists = sorted(candidates, key=each_bet_alone, reverse=True)[:_FINALISTS]
+    mains: list[str | None] = [*sorted({m for each in wagers.values() for m in each.main_stakes})]
+    searches = (
+        _TriggerSearch(rounds, wagers, tags, kind, main)
+        for tags in finalists
+        for main in mains or [None]
+    )
+    earned, count = max((search.best() for search in searches), key=lambda each: each[0])
+    return count if earned > 0 and count.triggers else None
+
+
+class _Range(NamedTuple):
+    """The bins in which a bet is made: those from `last_bin` up, or down if `sign` is -1."""
+
+    earned: float
+    last_bin: int
+    sign: int
+
+    def holds(self, bins: int) -> Flags:
+        return (self.sign * np.arange(bins) >= self.sign * self.last_bin) & (self.earned > 0)
+
+
+def _best_range(profit_by_bin: Floats) -> _Range:
+    best = max(_Range(*best_last_bin(profit_by_bin, sign), sign) for sign in (1, -1))
+    return best._replace(earned=max(best.earned, 0.0))
+
+
+class _TriggerSearch:
+    """Triggers for one set of tags and one main bet. Arrays have a row a bet and a column a bin."""
+
+    def __init__(
+        self,
+        rounds: TrainingRounds,
+        wagers: Mapping[str, Wager],
+        tags: Tags,
+        kind: CountKind,
+        main: str | None,
+    ) -> None:
+        priced, self._bins = rounds.priced, CountBins(rounds, tags, kind)
+        self._count = SharedCount(tags, kind, (), main)
+        self._bets = [priced.bets[bet] for bet in wagers]
+        self._is_main = np.array([bet.is_main for bet in self._bets])
+        gross, main_bets, staked = [], [], []
+        for bet, wager in wagers.items():
+            net = priced.profit(bet, wager, main)
+            is_taken = net != 0
+            gross.append(self._bins.sums(wager.stake * priced.ev[bet] * is_taken))
+            main_bets.append(self._bins.sums(net) - gross[-1])
+            staked.append(self._bins.sums(wager.stake * is_taken.astype(np.float64)))
+        self._gross, self._staked = np.array(gross), np.array(staked)
+        self._cost = np.maximum(-np.array(main_bets), 0)
+
+    def best(self) -> tuple[float, SharedCount]:
+        # Moving one trigger at a time can get stuck, so start from both extremes: each bet
+        # paying for a main bet of its own, and none paying at all.
+        starts = (self._gross - self._cost, self._gross)
+        earned, ranges = max(map(self._improved, starts), key=lambda each: each[0])
+        triggers = [
+            BetTrigger(
+                self._bets[row],
+                self._bins.trigger(each.last_bin, each.sign),
+                each.sign,
+                self._average_ev(row, each),
+            )
+            for row, each in sorted(enumerate(ranges), key=lambda each: -each[1].earned)
+            if each.earned > max(_LEAST_SHARE * earned, 0)
+        ]
+        return earned, replace(self._count, triggers=tuple(triggers))
+
+    def _improved(self, start: Floats) -> tuple[float, list[_Range]]:
+        """Give each bet in turn the trigger that adds most to what the others earn."""
+        bins = start.shape[1]
+        ranges = list(map(_best_range, start))
+        made = np.array([each.holds(bins) for each in ranges])
+        for row in [*range(len(ranges))] * _PASSES:
+            made[row] = False
+            without = self._shared_cost(made)
+            made[row] = True
+            ranges[row] = _best_range(self._gross[row] - self._shared_cost(made) + without)
+            made[row] = ranges[row].holds(bins)
+        return float((self._gross * made).sum() - self._shared_cost(made).sum()), ranges
+
+    def _shared_cost(self, made: Flags) -> Floats:
+        """One main bet serves all, and none is added where a main bet is made for its own sake."""
+        return np.where(made[self._is_main].any(axis=0), 0, (self._cost * made).max(axis=0))
+
+    def _average_ev(self, row: int, bins: _Range) -> float:
+        made = bins.holds(self._gross.shape[1])
+        # A main bet may be made at a small loss to carry side bets; it must still look positive.
+        return max(float(self._gross[row, made].sum() / self._staked[row, made].sum()), 1e-6)

@@ -1,0 +1,123 @@
+"""The size that asks the Kelly optimiser."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from advisor.game.cases import Floats
+from advisor.game.rules import most_rounds
+from advisor.game.settlement import Integers
+from advisor.game.shoe import MAX_DECKS
+from advisor.game.table import Table
+from advisor.ledger.priced import PricedRounds
+from advisor.ledger.staker import RowsToPlay, Staker
+from advisor.odds.kelly import DEFAULT_FRACTION, Kelly, parse_fraction
+from advisor.odds.kelly_cases import Flags
+from advisor.strategy.composed import Pick, Recipe, Size
+from advisor.strategy.count import known_from_tags
+from advisor.strategy.protocol import Parameter, Seating, Traits
+
+# Rounds to size × bets on the table. From here on, even a short run is quicker with the compiled
+# solver. One shoe never is, so live play does not wait for the compiler.
+_BETS_WORTH_COMPILING = 20_000
+
+
+@dataclass(frozen=True)
+class KellySize(Size):
+    fraction: float
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(
+            reads_cards=True, reads_prices=True, reads_bankroll=True, only_when_positive=True
+        )
+
+    def traits_with(self, pick: Pick) -> Traits:
+        if pick.kept_count is None:
+            return self.traits
+        # It then goes by the count's estimates, which can be wrong.
+        return Traits(reads_cards=True, reads_bankroll=True)
+
+    def further_bets(self, pick: Pick, table: Table) -> set[str]:
+        needs_main = any(table.bets[bet].needs_main_bet for bet in pick.named_bets)
+        return {bet.id for bet in table.bets.values() if bet.is_main and needs_main}
+
+    def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker:
+        return _KellyStaker(pick, self.fraction, seating)
+
+
+class _KellyStaker(Staker):
+    """Asks the optimiser in each round where the pick finds a positive bet."""
+
+    def __init__(self, pick: Pick, fraction: float, seating: Seating) -> None:
+        self._pick, self._fraction, self._pricer = pick, fraction, seating.pricer
+        self._kelly = Kelly(self._pricer.table, self._pricer.bets, compiled=self._pricer.compiled)
+
+    @property
+    def read_bankroll(self) -> bool:
+        return True
+
+    def drive(self, turn: RowsToPlay) -> None:
+        priced, inputs, out, rows, advance, *_ = turn
+        marks = self._pick.units(priced)[rows.start : rows.stop] > 0
+        worth_a_look = (
+            marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
+        )
+        candidates = np.flatnonzero(worth_a_look.any(axis=1))
+        # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
+        bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
+        done = rows.start
+        is_long = len(candidates) * len(self._pricer.bets) >= _BETS_WORTH_COMPILING
+        compiled = self._pricer.compiled or (is_long and len(rows) > most_rounds(MAX_DECKS))
+        for piece in self._kelly.pieces(len(candidates)):
+            own = candidates[piece] + rows.start
+            chances, ev = self._what_the_pick_knows(priced, own)
+            size = self._kelly.sizer(
+                chances,
+                ev,
+                self._offered(marks[candidates[piece]], priced.offered[own] & (ev <= 0)),
+                priced.number[own],
+                own,
+                inputs.wanted,
+                compiled=compiled,
+            )
+            for place, (row, trip) in enumerate(
+                zip(own.tolist(), inputs.trip[own].tolist(), strict=True)
+            ):
+                advance(done, row)
+                done = row
+                if not stopped[trip]:
+                    size(place, bankrolls[trip] * self._fraction)
+        advance(done, rows.stop)
+
+    def _what_the_pick_knows(self, priced: PricedRounds, rows: Integers) -> tuple[Floats, Floats]:
+        """Chances and evs: exact ones or, for a pick that counts, its count's estimate of them."""
+        if self._pick.kept_count is None:
+            return self._kelly.chances(priced.states[rows]), priced.ev[rows]
+        _, count = self._pick.kept_count
+        estimate = known_from_tags(count.tags, self._kelly.chances, priced.states[rows])
+        chances = np.maximum(estimate, 0)  # a straight line can take a rare case below zero
+        return chances, chances @ self._kelly.cases.returns.T
+
+    def _offered(self, marks: Flags, losing: Flags) -> Flags:
+        """A pick that may choose any bet may also hedge with any losing one. A pick that names its
+        bet may add only the main bet that the table demands beside it."""
+        if self._pick.named_bets:
+            limits = self._pricer.limits
+            needs_main = marks[:, limits["needs_main"] == 1].any(axis=1, keepdims=True)
+            losing = losing & (limits["is_main"] == 1) & needs_main
+        return marks | losing
+
+
+KELLY: Recipe[Size] = Recipe(
+    "Stake a share of the Kelly optimum, over all bets at once",
+    [
+        Parameter(
+            "fraction",
+            "the share of full Kelly, above 0 and up to 1",
+            parse_fraction,
+            DEFAULT_FRACTION,
+        )
+    ],
+    lambda values, _: KellySize(values["fraction"]),
+)

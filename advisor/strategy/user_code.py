@@ -1,0 +1,170 @@
+"""A user's Python: a file, loaded by path and never through `sys.path`, or a plain function."""
+
+import ast
+import inspect
+import random
+import sys
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from types import CodeType, ModuleType
+from typing import Any
+
+from advisor.errors import DataError, UsageError
+from advisor.game.money import exact_number
+from advisor.strategy.protocol import no_such_parameter
+from advisor.text import quoted
+
+_MODULE = "baccarat_user_strategy"
+
+
+class StrategyError(DataError):
+    """A user's strategy failed, or asked for a stake that is none."""
+
+
+class OwnRandom:
+    """One strategy's state of the `random` module, apart from the caller's and every other's."""
+
+    def __init__(self) -> None:
+        self._state = random.Random(0).getstate()
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        outside = random.getstate()
+        random.setstate(self._state)
+        try:
+            yield
+        finally:
+            self._state = random.getstate()
+            random.setstate(outside)
+
+
+@dataclass(frozen=True)
+class UserCode(ABC):
+    name: str  # the path, or the function's name
+
+    @abstractmethod
+    def load(self) -> Callable[..., Any]:
+        """The function, for a new trip."""
+
+    @abstractmethod
+    def holds(self, filename: str) -> bool:
+        """Whether a frame of a traceback with this file name is the user's."""
+
+    def printing(self) -> AbstractContextManager[object]:
+        """Where what it prints goes while it runs."""
+        return nullcontext()
+
+    def describe(self, error: BaseException, when: str = "") -> str:
+        """The error, with the user's line that it came from."""
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if self.holds(frame.filename)]
+        what = str(error)
+        if isinstance(error, SyntaxError) and self.holds(error.filename or ""):
+            lines, what = [error.lineno], error.msg
+        place = f"{self.name}, line {lines[-1]}" if lines else self.name
+        return f"{place}{when}: {type(error).__name__}: {what}"
+
+    @cached_property
+    def declared(self) -> dict[str, object]:
+        """The function's parameters after the view, each with its default."""
+        with OwnRandom().in_place(), self.printing():
+            function = self.load()
+        try:
+            _, *declared = inspect.signature(function).parameters.values()
+        except ValueError:
+            raise StrategyError(
+                f"{self.name}: a strategy takes the view, as in `def strategy(view):`."
+            ) from None
+        named = (p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
+        return {each.name: each.default for each in named}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A default may be anything, so it is not sent to workers."""
+        return {key: value for key, value in vars(self).items() if key != "declared"}
+
+    def parameters(self, given: Mapping[str, str]) -> dict[str, Any]:
+        """Values for those of the function's parameters that are given as text."""
+        named = self.declared
+        for key in given.keys() - named.keys():
+            raise no_such_parameter("it", key, named)
+        for key, default in named.items():
+            if default is inspect.Parameter.empty and key not in given:
+                raise UsageError(f"{key} has no default. Give it one, or a value as in {key}=1.")
+        return {key: _like(named[key], key, text) for key, text in given.items()}
+
+
+@dataclass(frozen=True)
+class UserFile(UserCode):
+    """The text travels with the path, so that a worker on another machine runs the same code."""
+
+    source: str
+    role: str = "strategy"  # the function to look for first
+
+    def load(self) -> Callable[..., Any]:
+        """Run the file anew, so that no trip inherits state from another."""
+        module = sys.modules[_MODULE] = ModuleType(_MODULE)
+        module.__file__ = self.name
+        try:
+            exec(_compiled(self.source, self.name), vars(module))
+        except (Exception, SystemExit) as error:
+            raise StrategyError(self.describe(error)) from error
+        function: Callable[..., Any] | None = getattr(module, self.role, None)
+        if not callable(function):
+            function = getattr(module, "strategy", None)
+        if not callable(function):
+            raise StrategyError(
+                f"{self.name}: no {self.role} here. Define `def {self.role}(view):`."
+            )
+        return function
+
+    def holds(self, filename: str) -> bool:
+        return filename == self.name
+
+    def printing(self) -> AbstractContextManager[object]:
+        """Standard output is kept for a command's results."""
+        return redirect_stdout(sys.stderr)
+
+
+@dataclass(frozen=True)
+class UserFunction(UserCode):
+    function: Callable[..., Any]
+
+    def load(self) -> Callable[..., Any]:
+        return self.function
+
+    def holds(self, filename: str) -> bool:
+        code = getattr(getattr(self.function, "func", self.function), "__code__", None)
+        return code is not None and filename == code.co_filename
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    inner = getattr(function, "func", function)  # functools.partial has no name of its own
+    return str(getattr(inner, "__name__", type(inner).__name__))
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+def _like(default: object, key: str, text: str) -> Any:
+    """The text, as the kind of value that the default is."""
+    if isinstance(default, str):
+        return text
+    if isinstance(default, bool):
+        if text.lower() not in ("true", "false", "yes", "no", "1", "0"):
+            raise UsageError(f"{key}: use true or false, not {quoted(text)}.")
+        return text.lower() in ("true", "yes", "1")
+    if isinstance(default, int | float):
+        number = exact_number(text)
+        return (
+            int(number) if isinstance(default, int) and number.denominator == 1 else float(number)
+        )
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
