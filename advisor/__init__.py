@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from advisor.api.rebate import run_rebate
     from advisor.api.round_prices import price_rounds
     from advisor.api.shoes import Shoes, read_shoes, simulate_shoes
-    from advisor.api.strategies import explain_strategy
     from advisor.api.study import run_study
     from advisor.api.sweep import run_sweep
     from advisor.game.cards import Card
@@ -30,7 +29,8 @@ if TYPE_CHECKING:
     from advisor.game.table import Table
     from advisor.odds.batch import price_batch
     from advisor.odds.prices import Price, Prices, price
-    from advisor.results.base import Estimate
+    from advisor.results import Estimate
+    from advisor.strategy.library import explain_strategy
     from advisor.tables.load import load_table
     from strategies.view import LastBet, View
 
@@ -67,7 +67,7 @@ __all__ = [
 # Loaded on first use, so that `baccarat --help` does not wait for numpy and scipy.
 _MODULE_OF = {
     "Card": "game.cards",
-    "Estimate": "results.base",
+    "Estimate": "results",
     "LastBet": "strategy.viewing",
     "Price": "odds.prices",
     "Prices": "odds.prices",
@@ -75,7 +75,7 @@ _MODULE_OF = {
     "Shoes": "api.shoes",
     "Table": "game.table",
     "View": "strategy.viewing",
-    "explain_strategy": "api.strategies",
+    "explain_strategy": "strategy.library",
     "load_table": "tables.load",
     "price": "odds.prices",
     "price_batch": "odds.batch",

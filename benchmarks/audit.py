@@ -13,9 +13,9 @@ from advisor.game.cases import Floats
 from advisor.game.settlement import Integers
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.other_shoes import other_shoes
+from advisor.jobs.audit.result import ALARM_LEVEL
 from advisor.jobs.audit.timing import TimingTest, above_usual
 from advisor.records.dealer import deal
-from advisor.results.audit import ALARM_LEVEL
 from advisor.tables.load import load_table
 from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter
 

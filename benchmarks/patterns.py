@@ -18,10 +18,10 @@ from advisor.game.cards import NO_CARD, RANK_OF_CODE
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.fair import fair_chances
+from advisor.jobs.patterns.result import ALARM_LEVEL
 from advisor.jobs.patterns.verdict import overall_p_value
 from advisor.jobs.patterns.winner_tally import TIE
 from advisor.records.dealer import deal_with_depth, shuffle
-from advisor.results.patterns import ALARM_LEVEL
 from advisor.tables.load import load_table
 
 TABLE = load_table("standard")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
 from advisor.jobs.backtest import replay, run
-from advisor.results.backtest import StrategyFigures
+from advisor.jobs.backtest.result import StrategyFigures
 from advisor.text import counted
 
 _SIZES = (1, 5, 20, 100)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from advisor.results.audit import ALARM_LEVEL, AuditFindings, BettorAudit
+from advisor.jobs.audit.result import ALARM_LEVEL, AuditFindings, BettorAudit
 from advisor.text import counted
 from reports import audit_charts as charts
 from reports import audit_words as words

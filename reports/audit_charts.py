@@ -4,7 +4,7 @@ from statistics import quantiles
 
 import plotly.graph_objects as go
 
-from advisor.results.audit import BetChart, ProfitCurve, ShoeTrace
+from advisor.jobs.audit.result import BetChart, ProfitCurve, ShoeTrace
 from reports import style
 
 _MOST_ROWS = 40

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from advisor.results.audit import (
+from advisor.jobs.audit.answers import RAREST_IN_WORDS, RuleAnswer
+from advisor.jobs.audit.result import (
     GIVEN_IN_FULL,
     AuditFindings,
     BettorAudit,
@@ -12,8 +13,7 @@ from advisor.results.audit import (
     Timing,
     WrongPayout,
 )
-from advisor.results.audit_answers import RAREST_IN_WORDS, RuleAnswer
-from advisor.results.luck import BEYOND_LUCK
+from advisor.ledger.luck_shares import BEYOND_LUCK
 from advisor.text import counted
 from reports.wording import NOTHING, Rows, money, signed_money, signed_share, whole
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from advisor.results.backtest import BacktestFindings
-from advisor.results.backtest_charts import BacktestCharts, TripAxes
+from advisor.jobs.backtest.result import BacktestFindings
+from advisor.jobs.backtest.series import BacktestCharts, TripAxes
 from advisor.text import counted
 from reports import backtest_charts as draw
 from reports import style

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from advisor.results.backtest import BacktestFindings, StrategyFigures
-from advisor.results.backtest_charts import Course, EdgeByRound, TripAxes, TripSeries
+from advisor.jobs.backtest.result import BacktestFindings, StrategyFigures
+from advisor.jobs.backtest.series import Course, EdgeByRound, TripAxes, TripSeries
 from advisor.text import counted
 from reports import style
 from reports.page import Chart

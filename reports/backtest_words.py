@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from advisor.results.backtest import BacktestFindings, StrategyFigures, Trips
+from advisor.jobs.backtest.result import BacktestFindings, StrategyFigures, Trips
 from advisor.text import counted
 from reports.wording import (
     Format,

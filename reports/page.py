@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
-from advisor.results.shoe import RoadMark
+from advisor.jobs.shoe.result import RoadMark
 from reports import style
 from reports.wording import Rows
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from advisor.results.patterns import ALARM_LEVEL, CardFindings, Comparison, PatternFindings
+from advisor.jobs.patterns.result import ALARM_LEVEL, CardFindings, Comparison, PatternFindings
 from reports import patterns_words as words
 from reports import style
 from reports.page import Answer, Chart, Section, render

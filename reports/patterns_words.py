@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from advisor.results.patterns import (
+from advisor.jobs.patterns.result import (
     POWER,
     RANGE_SHARE,
     CardFindings,

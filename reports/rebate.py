@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
-from advisor.results.rebate import RebateFindings
+from advisor.jobs.rebate.result import RebateFindings
 from reports import rebate_words as words
 from reports import style
 from reports.page import Answer, Chart, Section, render

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from advisor.results.rebate import MAX_ROUNDS, RebateFindings
+from advisor.jobs.rebate.result import MAX_ROUNDS, RebateFindings
 from advisor.text import counted
 from reports.wording import Rows, money, share
 

@@ -1,6 +1,6 @@
 """One shoe round by round, as sections of a backtest's page."""
 
-from advisor.results.rounds_shown import ShownShoe
+from advisor.jobs.backtest.shown import ShownShoe
 from reports.page import Section
 from reports.rounds_shown_words import shown_about, shown_rows, shown_title
 

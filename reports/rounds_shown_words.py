@@ -1,6 +1,6 @@
 """One shoe round by round, as a table."""
 
-from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
+from advisor.jobs.backtest.shown import ShownPlay, ShownRound, ShownShoe
 from reports.wording import Rows, money, signed_money
 
 _MODES = {

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import plotly.graph_objects as go
 
-from advisor.results.shoe import ShoeFindings, ShoeRound
+from advisor.jobs.shoe.result import ShoeFindings, ShoeRound
 from advisor.text import counted
 from reports import style
 from reports.page import Answer, Chart, Section, render

@@ -1,6 +1,6 @@
 """One shoe's sentences and tables."""
 
-from advisor.results.shoe import BetInShoe, ShoeFindings, ShoeRound
+from advisor.jobs.shoe.result import BetInShoe, ShoeFindings, ShoeRound
 from advisor.text import counted
 from reports.wording import Rows, signed_share, whole
 

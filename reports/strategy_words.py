@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from advisor.results.strategies import Explanation
+from advisor.strategy.explanation import Explanation
 
 
 def explained(strategy: Explanation) -> dict[str, list[str]]:

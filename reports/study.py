@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from advisor.results.base import Estimate
-from advisor.results.study import BetStudyFindings, CountPlay, StudyFindings
+from advisor.jobs.study.result import BetStudyFindings, CountPlay, StudyFindings
+from advisor.results import Estimate
 from reports import study_words as words
 from reports import style
 from reports.page import Answer, Chart, CountCard, Section, render

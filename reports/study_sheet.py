@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from advisor.results.study import BetStudyFindings, CountNetProfit, CountPlay, StudyFindings
-from advisor.results.table_study import TableStudyFindings
+from advisor.jobs.study.result import BetStudyFindings, CountNetProfit, CountPlay, StudyFindings
+from advisor.jobs.study.table_result import TableStudyFindings
 from advisor.text import counted
 from reports import study_table_words, study_words
 from reports.page import CountCard, environment

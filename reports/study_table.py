@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import plotly.graph_objects as go
 
-from advisor.results.table_study import TableStudyFindings
+from advisor.jobs.study.table_result import TableStudyFindings
 from reports import study_table_words as words
 from reports import style
 from reports.page import Answer, Chart, Section, render

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from advisor.results.table_study import Protection, TableStudyFindings, Trigger
+from advisor.jobs.study.table_result import Protection, TableStudyFindings, Trigger
 from advisor.text import counted
 from reports.study_words import (
     PLAY,

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from advisor.results.base import Estimate
-from advisor.results.study import (
+from advisor.jobs.study.result import (
     BetStudyFindings,
     CountNetProfit,
     CountPlay,
     SixSevenRule,
     StudyFindings,
 )
+from advisor.results import Estimate
 from advisor.text import counted
 from reports.wording import (
     Format,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from advisor.results.sweep import SweepFindings, SweptFigures, setting_text
+from advisor.jobs.sweep.result import SweepFindings, SweptFigures, setting_text
 from reports import style
 from reports.page import Answer, Chart, Section, render
 from reports.sweep_words import sweep_rows, sweep_subtitle, winner_rows

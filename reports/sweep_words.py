@@ -1,6 +1,6 @@
 """A sweep's sentences and tables."""
 
-from advisor.results.sweep import SweepFindings, best_first
+from advisor.jobs.sweep.result import SweepFindings, best_first
 from advisor.text import counted
 from reports.backtest_words import (
     BETS,

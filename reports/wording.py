@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from advisor.results.base import Estimate
+from advisor.results import Estimate
 
 Format = Callable[[Any], str]
 

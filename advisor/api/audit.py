@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from advisor.api.keywords import RecordKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.execution.threads import one_blas_thread
+from advisor.jobs.audit.result import OTHER_SHOES, AuditFindings
 from advisor.jobs.audit.run import Audit, audit
+from advisor.options import RecordKeywords
 from advisor.records.journal_folder import latest_journal_path
-from advisor.results.audit import OTHER_SHOES, AuditFindings
-from advisor.results.base import NOT_IN_JSON
+from advisor.results import NOT_IN_JSON
 from advisor.settings import ROUNDS_PER_HOUR, picked, refuse_unknown, whole_number
 from advisor.text import counted
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from advisor.api.keywords import FilePath
 from advisor.api.playing import PlayKeywords, Progress, advancing, staking_of
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
@@ -22,11 +21,12 @@ from advisor.game.money import format_money, parse_percent
 from advisor.jobs.backtest.findings import backtest_findings, job_for
 from advisor.jobs.backtest.metrics import Reporting
 from advisor.jobs.backtest.one_shoe import find_shoe
+from advisor.jobs.backtest.result import BacktestFindings
 from advisor.jobs.backtest.rounds_shown import replay_shoe
 from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
-from advisor.results.backtest import BacktestFindings
-from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON
-from advisor.results.rounds_shown import ShownShoe
+from advisor.jobs.backtest.shown import ShownShoe
+from advisor.options import FilePath
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.settings import (
     MAX_SHOES,
     ROUNDS_PER_HOUR,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from advisor.results.backtest import StrategyFigures
+from advisor.jobs.backtest.result import StrategyFigures
 
 
 def summary_frame(

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Unpack
 
-from advisor.api.keywords import TableKeywords
-from advisor.api.tables import choose_table
 from advisor.errors import UsageError
 from advisor.game.money import exact_number, parse_bankroll
 from advisor.game.shoe import Shoe
 from advisor.odds.kelly import DEFAULT_FRACTION, advise, parse_fraction
 from advisor.odds.prices import price
+from advisor.odds.result import Odds
 from advisor.odds.summary import advice_text, headline, open_bets, round_prices, stake_advice
-from advisor.results.odds import Odds
+from advisor.options import TableKeywords
 from advisor.settings import Number, parsed, refuse_unknown
+from advisor.tables.choose import choose_table
 from advisor.text import quoted
 
 _INFINITE = ("inf", "infinite", "∞")

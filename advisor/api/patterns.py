@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
-from advisor.api.keywords import RecordKeywords, ShoeKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import RecordedShoes, Shoes, ShoesOrFiles, read_shoes, sample_of
 from advisor.errors import DataError, UsageError
@@ -15,12 +14,13 @@ from advisor.execution.sample import Sample
 from advisor.execution.workers import open_workers
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
-from advisor.results.notes import Note
-from advisor.results.patterns import (
+from advisor.jobs.patterns.result import (
     CardsSetAside,
     PatternFindings,
     PatternsChosenInAdvance,
 )
+from advisor.options import RecordKeywords, ShoeKeywords
+from advisor.results import Note
 from advisor.settings import picked, refuse_unknown, setting
 from advisor.text import counted, quoted
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypedDict
 
-from advisor.api.keywords import ShoeKeywords
 from advisor.game.money import parse_bankroll, parse_money, parse_percent
 from advisor.ledger.terms import WHEN_SHORT, Staking
+from advisor.options import ShoeKeywords
 from advisor.settings import Number, one_of, parsed
 
 # Takes the shoes done so far, and the number in all.

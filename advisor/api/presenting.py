@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from advisor.api.keywords import FilePath
 from advisor.errors import UsageError
 from advisor.files import atomic_path, check_output
 from advisor.game.table import Table
-from advisor.results.base import NOT_IN_JSON, Findings
+from advisor.options import FilePath
+from advisor.results import NOT_IN_JSON, Findings
 from advisor.settings import setting
 from advisor.tables.describe import bet_conditions, limits_text, table_terms
 

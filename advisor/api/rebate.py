@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from advisor.api.keywords import TableKeywords
 from advisor.api.presenting import JobResult, provenance
-from advisor.api.tables import choose_table
 from advisor.game.money import parse_money, parse_percent
 from advisor.jobs.rebate.advice import advise
+from advisor.jobs.rebate.result import MAX_ROUNDS, RebateFindings
 from advisor.jobs.rebate.wager import place
-from advisor.results.rebate import MAX_ROUNDS, RebateFindings
+from advisor.options import TableKeywords
 from advisor.settings import Number, parsed, picked, refuse_unknown, whole_number
+from advisor.tables.choose import choose_table
 
 if TYPE_CHECKING:
     import polars as pl

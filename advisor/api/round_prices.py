@@ -7,11 +7,11 @@ from typing import Unpack
 
 import polars as pl
 
-from advisor.api.keywords import ShoeKeywords
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.errors import UsageError
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
+from advisor.options import ShoeKeywords
 from advisor.records.write import as_text
 from advisor.settings import refuse_unknown
 

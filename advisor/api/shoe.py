@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
-from advisor.api.keywords import RecordKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.jobs.backtest.one_shoe import find_shoe, shoe_findings
+from advisor.jobs.shoe.result import ShoeFindings
+from advisor.options import RecordKeywords
 from advisor.records.journal_folder import latest_journal_path
-from advisor.results.shoe import ShoeFindings
 from advisor.settings import picked, refuse_unknown
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Unpack
 
-from advisor.api.keywords import FilePath, Files, RecordKeywords, TableKeywords
 from advisor.api.shoes import RecordedShoes, read_shoes, simulate_shoes
 from advisor.files import check_output
+from advisor.jobs.shoe_files_result import CheckFindings, Conversion, Simulation, StakeCounts
+from advisor.options import FilePath, Files, RecordKeywords, TableKeywords
 from advisor.records.checks.problems import by_cause
 from advisor.records.write import check_ending
-from advisor.results.shoe_files import CheckFindings, Conversion, Simulation, StakeCounts
 
 
 def run_check(files: Files, **options: Unpack[RecordKeywords]) -> CheckFindings:

@@ -9,7 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from advisor.api.keywords import (
+from advisor.errors import UsageError
+from advisor.execution.sample import Sample
+from advisor.execution.sources import Source
+from advisor.game.table import Table
+from advisor.options import (
     FilePath,
     Files,
     ReadingKeywords,
@@ -17,11 +21,6 @@ from advisor.api.keywords import (
     ShoeKeywords,
     TableKeywords,
 )
-from advisor.api.tables import choose_table
-from advisor.errors import UsageError
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
-from advisor.game.table import Table
 from advisor.settings import (
     MAX_SHOES,
     one_of,
@@ -31,6 +30,7 @@ from advisor.settings import (
     setting,
     whole_number,
 )
+from advisor.tables.choose import choose_table
 from advisor.text import counted, printable
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from advisor.records.checks.faults import Checked
-    from advisor.results.faults import Problem
-    from advisor.results.notes import Note
+    from advisor.records.faults import Problem
+    from advisor.results import Note
 
 ShoesOrFiles: TypeAlias = "Shoes | Files | pl.DataFrame"
 
@@ -233,7 +233,7 @@ def read_shoes(files: Files | pl.DataFrame, **options: Unpack[RecordKeywords]) -
 
     Faulty rounds are kept as recorded. A job refuses them, unless `on_problem` says to skip them.
     """
-    from advisor.api.reading import read_and_check
+    from advisor.records.loading import read_and_check
 
     refuse_unknown(options, RecordKeywords)
     _refuse_dealing(picked(options, ShoeKeywords))

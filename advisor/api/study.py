@@ -8,24 +8,23 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from advisor.api.keywords import FilePath, TableKeywords
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import Shoes, SimulatedShoes, sample_of, simulate_shoes
 from advisor.api.study_keywords import StudyKeywords, study_request
-from advisor.api.tables import choose_table
 from advisor.errors import UsageError
 from advisor.execution.sample import Sample
 from advisor.execution.workers import open_workers
 from advisor.files import atomic_path, check_output
 from advisor.game.table import Table
+from advisor.jobs.backtest.notes import RebateOnEveryLostBet
 from advisor.jobs.study.one_bet.study import study_bet
+from advisor.jobs.study.result import BetStudyFindings, WorthIsForOneBet
+from advisor.jobs.study.table_result import TableStudyFindings
 from advisor.jobs.study.whole_table.study import study_table
-from advisor.results.backtest_notes import RebateOnEveryLostBet
-from advisor.results.base import Estimate, Result
-from advisor.results.notes import Note
-from advisor.results.study import BetStudyFindings, WorthIsForOneBet
-from advisor.results.table_study import TableStudyFindings
+from advisor.options import FilePath, TableKeywords
+from advisor.results import Estimate, Note, Result
 from advisor.settings import picked, refuse_unknown, setting
+from advisor.tables.choose import choose_table
 from advisor.tables.layers import catalogue
 from advisor.text import counted
 

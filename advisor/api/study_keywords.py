@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from advisor.api.keywords import TableKeywords
 from advisor.errors import UsageError
 from advisor.game.counts import make_count, parse_count_kind, parse_number, parse_ramp, parse_tags
 from advisor.game.money import parse_money, parse_percent
 from advisor.game.table import Table
 from advisor.jobs.study.request import StudyRequest
 from advisor.jobs.study.whole_table.action import parse_action
+from advisor.options import TableKeywords
 from advisor.settings import Number, parsed, setting, whole_number
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from advisor.errors import UsageError
 from advisor.execution.workers import open_workers
 from advisor.jobs.backtest.grid import Axes, grid, parse_axes
 from advisor.jobs.backtest.sweep import SweepRequest
-from advisor.results.sweep import SweepFindings
+from advisor.jobs.sweep.result import SweepFindings
 from advisor.settings import MAX_SHOES, one_of, refuse_unknown, setting, whole_number
 from advisor.strategy.specs import StrategySource
 

@@ -2,12 +2,12 @@
 
 from typing import Unpack
 
-from advisor.api.keywords import TableKeywords
-from advisor.api.tables import choose_table
 from advisor.game.shoe import Shoe
+from advisor.jobs.tables_result import BetDescription, BuiltInTables, TableDescription
 from advisor.odds.prices import price
-from advisor.results.tables import BetDescription, BuiltInTables, TableDescription
+from advisor.options import TableKeywords
 from advisor.settings import refuse_unknown
+from advisor.tables.choose import choose_table
 from advisor.tables.describe import bet_conditions, limits_text, table_terms
 from advisor.tables.layers import built_in_names
 

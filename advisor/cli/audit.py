@@ -11,7 +11,7 @@ from advisor.cli.running import PageOptions
 from advisor.settings import ROUNDS_PER_HOUR
 
 if TYPE_CHECKING:
-    from advisor.results.audit import AuditFindings
+    from advisor.jobs.audit.result import AuditFindings
 
 
 @with_groups

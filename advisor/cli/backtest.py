@@ -13,7 +13,7 @@ from advisor.text import printable
 
 if TYPE_CHECKING:
     from advisor.api.backtest import Backtest
-    from advisor.results.rounds_shown import ShownShoe
+    from advisor.jobs.backtest.shown import ShownShoe
 
 
 _MONEY = ("Stake", "Won", "Balance")

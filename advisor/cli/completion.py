@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 def _strategies(incomplete: str) -> list[str]:
-    from advisor.api.strategies import list_strategies
+    from advisor.strategy.library import list_strategies
 
     return [name for name in list_strategies().strategies if name.startswith(incomplete)]
 

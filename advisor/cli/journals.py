@@ -9,7 +9,7 @@ from advisor.cli.options import Json
 from advisor.text import counted, printable
 
 if TYPE_CHECKING:
-    from advisor.results.journals import JournalSummary
+    from advisor.live.journals import JournalSummary
 
 
 def journals(as_json: Json = False) -> None:

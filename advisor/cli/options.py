@@ -133,6 +133,6 @@ class TableOptions:
 
     def load(self, *, recorded: Table | None = None, cut: int | None = None) -> Table:
         """The table asked for. `recorded`, a journal's own, stands in when none is named."""
-        from advisor.api.tables import choose_table
+        from advisor.tables.choose import choose_table
 
         return choose_table(self.keywords() | {"cut": cut}, recorded)

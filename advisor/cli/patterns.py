@@ -10,7 +10,7 @@ from advisor.cli.reading import FileOptions, OptionalFiles
 from advisor.cli.running import PageOptions, ShoeOptions, WorkerOptions
 
 if TYPE_CHECKING:
-    from advisor.results.patterns import PatternFindings
+    from advisor.jobs.patterns.result import PatternFindings
 
 
 @with_groups

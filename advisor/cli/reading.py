@@ -13,8 +13,8 @@ from advisor.cli.options import option
 from advisor.text import counted
 
 if TYPE_CHECKING:
-    from advisor.results.notes import Note
-    from advisor.results.shoe_files import CheckFindings
+    from advisor.jobs.shoe_files_result import CheckFindings
+    from advisor.results import Note
 
 _EXAMPLES = 3
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."

@@ -12,7 +12,7 @@ from advisor.cli.running import PageOptions
 from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.results.rebate import RebateFindings
+    from advisor.jobs.rebate.result import RebateFindings
 
 
 @with_groups

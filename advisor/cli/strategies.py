@@ -10,7 +10,7 @@ from advisor.cli.options import Json, TableOptions, option, with_groups
 from advisor.errors import UsageError
 
 if TYPE_CHECKING:
-    from advisor.results.strategies import Explanation, StrategyList
+    from advisor.strategy.explanation import Explanation, StrategyList
 
 _HOW_TO_USE = """Run one by name, with any changes:
   --strategy martingale:bet=follow     --strategy guetting:bet=player,stop_win=10
@@ -46,7 +46,7 @@ def strategies(
 
     For example: baccarat strategies guetting --copy mine.toml
     """
-    from advisor.api.strategies import copy_strategy, explain_strategy, list_strategies
+    from advisor.strategy.library import copy_strategy, explain_strategy, list_strategies
 
     if strategy is None:
         if copy:

@@ -14,8 +14,8 @@ from advisor.cli.running import PageOptions, WorkerOptions
 from advisor.settings import MAX_SHOES
 
 if TYPE_CHECKING:
-    from advisor.results.study import BetStudyFindings
-    from advisor.results.table_study import TableStudyFindings
+    from advisor.jobs.study.result import BetStudyFindings
+    from advisor.jobs.study.table_result import TableStudyFindings
 
 
 def _of_count(metavar: str, text: str) -> Any:

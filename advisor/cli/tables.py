@@ -10,7 +10,7 @@ from advisor.cli import output
 from advisor.cli.options import Json, TableOptions, with_groups
 
 if TYPE_CHECKING:
-    from advisor.results.tables import BuiltInTables, TableDescription
+    from advisor.jobs.tables_result import BuiltInTables, TableDescription
 
 
 @with_groups

@@ -6,7 +6,7 @@ from pathlib import Path
 from advisor.execution.sources import Source
 from advisor.game.table import Table
 from advisor.records.stakes import RecordedStakes
-from advisor.results.notes import Note
+from advisor.results import Note
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.results.base import Estimate
+from advisor.results import Estimate
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.ledger.luck_shares import BEYOND_LUCK, Luck
 from advisor.ledger.priced import RoundPricer
 from advisor.ledger.stake_groups import EXPECTED, ROUNDS, VARIANCE, StakeGroups
-from advisor.results.luck import BEYOND_LUCK, Luck
 
 Floats = NDArray[np.float64]
 

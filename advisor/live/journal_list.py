@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from advisor.errors import AdvisorError
+from advisor.live.journals import JournalList, JournalSummary
 from advisor.live.own_bets import OwnBets
 from advisor.records.journal import MAX_BYTES, is_journal, replay
 from advisor.records.journal_folder import journal_folder, known_journals, noted_as_latest
-from advisor.results.journals import JournalList, JournalSummary
 
 
 def list_journals() -> JournalList:

@@ -17,9 +17,9 @@ from advisor.live.own_bets import OwnBets
 from advisor.odds.in_round import round_chances
 from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
 from advisor.odds.prices import Prices, price
+from advisor.odds.result import BankrollIsGone, BettingIsClosed
 from advisor.odds.summary import open_bets
-from advisor.results.notes import Note
-from advisor.results.odds import BankrollIsGone, BettingIsClosed
+from advisor.results import Note
 from strategies.counts import six_seven_fires
 
 

@@ -27,8 +27,8 @@ from advisor.odds.groups import joint_groups
 from advisor.odds.kelly_cases import Flags, TableCases
 from advisor.odds.kelly_search import RoundsToSize, Search, size_stakes
 from advisor.odds.prices import Prices
-from advisor.results.notes import Note
-from advisor.results.odds import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive, NoMainBetIsOpen
+from advisor.odds.result import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive, NoMainBetIsOpen
+from advisor.results import Note
 
 DEFAULT_FRACTION = 0.5
 # Bets × the ways that a round can end for all of them together: what Kelly may have to hold.

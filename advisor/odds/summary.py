@@ -7,7 +7,7 @@ from advisor.game.money import format_money
 from advisor.game.table import Table
 from advisor.odds.kelly import Advice
 from advisor.odds.prices import Prices
-from advisor.results.odds import BetPrice, RoundPrices, StakeAdvice
+from advisor.odds.result import BetPrice, RoundPrices, StakeAdvice
 
 
 def percent(ev: float, places: int = 2) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from advisor.errors import AdvisorError
 from advisor.records.doubts import Doubt, Offer
 from advisor.records.layouts.evidence import weigh
+from advisor.records.notes import ColumnsUsed
 from advisor.records.options import ReadOptions
 from advisor.records.parts import Parts
-from advisor.results.reading_notes import ColumnsUsed
 
 Read = Callable[[ReadOptions], Parts]
 

@@ -9,10 +9,10 @@ from advisor.records.containers.content import Content, File
 from advisor.records.doubts import Doubt, Offer
 from advisor.records.layouts.choose import read_content
 from advisor.records.layouts.no_rounds import why_no_rounds
+from advisor.records.notes import ColumnsUsed, Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.stated_decks import stated_decks
-from advisor.results.reading_notes import ColumnsUsed, Step
 
 # By the name of the sheet or table. A file without such parts has one, with no name.
 Parts = dict[str, FoundShoes]

@@ -12,16 +12,16 @@ from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, most_rounds
 from advisor.records.checks.faults import Checked
 from advisor.records.checks.problems import Problems
-from advisor.records.playable_stakes import playable_stakes
-from advisor.records.schema import SIDES
-from advisor.records.stakes import RecordedStakes
-from advisor.results.notes import Note
-from advisor.results.reading_notes import (
+from advisor.records.notes import (
     HasWarnings,
     ShoesRunTogether,
     SkippedForErrors,
     SkippedForFewCards,
 )
+from advisor.records.playable_stakes import playable_stakes
+from advisor.records.schema import SIDES
+from advisor.records.stakes import RecordedStakes
+from advisor.results import Note
 from advisor.settings import setting
 from advisor.text import counted
 

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.records.notes import StakesLeftOut, StakesNotRead, StakesWithoutResult
 from advisor.records.read import Recording
 from advisor.records.stakes import NOT_RECORDED, RecordedStakes, Slips, StatedResult
-from advisor.results.notes import Note
-from advisor.results.reading_notes import StakesLeftOut, StakesNotRead, StakesWithoutResult
+from advisor.results import Note
 
 _ON_STAKES = (StakesNotRead, StakesWithoutResult)
 

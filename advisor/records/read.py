@@ -15,12 +15,12 @@ from advisor.records.containers.content import File
 from advisor.records.containers.frames import frame_content
 from advisor.records.layouts.shoe_ends.split import unique_names
 from advisor.records.memory import check_room
+from advisor.records.notes import Step
 from advisor.records.offers import with_tried_offers
 from advisor.records.options import ReadOptions
 from advisor.records.parts import Parts, read_alone, read_parts
 from advisor.records.schema import MAX_ROUNDS, stake_frame
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 from advisor.text import printable
 
 _FRAME = "the frame"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.results.notes import Note
+from advisor.results import Note
 
 CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")

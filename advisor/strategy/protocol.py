@@ -13,7 +13,7 @@ from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.staker import Staker
 from advisor.ledger.terms import RecordFacts
-from advisor.results.notes import Note
+from advisor.results import Note
 from advisor.text import quoted
 from strategies.counts import Count
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from advisor import Shoe, price, run_backtest, run_sweep, simulate_shoes
-from advisor.results.luck import Luck
-from advisor.results.verdict import Ruling
+from advisor.jobs.backtest.ruling import Ruling
+from advisor.ledger.luck_shares import Luck
 from benchmarks.verdicts import EDGE, NO_EDGE, runs
 
 CHANCE = {side[0].upper(): float(each) for side, each in price(Shoe()).probabilities.items()}

@@ -16,8 +16,8 @@ from advisor.odds.batch import BatchPricer
 from advisor.odds.kelly import Kelly, advise
 from advisor.odds.kelly_cases import JointCases
 from advisor.odds.kelly_solver import Limits, Newton, maximise_growth
+from advisor.odds.result import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from advisor.records.dealer import deal
-from advisor.results.odds import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from tests import oracle
 from tests.shoes import shoe_of, table_of
 

@@ -11,8 +11,8 @@ from advisor.execution.sample import Sample
 from advisor.execution.sources import Source
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
+from advisor.jobs.patterns.result import NotLikeFairShoes
 from advisor.records.dealer import deal
-from advisor.results.patterns import NotLikeFairShoes
 from benchmarks.patterns import (
     TABLE,
     fair_p_values,

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import advisor
-from advisor.results import patterns as said
+from advisor.jobs.patterns import result as said
 
 
 @pytest.fixture(scope="module")

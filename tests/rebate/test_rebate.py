@@ -8,7 +8,7 @@ import pytest
 
 import advisor
 from advisor.jobs.rebate import minimums, stopping
-from advisor.results.rebate import BetsTakenApart, CoarseGrid, MainBetAdded
+from advisor.jobs.rebate.result import BetsTakenApart, CoarseGrid, MainBetAdded
 
 # Of all eight-deck sequences of six cards.
 BANKER, PLAYER, TIE = (

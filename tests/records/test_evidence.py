@@ -4,8 +4,8 @@ import pytest
 
 import advisor
 from advisor.errors import AdvisorError, DataError
-from advisor.results.faults import HandIsDate
-from advisor.results.reading_notes import DecksDiffer
+from advisor.records.faults import HandIsDate
+from advisor.records.notes import DecksDiffer
 from tests.records.samples import HANDS, TWO_SHOES, Read, read, rows, write
 
 ROUNDS = [{"winner": each} for each in "BPP"]

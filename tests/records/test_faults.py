@@ -6,8 +6,8 @@ import pytest
 from advisor.errors import DataError
 from advisor.game.cards import CODE_OF, NO_CARD, Card
 from advisor.records.judge import judge
+from advisor.records.notes import SkippedForErrors
 from advisor.records.playable import playable
-from advisor.results.reading_notes import SkippedForErrors
 from tests import oracle
 from tests.records.samples import OWN, read, write
 

@@ -5,8 +5,8 @@ import pytest
 
 import advisor
 from advisor.api.shoe_files import run_check
-from advisor.results.faults import WrongDraw
-from advisor.results.reading_notes import ColumnsUsed
+from advisor.records.faults import WrongDraw
+from advisor.records.notes import ColumnsUsed
 from tests.records.samples import OWN, write
 
 

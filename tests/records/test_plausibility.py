@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 import advisor
 from advisor.records.checks.plausibility import FALSE_ALARMS, judge_counts
-from advisor.results.faults import Implausible
+from advisor.records.faults import Implausible
 from tests.records.samples import Read, read, write
 
 FAIR = "BPBBPTPBPPBBPBTPBPPBB"

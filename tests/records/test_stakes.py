@@ -8,9 +8,9 @@ import pytest
 
 import advisor
 from advisor.api.shoes import sample_of
+from advisor.records.notes import StakesLeftOut, StakesWithoutResult
 from advisor.records.stakes import NOT_RECORDED, StatedResult
 from advisor.records.words.amounts import read_amount
-from advisor.results.reading_notes import StakesLeftOut, StakesWithoutResult
 from tests.records.samples import Read, journal, read, write
 
 # Three rounds, won by Banker, Player and Tie. Each stake is a row, a bet and hundredths.

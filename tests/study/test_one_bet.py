@@ -8,7 +8,7 @@ from statistics import correlation, fmean, pstdev
 import pytest
 
 import advisor
-from advisor.results.study import EveryCardAlike, NoTriggerPays, TensDiffer, UnbalancedTrueCount
+from advisor.jobs.study.result import EveryCardAlike, NoTriggerPays, TensDiffer, UnbalancedTrueCount
 from tests.study.by_hand import DRAGON, HOW_BY_RANK, assert_is_mean, by_shoe, played
 
 SHOES, SEED = 60, 11

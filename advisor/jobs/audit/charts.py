@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from advisor.game.settlement import Integers
 from advisor.jobs.audit.bettors import StakedRecord
-from advisor.jobs.audit.settling import Settled
-from advisor.jobs.audit.timing_findings import RecordTiming
-from advisor.results.audit import (
+from advisor.jobs.audit.result import (
     GIVEN_IN_FULL,
     BetChart,
     BettorAudit,
@@ -17,6 +15,8 @@ from advisor.results.audit import (
     ProfitCurve,
     ShoeTrace,
 )
+from advisor.jobs.audit.settling import Settled
+from advisor.jobs.audit.timing_findings import RecordTiming
 
 _MOST_BETS, _SHOES_ON_A_PAGE, _BANDS, _MOST_POINTS = 6, 240, 10, 600
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from advisor.jobs.audit.result import AuditFindings
 from advisor.jobs.audit.run import Audit
-from advisor.results.audit import AuditFindings
 
 _TIMING = {"p_value": pl.Float64, "follows_edge": pl.Boolean, "mean_edge": pl.Float64}
 _WRONG_PAYOUT: dict[str, Any] = {

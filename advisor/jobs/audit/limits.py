@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from advisor.game.limits import is_open, refusal
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
-from advisor.results.audit import LimitBreach
+from advisor.jobs.audit.result import LimitBreach
 
 
 def limit_breaches(

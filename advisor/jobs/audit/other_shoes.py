@@ -17,8 +17,8 @@ from advisor.game.cards import CARDS, CODE_OF, NO_CARD, SOME_TEN, TEN, Card
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.jobs.audit.edges import Edges
+from advisor.jobs.audit.result import OTHER_SHOES
 from advisor.records.dealer import deal
-from advisor.results.audit import OTHER_SHOES
 
 _SEED = 7_000_000_019
 # A score is cut off at this many standard deviations, so that no one round decides a test.

@@ -12,10 +12,10 @@ from advisor.game.table import Table
 from advisor.jobs.audit.bettors import StakedRecord
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.fitting import Fit, best_fit
+from advisor.jobs.audit.result import FittedRule
 from advisor.jobs.study.tags import as_written
 from advisor.jobs.study.wagers import full_shoe_ev, main_bets
-from advisor.results.audit import FittedRule
-from advisor.results.base import Estimate
+from advisor.results import Estimate
 from strategies.counts import PUBLISHED
 
 _MOST_SHOES_FITTED = 100

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.execution.sample import Sample
+from advisor.jobs.audit import answers as answers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord, staked_record
 from advisor.jobs.audit.charts import with_charts
 from advisor.jobs.audit.limits import limit_breaches
 from advisor.jobs.audit.payouts import PayoutCheck
+from advisor.jobs.audit.result import Answers, AuditFindings, BettorAudit, Timing
 from advisor.jobs.audit.settling import Settled, settle_record
 from advisor.jobs.audit.timing_findings import RecordTiming
-from advisor.results import audit_answers as answers
-from advisor.results.audit import Answers, AuditFindings, BettorAudit, Timing
-from advisor.results.notes import Note
+from advisor.results import Note
 from advisor.settings import setting
 from advisor.text import quoted
 

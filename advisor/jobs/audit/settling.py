@@ -7,13 +7,13 @@ import numpy as np
 
 from advisor.game.settlement import Integers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
+from advisor.jobs.audit.result import StakeFigures
 from advisor.ledger.bettor import Played
 from advisor.ledger.given import Totals, settle_stakes
 from advisor.ledger.luck import luck_of
+from advisor.ledger.luck_shares import BEYOND_LUCK
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.stake_groups import StakeGroups
-from advisor.results.audit import StakeFigures
-from advisor.results.luck import BEYOND_LUCK
 from strategies.progressions import LOST, PUSHED, WON
 
 _SHOES_A_BATCH = 64

@@ -14,8 +14,8 @@ from advisor.game.cases import Floats
 from advisor.game.settlement import Integers
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.other_shoes import Yardstick
+from advisor.jobs.audit.result import LEAST_P_VALUE
 from advisor.jobs.audit.tails import chance_of_at_least
-from advisor.results.audit import LEAST_P_VALUE
 
 # With this many shoes, a bettor's usual stake is known for each round of the shoe.
 _SHOES_FOR_A_HABIT = 10

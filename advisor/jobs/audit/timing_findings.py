@@ -9,10 +9,10 @@ from advisor.game.settlement import Integers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.other_shoes import OtherShoes, other_shoes
+from advisor.jobs.audit.result import ALARM_LEVEL, Timing
 from advisor.jobs.audit.rule import fitted_rule
 from advisor.jobs.audit.timing import TimingTest
 from advisor.jobs.study.wagers import full_shoe_ev
-from advisor.results.audit import ALARM_LEVEL, Timing
 
 _MOST_SHOES_LET_PASS = 5
 

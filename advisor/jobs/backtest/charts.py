@@ -15,11 +15,9 @@ from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.backtest.findings import strategy_figures
 from advisor.jobs.backtest.metrics import Reporting, bankroll_percentiles
+from advisor.jobs.backtest.result import StrategyFigures
 from advisor.jobs.backtest.run import Contender, Job, run
-from advisor.jobs.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
-from advisor.odds.batch import BatchPricer
-from advisor.results.backtest import StrategyFigures
-from advisor.results.backtest_charts import (
+from advisor.jobs.backtest.series import (
     BacktestCharts,
     Charted,
     EdgeByRound,
@@ -27,6 +25,8 @@ from advisor.results.backtest_charts import (
     TripAxes,
     TripSeries,
 )
+from advisor.jobs.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
+from advisor.odds.batch import BatchPricer
 from advisor.strategy.specs import parse_spec
 
 _DEPTH_SHOES = 1000

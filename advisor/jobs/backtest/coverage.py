@@ -9,8 +9,8 @@ from advisor.game.cards import NO_CARD
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.results.backtest_notes import BetsLeftOut, NoCards, SomeCardsUnknown
-from advisor.results.notes import Note
+from advisor.jobs.backtest.notes import BetsLeftOut, NoCards, SomeCardsUnknown
+from advisor.results import Note
 from advisor.settings import setting
 from advisor.strategy.protocol import Strategy
 from advisor.text import counted

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.results.backtest_charts import Course
+from advisor.jobs.backtest.series import Course
 
 MOST_POINTS = 1000
 

@@ -8,19 +8,19 @@ from advisor.execution.sources import Source
 from advisor.game.table import Table
 from advisor.jobs.backtest.coverage import coverage
 from advisor.jobs.backtest.metrics import Dealt, Reporting, figures
-from advisor.jobs.backtest.replay import other_players
-from advisor.jobs.backtest.run import Contender, Job, Tallied
-from advisor.jobs.backtest.verdict import judge
-from advisor.ledger.terms import RecordFacts
-from advisor.results.backtest import BacktestFindings, StrategyFigures
-from advisor.results.backtest_notes import (
+from advisor.jobs.backtest.notes import (
     ENOUGH_SHOES,
     RebateOnEveryLostBet,
     ShortLastTrip,
     SmallSample,
 )
-from advisor.results.faults import Implausible
-from advisor.results.notes import Note
+from advisor.jobs.backtest.replay import other_players
+from advisor.jobs.backtest.result import BacktestFindings, StrategyFigures
+from advisor.jobs.backtest.run import Contender, Job, Tallied
+from advisor.jobs.backtest.verdict import judge
+from advisor.ledger.terms import RecordFacts
+from advisor.records.faults import Implausible
+from advisor.results import Note
 
 
 def job_for(

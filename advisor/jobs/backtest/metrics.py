@@ -8,21 +8,20 @@ import numpy as np
 
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
-from advisor.jobs.backtest.run import Contender
-from advisor.jobs.backtest.tally import Tally
-from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
-from advisor.ledger.terms import RecordFacts
-from advisor.results.backtest import BetTotals, StoppedAt, StrategyFigures, Trips
-from advisor.results.backtest_notes import (
+from advisor.jobs.backtest.notes import (
     ENOUGH_SHOES,
     ENOUGH_WINS,
     StakesAdjusted,
     StoppedEarly,
     TripsEnded,
 )
-from advisor.results.base import Estimate
-from advisor.results.notes import Note
-from advisor.results.verdict import Verdict
+from advisor.jobs.backtest.result import BetTotals, StoppedAt, StrategyFigures, Trips
+from advisor.jobs.backtest.ruling import Verdict
+from advisor.jobs.backtest.run import Contender
+from advisor.jobs.backtest.tally import Tally
+from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
+from advisor.ledger.terms import RecordFacts
+from advisor.results import Estimate, Note
 from advisor.settings import ROUNDS_PER_HOUR
 
 PERCENTILES = (5, 25, 50, 75, 95)

@@ -7,8 +7,8 @@ from advisor.game.limits import is_open
 from advisor.game.roads import all_roads
 from advisor.game.rules import WINNERS
 from advisor.game.states import States
+from advisor.jobs.shoe.result import BetInShoe, RoadMark, ShoeFindings, ShoeRound
 from advisor.odds.batch import BatchPricer
-from advisor.results.shoe import BetInShoe, RoadMark, ShoeFindings, ShoeRound
 from advisor.settings import setting
 from advisor.text import quoted
 

@@ -8,11 +8,11 @@ from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import RESULTS
 from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
+from advisor.jobs.backtest.shown import ShownPlay, ShownRound, ShownShoe
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.kernel import result_of_pick
 from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
 from advisor.ledger.priced import PricedRounds
-from advisor.results.rounds_shown import ShownPlay, ShownRound, ShownShoe
 from advisor.strategy.hands import TOTALS, UNKNOWN, by_result
 from advisor.strategy.protocol import Seating, Strategy, pricer_for
 

@@ -11,15 +11,15 @@ from advisor.execution.workers import Workers
 from advisor.jobs.backtest.findings import job_for, strategy_figures
 from advisor.jobs.backtest.grid import Cell
 from advisor.jobs.backtest.metrics import Reporting
-from advisor.jobs.backtest.run import Advance, run
-from advisor.results.backtest_notes import (
+from advisor.jobs.backtest.notes import (
     RoughRanking,
     SettingsRuined,
     SettingsWithoutBets,
     StakesAdjusted,
 )
-from advisor.results.notes import Note
-from advisor.results.sweep import Setting, SweepFindings, SweptFigures, best_first
+from advisor.jobs.backtest.run import Advance, run
+from advisor.jobs.sweep.result import Setting, SweepFindings, SweptFigures, best_first
+from advisor.results import Note
 from advisor.settings import setting
 
 

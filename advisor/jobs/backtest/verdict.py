@@ -7,14 +7,14 @@ import numpy as np
 from advisor.execution.statistics import Moments
 from advisor.game.settlement import Integers
 from advisor.jobs.backtest.replay import follows_results
+from advisor.jobs.backtest.ruling import Ruling, Verdict
 from advisor.jobs.backtest.run import Contender
 from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.layout import REASONS
 from advisor.ledger.luck import luck_of
+from advisor.ledger.luck_shares import Luck
 from advisor.ledger.priced import RoundPricer
 from advisor.ledger.stake_groups import ROUNDS
-from advisor.results.luck import Luck
-from advisor.results.verdict import Ruling, Verdict
 
 # The test's nominal chance of a false edge. It is set below the 2.5% that is promised, because
 # Student's t is only approximate for sums as lopsided as these.

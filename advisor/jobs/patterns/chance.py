@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtri
 
-from advisor.results.patterns import RANGE_SHARE, Comparison, FairnessTest
+from advisor.jobs.patterns.result import RANGE_SHARE, Comparison, FairnessTest
 
 Floats = NDArray[np.float64]
 

@@ -16,11 +16,11 @@ from advisor.game.table import Table
 from advisor.jobs.patterns.fair import FairChances, fair_chances
 from advisor.jobs.patterns.hands import HandCounts, HandTally, tally_hands
 from advisor.jobs.patterns.ranks import Pack, RankCounts, RankTally, tally_ranks
+from advisor.jobs.patterns.result import FairnessTest
 from advisor.jobs.patterns.tally import Tally
 from advisor.jobs.patterns.winner_counts import WinnerCounts
 from advisor.jobs.patterns.winner_tally import SHORT_PATTERNS, WinnerTally, tally_winners
 from advisor.odds.batch import STATES_WORTH_COMPILING
-from advisor.results.patterns import FairnessTest
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from advisor.execution.sample import Sample
 from advisor.jobs.patterns.chance import Count
 from advisor.jobs.patterns.counting import RecordCounts
 from advisor.jobs.patterns.ranks import RankCounts
-from advisor.jobs.patterns.verdict import hidden_share, level_of_one, overall_p_value, verdict
-from advisor.jobs.patterns.winner_counts import WinnerCounts
-from advisor.jobs.patterns.winner_tally import TIE
-from advisor.results.patterns import (
+from advisor.jobs.patterns.result import (
     ALARM_LEVEL,
     CardFindings,
     Comparison,
     CouldMiss,
     PatternFindings,
 )
+from advisor.jobs.patterns.verdict import hidden_share, level_of_one, overall_p_value, verdict
+from advisor.jobs.patterns.winner_counts import WinnerCounts
+from advisor.jobs.patterns.winner_tally import TIE
 
 Key = TypeVar("Key")
 

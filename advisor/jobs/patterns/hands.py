@@ -15,9 +15,9 @@ from advisor.game.states import States
 from advisor.jobs.patterns.chance import Count, Floats, all_together, trial_sums
 from advisor.jobs.patterns.fair import exact_chances, fair_chances
 from advisor.jobs.patterns.ranks import Pack
+from advisor.jobs.patterns.result import FairnessTest
 from advisor.jobs.patterns.tally import Tally
 from advisor.jobs.patterns.winner_tally import TIE
-from advisor.results.patterns import FairnessTest
 from strategies.picks import BANKER
 
 # Where each hand's first two cards stand in `Rounds.cards`.

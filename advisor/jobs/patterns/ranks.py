@@ -17,8 +17,8 @@ from scipy.special import gammaln
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, RANKS, SOME_TEN, TEN
 from advisor.game.rounds import Rounds
 from advisor.jobs.patterns.chance import Count, CountLaw, Floats, in_any_of, the_oddest
+from advisor.jobs.patterns.result import POWER, FairnessTest
 from advisor.jobs.patterns.tally import Tally, frequencies
-from advisor.results.patterns import POWER, FairnessTest
 
 _NAMES = "Aces Twos Threes Fours Fives Sixes Sevens Eights Nines Tens Jacks Queens Kings"
 

@@ -9,10 +9,10 @@ from advisor.execution.sample import Sample
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
+from advisor.jobs.patterns.result import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
 from advisor.records.checks.faults import Checked, check
+from advisor.records.faults import Implausible
 from advisor.records.schema import NO_RESULT, conform
-from advisor.results.faults import Implausible
-from advisor.results.patterns import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
 
 
 def winners_alone(checked: Checked) -> Checked:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from scipy.special import betaincinv
 
 from advisor.jobs.patterns.chance import Count, CountLaw, in_any_of
-from advisor.results.notes import Note
-from advisor.results.patterns import (
+from advisor.jobs.patterns.result import (
     ALARM_LEVEL,
     POWER,
     Comparison,
@@ -19,6 +18,7 @@ from advisor.results.patterns import (
     SomewhatOdd,
     TooShortToJudge,
 )
+from advisor.results import Note
 
 # Short of the alarm, a record this odd has its oddest count pointed out.
 _WORTH_A_WORD = 0.02

@@ -9,11 +9,7 @@ from advisor.errors import UsageError
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
 from advisor.jobs.rebate.minimums import Minimums, minimums
-from advisor.jobs.rebate.stopping import QuitRule, best_rule, rough_width
-from advisor.jobs.rebate.wager import Wager
-from advisor.jobs.rebate.walk import Floats
-from advisor.results.notes import Note
-from advisor.results.rebate import (
+from advisor.jobs.rebate.result import (
     MAX_TRIP_ROUNDS,
     AtMinimum,
     AtProfit,
@@ -25,6 +21,10 @@ from advisor.results.rebate import (
     RebateFindings,
     Replay,
 )
+from advisor.jobs.rebate.stopping import QuitRule, best_rule, rough_width
+from advisor.jobs.rebate.wager import Wager
+from advisor.jobs.rebate.walk import Floats
+from advisor.results import Note
 
 _POINTS_OF_A_CURVE = 300
 # A trip outlasts this many times its mean length about once in 10,000.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from advisor.jobs.rebate.result import MAX_ROUNDS
 from advisor.jobs.rebate.stopping import Prospects, QuitRule
 from advisor.jobs.rebate.walk import Floats, Walk
-from advisor.results.rebate import MAX_ROUNDS
 
 # An offer seldom outlasts a minimum of this many times its best trip's mean length.
 _FIRST_HORIZON = 9

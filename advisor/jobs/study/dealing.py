@@ -13,7 +13,7 @@ from advisor.game.cases import Floats
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.records.dealer import deal_with_depth, shuffle
-from advisor.results.base import Estimate
+from advisor.results import Estimate
 
 Flags = NDArray[np.bool_]
 

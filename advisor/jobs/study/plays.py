@@ -14,7 +14,7 @@ from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.study.dealing import DealtShoes, Flags, a_shoe, always_defined
 from advisor.odds.batch import BatchPricer
-from advisor.results.base import Estimate
+from advisor.results import Estimate
 
 
 class PlayFigures(TypedDict):

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from advisor.game.rules import WINNERS, Winner
 from advisor.records.checks.plausibility import implausible_counts
 from advisor.records.checks.rounds import check_piece, problem_rows
+from advisor.records.faults import WARNINGS, Implausible
+from advisor.records.notes import DecksDiffer
 from advisor.records.read import Recording
 from advisor.records.schema import card_matrix, shoe_spans
-from advisor.results.faults import WARNINGS, Implausible
-from advisor.results.reading_notes import DecksDiffer
 
 # Judging takes some 150 bytes a round, so a long record is judged in pieces.
 _ROUNDS_AT_ONCE = 500_000

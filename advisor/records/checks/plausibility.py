@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.rules import WINNERS
+from advisor.records.faults import Implausible
 from advisor.records.read import Recording
-from advisor.results.faults import Implausible
 
 # Fair shoes are called implausible less often than this, whatever their number.
 FALSE_ALARMS = 1e-6

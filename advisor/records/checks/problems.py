@@ -9,14 +9,14 @@ import polars as pl
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT
 from advisor.game.rules import OUTCOMES, WINNERS, is_natural, total
+from advisor.records import faults
 from advisor.records.checks.faults import Checked
 from advisor.records.checks.overfull import LIMITS
 from advisor.records.checks.rounds import is_misspelt
+from advisor.records.faults import WARNINGS, Fault, Problem
 from advisor.records.judge import Judged, judge
 from advisor.records.schema import CARD_COLUMNS, SIDES, SPILT, card_matrix
 from advisor.records.words.spellings import is_date, read_hand
-from advisor.results import faults
-from advisor.results.faults import WARNINGS, Fault, Problem
 
 Row = dict[str, Any]
 

@@ -8,7 +8,7 @@ from advisor.records.containers.grid import Grid
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.words.lines import Line
-from advisor.results.notes import Note
+from advisor.results import Note
 
 
 class File(NamedTuple):

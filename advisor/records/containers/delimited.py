@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from advisor.errors import DataError
 from advisor.records.containers.grid import MAX_COLUMNS, Grid, check_shape, headed
 from advisor.records.containers.header_row import ROWS_TO_FIND_HEADER, find_header
+from advisor.records.notes import Step
 from advisor.records.words.lines import is_comment
 from advisor.records.words.spellings import read_winner
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 Bytes = NDArray[np.uint8]
 

@@ -9,10 +9,10 @@ from advisor.records.containers.content import Container, Content, File
 from advisor.records.containers.grid import Grid, check_shape, numbered_rows
 from advisor.records.containers.json.cells import cell_text
 from advisor.records.containers.sources import damaged
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import MAX_ROUNDS
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 
 def check_rows(rows: int) -> None:

@@ -18,7 +18,7 @@ from advisor.records.containers.header_row import (
 )
 from advisor.records.memory import check_room
 from advisor.records.words.lines import COMMENT, Line, is_comment, left_out, titles_left_out
-from advisor.results.notes import Note
+from advisor.results import Note
 
 MAX_COLUMNS = 1000
 MAX_CELLS = 500_000_000

@@ -8,10 +8,10 @@ from advisor.errors import DataError
 from advisor.game.rounds import Rounds
 from advisor.records import journal
 from advisor.records.containers.content import Container, Content, File
+from advisor.records.notes import StakesWithoutResult, Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, frame_of, stake_frame
-from advisor.results.notes import Note
-from advisor.results.reading_notes import StakesWithoutResult, Step
+from advisor.results import Note
 
 
 def _open(file: File, options: ReadOptions) -> Iterator[Content]:

@@ -14,8 +14,8 @@ from advisor.records.containers.content import Container, Content, File
 from advisor.records.containers.frames import check_rows, text_of_bytes
 from advisor.records.containers.grid import Grid, check_shape, numbered_rows
 from advisor.records.containers.sources import SQLITE_START, damaged
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
-from advisor.results.reading_notes import Step
 from advisor.settings import setting
 
 _ROWS_AT_ONCE = 100_000

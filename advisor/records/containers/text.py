@@ -10,9 +10,9 @@ from advisor.records.containers.encodings import as_utf8
 from advisor.records.containers.json.parse import is_json
 from advisor.records.containers.json.search import read_json
 from advisor.records.containers.sources import check_size
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.words.lines import Line, lines_of
-from advisor.results.reading_notes import Step
 
 _MAX_LINES_BYTES = 100_000_000
 

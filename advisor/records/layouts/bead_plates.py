@@ -8,11 +8,11 @@ from advisor.errors import UsageError
 from advisor.game.roads import ROWS
 from advisor.records.doubts import Doubt, Offer
 from advisor.records.layouts.winner_lists import read_winner_lists
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.words.lines import Line, tokens_of
 from advisor.records.words.spellings import read_winner
-from advisor.results.reading_notes import Step
 from advisor.settings import setting
 
 

@@ -17,6 +17,7 @@ from advisor.records.doubts import Doubt, Offer
 from advisor.records.layouts.no_rounds import refuse_numbered_cards
 from advisor.records.layouts.shoe_ends.split import shoes_as_marked
 from advisor.records.layouts.tens import pool_tens
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_columns
 from advisor.records.words.lines import (
@@ -27,8 +28,7 @@ from advisor.records.words.lines import (
     without_comments,
 )
 from advisor.records.words.spellings import BAD_CARD, is_marker, read_card, read_hand
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 from advisor.settings import setting
 from advisor.text import counted, quoted
 

@@ -8,8 +8,8 @@ import polars as pl
 from advisor.game.cards import NO_CARD
 from advisor.records.doubts import Doubt
 from advisor.records.judge import judge
+from advisor.records.notes import LeftOut
 from advisor.records.schema import FoundShoes, card_matrix
-from advisor.results.reading_notes import LeftOut
 from advisor.text import counted
 
 _ROUNDS_WEIGHED = 100_000

@@ -6,13 +6,13 @@ from advisor.records.containers.column import MOSTLY, Column
 from advisor.records.containers.grid import Grid
 from advisor.records.containers.header_row import SHOE_HEADING, STREAK
 from advisor.records.layouts.round_rows.roles import ambiguous, index_of
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import Line, tokens_of
 from advisor.records.words.spellings import is_cards, read_winner
 from advisor.records.words.winner_runs import is_run
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 _CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
 

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Card
 from advisor.records.judge import judge
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.records.notes import Step
+from advisor.results import Note
 
 _ZERO, _BARE_TEN = CODE_OF[Card(SOME_TEN)], CODE_OF[Card(TEN)]
 # With this many tens and no face card, chance is ruled out at one in 65,000.

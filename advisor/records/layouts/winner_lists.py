@@ -15,6 +15,7 @@ from advisor.records.doubts import ask_for_codes
 from advisor.records.layouts.list_doubts import refuse_other_lists
 from advisor.records.layouts.shoe_ends.split import shoes_as_marked, split_shoes
 from advisor.records.memory import check_room
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.words.lines import (
@@ -34,8 +35,7 @@ from advisor.records.words.winner_runs import (
     joined,
     read_run,
 )
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 _SEPARATORS = " \t,;|"
 _NO_ROUND = re.compile(r"(?i)(?<!has)[ _](?:wins?|won)\b(?! with| by)|\s#.*")

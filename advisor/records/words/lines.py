@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from advisor.records.notes import LeftOut
 from advisor.records.words.spellings import is_marker
-from advisor.results.notes import Note
-from advisor.results.reading_notes import LeftOut
+from advisor.results import Note
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 COMMENT = r"^\s*(?:#|//|```)"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from advisor.results.strategies import Explanation
 from advisor.strategy.composed import Composed, Progression
+from advisor.strategy.explanation import Explanation
 from advisor.strategy.protocol import Strategy
 from advisor.strategy.systems.steps import Steps
 from strategies.progressions import RIDE, START, STOP, next_stake, room_needed

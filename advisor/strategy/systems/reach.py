@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from advisor.game.rules import WINNER_OF_OUTCOME
-from advisor.results.strategies import Unreachable, Why
+from advisor.strategy.explanation import Unreachable, Why
 from advisor.strategy.systems.conditions import (
     Condition,
     EndsIn,

@@ -8,7 +8,7 @@ from advisor.errors import UsageError, did_you_mean
 from advisor.game.rules import most_rounds
 from advisor.game.table import Table
 from advisor.ledger.staker import ShoeRules, Staker
-from advisor.results.notes import Note
+from advisor.results import Note
 from advisor.strategy.catalogue import SIZES, main_said
 from advisor.strategy.composed import Composed, Pick, Size, as_in_a_spec
 from advisor.strategy.protocol import Said, Seating, Traits

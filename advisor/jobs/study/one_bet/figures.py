@@ -7,10 +7,10 @@ from advisor.jobs.study.dealing import Measured, a_shoe
 from advisor.jobs.study.one_bet.plan import BetPlan
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
+from advisor.jobs.study.result import CountNetProfit, CountPlay, CutPoint, EvAtCount, Net, NetProfit
 from advisor.jobs.study.tags import Effects, as_written
 from advisor.jobs.study.wagers import full_shoe_profit
-from advisor.results.base import Estimate
-from advisor.results.study import CountNetProfit, CountPlay, CutPoint, EvAtCount, Net, NetProfit
+from advisor.results import Estimate
 
 _FEWEST_ROUNDS_TO_CHART = 30
 

@@ -6,8 +6,8 @@ from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.dealing import DealtShoes, a_shoe, always_defined
 from advisor.jobs.study.plays import is_worth_betting
+from advisor.jobs.study.result import SixSevenRule
 from advisor.odds.batch import BatchPricer
-from advisor.results.study import SixSevenRule
 from advisor.tables.load import load_table
 from strategies.counts import six_seven_fires
 

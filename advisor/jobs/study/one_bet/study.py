@@ -12,13 +12,7 @@ from advisor.jobs.study.one_bet import figures, six_seven
 from advisor.jobs.study.one_bet.plan import BetPlan, mains_beside
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
-from advisor.jobs.study.run import Progress, is_worth_compiling, measure_all, what_was_dealt
-from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
-from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_tags
-from advisor.jobs.study.training import TrainingRounds, best_count
-from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
-from advisor.results.notes import Note
-from advisor.results.study import (
+from advisor.jobs.study.result import (
     BetStudyFindings,
     ChosenOnOtherShoes,
     EveryCardAlike,
@@ -27,6 +21,12 @@ from advisor.results.study import (
     TensDiffer,
     UnbalancedTrueCount,
 )
+from advisor.jobs.study.run import Progress, is_worth_compiling, measure_all, what_was_dealt
+from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
+from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_tags
+from advisor.jobs.study.training import TrainingRounds, best_count
+from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
+from advisor.results import Note
 from strategies.counts import Count, CountKind, is_balanced, tags_by_rank
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from advisor.game.bets import Bet
 from advisor.game.table import Table
+from advisor.jobs.study.table_result import ProtectionKind
 from advisor.jobs.study.wagers import largest_wager, least_stake
-from advisor.results.table_study import ProtectionKind
 from advisor.tables.load import load_table
 
 _SHARES_OF_MAXIMUM = (0.5, 0.25, 0.1)

@@ -11,11 +11,11 @@ from advisor.game.table import Table
 from advisor.jobs.study.cut_card import Pace, charted_cuts
 from advisor.jobs.study.dealing import Measured, a_shoe, always_defined
 from advisor.jobs.study.request import StudyRequest
+from advisor.jobs.study.table_result import Protection, TableCutPoint
 from advisor.jobs.study.wagers import full_shoe_ev
 from advisor.jobs.study.whole_table.action import win_a_round, win_by_round
 from advisor.jobs.study.whole_table.changes import Change, close_after, closing_rounds
 from advisor.jobs.study.whole_table.plan import TablePlan
-from advisor.results.table_study import Protection, TableCutPoint
 
 USUAL_WORTH_PER_HOUR = 50.0
 _CUTS = (26, 39, 52, 78, 104, 156, 208)

@@ -11,8 +11,17 @@ from advisor.game.cases import Floats
 from advisor.jobs.study.dealing import a_shoe
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
+from advisor.jobs.study.result import Play
 from advisor.jobs.study.run import Progress, is_worth_compiling, measure_all, what_was_dealt
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
+from advisor.jobs.study.table_result import (
+    Money,
+    RankedBet,
+    TableCount,
+    TableStudyFindings,
+    Together,
+    Trigger,
+)
 from advisor.jobs.study.tags import as_written
 from advisor.jobs.study.training import TrainingRounds
 from advisor.jobs.study.wagers import Wager, full_shoe_ev, largest_wager
@@ -22,16 +31,7 @@ from advisor.jobs.study.whole_table.count import BetTrigger, best_shared_count
 from advisor.jobs.study.whole_table.plan import TOGETHER, TablePlan
 from advisor.jobs.study.whole_table.protections import Protections
 from advisor.jobs.study.whole_table.tag_model import suggested_tags
-from advisor.results.base import Estimate
-from advisor.results.study import Play
-from advisor.results.table_study import (
-    Money,
-    RankedBet,
-    TableCount,
-    TableStudyFindings,
-    Together,
-    Trigger,
-)
+from advisor.results import Estimate
 from strategies.counts import Count
 
 # The count is sought for the richest bets, and the very richest get protections of their own.

@@ -32,12 +32,12 @@ from advisor.records.containers.json.shapes import (
     states_result,
 )
 from advisor.records.containers.json.tables import as_rows, in_order, under_header
+from advisor.records.notes import Step
 from advisor.records.words.column_roles import role_of
 from advisor.records.words.lines import Line, left_out
 from advisor.records.words.spellings import is_cards
 from advisor.records.words.winner_runs import is_run
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 from advisor.text import counted, quoted
 
 _NO_RESULT: tuple[str | None, ...] = (

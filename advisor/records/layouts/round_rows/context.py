@@ -11,10 +11,10 @@ from advisor.game.cards import CARDS
 from advisor.records.containers.column import Column, nullable
 from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.layouts.round_rows.row_kinds import Kind
+from advisor.records.notes import Step
 from advisor.records.words.lines import left_out
 from advisor.records.words.spellings import is_cards, is_nothing, plain, read_hand
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 _DATE_FORMS = [
     f"{day}{time}"

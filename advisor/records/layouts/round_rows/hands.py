@@ -21,10 +21,10 @@ from advisor.records.judge import judge
 from advisor.records.layouts.no_rounds import refuse_numbered_cards
 from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.layouts.tens import pool_tens, settle_zeros
+from advisor.records.notes import Step
 from advisor.records.schema import CARD_COLUMNS, SIDES
 from advisor.records.words.spellings import BAD_CARD, is_cards, is_marker, read_card
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 Codes = NDArray[np.uint8]
 

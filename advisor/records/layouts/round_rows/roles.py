@@ -11,6 +11,7 @@ from advisor.game.cards import NO_CARD
 from advisor.records.containers.column import LONGEST_HAND_TEXT, MISSING, MOSTLY, Column, read_count
 from advisor.records.containers.grid import Grid
 from advisor.records.doubts import Doubt, Offer
+from advisor.records.notes import ColumnsUsed
 from advisor.records.options import ReadOptions
 from advisor.records.schema import OWN_COLUMNS, SIDES
 from advisor.records.words.amounts import read_amount
@@ -23,7 +24,6 @@ from advisor.records.words.spellings import (
     whole_number,
 )
 from advisor.records.words.stake_words import STAKE_ON
-from advisor.results.reading_notes import ColumnsUsed
 from advisor.settings import setting
 
 _TICKS = {"0", "1", "0.0", "1.0", "true", "false", "y", "yes", "n", "no", "o", "✓", "✔", "●"}

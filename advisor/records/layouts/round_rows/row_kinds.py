@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.words.lines import left_out, titles_left_out, tokens_of
 from advisor.records.words.spellings import is_cards, is_marker, plain, read_winner
-from advisor.results.notes import Note
+from advisor.results import Note
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summary|average|count|合计|合計)\b.*")
 

@@ -27,10 +27,10 @@ from advisor.records.layouts.stakes.columns import find_stake_columns
 from advisor.records.layouts.stakes.results import rows_sat_out, winners_by_bets, with_bet_results
 from advisor.records.layouts.stakes.shared_rounds import one_row_a_round, take_rounds_for_rounds
 from advisor.records.layouts.stakes.slips import on_their_rounds, read_slips
+from advisor.records.notes import Step, StepTaken
 from advisor.records.options import ReadOptions
 from advisor.records.schema import SIDES, SOURCE_ROW, SPILT, FoundShoes, card_columns
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step, StepTaken
+from advisor.results import Note
 
 _RESULT_ROLES = ("winner", "player", "p1", "player_total", "player_mark", "bet")
 _TOO_LONG = (Step.SHOE_TOO_LONG, Step.SOME_SHOES_TOO_LONG)

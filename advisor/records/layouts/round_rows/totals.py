@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from advisor.records.containers.column import MISSING
 from advisor.records.judge import Judged
 from advisor.records.layouts.round_rows.roles import HIGHEST_SUM, Roles
+from advisor.records.notes import Step
 from advisor.records.schema import SIDES
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 # Where sums are not reduced, a third or more are above 9. Far fewer than that are slips.
 _FEWEST_SUMS = 0.05

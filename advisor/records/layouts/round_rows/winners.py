@@ -11,9 +11,9 @@ from advisor.game.rules import WINNERS
 from advisor.records.containers.column import MISSING, MOSTLY, Column
 from advisor.records.doubts import Doubt, Offer, ask_for_codes
 from advisor.records.layouts.round_rows.roles import Roles, ambiguous
+from advisor.records.notes import Step
 from advisor.records.words.spellings import code_key, is_nothing, plain, read_winner, whole_number
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 Winners = NDArray[np.int8]
 

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.records.notes import Step
 from advisor.records.schema import shoe_spans
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 _round = pl.col("round")
 _same_key = pl.col("key").diff() == 0

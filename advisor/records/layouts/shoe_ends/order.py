@@ -3,9 +3,9 @@
 import polars as pl
 
 from advisor.records.doubts import Doubt, Offer
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 
 def oldest_first(

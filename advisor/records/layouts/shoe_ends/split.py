@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from advisor.game.rules import ROUND_CARDS
 from advisor.records.layouts.shoe_ends.numbering import numbered, restarts, with_usable_counter
 from advisor.records.layouts.shoe_ends.order import oldest_first
+from advisor.records.notes import Step
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, conform, shoe_spans
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 from advisor.text import printable
 
 _IDS = ("table_id", "shoe_id")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from advisor.records.containers.column import MOSTLY, Column
 from advisor.records.layouts.round_rows.roles import Roles
+from advisor.records.notes import StakesNotRead
 from advisor.records.stakes import StatedResult
 from advisor.records.words.amounts import read_amount
 from advisor.records.words.column_roles import FORECAST, role_of
@@ -18,8 +19,7 @@ from advisor.records.words.stake_words import (
     split_stake,
     stake_roles_of,
 )
-from advisor.results.notes import Note
-from advisor.results.reading_notes import StakesNotRead
+from advisor.results import Note
 
 Test = Callable[[Column], bool]
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from advisor.game.rules import WINNERS
 from advisor.records.containers.column import MISSING
 from advisor.records.layouts.round_rows.roles import Roles
+from advisor.records.notes import Step
 from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
 from advisor.records.words.amounts import read_amount
@@ -20,8 +21,7 @@ from advisor.records.words.stake_words import (
     read_result,
     split_stake,
 )
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 
 _BANKER, _PLAYER, _TIE = map(WINNERS.index, ("banker", "player", "tie"))
 # By the side that was bet, and then by a StatedResult, of which NOT_STATED is the last.

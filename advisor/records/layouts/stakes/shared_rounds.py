@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from advisor.game.cards import NO_CARD
 from advisor.records.containers.column import MISSING
 from advisor.records.layouts.round_rows.roles import Roles
+from advisor.records.notes import Step
 from advisor.records.schema import CARD_COLUMNS, SOURCE_ROW
 from advisor.records.words.column_roles import role_of
-from advisor.results.notes import Note
-from advisor.results.reading_notes import Step
+from advisor.results import Note
 from advisor.text import counted
 
 # Rows that share a round share its winner, but for slips. Other rows do so 42 times in 100.

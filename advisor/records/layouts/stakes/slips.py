@@ -11,6 +11,7 @@ from advisor.records.layouts.round_rows.roles import Roles
 from advisor.records.layouts.stakes.columns import half_of_a_stake
 from advisor.records.layouts.stakes.results import stated_results
 from advisor.records.memory import check_room
+from advisor.records.notes import StakesNotRead
 from advisor.records.options import ReadOptions
 from advisor.records.schema import SOURCE_ROW, stake_frame
 from advisor.records.stakes import NOT_RECORDED
@@ -24,8 +25,7 @@ from advisor.records.words.stake_words import (
     read_bet,
     split_stake,
 )
-from advisor.results.notes import Note
-from advisor.results.reading_notes import StakesNotRead
+from advisor.results import Note
 from advisor.text import printable, quoted
 
 _UNREADABLE = NOT_RECORDED + 1

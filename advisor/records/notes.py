@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, unique
 
-from advisor.results.notes import Note
+from advisor.results import Note
 from advisor.text import counted, printable
 
 

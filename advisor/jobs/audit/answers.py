@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from advisor.results.audit import ALARM_LEVEL, FittedRule, Payouts, StakeFigures, Timing
-from advisor.results.luck import BEYOND_LUCK
-from advisor.results.notes import Note
+from advisor.jobs.audit.result import ALARM_LEVEL, FittedRule, Payouts, StakeFigures, Timing
+from advisor.ledger.luck_shares import BEYOND_LUCK
+from advisor.results import Note
 from advisor.text import counted
 
 # Past this, doubts about the record outweigh the arithmetic, so no rarer chance is put in words.

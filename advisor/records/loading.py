@@ -6,15 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from advisor.api.keywords import Files, ReadingKeywords, TableKeywords
-from advisor.api.tables import choose_table
 from advisor.errors import UsageError
 from advisor.game.table import Table
+from advisor.options import Files, ReadingKeywords, TableKeywords
 from advisor.records.checks.faults import Checked, check
 from advisor.records.options import ReadOptions
 from advisor.records.read import Recording, read_files, read_frame
 from advisor.records.words.stake_words import bets_by_name
 from advisor.settings import setting
+from advisor.tables.choose import choose_table
 
 
 def read_and_check(

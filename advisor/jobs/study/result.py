@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from advisor.results.base import (
+from advisor.results import (
     IN_JSON_IF_SET,
     NOT_IN_JSON,
     Estimate,
     Findings,
+    Note,
     Result,
     ResultWithErrors,
 )
-from advisor.results.notes import Note
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from advisor.results.notes import Note
+from advisor.results import Note
 from advisor.text import counted
 
 # With fewer than these, intervals are rough.

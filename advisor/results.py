@@ -1,17 +1,25 @@
 """What all results share: a figure with its uncertainty, and the way to JSON."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, ClassVar, NoReturn, Self, get_args, get_type_hints
-
-from advisor.results.notes import Note
 
 Interval = tuple[float | None, float | None]
 
 # Metadata for the fields of a result.
 NOT_IN_JSON = {"json": "never"}
 IN_JSON_IF_SET = {"json": "if set"}
+
+
+@dataclass(frozen=True)
+class Note(ABC):
+    """A subclass holds the facts of one kind of remark. Code goes by the class, never the words."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The remark, in whole sentences."""
 
 
 class Estimate(float):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from advisor.results.base import NOT_IN_JSON, Result
+from advisor.results import NOT_IN_JSON, Result
 
 
 @dataclass(frozen=True, kw_only=True)

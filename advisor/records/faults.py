@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from advisor.results.base import NOT_IN_JSON, Result
-from advisor.results.notes import Note
+from advisor.results import NOT_IN_JSON, Note, Result
 from advisor.text import counted, quoted
 
 Severity = Literal["error", "warning"]

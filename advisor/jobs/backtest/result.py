@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Findings, Interval, Result
-from advisor.results.notes import Note
-from advisor.results.verdict import Verdict
+from advisor.jobs.backtest.ruling import Verdict
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Findings, Interval, Note, Result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import ClassVar
 
-from advisor.results.base import IN_JSON_IF_SET, Result
-from advisor.results.notes import Note
+from advisor.results import IN_JSON_IF_SET, Note, Result
 
 _MOST_KEYS_NAMED = 8
 

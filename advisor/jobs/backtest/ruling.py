@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import floor, log10
 
-from advisor.results.base import Estimate
-from advisor.results.luck import BEYOND_LUCK, Luck
-from advisor.results.notes import Note
+from advisor.ledger.luck_shares import BEYOND_LUCK, Luck
+from advisor.results import Estimate, Note
 
 # A result with fewer than this share of players beyond it is called lucky or unlucky.
 _NOTABLE = 0.16

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.results.backtest import StrategyFigures
+from advisor.jobs.backtest.result import StrategyFigures
 
 Series = NDArray[np.float64]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from advisor.api.keywords import TableKeywords
 from advisor.errors import UsageError
 from advisor.game.shoe import MAX_DECKS
 from advisor.game.table import Table
+from advisor.options import TableKeywords
 from advisor.settings import Number, setting, whole_number
 from advisor.tables.load import load_table
 from advisor.text import quoted

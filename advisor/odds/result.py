@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from advisor.results.base import IN_JSON_IF_SET, NOT_IN_JSON, Result
-from advisor.results.notes import Note
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Note, Result
 
 
 @dataclass(frozen=True, kw_only=True)

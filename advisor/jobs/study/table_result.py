@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from advisor.results.base import NOT_IN_JSON, Estimate, Result, ResultWithErrors
-from advisor.results.study import DescribedBet, Play, StudyFindings
+from advisor.jobs.study.result import DescribedBet, Play, StudyFindings
+from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
 
 ProtectionKind = Literal["cut_card", "closing_round", "maximum", "payout"]
 

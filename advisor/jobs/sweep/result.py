@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from advisor.results.backtest import StrategyFigures
-from advisor.results.base import Findings
-from advisor.results.notes import Note
+from advisor.jobs.backtest.result import StrategyFigures
+from advisor.results import Findings, Note
 
 Setting = str | float
 

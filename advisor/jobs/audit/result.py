@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from advisor.results.base import NOT_IN_JSON, Estimate, Findings, Result, ResultWithErrors
-from advisor.results.luck import Luck
-from advisor.results.notes import Note
+from advisor.ledger.luck_shares import Luck
+from advisor.results import NOT_IN_JSON, Estimate, Findings, Note, Result, ResultWithErrors
 
 # Stakes are said to follow the edge when at most this share of innocent records would look so.
 ALARM_LEVEL = 0.001

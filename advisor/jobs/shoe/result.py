@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from advisor.results.base import NOT_IN_JSON, Findings, Result
-from advisor.results.notes import Note
+from advisor.results import NOT_IN_JSON, Findings, Note, Result
 
 
 @dataclass(frozen=True, kw_only=True)

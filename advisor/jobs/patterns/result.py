@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from advisor.results.base import NOT_IN_JSON, Findings, Result
-from advisor.results.notes import Note
+from advisor.results import NOT_IN_JSON, Findings, Note, Result
 
 # A record is called unfair if fair shoes look as odd, in any way, less often than this.
 ALARM_LEVEL = 0.001

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from advisor.results.base import Result
+from advisor.results import Result
 
 
 @dataclass(frozen=True, kw_only=True)

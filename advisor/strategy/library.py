@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import Unpack
 
-from advisor.api.keywords import FilePath, TableKeywords
-from advisor.api.tables import choose_table
 from advisor.errors import UsageError
 from advisor.files import atomic_path, read_text
 from advisor.game.table import Table
-from advisor.results.strategies import Explanation, ListedStrategy, StrategyList
+from advisor.options import FilePath, TableKeywords
 from advisor.settings import refuse_unknown, setting
 from advisor.strategy.catalogue import NAMES, PICKS, SIZES, parameters_of
+from advisor.strategy.explanation import Explanation, ListedStrategy, StrategyList
 from advisor.strategy.protocol import Strategy
 from advisor.strategy.specs import StrategySource, parse_spec
 from advisor.strategy.systems import document, keys
 from advisor.strategy.systems.examples import example_stakes
 from advisor.strategy.systems.strategy import System
+from advisor.tables.choose import choose_table
 from advisor.tables.load import load_table
 from advisor.text import printable
 from strategies.progressions import LOST, WON

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from advisor.results.base import Result
+from advisor.results import Result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""The sweep: one strategy over a grid of settings."""
