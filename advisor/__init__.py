@@ -6,7 +6,6 @@ The names in `__all__` are the public API; every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from advisor import siblings
 from advisor.errors import (
     AdvisorError,
     DataError,
@@ -31,8 +30,8 @@ if TYPE_CHECKING:
     from advisor.odds.prices import Price, Prices, price
     from advisor.results import Estimate
     from advisor.strategy.library import explain_strategy
+    from advisor.strategy.view import LastBet, View
     from advisor.tables.load import load_table
-    from strategies.view import LastBet, View
 
 __all__ = [
     "AdvisorError",
@@ -68,13 +67,13 @@ __all__ = [
 _MODULE_OF = {
     "Card": "game.cards",
     "Estimate": "results",
-    "LastBet": "strategy.viewing",
+    "LastBet": "strategy.view",
     "Price": "odds.prices",
     "Prices": "odds.prices",
     "Shoe": "game.shoe",
     "Shoes": "api.shoes",
     "Table": "game.table",
-    "View": "strategy.viewing",
+    "View": "strategy.view",
     "explain_strategy": "strategy.library",
     "load_table": "tables.load",
     "price": "odds.prices",
@@ -90,14 +89,12 @@ _MODULE_OF = {
     "simulate_shoes": "api.shoes",
 }
 
-siblings.give_way()
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'advisor' has no attribute {name!r}")
-        siblings.give_way()  # a notebook may have written such a file since
         return getattr(import_module(f"advisor.{_MODULE_OF[name]}"), name)
 
     def __dir__() -> list[str]:

@@ -1,8 +1,11 @@
-"""What to bet and how much. Only `View` and `LastBet` are public, for annotating a strategy."""
+"""The library to read and copy from: system files in `systems`, and Python in `examples`.
+
+`View` and `LastBet` are here for annotating a strategy. `advisor` never imports this package.
+"""
 
 from pkgutil import extend_path
 
-from strategies.view import LastBet, View
+from advisor.strategy.view import LastBet, View
 
 __all__ = ["LastBet", "View"]
 

@@ -19,7 +19,6 @@ from advisor.events import COMPILING
 from advisor.jit import Compiled, can_compile
 from advisor.jit_cache import Ingredients
 from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING
-from advisor.siblings import SIBLINGS
 from tests.conftest import PROGRAM
 
 needs_numba = pytest.mark.skipif(not can_compile(), reason="needs numba")
@@ -216,7 +215,7 @@ def test_a_long_run_gives_the_same_without_numba(baccarat):
 
 def test_numba_is_imported_in_one_place():
     root = Path(jit.__file__).parents[1]
-    sources = (path for name in ("advisor", *SIBLINGS) for path in (root / name).rglob("*.py"))
+    sources = (path for name in ("advisor", "reports") for path in (root / name).rglob("*.py"))
     importing = re.compile(r"^\s*(import|from) numba", re.MULTILINE)
     assert [each.name for each in sources if importing.search(each.read_text("utf-8"))] == [
         "jit.py"

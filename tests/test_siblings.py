@@ -1,24 +1,21 @@
 """A user's own `strategies` and `reports`, beside a script that has no `__main__` guard."""
 
-import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-import advisor
-from advisor.siblings import SIBLINGS
 
 OWN = "print('mine loaded')\ndef tie(view): return {'tie': 2} if view.round == 9 else None\n"
 AS_A_FILE = "from strategies import View\ndef strategy(view: View): return {'player': 1}\n"
 JOB = """
+import builtins
 import advisor
 print("script ran")
 shoes = advisor.simulate_shoes(4, seed=1)
 everyone = [tie, lambda view: tie(view), "oscar", "as_a_file.py"]
 result = advisor.run_backtest(shoes, everyone, trip_shoes=2, workers=2)
 print("bets", [each.bets for each in result.strategies[:2]])
+assert type(builtins.__import__) is type(len)
 """
 PROJECTS = {
     "files": (
@@ -64,17 +61,3 @@ def test_a_backtest_on_workers_and_its_page(tmp_path, script, files, start):
     assert done.stderr == ""
     assert done.stdout.splitlines() == ["mine loaded", "script ran", "bets [4, 4]"]
     assert not with_page or "oscar" in (tmp_path / "page.html").read_text("utf-8")
-
-
-def test_only_from_imports_name_the_siblings():
-    """No other way of naming them is sent on to where they are when displaced."""
-    root, wrong = Path(advisor.__file__).parents[1], []
-    for path in (each for name in ("advisor", *SIBLINGS) for each in (root / name).rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            if isinstance(node, ast.Call) and node.args:
-                called = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
-                if called in ("import_module", "find_spec", "PackageLoader", "files"):
-                    names = [ast.unparse(node.args[0]).removeprefix("f").strip("'")]
-            wrong += [f"{path}:{node.lineno}" for name in names if name.split(".")[0] in SIBLINGS]
-    assert not wrong, "use `from strategies... import x` and `from reports... import x`"

@@ -11,7 +11,6 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from advisor.events import COMPILING
-from advisor.siblings import SIBLINGS
 
 COMPILING_TOPIC = "baccarat-advisor-compiling"
 
@@ -23,7 +22,7 @@ _ONE_AT_A_TIME = threading.Lock()
 def identity() -> str:
     """What must be the same on every machine. Two checkouts can share a version number."""
     root, digest = Path(__file__).parents[2], hashlib.sha256()
-    sources = [path for name in ("advisor", *SIBLINGS) for path in (root / name).rglob("*.py")]
+    sources = [path for name in ("advisor", "reports") for path in (root / name).rglob("*.py")]
     sources += (root / "advisor" / "data").rglob("*.toml")
     for name in sorted(path.relative_to(root).as_posix() for path in sources):
         if "/." not in name:  # left by an editor or a notebook

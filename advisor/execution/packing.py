@@ -19,7 +19,6 @@ from typing import IO, Any
 
 import cloudpickle
 
-from advisor import siblings
 from advisor.errors import UsageError
 from advisor.settings import setting, spelt_as_options
 
@@ -121,10 +120,6 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _shared_random, ()
         if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors need
             return marshal.loads, (marshal.dumps(value),)
-        if isinstance(value, type | FunctionType) and "<" not in value.__qualname__:
-            module = siblings.usual_name(str(value.__module__))
-            if module:
-                return siblings.find, (module, value.__qualname__)
         return super().reducer_override(value)
 
 
@@ -161,4 +156,4 @@ def _is_loose(module: ModuleType) -> bool:
     if package == "advisor" or package in sys.stdlib_module_names or not file.endswith(".py"):
         return False
     installed = {"site-packages", "dist-packages"}.intersection(Path(file).parts)
-    return not installed and not siblings.usual_name(module.__name__)
+    return not installed

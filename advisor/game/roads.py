@@ -1,14 +1,28 @@
-"""The five roads of a scoreboard. They are history, and predict nothing."""
+"""The five roads of a scoreboard. They are history, and predict nothing.
+
+The big road has one column a streak. A derived road compares the present streak with the one 1, 2
+or 3 columns back. If the two are equally long, the streak's ending now is red and its going on is
+blue; otherwise the reverse. So a Banker win and a Player win always add opposite colours.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.rules import WINNERS
-from strategies.roads import COLOURS, NO_COLOUR, ROAD_NAMES, derived_roads
+
+# How arrays write a side. The first two are indices into WINNERS.
+BANKER, PLAYER, NOBODY = 0, 1, -1
+
+# In the order of the columns of `DerivedRoads`. They look 1, 2 and 3 streaks back.
+ROAD_NAMES = ("Big eye boy", "Small road", "Cockroach pig")
+
+# A colour is its place in COLOURS.
+COLOURS = ("red", "blue")
+RED, BLUE, NO_COLOUR = 0, 1, -1
 
 ROWS = 6
 # How many columns of the big road each derived road looks back.
@@ -82,3 +96,79 @@ def _laid_out(kinds: Sequence[str]) -> list[Mark]:
             else:
                 column += 1
     return marks
+
+
+class DerivedRoads(NamedTuple):
+    """A row a round and a column a road, from the earlier rounds of that round's shoe alone."""
+
+    last: NDArray[np.int8]  # the road's latest colour; NO_COLOUR while it is empty
+    if_banker: NDArray[np.int8]  # the colour that a Banker win would add; NO_COLOUR if none
+
+    def side_adding(self, colour: int | NDArray[np.int8]) -> NDArray[np.int8]:
+        """The side whose win would add this colour, or NOBODY. Give `last` to repeat the road."""
+        side = np.where(self.if_banker == colour, np.int8(BANKER), np.int8(PLAYER))
+        side[(self.if_banker == NO_COLOUR) | (colour == NO_COLOUR)] = NOBODY
+        return side
+
+    def added_by(self, winner: NDArray[np.integer[Any]]) -> NDArray[np.int8]:
+        """The colour that each round adds if it has this winner. A tie adds NO_COLOUR."""
+        won = winner[:, None]
+        added = np.where(won == BANKER, self.if_banker, RED + BLUE - self.if_banker)
+        added[(self.if_banker == NO_COLOUR) | ~_is_decision(won)] = NO_COLOUR
+        return added
+
+
+def derived_roads(winner: NDArray[np.integer[Any]], shoe: NDArray[np.integer[Any]]) -> DerivedRoads:
+    """The roads as each round is about to start. Each shoe's rounds stand together, in order.
+
+    A winner other than BANKER or PLAYER is passed over, as a tie is. To learn of a round that is
+    yet to be dealt, add a row for it with NOBODY.
+    """
+    decided = _is_decision(winner)
+    shoe = np.cumsum(_starts_of_runs(shoe))
+    side, shoe_of_decision = winner[decided], shoe[decided]
+    if_banker_next = _if_banker_wins_next(side, shoe_of_decision)
+    # Each decision's own colour was fixed by the decision before it. A shoe's first has none.
+    before = np.roll(if_banker_next, 1, axis=0)
+    before[_starts_of_runs(shoe_of_decision)] = NO_COLOUR
+    own_colour = DerivedRoads(before, before).added_by(side)
+
+    # Each round sees the latest earlier decision of its shoe. Row -1, added here, stands for none.
+    latest: NDArray[np.int64] = np.cumsum(decided, dtype=np.int64) - decided - 1
+    latest[np.append(shoe_of_decision, 0)[latest] != shoe] = -1
+    empty = np.full((1, len(ROAD_NAMES)), NO_COLOUR, np.int8)
+    return DerivedRoads(
+        last=np.vstack([own_colour, empty]).take(latest, axis=0),
+        if_banker=np.vstack([if_banker_next, empty]).take(latest, axis=0),
+    )
+
+
+def _if_banker_wins_next(
+    side: NDArray[np.integer[Any]], shoe: NDArray[np.integer[Any]]
+) -> NDArray[np.int8]:
+    """By decision and road: the colour that Banker would add by winning the next decision."""
+    starts_streak = _starts_of_runs(side) | _starts_of_runs(shoe)
+    streak = np.cumsum(starts_streak) - 1
+    first_decision = np.flatnonzero(starts_streak)
+    lengths, shoe_of_streak = np.diff(first_decision, append=len(side)), shoe[first_decision]
+    length_so_far = np.arange(len(side)) - first_decision[streak] + 1
+
+    colours = np.empty((len(side), len(ROAD_NAMES)), np.int8)
+    for road in range(len(ROAD_NAMES)):
+        compared = np.maximum(streak - (road + 1), 0)
+        has_begun = (streak > road) & (shoe_of_streak[compared] == shoe)
+        is_level = lengths[compared] == length_so_far
+        colour = np.where(is_level == (side == BANKER), BLUE, RED)
+        colours[:, road] = np.where(has_begun, colour, NO_COLOUR)
+    return colours
+
+
+def _is_decision(winner: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+    decided: NDArray[np.bool_] = (winner == BANKER) | (winner == PLAYER)
+    return decided
+
+
+def _starts_of_runs(values: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+    starts = np.ones(len(values), dtype=bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts

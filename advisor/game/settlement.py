@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.table import Table
-from strategies.progressions import LOST, PUSHED, WON
 
 Record = Any  # one element of a numpy structured array
 Records = NDArray[np.void]
 Integers = NDArray[np.int64]
 
-# The word for each result. WON is 1, PUSHED 0 and LOST -1, so a result is its own index.
+WON, PUSHED, LOST = 1, 0, -1
+# The word for each result, which is its own index.
 RESULTS = ("pushed", "won", "lost")
 
 LINE = np.dtype(

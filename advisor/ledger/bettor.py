@@ -11,7 +11,7 @@ from advisor.game import limits, settlement
 from advisor.game.money import MAX_STAKE
 from advisor.game.settlement import Integers, Records
 from advisor.jit import Compiled
-from advisor.ledger import kernel, placing
+from advisor.ledger import kernel, placing, progressions
 from advisor.ledger.layout import (
     ACCOUNT,
     ENTRY,
@@ -27,11 +27,10 @@ from advisor.ledger.layout import (
 )
 from advisor.ledger.plain import ROUNDS_WORTH_CONVERTING, run_plainly
 from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.ledger.progressions import room_needed
 from advisor.ledger.staker import RowsToPlay, Sizing, Staker
 from advisor.ledger.terms import WHEN_SHORT, Staking
 from advisor.ledger.valuation import add_values
-from strategies import progressions
-from strategies.progressions import room_needed
 
 _COMPILED_PLAY = Compiled(kernel.play, placing, limits, settlement, progressions, allocates=False)
 

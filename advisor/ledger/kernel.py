@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from advisor.game.cases import UNSETTLED
 from advisor.game.settlement import (
+    LOST,
+    PUSHED,
+    WON,
     Integers,
     Record,
     Records,
@@ -27,7 +30,7 @@ from advisor.ledger.layout import (
     KernelSetup,
 )
 from advisor.ledger.placing import begin_round, mode_of, place, step_progression
-from strategies.progressions import LOST, MOST_UNITS, PUSHED, RIDE, STEPS, STOP, WON
+from advisor.ledger.progressions import MOST_UNITS, RIDE, STEPS, STOP
 
 
 def play(

@@ -32,7 +32,7 @@ NO_LIMIT = 2**61
 
 RULES = np.dtype(
     [
-        ("progression", "i8"),  # a kind from strategies.progressions, or IN_MONEY
+        ("progression", "i8"),  # a kind from advisor.ledger.progressions, or IN_MONEY
         ("unit", "i8"),
         ("parts", "i8"),  # `wanted` holds this for one whole stake, so that it can ask for less
         ("most_units", "i8"),  # more than any table takes; keeps units × unit inside 64 bits

@@ -19,8 +19,8 @@ from advisor.ledger.layout import (
     KernelOutputs,
     KernelSetup,
 )
+from advisor.ledger.progressions import START, STEPS, STOP, next_stake
 from advisor.ledger.terms import WHEN_SHORT
-from strategies.progressions import START, STEPS, STOP, next_stake
 
 _GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
 

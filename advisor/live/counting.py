@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from advisor.game.counts import Count, CountKind
 from advisor.game.limits import is_open
 from advisor.game.position import Position
-from strategies.counts import Count, CountKind
 
 
 class CountReading(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from advisor.errors import UsageError
 from advisor.game.cards import RANKS
-from advisor.game.counts import parse_number
+from advisor.game.counts import parse_number, tags_by_rank
 from advisor.game.limits import REASONS as LIMIT_REASONS
 from advisor.game.limits import apply_limits, least_main_stake, limit_records
 from advisor.game.money import MAX_STAKE, format_amount, format_money
@@ -17,7 +17,6 @@ from advisor.live import wording
 from advisor.live.counting import CountReading, KeptCount
 from advisor.odds.prices import price
 from advisor.text import counted, quoted
-from strategies.counts import tags_by_rank
 
 Asked = Literal["count", "decision"]
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from advisor.errors import UsageError
+from advisor.game.counts import six_seven_fires
 from advisor.game.position import Position
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
@@ -20,7 +21,6 @@ from advisor.odds.prices import Prices, price
 from advisor.odds.result import BankrollIsGone, BettingIsClosed
 from advisor.odds.summary import open_bets
 from advisor.results import Note
-from strategies.counts import six_seven_fires
 
 
 @dataclass(frozen=True)

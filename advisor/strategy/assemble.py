@@ -14,6 +14,7 @@ from advisor.files import read_text
 from advisor.game.table import Table
 from advisor.strategy import catalogue
 from advisor.strategy.catalogue import NAMES, PICKS, SIZES
+from advisor.strategy.history import FOLLOWERS
 from advisor.strategy.picks import EVERY_ROUND
 from advisor.strategy.protocol import Strategy, no_such_parameter
 from advisor.strategy.python import PythonPick, PythonSize, PythonStrategy
@@ -28,7 +29,6 @@ from advisor.strategy.systems.strategy import (
 )
 from advisor.strategy.user_code import UserCode, UserFile, UserFunction, name_of
 from advisor.text import printable, quoted
-from strategies.history import FOLLOWERS
 
 # What a name, a path, a dict or a function stands for. Text is the name of a built-in.
 Named = str | Written | UserCode

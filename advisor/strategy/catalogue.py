@@ -5,27 +5,26 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from advisor.errors import UsageError, closest
+from advisor.game.settlement import LOST, WON
 from advisor.game.table import Table
-from advisor.strategy.composed import Composed, Pick, Progression, Recipe, Size, as_in_a_spec
-from advisor.strategy.count import COUNT
-from advisor.strategy.kelly import KELLY
-from advisor.strategy.parameters import MAIN, SIZE, parse_units, whole_up_to
-from advisor.strategy.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN, bet_said
-from advisor.strategy.protocol import Parameter, Said, no_such_parameter
-from advisor.text import quoted
-from strategies.history import FOLLOWERS
-from strategies.progressions import (
+from advisor.ledger.progressions import (
     DALEMBERT,
     FIBONACCI,
     FLAT,
     HOLLANDISH,
     LABOUCHERE,
-    LOST,
     MARTINGALE,
     OSCAR,
     STEPS,
-    WON,
 )
+from advisor.strategy.composed import Composed, Pick, Progression, Recipe, Size, as_in_a_spec
+from advisor.strategy.count import COUNT
+from advisor.strategy.history import FOLLOWERS
+from advisor.strategy.kelly import KELLY
+from advisor.strategy.parameters import MAIN, SIZE, parse_units, whole_up_to
+from advisor.strategy.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN, bet_said
+from advisor.strategy.protocol import Parameter, Said, no_such_parameter
+from advisor.text import quoted
 
 
 def _progression(

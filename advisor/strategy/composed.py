@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from advisor.game.counts import Count
 from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
+from advisor.ledger.progressions import FIBONACCI, FLAT, MARTINGALE, STEPS
 from advisor.ledger.staker import Sizing, Staker
 from advisor.strategy.protocol import Parameter, Picks, Said, Seating, Strategy, Traits
-from strategies.counts import Count
-from strategies.progressions import FIBONACCI, FLAT, MARTINGALE, STEPS
 
 
 class Pick(ABC):
@@ -107,7 +107,7 @@ def as_in_a_spec(value: object) -> str:
 
 @dataclass(frozen=True)
 class Progression(Size):
-    kind: int  # from strategies.progressions
+    kind: int  # from advisor.ledger.progressions
     numbers: tuple[int, ...] = ()
 
     @property

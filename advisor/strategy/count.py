@@ -8,7 +8,17 @@ import numpy as np
 
 from advisor.errors import UsageError
 from advisor.game.cases import Floats
-from advisor.game.counts import make_count, parse_count_kind, parse_number, parse_ramp, parse_tags
+from advisor.game.counts import (
+    PUBLISHED,
+    Count,
+    make_count,
+    parse_count_kind,
+    parse_number,
+    parse_ramp,
+    parse_tags,
+    running_count,
+    tags_by_rank,
+)
 from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
@@ -17,7 +27,6 @@ from advisor.strategy.composed import Pick, Recipe
 from advisor.strategy.parameters import bet_parameter
 from advisor.strategy.picks import EveryRound
 from advisor.strategy.protocol import Parameter, Traits
-from strategies.counts import PUBLISHED, Count, running_count, tags_by_rank
 
 
 @dataclass(frozen=True)

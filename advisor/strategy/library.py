@@ -5,6 +5,7 @@ from typing import Unpack
 
 from advisor.errors import UsageError
 from advisor.files import atomic_path, read_text
+from advisor.game.settlement import LOST, WON
 from advisor.game.table import Table
 from advisor.options import FilePath, TableKeywords
 from advisor.settings import refuse_unknown, setting
@@ -18,7 +19,6 @@ from advisor.strategy.systems.strategy import System
 from advisor.tables.choose import choose_table
 from advisor.tables.load import load_table
 from advisor.text import printable
-from strategies.progressions import LOST, WON
 
 
 def list_strategies() -> StrategyList:

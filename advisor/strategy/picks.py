@@ -5,16 +5,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from advisor.game.counts import parse_number
+from advisor.game.counts import parse_number, six_seven_fires
+from advisor.game.roads import BANKER, PLAYER
 from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.strategy.composed import Pick, Recipe
+from advisor.strategy.history import FOLLOWERS, History
 from advisor.strategy.parameters import bet_parameter
 from advisor.strategy.protocol import Parameter, Picks, Traits
-from strategies.counts import six_seven_fires
-from strategies.history import FOLLOWERS, History
-from strategies.picks import BANKER, PLAYER
 
 _HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()
 

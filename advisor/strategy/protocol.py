@@ -7,6 +7,7 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from advisor.errors import UsageError, did_you_mean
+from advisor.game.counts import Count
 from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
 from advisor.game.table import Table
@@ -15,7 +16,6 @@ from advisor.ledger.staker import Staker
 from advisor.ledger.terms import RecordFacts
 from advisor.results import Note
 from advisor.text import quoted
-from strategies.counts import Count
 
 
 @dataclass(frozen=True)

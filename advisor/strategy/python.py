@@ -17,13 +17,13 @@ from advisor.game.table import Table
 from advisor.ledger.layout import REAL
 from advisor.ledger.placing import begin_round, mode_of
 from advisor.ledger.priced import PricedRounds
+from advisor.ledger.progressions import HELD, MOST_UNITS
 from advisor.ledger.staker import RowsToPlay, Staker
 from advisor.strategy.composed import Pick, PickStaker, Size
 from advisor.strategy.protocol import Said, Seating, Strategy, Traits
 from advisor.strategy.user_code import UserCode
 from advisor.strategy.viewing import Advance, ViewingStaker
 from advisor.text import quoted
-from strategies.progressions import HELD, MOST_UNITS
 
 _TRAITS = Traits(reads_prices=True, follows_results=True, runs_user_code=True)
 # A pick's shares are kept in hundredths of a unit, and below a size at which products overflow.

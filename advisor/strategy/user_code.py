@@ -1,6 +1,7 @@
 """A user's Python: a file, loaded by path and never through `sys.path`, or a plain function."""
 
 import ast
+import builtins
 import inspect
 import random
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from advisor.errors import DataError, UsageError
 from advisor.game.money import exact_number
+from advisor.strategy import view
 from advisor.strategy.protocol import no_such_parameter
 from advisor.text import quoted
 
@@ -107,7 +109,7 @@ class UserFile(UserCode):
     def load(self) -> Callable[..., Any]:
         """Run the file anew, so that no trip inherits state from another."""
         module = sys.modules[_MODULE] = ModuleType(_MODULE)
-        module.__file__ = self.name
+        vars(module).update(__file__=self.name, __builtins__=vars(builtins) | _OWN_IMPORT)
         try:
             exec(_compiled(self.source, self.name), vars(module))
         except (Exception, SystemExit) as error:
@@ -144,6 +146,20 @@ class UserFunction(UserCode):
 def name_of(function: Callable[..., Any]) -> str:
     inner = getattr(function, "func", function)  # functools.partial has no name of its own
     return str(getattr(inner, "__name__", type(inner).__name__))
+
+
+def _import_in_file(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+) -> ModuleType:
+    """`import` within a strategy file, and nowhere else. `from strategies import View` gives our
+    class even where the name `strategies` belongs to a module of the user's."""
+    asks_for_ours = name == "strategies" and fromlist and {"View", "LastBet"}.issuperset(fromlist)
+    if asks_for_ours and not all(hasattr(sys.modules.get(name), wanted) for wanted in fromlist):
+        return view
+    return __import__(name, globals, locals, fromlist, level)
+
+
+_OWN_IMPORT = {"__import__": _import_in_file}
 
 
 @lru_cache(maxsize=64)

@@ -2,11 +2,12 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.game.cards import CARDS
 from advisor.game.rules import WINNERS
@@ -15,11 +16,11 @@ from advisor.ledger.layout import ENTRY
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
 from advisor.strategy.hands import NATURALS, TOTALS, by_result, pairs_of
+from advisor.strategy.history import History
 from advisor.strategy.picks import history_of
 from advisor.strategy.protocol import Seating
 from advisor.strategy.user_code import OwnRandom, StrategyError, UserCode
-from strategies.board import RECORD_BYTES, pack
-from strategies.view import LastBet, NoCardsError, TripFacts, View
+from advisor.strategy.view import RECORD_BYTES, LastBet, NoCardsError, TripFacts, View
 
 _FIELDS = len(ENTRY.names or ())
 _BET, _STAKE = map((ENTRY.names or ()).index, ("bet", "stake"))
@@ -38,6 +39,15 @@ class _Packed(NamedTuple):
     board: bytes
     winners: list[str]
     shoe_start: list[int]  # the row at which each row's shoe starts
+
+
+def pack(
+    history: History, winner: NDArray[np.int8], facts: Sequence[NDArray[np.integer[Any]]]
+) -> bytes:
+    """`facts` are by round: six card codes, and two totals, naturals and pairs. -1 is unknown."""
+    own = np.hstack([*facts, winner[:, None], history.roads.added_by(winner)], dtype=np.int8)
+    records: NDArray[np.int8] = np.hstack([history.of_last_round(own, -1), history.roads.if_banker])
+    return (records + 1).tobytes()
 
 
 def _packed(priced: PricedRounds, has_cards: bool) -> _Packed:

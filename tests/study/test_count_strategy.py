@@ -5,10 +5,10 @@ import pytest
 
 import advisor
 from advisor.execution.sources import Source
+from advisor.game.counts import Count
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
 from advisor.strategy.count import known_from_tags
-from strategies.counts import Count
 from tests.study.by_hand import DRAGON, HOW_BY_RANK, played, text
 
 

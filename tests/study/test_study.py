@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from strategies.counts import PUBLISHED
+from advisor.game.counts import PUBLISHED
 
 
 @pytest.fixture

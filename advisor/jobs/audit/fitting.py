@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.cases import Floats
+from advisor.game.counts import COUNT_KINDS, PUBLISHED, Count, CountKind
 from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.study.tags import Effects, candidate_tags, ideal_tags
-from strategies.counts import COUNT_KINDS, PUBLISHED, Count, CountKind
 
 _LEVELS = (1, 2, 3, 4, 8)  # the largest tag of each set of candidates
 _MOST_CHANGES = 8

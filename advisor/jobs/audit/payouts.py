@@ -12,12 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import Integers, line_records, result_of_line, settle
+from advisor.game.settlement import (
+    LOST,
+    PUSHED,
+    WON,
+    Integers,
+    line_records,
+    result_of_line,
+    settle,
+)
 from advisor.jobs.audit.answers import BalanceMeaning, PayoutMeaning, ReadAs
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import Payouts, WrongPayout
 from advisor.records.stakes import NOT_RECORDED, StatedResult
-from strategies.progressions import LOST, PUSHED, WON
 
 Mask = NDArray[np.bool_]
 

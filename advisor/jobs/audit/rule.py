@@ -5,6 +5,7 @@ import numpy as np
 from advisor.execution.sources import SHOES_A_BATCH
 from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
+from advisor.game.counts import PUBLISHED
 from advisor.game.limits import is_open, least_main_stake, limit_records
 from advisor.game.settlement import Integers
 from advisor.game.states import States
@@ -16,7 +17,6 @@ from advisor.jobs.audit.result import FittedRule
 from advisor.jobs.study.tags import as_written
 from advisor.jobs.study.wagers import full_shoe_ev, main_bets
 from advisor.results import Estimate
-from strategies.counts import PUBLISHED
 
 _MOST_SHOES_FITTED = 100
 # A cut card lies on average this far past the start of the last round before it.

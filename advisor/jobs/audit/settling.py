@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from advisor.game.settlement import Integers
+from advisor.game.settlement import LOST, PUSHED, WON, Integers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import StakeFigures
 from advisor.ledger.bettor import Played
@@ -14,7 +14,6 @@ from advisor.ledger.luck import luck_of
 from advisor.ledger.luck_shares import BEYOND_LUCK
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.stake_groups import StakeGroups
-from strategies.progressions import LOST, PUSHED, WON
 
 _SHOES_A_BATCH = 64
 # Rounds through the ledger, from which loading its compiled loop costs less than it saves.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+from advisor.game.roads import BANKER
 from advisor.game.rules import WINNERS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
@@ -12,7 +13,6 @@ from advisor.jobs.patterns.winner_tally import TIE
 from advisor.odds.batch import BatchPricer
 from advisor.odds.prices import price
 from advisor.tables.load import load_table
-from strategies.picks import BANKER
 
 # Any payout would do. This one keeps evs clear of zero, where they are worked out again slowly.
 _PAYS = 999

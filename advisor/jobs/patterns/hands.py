@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.game.cards import RANK_OF_CODE, TEN, VALUE_OF_CODE
+from advisor.game.roads import BANKER
 from advisor.game.rounds import Rounds
 from advisor.game.rules import is_natural
 from advisor.game.states import States
@@ -18,7 +19,6 @@ from advisor.jobs.patterns.ranks import Pack
 from advisor.jobs.patterns.result import FairnessTest
 from advisor.jobs.patterns.tally import Tally
 from advisor.jobs.patterns.winner_tally import TIE
-from strategies.picks import BANKER
 
 # Where each hand's first two cards stand in `Rounds.cards`.
 _OPENINGS = {"player": slice(0, 2), "banker": slice(3, 5)}

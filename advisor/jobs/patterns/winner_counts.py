@@ -7,14 +7,13 @@ from itertools import count, takewhile
 
 import numpy as np
 
+from advisor.game.roads import BANKER, COLOURS, PLAYER, ROAD_NAMES
 from advisor.game.rules import WINNERS
 from advisor.jobs.patterns.chance import RANGE_TAIL, Count, CountLaw, all_together
 from advisor.jobs.patterns.fair import FairChances
 from advisor.jobs.patterns.result import Comparison, FairnessTest, Followed
 from advisor.jobs.patterns.streak_laws import chance_of_streak, streak_count
 from advisor.jobs.patterns.winner_tally import LONG_STREAK, SHORT_PATTERN, WinnerTally
-from strategies.picks import BANKER, PLAYER
-from strategies.roads import COLOURS, ROAD_NAMES
 
 _NOTABLE_STREAKS = (6, 8, 10, 12)
 

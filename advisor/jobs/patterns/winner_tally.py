@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.game.roads import BANKER, COLOURS, NOBODY, PLAYER, ROAD_NAMES, derived_roads
 from advisor.game.rounds import Rounds
 from advisor.game.rules import WINNERS
 from advisor.jobs.patterns.chance import Floats, trial_sums
 from advisor.jobs.patterns.tally import Tally, frequencies
-from strategies.picks import BANKER, NOBODY, PLAYER
-from strategies.roads import COLOURS, ROAD_NAMES, derived_roads
 
 Integers = NDArray[np.int64]
 

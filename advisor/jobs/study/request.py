@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from advisor.errors import UsageError
+from advisor.game.counts import Count, CountKind
 from advisor.game.table import Table
 from advisor.settings import ROUNDS_PER_HOUR, setting
-from strategies.counts import Count, CountKind
 
 _USUAL_SHUFFLE_MINUTES = 5.0
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from advisor.execution.sources import Source
 from advisor.game.cases import Floats
+from advisor.game.counts import Count
 from advisor.game.states import States
 from advisor.game.table import Table
-from strategies.counts import Count
 
 # Always the same shoes, so that a count has one sheet whatever the study's seed.
 _SHOES = Source(0, 1000, seed=0)

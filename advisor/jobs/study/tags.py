@@ -10,10 +10,10 @@ import numpy as np
 from advisor.game.bets import Bet
 from advisor.game.cards import SOME_TEN, Card
 from advisor.game.cases import Floats
+from advisor.game.counts import CountKind, tags_by_rank
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.prices import price
-from strategies.counts import CountKind, tags_by_rank
 
 RANKS = "A23456789TJQK"
 

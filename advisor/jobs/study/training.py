@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from advisor.execution.sources import Source
 from advisor.game.bets import Bet
 from advisor.game.cases import Floats
+from advisor.game.counts import Count, CountKind
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.study.tags import Tags
 from advisor.jobs.study.wagers import PricedBets, Wager
 from advisor.odds.batch import BatchPricer
-from strategies.counts import Count, CountKind
 
 # Training shoes are numbered from here, which no study reaches.
 _FIRST_SHOE = 2**40

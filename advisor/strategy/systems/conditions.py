@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.errors import UsageError, did_you_mean
-from advisor.game.counts import parse_count_kind, parse_number, parse_tags
+from advisor.game.counts import PUBLISHED, Count, parse_count_kind, parse_number, parse_tags
+from advisor.game.roads import COLOURS, NO_COLOUR
 from advisor.game.rounds import Rounds
 from advisor.game.rules import OUTCOMES, WINNER_OF_OUTCOME, WINNERS
 from advisor.ledger.priced import PricedRounds
@@ -23,8 +24,6 @@ from advisor.strategy.systems import keys
 from advisor.strategy.systems.keys import Section, SystemKeyError, listed, whole, word_among
 from advisor.strategy.systems.machines import NO_ANSWER, Machine, pattern_machine
 from advisor.text import quoted
-from strategies.counts import PUBLISHED, Count
-from strategies.roads import COLOURS, NO_COLOUR
 
 Marks = NDArray[np.bool_]
 

@@ -14,7 +14,7 @@ from advisor.strategy.systems import keys
 from advisor.strategy.systems.keys import plain_key
 from advisor.text import quoted
 
-LIBRARY = Path(__file__).parents[2] / "data" / "systems"
+LIBRARY = Path(__file__).parents[3] / "strategies" / "systems"
 _DEEPEST = 8
 # What forums and word processors make of spaces, quotes and minus signs.
 _PLAIN_TYPE = str.maketrans("\xa0\u3000“”„‘’−–", '  """\'\'--', "\u200b\ufeff")

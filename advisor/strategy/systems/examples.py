@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from advisor.ledger.progressions import RIDE, START, STOP, next_stake, room_needed
 from advisor.strategy.composed import Composed, Progression
 from advisor.strategy.explanation import Explanation
 from advisor.strategy.protocol import Strategy
 from advisor.strategy.systems.steps import Steps
-from strategies.progressions import RIDE, START, STOP, next_stake, room_needed
 
 _BETS = Explanation.example_bets
 

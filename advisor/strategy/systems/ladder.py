@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from advisor.errors import UsageError, did_you_mean
+from advisor.ledger.progressions import RIDE
 from advisor.strategy.systems import keys
 from advisor.strategy.systems.keys import Section, at, shown, whole
 from advisor.strategy.systems.steps import STOPPED, Step, Steps, real_stake
-from strategies.progressions import RIDE
 
 _MOVES = ("next", "back", "stay", "restart", "stop", "level up", "level down")
 

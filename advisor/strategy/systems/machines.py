@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from strategies.history import History
+from advisor.strategy.history import History
 
 State = TypeVar("State", bound=Hashable)
 

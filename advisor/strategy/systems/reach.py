@@ -5,8 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from math import inf
 from typing import Any
 
+from advisor.game.roads import BLUE, RED
 from advisor.game.rules import WINNER_OF_OUTCOME
 from advisor.strategy.explanation import Unreachable, Why
+from advisor.strategy.history import FOLLOWERS, ROADS
 from advisor.strategy.systems.conditions import (
     Condition,
     EndsIn,
@@ -18,8 +20,6 @@ from advisor.strategy.systems.conditions import (
 from advisor.strategy.systems.machines import LETTERS
 from advisor.strategy.systems.rules import Choice, Rule, RulePick
 from advisor.strategy.systems.steps import Steps
-from strategies.history import FOLLOWERS, ROADS
-from strategies.roads import BLUE, RED
 
 # Some moments of a shoe: for each subject of conditions, a bit for each of its samples.
 Moments = dict[Hashable, int]

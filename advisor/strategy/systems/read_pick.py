@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from advisor.errors import UsageError, closest, did_you_mean
 from advisor.game.table import Table
+from advisor.strategy.history import FOLLOWERS
 from advisor.strategy.picks import bets_behind
 from advisor.strategy.systems import keys
 from advisor.strategy.systems.conditions import Condition, read_conditions
@@ -12,7 +13,6 @@ from advisor.strategy.systems.keys import Section, SystemKeyError, at, whole
 from advisor.strategy.systems.machines import LETTERS, pattern_machine, template_machine
 from advisor.strategy.systems.rules import Choice, Rule, RulePick
 from advisor.text import quoted
-from strategies.history import FOLLOWERS
 
 _BET_OF_LETTER = {"b": "banker", "p": "player", "t": "tie"}
 _NO_BET = "none"

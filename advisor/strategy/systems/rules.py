@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.game.roads import BANKER, NOBODY, PLAYER
 from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
 from advisor.ledger.priced import PricedRounds
 from advisor.strategy.composed import Pick
+from advisor.strategy.history import FOLLOWERS
 from advisor.strategy.picks import bets_behind, history_of
 from advisor.strategy.protocol import Picks, Traits
 from advisor.strategy.systems.conditions import Condition
 from advisor.strategy.systems.machines import NO_ANSWER, Machine, switch_machine
-from strategies.history import FOLLOWERS
-from strategies.picks import BANKER, NOBODY, PLAYER
 
 Places = NDArray[np.intp]
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from advisor.errors import UsageError, did_you_mean
+from advisor.ledger.progressions import MOST_UNITS, RIDE, STEPS, STOP
 from advisor.ledger.staker import Staker
 from advisor.strategy.composed import Pick, Progression, Size
 from advisor.strategy.protocol import Seating, Traits
 from advisor.strategy.systems import keys
 from advisor.strategy.systems.keys import Section, SystemKeyError
 from advisor.text import quoted
-from strategies.progressions import MOST_UNITS, RIDE, STEPS, STOP
 
 STOPPED = -1  # in place of a step to go to
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from advisor.game.table import Table
+from advisor.ledger.progressions import RIDE
 from advisor.ledger.staker import ShoeRules
 from advisor.strategy.picks import bet_said
 from advisor.strategy.systems.keys import in_units, listed, units_said
@@ -11,7 +12,6 @@ from advisor.strategy.systems.ladder import Ladder, Move
 from advisor.strategy.systems.rules import Choice, Rule, RulePick
 from advisor.strategy.systems.steps import STOPPED, Steps
 from advisor.text import counted
-from strategies.progressions import RIDE
 
 
 def pick_said(pick: RulePick, table: Table) -> Iterator[str]:

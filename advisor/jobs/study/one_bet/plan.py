@@ -10,6 +10,7 @@ from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
 from advisor.game.cases import Floats
+from advisor.game.counts import Count, true_count
 from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.cut_card import cut_curve, rounds_by_cut
@@ -19,7 +20,6 @@ from advisor.jobs.study.plays import is_worth_betting, mean_squares, play_column
 from advisor.jobs.study.sheet import units_by_round
 from advisor.jobs.study.wagers import PricedBets, Wager
 from advisor.odds.batch import BatchPricer
-from strategies.counts import Count, true_count
 
 Units = NDArray[np.int64]
 

@@ -2,6 +2,7 @@
 
 from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
+from advisor.game.counts import six_seven_fires
 from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.dealing import DealtShoes, a_shoe, always_defined
@@ -9,7 +10,6 @@ from advisor.jobs.study.plays import is_worth_betting
 from advisor.jobs.study.result import SixSevenRule
 from advisor.odds.batch import BatchPricer
 from advisor.tables.load import load_table
-from strategies.counts import six_seven_fires
 
 PAYOUTS = ("8:1", "9:1")
 

@@ -7,6 +7,7 @@ import numpy as np
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
+from advisor.game.counts import Count, CountKind, is_balanced, tags_by_rank
 from advisor.jobs.study.cut_card import Pace
 from advisor.jobs.study.one_bet import figures, six_seven
 from advisor.jobs.study.one_bet.plan import BetPlan, mains_beside
@@ -27,7 +28,6 @@ from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_
 from advisor.jobs.study.training import TrainingRounds, best_count
 from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
 from advisor.results import Note
-from strategies.counts import Count, CountKind, is_balanced, tags_by_rank
 
 
 def study_bet(

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from advisor.game.bets import Bet
 from advisor.game.cases import Floats
+from advisor.game.counts import Count, CountKind, Unseen
 from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.dealing import Flags
 from advisor.jobs.study.tags import Tags
 from advisor.jobs.study.training import CountBins, TrainingRounds, best_last_bin
 from advisor.jobs.study.wagers import Wager
-from strategies.counts import Count, CountKind, Unseen
 
 # A bet that adds less than this share of the count's money is not worth a counter's attention.
 _LEAST_SHARE = 0.005

@@ -8,6 +8,7 @@ from advisor.execution.statistics import Moments
 from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
 from advisor.game.cases import Floats
+from advisor.game.counts import Count
 from advisor.jobs.study.dealing import a_shoe
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
@@ -32,7 +33,6 @@ from advisor.jobs.study.whole_table.plan import TOGETHER, TablePlan
 from advisor.jobs.study.whole_table.protections import Protections
 from advisor.jobs.study.whole_table.tag_model import suggested_tags
 from advisor.results import Estimate
-from strategies.counts import Count
 
 # The count is sought for the richest bets, and the very richest get protections of their own.
 _MOST_BETS_COUNTED, _MOST_BETS_PROTECTED = 24, 8

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from advisor.game.cases import Floats
+from advisor.game.counts import CountKind, tags_by_rank
 from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.tags import Effects, Tags, candidate_tags, ideal_tags
 from advisor.jobs.study.wagers import Wager, full_shoe_profit
-from strategies.counts import CountKind, tags_by_rank
 
 _STARTS, _CLIMBING_STEPS, _DIRECTIONS, _SUGGESTIONS = 8, 40, 3, 30
 

@@ -3,10 +3,16 @@ import pytest
 
 from advisor import Shoe, UsageError
 from advisor.execution.sources import Source
-from advisor.game.counts import make_count, parse_count_kind, parse_ramp, parse_tags
+from advisor.game.counts import (
+    Count,
+    is_balanced,
+    make_count,
+    parse_count_kind,
+    parse_ramp,
+    parse_tags,
+)
 from advisor.game.states import States
 from advisor.tables.load import load_table
-from strategies.counts import Count, is_balanced
 
 BY_RANK = (1, 0, -1, -1, -1, 0, 0, -1, 2, 0, 0, 1, 1)
 BY_VALUE = (1, 0, 0, -1, -1, -1, -1, 2, 2, 0)

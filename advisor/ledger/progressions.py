@@ -8,9 +8,10 @@ stake. It never hears of a push. It keeps its state in `memory` and takes its se
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.game.settlement import LOST, WON
+
 Numbers = NDArray[np.int64]
 
-WON, PUSHED, LOST = 1, 0, -1
 START = 0  # free to share a number with PUSHED, which a progression never hears
 FLAT, MARTINGALE, STEPS, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR, HOLLANDISH, HELD = range(9)
 

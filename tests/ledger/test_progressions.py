@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from strategies.counts import PUBLISHED, six_seven_fires, true_count
+from advisor.game.counts import PUBLISHED, six_seven_fires, true_count
 
 
 @pytest.fixture

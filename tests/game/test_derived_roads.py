@@ -2,8 +2,7 @@ from itertools import groupby
 
 import numpy as np
 
-from strategies.picks import BANKER, NOBODY, PLAYER
-from strategies.roads import BLUE, NO_COLOUR, RED, derived_roads
+from advisor.game.roads import BANKER, BLUE, NO_COLOUR, NOBODY, PLAYER, RED, derived_roads
 
 TIE = 2
 

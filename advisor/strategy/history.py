@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from strategies.picks import BANKER, NOBODY, PLAYER
-from strategies.roads import DerivedRoads, derived_roads
+from advisor.game.roads import BANKER, NOBODY, PLAYER, DerivedRoads, derived_roads
 
 Sides = NDArray[np.int8]  # BANKER, PLAYER or NOBODY for each round
 
