@@ -31,6 +31,10 @@ def spelt_as_options() -> Iterator[None]:
         _in_a_command = before
 
 
+def in_a_command() -> bool:
+    return _in_a_command
+
+
 def setting(name: str, value: object = None, *, keyword: str | None = None) -> str:
     """A setting, with an example value if given, for use in an error.
 

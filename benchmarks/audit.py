@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from advisor.execution.threads import one_blas_thread
+from advisor.execution.workers import one_blas_thread
 from advisor.game.cases import Floats
 from advisor.game.settlement import Integers
 from advisor.jobs.audit.edges import Edges

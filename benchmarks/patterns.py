@@ -12,8 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from advisor.api.patterns import run_patterns
 from advisor.api.shoes import simulate_shoes
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.game.cards import NO_CARD, RANK_OF_CODE
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.jobs.patterns.counting import count_record

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
-from advisor.execution.threads import one_blas_thread
+from advisor.execution.workers import one_blas_thread
 from advisor.jobs.audit.result import OTHER_SHOES, AuditFindings
 from advisor.jobs.audit.run import Audit, audit
 from advisor.options import RecordKeywords

@@ -14,7 +14,7 @@ from advisor.api.playing import PlayKeywords, Progress, advancing, staking_of
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import ShoesOrFiles, sample_of
 from advisor.errors import UsageError
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
 from advisor.game.money import format_money, parse_percent

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import RecordedShoes, Shoes, ShoesOrFiles, read_shoes, sample_of
 from advisor.errors import DataError, UsageError
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.execution.workers import open_workers
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from advisor.errors import UsageError
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.game.table import Table
 from advisor.options import (
     FilePath,

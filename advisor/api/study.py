@@ -12,7 +12,7 @@ from advisor.api.presenting import JobResult, provenance
 from advisor.api.shoes import Shoes, SimulatedShoes, sample_of, simulate_shoes
 from advisor.api.study_keywords import StudyKeywords, study_request
 from advisor.errors import UsageError
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.execution.workers import open_workers
 from advisor.files import atomic_path, check_output
 from advisor.game.table import Table

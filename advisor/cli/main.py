@@ -11,7 +11,7 @@ from typing import NoReturn
 from advisor.cli.signals import Stopped, stems_from, stopping_cleanly
 from advisor.errors import AdvisorError, UsageError
 from advisor.events import COMPILING, FILE_REPLACED
-from advisor.execution.threads import ONE_BLAS_THREAD
+from advisor.execution.workers import ONE_BLAS_THREAD
 from advisor.settings import spelt_as_options
 from advisor.text import printable, tolerate_any_encoding
 

@@ -1,4 +1,4 @@
-"""The same tasks on Dask distributed. Its scheduler reruns those that a lost worker held."""
+"""Run tasks on a Dask cluster. Its scheduler reruns those that a lost worker held."""
 
 import logging
 import pickle
@@ -13,20 +13,21 @@ from typing import Any
 from advisor.errors import AdvisorError, UsageError
 from advisor.events import COMPILING
 from advisor.execution.cluster_worker import COMPILING_TOPIC, identity, run_if_same
-from advisor.execution.packing import unpack
+from advisor.execution.packing import unpack_result
+from advisor.execution.workers import Submit
 from advisor.settings import setting
 from advisor.text import quoted
 
 # How long to wait: for a scheduler and its first worker, for a worker to take the place of the
 # last one lost, for an answer from busy machines, and for a finished result to arrive.
-_PATIENCE_SECONDS = 4
+_CONNECT_SECONDS = 4
 _REPLACEMENT_SECONDS = 15
 _ANSWER_SECONDS = 30
 _FETCH_SECONDS = 60
 
 
 @contextmanager
-def connect(address: str) -> Iterator[tuple[Callable[[bytes], Callable[[], Any]], int]]:
+def connect(address: str) -> Iterator[tuple[Submit, int]]:
     """Yields the function that submits a packed task, and the number of workers."""
     try:
         from distributed import Client
@@ -34,11 +35,11 @@ def connect(address: str) -> Iterator[tuple[Callable[[bytes], Callable[[], Any]]
         raise UsageError(
             f"{setting('scheduler')} needs Dask. Install this package with [cluster]."
         ) from None
-    with _dask_kept_quiet():
+    with _dask_logging_silenced():
         try:
             if not isinstance(address, str) or ":" not in address:
                 raise ValueError(address)
-            client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError, OverflowError):
             raise UsageError(
                 f"{setting('scheduler')}: no Dask scheduler answers at {quoted(str(address))}. "
@@ -51,12 +52,12 @@ def connect(address: str) -> Iterator[tuple[Callable[[bytes], Callable[[], Any]]
             yield cluster.submit, count
         finally:
             with suppress(OSError):  # a scheduler that has gone cannot be told
-                client.close(timeout=_PATIENCE_SECONDS)
+                client.close(timeout=_CONNECT_SECONDS)
 
 
 @contextmanager
-def _dask_kept_quiet() -> Iterator[None]:
-    """Whatever stops the work gets one message of ours."""
+def _dask_logging_silenced() -> Iterator[None]:
+    """A failure gets one message of ours, in place of Dask's logs and warnings."""
     loggers = {
         logger: logger.level
         for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado"))
@@ -93,27 +94,27 @@ class _Cluster:
 
     def check_at_start(self) -> int:
         """The number of workers, once all are known to run this very code."""
-        with self._scheduler_watched():
+        with self._scheduler_errors_explained():
             try:
-                self._client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+                self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
             except TimeoutError:
                 raise UsageError(
                     f"{setting('scheduler')}: it has no workers. Run `dask worker {self._address}`."
                 ) from None
-            self._refuse_strangers()
+            self._check_worker_versions()
             self._client.subscribe_topic(COMPILING_TOPIC, lambda event: COMPILING.announce())
             return max(self._worker_count(), 1)
 
     def submit(self, task: bytes) -> Callable[[], Any]:
         call = pickle.dumps(_Call(run_if_same, (self._identity, task)))
-        with self._scheduler_watched():
+        with self._scheduler_errors_explained():
             future = self._client.submit(pickle.loads, call, pure=False)
-        return lambda: unpack(self._outcome(future)).result()
+        return lambda: unpack_result(self._outcome(future))
 
     def _outcome(self, future: Any) -> bytes:
         from distributed import KilledWorker
 
-        with self._scheduler_watched():
+        with self._scheduler_errors_explained():
             try:
                 outcome = self._await(future)
             except KilledWorker:
@@ -124,8 +125,8 @@ class _Cluster:
             except (ImportError, AttributeError):  # `run_if_same` is not there
                 outcome = None
             if outcome is None:
-                self._refuse_strangers()
-                raise self._stranger("that has since left", "had another version, or none")
+                self._check_worker_versions()
+                raise self._version_error("that has since left", "had another version, or none")
             return outcome
 
     def _await(self, future: Any) -> bytes | None:
@@ -149,8 +150,8 @@ class _Cluster:
     def _worker_count(self) -> int:
         return len(self._client.nthreads(callback_timeout=_ANSWER_SECONDS))
 
-    def _refuse_strangers(self) -> None:
-        """A worker that does not answer is let by, since each task checks for itself."""
+    def _check_worker_versions(self) -> None:
+        """A worker that does not answer is accepted here, since each task checks again."""
         answers = {}
         with suppress(TimeoutError):
             answers = self._client.run(
@@ -160,15 +161,15 @@ class _Cluster:
                 callback_timeout=_ANSWER_SECONDS,
             )
         for worker, answer in sorted(answers.items()):
-            if isinstance(answer, ModuleNotFoundError) and "'advisor'" in str(answer):
-                raise self._stranger(f"at {worker}", "does not have baccarat-advisor")
+            if isinstance(answer, ModuleNotFoundError) and answer.name == "advisor":
+                raise self._version_error(f"at {worker}", "does not have baccarat-advisor")
             if isinstance(answer, ImportError | AttributeError):
-                raise self._stranger(f"at {worker}", "has another version of baccarat-advisor")
+                raise self._version_error(f"at {worker}", "has another version of baccarat-advisor")
             if isinstance(answer, str) and answer != self._identity:
-                raise self._stranger(f"at {worker}", f"has another version, {answer}")
+                raise self._version_error(f"at {worker}", f"has another version, {answer}")
 
     @contextmanager
-    def _scheduler_watched(self) -> Iterator[None]:
+    def _scheduler_errors_explained(self) -> Iterator[None]:
         try:
             yield
         except AdvisorError:
@@ -181,7 +182,7 @@ class _Cluster:
                 "the same version of Dask as here, then start again."
             ) from error
 
-    def _stranger(self, which: str, fault: str) -> UsageError:
+    def _version_error(self, which: str, fault: str) -> UsageError:
         return UsageError(
             f"{setting('scheduler')}: the worker {which} {fault}. This machine has "
             f"{self._identity}. Install the same on every worker, and restart them."

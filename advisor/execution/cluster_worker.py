@@ -44,10 +44,10 @@ def run_if_same(expected: str, task: bytes) -> bytes | None:
     from distributed import get_worker
 
     from advisor.execution.packing import run_task
-    from advisor.execution.threads import one_blas_thread
+    from advisor.execution.workers import one_blas_thread
 
     def tell_client() -> None:
         get_worker().log_event(COMPILING_TOPIC, expected)
 
     with _ONE_AT_A_TIME, one_blas_thread(), COMPILING.heard_by(tell_client):
-        return run_task(task).packed()
+        return run_task(task)

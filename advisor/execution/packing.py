@@ -1,6 +1,6 @@
 """Turn tasks and their results into bytes for another process.
 
-A user's own functions travel whole, with the values that they use. So a worker never runs the
+A user's own functions are sent whole, with the values that they use. So a worker never runs the
 user's script, and lambdas, closures and notebook cells work like any other function.
 """
 
@@ -12,15 +12,17 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import IO, Any
+from typing import Any
 
 import cloudpickle
 
 from advisor.errors import UsageError
-from advisor.settings import setting, spelt_as_options
+from advisor.settings import in_a_command, setting, spelt_as_options
+
+_CachedFunction: Any = type(cache(abs))
 
 
 class NotSendableError(UsageError):
@@ -31,12 +33,14 @@ class WorkerTraceback(Exception):
     """Where on a worker an error arose. It is shown as that error's cause."""
 
 
-def pack(value: object) -> bytes:
-    # A user's module that cannot travel whole may still be imported at the other end.
+def pack_task(work: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
+    # The first byte lets an error on a worker name options or keywords, as it would here.
+    header = bytes([in_a_command()])
+    # A user's module that cannot be sent whole may still be importable on the worker.
     with suppress(Exception):
-        return _packed(value, _WithUsersModules)
+        return header + _UserModulePickler.dumps((work, arguments))
     try:
-        return _packed(value, _Pickler)
+        return header + _Pickler.dumps((work, arguments))
     except Exception as error:
         raise NotSendableError(
             f"A strategy cannot be sent to workers ({error}). Create that object inside the "
@@ -44,48 +48,30 @@ def pack(value: object) -> bytes:
         ) from error
 
 
-def unpack(packed: bytes) -> Any:
-    return pickle.loads(packed)
-
-
-@dataclass(frozen=True)
-class Finished:
-    """What came of a task: its value, or the error that ended it."""
-
-    value: Any = None
-    error: BaseException | None = None
-    traceback: str = ""
-
-    def write(self, file: IO[bytes]) -> None:
-        _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(self)
-
-    def packed(self) -> bytes:
-        return _packed(self, _Pickler)
-
-    def result(self) -> Any:
-        if self.error is not None:
-            raise self.error from WorkerTraceback(self.traceback)
-        return self.value
-
-
-def pack_task(work: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-    # An error on a worker names options or keywords, just as it would here.
-    in_a_command = setting("workers").startswith("--")
-    return bytes([in_a_command]) + pack((work, arguments))
-
-
-def run_task(packed: bytes) -> Finished:
+def run_task(packed: bytes) -> bytes:
+    """Run a packed task on a worker, and pack its value or the error that ended it."""
     try:
         with spelt_as_options() if packed[0] else nullcontext():
             work, arguments = _unpack_task(packed[1:])
-            return Finished(work(*arguments))
+            return _Pickler.dumps((work(*arguments), None, ""))
     except BaseException as error:
-        return Finished(error=_sendable(error), traceback=traceback.format_exc())
+        return _Pickler.dumps((None, _sendable(error), traceback.format_exc()))
+    finally:
+        with suppress(OSError, AttributeError):  # the worker is killed, not asked to exit
+            sys.stdout.flush()
+
+
+def unpack_result(packed: bytes) -> Any:
+    """Return a task's value, or raise its error."""
+    value, error, worker_traceback = pickle.loads(packed)
+    if error is not None:
+        raise error from WorkerTraceback(worker_traceback)
+    return value
 
 
 def _unpack_task(packed: bytes) -> Any:
     try:
-        return unpack(packed)
+        return pickle.loads(packed)
     except ImportError as error:
         raise UsageError(
             f"A strategy needs a module that a worker lacks ({error}). Install it there, "
@@ -96,16 +82,10 @@ def _unpack_task(packed: bytes) -> Any:
 def _sendable(error: BaseException) -> BaseException:
     """Not every exception survives pickling: one with an `__init__` of its own may not."""
     try:
-        unpack(_packed(error, _Pickler))
+        pickle.loads(_Pickler.dumps(error))
     except Exception:
         return RuntimeError(f"{type(error).__name__}: {error}")
     return error
-
-
-def _packed(value: object, pickler: type["_Pickler"]) -> bytes:
-    file = io.BytesIO()
-    pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
-    return file.getvalue()
 
 
 def _shared_random() -> object:
@@ -113,7 +93,17 @@ def _shared_random() -> object:
     return random.seed.__self__  # type: ignore[attr-defined]
 
 
+def _with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    @classmethod
+    def dumps(cls, value: object) -> bytes:
+        file = io.BytesIO()
+        cls(file, pickle.HIGHEST_PROTOCOL).dump(value)
+        return file.getvalue()
+
     def reducer_override(self, value: Any) -> Any:
         # After `from random import choice`, a copy would escape the seeding of each trip.
         if value is _shared_random():
@@ -123,8 +113,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-class _WithUsersModules(_Pickler):
-    """Also sends what comes from the user's loose files.
+class _UserModulePickler(_Pickler):
+    """Also sends what comes from the user's own files.
 
     A worker elsewhere could not import them, and one here would miss any value set since import.
     """
@@ -138,11 +128,15 @@ class _WithUsersModules(_Pickler):
                 cloudpickle.unregister_pickle_by_value(module)
 
     def reducer_override(self, value: Any) -> Any:
-        defined = isinstance(value, type | FunctionType)
-        module = sys.modules.get(value.__module__) if defined else value
+        # cloudpickle sends a cached function by name, so it would miss values set since import.
+        if isinstance(value, _CachedFunction) and not _is_installed(value.__module__):
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
+        is_definition = isinstance(value, type | FunctionType)
+        module = sys.modules.get(value.__module__) if is_definition else value
         if (
             isinstance(module, ModuleType)
-            and _is_loose(module)
+            and str(getattr(module, "__file__", "")).endswith(".py")
+            and not _is_installed(module.__name__)
             and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
         ):
             cloudpickle.register_pickle_by_value(module)
@@ -150,10 +144,10 @@ class _WithUsersModules(_Pickler):
         return super().reducer_override(value)
 
 
-def _is_loose(module: ModuleType) -> bool:
-    """Whether it is a Python file that is neither installed nor ours."""
-    package, file = module.__name__.partition(".")[0], str(getattr(module, "__file__", ""))
-    if package == "advisor" or package in sys.stdlib_module_names or not file.endswith(".py"):
-        return False
-    installed = {"site-packages", "dist-packages"}.intersection(Path(file).parts)
-    return not installed
+def _is_installed(module_name: str) -> bool:
+    """Whether a module is part of Python, of this product or of an installed package."""
+    package = str(module_name).partition(".")[0]
+    if package == "advisor" or package in sys.stdlib_module_names:
+        return True
+    file = Path(getattr(sys.modules.get(module_name), "__file__", None) or "")
+    return package != "__main__" and not {"site-packages", "dist-packages"}.isdisjoint(file.parts)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.records.dealer import deal
+from advisor.records.stakes import RecordedStakes
+from advisor.results import Note
 
 # Enough rounds to hide numpy's overhead, few enough to stay in the processor's cache.
 SHOES_A_BATCH = 256
@@ -34,7 +37,7 @@ class Source:
         return (self.part(first, first + shoes) for first in range(self.first, self.stop, shoes))
 
     def tasks(self, multiple_of: int = 1) -> Iterator[Self]:
-        """Pieces worth sending to a worker."""
+        """Pieces that are large enough to be worth sending to a worker."""
         size = min(max(len(self) // 64, SHOES_A_BATCH), _MOST_SHOES_A_TASK)
         return self.pieces(max(size // multiple_of, 1) * multiple_of)
 
@@ -45,6 +48,22 @@ class Source:
         return deal(table, self.seed, self.first, len(self))
 
     def rounds_a_shoe(self, table: Table) -> float:
-        """Roughly, from the first few."""
+        """An estimate, from the first 50 shoes."""
         sample = self.part(self.first, self.first + 50)
         return len(sample.rounds(table)) / len(sample)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The shoes that a job runs on, with what a reader should know about them."""
+
+    source: Source
+    table: Table
+    described: str  # the files' names, or the seed
+    shoe_names: tuple[str, ...] = ()  # none for simulated shoes, which go by their numbers
+    skipped_rounds: int = 0
+    skipped_shoes: int = 0
+    notes: tuple[Note, ...] = ()
+    paths: tuple[Path, ...] = ()  # files that no output may replace
+    stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
+    stake_notes: tuple[Note, ...] = ()  # why some or all of the recorded stakes are missing

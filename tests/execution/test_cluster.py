@@ -135,7 +135,7 @@ def test_losing_the_last_worker_ends_the_run(small_cluster, monkeypatch):
 
 def test_losing_the_scheduler_ends_the_run(small_cluster, monkeypatch):
     with open_workers(None, small_cluster.scheduler_address, 1) as workers:
-        monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.3)
+        monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
         small_cluster.close()
         with pytest.raises(AdvisorError, match=r"scheduler at tcp://127.* stopped answering"):
             list(workers.map(abs, [(-1,)]))
@@ -149,7 +149,7 @@ def test_a_tasks_own_error_is_not_taken_for_the_clusters(small_cluster):
 
 
 def test_unreachable_scheduler(baccarat, monkeypatch):
-    monkeypatch.setattr("advisor.execution.cluster._PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("advisor.execution.cluster._CONNECT_SECONDS", 0.3)
     done = baccarat("study", "tie", "--scheduler", f"tcp://127.0.0.1:{free_port()}")
     assert done.code == 2
     assert "no Dask scheduler answers" in done.err

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -19,8 +18,7 @@ from advisor import AdvisorError, UsageError
 from advisor.events import COMPILING
 from advisor.execution import packing
 from advisor.execution import workers as workers_module
-from advisor.execution.threads import one_blas_thread
-from advisor.execution.workers import open_workers
+from advisor.execution.workers import one_blas_thread, open_workers
 from advisor.settings import setting, spelt_as_options
 from tests.conftest import PROGRAM
 
@@ -194,8 +192,38 @@ def test_a_users_module_travels_with_its_present_values(pool, tmp_path, monkeypa
         on_worker(pool, my_system.stake)
 
 
+def test_a_cached_helper_travels_with_its_present_values(pool, tmp_path, monkeypatch):
+    (tmp_path / "my_cache.py").write_text(
+        "from functools import cache\nFIRST = 1\n"
+        "@cache\ndef stake(n): return stake(n - 1) + stake(n - 2) if n > 1 else FIRST"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    import my_cache
+
+    my_cache.FIRST = 7
+    # Without its cache, this would take for ever.
+    assert on_worker(pool, my_cache.stake, 60) == my_cache.stake(60) == 7 * 2_504_730_781_961
+
+
+def test_a_script_needs_no_main_guard_and_may_cache_its_helpers(tmp_path):
+    (tmp_path / "script.py").write_text("""
+from functools import cache
+from advisor.execution.workers import open_workers
+print("started")
+@cache
+def stake(): print("on a worker"); return STAKE
+STAKE = 7
+with open_workers(2, None, 1) as workers:
+    print(*workers.map(lambda: stake(), [()]))
+""")
+    done = subprocess.run(
+        [sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=60
+    )
+    assert (done.stdout, done.stderr) == ("started\n7\n", "on a worker\n")
+
+
 @posix_only
-def test_results_come_back_when_the_temporary_folder_is_full_or_gone(tmp_path, monkeypatch):
+def test_results_need_no_disk_space_and_a_dead_worker_is_reported(tmp_path, monkeypatch):
     def fill():
         import resource
 
@@ -205,9 +233,8 @@ def test_results_come_back_when_the_temporary_folder_is_full_or_gone(tmp_path, m
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with open_workers(2, None, 1) as workers:
         assert on_worker(workers, fill).sum() == 99_999 * 50_000
-        (folder,) = tmp_path.iterdir()
-        assert not list(folder.iterdir())
-        shutil.rmtree(folder)
+        assert not list(tmp_path.iterdir())
+        tmp_path.rmdir()
         assert on_worker(workers, abs, -1) == 1
         with pytest.raises(AdvisorError, match=r"A worker died.*workers=1"):
             on_worker(workers, os._exit, 1)
@@ -229,8 +256,8 @@ def test_overlapping_jobs_give_the_threads_back(monkeypatch):
     def threads():
         return {library["num_threads"] for library in threadpool_info()}
 
-    monkeypatch.setattr("advisor.execution.threads._holders", 0)
-    monkeypatch.setattr("advisor.execution.threads._limit", ExitStack())
+    monkeypatch.setattr(workers_module, "_jobs_limiting_blas", 0)
+    monkeypatch.setattr(workers_module, "_blas_limit", ExitStack())
     with threadpool_limits(2):
         before, first, second = threads(), one_blas_thread(), one_blas_thread()
         first.__enter__(), second.__enter__(), first.__exit__(None, None, None)

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
 from advisor.jobs.patterns.result import NotLikeFairShoes

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.errors import DataError
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.game.bets import Bet
 from advisor.game.cards import CARDS, NO_CARD, RANK_OF_CODE, SOME_TEN
 from advisor.game.cases import UNSETTLED

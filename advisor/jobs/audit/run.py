@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.errors import UsageError, did_you_mean
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.jobs.audit import answers as answers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord, staked_record
 from advisor.jobs.audit.charts import with_charts

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers
 from advisor.game.cases import UNSETTLED
 from advisor.game.rules import most_rounds

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.game.table import Table
 from advisor.jobs.backtest.coverage import coverage
 from advisor.jobs.backtest.metrics import Dealt, Reporting, figures

@@ -1,7 +1,7 @@
 """One shoe of a record, with each bet's price before each round."""
 
 from advisor.errors import UsageError, did_you_mean
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.game.bets import Bet
 from advisor.game.limits import is_open
 from advisor.game.roads import all_roads

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from advisor.errors import UsageError
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers
 from advisor.jobs.backtest.findings import job_for, strategy_figures
 from advisor.jobs.backtest.grid import Cell

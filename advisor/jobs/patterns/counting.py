@@ -6,8 +6,7 @@ from functools import reduce
 from itertools import accumulate
 from operator import add
 
-from advisor.execution.sample import Sample
-from advisor.execution.sources import Source
+from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers
 from advisor.game.cards import CODE_OF, SOME_TEN, Card
 from advisor.game.rounds import Rounds

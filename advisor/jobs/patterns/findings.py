@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.jobs.patterns.chance import Count
 from advisor.jobs.patterns.counting import RecordCounts
 from advisor.jobs.patterns.ranks import RankCounts

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from advisor.execution.sample import Sample
+from advisor.execution.sources import Sample
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
