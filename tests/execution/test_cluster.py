@@ -18,7 +18,14 @@ distributed = pytest.importorskip("distributed")
 BARE_DASK = [
     sys.executable,
     "-Pc",
-    "import sys; sys.modules['advisor'] = None; from dask.__main__ import main; main()",
+    """import sys
+class Hider:
+    def find_spec(name, *_):
+        if name == "advisor":
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Hider)
+from dask.__main__ import main
+main()""",
 ]
 
 
