@@ -20,6 +20,12 @@ def quoted(text: str, most: int = 40) -> str:
     return repr(text if len(text) <= most else text[:most] + "…")
 
 
+def described(value: object, most: int = 40) -> str:
+    """The repr of a wrong argument, cut short if long."""
+    text = repr(value)
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def counted(number: int, noun: str) -> str:
     """As in "1 shoe" and "1,200 shoes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

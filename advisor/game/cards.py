@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from advisor.errors import InvalidCardError
-from advisor.text import quoted
+from advisor.text import described, quoted
 
 RANK_SYMBOLS = "0A23456789TJQK"
 RANKS = RANK_SYMBOLS[1:]
@@ -26,6 +26,11 @@ _SUIT_SPELLINGS = {
 _EMOJI_STYLE = dict.fromkeys((0xFE0E, 0xFE0F))
 
 
+def is_whole_below(number: object, stop: int) -> bool:
+    """Whether this is a Python or numpy integer in `range(stop)`."""
+    return isinstance(number, int | np.integer) and 0 <= int(number) < stop
+
+
 @dataclass(frozen=True, slots=True)
 class Card:
     """Rank 1 to 13, or 0 for a ten-value card of unknown rank. Suit 0 to 3, or None."""
@@ -34,13 +39,15 @@ class Card:
     suit: int | None = None
 
     def __post_init__(self) -> None:
-        suits = (None,) if self.rank == SOME_TEN else (None, 0, 1, 2, 3)
-        if self.rank not in range(14) or self.suit not in suits:
+        has_rank = is_whole_below(self.rank, 14)
+        if not (has_rank and (self.suit is None or (self.rank and is_whole_below(self.suit, 4)))):
             raise InvalidCardError(f"{self!r} is not a card. Use Card.parse, as in 'K' or '9h'.")
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read `K`, `10`, `0`, `9h`, `♥9` or `0D`, in either case."""
+        if not isinstance(text, str):
+            raise InvalidCardError(f"{described(text)} is not a card. Give text, as in '9h'.")
         token = unicodedata.normalize("NFKC", text).translate(_EMOJI_STYLE).strip().upper()
         suit = None
         if token[-1:] in _SUIT_SPELLINGS:
@@ -62,6 +69,13 @@ class Card:
 
     def __str__(self) -> str:
         return RANK_SYMBOLS[self.rank] + ("" if self.suit is None else SUITS[self.suit])
+
+
+def as_card(given: Card | str | int) -> Card:
+    """A card from itself, its text, or its rank as `Card` numbers it."""
+    if isinstance(given, Card):
+        return given
+    return Card(int(given)) if isinstance(given, int | np.integer) else Card.parse(given)
 
 
 def parse_cards(text: str) -> list[Card]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from advisor.errors import ImpossibleCardError, UsageError
-from advisor.game.cards import RANK_SYMBOLS, SOME_TEN, Card, parse_cards
+from advisor.game.cards import RANK_SYMBOLS, SOME_TEN, Card, as_card, is_whole_below, parse_cards
+from advisor.text import described
 
 MAX_DECKS = 16
 
@@ -57,22 +58,28 @@ class Shoe:
         return cls(1)._set(is_infinite=True)
 
     @classmethod
-    def remaining(cls, counts: Mapping[str, int], decks: int = 8) -> Self:
+    def remaining(cls, counts: Mapping[str, int] | Mapping[int, int], decks: int = 8) -> Self:
         """A shoe with just these ranks left, as in `{"A": 4, "K": 2}`.
 
-        `"0"` counts ten-value cards of unknown rank, in place of T, J, Q and K.
+        `"0"` counts ten-value cards of unknown rank, in place of T, J, Q and K. Ranks may also be
+        numbers, from 1 for an ace to 13 for a king: `{0: 10, 2: 5}`.
         """
+        if not hasattr(counts, "items"):
+            raise UsageError(
+                f"Give a dict of counts by rank, as in {{'A': 4, 'K': 2}}, not {described(counts)}."
+            )
+        check_decks(decks)
         left: dict[int, int] = {}
         for symbol, count in counts.items():
-            card = Card.parse(symbol)
-            most = (16 if card.rank == SOME_TEN else 4) * check_decks(decks)
+            card = as_card(symbol)
+            most = (16 if card.rank == SOME_TEN else 4) * decks
             if card.suit is not None:
                 raise UsageError(f"Give ranks without suits: {Card(card.rank)}, not {symbol}.")
             if card.rank in left:
                 raise UsageError(f"Rank {card} is given twice. Give each rank once.")
-            if count not in range(most + 1):
+            if not is_whole_below(count, most + 1):
                 raise UsageError(
-                    f"{symbol}={count}: this {decks}-deck shoe holds 0 to {most} of these. "
+                    f"{symbol}={count!r}: this {decks}-deck shoe holds 0 to {most} of these. "
                     "Use more decks, or 0=N to count all ten-value cards together."
                 )
             left[card.rank] = count
@@ -91,10 +98,9 @@ class Shoe:
 
     def without(self, cards: str | Iterable[Card | str]) -> Self:
         """The shoe once these cards are seen, as in `shoe.without("K 9h 0")`."""
-        seen = [
-            Card.parse(card) if isinstance(card, str) else card
-            for card in (parse_cards(cards) if isinstance(cards, str) else cards)
-        ]
+        if isinstance(cards, bytes) or not isinstance(cards, Iterable):
+            raise UsageError(f"Give cards as a list or as in 'K 9h 0', not {described(cards)}.")
+        seen = parse_cards(cards) if isinstance(cards, str) else list(map(as_card, cards))
         if self.is_infinite:
             return self
         values, ranks, whole = list(self.values), list(self.ranks), list(self.cards)

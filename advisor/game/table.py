@@ -8,7 +8,7 @@ from typing import Any, Literal
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.bets import LOSE, PUSH, Bet
 from advisor.game.rules import ROUND_CARDS, cards_burnt
-from advisor.text import quoted
+from advisor.text import described, quoted
 
 Rounding = Literal["up", "down", "nearest"]
 RebateBasis = Literal["staked", "resolved", "lost"]
@@ -53,6 +53,8 @@ class Table:
     document: Mapping[str, Any] = field(default_factory=dict)
 
     def bet(self, bet_id: str) -> Bet:
+        if not isinstance(bet_id, str):
+            raise UsageError(f"Name a bet by its id, as in 'banker', not {described(bet_id)}.")
         if bet_id not in self.bets:
             raise UsageError(
                 f"Table {self.name} has no bet {quoted(bet_id)}. "

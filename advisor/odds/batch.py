@@ -117,8 +117,9 @@ def price_batch(
     ace to king, or 52 cards by rank and then suit (spades, hearts, diamonds, clubs).
     """
     table = as_table(table)
-    ids = [bets] if isinstance(bets, str) else dict.fromkeys(table.bets if bets is None else bets)
-    chosen = [table.bet(bet_id) for bet_id in ids]
+    asked = table.bets if bets is None else bets
+    ids = asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
+    chosen = list({bet.id: bet for bet in map(table.bet, ids)}.values())
     states = _states(unseen, table.decks)
     if not chosen:
         return {}
@@ -136,16 +137,22 @@ def price_batch(
 
 
 def _states(unseen: Any, decks: int) -> States:
-    if len(unseen) == 0:
+    wrong_shape = UsageError("Give a list of shoes, or rows of 13 or 52 whole numbers.")
+    try:
+        counts = np.asarray(unseen)
+    except ValueError:  # rows of different lengths
+        raise wrong_shape from None
+    if counts.ndim == 0:
+        raise wrong_shape
+    if len(counts) == 0:
         return States.of_ranks(decks, np.zeros((0, 13), np.int16))
-    if all(isinstance(shoe, Shoe) for shoe in unseen):
-        if any(shoe.is_infinite for shoe in unseen):
+    if all(isinstance(shoe, Shoe) for shoe in counts):
+        if any(shoe.is_infinite for shoe in counts):
             raise UsageError("An infinite shoe has one state only. Price it with `price`.")
-        levels = zip(*((shoe.values, shoe.ranks, shoe.cards) for shoe in unseen), strict=True)
+        levels = zip(*((shoe.values, shoe.ranks, shoe.cards) for shoe in counts), strict=True)
         return States(decks, *(np.array(level, np.int16) for level in levels))
-    counts = np.asarray(unseen)
     if counts.ndim != 2 or counts.shape[1] not in (13, 52) or counts.dtype.kind not in "iu":
-        raise UsageError("Give a list of shoes, or rows of 13 or 52 whole numbers.")
+        raise wrong_shape
     most = decks * 52 // counts.shape[1]
     if counts.min() < 0 or counts.max() > most:
         raise UsageError(f"With {decks} decks each count is 0 to {most}. Check the table's decks.")

@@ -21,6 +21,7 @@ from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.groups import BetGroup, cheapest_groups
 from advisor.tables.load import TableSource, load_table
+from advisor.text import described
 
 
 class _Returns(NamedTuple):
@@ -171,6 +172,8 @@ def as_table(table: TableSource) -> Table:
 
 def price(shoe: Shoe, table: TableSource = "standard") -> Prices:
     """The exact price of every bet on the table for the next round from this shoe."""
+    if not isinstance(shoe, Shoe):
+        raise UsageError(f"Give a shoe to price, as in price(Shoe(8)), not {described(shoe)}.")
     if shoe.unseen < ROUND_CARDS:
         raise UsageError(
             f"Only {shoe.unseen} cards are unseen, and a round needs {ROUND_CARDS}. "

@@ -16,7 +16,7 @@ from advisor.settings import Number, setting
 from advisor.tables import layers
 from advisor.tables.build import build
 from advisor.tables.schema import TableKeyError
-from advisor.text import quoted
+from advisor.text import described, quoted
 
 TableSource = str | os.PathLike[str] | Table | Mapping[str, Any]
 
@@ -43,6 +43,8 @@ def load_table(
     `commission` and `rebate` are percentages; `pays` maps a bet's id to its payout to 1.
     """
     table = _table_of(source)
+    if pays and not isinstance(pays, Mapping):
+        raise UsageError(f"pays: give a dict, as in {{'tie': 9}}, not {described(pays)}.")
     layer = _given(
         decks=decks,
         cut_card=cut_card,
@@ -66,7 +68,7 @@ def _table_of(source: TableSource) -> Table:
     if isinstance(source, Mapping):
         return table_from_layer({"name": "custom", **source}, "table")
     if not isinstance(source, str | os.PathLike):
-        raise UsageError(f"table: give a name, a path or a dict, not {quoted(repr(source))}.")
+        raise UsageError(f"table: give a name, a path or a dict, not {described(source)}.")
     return _read(os.fspath(source))
 
 
