@@ -1,6 +1,8 @@
 # Each target does its own set-up from uv.lock. Only Python 3.11+ and make are needed.
 PYTHON ?= python3
-UV ?= $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
+# The folder in which a venv keeps its programs.
+BIN = $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+UV ?= $(or $(shell command -v uv 2>/dev/null),.tools/$(BIN)/uv)
 RUN = "$(UV)" run --no-sync
 # numba has no wheels for Alpine, and pyproject.toml cannot recognise an Alpine container.
 LEFT_OUT = $(if $(wildcard /etc/alpine-release),--no-install-package numba --no-install-package llvmlite)
@@ -35,7 +37,7 @@ test-lowest: uv
 	"$(UV)" venv --quiet --clear --python "$(PYTHON)" .tools/lowest
 	"$(UV)" pip install --quiet --python .tools/lowest --resolution lowest-direct -e ".[cluster]"
 	"$(UV)" pip install --quiet --python .tools/lowest --group dev
-	.tools/lowest/bin/python -m pytest $(or $(ARGS),-n auto --maxprocesses 4)
+	.tools/lowest/$(BIN)/python -m pytest $(or $(ARGS),-n auto --maxprocesses 4)
 
 setup: uv
 	"$(UV)" sync --quiet --frozen --compile-bytecode --inexact --no-dev $(LEFT_OUT)
@@ -47,5 +49,5 @@ setup-dev: uv
 uv:
 	@"$(UV)" --version >/dev/null 2>&1 || { \
 		echo "Installing uv into .tools"; \
-		{ $(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet uv; } || \
+		{ $(PYTHON) -m venv .tools && .tools/$(BIN)/python -m pip install --quiet uv; } || \
 		{ rm -rf .tools && $(PYTHON) -m pip install --quiet --target .tools uv; }; }

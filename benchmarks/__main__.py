@@ -8,7 +8,7 @@ from functools import partial
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import processes, reading, screen
+from benchmarks import first_run, processes, reading, screen
 
 Row = tuple[str, ...]
 
@@ -30,7 +30,7 @@ def _whole_commands() -> Iterator[Row]:
     yield "`live`, 200 shoes with a strategy: resume; undo", f"{resume:.1f} s; {undo:.0f} ms"
     rounds, seconds, megabytes = reading.measure()
     yield f"`check`, {rounds:,} rounds of CSV", f"{seconds:.1f} s, {megabytes:.0f} MB"
-    processes.command(f"{processes.BACKTEST} 2000 --workers 1")  # so that nothing below compiles
+    processes.command(f"{processes.BACKTEST} 150000 --workers 1")  # so that nothing below compiles
     for work, words in (
         ("one trip", f"{processes.BACKTEST} 150000"),
         ("many trips", f"{processes.BACKTEST} 150000 --trip-shoes 10"),
@@ -43,8 +43,11 @@ def _whole_commands() -> Iterator[Row]:
 
 
 def _one_core() -> None:
+    from advisor.jit import Compiled, can_compile
     from benchmarks import engine
 
+    # These short runs stand for long ones, which repay every loop.
+    Compiled.repays = lambda self, job_work: job_work > 0 and can_compile()  # type: ignore[method-assign]
     walk = engine.baseline()
     print(f"\nW is {walk:.0f} µs.")
 
@@ -93,5 +96,6 @@ def _for_other_pages() -> None:
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 # Commands go first: a child's peak memory counts that of its parent at the time.
 _print_table(("Command", "Measured"), _whole_commands())
+_print_table(("Command", "First run", "Uncompiled", "Ratio"), first_run.measure())
 _one_core()
 _for_other_pages()

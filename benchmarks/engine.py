@@ -36,7 +36,7 @@ NINE_BETS = {
 THIRTY_NINE_BETS = {"extends": "all", "remove": list(load_table("all").bets)[39:]}
 
 _RUNS = 5
-_SHORT_RUN = 260  # shoes; just enough to be compiled
+_SHORT_RUN = 260  # shoes
 _EVERY_ROUND = """
 def strategy(view):
     side = "player" if view.results[-1:] == ["player"] else "banker"

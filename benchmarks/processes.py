@@ -12,13 +12,18 @@ _ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHO
 BACKTEST = "backtest --seed 1 --strategy positive-ev --bankroll 1e9 --json --simulate"
 
 
-def command(words: str, runs: int = 1) -> tuple[float, float]:
+def command(
+    words: str, runs: int = 1, variables: dict[str, str] | None = None, folder: str | None = None
+) -> tuple[float, float]:
     """The best time, and the peak memory in MB where the system tells it."""
     times, peak = [], float("nan")
     for _ in range(runs):
         start = time.perf_counter()
         process = subprocess.Popen(
-            [*_PROGRAM, *words.split()], stdout=subprocess.DEVNULL, env=_ENVIRONMENT
+            [*_PROGRAM, *words.split()],
+            stdout=subprocess.DEVNULL,
+            env=_ENVIRONMENT | (variables or {}),
+            cwd=folder,
         )
         if hasattr(os, "wait4"):
             _, status, usage = os.wait4(process.pid, 0)

@@ -65,7 +65,10 @@ class Terminal:
 
 @contextmanager
 def terminal(
-    arguments: Sequence[str], variables: Mapping[str, str], size: tuple[int, int] = (80, 24)
+    arguments: Sequence[str],
+    variables: Mapping[str, str],
+    size: tuple[int, int] = (80, 24),
+    stderr: int | None = None,
 ) -> Iterator[Terminal]:
     """`baccarat` with these arguments. It is killed on leaving, if it still runs."""
     import fcntl
@@ -79,7 +82,7 @@ def terminal(
         [*_PROGRAM, *arguments],
         stdin=theirs,
         stdout=theirs,
-        stderr=theirs,
+        stderr=theirs if stderr is None else stderr,
         env={**os.environ, **shape, **variables},
         start_new_session=True,
     )

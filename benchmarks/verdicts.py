@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
-from advisor.jobs.backtest import replay, run
+from advisor.jobs.backtest import replay
 from advisor.jobs.backtest.result import StrategyFigures
 from advisor.text import counted
 
@@ -93,8 +93,6 @@ def _luck(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    # Every run is short, but there are thousands, so the compiled ledger pays.
-    run.ROUNDS_WORTH_COMPILING = 0
     _seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     _luck(_seeds)
     replay._HORIZON = 0  # other players are simulated only for luck, so the edge needs none

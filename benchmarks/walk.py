@@ -52,7 +52,7 @@ def _walk(left: NDArray[np.int64], by_totals: NDArray[np.int64]) -> None:
             left[p2] += 1
 
 
-_COMPILED_WALK = Compiled(_walk)
+_COMPILED_WALK = Compiled(_walk, compile_seconds=1, saves_microseconds=20_000)
 _LEAD = np.sign(np.subtract.outer(np.arange(19) % 10, np.arange(19) % 10)).ravel()
 _WINS = np.array([_LEAD < 0, _LEAD > 0, _LEAD == 0], np.int64)
 

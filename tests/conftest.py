@@ -8,12 +8,16 @@ import pytest
 from hypothesis import settings
 
 from advisor.cli.main import run
+from advisor.jit import can_compile
 
 # Tests already run side by side, and idle BLAS threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+# As `job_rounds`, this makes every loop worth compiling.
+LONG_JOB = 10**12
 
 # The real program, without the working directory on its path.
 PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"]
@@ -22,6 +26,12 @@ PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"
 @pytest.fixture(autouse=True)
 def _own_journal_folder(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("BACCARAT_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def always_compiled(monkeypatch):
+    """Even a short job uses the compiled loops."""
+    monkeypatch.setattr("advisor.jit.Compiled.repays", lambda _, work: work and can_compile())
 
 
 @dataclass

@@ -5,8 +5,10 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
@@ -17,8 +19,6 @@ from packaging.requirements import Requirement
 from advisor import jit
 from advisor.events import COMPILING
 from advisor.jit import Compiled, can_compile
-from advisor.jit_cache import Ingredients
-from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING
 from tests.conftest import PROGRAM
 
 needs_numba = pytest.mark.skipif(not can_compile(), reason="needs numba")
@@ -66,10 +66,12 @@ def load(tmp_path, monkeypatch):
             )
             monkeypatch.setitem(sys.modules, name, module)
             exec(compile(path.read_text(), str(path), "exec"), vars(module))
-        return Compiled(module.total, sys.modules["jit_helpers"], allocates=False)
+        costs = {"compile_seconds": 10, "saves_microseconds": 1_000_000}
+        return Compiled(module.total, sys.modules["jit_helpers"], allocates=False, **costs)
 
-    if can_compile():
-        monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr(jit, "_PACKAGE", tmp_path)
+    monkeypatch.setattr(jit, "_cache_folder", jit._cache_folder.__wrapped__)
     return call
 
 
@@ -87,45 +89,84 @@ def test_it_compiles_once_and_says_so_without_printing(load, capfd):
 
 
 @needs_numba
-def test_a_constant_changed_in_another_module_is_compiled_in(load):
+def test_a_constant_changed_in_another_module_is_compiled_in(load, tmp_path):
     assert load()(VALUES, 3) == TOTAL
     assert load("BONUS = 100", "BONUS = 101")(VALUES, 3) == TOTAL + 3
+    assert len(list(tmp_path.glob("__pycache__/compiled-*"))) == 1
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "matters"),
+    ("old", "new"),
     [
-        ("[1, 2, 3]", "[1, 2, 4]", True),
-        ("[1, 2, 3]", "[[1, 2, 3]]", True),
-        ("BONUS = 100", "BONUS = 100.0", True),
-        ("times=1", "times=2", True),
-        ("* times +", "* times -", True),
-        ("value: int\n    weight: int", "weight: int\n    value: int", True),
-        ("else -number", "else 0", True),
-        ("UNUSED = 1", "UNUSED = 2", False),
+        ("[1, 2, 3]", "[1, 2, 4]"),
+        ("[1, 2, 3]", "[[1, 2, 3]]"),
+        ("BONUS = 100", "BONUS = 100.0"),
+        ("times=1", "times=2"),
+        ("* times +", "* times -"),
+        ("value: int\n    weight: int", "weight: int\n    value: int"),
+        ("else -number", "else 0"),
     ],
 )
-def test_the_key_covers_all_that_is_compiled_in(load, old, new, matters):
-    def key(*edit):
-        load(*edit)
-        return Ingredients(sys.modules["jit_entry"].total, {"jit_helpers"}).key()
+def test_the_cache_folder_changes_with_all_that_is_compiled_in(load, tmp_path, old, new):
+    before = load()._folder
+    (tmp_path / "cli").mkdir()
+    (tmp_path / "cli" / "main.py").write_text("UNUSED = 2")
+    assert load()._folder == before
+    assert load(old, new)._folder != before
 
-    assert (key() != key(old, new)) == matters
+
+@needs_numba
+def test_a_loop_is_used_when_it_saves_more_than_it_costs(load, monkeypatch):
+    loop = load()  # it takes ten seconds to compile, and saves one for each unit of work
+    assert [loop.repays(work) for work in (0, 9, 11)] == [False, False, True]
+    loop(VALUES, 3)
+    assert [loop.repays(work) for work in (0, 0.001)] == [False, True]
+    monkeypatch.delitem(sys.modules, "numba")  # as in a new process, which finds it cached
+    assert [load().repays(work) for work in (0.1, 1)] == [False, True]
 
 
-def flip_the_middle(raw):
-    middle = len(raw) // 2
-    return raw[:middle] + bytes([raw[middle] ^ 1]) + raw[middle + 1 :]
+@needs_numba
+def test_short_jobs_add_up_to_a_long_one(load, monkeypatch):
+    loop, clock = load(), iter([0, 15, 15, 30])
+    monkeypatch.setattr(time, "thread_time", lambda: next(clock))
+    assert (loop.timing(abs)(-1), loop.repays(1)) == (1, False)
+    assert (loop.timing(abs)(-1), loop.repays(1), loop.repays(0)) == (1, True, False)
+
+
+@needs_numba
+def test_processes_that_start_together_compile_once_whatever_their_hash_seeds(tmp_path):
+    (tmp_path / "script.py").write_text("""
+from advisor.events import COMPILING
+from advisor.jit import Compiled
+def double(number): return 2 * number
+flags = {"contract", "reassoc", "nnan", "ninf", "nsz"}
+loop = Compiled(double, compile_seconds=1, saves_microseconds=1, fastmath=flags)
+with COMPILING.heard_by(lambda: print("compiling")):
+    print(loop(2.0), flags)
+""")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    started = [
+        subprocess.Popen(
+            [sys.executable, tmp_path / "script.py"],
+            env=environment | {"PYTHONHASHSEED": seed},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for seed in "12"
+    ]
+    printed = "".join(process.communicate(timeout=60)[0] for process in started)
+    assert len(set(re.findall(r"4\.0 {.*}", printed))) == 2  # the set came in two orders
+    assert [printed.count(text) for text in ("compiling\n", "data saved", "data loaded")] == [1] * 3
 
 
 @needs_numba
 @pytest.mark.parametrize(
     ("ending", "damage"),
-    [("nbi", lambda raw: b""), ("nbc", lambda raw: b""), ("nbc", flip_the_middle)],
+    [("nbi", lambda raw: b""), ("nbc", lambda raw: b""), ("nbc", lambda raw: raw[:-100])],
 )
 def test_a_damaged_cache_heals(load, tmp_path, ending, damage):
     load()(VALUES, 3)
-    (stored,) = tmp_path.glob(f"__pycache__/*.{ending}")
+    (stored,) = tmp_path.rglob(f"*.{ending}")
     stored.write_bytes(damage(stored.read_bytes()))
     assert run_and_listen(load()) == (TOTAL, ["compiling"])
     assert run_and_listen(load()) == (TOTAL, [])
@@ -138,16 +179,19 @@ def test_a_failed_cache_write_costs_no_second_compiling(load, monkeypatch, tmp_p
 
     monkeypatch.setattr(os, "replace", full)
     assert run_and_listen(load()) == (TOTAL, ["compiling"])
-    assert not list(tmp_path.glob("__pycache__/*"))
+    assert not list(tmp_path.rglob("*.nb*"))
 
 
 @needs_numba
-def test_a_cache_that_cannot_be_cleared_is_passed_by(load, tmp_path):
+def test_a_cache_that_cannot_be_used_is_passed_by(load, tmp_path):
     load()(VALUES, 3)
-    (index,) = tmp_path.glob("__pycache__/*.nbi")
+    (index,) = tmp_path.rglob("*.nbi")
     index.unlink()
     index.mkdir()
     assert load()(VALUES, 3) == TOTAL
+    shutil.rmtree(tmp_path / "__pycache__")
+    (tmp_path / "__pycache__").touch()
+    assert run_and_listen(load()) == (TOTAL, ["compiling"])
 
 
 @needs_numba
@@ -172,14 +216,9 @@ def test_it_does_without_numbas_private_names(load, monkeypatch):
 
     njit = numba.njit
 
-    def public_only(*signature, **options):
+    def public_only(**options):
         assert "_nrt" not in options
-
-        def decorate(function):
-            dispatcher = njit(*signature, **options)(function)
-            return lambda *arguments: dispatcher(*arguments)
-
-        return decorate
+        return njit(**options)
 
     monkeypatch.setattr(numba, "njit", public_only)
     monkeypatch.delattr("numba.core.cpu.CPUTargetOptions")
@@ -200,17 +239,32 @@ def test_numba_can_be_switched_off():
     )
 
 
-def test_a_long_run_gives_the_same_without_numba(baccarat):
-    words = ["backtest", "--simulate", "260", "--seed", "1", "--strategy", "oscar", "--json"]
+@pytest.mark.usefixtures("always_compiled")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "backtest --simulate 10 --strategy oscar --strategy martingale --bankroll 200",
+        "backtest --simulate 100 --table ez --strategy kelly --bankroll 1e7 --trip-shoes 5",
+        "study --table ez --shoes 100",
+    ],
+)
+def test_every_figure_is_the_same_without_numba(baccarat, command):
+    words = [*command.split(), "--seed", "1", "--json"]
     without = "import sys; sys.modules['numba'] = None; "
     done = subprocess.run(
         [*PROGRAM[:-1], without + PROGRAM[-1], *words], capture_output=True, text=True
     )
-    assert json.loads(done.stdout)["rounds"] > ROUNDS_WORTH_COMPILING
     assert (done.returncode, done.stderr) == (0, "")
-    (plain,), (usual,) = json.loads(done.stdout)["strategies"], baccarat(*words).json["strategies"]
-    for figure in ("bets", "wagered", "profit", "expected_profit", "max_drawdown"):
-        assert plain[figure] == pytest.approx(usual[figure], rel=1e-12)
+    assert json.loads(done.stdout) == baccarat(*words).json
+
+
+def test_a_short_first_run_does_not_wait_for_the_compiler(baccarat_process, tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}
+    words = "backtest --simulate 300 --table ez --strategy kelly --seed 1 --json"
+    done = baccarat_process(*words.split(), env=environment)
+    assert done.json["rounds"] > 20_000
+    assert "numpy" in done.err
+    assert not re.search(r"\| +numba", done.err)
 
 
 def test_numba_is_imported_in_one_place():

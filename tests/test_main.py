@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -101,3 +102,11 @@ except Stopped as stopped:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert done.stdout.split() == [b"cleared", b"up", b"%d" % signal.SIGTERM]
+
+
+def test_no_script_assumes_that_a_venv_keeps_its_programs_in_bin():
+    """On Windows they are in `Scripts`."""
+    root = Path(__file__).parents[1]
+    for script in (root / "Makefile", *(root / ".ci").glob("[!.]*")):
+        for line in script.read_text("utf-8").splitlines():
+            assert "/bin" not in line.replace("/usr/bin", "") or "Scripts" in line, script.name

@@ -15,8 +15,6 @@ from advisor.options import ShoeKeywords
 from advisor.records.write import as_text
 from advisor.settings import refuse_unknown
 
-_SHOES_WORTH_COMPILING = 2000
-
 
 def price_rounds(
     shoes: ShoesOrFiles | None = None,
@@ -35,8 +33,9 @@ def price_rounds(
     ids = [bets] if isinstance(bets, str) else list(dict.fromkeys(bets or table.bets))
     for taken in {"shoe", "round"}.intersection(ids):
         raise UsageError(f"A bet called {taken!r} cannot have a column of its own. Rename it.")
-    compiled = len(source) >= _SHOES_WORTH_COMPILING
-    pricer = BatchPricer(table, [table.bet(bet) for bet in ids], compiled=compiled)
+    pricer = BatchPricer(
+        table, [table.bet(bet) for bet in ids], job_rounds=source.estimated_rounds(table)
+    )
     names = pl.select(as_text(pl.lit(pl.Series(sample.shoe_names, dtype=pl.String)))).to_series()
     parts = []
     for batch in source.pieces():

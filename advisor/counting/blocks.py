@@ -62,7 +62,7 @@ class BlockCounter:
     def compiled_ways(self, counts: NDArray[Any]) -> Floats:
         multisets, padded = self._multisets, in_whole_blocks(counts, STATES_A_BLOCK)
         ways = np.zeros((self._rows, padded.shape[1]))
-        _COUNT(
+        COMPILED_COUNT(
             padded,
             multisets.parent,
             multisets.last_card,
@@ -110,4 +110,5 @@ def _count(
                         total[state] += wide[state] * narrow[state]
 
 
-_COUNT = Compiled(_count)
+# Its unit of work is one multiset in one state.
+COMPILED_COUNT = Compiled(_count, compile_seconds=1, saves_microseconds=0.0004)

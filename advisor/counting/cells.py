@@ -17,13 +17,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.counting.cells_loop import CellTerms, Terms, compiled_chances
+from advisor.counting.cells_loop import COMPILED_COUNT, CellTerms, Terms, compiled_chances
 from advisor.counting.multisets import sequences
 from advisor.game.cards import TEN
 from advisor.game.cases import Floats, distinct
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
-from advisor.jit import can_compile
 
 Array = NDArray[Any]
 Matrix = Any  # a numpy array or, if large, a scipy sparse one
@@ -108,7 +107,7 @@ class OpeningCounter:
         ]
         return parts, scale
 
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
         """The chance of each case, a row a state."""
         pool = states.ranks
         if self._uses_suits:
@@ -117,7 +116,7 @@ class OpeningCounter:
         unseen = states.unseen.astype(np.float64)
         partial = bool(np.einsum("sk->s", pool).sum() != unseen.sum())
         cells = self._cells_by_rank if partial else self._cells
-        if compiled and not partial and can_compile():
+        if not partial and COMPILED_COUNT.repays(job_rounds * cells.numbers_a_state):
             chances = compiled_chances(cells.terms, pool, cells.cases)
             chances[cells.base] += 1
             return chances.T
@@ -125,7 +124,9 @@ class OpeningCounter:
         at_once = max(_NUMBERS_AT_ONCE // cells.numbers_a_state, 8)
         for start in range(0, len(states), at_once):
             rows = slice(start, start + at_once)
-            hands, both = cells.count(np.ascontiguousarray(pool[rows].T, np.float64))
+            hands, both = COMPILED_COUNT.timing(cells.count)(
+                np.ascontiguousarray(pool[rows].T, np.float64)
+            )
             if partial:
                 factor = np.divide(*_thinning(states.values[rows], states.ranks[rows], pool[rows]))
                 for drawn, places in zip((hands, both), cells.thinning_places, strict=True):
@@ -133,9 +134,11 @@ class OpeningCounter:
                         drawn *= factor.T[place]
             size = unseen[rows]
             ways = cells.one_hand @ hands
+            second_hands = (size - 2) * (size - 3)
+            ways *= second_hands
             if len(both):
-                ways += cells.two_hands @ both / ((size - 2) * (size - 3))
-            np.divide(ways, size * (size - 1), out=chances[:, rows])
+                ways += cells.two_hands @ both
+            np.divide(ways, size * (size - 1) * second_hands, out=chances[:, rows])
         chances[cells.base] += 1
         return chances.T
 

@@ -46,13 +46,14 @@ def compiled_chances(terms: CellTerms, pool: NDArray[np.int16], cases: int) -> F
     rows = (pool.shape[1], entries, entries, cells, 3, cases)
     chances = np.empty((cases, len(pool)))
     scratch = tuple(aligned(each, STATES_A_BLOCK) for each in rows)
-    _COUNT.bind(terms, np.require(pool, requirements=["C", "W"]), scratch, chances)()
+    COMPILED_COUNT.bind(terms, np.require(pool, requirements=["C", "W"]), scratch, chances)()
     return chances
 
 
 def _count(terms: CellTerms, pool: Any, scratch: Any, chances: Any) -> None:
     unseen, partners, with_card, hands, spare, moved = scratch
-    both, of_one_hand, of_two_hands = spare[0], spare[1], spare[2]
+    # Ways are summed as whole numbers and divided once, so that the result is numpy's exactly.
+    both, second_hands, deals = spare[0], spare[1], spare[2]
     for start in range(0, len(pool), STATES_A_BLOCK):
         states = min(STATES_A_BLOCK, len(pool) - start)
         for state in range(states):
@@ -60,8 +61,8 @@ def _count(terms: CellTerms, pool: Any, scratch: Any, chances: Any) -> None:
             for card in range(len(unseen)):
                 unseen[card, state] = counts[card]
                 cards += counts[card]
-            of_one_hand[state] = 1 / (cards * (cards - 1))
-            of_two_hands[state] = of_one_hand[state] / ((cards - 2) * (cards - 3))
+            second_hands[state] = (cards - 2) * (cards - 3)
+            deals[state] = cards * (cards - 1) * second_hands[state]
         _clear(hands)
         _clear(moved)
         for entry in range(len(terms.entries)):
@@ -78,7 +79,10 @@ def _count(terms: CellTerms, pool: Any, scratch: Any, chances: Any) -> None:
                 weighted[state] = own[state] * copies[state]
                 in_cell[state] += weighted[state]
         for cell in range(len(hands)):
-            _move(terms.one_hand, cell, hands[cell], of_one_hand, moved)
+            _move(terms.one_hand, cell, hands[cell], moved)
+        for case in range(len(moved)):
+            for state in range(STATES_A_BLOCK):
+                moved[case, state] *= second_hands[state]
         for pair in range(len(terms.pairs)):
             first, second = hands[terms.pairs[pair, 0]], hands[terms.pairs[pair, 1]]
             same = 2.0 if terms.pairs[pair, 0] == terms.pairs[pair, 1] else 0.0
@@ -90,11 +94,11 @@ def _count(terms: CellTerms, pool: Any, scratch: Any, chances: Any) -> None:
                 one, other = with_card[entries[0]], partners[entries[1]]
                 for state in range(STATES_A_BLOCK):
                     both[state] -= 4 * one[state] * other[state]
-            _move(terms.two_hands, pair, both, of_two_hands, moved)
+            _move(terms.two_hands, pair, both, moved)
         for case in range(len(moved)):
             found, own = chances[case, start:], moved[case]
             for state in range(states):
-                found[state] = own[state]
+                found[state] = own[state] / deals[state]
 
 
 def _clear(rows: Any) -> None:
@@ -103,11 +107,14 @@ def _clear(rows: Any) -> None:
             rows[row, state] = 0
 
 
-def _move(to_cases: Terms, row: int, ways: Any, chance_of_one: Any, moved: Any) -> None:
+def _move(to_cases: Terms, row: int, ways: Any, moved: Any) -> None:
     for term in range(to_cases.starts[row], to_cases.starts[row + 1]):
         found, factor = moved[to_cases.columns[term]], to_cases.factors[term]
         for state in range(STATES_A_BLOCK):
-            found[state] += factor * ways[state] * chance_of_one[state]
+            found[state] += factor * ways[state]
 
 
-_COUNT = Compiled(_count, allocates=False, fastmath={"contract"})
+# Its unit of work is one number in one state.
+COMPILED_COUNT = Compiled(
+    _count, compile_seconds=1.1, saves_microseconds=0.004, allocates=False, fastmath={"contract"}
+)

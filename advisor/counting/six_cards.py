@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.counting import blocks, thirds_first
 from advisor.counting.blocks import BlockCounter
 from advisor.counting.multisets import counting_table, multisets, sequences
 from advisor.counting.sparse_rows import SparseCounter
@@ -19,7 +20,6 @@ from advisor.game.deals import BY_RANK, BY_VALUE, Deals, all_deals
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
-from advisor.jit import can_compile
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -87,38 +87,40 @@ class SixCardCounter:
         shape = self._cases * sizes, len(self._multisets)
         return csr_array((entries.data, (rows, entries.col)), shape=shape)
 
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
+    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
         """The chance of each case, a row a state."""
         rows, out_of = self._cases - 1, _six_card_sequences(states)
         if rows == 0:
             return np.ones((len(states), 1))
-        if self._draws_thirds_first(rows, compiled):
-            ways = self._thirds_first.compiled_ways(states.values.T)
-        elif rows > _MOST_DENSE_ROWS:
-            ways = self._sparse.ways(*self._pool(states), compiled=compiled and can_compile())
+        if self._suits_thirds_first(rows):
+            if thirds_first.COMPILED_COUNT.repays(job_rounds * rows):
+                ways = self._thirds_first.compiled_ways(states.values.T)
+            else:
+                ways = thirds_first.COMPILED_COUNT.timing(self._ways)(states, job_rounds=0)
         else:
-            ways = self._block_ways(self._blocks, states, compiled)
+            ways = self._ways(states, job_rounds)
         chances = np.empty((self._cases, len(states)))
         np.divide(out_of - ways.sum(axis=0), out_of, out=chances[0])
         np.divide(ways, out_of, out=chances[1:])
         return chances.T
 
-    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
-        """As `Cases.shortcut`."""
+    def shortcut(self, values: Floats) -> Averager | None:
+        """As `Cases.shortcut`. It is never compiled: its sums are not whole numbers, so a compiled
+        loop would round them differently."""
         columns = values.shape[1]
-        if columns >= self._cases - 1 or self._draws_thirds_first(columns, compiled):
+        if columns >= self._cases - 1 or self._suits_thirds_first(columns):
             return None
         # With more cases than columns, folding the values into the table leaves fewer rows.
         folded = BlockCounter(self._multisets, (self._table.T @ (values - values[0])).T)
 
         def average(states: States) -> Floats:
-            sums = self._block_ways(folded, states, compiled)
+            sums = folded.ways(*self._pool(states))
             return np.asarray((sums / _six_card_sequences(states)).T + values[0])
 
         return average
 
-    def _draws_thirds_first(self, rows: int, compiled: bool) -> bool:
-        if self._case_of_outcome is None or not (compiled and can_compile()):
+    def _suits_thirds_first(self, rows: int) -> bool:
+        if self._case_of_outcome is None:
             return False
         return self._thirds_first.terms < rows * _TERMS_A_ROW
 
@@ -131,11 +133,14 @@ class SixCardCounter:
     def _blocks(self) -> BlockCounter:
         return BlockCounter(self._multisets, self._table[1:].toarray())
 
-    def _block_ways(self, blocks: BlockCounter, states: States, compiled: bool) -> Floats:
-        counts, thinning = self._pool(states)
-        if thinning is None and compiled and can_compile():
-            return blocks.compiled_ways(counts)
-        return blocks.ways(counts, thinning)
+    def _ways(self, states: States, job_rounds: int) -> Floats:
+        """Ways by case and state, from the counting table."""
+        rows, (counts, thinning) = self._cases - 1, self._pool(states)
+        if rows > _MOST_DENSE_ROWS:
+            return self._sparse.ways(counts, thinning, job_rounds=job_rounds)
+        if thinning is None and blocks.COMPILED_COUNT.repays(job_rounds * len(self._multisets)):
+            return self._blocks.compiled_ways(counts)
+        return blocks.COMPILED_COUNT.timing(self._blocks.ways)(counts, thinning)
 
     @cached_property
     def _sparse(self) -> SparseCounter:

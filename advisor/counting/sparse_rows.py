@@ -20,14 +20,16 @@ class SparseCounter:
     def __init__(self, multisets: Multisets, rows: Any) -> None:
         self._multisets, self._rows = multisets, rows.astype(np.float64).tocsc()
 
-    def ways(self, counts: NDArray[Any], thinning: Floats | None, *, compiled: bool) -> Floats:
+    def ways(self, counts: NDArray[Any], thinning: Floats | None, *, job_rounds: int) -> Floats:
+        compiled = _ADD.repays(job_rounds * self._rows.nnz)
+        multiply = self._by_compiled_loop if compiled else _ADD.timing(self._by_scipy)
         """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
         sets, at_once = self._multisets, STATES_A_BLOCK if compiled else _STATES_AT_ONCE
         ways = np.empty((self._rows.shape[0], counts.shape[1]))
         for start in range(0, counts.shape[1], at_once):
             at = np.s_[:, start : start + at_once]
             parts = sets.part_ways(counts[at], None if thinning is None else thinning[at])
-            ways[at] = self._by_compiled_loop(parts) if compiled else self._by_scipy(parts)
+            ways[at] = multiply(parts)
         return ways
 
     def _by_scipy(self, parts: Floats) -> Floats:
@@ -56,4 +58,5 @@ def _add(
                 found[state] += factor * drawn[state]
 
 
-_ADD = Compiled(_add, allocates=False, fastmath={"contract"})
+# Its unit of work is one term in one state.
+_ADD = Compiled(_add, compile_seconds=0.3, saves_microseconds=0.0005, allocates=False)

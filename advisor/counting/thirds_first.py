@@ -92,7 +92,7 @@ class ThirdsFirstCounter:
         """Ways by case from 1 on and by state, from unseen cards by value and state."""
         padded = in_whole_blocks(counts, _STATES_A_BLOCK)
         ways = np.empty((self._cases - 1, padded.shape[1]))
-        _COUNT(padded, *self._plan, aligned(_WAYS + self._cases, _STATES_A_BLOCK), ways)
+        COMPILED_COUNT(padded, *self._plan, aligned(_WAYS + self._cases, _STATES_A_BLOCK), ways)
         return ways[:, : counts.shape[1]]
 
 
@@ -226,4 +226,7 @@ def _count_six_cards(opening: Any, thirds: Any, rows: Any) -> None:
         other[state] += ways
 
 
-_COUNT = Compiled(_count, allocates=False, fastmath={"contract"})
+# Its unit of work is one case in one state.
+COMPILED_COUNT = Compiled(
+    _count, compile_seconds=3.3, saves_microseconds=0.6, allocates=False, fastmath={"contract"}
+)

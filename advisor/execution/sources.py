@@ -52,6 +52,9 @@ class Source:
         sample = self.part(self.first, self.first + 50)
         return len(sample.rounds(table)) / len(sample)
 
+    def estimated_rounds(self, table: Table) -> int:
+        return round(len(self) * self.rounds_a_shoe(table)) if len(self) else 0
+
 
 @dataclass(frozen=True)
 class Sample:

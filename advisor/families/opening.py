@@ -105,8 +105,8 @@ class OpeningCases(Cases):
     def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
         return self._counter.ways(shoe)
 
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        return self._counter.chances(states, compiled=compiled)
+    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
+        return self._counter.chances(states, job_rounds=job_rounds)
 
 
 @lru_cache(maxsize=256)

@@ -23,8 +23,8 @@ class SixCardCases(Cases):
     def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
         return self._counter.ways(shoe)
 
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        return self._counter.chances(states, compiled=compiled)
+    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
+        return self._counter.chances(states, job_rounds=job_rounds)
 
-    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
-        return self._counter.shortcut(values, compiled=compiled)
+    def shortcut(self, values: Floats) -> Averager | None:
+        return self._counter.shortcut(values)

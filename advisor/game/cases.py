@@ -71,10 +71,11 @@ class Cases(ABC):
         """Exact ways for each case, and how many there are in all."""
 
     @abstractmethod
-    def chances(self, states: States, *, compiled: bool = False) -> Floats:
-        """The chance of each case, a row a state. `compiled` allows a compiled method."""
+    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
+        """The chance of each case, a row a state. `job_rounds` is the size of the whole job,
+        which decides whether a compiled method is worth waiting for."""
 
-    def shortcut(self, values: Floats, *, compiled: bool = False) -> Averager | None:
+    def shortcut(self, values: Floats) -> Averager | None:
         """A way to average `values`, which have a row a case, that is cheaper than by `chances`."""
         return None
 

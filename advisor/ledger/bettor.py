@@ -32,7 +32,17 @@ from advisor.ledger.staker import RowsToPlay, Sizing, Staker
 from advisor.ledger.terms import WHEN_SHORT, Staking
 from advisor.ledger.valuation import add_values
 
-_COMPILED_PLAY = Compiled(kernel.play, placing, limits, settlement, progressions, allocates=False)
+# Its unit of work is one round.
+_COMPILED_PLAY = Compiled(
+    kernel.play,
+    placing,
+    limits,
+    settlement,
+    progressions,
+    compile_seconds=4.3,
+    saves_microseconds=15,
+    allocates=False,
+)
 
 
 class Played(NamedTuple):
@@ -129,8 +139,10 @@ class Bettor:
             decided=np.zeros_like(priced.decided) if rehearsal else priced.decided,
             wanted=self.staker.wanted(priced),
         )
-        play: Callable[[int, int, int], int] = partial(_play_uncompiled, setup, inputs, out)
-        if self.pricer.compiled:
+        play: Callable[[int, int, int], int] = _COMPILED_PLAY.timing(
+            partial(_play_uncompiled, setup, inputs, out)
+        )
+        if _COMPILED_PLAY.repays(self.pricer.job_rounds):
             # Arrays of another layout would have the loop compiled a second time.
             arrays: list[Any] = [np.require(each, requirements=["C", "W"]) for each in inputs]
             inputs = KernelInputs(*arrays)

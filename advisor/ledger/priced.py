@@ -67,18 +67,19 @@ class RoundPricer:
         left_out: Iterable[str] = (),
         reads_prices: bool = True,
         bets_seldom: bool = False,
-        compiled: bool = False,
+        job_rounds: int = 0,
     ) -> None:
         """Prices are exact at zero and at each threshold. Bets `left_out` are never offered.
 
         `reads_prices` has every round priced beforehand, for strategies that go by the prices.
         `bets_seldom` says that most rounds will have no stake, and so need no chances to value it.
+        `job_rounds` is how many rounds the whole job plays. A long job may use compiled loops.
         """
         self._reads_prices, self._bets_seldom = reads_prices, bets_seldom
-        self.table, self.left_out, self.compiled = table, frozenset(left_out), compiled
+        self.table, self.left_out, self.job_rounds = table, frozenset(left_out), job_rounds
         self.bets: list[Bet] = [bet for bet in table.bets.values() if bet.id in bets]
         self.ids = tuple(bet.id for bet in self.bets)
-        self.pricer = BatchPricer(table, self.bets, thresholds, compiled=compiled)
+        self.pricer = BatchPricer(table, self.bets, thresholds, job_rounds=job_rounds)
         self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
         self._full_shoe = States.full_shoe(table.decks)
         self._full_shoe_chances: dict[BetGroup, Floats] = {}

@@ -38,7 +38,11 @@ class StakeGroups:
     @classmethod
     def of(cls, pricer: RoundPricer, played: Played) -> Self:
         keys, sums = np.zeros(_SLOTS, np.int64), np.zeros((_SLOTS, FIRST_STAKE + len(pricer.bets)))
-        group = _COMPILED_GROUP if pricer.compiled else _group
+        group = (
+            _COMPILED_GROUP
+            if _COMPILED_GROUP.repays(pricer.job_rounds)
+            else _COMPILED_GROUP.timing(_group)
+        )
         group(played.entries, played.rounds, keys, sums)
         return cls.none(len(pricer.bets)) + cls(keys[keys > 0], sums[keys > 0])
 
@@ -79,4 +83,5 @@ def _group(entries: Records, log: Records, keys: Integers, sums: NDArray[np.floa
         first, key = at + 1, 0
 
 
-_COMPILED_GROUP = Compiled(_group, allocates=False)
+# Its unit of work is one round.
+_COMPILED_GROUP = Compiled(_group, compile_seconds=0.4, saves_microseconds=5, allocates=False)

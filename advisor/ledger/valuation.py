@@ -5,6 +5,7 @@ stakes call for it.
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from advisor.game import settlement
 from advisor.game.cases import Floats, Lines
 from advisor.game.settlement import Integers, Records, settle
-from advisor.jit import Compiled, can_compile
+from advisor.jit import Compiled
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.odds.groups import BetGroup
 
@@ -52,10 +53,10 @@ def add_values(pricer: RoundPricer, priced: PricedRounds, entries: Records, log:
             np.zeros(pricer.lines.shape),
             np.zeros(chances.shape[1]),
         )
-        if pricer.compiled and can_compile():
+        if _COMPILED_VALUE.repays(pricer.job_rounds * len(group.cases.lines)):
             _COMPILED_VALUE.bind(valuing, entries, log)()
         else:
-            _value_at_once(valuing, entries, log)
+            _COMPILED_VALUE.timing(_value_at_once)(valuing, entries, log)
 
 
 def _chances_needed(
@@ -103,9 +104,11 @@ def _value_at_once(valuing: _Valuing, entries: Records, log: Records) -> None:
         lines = valuing.lines[bet, : valuing.limits[bet]["lines"]]
         by_line = np.array([[settle(each, line)[0] for each in stakes.tolist()] for line in lines])
         profits = by_line[:, which][valuing.case_lines[valuing.place_of_bet[bet]]]
-        entries["expected"][at] = (chances[:, columns] * profits).sum(axis=0)
+        entries["expected"][at] = reduce(np.add, chances[:, columns] * profits)
         together[:, columns] += profits
-    mean, square = ((chances * together**power).sum(axis=0) for power in (1, 2))
+    # Every sum is taken in the compiled loop's order, so that both round alike.
+    mean = np.bincount(place, entries["expected"][own], len(rows))
+    square = reduce(np.add, chances * together * together)
     log["expected"][rows] += mean
     log["variance"][rows] += np.maximum(square - mean * mean, 0)
 
@@ -141,4 +144,7 @@ def _value(valuing: _Valuing, entries: Records, log: Records) -> None:
             mean, any_stake = 0.0, False
 
 
-_COMPILED_VALUE = Compiled(_value, settlement, allocates=False)
+# Its unit of work is one case in one round.
+_COMPILED_VALUE = Compiled(
+    _value, settlement, compile_seconds=0.4, saves_microseconds=0.1, allocates=False
+)

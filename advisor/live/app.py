@@ -1,9 +1,11 @@
 """The Textual application: it hands input to a screen, in order, and shows what that draws."""
 
 import asyncio
+import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from rich.style import Style
@@ -16,7 +18,7 @@ from textual.widget import Widget
 
 from advisor.errors import AdvisorError
 from advisor.live.frame import Frame
-from advisor.live.keys import key_name
+from advisor.live.keys import is_modifier, key_name
 
 _SECONDS_BETWEEN_WATCHES = 2
 
@@ -101,6 +103,8 @@ class TableApp(App[None]):
         # Keys and pastes are taken here, from one queue. Bindings could overtake waiting keys.
         if not isinstance(event, events.Key | events.Paste):
             await super().on_event(event)
+        elif isinstance(event, events.Key) and is_modifier(event.key):
+            return
         elif not self.view.finished:
             if isinstance(event, events.Key):
                 self.view.press(key_name(event.key, event.character))
@@ -131,6 +135,19 @@ class TableApp(App[None]):
         self.canvas.redraw()
 
 
+@contextmanager
+def _drawing_on_the_terminal() -> Iterator[None]:
+    """Textual draws on standard error, which `2>log` takes away. Standard output is known to be
+    the terminal, so standard error points there while the screen is up."""
+    standard_error = os.dup(2)
+    os.dup2(1, 2)
+    try:
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+
+
 def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None:
     """`tidy_up` runs if the terminal is closed, when there is no orderly way out."""
     app = TableApp(view)
@@ -142,6 +159,7 @@ def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None
 
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, hang_up)
-    app.run()
+    with _drawing_on_the_terminal():
+        app.run()
     if app.return_code:
         raise AdvisorError("The screen failed; please report it. A journal keeps what was entered.")

@@ -1,5 +1,6 @@
 """Which key does what. The first key of a command is the one shown on screen."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ WINNER_KEYS: dict[str, Winner] = {
 
 # Some terminals name the keypad's keys instead of sending their characters.
 _KEYPAD = {"subtract": "-", "add": "+", "multiply": "*", "divide": "/", "decimal": "."}
+_MODIFIER = re.compile(
+    r"(left|right)_(shift|control|alt|super|hyper|meta)|iso_level._shift|(caps|num|scroll)_lock"
+)
 _SHORT_NAMES = {"backspace": "⌫", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -74,6 +78,11 @@ PLAY = (
     Command("down", ("down",)),
     *(Command(f"value:{place}", (str(place + 1),)) for place in range(9)),
 )
+
+
+def is_modifier(key: str) -> bool:
+    """Terminals that use the kitty protocol report a lone Shift, Alt or Caps Lock as a key."""
+    return bool(_MODIFIER.fullmatch(key.rpartition("+")[2]))
 
 
 def key_name(key: str, character: str | None) -> str:

@@ -26,15 +26,9 @@ def read_items(stream: BufferedIOBase) -> Iterator[str]:
     # One byte is no item until more follows, so waiting for a second holds nothing up.
     while len(start) < 2 and (piece := next(pieces, b"")):
         start += piece
-    text = codecs.iterdecode(chain([start], pieces), _encoding(start), errors="replace")
+    encoding = json.detect_encoding(start[:2])  # Windows saves and pipes UTF-16
+    text = codecs.iterdecode(chain([start], pieces), encoding, errors="replace")
     yield from split_items(text)
-
-
-def _encoding(start: bytes) -> str:
-    """Windows saves and pipes UTF-16. Without its mark, it shows by the zero byte in a letter."""
-    if start.startswith(codecs.BOM_UTF16_LE) or start[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if start.startswith((codecs.BOM_UTF16_BE, b"\0")) else "utf-8"
 
 
 def run_lines(

@@ -26,16 +26,16 @@ from advisor.tables.load import TableSource
 # The chances of some groups' cases, by the columns of each group's bets.
 ChancesByGroup = Mapping[tuple[int, ...], Floats]
 
-# From here on, loading the compiled loops costs less than it saves.
-STATES_WORTH_COMPILING = 150_000
-
 # Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
 _TOO_CLOSE = 1e-13
 _STATES_AT_ONCE = 8192
 
 
 class BatchPricer:
-    """Prices some of a table's bets, exactly at zero and at each of `thresholds`."""
+    """Prices some of a table's bets, exactly at zero and at each of `thresholds`.
+
+    `job_rounds` is how many rounds the whole job has. A long job may use compiled loops.
+    """
 
     def __init__(
         self,
@@ -43,9 +43,9 @@ class BatchPricer:
         bets: Sequence[Bet],
         thresholds: Iterable[float] = (),
         *,
-        compiled: bool = False,
+        job_rounds: int = 0,
     ) -> None:
-        self.table, self.bets, self.compiled = table, bets, compiled
+        self.table, self.bets, self.job_rounds = table, bets, job_rounds
         self.needs_suits = any(bet.needs == "suits" for bet in bets)
         self._own_table = replace(table, bets={bet.id: bet for bet in bets})
         self._thresholds = {0.0, *thresholds}
@@ -54,7 +54,7 @@ class BatchPricer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only what it was made from goes to another process, never its large tables."""
-        made = partial(BatchPricer, compiled=self.compiled)
+        made = partial(BatchPricer, job_rounds=self.job_rounds)
         return made, (self.table, self.bets, self._thresholds)
 
     def ev(self, states: States, known: ChancesByGroup | None = None) -> Floats:
@@ -70,7 +70,7 @@ class BatchPricer:
         all_known = self.needs_suits and bool(states.suits_known.all())
         if all_known not in self._groups:
             self._groups[all_known] = cheapest_groups(
-                self.table, self.bets, all_known=all_known, compiled=self.compiled
+                self.table, self.bets, all_known=all_known, job_rounds=self.job_rounds
             )
         return self._groups[all_known]
 
@@ -84,7 +84,7 @@ class BatchPricer:
 
     @cached_property
     def _joint_groups(self) -> list[BetGroup]:
-        return joint_groups(self.table, self.bets, compiled=self.compiled)
+        return joint_groups(self.table, self.bets, job_rounds=self.job_rounds)
 
     def _mean(self, states: States, power: int, known: ChancesByGroup) -> Floats:
         means = np.empty((len(states), len(self.bets)))
@@ -128,7 +128,7 @@ def price_batch(
         raise UsageError(
             f"State {row} has fewer than six cards, too few for a round. Leave it out."
         )
-    pricer = BatchPricer(table, chosen, compiled=len(states) >= STATES_WORTH_COMPILING)
+    pricer = BatchPricer(table, chosen, job_rounds=len(states))
     ev = np.empty((len(states), len(chosen)))
     for start in range(0, len(states), _STATES_AT_ONCE):
         rows = slice(start, start + _STATES_AT_ONCE)

@@ -24,10 +24,10 @@ class BetGroup:
         bets: Sequence[Bet],
         columns: Sequence[int],
         family: type[Cases],
-        compiled: bool = False,
+        job_rounds: int = 0,
     ) -> None:
         self.columns, self.bets = list(columns), [bets[column] for column in columns]
-        self._table, self._family, self._compiled = table, family, compiled
+        self._table, self._family, self._job_rounds = table, family, job_rounds
         self._shortcuts: dict[int, Averager | None] = {}
 
     @cached_property
@@ -50,13 +50,13 @@ class BetGroup:
 
     def chances(self, states: States) -> Floats:
         """The chance of each case, a row a state."""
-        return self.cases.chances(states, compiled=self._compiled)
+        return self.cases.chances(states, job_rounds=self._job_rounds)
 
     def shortcut(self, power: int = 1) -> Averager | None:
         """The way to `mean` that does without the chances, if that is cheaper."""
         if power not in self._shortcuts:
             values = self.returns**power
-            self._shortcuts[power] = self.cases.shortcut(values, compiled=self._compiled)
+            self._shortcuts[power] = self.cases.shortcut(values)
         return self._shortcuts[power]
 
     def mean(self, states: States, power: int = 1) -> Floats:
@@ -77,11 +77,11 @@ def _by_family(bets: Sequence[Bet]) -> dict[type[Cases], list[int]]:
 
 
 def cheapest_groups(
-    table: Table, bets: Sequence[Bet], *, all_known: bool, compiled: bool = False
+    table: Table, bets: Sequence[Bet], *, all_known: bool, job_rounds: int = 0
 ) -> list[BetGroup]:
     """The groups that give each bet's own chances with least work. See `Cases.cheapest_groups`."""
     return [
-        BetGroup(table, bets, [own[place] for place in places], family, compiled)
+        BetGroup(table, bets, [own[place] for place in places], family, job_rounds)
         for family, own in _by_family(bets).items()
         for places in family.cheapest_groups(
             [bets[column].pay_table for column in own], all_known=all_known
@@ -89,7 +89,7 @@ def cheapest_groups(
     ]
 
 
-def joint_groups(table: Table, bets: Sequence[Bet], *, compiled: bool = False) -> list[BetGroup]:
+def joint_groups(table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> list[BetGroup]:
     """The bets in as few groups as can be counted exactly.
 
     A family's bets join those of a later family that can count them all. Bets in different groups
@@ -101,4 +101,4 @@ def joint_groups(table: Table, bets: Sequence[Bet], *, compiled: bool = False) -
         later = (each for each in FAMILIES[FAMILIES.index(family) + 1 :] if each in groups)
         if wider := next((each for each in later if all(map(each.takes, conditions))), None):
             groups[wider] = sorted(groups[wider] + groups.pop(family))
-    return [BetGroup(table, bets, own, family, compiled) for family, own in groups.items()]
+    return [BetGroup(table, bets, own, family, job_rounds) for family, own in groups.items()]

@@ -34,11 +34,13 @@ DEFAULT_FRACTION = 0.5
 # Bets × the ways that a round can end for all of them together: what Kelly may have to hold.
 MOST_JOINT_RETURNS = 30_000_000
 
+# Its unit of work is one bet in one round to be sized.
 _COMPILED_SIZE_STAKES = Compiled(
     size_stakes,
     *(kelly_cases, kelly_limits, kelly_rounding, kelly_solver, vectors, limits, settlement),
+    compile_seconds=15,
+    saves_microseconds=50,
     allocates=False,
-    fastmath={"contract", "reassoc"},
 )
 
 
@@ -61,9 +63,9 @@ class Advice:
 class Kelly:
     """The stake problem for some bets of a table."""
 
-    def __init__(self, table: Table, bets: Sequence[Bet], *, compiled: bool = False) -> None:
+    def __init__(self, table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> None:
         self.table, self.bets = table, bets
-        self._groups = joint_groups(table, bets, compiled=compiled)
+        self._groups = joint_groups(table, bets, job_rounds=job_rounds)
         sizes = [len(group.cases.lines) for group in self._groups]
         if prod(sizes) * len(bets) > MOST_JOINT_RETURNS:
             raise UsageError(
@@ -103,11 +105,12 @@ class Kelly:
         row: Integers,
         stakes: Integers,
         *,
-        compiled: bool = False,
+        job_rounds: int = 0,
     ) -> Callable[[int, float], None]:
         """A function that sizes one of some rounds. The arguments are those of `RoundsToSize`.
 
         It takes the round's place, and the wealth to go by there: `fraction × bankroll`.
+        `job_rounds` is how many rounds the whole job will size.
         """
         arrays = (
             np.require(each, requirements=["C", "W"])
@@ -115,9 +118,9 @@ class Kelly:
         )
         rounds = RoundsToSize._make((*arrays, stakes))
         search = Search.of(self.cases, self._limits, self._lines)
-        if compiled:
+        if _COMPILED_SIZE_STAKES.repays(job_rounds * len(self.bets)):
             return _COMPILED_SIZE_STAKES.bind(search, rounds, then=(0, 0.0))
-        return partial(size_stakes, search, rounds)
+        return _COMPILED_SIZE_STAKES.timing(partial(size_stakes, search, rounds))
 
     def advise(self, shoe: Shoe, ev: Floats, wealth: float, number: int) -> Advice:
         usable = is_open(self._limits["last_round"], number)

@@ -5,6 +5,7 @@ the numpy, but takes several times as long to do so, and then allocates an array
 Loops run over the first argument, and the others must be as long.
 """
 
+from math import log1p
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ def fill(target: Vector, value: float) -> None:
         target[at] = value
 
 
-@in_numpy(lambda one, other: float(one.dot(other)))
+@in_numpy(lambda one, other: float(one.dot(other)), fastmath={"contract", "reassoc"})
 def dot(one: Floats, other: Floats) -> float:
     total = 0.0
     for at in range(len(one)):
@@ -117,7 +118,10 @@ def split(
 
 def _mean_log_at_once(chances: Floats, gains: Floats, least: float) -> float:
     safe = np.maximum(gains, least - 1)
-    return float(chances.dot(np.log1p(safe) + (gains - safe) / least))
+    # This decides between stakes a hundredth apart, so it must round as the compiled loop does:
+    # with the C library's logarithm, which numpy's is not, and adding in order.
+    logs = np.fromiter(map(log1p, safe.tolist()), np.float64, len(safe))
+    return float(np.cumsum(chances * (logs + (gains - safe) / least))[-1])
 
 
 @in_numpy(_mean_log_at_once)

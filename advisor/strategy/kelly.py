@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from advisor.game.cases import Floats
-from advisor.game.rules import most_rounds
 from advisor.game.settlement import Integers
-from advisor.game.shoe import MAX_DECKS
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
@@ -16,10 +14,6 @@ from advisor.odds.kelly_cases import Flags
 from advisor.strategy.composed import Pick, Recipe, Size
 from advisor.strategy.count import known_from_tags
 from advisor.strategy.protocol import Parameter, Seating, Traits
-
-# Rounds to size × bets on the table. From here on, even a short run is quicker with the compiled
-# solver. One shoe never is, so live play does not wait for the compiler.
-_BETS_WORTH_COMPILING = 20_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,9 @@ class _KellyStaker(Staker):
 
     def __init__(self, pick: Pick, fraction: float, seating: Seating) -> None:
         self._pick, self._fraction, self._pricer = pick, fraction, seating.pricer
-        self._kelly = Kelly(self._pricer.table, self._pricer.bets, compiled=self._pricer.compiled)
+        self._kelly = Kelly(
+            self._pricer.table, self._pricer.bets, job_rounds=self._pricer.job_rounds
+        )
 
     @property
     def read_bankroll(self) -> bool:
@@ -67,8 +63,7 @@ class _KellyStaker(Staker):
         # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
         bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
         done = rows.start
-        is_long = len(candidates) * len(self._pricer.bets) >= _BETS_WORTH_COMPILING
-        compiled = self._pricer.compiled or (is_long and len(rows) > most_rounds(MAX_DECKS))
+        job_rounds = self._pricer.job_rounds * len(candidates) // max(len(rows), 1)
         for piece in self._kelly.pieces(len(candidates)):
             own = candidates[piece] + rows.start
             chances, ev = self._what_the_pick_knows(priced, own)
@@ -79,7 +74,7 @@ class _KellyStaker(Staker):
                 priced.number[own],
                 own,
                 inputs.wanted,
-                compiled=compiled,
+                job_rounds=job_rounds,
             )
             for place, (row, trip) in enumerate(
                 zip(own.tolist(), inputs.trip[own].tolist(), strict=True)

@@ -146,7 +146,7 @@ def pricer_for(
     strategies: Sequence[Strategy],
     left_out: Collection[str] = (),
     *,
-    compiled: bool = False,
+    job_rounds: int = 0,
 ) -> RoundPricer:
     """Prices every bet that these strategies might place.
 
@@ -162,7 +162,7 @@ def pricer_for(
         bets,
         thresholds=thresholds,
         left_out=left_out,
-        compiled=compiled,
+        job_rounds=job_rounds,
         reads_prices=any(each.reads_prices or each.runs_user_code for each in traits),
         bets_seldom=all(each.reads_cards for each in traits),
     )

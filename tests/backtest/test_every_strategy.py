@@ -12,6 +12,7 @@ from advisor.strategy.catalogue import NAMES
 from advisor.strategy.protocol import Seating, pricer_for
 from advisor.strategy.specs import parse_spec
 from tests import oracle
+from tests.conftest import LONG_JOB
 from tests.shoes import table_of
 
 TABLE = table_of("""
@@ -52,7 +53,7 @@ def plan(request, tmp_path, monkeypatch):
 
 
 def play(plan, rounds, compiled=False, table=TABLE, when_short="reset", batches=1):
-    pricer = pricer_for(table, [plan], compiled=compiled)
+    pricer = pricer_for(table, [plan], job_rounds=LONG_JOB if compiled else 0)
     bettor = Bettor(
         plan.staker(Seating(pricer, 7_35, RecordFacts())), pricer, Staking(700_00, 7_35, when_short)
     )

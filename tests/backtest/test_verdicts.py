@@ -14,10 +14,8 @@ from benchmarks.verdicts import EDGE, NO_EDGE, runs
 CHANCE = {side[0].upper(): float(each) for side, each in price(Shoe()).probabilities.items()}
 
 
-@pytest.fixture(autouse=True)
-def _compiled(monkeypatch):
-    """Hundreds of short runs are quicker compiled."""
-    monkeypatch.setattr("advisor.jobs.backtest.run.ROUNDS_WORTH_COMPILING", 0)
+# Hundreds of short runs are quicker compiled.
+pytestmark = pytest.mark.usefixtures("always_compiled")
 
 
 @pytest.fixture

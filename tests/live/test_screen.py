@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from textual import events
+from textual._xterm_parser import XTermParser
 
 from advisor import Shoe, load_table
 from advisor.live import keys, tie_chart
@@ -149,6 +150,35 @@ def test_killed_mid_shoe_it_resumes_with_all_that_was_shown():
     assert not re.search(r"\x1b\[([0-9;]*;)?(3[0-8]|4[0-8]|9[0-7])[;m]", written)
     assert re.search(r"\| +textual", written)
     assert not re.search(r"\| +(numba|polars)", written)
+
+
+@needs_pty
+def test_the_screen_shows_when_standard_error_goes_to_a_file(tmp_path):
+    with (
+        (tmp_path / "log").open("wb") as log,
+        terminal(["live"], {}, stderr=log.fileno()) as screen,
+    ):
+        screen.wait_for("416 unseen")
+        screen.type("9")
+        screen.wait_for("415 unseen")
+        screen.type("\x03")
+        screen.wait_for("Saved in")
+    assert not (tmp_path / "log").read_bytes()
+
+
+def test_a_lone_modifier_is_not_a_key(monkeypatch):
+    screen, pressed = live_screen(), []
+    monkeypatch.setattr(screen, "press", pressed.append)
+    # As a kitty-protocol terminal sends them: Shift, Alt, AltGr, Shift with Caps Lock, and then 9.
+    sent = "\x1b[57441;2u\x1b[57443;3u\x1b[57453u\x1b[57358;2u9"
+
+    async def script(app, pilot):
+        for event in XTermParser().feed(sent):
+            app.post_message(event)
+        await pilot.pause()
+
+    in_textual(screen, script)
+    assert pressed == ["9"]
 
 
 SLIPPED = "2t82jkq4a88297"

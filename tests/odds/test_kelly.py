@@ -19,6 +19,7 @@ from advisor.odds.kelly_solver import Limits, Newton, maximise_growth
 from advisor.odds.result import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from advisor.records.dealer import deal
 from tests import oracle
+from tests.conftest import LONG_JOB
 from tests.shoes import shoe_of, table_of
 
 NO_PAIRS = 'remove = ["player_pair", "banker_pair"]\n'
@@ -179,7 +180,7 @@ def test_compiled_and_plain_stakes_agree():
     given = kelly.chances(states), ev, np.ones(ev.shape, bool), rounds.number, np.arange(len(ev))
     plain, compiled = np.zeros((2, *ev.shape), np.int64)
     for stakes in (plain, compiled):
-        size = kelly.sizer(*given, stakes, compiled=stakes is compiled)
+        size = kelly.sizer(*given, stakes, job_rounds=LONG_JOB if stakes is compiled else 0)
         for row in range(len(ev)):
             size(row, 3000e2)
     assert ((plain > 0).sum(axis=1) > 1).sum() > 10

@@ -24,6 +24,7 @@ from advisor.ledger.priced import RoundPricer
 from advisor.odds.batch import BatchPricer
 from advisor.records.dealer import deal
 from tests import oracle
+from tests.conftest import LONG_JOB
 from tests.shoes import shoe_of, table_of
 
 ALL = load_table("all")
@@ -80,7 +81,10 @@ def test_the_methods_count_every_outcome_alike():
     for method in (blocks.ways, blocks.compiled_ways, thirds_first.compiled_ways):
         assert (method(counts) == exact).all()
     for compiled in (False, True):
-        assert (SparseCounter(sets, table).ways(counts, None, compiled=compiled) == exact).all()
+        assert (
+            SparseCounter(sets, table).ways(counts, None, job_rounds=LONG_JOB if compiled else 0)
+            == exact
+        ).all()
 
 
 @pytest.mark.parametrize(("seed", "unknown"), [(0, 0), (1, 0), (2, 1), (3, 2)])
@@ -156,7 +160,11 @@ def test_stakes_are_valued_with_their_joint_chances(compiled, reads_prices, bets
     table = table_of("decks = 1\ncut_card = 0\nburn = 'none'\n[bets.high_tie]\n[bets.lucky_match]")
     rounds = deal(table, 4, 0, 30)
     pricer = RoundPricer(
-        table, table.bets, reads_prices=reads_prices, bets_seldom=bets_seldom, compiled=compiled
+        table,
+        table.bets,
+        reads_prices=reads_prices,
+        bets_seldom=bets_seldom,
+        job_rounds=LONG_JOB if compiled else 0,
     )
     priced = pricer.price(rounds)
     last_rounds = np.flatnonzero(priced.states.unseen == 7)[:4]

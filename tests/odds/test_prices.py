@@ -17,6 +17,7 @@ from advisor.odds.batch import BatchPricer
 from advisor.odds.in_round import round_chances
 from advisor.records.dealer import deal
 from tests import oracle
+from tests.conftest import LONG_JOB
 from tests.shoes import DECK, shoe_of, small_shoes, table_of
 
 ALL = load_table("all")
@@ -137,7 +138,7 @@ def test_exactly_zero_is_not_positive():
 def test_batches_equal_single_states(decks, compiled):
     table = load_table("all", decks=decks, cut_card=0)
     states = States.before(deal(table, decks, 0, 6), decks, suits=True)
-    pricer = BatchPricer(table, list(table.bets.values()), compiled=compiled)
+    pricer = BatchPricer(table, list(table.bets.values()), job_rounds=LONG_JOB if compiled else 0)
     evs = pricer.ev(states)
     rows = {*range(0, len(states), 23), *np.flatnonzero(states.unseen < 12)}
     for row in rows:

@@ -82,3 +82,9 @@ def test_large_counts_together_give_the_chi_square_test():
 def test_p_values_allow_for_the_number_of_tests():
     assert in_any_of(3, 0.1) == pytest.approx(1 - 0.9**3)
     assert in_any_of(14, 1e-20) == pytest.approx(14e-20, abs=0)
+
+
+def test_tails_hold_beyond_both_ends_of_a_law():
+    """They call `betainc` with a zero there, which gave NaN before scipy 1.16."""
+    at_most, more = CountLaw.binomial(4, 0.5).tails(np.array([-1, 4, 5]))
+    assert (at_most.tolist(), more.tolist()) == ([0, 1, 1], [1, 0, 0])

@@ -136,3 +136,10 @@ def test_refusals(baccarat, arguments, words):
     done = baccarat("patterns", "--simulate", 1, *arguments)
     assert done.code == 2
     assert words in done.err
+
+
+def test_json_survives_counts_at_the_ends_of_their_ranges(baccarat):
+    file = saved(pl.DataFrame({"shoe": 1, "winner": ["banker"] * 60}))
+    done = baccarat("patterns", file, "--json")
+    assert (done.code, done.json["fair"]) == (0, False)
+    assert "NaN" not in done.out

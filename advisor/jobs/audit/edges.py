@@ -18,9 +18,6 @@ from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer
 
-# Loading the compiled loops takes about a second, which they win back from here on.
-_PRICES_WORTH_COMPILING = 4_000_000
-
 
 @dataclass(frozen=True, eq=False)
 class Edges:
@@ -30,8 +27,7 @@ class Edges:
 
     @classmethod
     def of(cls, rounds: Rounds, table: Table, bets: Sequence[Bet]) -> Self:
-        compiled = len(rounds) * len(bets) >= _PRICES_WORTH_COMPILING
-        pricer = BatchPricer(table, bets, compiled=compiled)
+        pricer = BatchPricer(table, bets, job_rounds=len(rounds))
         ev = np.empty((len(bets), len(rounds)), np.float32)
         unseen, done = np.empty(len(rounds), np.int16), 0
         for first in range(0, rounds.shoe_count, SHOES_A_BATCH):

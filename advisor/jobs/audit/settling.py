@@ -16,8 +16,6 @@ from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.stake_groups import StakeGroups
 
 _SHOES_A_BATCH = 64
-# Rounds through the ledger, from which loading its compiled loop costs less than it saves.
-_ROUNDS_WORTH_COMPILING = 100_000
 
 
 class Account:
@@ -100,9 +98,7 @@ def settle_record(
 ) -> list[Settled]:
     """`advance` is told what share of the work each step was."""
     work = sum((each.row[-1] - each.row[0]) * (len(each.bets) + 1) for each in bettors)
-    pricer = RoundPricer(
-        record.table, [bet.id for bet in record.bets], compiled=work >= _ROUNDS_WORTH_COMPILING
-    )
+    pricer = RoundPricer(record.table, [bet.id for bet in record.bets], job_rounds=int(work))
     settled = [Settled(record, bettor, pricer) for bettor in bettors]
     shoes = record.rounds.shoe_count
     for first in range(0, shoes, _SHOES_A_BATCH):

@@ -11,8 +11,7 @@ import numpy as np
 from advisor.execution.sources import Source
 from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
-from advisor.jit import can_compile
-from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
+from advisor.jobs.backtest.run import Contender, Job
 from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.layout import STOPS
@@ -23,7 +22,6 @@ from advisor.strategy.protocol import Seating, pricer_for
 _HORIZON = 15_000
 _FEWEST_PLAYERS, _MOST_PLAYERS = 200, 1000
 _ROUNDS_IN_ALL = 400_000  # sets the number of players between those two
-_ROUNDS_UNCOMPILED = 100_000  # the most to play where nothing can be compiled
 _ROUNDS_A_BATCH = 40_000
 _FIRST_SHOE = 2**41  # of seed 0; no run reaches this far
 # A horizon short of the run's end serves only if this share of players have stopped by then.
@@ -58,14 +56,10 @@ def other_players(
         return profits
     pattern = _first_rounds(job, source)
     players = min(max(_ROUNDS_IN_ALL // len(pattern), _FEWEST_PLAYERS), _MOST_PLAYERS)
-    work = players * len(pattern)
-    compiled = work * len(chosen) > ROUNDS_WORTH_COMPILING and can_compile()
-    if not compiled and work > _ROUNDS_UNCOMPILED:
-        players = _ROUNDS_UNCOMPILED // len(pattern)
-    if players < _FEWEST_PLAYERS:
-        return profits
+    # Others will stop about as early as the contender did, and a stopped player costs no time.
+    played = sum(min(tallies[place].moments["rounds"], len(pattern)) for place in chosen)
     contenders = [job.contenders[place] for place in chosen]
-    accounts = _play(job, contenders, pattern, players, compiled=compiled)
+    accounts = _play(job, contenders, pattern, players, job_rounds=int(players * played))
     for place, (_, staking), ended in zip(chosen, contenders, accounts, strict=True):
         if is_whole or (ended["stopped"] > 0).mean() >= _NEARLY_ALL:
             profits[place] = (ended["bankroll"] - staking.bankroll).reshape(players, -1).sum(axis=1)
@@ -82,10 +76,10 @@ def _first_rounds(job: Job, source: Source) -> Rounds:
 
 
 def _play(
-    job: Job, contenders: Sequence[Contender], pattern: Rounds, players: int, *, compiled: bool
+    job: Job, contenders: Sequence[Contender], pattern: Rounds, players: int, *, job_rounds: int
 ) -> list[np.ndarray]:
     """For each contender, the account of each trip of each player."""
-    pricer = pricer_for(job.table, [each.strategy for each in contenders], compiled=compiled)
+    pricer = pricer_for(job.table, [each.strategy for each in contenders], job_rounds=job_rounds)
     shoe = pattern.shoe - pattern.shoe[0]
     trip = shoe // (job.trip_shoes or pattern.shoe_count)
     accounts: list[list[np.ndarray]] = [[] for _ in contenders]

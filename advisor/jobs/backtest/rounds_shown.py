@@ -7,7 +7,7 @@ import numpy as np
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import RESULTS
-from advisor.jobs.backtest.run import ROUNDS_WORTH_COMPILING, Contender, Job
+from advisor.jobs.backtest.run import Contender, Job
 from advisor.jobs.backtest.shown import ShownPlay, ShownRound, ShownShoe
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.kernel import result_of_pick
@@ -21,9 +21,9 @@ def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Conten
     """The earlier shoes of its trip are played first, for the bankroll and the step."""
     first = shoe - (shoe - source.first) % (job.trip_shoes or len(source))
     earlier = source.part(first, shoe)
-    work = len(earlier) * source.rounds_a_shoe(job.table) * len(contenders)
+    work = earlier.estimated_rounds(job.table) * len(contenders)
     strategies = [each.strategy for each in job.contenders]
-    pricer = pricer_for(job.table, strategies, job.left_out, compiled=work > ROUNDS_WORTH_COMPILING)
+    pricer = pricer_for(job.table, strategies, job.left_out, job_rounds=work)
     bettors = [
         Bettor(strategy.staker(Seating(pricer, staking.unit, job.record)), pricer, staking)
         for strategy, staking in contenders

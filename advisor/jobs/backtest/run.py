@@ -17,8 +17,6 @@ from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.strategy.protocol import Seating, Strategy, pricer_for
 
-# From here on, loading the compiled loop is quicker than playing in plain Python.
-ROUNDS_WORTH_COMPILING = 20_000
 # With fewer trips than this, shoes make the better independent unit.
 _ENOUGH_TRIPS = 30
 _ENDLESS_BANKROLL = 2**59
@@ -44,9 +42,9 @@ class Job:
     each_trip: bool = True  # whether to keep every trip's ending
     charts: bool = False
 
-    def pricer(self, *, compiled: bool = False) -> RoundPricer:
+    def pricer(self, *, job_rounds: int = 0) -> RoundPricer:
         strategies = [each.strategy for each in self.contenders]
-        return pricer_for(self.table, strategies, self.left_out, compiled=compiled)
+        return pricer_for(self.table, strategies, self.left_out, job_rounds=job_rounds)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class _Plan:
     trip_shoes: int
     first_shoe: int
     detail: Detail
-    compiled: bool
+    job_rounds: int
     token: str  # tells a worker whether it has met this job before
 
 
@@ -94,7 +92,7 @@ def _planned(job: Job, source: Source) -> _Plan:
         trip_shoes,
         source.first,
         Detail(by_trip, job.each_trip and trips > 1, job.charts, stride),
-        compiled=len(source) * rounds_a_shoe * len(job.contenders) > ROUNDS_WORTH_COMPILING,
+        job_rounds=round(len(source) * rounds_a_shoe) * len(job.contenders),
         token=uuid4().hex,
     )
 
@@ -120,7 +118,7 @@ def _pricer(plan: _Plan) -> RoundPricer:
     global _latest_pricer
     latest = _latest_pricer
     if latest is None or latest[0] != plan.token:
-        latest = _latest_pricer = plan.token, plan.job.pricer(compiled=plan.compiled)
+        latest = _latest_pricer = plan.token, plan.job.pricer(job_rounds=plan.job_rounds)
     return latest[1]
 
 

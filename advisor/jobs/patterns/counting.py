@@ -19,7 +19,6 @@ from advisor.jobs.patterns.result import FairnessTest
 from advisor.jobs.patterns.tally import Tally
 from advisor.jobs.patterns.winner_counts import WinnerCounts
 from advisor.jobs.patterns.winner_tally import SHORT_PATTERNS, WinnerTally, tally_winners
-from advisor.odds.batch import STATES_WORTH_COMPILING
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class _Request:
     fair: FairChances
     patterns: tuple[str, ...]
     pack: Pack | None  # None leaves the cards out
-    compiled: bool
+    job_rounds: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +85,7 @@ def _request(sample: Sample, asked: Sequence[str], with_cards: bool) -> _Request
         fair_chances(table.decks),
         tuple(dict.fromkeys([*SHORT_PATTERNS, *asked])),
         Pack(table.decks, tens_apart) if with_cards and to_price else None,
-        compiled=to_price >= STATES_WORTH_COMPILING,
+        job_rounds=to_price,
     )
 
 
@@ -108,5 +107,5 @@ def _tally(request: _Request, rounds: Rounds) -> _Tallies:
     winners = tally_winners(rounds, request.patterns, request.fair.banker)
     if request.pack is None:
         return _Tallies(winners)
-    hands = tally_hands(rounds, request.pack, compiled=request.compiled)
+    hands = tally_hands(rounds, request.pack, job_rounds=request.job_rounds)
     return _Tallies(winners, tally_ranks(rounds, request.pack), hands)

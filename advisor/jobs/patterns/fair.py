@@ -1,7 +1,7 @@
 """The fair chances of Banker, Player and Tie: from a full shoe, and round by round."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from advisor.game.roads import BANKER
 from advisor.game.rules import WINNERS
@@ -39,9 +39,9 @@ def fair_chances(decks: int) -> FairChances:
     return FairChances(tuple(float(chances[winner]) for winner in WINNERS))
 
 
-def exact_chances(states: States, *, compiled: bool) -> tuple[Floats, Floats]:
+def exact_chances(states: States, *, job_rounds: int) -> tuple[Floats, Floats]:
     """The chance of a Banker win, and of a tie, in each state."""
-    chances = (_pricer(states.decks, compiled).ev(states) + 1) / (_PAYS + 1)
+    chances = (_pricer(states.decks, job_rounds).ev(states) + 1) / (_PAYS + 1)
     banker, tie = chances.clip(0, 1).T
     return banker, tie
 
@@ -56,7 +56,7 @@ def _plain_bets(decks: int) -> Table:
     return load_table({"name": "chances", "decks": decks, "bets": bets})
 
 
-@cache
-def _pricer(decks: int, compiled: bool) -> BatchPricer:
+@lru_cache(maxsize=4)
+def _pricer(decks: int, job_rounds: int) -> BatchPricer:
     table = _plain_bets(decks)
-    return BatchPricer(table, list(table.bets.values()), compiled=compiled)
+    return BatchPricer(table, list(table.bets.values()), job_rounds=job_rounds)

@@ -36,7 +36,7 @@ class HandTally(Tally):
     ties: Floats
 
 
-def tally_hands(rounds: Rounds, pack: Pack, *, compiled: bool) -> HandTally:
+def tally_hands(rounds: Rounds, pack: Pack, *, job_rounds: int) -> HandTally:
     rows, fair = np.flatnonzero(rounds.has_cards), fair_chances(pack.decks)
     states, cards = States.before(rounds, pack.decks)[rows], rounds.cards[rows]
     winner, openings = rounds.winner[rows], [cards[:, hand] for hand in _OPENINGS.values()]
@@ -55,7 +55,7 @@ def tally_hands(rounds: Rounds, pack: Pack, *, compiled: bool) -> HandTally:
         for first, second in (RANK_OF_CODE[hand].T for hand in openings)
     ]
 
-    banker, tie = exact_chances(states, compiled=compiled)
+    banker, tie = exact_chances(states, job_rounds=job_rounds)
     decided = (winner != TIE) & (tie < 1)
     banker = (banker[decided] / (1 - tie[decided])).clip(0, 1)
     return HandTally(

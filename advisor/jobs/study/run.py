@@ -9,7 +9,6 @@ from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.jobs.study.dealing import Measured
 from advisor.jobs.study.request import StudyRequest
-from advisor.odds.batch import STATES_WORTH_COMPILING
 
 Progress = Callable[[int, int], None]
 
@@ -34,11 +33,6 @@ class Dealt(TypedDict):
     rounds_per_hour: float
     shuffle_minutes: float
     seats: int
-
-
-def is_worth_compiling(request: StudyRequest, source: Source) -> bool:
-    bets = 1 if request.bet else len(request.table.bets)
-    return len(source) * source.rounds_a_shoe(request.table) * bets >= STATES_WORTH_COMPILING
 
 
 def measure_part(plan: Plan, part: Source) -> Measured:

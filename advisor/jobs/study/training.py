@@ -38,12 +38,12 @@ class TrainingRounds:
     priced: PricedBets
 
     @classmethod
-    def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, compiled: bool) -> Self:
+    def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, job_rounds: int) -> Self:
         """About as many shoes as the study will deal, from its seed."""
         prices_a_shoe = len(bets) * 10 * table.decks
         fewest = min(_FEWEST_SHOES, _FEWEST_PRICES // prices_a_shoe)
         shoes = min(max(len(study), fewest), _MOST_SHOES, _MOST_PRICES // prices_a_shoe)
-        pricer, parts = BatchPricer(table, bets, compiled=compiled), []
+        pricer, parts = BatchPricer(table, bets, job_rounds=job_rounds), []
         for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, study.seed).pieces():
             rounds = batch.rounds(table)
             states = States.before(rounds, table.decks, suits=pricer.needs_suits)

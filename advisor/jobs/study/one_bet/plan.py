@@ -35,7 +35,7 @@ class BetPlan:
     wagers: tuple[Wager, ...]  # of one, two… units; perfect play makes the last
     counts: Mapping[str, Count]  # by their key in the result
     sheets: Mapping[str, Floats]  # each count's running counts by round
-    compiled: bool
+    job_rounds: int
 
     @property
     def mains(self) -> list[Bet]:
@@ -54,10 +54,10 @@ def mains_beside(table: Table, wagers: tuple[Wager, ...]) -> list[Bet]:
 class _Measurer:
     def __init__(self, plan: BetPlan) -> None:
         self.plan, self.bets = plan, [plan.bet, *plan.mains]
-        self.pricer = BatchPricer(plan.table, self.bets, compiled=plan.compiled)
-        self.bet_pricer = BatchPricer(plan.table, [plan.bet], compiled=plan.compiled)
+        self.pricer = BatchPricer(plan.table, self.bets, job_rounds=plan.job_rounds)
+        self.bet_pricer = BatchPricer(plan.table, [plan.bet], job_rounds=plan.job_rounds)
         self.six_seven = (
-            six_seven.SixSevenMeasurer(plan.table, compiled=plan.compiled)
+            six_seven.SixSevenMeasurer(plan.table, job_rounds=plan.job_rounds)
             if six_seven.applies_to(plan.bet)
             else None
         )

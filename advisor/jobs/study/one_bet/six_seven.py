@@ -19,11 +19,11 @@ def applies_to(bet: Bet) -> bool:
 
 
 class SixSevenMeasurer:
-    def __init__(self, table: Table, *, compiled: bool) -> None:
+    def __init__(self, table: Table, *, job_rounds: int) -> None:
         tables = {pays: load_table(table, pays={"tie": pays}) for pays in PAYOUTS}
         self._tie = table.bets["tie"]
         self._pricers = {
-            pays: BatchPricer(each, [each.bets["tie"]], compiled=compiled)
+            pays: BatchPricer(each, [each.bets["tie"]], job_rounds=job_rounds)
             for pays, each in tables.items()
         }
 

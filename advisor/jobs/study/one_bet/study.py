@@ -22,7 +22,7 @@ from advisor.jobs.study.result import (
     TensDiffer,
     UnbalancedTrueCount,
 )
-from advisor.jobs.study.run import Progress, is_worth_compiling, measure_all, what_was_dealt
+from advisor.jobs.study.run import Progress, measure_all, what_was_dealt
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
 from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_tags
 from advisor.jobs.study.training import TrainingRounds, best_count
@@ -42,7 +42,7 @@ def study_bet(
     counts = _counts(request, source, bet, wagers[0], effects)
     unseen = usual_unseen(table)
     sheets = {name: running_counts_by_round(count, unseen) for name, count in counts.items()}
-    plan = BetPlan(table, bet, wagers, counts, sheets, is_worth_compiling(request, source))
+    plan = BetPlan(table, bet, wagers, counts, sheets, source.estimated_rounds(request.table))
     measured = measure_all(plan, source.tasks(), len(source), workers, progress)
 
     pace = Pace(request, measured)
@@ -86,7 +86,7 @@ def _counts(
         return {}
     bets = [bet, *mains_beside(request.table, (wager,))]
     rounds = TrainingRounds.deal(
-        request.table, bets, source, compiled=is_worth_compiling(request, source)
+        request.table, bets, source, job_rounds=source.estimated_rounds(request.table)
     )
     found = {name: best_count(rounds, bet.id, wager, each) for name, each in searches.items()}
     return {name: count for name, count in found.items() if count}

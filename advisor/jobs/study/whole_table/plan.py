@@ -30,7 +30,7 @@ class TablePlan:
     count: SharedCount | None
     changes: tuple[Change, ...]
     ordinary_wins: Mapping[str, float]  # the house's, a round, by bet
-    compiled: bool
+    job_rounds: int
 
     def measurer(self) -> Callable[[Source], Measured]:
         return _Measurer(self).measure
@@ -39,7 +39,7 @@ class TablePlan:
 class _Measurer:
     def __init__(self, plan: TablePlan) -> None:
         table, self.plan, self.bets = plan.table, plan, list(plan.table.bets.values())
-        self.pricer = BatchPricer(table, self.bets, compiled=plan.compiled)
+        self.pricer = BatchPricer(table, self.bets, job_rounds=plan.job_rounds)
         self.bet_pricers = {bet.id: BatchPricer(table, [bet]) for bet in self.bets}
         self.best = BestStakes(table)
         self.changed = [_ChangeMeasurer(change) for change in plan.changes]

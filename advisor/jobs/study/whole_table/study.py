@@ -13,7 +13,7 @@ from advisor.jobs.study.dealing import a_shoe
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
 from advisor.jobs.study.result import Play
-from advisor.jobs.study.run import Progress, is_worth_compiling, measure_all, what_was_dealt
+from advisor.jobs.study.run import Progress, measure_all, what_was_dealt
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
 from advisor.jobs.study.table_result import (
     Money,
@@ -67,14 +67,14 @@ def study_table(
 
 def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
     """All that is chosen is chosen here, on training shoes."""
-    compiled = is_worth_compiling(request, source)
+    job_rounds = source.estimated_rounds(request.table)
     table, bets, kind = (
         request.table,
         list(request.table.bets.values()),
         request.count_kind or "true",
     )
     wagers = {bet.id: wager for bet in bets if (wager := largest_wager(table, bet))}
-    rounds = TrainingRounds.deal(table, bets, source, compiled=compiled)
+    rounds = TrainingRounds.deal(table, bets, source, job_rounds=job_rounds)
     # Before the main bet, since bets that share one may pay together where none does alone.
     money = {
         bet: rounds.priced.perfect_profit(bet, Wager(wager.stake, {})).sum()
@@ -95,7 +95,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
         best_shared_count(rounds, counted, candidates, kind),
         tuple(changes_to_try(table, protected, source.rounds_a_shoe(table))),
         win_a_round(table, request.action),
-        compiled,
+        job_rounds,
     )
 
 
