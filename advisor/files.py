@@ -4,12 +4,15 @@ import codecs
 import os
 import re
 import shutil
+import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from advisor.errors import DataError, UsageError
 from advisor.events import FILE_REPLACED
+from advisor.text import quoted
 
 MAX_TEXT_BYTES = 1_000_000
 JOURNAL_FORMAT = "baccarat-advisor journal"
@@ -17,6 +20,12 @@ JOURNAL_FORMAT = "baccarat-advisor journal"
 _JOURNAL_LINE = re.compile(
     rf'"format"\s*:\s*"{JOURNAL_FORMAT}"|^\{{\s*"entry"\s*:'.encode(), re.MULTILINE
 )
+# What forums and word processors make of spaces, quotes and minus signs.
+_PLAIN_TYPE = str.maketrans("\u3000“”„‘’−–", ' """\'\'--', "\u200b\ufeff")
+_CODE_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+# tomllib's memory grows with the square of a dotted key's parts: 80 KB of them take 3.8 GB.
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_OVERLONG_KEY = re.compile(rf"\.(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{50}}")
 
 
 def read_text(path: Path) -> str:
@@ -35,6 +44,40 @@ def read_text(path: Path) -> str:
         line = raw.count(b"\n", 0, error.start) + 1
         raise DataError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A table or a system file, even one that was pasted from a forum or a word processor."""
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
+    # A valid file keeps the curly quotes and dashes inside its own strings.
+    with suppress(tomllib.TOMLDecodeError):
+        return _parse_toml(text, path)
+    try:
+        return _parse_toml(_CODE_FENCE.sub("", text).translate(_PLAIN_TYPE), path)
+    except tomllib.TOMLDecodeError as error:
+        # Before Python 3.14, the message is the only place where tomllib gives the line.
+        fault, _, place = str(error).rpartition(" (at ")
+    lines, found = text.split("\n"), re.search(r"\d+", place)
+    number = int(found[0]) if found else text.rstrip().count("\n") + 1
+    raise DataError(
+        f"{path}, line {number}: {quoted(lines[number - 1].strip(), 60)} is not valid TOML "
+        f'({fault}). Write key = value, with text in "quotes", decimals with a point and a table '
+        "in { braces } on one line, and give each key and [section] once."
+    )
+
+
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+    too_deep = DataError(f"{path}: its keys or lists are nested too deeply. Is it the right file?")
+    if _OVERLONG_KEY.search(text):
+        raise too_deep
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise DataError(f"{path}: holds a number too long to read. Shorten it.") from None
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -14,8 +14,8 @@ from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.ledger.terms import Staking
 from advisor.records.dealer import deal
 from advisor.strategy.catalogue import SIZES
+from advisor.strategy.document import library_files
 from advisor.strategy.specs import parse_spec
-from advisor.strategy.systems.document import library_files
 
 _SHOES, _RUNS = 512, 15
 _PROGRESSIONS = [name for name in SIZES if name != "kelly"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from advisor.strategy.explanation import Explanation
+from advisor.strategy.library import Explanation
 
 
 def explained(strategy: Explanation) -> dict[str, list[str]]:

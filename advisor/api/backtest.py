@@ -37,7 +37,6 @@ from advisor.settings import (
     whole_number,
 )
 from advisor.strategy.specs import StrategySource, parse_spec
-from advisor.strategy.systems.strategy import System
 from advisor.text import counted
 
 if TYPE_CHECKING:
@@ -118,7 +117,7 @@ class Backtest(BacktestFindings, JobResult):
         systems = [
             each
             for each in job.contenders
-            if isinstance(each.strategy, System) and not each.strategy.traits.runs_user_code
+            if each.strategy.traits.has_written_rules and not each.strategy.traits.runs_user_code
         ]
         return replay_shoe(job, source, source.first, systems[:_MOST_SHOWN_UNASKED])
 

@@ -54,10 +54,10 @@ def follow(
     if "strategy" in settings:
         strategy = parse_spec(settings["strategy"], table, allow_python=allow_python)
         strategy = replace(strategy, spec=printable(settings.get(resuming.NAME, strategy.spec)))
-    kept = strategy.kept_count if strategy else None
+    kept = strategy.pick.kept_count if strategy else None
     count_settings = {key: settings[key] for key in resuming.COUNT if key in settings}
     if count_settings or (needs_count and not kept):
-        kept = _count_strategy(table, count_settings).kept_count
+        kept = _count_strategy(table, count_settings).pick.kept_count
     follower = Follower(strategy, table, staking) if strategy else None
     remarks = " ".join(map(str, strategy.notes)) if strategy else ""
     return Followed(settings, staking, follower, KeptCount(*kept) if kept else None, remarks)

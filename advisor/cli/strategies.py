@@ -10,7 +10,7 @@ from advisor.cli.options import Json, TableOptions, option, with_groups
 from advisor.errors import UsageError
 
 if TYPE_CHECKING:
-    from advisor.strategy.explanation import Explanation, StrategyList
+    from advisor.strategy.library import Explanation, StrategyList
 
 _HOW_TO_USE = """Run one by name, with any changes:
   --strategy martingale:bet=follow     --strategy guetting:bet=player,stop_win=10

@@ -182,11 +182,10 @@ def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
     rules["when_short"], rules["bankroll"] = WHEN_SHORT.index(staking.when_short), staking.bankroll
     rules["floor"] = staking.bankroll - staking.stop_loss if staking.stop_loss else -NO_LIMIT
     rules["goal"] = staking.bankroll + staking.win_goal if staking.win_goal else NO_LIMIT
-    if system := sizing.system:
-        rules["is_system"], rules["restart"] = True, system.restart
-        rules["wait_for_losses"] = system.wait_for_losses
-        rules["shoe_floor"] = -_in_money(system.stop_loss, staking.unit)
-        rules["shoe_goal"] = _in_money(system.stop_win, staking.unit)
+    rules["moves_if_refused"] = sizing.moves_if_refused
+    rules["wait_for_losses"], rules["restart"] = sizing.shoe.wait_for_losses, sizing.shoe.restart
+    rules["shoe_floor"] = -_in_money(sizing.shoe.stop_loss, staking.unit)
+    rules["shoe_goal"] = _in_money(sizing.shoe.stop_win, staking.unit)
     return rules
 
 

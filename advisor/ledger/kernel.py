@@ -49,7 +49,8 @@ def play(
             continue
         begin_round(setup, out.memory, account, inputs.shoe[row])
         staked, first_entry = 0, entries
-        if mode_of(rules, account) == REAL:
+        is_real = mode_of(rules, account) == REAL
+        if is_real:
             staked = place(setup, inputs, out, account, row)
         if not account["stopped"]:
             account["rounds"] += 1
@@ -61,7 +62,7 @@ def play(
                 _keep_account(account, log)
             log["age"], log["bankroll"] = account["rounds"], account["bankroll"]
             log["drawdown"] = account["peak"] - account["bankroll"]
-            _follow_result(setup, inputs, out, account, row, first_entry, entries)
+            _follow_result(setup, inputs, out, account, row, is_real, first_entry, entries)
             if not rules["floor"] < account["bankroll"] < rules["goal"]:
                 account["stopped"] = WIN_GOAL if account["bankroll"] >= rules["goal"] else STOP_LOSS
         if account["stopped"]:
@@ -76,17 +77,22 @@ def _follow_result(
     out: KernelOutputs,
     account: Record,
     row: int,
+    is_real: bool,
     first_entry: int,
     entries: int,
 ) -> None:
-    """A progression goes by whether its pick won, whatever the table made of the stake. A system's
-    goes by the stakes that were really placed, which are the entries from `first_entry` on."""
+    """Count the pick's losses and, after a round played for real, move the progression.
+
+    The stakes that were placed in this round are the entries from `first_entry` on.
+    """
     rules, result, returned = setup.rules[0], PUSHED, 0
-    if rules["wait_for_losses"] or not (rules["is_system"] or rules["progression"] == IN_MONEY):
+    if rules["wait_for_losses"] or rules["moves_if_refused"]:
         result = result_of_pick(setup.lines, inputs.wanted, inputs.decided, row)
-    if rules["is_system"]:
-        if result != PUSHED:
-            account["pick_losses"] = account["pick_losses"] + 1 if result == LOST else 0
+    if rules["wait_for_losses"] and result != PUSHED:
+        account["pick_losses"] = account["pick_losses"] + 1 if result == LOST else 0
+    if not is_real or rules["progression"] == IN_MONEY:
+        return
+    if not rules["moves_if_refused"]:
         result, returned = _result_as_placed(inputs, out, row, first_entry, entries)
     if result == PUSHED:
         return

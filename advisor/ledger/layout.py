@@ -22,7 +22,7 @@ ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(table_limits.REASONS), le
 STOPS = (None, "short", "stop_loss", "win_goal", "last_step")
 SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP = 1, 2, 3, 4
 
-# How a system plays a round: for real, on paper, or not at all for one of three reasons.
+# How a strategy plays a round: for real, on paper, or not at all for one of three reasons.
 MODES = ("real", "paper", "stop_win", "stop_loss", "last_step")
 REAL, PAPER, WON_ENOUGH, LOST_ENOUGH, OUT_OF_STEPS = range(len(MODES))
 
@@ -43,7 +43,7 @@ RULES = np.dtype(
         ("bankroll", "i8"),  # at the start of each trip
         ("floor", "i8"),  # the trip stops once the bankroll is down to this
         ("goal", "i8"),  # or up to this
-        ("is_system", "i8"),  # 1: only real bets move the progression, and the rules below apply
+        ("moves_if_refused", "i8"),  # 1: the progression follows the pick, not the stakes placed
         ("wait_for_losses", "i8"),  # bets are real only after so many losses in a row in the shoe
         ("restart", "i8"),  # 1: the progression starts again in each shoe
         ("shoe_floor", "i8"),  # the rest of a shoe is sat out once its profit is down to this
@@ -66,7 +66,7 @@ ACCOUNT = np.dtype(
         ("unpaid", "i8"),  # the stake that could not be paid
         ("shoe", "i8"),  # the shoe being played
         ("bankroll_before_shoe", "i8"),
-        ("pick_losses", "i8"),  # a system's present run in this shoe, on paper and for real
+        ("pick_losses", "i8"),  # the pick's present run in this shoe, on paper and for real
     ]
 )
 ROUND = np.dtype(

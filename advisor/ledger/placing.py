@@ -37,8 +37,6 @@ def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int
 
 def mode_of(rules: Record, account: Record) -> int:
     """How the round that has begun is played, as an index into MODES."""
-    if not rules["is_system"]:
-        return REAL
     shoe_profit = account["bankroll"] - account["bankroll_before_shoe"]
     if shoe_profit >= rules["shoe_goal"]:
         return WON_ENOUGH

@@ -13,7 +13,7 @@ from advisor.ledger.priced import PricedRounds
 
 @dataclass(frozen=True)
 class ShoeRules:
-    """When a system bets for real, shoe by shoe. Stops are in hundredths of a unit."""
+    """When a strategy bets for real, shoe by shoe. Stops are in hundredths of a unit."""
 
     wait_for_losses: int = 0
     restart: bool = False  # the progression starts again in each shoe
@@ -32,7 +32,8 @@ class Sizing:
     as_given: bool = False  # the stakes were really placed, so no limit or bankroll stops them
     gives_money: bool = False  # the progression's stakes are money already, not units
     parts: int = 1  # what `wanted` holds for one whole stake
-    system: ShoeRules | None = None  # with these, only a real bet moves the progression
+    moves_if_refused: bool = False  # the progression follows the pick, not the stakes placed
+    shoe: ShoeRules = ShoeRules()
 
 
 class RowsToPlay(NamedTuple):

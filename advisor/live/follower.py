@@ -19,7 +19,7 @@ from advisor.ledger.layout import STOPS
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.live.priceable import Priceable, Shoes, batches, priceable, priceable_batch
-from advisor.strategy.protocol import Seating, Strategy, pricer_for
+from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
 _ANSWERS_KEPT = 256
 
@@ -70,8 +70,8 @@ class Follower:
         self._start_again()
 
     def _start_again(self) -> None:
-        seating = Seating(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
-        bettor = Bettor(self._strategy.staker(seating), self._pricer, self._staking)
+        context = PlayContext(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
+        bettor = Bettor(self._strategy.staker(context), self._pricer, self._staking)
         standing = Standing(name=self.name, bankroll=self._staking.bankroll)
         self._snapshots = [_Snapshot((), (), bettor, standing, 0)]
         self._rehearsed: SeenRound | None = None

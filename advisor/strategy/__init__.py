@@ -1,1 +1,1 @@
-"""Strategies: what each declares about itself, and how the ledger plays it."""
+"""Strategies: built in, as a system, or in Python. `specs` makes one; `protocol` is its shape."""

@@ -1,12 +1,31 @@
-"""The built-in strategies by name. A pick alone stakes one unit; a size alone bets every round."""
+"""The built-in picks and sizes, by name and with their parameters.
+
+A pick that is named alone stakes one unit, and a size that is named alone bets in every round.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from advisor.errors import UsageError, closest
-from advisor.game.settlement import LOST, WON
+from advisor.game.counts import (
+    PUBLISHED,
+    Count,
+    make_count,
+    parse_count_kind,
+    parse_number,
+    parse_ramp,
+    parse_tags,
+    six_seven_fires,
+)
+from advisor.game.money import exact_number
+from advisor.game.roads import BANKER, PLAYER
+from advisor.game.settlement import LOST, WON, Integers
 from advisor.game.table import Table
+from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import (
     DALEMBERT,
     FIBONACCI,
@@ -15,16 +34,236 @@ from advisor.ledger.progressions import (
     LABOUCHERE,
     MARTINGALE,
     OSCAR,
+    RIDE,
+    START,
     STEPS,
+    STOP,
+    next_stake,
+    room_needed,
 )
-from advisor.strategy.composed import Composed, Pick, Progression, Recipe, Size, as_in_a_spec
-from advisor.strategy.count import COUNT
-from advisor.strategy.history import FOLLOWERS
-from advisor.strategy.kelly import KELLY
-from advisor.strategy.parameters import MAIN, SIZE, parse_units, whole_up_to
-from advisor.strategy.picks import EVERY_ROUND, POSITIVE_EV, SIX_SEVEN, bet_said
-from advisor.strategy.protocol import Parameter, Said, no_such_parameter
+from advisor.ledger.staker import Sizing, Staker
+from advisor.odds.kelly import DEFAULT_FRACTION, parse_fraction
+from advisor.strategy.history import FOLLOWERS, history_of
+from advisor.strategy.kelly import KellySize
+from advisor.strategy.protocol import Pick, Picks, PlayContext, Size, Traits, no_such_parameter
 from advisor.text import quoted
+
+PickOrSize = TypeVar("PickOrSize", Pick, Size)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    meaning: str
+    read: Callable[[str], Any]  # from the text of a spec; raises UsageError
+    default: Any = None
+
+
+@dataclass(frozen=True)
+class Recipe(Generic[PickOrSize]):
+    """A pick or a size as the catalogue lists it."""
+
+    summary: str
+    parameters: Sequence[Parameter]
+    # Takes every parameter's value by name, and may fill in those that follow from the others.
+    build: Callable[[dict[str, Any], Table], PickOrSize]
+
+    @property
+    def defaults(self) -> Mapping[str, Any]:
+        return {parameter.name: parameter.default for parameter in self.parameters}
+
+    def describe(self, values: Mapping[str, Any]) -> str:
+        given = [
+            f"{key}={as_in_a_spec(values[key])}" for key in self.defaults if values[key] is not None
+        ]
+        return f"{self.summary} ({'; '.join(given)})." if given else f"{self.summary}."
+
+
+def as_in_a_spec(value: object) -> str:
+    if isinstance(value, tuple | list):
+        joint = "-" if all(type(item) is int and item > 0 for item in value) else ","
+        return joint.join(map(as_in_a_spec, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def whole(least: int, most: int) -> Callable[[object], int]:
+    """A reader of whole numbers within these bounds."""
+
+    def read(given: object) -> int:
+        number = exact_number(given)
+        if number.denominator != 1 or not least <= number <= most:
+            raise UsageError(
+                f"use a whole number from {least} to {most:,}, not {quoted(str(given))}."
+            )
+        return int(number)
+
+    return read
+
+
+def bets_behind(bet: str) -> tuple[str, ...]:
+    """The table's bets that a `bet=` parameter may lead to."""
+    return ("banker", "player") if bet in FOLLOWERS else (bet,)
+
+
+def describe_bet(bet: str, table: Table) -> str:
+    return FOLLOWERS[bet].meaning if bet in FOLLOWERS else table.bets[bet].name
+
+
+@dataclass(frozen=True)
+class EveryRound(Pick):
+    """Bets on one bet, or on the side that a follower backs."""
+
+    bet: str
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return bets_behind(self.bet)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        units = np.zeros((len(priced), len(priced.bets)), np.int64)
+        if self.bet in FOLLOWERS:
+            side = history_of(priced).backed_by(FOLLOWERS[self.bet])
+            units[:, priced.bets.index("banker")] = side == BANKER
+            units[:, priced.bets.index("player")] = side == PLAYER
+        else:
+            units[:, priced.bets.index(self.bet)] = 1
+        return units
+
+    def explained(self, priced: PricedRounds) -> Picks:
+        units, rule = self.units(priced), self.bet if self.bet in FOLLOWERS else None
+        return Picks(units, self.parts, [rule if any(row) else None for row in units.tolist()])
+
+
+@dataclass(frozen=True)
+class SixSeven(EveryRound):
+    traits = Traits(reads_cards=True)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        return super().units(priced) * six_seven_fires(priced.states.values)[:, None]
+
+
+@dataclass(frozen=True)
+class CountPick(EveryRound):
+    count: Count
+
+    traits = Traits(reads_cards=True)
+
+    @property
+    def kept_count(self) -> tuple[str, Count]:
+        return self.bet, self.count
+
+    def units(self, priced: PricedRounds) -> Integers:
+        units: Integers = super().units(priced) * self.count.units(priced.states)[:, None]
+        return units
+
+
+@dataclass(frozen=True)
+class PositiveEv(Pick):
+    bet: str | None
+    min_ev: float
+
+    @property
+    def traits(self) -> Traits:  # type: ignore[override]
+        return Traits(reads_cards=True, reads_prices=True, only_when_positive=self.min_ev >= 0)
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return () if self.bet is None else bets_behind(self.bet)
+
+    @property
+    def ev_thresholds(self) -> tuple[float, ...]:
+        return (self.min_ev,)
+
+    def units(self, priced: PricedRounds) -> Integers:
+        allowed = priced.offered if self.bet is None else EveryRound(self.bet).units(priced) > 0
+        return (allowed & (priced.ev > self.min_ev)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Progression(Size):
+    """A size that the ledger's own loop works out, from wins and losses alone."""
+
+    kind: int  # from advisor.ledger.progressions
+    numbers: tuple[int, ...] = ()  # that kind's settings
+    in_money: bool = False  # its stakes are hundredths of money, not units
+    # It moves on whether the pick won, even if the table refused the stake. Otherwise it moves
+    # only on stakes that were placed.
+    moves_if_refused: bool = True
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(follows_results=self.kind != FLAT)
+
+    def step_name(self, place: int) -> str | None:
+        return str(place + 1) if self.kind in (STEPS, MARTINGALE, FIBONACCI) else None
+
+    def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
+        if not self.traits.follows_results:
+            return ()
+        numbers = np.array(self.numbers, np.int64)
+        memory = np.zeros(room_needed(self.kind, np.zeros(2, np.int64), numbers, bets), np.int64)
+        stakes = [int(next_stake(self.kind, START, 0, memory, numbers))]
+        while len(stakes) < bets:
+            stake = int(next_stake(self.kind, result, stakes[-1], memory, numbers))
+            if stake == STOP:
+                break
+            stakes.append(2 * stakes[-1] if stake == RIDE else stake)
+        return tuple(map(float, stakes))
+
+    def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
+        sizing = Sizing(
+            self.kind,
+            self.numbers,
+            main,
+            main_must_pay=main is not None and pick.traits.only_when_positive,
+            gives_money=self.in_money,
+            moves_if_refused=self.moves_if_refused,
+            parts=pick.parts,
+        )
+        return _ProgressionStaker(pick, sizing)
+
+
+class _ProgressionStaker(Staker):
+    """Bet on the pick's choice, with the progression's stake."""
+
+    def __init__(self, pick: Pick, sizing: Sizing) -> None:
+        self._pick, self.sizing = pick, sizing
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        return self._pick.units(priced)
+
+
+def _bet(default: str | None) -> Parameter:
+    meaning = (
+        "a bet's id; follow or chop; before-last, big-eye-boy, small-road or cockroach-pig, "
+        "each also with against- in front. positive-ev and kelly default to all bets"
+    )
+    return Parameter("bet", meaning, str.lower, default)
+
+
+class _DefaultBet(str):
+    """The default bet, to be replaced by one that has a published count and is on the table."""
+
+
+def _build_count(values: dict[str, Any], table: Table) -> Pick:
+    if isinstance(values["bet"], _DefaultBet):
+        values["bet"] = next((bet for bet in PUBLISHED if bet in table.bets), str(values["bet"]))
+    if values["ramp"] and values["size"] == "kelly":
+        raise UsageError("kelly sizes its stakes by the count already. Leave out ramp, or size.")
+    has_trigger = values["trigger"] is not None or bool(values["ramp"])
+    if values["tags"] is None and (published := PUBLISHED.get(values["bet"])):
+        values["tags"] = published.tags
+        if not has_trigger and values["count"] == published.kind:
+            values["trigger"], has_trigger = published.trigger, True
+    if values["tags"] is None or not has_trigger:
+        raise UsageError(
+            f"give both tags and trigger; only {', '.join(PUBLISHED)} have a published count, "
+            f"which is a true count. `baccarat study {values['bet']}` derives both kinds."
+        )
+    count = make_count(values["tags"], values["trigger"], values["count"], values["ramp"])
+    return CountPick(values["bet"], count)
 
 
 def _progression(
@@ -47,19 +286,76 @@ def _up_on_wins(*stakes: int) -> list[int]:
 
 
 def _list(*default: int) -> Parameter:
-    return Parameter("list", "the starting list, as in list=1-2-3-4", parse_units, default)
+    def read(text: str) -> tuple[int, ...]:
+        return tuple(map(whole(1, 10**6), re.split(r"[\s,;/-]+", text)))
+
+    return Parameter("list", "the starting list, as in list=1-2-3-4", read, default)
 
 
-_LOSSES = Parameter("losses", "go back to 1 after this many losses in a row", whole_up_to(1000))
+_LOSSES = Parameter("losses", "go back to 1 after this many losses in a row", whole(1, 1000))
+_SIZE = Parameter(
+    "size",
+    "how much: kelly, a progression, a ladder such as 1-2-4, a system, or a .py file",
+    str.lower,
+    "flat",
+)
+_MAIN = Parameter(
+    "main", "a main bet to add where the table demands one, as in main=banker", str.lower
+)
+
+EVERY_ROUND: Recipe[Pick] = Recipe(
+    "Bet every round", [_bet("banker")], lambda values, _: EveryRound(values["bet"])
+)
 
 PICKS: dict[str, Recipe[Pick]] = {
-    "positive-ev": POSITIVE_EV,
-    "count": COUNT,
-    "six-seven": SIX_SEVEN,
+    "positive-ev": Recipe(
+        "Bet each bet whose exact ev is above min_ev",
+        [
+            _bet(None),
+            Parameter("min_ev", "the ev to exceed, as a fraction", parse_number, 0.0),
+        ],
+        lambda values, _: PositiveEv(values["bet"], values["min_ev"]),
+    ),
+    "count": Recipe(
+        f"Bet at or above a true or running count; knows {', '.join(PUBLISHED)}",
+        [
+            _bet(_DefaultBet("dragon7")),
+            Parameter(
+                "tags",
+                "ten numbers, ace to ten, or 13, ace to king, as in tags=0,0,0,-1,-1,-1,-1,2,2,0",
+                parse_tags,
+            ),
+            Parameter("trigger", "the count at which to bet", parse_number),
+            Parameter(
+                "count",
+                "running or true: what the trigger is compared with",
+                parse_count_kind,
+                "true",
+            ),
+            Parameter("ramp", "counts that each add a unit, as in ramp=4-6-8", parse_ramp),
+        ],
+        _build_count,
+    ),
+    "six-seven": Recipe(
+        "Bet the tie when unseen 6s and 7s are twice as dense as other ranks",
+        [_bet("tie")],
+        lambda values, _: SixSeven(values["bet"]),
+    ),
 }
 
 SIZES: dict[str, Recipe[Size]] = {
-    "kelly": KELLY,
+    "kelly": Recipe(
+        "Stake a share of the Kelly optimum, over all bets at once",
+        [
+            Parameter(
+                "fraction",
+                "the share of full Kelly, above 0 and up to 1",
+                parse_fraction,
+                DEFAULT_FRACTION,
+            )
+        ],
+        lambda values, _: KellySize(values["fraction"]),
+    ),
     "flat": _progression("One unit each time", FLAT),
     "martingale": _progression(
         "Double after a loss; back to 1 after a win",
@@ -77,7 +373,7 @@ SIZES: dict[str, Recipe[Size]] = {
         "Double after a win; back to 1 after a loss or a run of wins",
         STEPS,
         lambda wins: _up_on_wins(*(2**won for won in range(wins))),
-        Parameter("wins", "go back to 1 after this many wins in a row", whole_up_to(30), 3),
+        Parameter("wins", "go back to 1 after this many wins in a row", whole(1, 30), 3),
     ),
     "fibonacci": _progression(
         "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI, lambda: (1, 1)
@@ -113,26 +409,28 @@ SIZES: dict[str, Recipe[Size]] = {
     ),
 }
 
+
 NAMES = (*PICKS, *SIZES)
 
 
 def recipes(name: str, size: str = "flat") -> tuple[Recipe[Pick], Recipe[Size]]:
+    """The pick and the size that a name stands for. `size` counts only beside a pick's name."""
     if name in PICKS:
         return PICKS[name], SIZES[size]
-    return POSITIVE_EV if SIZES[name] is KELLY else EVERY_ROUND, SIZES[name]
+    return PICKS["positive-ev"] if name == "kelly" else EVERY_ROUND, SIZES[name]
 
 
 def parameters_of(name: str, size: str = "flat") -> list[Parameter]:
     pick, sized = recipes(name, size)
-    return [*pick.parameters, *([SIZE] if name in PICKS else []), *sized.parameters, MAIN]
+    return [*pick.parameters, *([_SIZE] if name in PICKS else []), *sized.parameters, _MAIN]
 
 
 def read_values(
     owner: str, parameters: Sequence[Parameter], texts: Mapping[str, str]
 ) -> dict[str, Any]:
     """A value for each parameter: from its text if that was given, or else its default."""
-    declared = {each.name: each for each in parameters}
-    values = {key: each.default for key, each in declared.items()}
+    declared = {parameter.name: parameter for parameter in parameters}
+    values = {key: parameter.default for key, parameter in declared.items()}
     for key, text in texts.items():
         if key not in declared:
             raise no_such_parameter(owner, key, declared)
@@ -144,7 +442,7 @@ def read_values(
 
 
 def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tuple[Pick, str]:
-    """The pick, and a sentence that says it."""
+    """The pick, and a sentence that describes it."""
     pick = recipe.build(values, table)
     for bet in pick.named_bets:
         _check_bet(bet, table)
@@ -152,13 +450,13 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
         bet, count = pick.kept_count
         ramp = f", and one stake more from each of {as_in_a_spec(count.ramp)}" if count.ramp else ""
         return pick, (
-            f"Bet on {bet_said(bet, table)} when the {count.kind} count with tags "
+            f"Bet on {describe_bet(bet, table)} when the {count.kind} count with tags "
             f"{as_in_a_spec(count.tags)} is {count.trigger:g} or more{ramp}."
         )
     if recipe is not EVERY_ROUND:
-        return pick, recipe.said(values)
+        return pick, recipe.describe(values)
     always = "" if values["bet"] in FOLLOWERS else " in every round"
-    return pick, f"Bet on {bet_said(values['bet'], table)}{always}."
+    return pick, f"Bet on {describe_bet(values['bet'], table)}{always}."
 
 
 def _check_bet(bet: str, table: Table) -> None:
@@ -174,23 +472,3 @@ def _check_bet(bet: str, table: Table) -> None:
         table.bet(bet)
     except UsageError as error:
         raise UsageError(f"{error} {own}") from None
-
-
-def main_said(main: str | None, table: Table) -> list[str]:
-    """Refuses a bet that is no main bet."""
-    if not main:
-        return []
-    if not table.bet(main).is_main:
-        raise UsageError(f"main: {main} is a side bet. Use banker or player.")
-    return [f"Where the table demands a main bet, add the least on {table.bet(main).name}."]
-
-
-def built_in(spec: str, name: str, texts: Mapping[str, str], table: Table) -> Composed:
-    """`texts` holds the text of each parameter that was given. A `size` must be one of SIZES."""
-    size = texts.get("size", "flat").lower() if name in PICKS else "flat"
-    values = read_values(name, parameters_of(name, size), texts)
-    pick_recipe, size_recipe = recipes(name, size)
-    pick, pick_said = build_pick(pick_recipe, values, table)
-    sized = size_recipe.build(values, table)
-    said = Said([pick_said, *main_said(values["main"], table)], [size_recipe.said(values)])
-    return Composed(spec, values, pick, sized, values["main"], said)

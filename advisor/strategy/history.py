@@ -1,15 +1,25 @@
-"""What the scoreboard showed as each round was about to start, for many shoes at once."""
+"""What was known of a shoe's past as each round was about to start, for many shoes at once."""
 
+from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.game.cards import FITS, RANK_OF_CODE
 from advisor.game.roads import BANKER, NOBODY, PLAYER, DerivedRoads, derived_roads
+from advisor.game.rounds import RESULT_FITS, Rounds
+from advisor.game.rules import OUTCOMES, is_natural
+from advisor.ledger.priced import PricedRounds
 
 Sides = NDArray[np.int8]  # BANKER, PLAYER or NOBODY for each round
+State = TypeVar("State", bound=Hashable)
 
+LETTERS = "BP"  # by BANKER and PLAYER
+NO_ANSWER = -1  # of a machine
+UNKNOWN = -1  # a fact that the record leaves in doubt
 # As they are written in a spec, in the order of the columns of `DerivedRoads`.
 ROADS = ("big-eye-boy", "small-road", "cockroach-pig")
 
@@ -37,12 +47,12 @@ FOLLOWERS = {
     "against-before-last": Follower(
         "before-last", True, "the side that lost the decision before last"
     ),
-    **{word: each for road in ROADS for word, each in _road_followers(road).items()},
+    **{word: follower for road in ROADS for word, follower in _road_followers(road).items()},
 }
 
 
 class History:
-    """Each answer has a row a round, which goes by the earlier rounds of that shoe alone."""
+    """The scoreboard before each round. A row uses the earlier rounds of its own shoe only."""
 
     def __init__(self, winner: NDArray[np.int8], shoe: NDArray[np.int64]) -> None:
         self._winner, self._shoe = winner, shoe
@@ -72,19 +82,21 @@ class History:
         return shifted
 
     def walk(self, moves: NDArray[np.intp], inputs: NDArray[np.int8]) -> NDArray[np.intp]:
-        """The state of a machine that starts each shoe in state 0 and hears each round's input.
+        """Before each round, the state of a machine that starts every shoe in state 0.
 
-        `moves[state]` gives the next state after an input of 0 and of 1. An input of -1 leaves it.
+        Each round gives one input, and `moves[state, input]` is the next state. An input of -1
+        leaves the state as it is.
         """
         # All shoes take their first round together, then their second, and so on.
         places, longest = self._places
-        heard = np.zeros((longest, len(self._starts)), np.intp)
-        heard.ravel()[places] = inputs + 1
-        table = 3 * np.column_stack([np.arange(len(moves)), moves]).ravel()
-        states = np.zeros_like(heard)
-        for state, given, following in zip(states, heard, states[1:], strict=False):
+        grid = np.zeros((longest, len(self._starts)), np.intp)
+        grid.ravel()[places] = inputs + 1
+        width = moves.shape[1] + 1
+        table = width * np.column_stack([np.arange(len(moves)), moves]).ravel()
+        states = np.zeros_like(grid)
+        for state, given, following in zip(states, grid, states[1:], strict=False):
             table.take(state + given, out=following, mode="clip")
-        return states.take(places) // 3
+        return np.asarray(states.take(places) // width)
 
     @cached_property
     def _places(self) -> tuple[NDArray[np.intp], int]:
@@ -108,3 +120,100 @@ class History:
     @cached_property
     def _repeating_roads(self) -> Sides:
         return self.roads.side_adding(self.roads.last)
+
+
+_HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()
+
+
+def history_of(priced: PricedRounds) -> History:
+    """The history that all strategies on these rounds share, so that each road is drawn once."""
+    if (history := _HISTORIES.get(priced)) is None:
+        history = _HISTORIES[priced] = History(priced.winner, priced.shoe)
+    return history
+
+
+class Machine(NamedTuple):
+    """A state machine as tables. Patterns, templates and switching sides are each one."""
+
+    moves: NDArray[np.intp]  # by state and input: the next state
+    answers: NDArray[np.intp]  # by state
+
+    def run(self, history: History, inputs: NDArray[np.int8] | None = None) -> NDArray[np.intp]:
+        """Its answer before each round. The inputs are the decisions by default."""
+        inputs = history.decisions if inputs is None else inputs
+        return self.answers.take(history.walk(self.moves, inputs))
+
+
+def build_machine(
+    start: State, move: Callable[[State, int], State], answer: Callable[[State], int], inputs: int
+) -> Machine:
+    """Tabulate every state that can be reached with inputs from 0 to `inputs - 1`."""
+    states, numbers, moves = [start], {start: 0}, []
+    for state in states:  # which grows as new ones are found
+        for given in range(inputs):
+            following = move(state, given)
+            if following not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+            moves.append(numbers[following])
+    answers = np.array([answer(state) for state in states], np.intp)
+    return Machine(np.array(moves, np.intp).reshape(-1, inputs), answers)
+
+
+def pattern_machine(patterns: Sequence[str]) -> Machine:
+    """A machine that answers with the place of the longest pattern that the decisions end in.
+
+    A state is the longest ending of the decisions that could still grow into a pattern.
+    """
+    places = {pattern: place for place, pattern in enumerate(patterns)}
+    beginnings = {pattern[:length] for pattern in patterns for length in range(len(pattern) + 1)}
+    return build_machine(
+        "",
+        lambda state, side: _longest_ending(state + LETTERS[side], beginnings),
+        lambda state: places.get(_longest_ending(state, places), NO_ANSWER),
+        len(LETTERS),
+    )
+
+
+def _longest_ending(decisions: str, among: Container[str]) -> str:
+    while decisions and decisions not in among:
+        decisions = decisions[1:]
+    return decisions
+
+
+# By outcome and side: Player, then Banker.
+TOTALS = np.array([outcome[:2] for outcome in OUTCOMES])
+
+
+NATURALS = np.array(
+    [
+        [outcome[2 + side] == 2 and is_natural(outcome[side]) for side in (0, 1)]
+        for outcome in OUTCOMES
+    ]
+)
+
+
+def by_result(of_outcome: NDArray[np.generic]) -> NDArray[np.int8]:
+    """From a fact of each outcome, that of each recorded result; UNKNOWN where it could differ."""
+    facts = of_outcome.astype(np.int8)
+    least = np.where(RESULT_FITS, facts, np.int8(127)).min(axis=1)
+    most = np.where(RESULT_FITS, facts, np.int8(0)).max(axis=1)
+    return np.where(least == most, least, np.int8(UNKNOWN))
+
+
+def _pair_of_codes() -> NDArray[np.int8]:
+    same_rank = RANK_OF_CODE[:52, None] == RANK_OF_CODE[:52]
+    may_be, may_not_be = FITS @ same_rank @ FITS.T, FITS @ ~same_rank @ FITS.T
+    return np.where(may_be & may_not_be, UNKNOWN, may_be).astype(np.int8)
+
+
+_PAIR_OF_CODES = _pair_of_codes()
+
+
+def pairs_of(rounds: Rounds) -> NDArray[np.int8]:
+    """By round and side (Player, Banker): 1 for a pair, 0 for none, or UNKNOWN."""
+    first, second = rounds.cards[:, ::3].astype(np.intp), rounds.cards[:, 1::3]
+    pairs: NDArray[np.int8] = _PAIR_OF_CODES.take(first * len(_PAIR_OF_CODES) + second)
+    if rounds.pair_flags is None:
+        return pairs
+    return np.where(pairs == UNKNOWN, rounds.pair_flags, pairs)

@@ -1,19 +1,20 @@
-"""The size that asks the Kelly optimiser."""
+"""The size that asks the Kelly optimiser, with exact chances or with a count's estimate of them."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from advisor.game.cases import Floats
+from advisor.game.counts import running_count, tags_by_rank
 from advisor.game.settlement import Integers
+from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
-from advisor.odds.kelly import DEFAULT_FRACTION, Kelly, parse_fraction
+from advisor.odds.kelly import Kelly
 from advisor.odds.kelly_cases import Flags
-from advisor.strategy.composed import Pick, Recipe, Size
-from advisor.strategy.count import known_from_tags
-from advisor.strategy.protocol import Parameter, Seating, Traits
+from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,15 @@ class KellySize(Size):
         needs_main = any(table.bets[bet].needs_main_bet for bet in pick.named_bets)
         return {bet.id for bet in table.bets.values() if bet.is_main and needs_main}
 
-    def staker(self, pick: Pick, main: str | None, seating: Seating) -> Staker:
-        return _KellyStaker(pick, self.fraction, seating)
+    def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
+        return _KellyStaker(pick, self.fraction, context)
 
 
 class _KellyStaker(Staker):
     """Asks the optimiser in each round where the pick finds a positive bet."""
 
-    def __init__(self, pick: Pick, fraction: float, seating: Seating) -> None:
-        self._pick, self._fraction, self._pricer = pick, fraction, seating.pricer
+    def __init__(self, pick: Pick, fraction: float, context: PlayContext) -> None:
+        self._pick, self._fraction, self._pricer = pick, fraction, context.pricer
         self._kelly = Kelly(
             self._pricer.table, self._pricer.bets, job_rounds=self._pricer.job_rounds
         )
@@ -104,15 +105,25 @@ class _KellyStaker(Staker):
         return marks | losing
 
 
-KELLY: Recipe[Size] = Recipe(
-    "Stake a share of the Kelly optimum, over all bets at once",
-    [
-        Parameter(
-            "fraction",
-            "the share of full Kelly, above 0 and up to 1",
-            parse_fraction,
-            DEFAULT_FRACTION,
-        )
-    ],
-    lambda values, _: KellySize(values["fraction"]),
-)
+def known_from_tags(
+    tags: Sequence[float], exact: Callable[[States], Floats], states: States
+) -> Floats:
+    """The best straight-line estimate of `exact(states)` from the count and the cards unseen.
+
+    `exact` gives chances or evs, a row a state. It is asked only about a full shoe and a full shoe
+    less one card, never about `states`. With n of N cards unseen, the cards seen have moved each
+    figure by about (N − 1) / n times the sum of their effects of removal. The count knows the part
+    of each effect that goes with the card's tag, and so tags that follow no effect know nothing.
+    """
+    decks = states.decks
+    # The full shoe, and then that shoe less an ace, less a 2, and so on.
+    nearly_full = 4 * decks - np.eye(14, 13, -1, dtype=np.int16)
+    figures = exact(States.of_ranks(decks, nearly_full))
+    full, effects = figures[0], figures[1:] - figures[0]
+    by_rank = np.array(tags_by_rank(tags), np.float64)
+    centred = by_rank - by_rank.mean()
+    a_point = centred @ effects / (centred @ centred) if np.ptp(by_rank) else np.zeros(len(full))
+    cards, unseen = 52 * decks, states.unseen.astype(np.float64)
+    running = running_count(states.values, decks, tags, states.ranks)
+    above_usual = running - (cards - unseen) * by_rank.mean()
+    return np.asarray(full + np.outer(above_usual * (cards - 1) / unseen, a_point))

@@ -1,8 +1,11 @@
-"""What every strategy declares. Callers go by these declarations, never by its kind."""
+"""The one shape of a strategy: a pick (what to bet), a size (how much) and shoe rules (when).
+
+Callers go by a strategy's traits, and never by how it was written.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -12,15 +15,14 @@ from advisor.game.rounds import Rounds
 from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds, RoundPricer
-from advisor.ledger.staker import Staker
+from advisor.ledger.staker import ShoeRules, Staker
 from advisor.ledger.terms import RecordFacts
-from advisor.results import Note
 from advisor.text import quoted
 
 
 @dataclass(frozen=True)
 class Traits:
-    """What a strategy goes by."""
+    """What a strategy's stakes depend on."""
 
     # The cards left in the shoe. Nothing else can give an edge, and some records lack them.
     reads_cards: bool = False
@@ -34,6 +36,8 @@ class Traits:
     only_when_positive: bool = False
     # A user's Python, which may go by anything. It is run when asked for, and never a second time.
     runs_user_code: bool = False
+    # Rules, steps or stops that somebody wrote down, and will want to check round by round.
+    has_written_rules: bool = False
 
     def __or__(self, other: "Traits") -> "Traits":
         return Traits(*map(or_, astuple(self), astuple(other)))
@@ -44,8 +48,8 @@ class Traits:
         return not (self.reads_cards or self.runs_user_code)
 
 
-class Seating(NamedTuple):
-    """Where a strategy is about to be played."""
+class PlayContext(NamedTuple):
+    """The table, the unit and the kind of record with which a strategy is about to be played."""
 
     pricer: RoundPricer
     unit: int  # in hundredths
@@ -60,33 +64,16 @@ class Picks(NamedTuple):
     rules: Sequence[str | None]  # by round: the name of the rule that decided, if it has one
 
 
-class Said(NamedTuple):
-    """A strategy in plain English: sentences on what it bets, how much, and on each shoe."""
+class Pick(ABC):
+    """The part of a strategy that chooses the bets."""
 
-    pick: Sequence[str] = ()
-    stake: Sequence[str] = ()
-    shoe: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Strategy(ABC):
-    """A strategy with all its parameters settled. It can be sent to a worker."""
-
-    spec: str  # as the user gave it; its name in every result
-    parameters: Mapping[str, Any]
+    traits = Traits()
+    parts = 1  # the value in `units` that stands for one whole stake
 
     @property
     @abstractmethod
-    def traits(self) -> Traits: ...
-
-    @property
     def named_bets(self) -> tuple[str, ...]:
         """The bets that it is tied to, which a record must settle; none if it may choose any."""
-        return ()
-
-    def bets(self, table: Table) -> set[str]:
-        """Every bet that it might place."""
-        return set(table.bets)
 
     @property
     def ev_thresholds(self) -> tuple[float, ...]:
@@ -95,40 +82,100 @@ class Strategy(ABC):
 
     @property
     def kept_count(self) -> tuple[str, Count] | None:
-        """The bet and the card count that it goes by, for a screen to show."""
-        return None
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        """What its author should know, such as a rule that can never be reached."""
-        return ()
-
-    @property
-    def said(self) -> Said:
-        return Said()
-
-    def unmet_need(self, rounds: Rounds) -> str | None:
-        """Something that it goes by and this record does not give, such as "naturals"."""
-        return None
-
-    def picks(self, priced: PricedRounds) -> Picks | None:
-        """None if they cannot be known without playing it."""
-        return None
-
-    def step_name(self, place: int) -> str | None:
-        """Of a place in its table of steps, if it has one."""
+        """The bet and the card count that it uses, for a screen to show."""
         return None
 
     @abstractmethod
-    def staker(self, seating: Seating) -> Staker: ...
+    def units(self, priced: PricedRounds) -> Integers:
+        """By round and bet, how many of the size's stakes to place. No row uses a later one."""
+
+    def explained(self, priced: PricedRounds) -> Picks | None:
+        """The picks with their reasons, or None if they cannot be known without playing."""
+        return Picks(self.units(priced), self.parts, [None] * len(priced))
+
+    def unmet_need(self, rounds: Rounds) -> str | None:
+        """Something that the pick needs and this record lacks, such as "naturals"."""
+        return None
+
+    def staker(self, size: "Size", main: str | None, context: PlayContext) -> Staker:
+        """The size makes the staker, unless the pick must be asked round by round."""
+        return size.staker(self, main, context)
+
+
+class Size(ABC):
+    """The part of a strategy that chooses the stake."""
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
+
+    def traits_with(self, pick: Pick) -> Traits:
+        """The size's traits when it is used with this pick."""
+        return self.traits
+
+    def further_bets(self, pick: Pick, table: Table) -> set[str]:
+        """The bets that the size may add to the pick's."""
+        return set()
+
+    def step_name(self, place: int) -> str | None:
+        """The name of a place in the size's table of steps, if it has such a table."""
+        return None
+
+    def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
+        """The stakes, in units, if so many bets in a row have this result at even money.
+
+        The list ends early where the size stops, and is empty unless results alone set the stake.
+        """
+        return ()
+
+    @abstractmethod
+    def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker: ...
+
+
+class Description(NamedTuple):
+    """A strategy in plain English."""
+
+    title: str  # this and the summary are in the author's words, and may be empty
+    summary: str
+    pick: Sequence[str]  # sentences on what it bets
+    stake: Sequence[str]  # on how much
+    shoe: Sequence[str]  # on what happens within a shoe and between shoes
 
 
 @dataclass(frozen=True)
-class Parameter:
-    name: str
-    meaning: str
-    read: Callable[[str], Any]  # from the text of a spec; raises UsageError
-    default: Any = None
+class Strategy:
+    """A strategy with all its parameters settled. It can be sent to a worker."""
+
+    spec: str  # as the user gave it; its name in every result
+    parameters: Mapping[str, Any]
+    pick: Pick
+    size: Size
+    shoe: ShoeRules
+    main: str | None  # the bet to add where the table demands a main bet
+    description: Description
+    notes: tuple[str, ...]  # what its author should know, such as a rule that is never reached
+    document: Mapping[str, Any] | None  # its keys as a system file; None if no file can hold it
+
+    @property
+    def traits(self) -> Traits:
+        shoe = self.shoe
+        of_shoe = Traits(
+            follows_results=bool(shoe.wait_for_losses or shoe.stop_win or shoe.stop_loss),
+            has_written_rules=shoe != ShoeRules(),
+        )
+        return self.pick.traits | self.size.traits_with(self.pick) | of_shoe
+
+    def bets(self, table: Table) -> set[str]:
+        """Every bet that the strategy might place."""
+        named = self.pick.named_bets
+        own = {*named, *filter(None, [self.main])} if named else set(table.bets)
+        return own | self.size.further_bets(self.pick, table)
+
+    def staker(self, context: PlayContext) -> Staker:
+        """A new player of this strategy, for the ledger to drive."""
+        staker = self.pick.staker(self.size, self.main, context)
+        staker.sizing = replace(staker.sizing, shoe=self.shoe)
+        return staker
 
 
 class NoSuchParameterError(UsageError):
@@ -148,21 +195,21 @@ def pricer_for(
     *,
     job_rounds: int = 0,
 ) -> RoundPricer:
-    """Prices every bet that these strategies might place.
+    """A pricer of every bet that these strategies might place.
 
     A user's code is still shown the bets `left_out`, so that staking one gets a clear refusal.
     """
     bets: set[str] = set()
-    for each in strategies:
-        bets |= each.bets(table) - (set() if each.traits.runs_user_code else set(left_out))
-    thresholds = [level for each in strategies for level in each.ev_thresholds]
-    traits = [each.traits for each in strategies]
+    for strategy in strategies:
+        bets |= strategy.bets(table) - (set() if strategy.traits.runs_user_code else set(left_out))
+    thresholds = [level for strategy in strategies for level in strategy.pick.ev_thresholds]
+    all_traits = [strategy.traits for strategy in strategies]
     return RoundPricer(
         table,
         bets,
         thresholds=thresholds,
         left_out=left_out,
         job_rounds=job_rounds,
-        reads_prices=any(each.reads_prices or each.runs_user_code for each in traits),
-        bets_seldom=all(each.reads_cards for each in traits),
+        reads_prices=any(traits.reads_prices or traits.runs_user_code for traits in all_traits),
+        bets_seldom=all(traits.reads_cards for traits in all_traits),
     )

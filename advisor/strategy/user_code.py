@@ -24,7 +24,7 @@ _MODULE = "baccarat_user_strategy"
 
 
 class StrategyError(DataError):
-    """A user's strategy failed, or asked for a stake that is none."""
+    """A user's strategy failed, or returned something that is not a stake."""
 
 
 class OwnRandom:
@@ -57,7 +57,7 @@ class UserCode(ABC):
         """Whether a frame of a traceback with this file name is the user's."""
 
     def printing(self) -> AbstractContextManager[object]:
-        """Where what it prints goes while it runs."""
+        """A context that directs whatever the user's code prints."""
         return nullcontext()
 
     def describe(self, error: BaseException, when: str = "") -> str:
@@ -76,13 +76,13 @@ class UserCode(ABC):
         with OwnRandom().in_place(), self.printing():
             function = self.load()
         try:
-            _, *declared = inspect.signature(function).parameters.values()
+            _, *declared = _signature(function).parameters.values()
         except ValueError:
             raise StrategyError(
                 f"{self.name}: a strategy takes the view, as in `def strategy(view):`."
             ) from None
         named = (p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
-        return {each.name: each.default for each in named}
+        return {parameter.name: parameter.default for parameter in named}
 
     def __getstate__(self) -> dict[str, Any]:
         """A default may be anything, so it is not sent to workers."""
@@ -96,7 +96,7 @@ class UserCode(ABC):
         for key, default in named.items():
             if default is inspect.Parameter.empty and key not in given:
                 raise UsageError(f"{key} has no default. Give it one, or a value as in {key}=1.")
-        return {key: _like(named[key], key, text) for key, text in given.items()}
+        return {key: _parse_like(named[key], key, text) for key, text in given.items()}
 
 
 @dataclass(frozen=True)
@@ -148,6 +148,15 @@ def name_of(function: Callable[..., Any]) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__))
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):
+        # Annotations would be evaluated here, and may name a class that only type checkers import.
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
 def _import_in_file(
     name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
 ) -> ModuleType:
@@ -167,8 +176,8 @@ def _compiled(source: str, path: str) -> CodeType:
     return compile(source, path, "exec", dont_inherit=True)
 
 
-def _like(default: object, key: str, text: str) -> Any:
-    """The text, as the kind of value that the default is."""
+def _parse_like(default: object, key: str, text: str) -> Any:
+    """Read the text as a value of the same type as the default."""
     if isinstance(default, str):
         return text
     if isinstance(default, bool):

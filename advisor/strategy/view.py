@@ -48,8 +48,8 @@ def hands_of(records: bytes, card_names: Sequence[str]) -> tuple[Hands, ...]:
             tuple(card_names[code - 1] for code in hand if code <= len(card_names))
             for hand in (cards[:3], cards[3:])
         )
-        totals = (_TOTAL[each] for each in record[_TOTALS])
-        flags = (_FLAGS[each] for each in record[_NATURALS] + record[_PAIRS])
+        totals = (_TOTAL[code] for code in record[_TOTALS])
+        flags = (_FLAGS[code] for code in record[_NATURALS] + record[_PAIRS])
         found.append(Hands._make([_WINNERS[record[_WINNER]], *hands, *totals, *flags]))
     return tuple(found)
 
@@ -63,7 +63,7 @@ class Roads:
     @cached_property
     def big(self) -> list[tuple[str, int]]:
         """The columns of the big road: each streak's side and length, with ties skipped."""
-        sides = (_WINNERS[each] for each in self._board[_WINNER::RECORD_BYTES])
+        sides = (_WINNERS[code] for code in self._board[_WINNER::RECORD_BYTES])
         streaks = groupby(side for side in sides if side in ("banker", "player"))
         return [(str(side), len(list(streak))) for side, streak in streaks]
 
@@ -85,11 +85,11 @@ class Roads:
             raise ValueError(f'give "banker" or "player", not {side!r}')
         colours = _COLOURS if side == "banker" else (None, *reversed(COLOURS))
         if_banker = self._board[-RECORD_BYTES:][_IF_BANKER]
-        return {road: colours[each] for road, each in zip(_ROADS, if_banker, strict=True)}
+        return {road: colours[code] for road, code in zip(_ROADS, if_banker, strict=True)}
 
     def _colours(self, road: int) -> list[str]:
         added = self._board[_ADDED.start + road :: RECORD_BYTES]
-        return [COLOURS[each - 1] for each in added if each]
+        return [COLOURS[code - 1] for code in added if code]
 
 
 class NoCardsError(Exception):
@@ -175,7 +175,7 @@ class View:
     @property
     def totals(self) -> list[tuple[int | None, int | None]]:
         """Player's total and Banker's, for each of those rounds."""
-        return [(each.player_total, each.banker_total) for each in self._trip.hands(self._board)]
+        return [(hands.player_total, hands.banker_total) for hands in self._trip.hands(self._board)]
 
     @property
     def roads(self) -> Roads:

@@ -1,21 +1,21 @@
 """A table is built in layers: a built-in table, a file that extends it, then options."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from advisor.errors import did_you_mean
+from advisor.files import read_toml
 from advisor.tables.pay_lines import parse_lines, parse_pays
 from advisor.tables.schema import TableKeyError, TableKeys, validate
 from advisor.text import counted
 
 Document = dict[str, Any]
 
-_DATA = files("advisor") / "data"
+_DATA = Path(__file__).parents[1] / "data"
 _SECTIONS = ("limits", "commission", "rebate", "side_bets")
 # Strategies use these words where they take a bet's id.
 _RESERVED = ("follow", "chop")
@@ -27,13 +27,13 @@ def built_in_names() -> list[str]:
 
 
 def built_in_layer(name: str) -> Document:
-    return tomllib.loads((_DATA / "tables" / f"{name}.toml").read_text(encoding="utf-8"))
+    return read_toml(_DATA / "tables" / f"{name}.toml")
 
 
 @cache
 def catalogue() -> Mapping[str, Document]:
     """The bets that any table may offer by naming them."""
-    return tomllib.loads((_DATA / "bets.toml").read_text(encoding="utf-8"))
+    return read_toml(_DATA / "bets.toml")
 
 
 def resolve(layer: Document) -> Document:

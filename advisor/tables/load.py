@@ -1,7 +1,6 @@
 """Load a table by name or from a file, and change its settings."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from advisor.errors import DataError, UsageError, did_you_mean
-from advisor.files import read_text
+from advisor.files import read_toml
 from advisor.game.table import Table
 from advisor.settings import Number, setting
 from advisor.tables import layers
@@ -121,17 +120,4 @@ def _read(source: str) -> Table:
             f"There is no table {quoted(source)}. {did_you_mean(source, names)} "
             "A table of your own is a .toml file."
         )
-    try:
-        document = tomllib.loads(read_text(path).replace("\N{NO-BREAK SPACE}", " "))
-    except tomllib.TOMLDecodeError as error:
-        raise DataError(
-            f'{path}: not valid TOML: {error}. Write key = value, with text in plain "quotes" '
-            "and decimals with a point."
-        ) from None
-    except (RecursionError, MemoryError):
-        raise DataError(f"{path}: nested too deeply to be a table file.") from None
-    except ValueError as error:
-        if isinstance(error, UsageError | DataError):
-            raise
-        raise DataError(f"{path}: holds a number too long to read. Shorten it.") from None
-    return table_from_layer({"name": path.stem[:100], **document}, str(path))
+    return table_from_layer({"name": path.stem[:100], **read_toml(path)}, str(path))

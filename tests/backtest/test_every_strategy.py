@@ -9,7 +9,7 @@ from advisor.ledger.bettor import Bettor
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.records.dealer import deal, deal_with_depth, shuffle
 from advisor.strategy.catalogue import NAMES
-from advisor.strategy.protocol import Seating, pricer_for
+from advisor.strategy.protocol import PlayContext, pricer_for
 from advisor.strategy.specs import parse_spec
 from tests import oracle
 from tests.conftest import LONG_JOB
@@ -55,7 +55,9 @@ def plan(request, tmp_path, monkeypatch):
 def play(plan, rounds, compiled=False, table=TABLE, when_short="reset", batches=1):
     pricer = pricer_for(table, [plan], job_rounds=LONG_JOB if compiled else 0)
     bettor = Bettor(
-        plan.staker(Seating(pricer, 7_35, RecordFacts())), pricer, Staking(700_00, 7_35, when_short)
+        plan.staker(PlayContext(pricer, 7_35, RecordFacts())),
+        pricer,
+        Staking(700_00, 7_35, when_short),
     )
     size = -(-rounds.shoe_count // batches)
     parts = (

@@ -1,5 +1,8 @@
 """Faulty systems, and rules and steps that can never be reached."""
 
+import re
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -8,7 +11,8 @@ from hypothesis import strategies as st
 
 import advisor
 from advisor import explain_strategy
-from advisor.strategy.systems import keys
+from advisor.strategy import schema
+from advisor.strategy.library import copy_strategy
 
 STEP = '[steps] | a = { stake = 1, win = "a", loss = "a" }'
 
@@ -23,7 +27,7 @@ STEP = '[steps] | a = { stake = 1, win = "a", loss = "a" }'
         ('pick = "B"', "pick: should be a section"),
         ("[pick] | wait_for_losses = 2", "pick: give one of after, repeat, side or bets"),
         ('[pick] | side = "B" | repeat = "BP"', "pick.side: cannot go with repeat"),
-        ("[pick] | side = banker", "line 2: 'side = banker' is not TOML"),
+        ("[pick] | side = banker", "line 2: 'side = banker' is not valid TOML"),
         ('[pick] | side = "folow"', "pick.side: there is no bet 'folow'. Did you mean 'follow'?"),
         ('[pick] | side = "dragon7"', "pick.side: the table 'standard' has no bet 'dragon7'"),
         ("[pick] | side = \"__import__('os')\"", "pick.side: there is no bet"),
@@ -134,7 +138,8 @@ def _rules(*rules):
 )  # fmt: skip
 def test_what_can_never_be_reached(written, unreachable):
     notes = explain_strategy(written).notes
-    assert [key for note in notes for key in note.keys] == unreachable.split()
+    named = [re.fullmatch("system: (.*) can never be reached: .*", note)[1] for note in notes]
+    assert ", ".join(named) == unreachable.replace(" ", ", ")
 
 
 def test_a_backtest_points_it_out_and_runs(system, baccarat):
@@ -149,20 +154,62 @@ _VALUES = st.recursive(
     st.sampled_from(_WORDS) | st.integers(-1, 4) | st.booleans() | st.floats(),
     lambda inner: (
         st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from([*_WORDS, *keys.HOME, "win", "loss"]), inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from([*_WORDS, *schema.HOME, "win", "loss"]), inner, max_size=3
+        )
     ),
     max_leaves=6,
 )
 
 
 @settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(list(keys.HOME)), _VALUES)
+@given(st.sampled_from(list(schema.HOME)), _VALUES)
 def test_any_value_at_any_key_is_read_or_refused(key, value):
-    written = section = {"pick": {} if key in (*keys.SOURCES, "rules") else {"side": "B"}}
-    for part in keys.HOME[key]:
+    written = section = {"pick": {} if key in (*schema.SOURCES, "rules") else {"side": "B"}}
+    for part in schema.HOME[key]:
         section = section.setdefault(part, {})
     section[key] = value
     try:
         assert explain_strategy(written).pick
     except advisor.AdvisorError as error:
         assert key in str(error) or "pick" in str(error)
+
+
+def test_a_table_is_read_as_a_system_is(system):
+    assert advisor.load_table(system("```toml | extends\xa0= “ez” | ```")).bets["dragon7"]
+    assert advisor.load_table(system('extends = "ez" | name = "“Lucky” – 8"')).name == "“Lucky” – 8"
+
+
+@pytest.mark.parametrize("read", [explain_strategy, advisor.load_table])
+@pytest.mark.parametrize("part", ["a.", '"a" . ', "'.'.", "“a”."])
+def test_a_huge_dotted_key_is_refused_before_it_is_parsed(system, monkeypatch, read, part):
+    def loads(text):
+        assert len(text) < 50_000 or "“" in text  # at a curly quote, tomllib stops at once
+        return real_loads(text)
+
+    real_loads = tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", loads)
+    with pytest.raises(advisor.DataError, match=r"mine\.toml: .* nested too deeply"):
+        read(system(part * 40_000 + "a = 1"))
+
+
+@pytest.mark.parametrize(
+    "wrong", [5, None, b"flat", ["flat"], {1: 2}, {"pick": len, "shoe": 5}, {"steps": {1: 2}}, int]
+)
+def test_a_wrong_argument_is_refused(wrong):
+    for call in (
+        lambda: explain_strategy(wrong),
+        lambda: copy_strategy(wrong, "new.toml"),
+        lambda: copy_strategy("31", wrong),
+    ):
+        with pytest.raises(advisor.AdvisorError):
+            call()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14")
+def test_an_annotation_that_only_type_checkers_import(system):
+    text = (
+        "from typing import TYPE_CHECKING | if TYPE_CHECKING: from advisor import View"
+        " | def strategy(view: View, units=1): pass"
+    )
+    assert explain_strategy(system(text, "typed.py") + ":units=2").pick

@@ -1,11 +1,12 @@
 """Each system of the library against a Python strategy that was written apart from it."""
 
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import advisor
-from advisor.strategy.systems.document import library_files
+from advisor.strategy.document import library_files
 from tests.strategy import by_hand
 
 NAMES = list(library_files())
@@ -73,3 +74,16 @@ def test_a_copied_spec_plays_the_same(baccarat, bets, spec):
     assert baccarat("strategies", spec, "--copy", "copy.toml").code == 0
     shoes = "BBPPBPBPPBBTPPPBBBB PPBBPBPPPTBB"
     assert bets("copy.toml", shoes) == bets(spec, shoes) != ""
+
+
+def test_a_copy_has_numbers_as_numbers_and_text_as_text(baccarat):
+    spec = 'flat:name=2.5,description=a "b" \\ c,stop_win=2.5,restart=true,wait_for_losses=2'
+    assert baccarat("strategies", spec, "--copy", "copy.toml").code == 0
+    assert tomllib.loads(Path("copy.toml").read_text(encoding="utf-8")) == {
+        "format": 1,
+        "name": "2.5",
+        "description": 'a "b" \\ c',
+        "pick": {"wait_for_losses": 2, "side": "banker"},
+        "shoe": {"stop_win": 2.5, "restart": True},
+    }
+    assert advisor.explain_strategy("copy.toml").pick

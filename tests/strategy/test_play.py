@@ -188,12 +188,16 @@ def test_a_record_that_lacks_what_a_system_goes_by_is_refused(bets, spec):
 
 @pytest.mark.parametrize("name", ["system-1.toml", "system-1-steps.toml"])
 def test_format_1_opens_whole(name):
-    """The figures are those that the samples gave when the format was made."""
+    """The figures are those that the samples gave when the format was made, but for one fix.
+
+    Release 1.1 gave (227, 6699.57, -395.94) for the first: it switched sides by the main bet
+    alone, where the manual goes by the net with the bet on Tie.
+    """
     shutil.copy(FORMATS / name, name)
     found = advisor.run_backtest(advisor.simulate_shoes(20, seed=1), name, workers=1)
     (played,) = found.strategies
     expected = {
-        "system-1.toml": (227, 6699.57, -395.94),
+        "system-1.toml": (236, 6920.87, 313.21),
         "system-1-steps.toml": (182, 3555.5, 99.04),
     }
     assert (played.bets, played.wagered, played.profit) == expected[name]

@@ -8,7 +8,7 @@ from advisor.execution.sources import Source
 from advisor.game.counts import Count
 from advisor.game.states import States
 from advisor.odds.batch import BatchPricer
-from advisor.strategy.count import known_from_tags
+from advisor.strategy.kelly import known_from_tags
 from tests.study.by_hand import DRAGON, HOW_BY_RANK, played, text
 
 

@@ -33,12 +33,12 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
                 "recorded without cards. Use a progression, a file with cards, or "
                 f"{setting('simulate')}."
             )
-        if need := strategy.unmet_need(rounds):
+        if need := strategy.pick.unmet_need(rounds):
             raise DataError(
                 f"{strategy.spec} goes by {need}, which these shoes do not always give. "
                 f"Use a fuller record, or {setting('simulate')}."
             )
-        for bet in map(table.bet, strategy.named_bets):
+        for bet in map(table.bet, strategy.pick.named_bets):
             if lacking := _unsettled(bet, rounds):
                 raise DataError(
                     f"{strategy.spec}: {bet.name} cannot be settled without {bet.needs}, which "
@@ -52,7 +52,7 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
         notes.append(SomeCardsUnknown(without_cards))
     left_out = frozenset(bet.id for bet in table.bets.values() if _never_fit(bet, rounds))
     # A user's code is refused if it stakes such a bet; other strategies just pass it over.
-    if left_out and any(not s.named_bets and not s.traits.runs_user_code for s in strategies):
+    if left_out and any(not s.pick.named_bets and not s.traits.runs_user_code for s in strategies):
         ids = tuple(bet for bet in table.bets if bet in left_out)
         if len(left_out) == len(table.bets):
             listed = ", ".join(ids)

@@ -24,11 +24,11 @@ from advisor.results import Note
 
 def job_for(
     sample: Sample, table: Table, contenders: Sequence[Contender]
-) -> tuple[Job, tuple[Note, ...]]:
+) -> tuple[Job, tuple[Note | str, ...]]:
     """A job that keeps to what the sample can settle, and what a reader should know of both."""
     job = Job(table, tuple(contenders))
     of_strategies = dict.fromkeys(note for each in contenders for note in each.strategy.notes)
-    notes = (*sample.notes, *of_strategies)
+    notes: tuple[Note | str, ...] = (*sample.notes, *of_strategies)
     if table.rebate.rate and table.rebate.on == "lost":
         notes += (RebateOnEveryLostBet(float(table.rebate.rate * 100)),)
     if sample.source.recorded is None:
@@ -64,7 +64,7 @@ def strategy_figures(
 
 
 def backtest_findings(
-    job: Job, sample: Sample, tallied: Tallied, reporting: Reporting, notes: Sequence[Note]
+    job: Job, sample: Sample, tallied: Tallied, reporting: Reporting, notes: Sequence[Note | str]
 ) -> BacktestFindings:
     shoes, staking = len(sample.source), job.contenders[0].staking
     strategies, notes = (

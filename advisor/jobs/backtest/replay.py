@@ -16,7 +16,7 @@ from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.layout import STOPS
 from advisor.records.dealer import deal
-from advisor.strategy.protocol import Seating, pricer_for
+from advisor.strategy.protocol import PlayContext, pricer_for
 
 # The most rounds that each player plays. Over more, staking matters less to the shape of luck.
 _HORIZON = 15_000
@@ -88,7 +88,7 @@ def _play(
         trips = np.add.outer(np.arange(count) * (trip[-1] + 1), trip).ravel()
         for (strategy, staking), ended in zip(contenders, accounts, strict=True):
             bettor = Bettor(
-                strategy.staker(Seating(pricer, staking.unit, job.record)), pricer, staking
+                strategy.staker(PlayContext(pricer, staking.unit, job.record)), pricer, staking
             )
             ended.append(bettor.play(priced, trips, valued=False).accounts)
     return [np.concatenate(each) for each in accounts]

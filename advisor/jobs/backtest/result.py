@@ -142,4 +142,4 @@ class BacktestFindings(Findings):
     prices: str  # "exact", or "full_shoe" for a record without cards
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[Note, ...]
+    notes: tuple[Note | str, ...]

@@ -13,8 +13,8 @@ from advisor.ledger.bettor import Bettor
 from advisor.ledger.kernel import result_of_pick
 from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
 from advisor.ledger.priced import PricedRounds
-from advisor.strategy.hands import TOTALS, UNKNOWN, by_result
-from advisor.strategy.protocol import Seating, Strategy, pricer_for
+from advisor.strategy.history import TOTALS, UNKNOWN, by_result
+from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
 
 def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Contender]) -> ShownShoe:
@@ -25,7 +25,7 @@ def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Conten
     strategies = [each.strategy for each in job.contenders]
     pricer = pricer_for(job.table, strategies, job.left_out, job_rounds=work)
     bettors = [
-        Bettor(strategy.staker(Seating(pricer, staking.unit, job.record)), pricer, staking)
+        Bettor(strategy.staker(PlayContext(pricer, staking.unit, job.record)), pricer, staking)
         for strategy, staking in contenders
     ]
     for batch in earlier.pieces():
@@ -48,7 +48,7 @@ def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Conten
 
 def _rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterator[ShownRound]:
     trip, opening = np.zeros(len(priced), np.int64), int(bettor.account["bankroll"])
-    known, sizing = strategy.picks(priced), bettor.staker.sizing
+    known, sizing = strategy.pick.explained(priced), bettor.staker.sizing
     # Python's picks are known only from what it asks of the ledger, which may be money.
     parts = bettor.staking.unit if sizing.progression == IN_MONEY else sizing.parts
     parts = known.parts if known else parts
@@ -75,7 +75,7 @@ def _rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterato
             banker_total=banker,
             pick=pick if is_in_play else {},
             rule=known.rules[row] if known and is_in_play else None,
-            step=strategy.step_name(place) if is_in_play else None,
+            step=strategy.size.step_name(place) if is_in_play else None,
             mode=shown_mode if log["age"] else "trip_over",
             stakes=stakes,
             adjusted=tuple(REASONS[reason] for reason in np.flatnonzero(played.reasons)),

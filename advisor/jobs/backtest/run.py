@@ -15,7 +15,7 @@ from advisor.jobs.backtest.tally import FAN_STEPS, Detail, Tally
 from advisor.ledger.bettor import Bettor, Played
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.terms import RecordFacts, Staking
-from advisor.strategy.protocol import Seating, Strategy, pricer_for
+from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
 # With fewer trips than this, shoes make the better independent unit.
 _ENOUGH_TRIPS = 30
@@ -133,15 +133,15 @@ class _Seat:
 
     def __init__(self, plan: _Plan, contender: Contender) -> None:
         pricer, (strategy, staking) = _pricer(plan), contender
-        seating = Seating(pricer, staking.unit, plan.job.record)
-        self.bettor = Bettor(strategy.staker(seating), pricer, staking)
+        context = PlayContext(pricer, staking.unit, plan.job.record)
+        self.bettor = Bettor(strategy.staker(context), pricer, staking)
         self.tally = Tally(pricer.ids, staking, plan.detail)
         # The same play with no end of money shows what bankroll each trip would have needed.
         self._never_short = None
         traits = strategy.traits
         if plan.detail.each_trip and not (traits.runs_user_code or traits.reads_bankroll):
             endless = replace(staking, bankroll=_ENDLESS_BANKROLL)
-            self._never_short = Bettor(strategy.staker(seating), pricer, endless)
+            self._never_short = Bettor(strategy.staker(context), pricer, endless)
 
     def play(self, priced: PricedRounds, trip: Integers, *, trip_ends: bool) -> Played:
         played = self.bettor.play(priced, trip)

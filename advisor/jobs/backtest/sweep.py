@@ -83,7 +83,7 @@ class SweepRequest:
         advance: Advance,
         *,
         replay: bool,
-    ) -> tuple[list[SweptFigures], tuple[Note, ...]]:
+    ) -> tuple[list[SweptFigures], tuple[Note | str, ...]]:
         job, notes = job_for(self.sample, cells[0].table, [cell.contender for cell in cells])
         job = replace(job, trip_shoes=self.trip_shoes, each_trip=False)
         tallied = run(job, source, workers, advance)
