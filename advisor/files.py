@@ -1,6 +1,6 @@
-"""Small text files in, whole files out."""
+"""Decode text, read small hand-typed files, and write files whole or not at all."""
 
-import codecs
+import json
 import os
 import re
 import shutil
@@ -16,7 +16,8 @@ from advisor.text import quoted
 
 MAX_TEXT_BYTES = 1_000_000
 JOURNAL_FORMAT = "baccarat-advisor journal"
-# The header of any version or, should that be damaged, an entry.
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")  # the encodings that a byte-order mark announces
+# Matches the header of any version or, in case that is damaged, an entry.
 _JOURNAL_LINE = re.compile(
     rf'"format"\s*:\s*"{JOURNAL_FORMAT}"|^\{{\s*"entry"\s*:'.encode(), re.MULTILINE
 )
@@ -28,6 +29,29 @@ _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _OVERLONG_KEY = re.compile(rf"\.(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{50}}")
 
 
+class UndecodableError(DataError):
+    """Bytes are not text in the expected encoding. The caller adds the file's name and the fix."""
+
+    def __init__(self, raw: bytes, encoding: str, error: UnicodeError) -> None:
+        self.line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        # Without a byte-order mark, a bad last byte may just as well be an older encoding.
+        self.is_cut_short = encoding in _MARKED and getattr(error, "start", 0) >= len(raw) - 6
+        super().__init__(f"line {self.line} is not {encoding.removesuffix('-sig').upper()} text.")
+
+
+def decode_text(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text with plain line ends, and its encoding. A byte-order mark outranks `encoding`."""
+    detected = json.detect_encoding(raw)
+    encoding = detected if detected in _MARKED else encoding or detected
+    try:
+        text = raw.decode(encoding)
+    except UnicodeError as error:
+        raise UndecodableError(raw, encoding, error) from None
+    # Files that were joined together have a byte-order mark at the start of each part.
+    text = text.replace("\ufeff", "")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
 def read_text(path: Path) -> str:
     """A file typed by hand, such as a table or a strategy, as any editor saves it."""
     try:
@@ -37,13 +61,10 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path}: cannot read it ({error.strerror}). Check the path.") from None
     if len(raw) > MAX_TEXT_BYTES:
         raise DataError(f"{path}: over the limit of 1 MB. Is it the right file?")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decode_text(raw)[0]
+    except UndecodableError as error:
+        raise DataError(f"{path}, line {error.line}: not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -139,7 +160,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def _put_in_place(draft: Path, path: Path) -> bool:
-    """Whether another file had the name. A journal may have been started there meanwhile."""
+    """Move the draft to `path`, and return whether it replaced a file."""
     target = path.resolve()
     # Unlike a rename, a link fails if the name is taken. Not every file system has links.
     with suppress(OSError):
@@ -151,6 +172,6 @@ def _put_in_place(draft: Path, path: Path) -> bool:
             shutil.copymode(target, draft)
         with draft.open("ab") as file:  # so that a power cut leaves one of the two whole
             os.fsync(file.fileno())
-    _refuse_journal(path)
+    _refuse_journal(path)  # one may have been started there while the draft was written
     draft.replace(target)
     return taken

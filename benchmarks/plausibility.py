@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
-from advisor.records.checks.plausibility import judge_counts
+from advisor.records.plausibility import judge_counts
 from advisor.tables.load import load_table
 
 _DECKS_AND_CUTS = ((8, 14), (6, 52), (1, 6))

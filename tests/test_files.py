@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from advisor import UsageError, load_table
-from advisor.files import atomic_path
+from advisor.files import atomic_path, read_text
 from advisor.live.journal_writer import JournalWriter
 
 JOURNAL = (Path(__file__).parent / "formats" / "journal-1.jsonl").read_bytes()
@@ -97,3 +97,9 @@ def test_the_library_replaces_other_files_in_silence(tmp_path, monkeypatch, capf
     assert (path.read_text(), path.stat().st_mode) == ("new", mode)
     assert list(tmp_path.iterdir()) == [path]
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_a_hand_typed_file_is_read_as_any_editor_saves_it(tmp_path, encoding):
+    (path := tmp_path / "table.toml").write_bytes('name = "é"\r\ndecks = 6\r'.encode(encoding))
+    assert read_text(path) == 'name = "é"\ndecks = 6\n'

@@ -98,7 +98,7 @@ def run_patterns(
         )
     found = findings(sample, counts)
 
-    notes: list[Note] = [*([CardsSetAside()] if winners_only else []), *found.notes]
+    notes: list[Note | str] = [*([CardsSetAside()] if winners_only else []), *found.notes]
     if asked:
         notes.append(PatternsChosenInAdvance())
     facts = {

@@ -9,7 +9,7 @@ from advisor.api.shoes import RecordedShoes, read_shoes, simulate_shoes
 from advisor.files import check_output
 from advisor.jobs.shoe_files_result import CheckFindings, Conversion, Simulation, StakeCounts
 from advisor.options import FilePath, Files, RecordKeywords, TableKeywords
-from advisor.records.checks.problems import by_cause
+from advisor.records.checks import by_cause
 from advisor.records.write import check_ending
 
 
@@ -60,7 +60,7 @@ def _findings(shoes: RecordedShoes) -> CheckFindings:
         rounds_with_cards=checked.rounds_with_cards,
         stakes=counts if counts.bets else None,
         read_as=shoes.read_as,
-        notes=tuple(checked.decks_differing),
+        notes=tuple(checked.notes),
         problems=shoes.problems,
         problems_by_cause=by_cause(checked),
         errors=len(checked.errors),

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     # Both load polars, which a simulated run does without.
     import polars as pl
 
-    from advisor.records.checks.faults import Checked
+    from advisor.records.checks import Checked
     from advisor.records.faults import Problem
     from advisor.results import Note
 
@@ -75,7 +75,7 @@ class Shoes(ABC):
         return ()
 
     @property
-    def read_as(self) -> Mapping[str, tuple[Note, ...]]:
+    def read_as(self) -> Mapping[str, tuple[Note | str, ...]]:
         """How each file was read."""
         return {}
 
@@ -113,7 +113,7 @@ class SimulatedShoes(Shoes):
         return f"<{dealt}, seed {self.seed}, table {self.table.name}>"
 
     def _frames(self) -> Iterator[pl.DataFrame]:
-        from advisor.records.own_columns import dealt_rounds
+        from advisor.records.write import dealt_rounds
 
         for piece in Source(0, self.count, self.seed).pieces(_SHOES_A_FRAME):
             yield dealt_rounds(piece.rounds(self.table))
@@ -169,24 +169,23 @@ class RecordedShoes(Shoes):
 
     @property
     def stakes(self) -> pl.DataFrame:
-        from advisor.records.own_columns import stake_rows
+        from advisor.records.write import stake_rows
 
         return stake_rows(self.checked.recording)
 
     @property
     def problems(self) -> Sequence[Problem]:
-        from advisor.records.checks.problems import Problems
+        from advisor.records.checks import Problems
 
         return Problems(self.checked, self.checked.problems)
 
     @property
-    def read_as(self) -> Mapping[str, tuple[Note, ...]]:
+    def read_as(self) -> Mapping[str, tuple[Note | str, ...]]:
         return {file: tuple(notes) for file, notes in self.checked.recording.notes.items()}
 
     def write(self, path: FilePath) -> Path:
         from advisor.files import check_output
-        from advisor.records.own_columns import recorded_rounds, with_stakes
-        from advisor.records.write import frame_writer
+        from advisor.records.write import frame_writer, recorded_rounds, with_stakes
 
         recording = self.checked.recording
         check_output(Path(path), recording.paths)
@@ -195,7 +194,7 @@ class RecordedShoes(Shoes):
         return Path(path)
 
     def _frames(self) -> Iterator[pl.DataFrame]:
-        from advisor.records.own_columns import recorded_rounds, with_stakes
+        from advisor.records.write import recorded_rounds, with_stakes
 
         rounds = recorded_rounds(self.checked.recording, self.checked.winners)
         staked = with_stakes(rounds, self.checked.recording.stakes)
@@ -203,7 +202,7 @@ class RecordedShoes(Shoes):
         yield staked if len(staked) == len(rounds) else rounds
 
     def _sample(self, options: ShoeKeywords) -> Sample:
-        from advisor.records.checks.faults import check
+        from advisor.records.checks import check
         from advisor.records.playable import playable
 
         for name in picked(options, ReadingKeywords):

@@ -83,7 +83,7 @@ def show_check(found: CheckFindings, *, as_json: bool, show_all: bool = False) -
         output.say("No problems found.", "green")
 
 
-def _say_how_read(notes: Mapping[str, Sequence[Note]], *, show_all: bool) -> None:
+def _say_how_read(notes: Mapping[str, Sequence[Note | str]], *, show_all: bool) -> None:
     """Files that were read alike share one account."""
     alike: dict[str, list[str]] = {}
     for file, steps in notes.items():

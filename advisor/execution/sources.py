@@ -66,7 +66,7 @@ class Sample:
     shoe_names: tuple[str, ...] = ()  # none for simulated shoes, which go by their numbers
     skipped_rounds: int = 0
     skipped_shoes: int = 0
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Note | str, ...] = ()
     paths: tuple[Path, ...] = ()  # files that no output may replace
     stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
-    stake_notes: tuple[Note, ...] = ()  # why some or all of the recorded stakes are missing
+    stake_notes: tuple[Note | str, ...] = ()  # why some or all of the recorded stakes are missing

@@ -26,8 +26,8 @@ class CheckFindings(Result):
     tie: int
     rounds_with_cards: int
     stakes: StakeCounts | None = field(metadata=IN_JSON_IF_SET)  # None if none is recorded
-    read_as: Mapping[str, tuple[Note, ...]]  # by file or sheet
-    notes: tuple[Note, ...]  # on the files and the table together
+    read_as: Mapping[str, tuple[Note | str, ...]]  # by file or sheet
+    notes: tuple[Note | str, ...]  # on the files and the table together
     # A record can have millions of problems, so these sequences describe each only on demand.
     problems: Sequence[Problem] = field(metadata=NOT_IN_JSON)
     problems_by_cause: Mapping[str, Sequence[Problem]] = field(metadata=NOT_IN_JSON)

@@ -1,62 +1,360 @@
-"""The first steps of every job on recorded shoes: read them, choose their table, check them."""
+"""The first steps of every job on recorded shoes: read the files, choose the table, check.
 
+A container turns a file's bytes into cells or lines, and a layout turns those into rounds. A
+file's content decides its container; its name does not.
+"""
+
+import glob
 import os
-from collections.abc import Iterable
-from typing import Any
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from advisor.errors import UsageError
+from advisor.errors import AdvisorError, DataError, UsageError
+from advisor.game.cards import NO_CARD
+from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.options import Files, ReadingKeywords, TableKeywords
-from advisor.records.checks.faults import Checked, check
+from advisor.records.checks import Checked, check
+from advisor.records.containers.grid import Content
+from advisor.records.containers.text import read_text_file
+from advisor.records.containers.typed_tables import (
+    SQLITE_START,
+    frame_content,
+    is_database,
+    read_database,
+    read_parquet,
+)
+from advisor.records.containers.workbooks import is_workbook, read_workbook
+from advisor.records.headings import bets_by_name
+from advisor.records.journal import is_journal, replay
+from advisor.records.layouts.choose import explain_no_rounds, read_content, weigh_evidence
+from advisor.records.layouts.shoe_ends import unique_names
+from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
+from advisor.records.notes import AmbiguousFileError, ColumnsUsed, MissingStakes, Notes, Offer
 from advisor.records.options import ReadOptions
-from advisor.records.read import Recording, read_files, read_frame
-from advisor.records.words.stake_words import bets_by_name
+from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
 from advisor.settings import setting
 from advisor.tables.choose import choose_table
+from advisor.text import counted, printable, quoted
+
+# The shoes of one file, by the name of their sheet or table. Other files have one part, named "".
+Parts = dict[str, FoundShoes]
+Reader = Callable[[ReadOptions], Parts]
+
+_STDIN = "-"
+_FRAME = "the frame"
+_SUFFIXES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".log", ".dat", ".json", ".jsonl", ".ndjson"}
+_SUFFIXES |= {".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sqlite", ".sqlite3"}
+# Trying each offer on a larger file would keep the user waiting too long for an error.
+_MAX_BYTES_TO_TRY = 2_000_000
+# One answer may lead to another question, as a sheet's name may to its winner codes.
+_MAX_QUESTIONS = 3
 
 
 def read_and_check(
     files: Files | pl.DataFrame, reading: ReadingKeywords, terms: TableKeywords
 ) -> tuple[Checked, Table]:
-    """The checked rounds, and their table. What a file says of that counts unless one is named."""
+    """The checked rounds and their table. A table that the caller names outranks the files'."""
     named = choose_table({"table": terms.get("table"), "decks": terms.get("decks")})
     is_chosen = terms.get("table") is not None or terms.get("decks") is not None
     options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()))
-    recording = _read(files, options.with_keywords(reading))
+    recording = _read(files, options := options.with_keywords(reading))
+    given = [name for name, value in reading.items() if value is not None]
+    idle = [name for name in given if name not in options.applied]
+    recording = replace(recording, idle_options=idle)
+
     recorded = recording.tables[0] if recording.tables else None
     if terms.get("table") is None and any(
-        each.document != recording.tables[0].document for each in recording.tables
+        table.document != recording.tables[0].document for table in recording.tables
     ):
         raise UsageError(
             f"These journals are of different tables. Choose one with {setting('table')}."
         )
     stated = set(recording.decks.values())
-    if (
-        not is_chosen
-        and not recorded
-        and len(stated) == 1
-        and len(recording.decks) == len(recording.notes)
-    ):
+    all_agree = len(stated) == 1 and len(recording.decks) == len(recording.notes)
+    if all_agree and not is_chosen and not recorded:
         terms = terms | {"decks": stated.pop()}
     table = choose_table(terms, recorded)
     return check(recording, table.decks), table
 
 
-def _read(files: object, options: ReadOptions) -> Recording:
-    if isinstance(files, pl.DataFrame | pl.LazyFrame):
-        return read_frame(files if isinstance(files, pl.DataFrame) else files.collect(), options)
-    if type(files).__name__ == "DataFrame":
-        raise UsageError("Give a polars frame: polars.from_pandas makes one of a pandas frame.")
-    names: list[Any] = [files]
-    if isinstance(files, Iterable) and not isinstance(files, str | bytes):
-        names = list(files)
+def _read(source: object, options: ReadOptions) -> Recording:
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return _combine([(_FRAME, _read_frame(source, options))], is_one_file=True)
+    files = _expand(_path_names(source))
+    labels = ["standard input" if name == _STDIN else printable(name) for name in files]
+    inputs = (
+        (label, _read_file(name, label, options)) for name, label in zip(files, labels, strict=True)
+    )
+    return replace(_combine(inputs, is_one_file=len(files) == 1), paths=list(map(Path, files)))
+
+
+# --- From names to files ---
+
+
+def _path_names(source: object) -> list[str]:
+    if type(source).__name__ == "DataFrame":
+        # polars.from_pandas would need pyarrow for columns of text.
+        raise UsageError(
+            "Give a polars frame. To make one of a pandas frame, use "
+            "polars.read_csv(frame.to_csv(index=False).encode())."
+        )
+    is_many = isinstance(source, Iterable) and not isinstance(source, str | bytes)
+    names = []
+    for path in source if isinstance(source, Iterable) and is_many else [source]:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError(
+                f"Shoes are read from paths or one polars frame, not from a {type(path).__name__}."
+            )
+        names.append(os.fsdecode(path))
     if not names:
         raise UsageError("There are no files to read. Give at least one path.")
+    return names
+
+
+def _expand(names: Sequence[str]) -> list[str]:
+    """The files that these names, folders and patterns stand for, each once."""
+    found: dict[Path, str] = {}
     for name in names:
-        if not isinstance(name, str | os.PathLike):
-            raise UsageError(
-                f"Shoes are read from paths or one polars frame, not from a {type(name).__name__}."
+        try:
+            for file in [_STDIN] if name == _STDIN else _files_named(name):
+                found.setdefault(Path(file).resolve(), file)
+        except AdvisorError:
+            raise
+        except (OSError, ValueError):  # too long, or with a character that no path can hold
+            raise UsageError(f"{quoted(name)} is not a usable path. Check it.") from None
+        if len(found) > MAX_FILES:
+            raise UsageError(f"{name}: over the limit of {MAX_FILES:,} files. Read fewer at once.")
+    return list(found.values())
+
+
+def _files_named(name: str) -> list[str]:
+    """In natural order: 9 comes before 10."""
+    path = Path(name)
+    is_folder = bool(name) and path.is_dir()
+    if is_folder:
+        files = [str(file) for file in path.rglob("*") if _may_hold_shoes(file, path)]
+    elif name and path.exists():
+        return [name]
+    else:
+        files = [file for file in glob.glob(name, recursive=True) if Path(file).is_file()]  # noqa: PTH207
+    if not files:
+        problem = "no shoe files in this folder" if is_folder else "no such file"
+        raise UsageError(f"{name}: {problem}. Check the path.")
+    return sorted(
+        files, key=lambda file: re.sub(r"\d+", lambda run: run[0].zfill(20), file.lower())
+    )
+
+
+def _may_hold_shoes(file: Path, folder: Path) -> bool:
+    if any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts):
+        return False
+    if file.suffix.lower() == ".db":  # Windows gives this ending to files of another kind too
+        return is_database(file)
+    return file.suffix.lower() in _SUFFIXES and file.is_file()
+
+
+def _read_bytes(name: str) -> bytes:
+    path = Path(name)
+    try:
+        if name == _STDIN:
+            raw = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
+        elif path.is_file():
+            check_size(size := path.stat().st_size, MAX_FILE_BYTES, "a shoe file")
+            raw = path.read_bytes() if size else b""  # it may be a new database: see `is_database`
+        else:
+            with path.open("rb") as pipe:
+                raw = pipe.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read it ({error.strerror}). Check the path.") from None
+    check_size(len(raw), MAX_FILE_BYTES, "a shoe file")
+    return raw
+
+
+# --- From one file to its shoes ---
+
+
+def _read_file(name: str, label: str, options: ReadOptions) -> Parts:
+    with _errors_about(label):
+        if name != _STDIN and is_database(path := Path(name)):
+            check_size(size := path.stat().st_size, MAX_FILE_BYTES, "a shoe file")
+            return try_offers(partial(_read_database, path), options, size)
+        raw = _read_bytes(name)
+        if not is_journal(raw):
+            return try_offers(partial(read_parts, raw), options, len(raw))
+    return {"": _read_journal(raw, label)}  # its errors name the file themselves
+
+
+def _read_frame(source: pl.DataFrame | pl.LazyFrame, options: ReadOptions) -> Parts:
+    with _errors_about(_FRAME):
+        try:
+            frame = source.lazy().collect()
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise UsageError(f"its query failed: {str(error).splitlines()[0]}") from None
+        content = frame_content(frame, "A frame; a line is a row.")
+        return try_offers(partial(_read_only_part, content), options, int(frame.estimated_size()))
+
+
+@contextmanager
+def _errors_about(label: str) -> Iterator[None]:
+    try:
+        yield
+    except AdvisorError as error:
+        raise type(error)(f"{label}: {error}") from None
+
+
+def read_parts(raw: bytes, options: ReadOptions) -> Parts:
+    if is_workbook(raw):
+        return _read_each_part(list(read_workbook(raw, options)), "sheet", options)
+    if raw.startswith(SQLITE_START):  # from a pipe, which SQLite cannot open
+        with TemporaryDirectory() as folder:
+            (copy := Path(folder) / "piped.db").write_bytes(raw)
+            return _read_database(copy, options)
+    content = read_parquet(raw) if raw.startswith(b"PAR1") else read_text_file(raw, options)
+    return _read_only_part(content, options)
+
+
+def _read_database(path: Path, options: ReadOptions) -> Parts:
+    parts = _read_each_part(list(read_database(path, options)), "table", options)
+    # A workbook's sheets are separate nights of play, but tables may well hold the same rounds.
+    if len(parts) > 1:
+        raise AmbiguousFileError(
+            "more than one table holds rounds, and they may be the same ones.",
+            [Offer("sheet", name, "to read that table alone") for name in parts],
+        )
+    return parts
+
+
+def _read_only_part(content: Content, options: ReadOptions) -> Parts:
+    if shoes := read_content(content, options):
+        return {content.name: shoes}
+    raise explain_no_rounds(content, options)
+
+
+def _read_each_part(contents: list[Content], kind: str, options: ReadOptions) -> Parts:
+    """The sheets or tables that hold rounds. `kind` says which of the two they are."""
+    filled = [content for content in contents if content.grid]
+    if len(contents) == 1 and filled:
+        return _read_only_part(contents[0], options)
+    parts: Parts = {}
+    for content in filled:
+        try:
+            if shoes := read_content(content, options):
+                parts[content.name] = shoes
+        except (AmbiguousFileError, AdvisorError) as error:
+            doubt = (
+                error if isinstance(error, AmbiguousFileError) else AmbiguousFileError(str(error))
             )
-    return read_files([os.fspath(name) for name in names], options)
+            others = [other.name for other in filled if other is not content][:8]
+            alone = [Offer("sheet", name, f"to read that {kind} alone") for name in others]
+            raise AmbiguousFileError(
+                f"{kind} {content.name!r}: {doubt.cause}",
+                [*doubt.offers, *alone],
+                otherwise=doubt.otherwise,
+                is_damage=doubt.is_damage or isinstance(error, DataError),
+            ) from None
+    parts = {name: shoes for name, shoes in parts.items() if not _is_summary(shoes)} or parts
+    if not parts:
+        raise explain_no_rounds(filled[0] if filled else Content(), options)
+    if unread := [repr(content.name) for content in contents if content.name not in parts]:
+        note = f"Left out as hidden or without rounds: {', '.join(unread)}."
+        next(iter(parts.values())).notes.append(note)
+    return parts
+
+
+def _is_summary(shoes: FoundShoes) -> bool:
+    """Whether a sheet only names each winner once, beside a figure."""
+    frame = shoes.frame
+    once_each = frame["winner"].count() == frame["winner"].drop_nulls().n_unique() == 3
+    has_figures = any(isinstance(note, ColumnsUsed) and note.unused for note in shoes.notes)
+    return once_each and has_figures and (frame["p1"] == NO_CARD).all()
+
+
+def _read_journal(raw: bytes, label: str) -> FoundShoes:
+    position = replay(raw, label).tracker.position
+    if not position.all_rounds:
+        raise DataError(f"{label}: this journal has no finished round yet.")
+    rounds, own = Rounds.of(position.all_rounds), position.own_stakes()
+    notes: Notes = [f"A live journal, of table {position.table.name}."]
+    if own.without_result:
+        lost = counted(own.without_result, "stake")
+        notes.append(MissingStakes(f"Left out: {lost} on missed or unfinished rounds."))
+    rows = sorted(
+        (row, row, "", bet, amount)  # each round is one slip
+        for bet, amounts in own.by_bet.items()
+        for row, amount in enumerate(amounts)
+        if amount
+    )
+    stakes = pl.DataFrame(rows, schema=["slip", "row", "bettor", "bet", "amount"], orient="row")
+    names = [str(number + 1) for number in range(rounds.shoe_count)]
+    return FoundShoes(frame_of(rounds), names, notes, stake_frame(stakes), table=position.table)
+
+
+# --- Offers ---
+
+
+def try_offers(read: Reader, options: ReadOptions, size: int) -> Parts:
+    """Read a file of `size` bytes. If it is ambiguous, offer only the options that work on it."""
+    try:
+        return read(options)
+    except AmbiguousFileError as error:
+        offers = error.offers
+        if size <= _MAX_BYTES_TO_TRY:
+            offers = [offer for offer in offers if _works(offer, read, options, _MAX_QUESTIONS)]
+        raise error.as_error(offers) from None
+
+
+def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> bool:
+    """Whether the offer leads to a sound reading, after at most this many questions."""
+    try:
+        options = options.with_keywords({offer.keyword: offer.value})
+        return all(weigh_evidence(shoes).is_enough for shoes in read(options).values())
+    except AmbiguousFileError as error:
+        further = [other for other in error.offers if other != offer and questions > 1]
+        return any(_works(other, read, options, questions - 1) for other in further)
+    except AdvisorError:
+        return False
+
+
+# --- From several files to one recording ---
+
+
+def _combine(inputs: Iterable[tuple[str, Parts]], *, is_one_file: bool) -> Recording:
+    frames, stakes, tables = [], [stake_frame()], []
+    decks: dict[str, int] = {}
+    shoe_names: list[str] = []
+    shoe_files: list[str] = []
+    notes, rounds, slips = {}, 0, 0
+    for label, parts in inputs:
+        for sheet, shoes in parts.items():
+            place = f"{label} [{printable(sheet)}]" if sheet else label
+            frames.append(shoes.frame.with_columns(pl.col("shoe") + len(shoe_names)))
+            if len(shoes.stakes):
+                stakes.append(
+                    shoes.stakes.with_columns(pl.col("row") + rounds, pl.col("slip") + slips)
+                )
+                slips += shoes.stakes.select(pl.col("slip").max() + 1).item()
+            # Among other shoes, the name of its file or sheet identifies a shoe better than "1".
+            is_unnamed = shoes.names == ["1"] and (len(parts) > 1 or not is_one_file)
+            part_name = printable(sheet if len(parts) > 1 else Path(label).stem)
+            shoe_names += [part_name] if is_unnamed else shoes.names
+            shoe_files += [place] * len(shoes.names)
+            notes[place] = [
+                printable(note) if isinstance(note, str) else note for note in shoes.notes
+            ]
+            decks |= {place: shoes.decks} if shoes.decks else {}
+            tables += [shoes.table] if shoes.table else []
+            rounds += len(shoes.frame)
+        check_memory(70 * rounds)
+        if rounds > MAX_ROUNDS:
+            raise DataError(f"{label}: over the limit of {MAX_ROUNDS:,} rounds in all. Read fewer.")
+    names = unique_names(shoe_names)
+    return Recording(pl.concat(frames), pl.concat(stakes), names, shoe_files, notes, tables, decks)

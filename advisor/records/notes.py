@@ -1,104 +1,51 @@
-"""How a file was read, and what a job on recorded shoes should repeat about them."""
+"""Notes on how a file was read, and the error that a reader raises when it cannot be sure.
 
-from collections.abc import Mapping
+Most notes are plain strings. The classes here are the ones that other code looks for.
+"""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, unique
+from typing import NamedTuple
 
+import polars as pl
+
+from advisor.errors import AdvisorError, DataError, UsageError
 from advisor.results import Note
+from advisor.settings import setting
 from advisor.text import counted, printable
 
+Notes = list[Note | str]
 
-@unique
-class Step(Enum):
-    """Each thing that a reader may have done. Calling one with its facts gives the note."""
+_SAFE_IN_DOUBLE_QUOTES = re.compile(r'[^"$`!\\%]*')
 
-    ENCODING = "Text in {encoding}."
-    SEPARATOR = "Cells are separated by {separator}."
-    ONE_COLUMN = "One column."
-    CELLS_SPAN_LINES = "Quoted cells run over several lines, the first from line {line}."
-    JSON = "JSON."
-    KEYS_NOT_SEARCHED = "Not searched for rounds: {keys}."
-    PARQUET = "Parquet; a line is a row."
-    FRAME = "A frame; a line is a row."
-    DATABASE = "SQLite, table {table!r}; a line is a row."
-    JOURNAL = "A live journal, of table {table}."
-    PARTS_LEFT_OUT = "Left out as hidden or without rounds: {names}."
-    DECKS = "The file gives the number of decks as {decks}."
 
-    SHOE_A_COLUMN = "Each column is a shoe."
-    SHOE_A_CELL = "The rounds are those in {column}."
-    SHOE_A_LIST = "Winners only: each list of them is a shoe."
-    SHOES_MAY_RUN_ON = "If a shoe runs over several lines, use --shoe-per {unit}."
-    WINNERS_IN_ORDER = "Winners only, in order."
-    LEADING_WORDS = "Numbers and words before a line's first winner are not used."
-    NUMBER_IS_TOTAL = "A number after a letter is taken as the winning total, not a run's length."
-    NUMBER_IS_RUN = "A number after a letter is a run's length: B3 is three Banker wins."
-    BEAD_PLATES = "Bead plates, read down the columns; each block of six rows is a shoe."
-    STREAM = "A stream of cards in dealing order."
-    STREAM_WITHOUT_BURN = "Each line is one whole round, so there is no burn."
-    STREAM_SHOES = "Read as {shoes}; --shoe-per can say otherwise."
-    CARDS_LEFT_OVER = "Left over after the last whole round: {cards}."
-
-    CARD_ORDER = "Order of the cards: {order}."
-    CARD_ORDER_BY_RULES = "Order of the cards: {order}, as the drawing rules show."
-    ZERO_IS_NO_CARD = "A third card of 0 means no card."
-    ZERO_BY_RULES = "A third card of 0 means no card, or a ten where the rules call for a card."
-    TENS_POOLED = "There is no jack, queen or king, so 10 stands for any ten-value card."
-    BURN_IS_A_CARD = "The burn is read as the card shown. If it is a count, use --column burn=none."
-    CODES_BY_HANDS = "Winner codes, as the hands show: {codes}."
-    TOTALS_REDUCED = "Totals above 9 count by their last digit: 15 is 5."
-    TOTALS_TOO_HIGH = "Totals above {most} count as not given, the first on line {line}."
-    TOTALS_LEFT_OUT = "The totals are not those of the finished hands, and are left out."
-    WINNERS_BY_BETS = "Each winner follows from the side that was bet and how the bet ended."
-    NO_PUSHES = "No bet is a push, so any tie was left out or is taken for a win of the other side."
-    ROWS_SHARE_ROUNDS = "Some rounds have a row for each stake: {rows} make {rounds}."
-
-    BOTTOM_UP = "Read from the bottom up."
-    IDS_TAKE_TURNS = "Rows with the same id lie apart, as when tables take turns."
-    ROUNDS_SORTED = "Some rounds were out of order; they are taken by their numbers."
-    ROUNDS_RENUMBERED = "The round column is no count of rounds, so they are numbered in order."
-    SHOES_TOLD_APART = "Shoes are told apart by {signs}."
-    ONE_SHOE = "Nothing marks a new shoe, so a file or sheet is one shoe."
-    ONE_SHOE_ID = "All the rounds have one shoe id."
-    BLANKS_END_SHOES = "If the blank lines mean nothing, use --shoe-per file."
-    SHOE_OF_ONE_ROUND = "Line {line} makes a shoe of one round: is its id mistyped?"
-    SHOE_TOO_LONG = "That is more rounds than a shoe holds: add a shoe column to tell them apart."
-    SOME_SHOES_TOO_LONG = (
-        "Shoe {name} has {rounds:,} rounds, more than a shoe holds{others}. If it is several run "
-        "together, give each its own id in a shoe column."
-    )
-    COLUMN_MAY_END_SHOES = "If {column} tells shoes apart, use --column table={number}."
-
-    def __call__(self, **facts: object) -> "StepTaken":
-        return StepTaken(self, facts)
+def left_out(what: str, lines: Sequence[int] | pl.Series) -> Notes:
+    """A note that counts these lines, which gave no round. Empty if there are none."""
+    if not len(lines):
+        return []
+    where = "line" if len(lines) == 1 else "the first on line"
+    return [f"Left out: {counted(len(lines), what)} ({where} {lines[0]})."]
 
 
 @dataclass(frozen=True)
-class StepTaken(Note):
-    step: Step
-    facts: Mapping[str, object]
+class TitlesLeftOut(Note):
+    """Lines that were taken for titles. Many of them suggest that the layout is wrong."""
+
+    lines: tuple[int, ...]
 
     def __str__(self) -> str:
-        return printable(self.step.value.format_map(self.facts))
+        return str(left_out("title line", self.lines)[0])
 
 
-@dataclass(frozen=True)
-class LeftOut(Note):
-    """Lines that gave no round."""
-
-    what: str  # one of them, as in "comment"
-    count: int
-    first_line: int
-    is_unexplained: bool = False  # as a title is, which may be a header or a round not understood
-
-    def __str__(self) -> str:
-        where = "line" if self.count == 1 else "the first on line"
-        return f"Left out: {counted(self.count, self.what)} ({where} {self.first_line})."
+def titles_left_out(lines: Sequence[int] | pl.Series) -> Notes:
+    return [TitlesLeftOut(tuple(lines))] if len(lines) else []
 
 
 @dataclass(frozen=True)
 class ColumnsUsed(Note):
-    """The columns of a table with a row a round, each by its quoted heading or its number."""
+    """The columns of a table with a row for each round, by quoted heading or by number."""
 
     used: Mapping[str, str]  # by role, from left to right
     unused: tuple[str, ...]
@@ -115,82 +62,88 @@ class ColumnsUsed(Note):
 
 
 @dataclass(frozen=True)
-class StakesNotRead(Note):
-    """A file has stakes, but they cannot be read beyond doubt. Its rounds are read all the same."""
+class MissingStakes(Note):
+    """Why some or all of a file's stakes were not read. An audit repeats these notes."""
 
-    cause: str
-    remedies: tuple[str, ...] = ()  # options, any one of which settles it
-
-    def __str__(self) -> str:
-        remedy = f" Say which with {' or '.join(self.remedies)}." if self.remedies else ""
-        return printable(f"The stakes are not read: {self.cause}.{remedy}")
-
-
-@dataclass(frozen=True)
-class StakesWithoutResult(Note):
-    stakes: int
+    message: str
 
     def __str__(self) -> str:
-        return f"Left out: {counted(self.stakes, 'stake')} on missed or unfinished rounds."
+        return printable(self.message)
 
 
-@dataclass(frozen=True)
-class StakesLeftOut(Note):
-    unreadable: int
-    on_skipped_rounds: int
-
-    def __str__(self) -> str:
-        counts = {"cannot be read": self.unreadable, "on skipped rounds": self.on_skipped_rounds}
-        listed = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
-        left_out = counted(sum(counts.values()), "stake")
-        return f"The figures leave out {left_out} ({listed}); `baccarat check` says why."
+def stakes_not_read(cause: str, options: Sequence[str]) -> MissingStakes:
+    """Any one of `options` would settle the doubt."""
+    remedy = f" Say which with {' or '.join(options)}." if options else ""
+    return MissingStakes(f"The stakes are not read: {cause}.{remedy}")
 
 
-@dataclass(frozen=True)
-class SkippedForErrors(Note):
-    rounds: int
-    errors: Mapping[str, int]  # by kind
+class Offer(NamedTuple):
+    """A reading option to suggest. It stays data until shown, so that it can be tried first."""
+
+    keyword: str
+    value: object
+    when: str = ""  # the case that it is right for, such as "if it is the winner"
 
     def __str__(self) -> str:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.errors.items())
-        return f"Skipped {counted(self.rounds, 'round')} for errors ({kinds})."
+        spelt = setting(self.keyword, self.value)
+        if spelt.startswith("--"):
+            option, _, value = spelt.partition(" ")
+            spelt = f"{option} {_shell_quoted(value)}"
+        return f"{spelt} {self.when}".strip()
 
 
-@dataclass(frozen=True)
-class SkippedForFewCards(Note):
-    rounds: int
-
-    def __str__(self) -> str:
-        return f"Skipped {counted(self.rounds, 'round')} begun with under six cards."
-
-
-@dataclass(frozen=True)
-class HasWarnings(Note):
-    warnings: int
-
-    def __str__(self) -> str:
-        return f"The data has {counted(self.warnings, 'warning')}; `baccarat check` lists them."
+def _shell_quoted(value: str) -> str:
+    """Prefers double quotes, because Windows accepts no others."""
+    if re.fullmatch(r"[\w=,.+-]+", value):
+        return value
+    return f'"{value}"' if _SAFE_IN_DOUBLE_QUOTES.fullmatch(value) else shlex.quote(value)
 
 
-@dataclass(frozen=True)
-class ShoesRunTogether(Note):
-    rounds: int
+class AmbiguousFileError(Exception):
+    """A reader cannot go on without more information. `loading` turns this into the user's error.
 
-    def __str__(self) -> str:
-        return (
-            f"One shoe has {self.rounds:,} rounds, so it is several run together; "
-            "see `baccarat check`."
-        )
+    `cause` is whole sentences, and `otherwise` is the advice to give if no offer works.
+    `is_damage` says that the data is at fault, even if an offer can work around it.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        offers: Iterable[Offer] = (),
+        *,
+        otherwise: str = "",
+        is_damage: bool = False,
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.offers = cause, list(offers)
+        self.otherwise, self.is_damage = otherwise, is_damage
+
+    def as_error(self, offers: list[Offer]) -> AdvisorError:
+        if not offers:
+            return DataError(f"{self.cause} {self.otherwise}".strip())
+        kind = DataError if self.is_damage else UsageError
+        return kind(f"{self.cause} Use {', or '.join(map(str, offers))}.")
 
 
-@dataclass(frozen=True)
-class DecksDiffer(Note):
-    file: str
-    stated: int
-    used: int
+def ask_for_codes(where: str, counts: Mapping[str, int], *more: Offer) -> AmbiguousFileError:
+    """`counts` says how often each code is used. The rarest of three is taken for the tie."""
+    codes = sorted(counts)
+    listed = ", ".join(code[:20] for code in codes[:6])
+    cause = f"{where} gives winners as the codes {listed}, and files differ in what those mean."
+    if not 0 < len(codes) <= 3:
+        raise UsageError(f"{cause} Say what each means with {setting('codes')}.")
+    tie = min(codes[::-1], key=counts.__getitem__) if len(codes) == 3 else None
+    sides = [code for code in codes if code != tie]
+    offers = []
+    for order in (("player", "banker"), ("banker", "player")):
+        meaning = dict(zip(sides, order, strict=False)) | ({tie: "tie"} if tie else {})
+        when = f"if {sides[0]} is {order[0].title()}"
+        offers.append(Offer("codes", dict(sorted(meaning.items())), when))
+    return AmbiguousFileError(
+        cause, [*offers, *more], otherwise="Write banker, player or tie instead."
+    )
 
-    def __str__(self) -> str:
-        return (
-            f"{self.file} says that the shoe has {counted(self.stated, 'deck')}, but the table has "
-            f"{self.used}. To go by the file, use --decks {self.stated}."
-        )
+
+def damaged_file(kind: str, advice: str = "") -> DataError:
+    cause = f"cannot be read as {kind}: it is damaged, cut short or protected."
+    return DataError(f"{cause} Export it again. {advice}".strip())

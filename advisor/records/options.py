@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.rules import most_rounds
-from advisor.records.words.column_roles import ROLES
-from advisor.records.words.spellings import code_key, read_winner
-from advisor.records.words.stake_words import STAKE_ON, bets_by_name
+from advisor.records.headings import ROLES, bets_by_name
+from advisor.records.schema import STAKE_ON
+from advisor.records.vocabulary import code_key, read_winner
 from advisor.settings import one_of, setting
 from advisor.text import quoted
 
@@ -33,6 +33,8 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    # Readers add each keyword that matters to their file, so that an idle one can be pointed out.
+    applied: set[str] = field(default_factory=set, compare=False)
 
     @property
     def longest_shoe(self) -> int:
@@ -56,7 +58,7 @@ def _columns(given: object) -> dict[str, str]:
         pairs = [(str(role), "none" if name is None else str(name)) for role, name in given.items()]
     else:
         listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-        pieces = [piece for each in listed for piece in _NEXT_ROLE.split(str(each))]
+        pieces = [piece for text in listed for piece in _NEXT_ROLE.split(str(text))]
         pairs = [piece.partition("=")[::2] for piece in pieces]
     columns = {}
     for written, name in pairs:
@@ -116,7 +118,7 @@ def _encoding(given: object) -> str:
         return codecs.lookup(str(given)).name
     except (LookupError, ValueError):
         raise UsageError(
-            f"{setting('encoding')}: {quoted(str(given))} is unknown. Try cp1252, gbk or big5."
+            f"{setting('encoding')}: {quoted(str(given))} is unknown. Try cp1252, gbk or cp950."
         ) from None
 
 

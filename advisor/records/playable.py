@@ -1,4 +1,4 @@
-"""From checked rounds to those that a backtest may bet on."""
+"""Select the checked rounds, and the recorded stakes on them, that a job may use."""
 
 from dataclasses import dataclass
 
@@ -10,17 +10,10 @@ from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, most_rounds
-from advisor.records.checks.faults import Checked
-from advisor.records.checks.problems import Problems
-from advisor.records.notes import (
-    HasWarnings,
-    ShoesRunTogether,
-    SkippedForErrors,
-    SkippedForFewCards,
-)
-from advisor.records.playable_stakes import playable_stakes
-from advisor.records.schema import SIDES
-from advisor.records.stakes import RecordedStakes
+from advisor.records.checks import Checked, Problems
+from advisor.records.notes import MissingStakes, Notes
+from advisor.records.schema import SIDES, Recording
+from advisor.records.stakes import NOT_RECORDED, RecordedStakes, Slips, StatedResult
 from advisor.results import Note
 from advisor.settings import setting
 from advisor.text import counted
@@ -34,17 +27,17 @@ class Playable:
     shoe_names: tuple[str, ...]
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[Note, ...]
+    notes: tuple[Note | str, ...]
     stakes: RecordedStakes | None
-    stake_notes: tuple[Note, ...]
+    stake_notes: tuple[Note | str, ...]
 
 
 def playable(checked: Checked, on_problem: str) -> Playable:
-    """A skipped round takes no bet, and its cards count as unseen."""
+    """The rounds left by `on_problem`. A skipped round takes no bet, and its cards are unseen."""
     frame, errors = checked.recording.frame, checked.errors
     if len(errors) and on_problem == "fail":
         ways = " or ".join(
-            setting("on_problem", way) for way in _SKIPS if _kept(checked, way).any()
+            setting("on_problem", way) for way in _SKIPS if _rounds_to_keep(checked, way).any()
         )
         raise DataError(
             f"{Problems(checked, errors)[0]} The data has "
@@ -52,16 +45,17 @@ def playable(checked: Checked, on_problem: str) -> Playable:
             f"{', or use ' + ways if ways else ''}."
         )
     shoe = frame["shoe"].to_numpy().astype(np.int64)
-    keep = _kept(checked, on_problem)
-    notes: list[Note] = [*checked.implausible, *checked.decks_differing]
+    keep = _rounds_to_keep(checked, on_problem)
+    notes: Notes = [*checked.implausible, *checked.notes]
     if not keep.all():
-        kinds = dict(errors["kind"].cast(pl.String).value_counts().sort("kind").iter_rows())
-        notes.append(SkippedForErrors(int((~keep).sum()), kinds))
-    if (too_late := keep & (_unseen(checked, shoe, keep) < ROUND_CARDS)).any():
+        counts = errors["kind"].value_counts().sort("kind").iter_rows()
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts)
+        notes.append(f"Skipped {counted(int((~keep).sum()), 'round')} for errors ({kinds}).")
+    if (too_late := keep & (_unseen_cards(checked, shoe, keep) < ROUND_CARDS)).any():
         keep &= ~too_late
-        notes.append(SkippedForFewCards(int(too_late.sum())))
+        notes.append(f"Skipped {counted(int(too_late.sum()), 'round')} begun with under six cards.")
     if warnings := len(checked.problems) - len(errors) - len(checked.implausible):
-        notes.append(HasWarnings(warnings))
+        notes.append(f"The data has {counted(warnings, 'warning')}; `baccarat check` lists them.")
     rows = np.flatnonzero(keep)
     if not len(rows):
         raise DataError(
@@ -83,16 +77,18 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         _pair_flags(checked, rows),
     )
     if (longest := int(np.bincount(renumbered).max())) > most_rounds(checked.decks):
-        notes.append(ShoesRunTogether(longest))
+        notes.append(
+            f"One shoe has {longest:,} rounds, so it is several run together; see `baccarat check`."
+        )
     names = checked.recording.shoe_names
     kept_names = tuple(names[index] for index in kept_shoes)
     skipped = len(frame) - len(rows), len(names) - len(kept_names)
     return Playable(
-        rounds, kept_names, *skipped, tuple(notes), *playable_stakes(checked.recording, keep)
+        rounds, kept_names, *skipped, tuple(notes), *_playable_stakes(checked.recording, keep)
     )
 
 
-def _kept(checked: Checked, on_problem: str) -> NDArray[np.bool_]:
+def _rounds_to_keep(checked: Checked, on_problem: str) -> NDArray[np.bool_]:
     shoe, errors = checked.recording.frame["shoe"].to_numpy(), checked.errors
     faulty = errors["row"].to_numpy()
     if on_problem == "skip-shoe":
@@ -114,8 +110,75 @@ def _pair_flags(checked: Checked, rows: NDArray[np.intp]) -> NDArray[np.int8] | 
     return np.where(checked.cards[rows, :1] == NO_CARD, known, -1).astype(np.int8)
 
 
-def _unseen(checked: Checked, shoe: np.ndarray, keep: np.ndarray) -> np.ndarray:
+def _unseen_cards(checked: Checked, shoe: np.ndarray, keep: np.ndarray) -> np.ndarray:
     dealt = (checked.cards != NO_CARD).sum(axis=1) * keep
     shown = np.bincount(checked.shown_before, minlength=len(shoe))
     seen = np.cumsum(dealt + shown) - dealt
     return np.asarray(52 * checked.decks - seen + (seen - shown)[np.searchsorted(shoe, shoe)])
+
+
+def _playable_stakes(
+    recording: Recording, keep: NDArray[np.bool_]
+) -> tuple[RecordedStakes | None, tuple[Note | str, ...]]:
+    """The stakes on the rounds in `keep`, with notes on any stakes that are missing."""
+    how_read = (note for notes in recording.notes.values() for note in notes)
+    notes: Notes = [note for note in how_read if isinstance(note, MissingStakes)]
+    if recording.stakes.is_empty():
+        return None, tuple(notes)
+    rows = recording.stakes["row"].to_numpy()
+    files = pl.Series(recording.shoe_files).gather(recording.frame["shoe"].gather(rows))
+    stakes = recording.stakes.with_columns(
+        file=files, is_kept=pl.Series(keep[rows]), row=(np.cumsum(keep) - 1)[rows]
+    ).with_columns(
+        place_in_log=pl.col("slip").rank("dense").over("file", "bettor").cast(pl.Int64),
+        is_whole=pl.col("unreadable").is_null().all().over("slip"),
+    )
+    unreadable = stakes["unreadable"].count()
+    skipped = stakes.filter(~pl.col("is_kept"))["amount"].count()
+    if unreadable or skipped:
+        counts = {"cannot be read": unreadable, "on skipped rounds": skipped}
+        listed = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
+        missing = counted(unreadable + skipped, "stake")
+        notes.append(f"The figures leave out {missing} ({listed}); `baccarat check` says why.")
+    # What a slip paid cannot be judged without all its stakes.
+    stakes = stakes.filter("is_kept", pl.col("unreadable").is_null()).with_columns(
+        pl.when("is_whole").then(pl.col("payout", "balance", "stated_result"))
+    )
+    return (_as_arrays(stakes) if stakes["amount"].count() else None), tuple(notes)
+
+
+def _as_arrays(stakes: pl.DataFrame) -> RecordedStakes:
+    stakes = stakes.with_columns(pl.col("slip").rle_id())
+    slips = stakes.filter(pl.col("slip").is_first_distinct())
+    placed = stakes.drop_nulls("amount")
+    (bettors, bettor), (files, file) = _indexed(slips["bettor"]), _indexed(slips["file"])
+    bets, bet = _indexed(placed["bet"])
+    follows_on = (pl.col("place_in_log").diff().over("file", "bettor") == 1).fill_null(False)
+    return RecordedStakes(
+        bettors,
+        bets,
+        files,
+        Slips(
+            row=_as_int64(slips["row"]),
+            bettor=bettor,
+            payout=_as_int64(slips["payout"].fill_null(NOT_RECORDED)),
+            balance=_as_int64(slips["balance"].fill_null(NOT_RECORDED)),
+            stated_result=slips["stated_result"].fill_null(StatedResult.NOT_STATED).to_numpy(),
+            follows_on=slips.select(follows_on).to_series().to_numpy(),
+            file=file,
+            line=_as_int64(slips["line"].fill_null(0)),
+        ),
+        slip=_as_int64(placed["slip"]),
+        bet=bet,
+        amount=_as_int64(placed["amount"]),
+    )
+
+
+def _indexed(names: pl.Series) -> tuple[tuple[str, ...], NDArray[np.int64]]:
+    """The distinct names in the order met, and each row's place among them."""
+    distinct = tuple(names.unique(maintain_order=True))
+    return distinct, _as_int64(names.cast(pl.Enum(distinct)).to_physical())
+
+
+def _as_int64(numbers: pl.Series) -> NDArray[np.int64]:
+    return numbers.to_numpy().astype(np.int64)

@@ -1,26 +1,29 @@
-"""The one form that every file is read into: a row a round, as recorded, faults and all."""
+"""The form that every file is read into: a row for each round as recorded, faults included."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from advisor.game.cards import CARDS, NO_CARD
+from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
 from advisor.game.rounds import Rounds
+from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER, WINNERS, winner_of
 from advisor.game.table import Table
-from advisor.results import Note
+from advisor.records.notes import Notes
 
 CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")
 OWN_COLUMNS = ("shoe", "round", "player", "banker", "winner", "burn")
-MAX_ROUNDS = 30_000_000
-# In place of a result or a winner that the record does not give.
+# Followed by a bet's id, the heading and role of a column that holds the stakes on that bet.
+STAKE_ON = "stake_"
+# Stands for a result or a winner that the record does not give.
 NO_RESULT = -1
 # Starts the `winner_text` of a row that has more cells than the header.
-SPILT = "extra cell: "
-# A column that follows each round while rows are sorted into shoes, for its stakes to find it by.
+EXTRA_CELL = "extra cell: "
+# Holds each round's original row while rows are sorted into shoes, so that its stakes can follow.
 SOURCE_ROW = "source_row"
 
 SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
@@ -35,14 +38,14 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
     "player_pair": pl.Boolean,  # as flagged
     "banker_pair": pl.Boolean,
     "burn": pl.Categorical(),  # cards seen outside any hand before this round, in our notation
-    # Text is kept only where it is at fault: no card, a fourth card, no winner.
+    # The original text is kept only for faulty cells.
     "player_text": pl.Categorical(),
     "banker_text": pl.Categorical(),
     "winner_text": pl.Categorical(),
 }
 
 
-# A row a stake. A slip, which is one line of a log, has a row even if it holds no stake.
+# One row for each stake. A slip, which is one line of a log, has a row even if it holds no stake.
 STAKES: dict[str, pl.DataType | type[pl.DataType]] = {
     "slip": pl.Int64,  # rises in the order of play
     "row": pl.Int64,  # of the round
@@ -72,7 +75,7 @@ class FoundShoes:
 
     frame: pl.DataFrame
     names: list[str]
-    notes: list[Note] = field(default_factory=list)  # how it was read
+    notes: Notes = field(default_factory=list)  # how it was read
     stakes: pl.DataFrame = field(default_factory=stake_frame)
     is_labelled: bool = False  # whether headings or the user said where the results are
     table: Table | None = None  # a journal's
@@ -106,7 +109,7 @@ def card_columns(cards: NDArray[np.uint8]) -> dict[str, Any]:
 def frame_of(rounds: Rounds) -> pl.DataFrame:
     """Sound rounds, from the dealer or a journal."""
     names = pl.Series([str(card) for card in CARDS])
-    burns = (
+    burn_cards = (
         pl.DataFrame({"row": rounds.shown_before, "burn": names.gather(rounds.shown_card)})
         .group_by("row", maintain_order=True)
         .agg(pl.col("burn").str.join(" "))
@@ -117,6 +120,59 @@ def frame_of(rounds: Rounds) -> pl.DataFrame:
         "round": rounds.number,
         "number": rounds.number,
         "winner": rounds.winner,
-        "burn": burn.scatter(burns["row"], burns["burn"]) if len(burns) else burn,
+        "burn": burn.scatter(burn_cards["row"], burn_cards["burn"]) if len(burn_cards) else burn,
     }
     return conform(pl.DataFrame(columns | card_columns(rounds.cards)))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The rounds of all the files, as recorded."""
+
+    frame: pl.DataFrame
+    stakes: pl.DataFrame
+    shoe_names: list[str]
+    shoe_files: list[str]
+    notes: dict[str, Notes]  # how each file was read
+    tables: list[Table]  # those that journals record
+    decks: dict[str, int]  # by file, for the files that state it
+    paths: list[Path] = field(default_factory=list)
+    idle_options: list[str] = field(default_factory=list)  # given, but of no use for any file
+
+
+# --- Applying the drawing rules to recorded cards ---
+
+Flags = NDArray[np.bool_]
+
+WINNER_BY_TOTALS = np.array(
+    [[WINNERS.index(winner_of(player, banker)) for banker in range(10)] for player in range(10)],
+    np.int8,
+)
+
+
+class Judged(NamedTuple):
+    complete: Flags  # both hands have their first two cards
+    due: Flags  # by round and side: whether the rules call for a third card
+    wrong: Flags  # by round and side: whether the record differs from that
+    outcome: NDArray[np.int16]  # meaningful where the round is legal
+    totals: NDArray[np.uint8]  # by round and side, of the cards as recorded
+
+    @property
+    def legal(self) -> Flags:
+        return self.complete & ~self.wrong[:, 0] & ~self.wrong[:, 1]
+
+    @property
+    def winner(self) -> NDArray[np.int8]:
+        return WINNER_BY_TOTALS[self.totals[:, 0], self.totals[:, 1]]
+
+
+def judge(cards: NDArray[np.uint8]) -> Judged:
+    """`cards` holds Player's three codes and then Banker's, a row a round."""
+    held, values = cards != NO_CARD, VALUE_OF_CODE[cards]
+    two = (values[:, 0::3] + values[:, 1::3]) % 10
+    drew = held[:, 2::3]
+    fifth = np.where(drew[:, 0], values[:, 2], values[:, 5])
+    outcome = OUTCOME_AFTER[two[:, 0], two[:, 1], fifth, values[:, 5]]
+    complete = held[:, 0] & held[:, 1] & held[:, 3] & held[:, 4]
+    due = DREW_THIRD[outcome]
+    return Judged(complete, due, due != drew, outcome, (two + values[:, 2::3]) % 10)

@@ -1,6 +1,9 @@
 import gzip
 import io
+import shutil
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +14,6 @@ import xlsxwriter
 
 import advisor
 from advisor.errors import DataError, UsageError
-from advisor.records.containers import sources
 from tests.records.samples import (
     HANDS,
     OWN,
@@ -161,7 +163,7 @@ def test_what_holds_no_shoes_gets_a_message(baccarat, content, message):
 
 
 def test_a_file_over_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 100)
+    monkeypatch.setattr("advisor.records.loading.MAX_FILE_BYTES", 100)
     with pytest.raises(DataError, match="over the limit"):
         read(OWN)
 
@@ -234,20 +236,20 @@ def test_sqlite_is_read_in_the_order_stored_and_left_untouched():
             """
         )
         assert Read("log.db").winners == "PB TB"  # while its writer has it open
-    before = {path: path.read_bytes() for path in Path().iterdir()}
+    before = Path("log.db").read_bytes()
     found = Read(".")
     assert (found.winners, found.names) == ("PB TB", ["ff", "2"])
     assert "'users', 'later'" in found.notes
     assert Read("log.db", sheet="later").winners == "TB"
     with pytest.raises(UsageError, match=r"no table 'latr'\. Did you mean 'later'"):
         Read("log.db", sheet="latr")
-    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert Path("log.db").read_bytes() == before
     with pytest.raises(DataError, match="damaged"):
         read(Path("log.db").read_bytes()[:5000])
 
 
 def test_a_view_that_never_ends_is_given_up(monkeypatch):
-    monkeypatch.setattr("advisor.records.containers.sqlite._MOST_STEPS_OF_A_VIEW", 0)
+    monkeypatch.setattr("advisor.records.containers.typed_tables._MAX_VIEW_STEPS", 0)
     with closing(sqlite3.connect("log.db")) as database:
         endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT x FROM n"
         database.execute(f"CREATE VIEW v AS {endless}")
@@ -260,10 +262,10 @@ def test_reading_and_checking_in_pieces_changes_nothing(monkeypatch):
     first_shoe = "".join(
         line.replace("1,", "4,", 1) for line in text.splitlines(True) if line[:2] == "1,"
     )
-    text += first_shoe + "5,1,2 3,K 7,tie,Kh\n5,3,9 K,K 8,player,\n"
+    text += first_shoe + '"5",1,2 3,K 7,tie,Kh\n5,3,9 K,K 8,player,\n'
     whole = read(text)
-    monkeypatch.setattr("advisor.records.containers.delimited._BYTES_AT_ONCE", 1000)
-    monkeypatch.setattr("advisor.records.checks.faults._ROUNDS_AT_ONCE", 50)
+    monkeypatch.setattr("advisor.records.containers.text._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("advisor.records.checks._ROUNDS_AT_ONCE", 50)
     pieces = read(text)
     kinds = ["duplicate", "drawing_rule", "winner_mismatch", "missing_round"]
     assert ([kind for kind, _ in pieces.faults], pieces.problems) == (kinds, whole.problems)
@@ -273,8 +275,140 @@ def test_reading_and_checking_in_pieces_changes_nothing(monkeypatch):
 
 @pytest.mark.parametrize("content", [OWN, "BPPTB", [{"winner": "B"}]])
 def test_a_file_too_large_for_the_memory_is_refused(monkeypatch, content):
-    monkeypatch.setattr("advisor.records.memory._ALWAYS_FITS", 0)
+    monkeypatch.setattr("advisor.records.limits._ALWAYS_FITS", 0)
     assert read(content).faults == []
-    monkeypatch.setattr("advisor.records.memory._room", lambda: 10)
+    monkeypatch.setattr("advisor.records.limits._available_memory", lambda: 10)
     with pytest.raises(DataError, match="GB of memory"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text", "winners"),
+    [
+        ("gbk", "结果\n庄\n闲\n和\n", "BPT"),
+        ("gbk", "靴号,winner\n1,B\n1,P\n2,T\n", "BP T"),
+        ("cp1252", "côté\nbanco\npunto\négalité", "BPT"),
+        ("cp950", "結果,備註\n莊,恒\n閒,€5\n", "BP"),  # big5 has neither 恒 nor €
+    ],
+)
+def test_an_older_encoding_is_asked_for_and_then_read(encoding, text, winners):
+    with pytest.raises(UsageError, match=f"line 1 is not UTF-8.* --encoding, .*{encoding}"):
+        read(text.encode(encoding))
+    assert read(text.encode(encoding), encoding=encoding).winners == winners
+
+
+def test_a_byte_order_mark_outranks_the_encoding_option():
+    text = "结果\n庄\n闲\n"
+    names = write(text.encode("gbk"), "a.csv"), write(text.encode("utf-16"), "b.csv")
+    assert Read(*names, encoding="gbk").winners == "BP BP"
+
+
+@pytest.mark.parametrize(
+    "rows", ['1,"B\n2,P\n', '1,"B\n2,P\n3,"T"\n', '1,"B', '1,"B\n' + "2,P\n" * 40_000], ids=len
+)
+def test_a_stray_quote_is_refused(rows):
+    with pytest.raises(DataError, match="a quote opens on line 3"):
+        read("round,winner\n0,P\n" + rows)
+
+
+def test_lines_are_counted_through_a_cell_that_spans_several():
+    found = read('winner,remark\nB,"one\ntwo" \noops,\nP,\n')
+    assert (found.winners, found.faults) == ("B?P", [("no_result", 4)])
+
+
+@pytest.mark.parametrize(
+    ("edit", "winners", "faults"),
+    [
+        ("2,4,,,oops\n", "PPB TBP?", [("no_result", 8)]),
+        ("\n2,4\n", "PPB TBP?", [("no_result", 9)]),
+        ("2,4,,,tie,banker\n", "PPB TBP?", [("no_result", 8)]),
+        ("# the end\n\n", TWO_SHOES, []),
+    ],
+)
+def test_our_own_csv_after_a_hand_edit(edit, winners, faults):
+    found = read(OWN + edit)
+    assert (found.winners, found.faults) == (winners, faults)
+
+
+def test_a_newer_formula_error_spoils_only_its_own_cell():
+    with xlsxwriter.Workbook("made.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["winner", "B", "", "P"])
+        sheet.write_formula("A3", "=1/0", None, "#N/A")
+    assert Read(edited_workbook("made.xlsx", b"#N/A", b"#SPILL!")).winners == "B?P"
+
+
+def test_a_first_column_of_uncalculated_formulas_shifts_nothing():
+    with xlsxwriter.Workbook("made.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("B1", ["winner", "B", "P", "T"])
+        sheet.write_column("A2", ["=ROW()"] * 3)
+    found = Read(edited_workbook("made.xlsx", b"</f><v>0</v>", b"</f><v/>"))
+    assert (found.winners, found.faults) == ("BPT", [])
+
+
+def edited_workbook(name, old, new):
+    with zipfile.ZipFile(name) as book, zipfile.ZipFile("edited.xlsx", "w") as copy:
+        assert old in book.read("xl/worksheets/sheet1.xml")
+        for member in book.namelist():
+            copy.writestr(member, book.read(member).replace(old, new))
+    return "edited.xlsx"
+
+
+@pytest.fixture
+def database():
+    with closing(sqlite3.connect("log.db", isolation_level=None)) as connection:
+        connection.executescript("CREATE TABLE t (winner); INSERT INTO t VALUES ('B'), ('P');")
+        yield connection
+
+
+@pytest.mark.parametrize("name", ["log.db", "."])
+def test_reading_a_database_keeps_the_callers_locks(database, name):
+    database.executescript("BEGIN IMMEDIATE; INSERT INTO t VALUES ('T');")
+    assert Read(name).winners == "BP"
+    rival = "import sqlite3; sqlite3.connect('log.db', timeout=0).execute('BEGIN IMMEDIATE')"
+    tried = subprocess.run([sys.executable, "-S", "-c", rival], capture_output=True, check=False)
+    assert b"database is locked" in tried.stderr
+
+
+def test_uncommitted_rows_are_never_read(database, monkeypatch):
+    monkeypatch.setattr("advisor.records.containers.typed_tables._SECONDS_TO_WAIT_FOR_A_LOCK", 0)
+    # With a tiny cache, the rows reach the file before they are committed.
+    database.executescript("PRAGMA cache_size = 1; BEGIN")
+    database.executemany("INSERT INTO t VALUES (?)", ["T"] * 20_000)
+    with pytest.raises(DataError, match="locked by a program"):
+        Read("log.db")
+    for ending in ("", "-journal"):  # what a crash at this moment would leave
+        shutil.copy(f"log.db{ending}", f"crashed.db{ending}")
+    with pytest.raises(DataError, match="stopped in the middle"):
+        Read("crashed.db")
+
+
+def test_a_database_in_a_read_only_folder_or_a_pipe(database, monkeypatch):
+    database.execute("PRAGMA journal_mode = WAL")
+    database.close()
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("log.db").read_bytes())))
+    assert Read("-").winners == "BP"
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    assert (Read("log.db").winners, list(Path().iterdir())) == ("BP", [Path("log.db")])
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"sheet": "x"},
+        {"burn": "shown"},
+        {"burn": 0},
+        {"decimal": "comma"},
+        {"first_hand": "banker"},
+    ],
+)
+def test_an_option_without_effect_gets_a_note(option):
+    (note,) = read(OWN, **option).checked.notes
+    assert note.startswith(f"--{next(iter(option)).replace('_', '-')} had no effect")
+
+
+def test_an_option_that_serves_one_of_the_files_gets_no_note():
+    stream = write("9 K K 8 2 2 3 2 K", "stream.txt")
+    found = Read(write(OWN), stream, workbook(May=OWN), sheet="May", burn="none")
+    assert found.checked.notes == []

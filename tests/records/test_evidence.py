@@ -4,8 +4,6 @@ import pytest
 
 import advisor
 from advisor.errors import AdvisorError, DataError
-from advisor.records.faults import HandIsDate
-from advisor.records.notes import DecksDiffer
 from tests.records.samples import HANDS, TWO_SHOES, Read, read, rows, write
 
 ROUNDS = [{"winner": each} for each in "BPP"]
@@ -96,7 +94,8 @@ def test_refused_with_the_cause(content, cause):
 @pytest.mark.parametrize("date", ["2026-03-05 00:00:00", "5-Mar", "Mar-05", "3/5/2026", "46086"])
 def test_a_hand_that_became_a_date(date):
     found = read(f"player,banker\n9-K,K-8\n{date},K-7\n")
-    assert [each.fault for each in found.problems] == [HandIsDate("player", date)]
+    (problem,) = found.problems
+    assert problem.message.startswith(f"Player's hand {date!r} is a date")
 
 
 def test_codes_may_hold_spaces():
@@ -126,12 +125,16 @@ def test_stated_decks_are_used_or_else_mentioned(content):
     assert read(content).shoes.table.decks == 6
     assert Read(read(content).shoes.write("out.csv")).shoes.table.decks == 6
     named = read(content, table="ez").checked
-    assert (named.decks, named.decks_differing) == (8, [DecksDiffer("shoes.txt", 6, 8)])
+    note = (
+        "shoes.txt says that the shoe has 6 decks, but the table has 8. "
+        "To go by the file, use --decks 6."
+    )
+    assert (named.decks, named.notes) == (8, [note])
 
 
 def test_a_backtest_mentions_other_decks_and_depth_is_no_count_of_them():
     result = advisor.run_backtest(write("winner,decks\nB,6\n"), ["flat"], decks=8)
-    assert DecksDiffer("shoes.txt", 6, 8) in result.notes
+    assert any("has 6 decks, but the table has 8" in str(note) for note in result.notes)
     assert read("Penetration: 7 decks\nwinner,note\nB,about 2 decks\n").shoes.table.decks == 8
 
 

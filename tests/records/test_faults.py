@@ -5,9 +5,8 @@ import pytest
 
 from advisor.errors import DataError
 from advisor.game.cards import CODE_OF, NO_CARD, Card
-from advisor.records.judge import judge
-from advisor.records.notes import SkippedForErrors
 from advisor.records.playable import playable
+from advisor.records.schema import judge
 from tests import oracle
 from tests.records.samples import OWN, read, write
 
@@ -125,7 +124,7 @@ def test_skipping_a_round_keeps_the_places_of_the_rest():
     found = playable(read(FAULTY).checked, "skip-round")
     assert found.rounds.number.tolist() == [1, 3, 1, 2, 3]
     assert (found.skipped_rounds, found.skipped_shoes) == (1, 0)
-    assert found.notes == (SkippedForErrors(1, {"drawing_rule": 1}),)
+    assert found.notes == ("Skipped 1 round for errors (1 drawing_rule).",)
 
 
 def test_skipping_a_shoe():

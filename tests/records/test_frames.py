@@ -5,7 +5,6 @@ import pytest
 
 import advisor
 from advisor.api.shoe_files import run_check
-from advisor.records.faults import WrongDraw
 from advisor.records.notes import ColumnsUsed
 from tests.records.samples import OWN, write
 
@@ -68,7 +67,16 @@ def test_keywords_are_checked_and_named_as_keywords(options, message):
         advisor.read_shoes(write(OWN), **options)
 
 
-@pytest.mark.parametrize("given", [[], 7, [pl.DataFrame({"winner": ["B"]})], pl.DataFrame()])
+@pytest.mark.parametrize(
+    "given",
+    [
+        *([], 7, None, b"x", "a\0b", "x" * 5000),
+        [pl.DataFrame({"winner": ["B"]})],
+        pl.DataFrame(),
+        pl.LazyFrame({"winner": ["B"]}).select("missing"),
+    ],
+    ids=lambda given: type(given).__name__,
+)
 def test_what_is_no_source_of_shoes(given):
     with pytest.raises(advisor.AdvisorError):
         advisor.read_shoes(given)
@@ -79,9 +87,28 @@ def test_problems_and_notes_are_typed(baccarat):
     (problem,) = shoes.problems
     assert (problem.line, problem.round, problem.kind) == (3, 2, "drawing_rule")
     assert problem == shoes.problems[-1]
-    assert problem.fault == WrongDraw("2 3", "K 7", "player", True, 5, None, None)
+    assert problem.message == "Player 2 3, Banker K 7: Player must draw on 5."
     assert (
         ColumnsUsed({"player": "'player'", "banker": "'banker'"}, ("'mood'",))
         in shoes.read_as["shoes.txt"]
     )
     assert run_check("shoes.txt").to_json() == baccarat("check", "shoes.txt", "--json").json
+
+
+@pytest.mark.parametrize("value", [7.5, object(), [[]], b"\xff"], ids=lambda v: type(v).__name__)
+@pytest.mark.parametrize("option", ["column", "codes", "burn", "order", "encoding", "on_problem"])
+def test_a_wrong_option_is_an_advisor_error(option, value):
+    with pytest.raises(advisor.AdvisorError):
+        advisor.read_shoes(write("winner\nB\n"), **{option: value})
+
+
+def test_the_advice_for_a_pandas_frame_works_without_pyarrow():
+    class DataFrame:
+        def to_csv(self, index):
+            return ",winner\n0,B\n" if index else "winner\nB\n"
+
+    with pytest.raises(advisor.UsageError) as raised:
+        advisor.read_shoes(DataFrame())
+    advice = str(raised.value).split(" use ")[1].removesuffix(".")
+    frame = eval(advice, {"polars": pl, "frame": DataFrame()})
+    assert advisor.read_shoes(frame).rounds["winner"].to_list() == ["banker"]

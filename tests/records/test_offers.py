@@ -12,11 +12,9 @@ import pytest
 
 import advisor
 from advisor.errors import AdvisorError
-from advisor.records.containers.content import File
-from advisor.records.doubts import Doubt, Offer
-from advisor.records.offers import with_tried_offers
+from advisor.records.loading import read_parts, try_offers
+from advisor.records.notes import AmbiguousFileError, Offer
 from advisor.records.options import ReadOptions
-from advisor.records.parts import read_parts
 from advisor.settings import spelt_as_options
 from tests import oracle
 from tests.records.samples import Read, workbook, write
@@ -93,16 +91,6 @@ def cases(n):
         "numbered cards": (n.table("player,banker,winner", *by_number, w), [w]),
         "one hand": (n.table("player,winner", n.cards(0), w), [w]),
         "one hand unnamed": (n.table("player,other,winner", n.cards(0), n.cards(1), w), [w]),
-        "gbk": (n.table("结果", n.spelt("庄闲和")).encode("gbk"), [w]),
-        "gbk only in the header": (
-            n.table("靴号,winner", [1] * 20 + [2] * 10, w).encode("gbk"),
-            [f"{w[:20]} {w[20:]}"],
-        ),
-        "cp1252": (n.table("côté", n.spelt(["banco", "punto", "égalité"])).encode("cp1252"), [w]),
-        "encoding, then codes": (
-            n.table("結果", n.spelt("102")).encode("big5"),
-            [w, w.translate(SWAPPED)],
-        ),
         "a faulty sheet": (
             Path(
                 workbook(**{"May 1": n.table("winner", w), "Sums": "round,player\n1,9 K"})
@@ -168,7 +156,6 @@ def test_each_option_in_a_note_gives_the_other_reading(text, winners):
         "name,age\nAnn,31\nBob,45\n",
         "player\n9 K\n",
         "p1,p2,b1,b2\n9,15,13,39\n44,21,26,50\n",
-        b"winner\n\x81\x81\xff\n",
     ],
 )
 def test_no_option_is_offered_where_none_would_help(baccarat, text):
@@ -179,11 +166,13 @@ def test_no_option_is_offered_where_none_would_help(baccarat, text):
 def test_an_offer_that_fails_on_the_file_is_not_shown():
     def read(options):
         if not options.columns:
-            raise Doubt("Which?", [Offer("column", {"winner": at}) for at in (1, 2, 3)])
-        return read_parts(File("f", b"x,y\n7,B\n9,P\n5,P\n4,T\n"), options)
+            raise AmbiguousFileError(
+                "Which?", [Offer("column", {"winner": at}) for at in (1, 2, 3)]
+            )
+        return read_parts(b"x,y\n7,B\n9,P\n5,P\n4,T\n", options)
 
     with spelt_as_options(), pytest.raises(AdvisorError, match=r"Which\? Use --column winner=2\.$"):
-        with_tried_offers(read, ReadOptions(), size=12)
+        try_offers(read, ReadOptions(), size=12)
 
 
 def test_a_python_caller_is_offered_keywords_that_can_be_pasted():

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import binom
 
 import advisor
-from advisor.records.checks.plausibility import FALSE_ALARMS, judge_counts
 from advisor.records.faults import Implausible
+from advisor.records.plausibility import FALSE_ALARMS, judge_counts
 from tests.records.samples import Read, read, write
 
 FAIR = "BPBBPTPBPPBBPBTPBPPBB"

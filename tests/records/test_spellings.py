@@ -2,7 +2,7 @@ import pytest
 
 from advisor.game.cards import CARDS
 from advisor.game.rules import WINNERS
-from advisor.records.words.spellings import BAD_CARD, read_hand, read_winner
+from advisor.records.vocabulary import BAD_CARD, read_hand, read_winner
 
 WORDS = {
     "banker": "B|b|BANKER|banker win|Banco|banko|bankerSuper6|Banker (6)|"

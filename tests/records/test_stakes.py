@@ -8,9 +8,8 @@ import pytest
 
 import advisor
 from advisor.api.shoes import sample_of
-from advisor.records.notes import StakesLeftOut, StakesWithoutResult
 from advisor.records.stakes import NOT_RECORDED, StatedResult
-from advisor.records.words.amounts import read_amount
+from advisor.records.vocabulary import read_amount
 from tests.records.samples import Read, journal, read, write
 
 # Three rounds, won by Banker, Player and Tie. Each stake is a row, a bet and hundredths.
@@ -118,7 +117,7 @@ def test_a_mark_that_could_be_either_is_asked_about_and_stops_no_backtest():
     text = "bet,stake,winner\nB,10.000,B\nP,25.000,B\n"
     sample = sample_of(write(text), {})
     assert (len(sample.source.recorded), sample.stakes) == (2, None)
-    assert sample.stake_notes[0].remedies == ("--decimal point", "--decimal comma")
+    assert str(sample.stake_notes[0]).endswith("with --decimal point or --decimal comma.")
     assert stakes_of("shoes.txt", decimal="point").amount.tolist() == [1000, 2500]
     assert stakes_of("shoes.txt", decimal="comma").amount.tolist() == [1_000_000, 2_500_000]
 
@@ -139,10 +138,16 @@ def test_a_stake_that_cannot_be_read_is_pointed_out_and_kept_by_convert():
     text = "bet,stake,winner,balance\nB,ten,B,1\nMoon,5,B,2\nP,-5,P,3\nB,10,T,4\n"
     for found in (read(text), Read(read(text).shoes.write("out.csv"))):
         assert found.faults == [("bad_stake", 2), ("bad_stake", 3), ("bad_stake", 4)]
-        assert [each.fault.text for each in found.problems] == ["ten", "Moon: 5", "-5"]
+        assert [problem.message.split("'")[1] for problem in found.problems] == [
+            "ten",
+            "Moon: 5",
+            "-5",
+        ]
         sample = sample_of(found.shoes, {})
         assert listed(sample.stakes) == [(3, "banker", 1000)]
-        assert sample.stake_notes == (StakesLeftOut(3, 0),)
+        assert sample.stake_notes == (
+            "The figures leave out 3 stakes (3 cannot be read); `baccarat check` says why.",
+        )
         assert not sample.stakes.slips.follows_on.any()
 
 
@@ -159,7 +164,9 @@ def test_stakes_stay_with_their_rounds_when_others_are_skipped():
     assert slips.balance.tolist() == [1100, 1300, NOT_RECORDED] * 2
     assert slips.follows_on.tolist() == [False, False, True] * 2
     assert (slips.line.tolist(), slips.file.tolist()) == ([2, 4, 5] * 2, [0, 0, 0, 1, 1, 1])
-    assert sample.stake_notes == (StakesLeftOut(0, 2),)
+    assert sample.stake_notes == (
+        "The figures leave out 2 stakes (2 on skipped rounds); `baccarat check` says why.",
+    )
 
 
 def test_stakes_follow_their_rounds_when_the_newest_comes_first():
@@ -254,7 +261,8 @@ def test_a_journal_gives_its_stakes():
     shoes = advisor.read_shoes(journal(*items, "bet banker 1"))
     expected = [(0, "banker", 2500), (0, "tie", 500), (2, "player", 1000)]
     assert listed(stakes_of(shoes)) == listed(stakes_of(shoes.write("out.csv"))) == expected
-    assert sample_of(shoes, {}).stake_notes == (StakesWithoutResult(1),)
+    (note,) = sample_of(shoes, {}).stake_notes
+    assert str(note) == "Left out: 1 stake on missed or unfinished rounds."
 
 
 def test_check_counts_the_stakes(baccarat):
@@ -277,3 +285,13 @@ def test_the_stored_sample_with_stakes_still_opens():
     assert slips.balance.tolist() == [97_000, NOT_RECORDED, 97_800]
     assert slips.stated_result.tolist() == [-1, StatedResult.LOST, StatedResult.WON]
     assert sample.source.recorded.pair_flags.tolist() == [[-1, -1], [1, 0], [0, 0]]
+
+
+@pytest.mark.parametrize("currency", ["HKD", "CAD", "zł", "HK$", "₱", "元", "in euros"])
+def test_any_currency_may_follow_a_heading(currency):
+    for header, cells in (
+        (f"bet,Stake ({currency})", "banker,25"),
+        (f"Banker stake ({currency})", "25"),
+    ):
+        stakes = read(f"winner,{header}\nP,{cells}\nB,{cells}\n").shoes.stakes
+        assert stakes.select("bet", "stake").rows() == [("banker", 25)] * 2

@@ -167,16 +167,16 @@ def test_a_shoe_joined_late_keeps_its_place():
 
 
 @pytest.mark.parametrize(
-    ("text", "burns"),
+    ("text", "burn_cards"),
     [
         ("shoe,burn,winner\n1,Kh,B\n1,,P\n2,4c,B\n", ["Kh", None, "4c"]),
         ("shoe,burn,winner\n1,Kh,B\n1,Kh,P\n2,4c,B\n", ["Kh", None, "4c"]),
         ("shoe,burn,winner\n1,Kh,\n1,,B\n1,,P\n2,4c,\n2,,B\n", ["Kh", None, "4c"]),
     ],
 )
-def test_a_burn_is_seen_once_before_its_shoe(text, burns):
+def test_a_burn_is_seen_once_before_its_shoe(text, burn_cards):
     found = read(text)
-    assert (found.winners, found.frame["burn"].to_list(), found.faults) == ("BP B", burns, [])
+    assert (found.winners, found.frame["burn"].to_list(), found.faults) == ("BP B", burn_cards, [])
 
 
 @pytest.mark.parametrize(
@@ -250,3 +250,10 @@ def test_the_shoe_that_is_too_long_is_named():
     text = "table,winner\n" + "a,B\n" * 60 + "b,P\n" * 114 + "c,B\n" * 70
     assert "Shoe b has 114 rounds, more than a shoe holds. " in read(text).notes
     assert "(the first of 2 such shoes)" in read(text + "d,P\n" * 120).notes
+
+
+@pytest.mark.parametrize("empty", ["", "-", "—", "n/a", "None", "NULL", "0", "no"])
+@pytest.mark.parametrize("tick", ["x", "✓", "1"])
+def test_any_spelling_of_an_empty_cell_is_no_tick(empty, tick):
+    rows = [[tick if side == winner else empty for side in "PBT"] for winner in "BPPTB"]
+    assert read("Player,Banker,Tie\n" + "\n".join(map(",".join, rows))).winners == "BPPTB"

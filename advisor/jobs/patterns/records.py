@@ -10,7 +10,7 @@ from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
 from advisor.jobs.patterns.result import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
-from advisor.records.checks.faults import Checked, check
+from advisor.records.checks import Checked, check
 from advisor.records.faults import Implausible
 from advisor.records.schema import NO_RESULT, conform
 

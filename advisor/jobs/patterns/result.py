@@ -232,7 +232,7 @@ class PatternFindings(Findings):
     rounds: int
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[Note, ...]
+    notes: tuple[Note | str, ...]
 
     winners: Mapping[str, Comparison]  # "banker", "player" and "tie"
     banker_share: Comparison  # Banker's wins among decisions

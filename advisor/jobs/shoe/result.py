@@ -51,6 +51,6 @@ class ShoeFindings(Findings):
     bets: Mapping[str, BetInShoe]
     by_round: tuple[ShoeRound, ...]
     roads: Mapping[str, tuple[RoadMark, ...]]
-    notes: tuple[Note, ...]
+    notes: tuple[Note | str, ...]
     place: int = field(metadata=NOT_IN_JSON)  # among the record's shoes, from 1
     shoes: int = field(metadata=NOT_IN_JSON)  # in the record

@@ -47,7 +47,7 @@ class SweepFindings(Findings):
     results: tuple[SweptFigures, ...]  # in the grid's order
     winner: SweptFigures
     winner_on_unseen: SweptFigures
-    notes: tuple[Note, ...]
+    notes: tuple[Note | str, ...]
 
     @property
     def verdict(self) -> str:

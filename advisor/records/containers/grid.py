@@ -1,27 +1,148 @@
-"""Rows and columns of text, whatever they were saved in."""
+"""Rows and columns of text: what a container passes to the layouts."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from advisor.errors import DataError
-from advisor.records.containers.column import Column
-from advisor.records.containers.header_row import (
+from advisor.game.cards import CARDS, NO_CARD
+from advisor.records.headings import (
     ROWS_TO_FIND_HEADER,
     Header,
     find_header,
     is_title_of_shoes,
     unknown_header,
 )
-from advisor.records.memory import check_room
-from advisor.records.words.lines import COMMENT, Line, is_comment, left_out, titles_left_out
-from advisor.results import Note
+from advisor.records.notes import Notes, left_out, titles_left_out
+from advisor.records.vocabulary import (
+    BAD_CARD,
+    COMMENT,
+    Line,
+    is_comment,
+    is_empty,
+    read_card,
+    read_hand,
+    whole_number,
+)
 
-MAX_COLUMNS = 1000
-MAX_CELLS = 500_000_000
+MISSING = -1
+MOSTLY = 0.6
+LONGEST_HAND_TEXT = 200
+
+_SAMPLE = 500
+_CODE_OF_NAME = {str(card): code for code, card in enumerate(CARDS)}
+
+
+class Column:
+    """One column of text cells. Each distinct text is parsed only once."""
+
+    def __init__(self, series: pl.Series) -> None:
+        self.series = series
+
+    @cached_property
+    def _coded(self) -> tuple[pl.Series, NDArray[np.int32]]:
+        """The distinct texts, ending with the empty one, and each row's index into them."""
+        series = self.series.cast(pl.Categorical)
+        distinct = series.drop_nulls().unique()
+        codes = distinct.to_physical().to_numpy()
+        empty = int(codes.max(initial=0)) + 1
+        place = np.full(empty + 1, len(codes), np.int32)
+        place[codes] = np.arange(len(codes))
+        rows = series.to_physical().fill_null(empty).to_numpy()
+        return distinct.cast(pl.String).append(pl.Series([""])), place[rows]
+
+    def read(self, reader: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
+        texts, place = self._coded
+        return np.array([reader(text) for text in texts.to_list()], dtype).take(place, axis=0)
+
+    @property
+    def distinct(self) -> list[str]:
+        return self._coded[0].to_list()
+
+    def mapped(self, rewrite: Callable[[str], str | None]) -> pl.Series:
+        texts, place = self._coded
+        return pl.Series([rewrite(text) for text in texts], dtype=pl.Categorical).gather(place)
+
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """The counts of the non-empty cells, sampled evenly from the whole column."""
+        filled = self.series.drop_nulls()
+        for every in (len(filled) // _SAMPLE + 1, None):
+            cells = Counter(filled.gather_every(every) if every else filled.unique()[:_SAMPLE])
+            if found := Counter({text: n for text, n in cells.items() if not is_empty(text)}):
+                break
+        return found
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """The fraction of the sampled non-empty cells that pass the test."""
+        return sum(n for text, n in self.sample.items() if test(text)) / max(self.sample.total(), 1)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.int64]:
+        """Whole numbers from 0 up, with MISSING for anything else."""
+        texts, place = self._coded
+        plain = texts.str.contains("^[0-9]{1,15}$").to_numpy()
+        numbers = texts.cast(pl.Int64, strict=False).fill_null(MISSING).to_numpy().copy()
+        others = map(read_count, texts.filter(~plain))
+        numbers[~plain] = [MISSING if number is None else number for number in others]
+        return numbers[place]
+
+    def looks_like_shoe_ids(self) -> bool:
+        """Whether the column keeps each value for a run of rows, and never returns to it."""
+        filled = self.series.drop_nulls()
+        runs = len(filled.rle())
+        return runs * self._shortest_shoe <= len(self.series) and runs == filled.n_unique()
+
+    def looks_like_counter(self) -> bool:
+        steps = np.diff(self.numbers[self.numbers != MISSING])
+        counts = len(steps) and (abs(steps) == 1).mean() > MOSTLY
+        return bool(counts and self.numbers.max() >= self._shortest_shoe)
+
+    @property
+    def _shortest_shoe(self) -> float:
+        """The shortest average run that suggests shoes, and not tables taking turns."""
+        return min(max(2, len(self.series) / 10), 15)
+
+
+def read_count(text: str) -> int | None:
+    """A round or shoe number, which may be written `#12` or `12.`."""
+    return whole_number(text.strip().removeprefix("#").removesuffix("."))
+
+
+def nullable(numbers: NDArray[Any]) -> pl.Series:
+    """The numbers as a series, with null in place of each negative one."""
+    series = pl.Series(np.ascontiguousarray(numbers))
+    return pl.select(pl.when(series >= 0).then(series)).to_series()
+
+
+def hand_of_cells(columns: Sequence[Column]) -> NDArray[np.uint8]:
+    """Card codes from a column for each card. The fourth is NO_CARD unless a hand is too long."""
+    codes = np.full((len(columns[0].series), 4), NO_CARD, np.uint8)
+    for at, column in enumerate(columns[:4]):
+        codes[:, at] = column.read(read_card, np.uint8)
+    for at in (1, 0):
+        codes[(codes[:, at] == NO_CARD) & (codes[:, at + 1] != NO_CARD), at] = BAD_CARD
+    return codes
+
+
+def cards_of_list(column: Column, width: int = 4) -> NDArray[np.uint8]:
+    """As `hand_of_cells`, from one column whose cells list the cards."""
+    padding = [NO_CARD] * width
+
+    def read(text: str) -> list[int]:
+        try:  # our own spelling, which is much the quickest to read
+            codes = [_CODE_OF_NAME[name] for name in text.split()]
+        except KeyError:
+            codes = read_hand(text) if len(text) <= LONGEST_HAND_TEXT else [BAD_CARD]
+        return (codes + padding)[:width]
+
+    return column.read(read, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -34,8 +155,8 @@ class Grid:
 
     headings: list[str]
     cells: pl.DataFrame
-    notes: list[Note] = field(default_factory=list)
-    uncut: pl.DataFrame | None = None  # with the header and all else that `cells` leaves out
+    notes: Notes = field(default_factory=list)
+    all_rows: pl.DataFrame | None = None  # including the header, titles and comments
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -50,47 +171,38 @@ class Grid:
         return repr(heading[:40]) if heading else f"column {index + 1}"
 
     def choice(self, index: int) -> str | int:
-        """How a user can name this column: by its heading if that is one plain word."""
+        """How a user can name this column: by its heading if that is one word, else by number."""
         heading = self.headings[index].strip()
-        is_unique = [each.strip().lower() for each in self.headings].count(heading.lower()) == 1
+        is_unique = [other.strip().lower() for other in self.headings].count(heading.lower()) == 1
         is_word = re.fullmatch(r"[^\W\d]\w{0,39}", heading) and heading.lower() != "none"
         return heading if is_word and is_unique else index + 1
 
     def as_lines(self, most: int | None = None) -> list[Line]:
         cells = [pl.nth(at).cast(pl.String).fill_null("") for at in range(len(self.headings))]
-        rows = self.cells if self.uncut is None else self.uncut
+        rows = self.cells if self.all_rows is None else self.all_rows
         texts = rows[:most].select("line", pl.concat_str(cells, separator=",").str.strip_chars(","))
         return [Line(*row) for row in texts.iter_rows()]
 
 
-def check_shape(rows: int, columns: int, other_bytes: int = 0) -> None:
-    """`other_bytes` is the memory that the container needs beside the cells."""
-    if columns > MAX_COLUMNS:
-        raise DataError(f"over the limit of {MAX_COLUMNS:,} columns. Keep only those about rounds.")
-    if rows * columns > MAX_CELLS:
-        raise DataError(f"over the limit of {MAX_CELLS:,} cells. Split it, or keep fewer columns.")
-    check_room(rows * (50 + 7 * columns) + other_bytes)
-
-
 def numbered_rows(texts: pl.DataFrame) -> pl.DataFrame:
-    """Columns of text as a grid's cells, where each row counts as a line."""
+    """Columns of text as a grid's cells, with each row's number as its `line`."""
     cells = [pl.nth(index).cast(pl.Categorical).alias(f"c{index}") for index in range(texts.width)]
     return texts.select(*cells, line=pl.int_range(1, pl.len() + 1, dtype=pl.Int32))
 
 
-def headed(
-    cells: pl.DataFrame, chosen: Sequence[str], notes: list[Note], *, are_words: bool = False
+def split_header(
+    cells: pl.DataFrame, chosen: Sequence[str], notes: Notes, *, split_at_spaces: bool = False
 ) -> Grid:
-    """A grid from cells (and `line`) whose header, titles and comments are still among the rows.
+    """Make a grid by taking the header, titles and comments out of the rows.
 
-    `are_words` says that only spaces part the cells, so that a title has several too.
+    `split_at_spaces` warns that a title has been split into several cells too.
     """
     start = cells.head(ROWS_TO_FIND_HEADER)
     rows = start.drop("line").rows()
     header = find_header(rows, chosen)
-    if not header.score and not are_words:
+    if not header.score and not split_at_spaces:
         header = unknown_header(rows)
-    elif are_words and is_title_of_shoes(header, rows):
+    elif split_at_spaces and is_title_of_shoes(header, rows):
         header = Header()
     above = [start["line"][at] for at in range(header.row) if any(rows[at])]
     body, comments = _without_comments(cells.slice(header.row + 1))
@@ -99,7 +211,7 @@ def headed(
 
 
 def _without_comments(cells: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
-    """The other rows, and the comments' lines. `#12` is an id where most rows start so."""
+    """The remaining rows, and the lines of the comments. `#12` is an id if most rows have one."""
     first = cells.to_series(0)
     texts = first.unique().drop_nulls().cast(pl.String)
     texts = texts.filter(texts.str.contains(COMMENT))
@@ -110,3 +222,15 @@ def _without_comments(cells: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
         return cells, []
     found = first.is_in(comments).fill_null(False)
     return cells.filter(~found), cells["line"].filter(found).to_list()
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file, or one sheet or table of it. With neither grid nor lines, it is empty or hidden."""
+
+    grid: Grid | None = None
+    lines: Callable[[], Sequence[Line]] | None = None  # the text, whether or not it makes a grid
+
+    notes: Notes = field(default_factory=list)
+    name: str = ""  # of the sheet or table
+    decks: int | None = None  # if stated outside the cells and lines

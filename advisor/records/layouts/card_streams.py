@@ -13,34 +13,33 @@ from advisor.errors import DataError
 from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
 from advisor.game.rules import CARDS_USED, ROUND_CARDS, Round, cards_burnt
 from advisor.records.dealer import hands_at, outcome_from_each_card
-from advisor.records.doubts import Doubt, Offer
-from advisor.records.layouts.no_rounds import refuse_numbered_cards
-from advisor.records.layouts.shoe_ends.split import shoes_as_marked
-from advisor.records.layouts.tens import pool_tens
-from advisor.records.notes import Step
+from advisor.records.layouts.hands import pool_tens, refuse_numbered_cards
+from advisor.records.layouts.shoe_ends import shoes_as_marked
+from advisor.records.notes import AmbiguousFileError, Notes, Offer, titles_left_out
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_columns
-from advisor.records.words.lines import (
+from advisor.records.vocabulary import (
+    BAD_CARD,
     Line,
+    is_marker,
+    read_card,
+    read_hand,
     split_label,
-    titles_left_out,
     tokens_of,
     without_comments,
 )
-from advisor.records.words.spellings import BAD_CARD, is_marker, read_card, read_hand
-from advisor.results import Note
 from advisor.settings import setting
 from advisor.text import counted, quoted
 
 _FEWEST_TO_COUNT_TENS = 100
 
 
-class _Cards(NamedTuple):
+class _CardLine(NamedTuple):
     line: Line
     codes: list[int]
 
 
-class _Start(NamedTuple):
+class _RoundStart(NamedTuple):
     """Where in the whole stream a round starts."""
 
     at: int
@@ -50,7 +49,7 @@ class _Start(NamedTuple):
 
 def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
     """None if the lines are not mostly cards."""
-    notes: list[Note] = [Step.STREAM()]
+    notes: Notes = ["A stream of cards in dealing order."]
     if not (blocks := _blocks(without_comments(lines, notes), notes)):
         return None
     if options.order == "newest-first":
@@ -58,14 +57,14 @@ def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | Non
             f"a stream of cards is read only in dealing order. Leave out {setting('order')}."
         )
     rows = [row for block in blocks for row in block]
-    if options.burn is None and not _has_its_tens(rows):
+    if options.burn is None and not _has_usual_share_of_tens(rows):
         return None
     burn = _burn(rows, options, notes)
     cards = np.array([code for row in rows for code in row.codes] + [NO_CARD] * 6, np.uint8)
     line_of_card = np.repeat([row.line.number for row in rows], [len(row.codes) for row in rows])
     notes += pool_tens(cards)
     outcome = outcome_from_each_card(VALUE_OF_CODE[cards])
-    sizes, names = zip(*_shoes(blocks, 52 * options.decks, options.shoe_per), strict=True)
+    sizes, names = zip(*_shoe_sizes(blocks, 52 * options.decks, options.shoe_per), strict=True)
     starts = _deal(cards, CARDS_USED[outcome].tolist(), sizes, burn, options, notes)
     at = np.array([start.at for start in starts])
     frame = pl.DataFrame(
@@ -78,17 +77,17 @@ def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | Non
     )
     shoes = shoes_as_marked(frame, names, options, notes)
     if options.shoe_per is None and len(rows) > 1:
-        notes.append(Step.STREAM_SHOES(shoes=counted(len(shoes.names), "shoe")))
+        notes.append(f"Read as {counted(len(shoes.names), 'shoe')}; --shoe-per can say otherwise.")
     return shoes
 
 
-def _burn(rows: list[_Cards], options: ReadOptions, notes: list[Note]) -> str | int:
+def _burn(rows: list[_CardLine], options: ReadOptions, notes: Notes) -> str | int:
     if options.burn is not None:
         return options.burn
     if len(rows) > 2 and all(_is_one_round(row.codes) for row in rows):
-        notes.append(Step.STREAM_WITHOUT_BURN())
+        notes.append("Each line is one whole round, so there is no burn.")
         return 0
-    raise Doubt(
+    raise AmbiguousFileError(
         "this is a stream of cards, and nothing says whether it starts with the burn.",
         [
             Offer("burn", "shown", "if the first card sets the burn and the burnt cards follow it"),
@@ -98,8 +97,8 @@ def _burn(rows: list[_Cards], options: ReadOptions, notes: list[Note]) -> str | 
     )
 
 
-def _has_its_tens(rows: list[_Cards]) -> bool:
-    """Four cards in 13 count nothing. Small numbers that lack those are totals, or stakes."""
+def _has_usual_share_of_tens(rows: list[_CardLine]) -> bool:
+    """Four cards in 13 are worth zero. Small numbers without that share are totals or stakes."""
     codes = [code for row in rows[:1000] for code in row.codes]
     return len(codes) < _FEWEST_TO_COUNT_TENS or 0.14 < (VALUE_OF_CODE[codes] == 0).mean() < 0.55
 
@@ -115,8 +114,8 @@ def _deal(
     sizes: Sequence[int],
     burn: str | int,
     options: ReadOptions,
-    notes: list[Note],
-) -> list[_Start]:
+    notes: Notes,
+) -> list[_RoundStart]:
     """`used` is the number of cards in a round that would start at each place."""
     starts, first, left_over = [], 0, 0
     for shoe, size in enumerate(sizes):
@@ -126,30 +125,30 @@ def _deal(
         # A whole shoe is dealt by the six-card rule; a record of part of one, to its last round.
         last_start = end - (ROUND_CARDS if size == 52 * options.decks else 1)
         while at <= last_start and at + used[at] <= end:
-            starts.append(_Start(at, shoe, str(shown) if shown else None))
+            starts.append(_RoundStart(at, shoe, str(shown) if shown else None))
             at, shown = at + used[at], None
         first, left_over = end, left_over + max(end - at, 0)
     if not starts:
         raise DataError("the stream has too few cards for one whole round.")
     if left_over:
-        notes.append(Step.CARDS_LEFT_OVER(cards=counted(left_over, "card")))
+        notes.append(f"Left over after the last whole round: {counted(left_over, 'card')}.")
     return starts
 
 
-def _blocks(lines: Sequence[Line], notes: list[Note]) -> list[list[_Cards]]:
+def _blocks(lines: Sequence[Line], notes: Notes) -> list[list[_CardLine]]:
     """The lines of cards between blank lines and markers. Empty if most is not cards."""
     read = cache(read_hand)
-    lines_of_cards = _named(lines)
+    lines_of_cards = _without_labels(lines)
     refuse_numbered_cards(line.text[:2000] for line in lines_of_cards[:200])
     rows = [
-        _Cards(line, [] if is_marker(line.text) else read(line.text)) for line in lines_of_cards
+        _CardLine(line, [] if is_marker(line.text) else read(line.text)) for line in lines_of_cards
     ]
     bad, total = sum(r.codes.count(BAD_CARD) for r in rows), sum(len(r.codes) for r in rows)
     words = [word for line in lines[:200] for word in tokens_of(line.text[:200])]
     figures = sum(bool(re.fullmatch("1[4-9]|[2-9][0-9]", word)) for word in words)
     if bad > 0.3 * total or total < 4 or figures > 0.3 * len(words):
         return []
-    blocks: list[list[_Cards]] = [[]]
+    blocks: list[list[_CardLine]] = [[]]
     titles, has_begun = [], False
     for row in rows:
         if not row.codes:
@@ -161,7 +160,7 @@ def _blocks(lines: Sequence[Line], notes: list[Note]) -> list[list[_Cards]]:
             titles.append(row.line.number)
         else:
             words = tokens_of(row.line.text)
-            word = next((each for each in words if read_card(each) >= NO_CARD), row.line.text)
+            word = next((token for token in words if read_card(token) >= NO_CARD), row.line.text)
             raise DataError(
                 f"line {row.line.number}: {quoted(word)} is not a card. Every later round depends "
                 "on it, so mend it in the file."
@@ -170,8 +169,8 @@ def _blocks(lines: Sequence[Line], notes: list[Note]) -> list[list[_Cards]]:
     return [block for block in blocks if block]
 
 
-def _named(lines: Sequence[Line]) -> list[Line]:
-    """Take off the lines' labels, and their numbers, which would pass for cards."""
+def _without_labels(lines: Sequence[Line]) -> list[Line]:
+    """Remove labels and line numbers from the lines, since numbers would pass for cards."""
     written = [line for line in lines if line.text.strip()]
     starts = [re.match(r"\s*([0-9]{1,9})[\s,;|]", line.text) for line in written]
     numbers = [int(start[1]) for start in starts if start]
@@ -191,14 +190,14 @@ def _named(lines: Sequence[Line]) -> list[Line]:
     return named
 
 
-def _is_title(row: _Cards) -> bool:
-    """A title has real words; a line of cards with a slip in it has not."""
+def _is_title(row: _CardLine) -> bool:
+    """Whether a line has real words, unlike a line of cards with a typo in it."""
     words = [word for word in tokens_of(row.line.text) if len(word) > 3]
     return any(BAD_CARD in read_hand(word) for word in words) and len(row.codes) < 26
 
 
-def _shoes(
-    blocks: list[list[_Cards]], size: int, shoe_per: str | None
+def _shoe_sizes(
+    blocks: list[list[_CardLine]], size: int, shoe_per: str | None
 ) -> list[tuple[int, str | None]]:
     """How many cards each shoe has, and its name."""
     rows = [row for block in blocks for row in block]

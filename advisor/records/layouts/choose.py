@@ -1,47 +1,298 @@
-"""Which layout a file has. Each layout's reader returns None for a file that is not its kind."""
+"""Choose a file's layout, require evidence for it, and explain a file that has no rounds.
 
+Each layout's reader returns None for a file that is not of its kind.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
 
-from advisor.records.containers.content import Content
-from advisor.records.containers.grid import Grid
-from advisor.records.layouts.bead_plates import read_bead_plates
+import numpy as np
+import polars as pl
+
+from advisor.errors import DataError
+from advisor.game.cards import NO_CARD
+from advisor.game.shoe import MAX_DECKS
+from advisor.records.containers.grid import MOSTLY, Column, Content, Grid
+from advisor.records.headings import SHOE_HEADING, STREAK, read_result, role_of, stake_roles_of
 from advisor.records.layouts.card_streams import read_stream
-from advisor.records.layouts.evidence import borne_out
-from advisor.records.layouts.no_rounds import refuse_ledger
-from advisor.records.layouts.round_rows.row_shapes import is_header_of_lists
-from advisor.records.layouts.round_rows.table import read_round_table
-from advisor.records.layouts.shoe_cells import shoes_as_lines
-from advisor.records.layouts.winner_lists import read_winner_lists
+from advisor.records.layouts.columns import ambiguous, index_of
+from advisor.records.layouts.hands import refuse_numbered_cards
+from advisor.records.layouts.round_table import is_header_of_lists, read_round_table
+from advisor.records.layouts.winner_lists import read_bead_plates, read_winner_lists
+from advisor.records.notes import AmbiguousFileError, TitlesLeftOut, ask_for_codes
 from advisor.records.options import ReadOptions
-from advisor.records.schema import FoundShoes
-from advisor.records.words.lines import Line
+from advisor.records.schema import FoundShoes, card_matrix, judge
+from advisor.records.stakes import StatedResult
+from advisor.records.vocabulary import (
+    Line,
+    code_key,
+    is_cards,
+    is_date,
+    is_run,
+    plain,
+    read_winner,
+    tokens_of,
+    whole_number,
+)
+from advisor.text import counted, quoted
 
 
 def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
+    """The shoes in one file, sheet or table. None if no layout fits."""
+    decks = _stated_decks(content)
+    if decks and not options.decks_are_chosen:
+        options = replace(options, decks=decks)
     grid, shoes = content.grid, None
     if grid:
-        refuse_ledger(grid)
-        shoes = next(filter(None, (read(grid, options) for read in GRID_LAYOUTS)), None)
-    # Reading a table as lines drops its header, so the header must be one that fits such lines.
+        _refuse_ledger(grid)
+        shoes = _read_shoe_cells(grid, options) or read_round_table(grid, options)
+    # Reading a table as lines drops its header, so the header must be one that suits such lines.
     if not shoes and (not grid or is_header_of_lists(grid, options)):
         lines = content.lines or (grid.as_lines if grid else list)
         shoes = _read_lines(lines(), options)
-    return borne_out(shoes) if shoes else None
+    if not shoes:
+        return None
+    _require_evidence(shoes)
+    options.applied.update(("order", "shoe_per"))
+    shoes.notes[:0] = content.notes
+    if decks:
+        shoes.decks = decks
+        shoes.notes.append(f"The file gives the number of decks as {decks}.")
+    return shoes
 
 
 def _read_lines(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
-    return next(filter(None, (read(lines, options) for read in LINE_LAYOUTS)), None)
+    if shoes := read_bead_plates(lines, options) or read_winner_lists(lines, options):
+        options.applied.add("codes")
+    elif shoes := read_stream(lines, options):
+        options.applied.add("burn")
+    return shoes
 
 
 def _read_shoe_cells(grid: Grid, options: ReadOptions) -> FoundShoes | None:
-    if not (found := shoes_as_lines(grid, options)):
+    if not (found := _shoes_as_lines(grid, options)):
         return None
     lines, note = found
     if shoes := _read_lines(lines, options):
         shoes.notes[:0] = [*grid.notes, note]
+        options.applied.add("column")
     return shoes
 
 
-# Each is tried in turn.
-GRID_LAYOUTS = (_read_shoe_cells, read_round_table)
-LINE_LAYOUTS = (read_bead_plates, read_winner_lists, read_stream)
+# --- The number of decks, where a file states it ---
+
+_TITLE_LINES = 10
+_DECK_WORDS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}
+_DECKS_IN_TITLE = re.compile(
+    rf"(?i)\bdecks\s*[:=,;\t][\s,]*(\d\d?)\b(?![.,]\d)"
+    rf"|(?<![\d.])\b(\d\d?|{'|'.join(_DECK_WORDS)})[- ]decks?\b"
+)
+_ABOUT_DEPTH = re.compile(r"(?i)penetration|\bcut|left|remain|dealt|deep")
+
+
+def _stated_decks(content: Content) -> int | None:
+    """The number of decks, if the file states exactly one and that is possible."""
+    stated = (
+        {content.decks}
+        if content.decks
+        else _decks_in_columns(content) or _decks_in_titles(content)
+    )
+    return (
+        next(iter(stated)) if len(stated) == 1 and stated <= set(range(1, MAX_DECKS + 1)) else None
+    )
+
+
+def _decks_in_columns(content: Content) -> set[int | None]:
+    if (grid := content.grid) is None:
+        return set()
+    named = [grid.columns[at] for at, name in enumerate(grid.headings) if role_of(name) == "decks"]
+    texts = (text for column in named for text in column.series.drop_nulls().unique().head(50))
+    return {whole_number(text) for text in texts if text.strip() and role_of(text) != "decks"}
+
+
+def _decks_in_titles(content: Content) -> set[int | None]:
+    grid = content.grid
+    if grid is None or grid.all_rows is None:
+        lines = content.lines()[:_TITLE_LINES] if grid is None and content.lines else []
+    else:
+        first_data = grid.cells["line"].first() if grid.has_header else None
+        lines = list(takewhile(lambda line: line.number != first_data, grid.as_lines(_TITLE_LINES)))
+    return {
+        _DECK_WORDS.get((found[2] or "").lower()) or int(found[1] or found[2])
+        for line in lines
+        if not _ABOUT_DEPTH.search(title := re.sub(",(?=[A-Za-z])", " ", line.text[:200]))
+        for found in _DECKS_IN_TITLE.finditer(title)
+    }
+
+
+# --- Evidence that the layout was guessed rightly ---
+
+_ROUNDS_WEIGHED = 100_000
+
+
+class Evidence(NamedTuple):
+    sound: int  # rounds with a result, and with hands that the rules allow if they have any
+    faulty: int
+    dropped: int  # lines that were neither rounds nor anything known, such as titles
+    first_line: int | None  # of a faulty round
+
+    @property
+    def is_enough(self) -> bool:
+        # One title is ordinary, even over one round.
+        return self.sound > self.faulty + max(self.dropped - 1, 0)
+
+
+def weigh_evidence(shoes: FoundShoes) -> Evidence:
+    frame = shoes.frame.head(_ROUNDS_WEIGHED)
+    cards = card_matrix(frame)
+    has_totals = pl.col("player_total").is_not_null() & pl.col("banker_total").is_not_null()
+    stated, misspelt = frame.select(
+        stated=pl.col("winner").is_not_null() | has_totals,
+        misspelt=pl.any_horizontal(pl.col("^.*_text$").is_not_null()),
+    )
+    sound = np.where((cards != NO_CARD).any(axis=1), judge(cards).legal, stated.to_numpy())
+    sound &= ~misspelt.to_numpy()
+
+    faulty = frame["line"].filter(~sound)
+    dropped = sum(len(note.lines) for note in shoes.notes if isinstance(note, TitlesLeftOut))
+    return Evidence(int(sound.sum()), len(faulty), dropped, faulty[0] if len(faulty) else None)
+
+
+def _require_evidence(shoes: FoundShoes) -> None:
+    """Without column headings, many invalid rounds suggest that the layout was guessed wrongly."""
+    if shoes.is_labelled or (evidence := weigh_evidence(shoes)).is_enough:
+        return
+    example = f" Line {evidence.first_line}, for one, does not." if evidence.first_line else ""
+    items = counted(evidence.sound + evidence.faulty + evidence.dropped, "item")
+    raise AmbiguousFileError(
+        f"no heading says where the results are, and only {evidence.sound:,} of "
+        f"{items} read as rounds of baccarat.{example}",
+        otherwise="Put a header over the columns, such as shoe, player, banker and winner.",
+    )
+
+
+# --- Tables with a whole shoe in one cell, or in a column headed like "Shoe 2" ---
+
+_CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
+
+
+def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] | None:
+    """A line for each shoe and a note on where they were, or None for another kind of table."""
+    if not grid.has_header or grid.cells.is_empty():
+        return None
+    by_shoe = [at for at, heading in enumerate(grid.headings) if SHOE_HEADING.fullmatch(heading)]
+    if len(by_shoe) > 1:
+        first = grid.cells["line"][0]
+        lines = [
+            Line(first, ",".join(cell or "" for cell in grid.columns[at].series), grid.headings[at])
+            for at in by_shoe
+        ]
+        return lines, "Each column is a shoe."
+    if (found := _column_of_shoes(grid, options)) is None:
+        return None
+    named = [at for at, name in enumerate(grid.headings) if at != found and role_of(name) == "shoe"]
+    if options.columns.get("shoe", "none") != "none":
+        named = [index_of(grid, "shoe", options.columns["shoe"])]
+    names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
+    rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
+    lines = [Line(number, text or "", name) for number, text, name in rows]
+    return lines, f"The rounds are those in {grid.title(found)}."
+
+
+def _column_of_shoes(grid: Grid, options: ReadOptions) -> int | None:
+    roles = [role_of(heading) for heading in grid.headings]
+    has_hands = bool({"p1", "player"} & set(roles))
+    is_chosen = options.columns.get("winner", "none") != "none"
+    if is_chosen:
+        named = [index_of(grid, "winner", options.columns["winner"])]
+    else:
+        named = [at for at, role in enumerate(roles) if role == "winner"]
+    found = [at for at in named if _names_runs(grid.columns[at], options, has_hands=has_hands)]
+    if not found and not is_chosen and not _has_single_results(grid, roles, options):
+        unnamed = [at for at, role in enumerate(roles) if role in ("shoe", "round", None)]
+        found = [at for at in unnamed if grid.columns[at].share(_is_a_shoe) >= MOSTLY]
+    if len(found) > 1:
+        raise ambiguous(grid, "winner", found)
+    return found[0] if found else None
+
+
+def _names_runs(column: Column, options: ReadOptions, *, has_hands: bool) -> bool:
+    """Whether a winner column has several winners in a cell. A streak may be of length one."""
+
+    def is_several(text: str) -> bool:
+        is_streak = not has_hands and STREAK.fullmatch(text.strip())
+        return bool(is_streak or is_run(text, options.codes) or _CODED_RUN.fullmatch(text))
+
+    return column.share(is_several) >= (0.9 if has_hands else 0.3)
+
+
+def _is_a_shoe(text: str) -> bool:
+    if _CODED_RUN.fullmatch(text):
+        return len(text) > 20
+    start = " ".join(tokens_of(text[:100])[:13])
+    return is_run(text, {}) or (not start.isdigit() and is_cards(start, 13))
+
+
+def _has_single_results(grid: Grid, roles: list[str | None], options: ReadOptions) -> bool:
+    """Whether some column has one result a row. Runs beside it are then a history, or names."""
+    return "p1" in roles or any(
+        column.share(lambda text: read_winner(text) is not None) >= MOSTLY
+        or (role == "winner" and bool(options.codes))
+        or (role == "player" and column.share(lambda text: is_cards(text, 2)) >= MOSTLY)
+        for column, role in zip(grid.columns, roles, strict=True)
+    )
+
+
+# --- Files without rounds ---
+
+_LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
+_SAMPLE_LINES = 200
+_EXPECTED_LAYOUTS = (
+    "Expected a row a round (cards, totals or a winner), a shoe a line such as BPPTB, or a stream "
+    "of cards."
+)
+
+
+def _refuse_ledger(grid: Grid) -> None:
+    if set(map(plain, grid.headings)) >= _LEDGER_COLUMNS:
+        raise DataError(
+            "this is the ledger of a backtest, not shoes: it has only the rounds that were bet on, "
+            "once for each stake. Give the shoes that the backtest ran on."
+        )
+
+
+def explain_no_rounds(content: Content, options: ReadOptions) -> AmbiguousFileError:
+    grid = content.grid
+    if grid is None or not grid.has_header:
+        lines = grid.as_lines(_SAMPLE_LINES) if grid else content.lines() if content.lines else []
+        refuse_numbered_cards(line.text[:2000] for line in lines[:_SAMPLE_LINES])
+        return AmbiguousFileError(f"no rounds found. {_EXPECTED_LAYOUTS}")
+    if grid.cells.is_empty():
+        return AmbiguousFileError("no rounds found: there is nothing under the header.")
+    for column in grid.columns:
+        refuse_numbered_cards(
+            text for text in column.sample if len(text.split()) > 1 and not is_date(text)
+        )
+    for at, column in enumerate(grid.columns):
+        if column.share(lambda text: read_result(text) != StatedResult.NOT_STATED) > 0.9:
+            return AmbiguousFileError(
+                f"no rounds found: {grid.title(at)} says how each bet ended, but no column says "
+                "which side it was on, or which side won. Add one that does."
+            )
+        if role_of(grid.headings[at]) == "winner" and not options.codes:
+            counts = Counter(map(code_key, column.sample.elements()))
+            if 1 < len(counts) <= 3 < counts.total() and not any(is_cards(c, 2) for c in counts):
+                return ask_for_codes(grid.title(at), counts)
+    suggested = {role for heading in grid.headings for role in stake_roles_of(heading)}
+    if {"bet", "stake"} <= suggested:
+        return AmbiguousFileError(
+            "no rounds found: this is a log of bets that says neither which side won nor how each "
+            "bet ended. Add a column that does."
+        )
+    named = [quoted(heading, 20) for heading in grid.headings if heading]
+    listed = ", ".join(named[:8]) + ("…" if named[8:] else "")
+    return AmbiguousFileError(f"no rounds found under the headings {listed}. {_EXPECTED_LAYOUTS}")

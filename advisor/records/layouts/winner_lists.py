@@ -1,41 +1,47 @@
-"""The layout with a shoe on each line (`BPPTB`, `1,B,P,T`, `B3 P2 T`), or a winner on each."""
+"""Layouts of winners only: a shoe on each line (`BPPTB`, `B3 P2 T`), or a bead plate."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from advisor.errors import UsageError
+from advisor.game.roads import ROWS
 from advisor.game.rules import WINNERS
-from advisor.records.doubts import ask_for_codes
-from advisor.records.layouts.list_doubts import refuse_other_lists
-from advisor.records.layouts.shoe_ends.split import shoes_as_marked, split_shoes
-from advisor.records.memory import check_room
-from advisor.records.notes import Step
+from advisor.records.layouts.shoe_ends import shoes_as_marked, split_shoes
+from advisor.records.limits import check_memory, check_rounds
+from advisor.records.notes import (
+    AmbiguousFileError,
+    Notes,
+    Offer,
+    ask_for_codes,
+    left_out,
+    titles_left_out,
+)
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
-from advisor.records.words.lines import (
-    Line,
-    left_out,
-    split_label,
-    titles_left_out,
-    tokens_of,
-    without_comments,
-)
-from advisor.records.words.spellings import code_key, is_date, is_marker, read_winner
-from advisor.records.words.winner_runs import (
+from advisor.records.vocabulary import (
     UNREADABLE,
+    Line,
     Run,
-    check_length,
+    code_key,
+    is_date,
+    is_marker,
     is_run,
     joined,
     read_run,
+    read_winner,
+    split_label,
+    tokens_of,
+    without_comments,
 )
-from advisor.results import Note
+from advisor.settings import setting
 
 _SEPARATORS = " \t,;|"
 _NO_ROUND = re.compile(r"(?i)(?<!has)[ _](?:wins?|won)\b(?! with| by)|\s#.*")
@@ -48,9 +54,9 @@ _DAY = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)?day\b")
 _COUNTED = re.compile(r"(?i)\b([bp])[0-9]\b")
 
 
-class _Parsed(NamedTuple):
+class _ParsedLine(NamedTuple):
     label: str | None
-    lead: Run  # words before the first winner: a name, a date, or a slip
+    lead: Run  # words before the first winner: a name, a date, or a typo
     run: Run
     words: int
     is_streak: bool
@@ -66,7 +72,7 @@ class _Parsed(NamedTuple):
         return any(map(str.isdigit, "".join(self.lead.faults)))
 
 
-class _Entry(NamedTuple):
+class _DataLine(NamedTuple):
     """A line that gives rounds, with running counts of the markers and blank lines above it."""
 
     line: Line
@@ -78,8 +84,8 @@ class _Entry(NamedTuple):
 
 def read_winner_lists(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
     """None if the lines hold no winners."""
-    notes: list[Note] = []
-    lines = _without_scores(_one_list_each(without_comments(lines, notes)), notes)
+    notes: Notes = []
+    lines = _without_scores(_split_bracketed_lists(without_comments(lines, notes)), notes)
     if sum(bool(_LOST.search(line.text[:2000])) for line in lines[:200]) * 10 > len(lines[:200]):
         return None  # the sides in a log of bets are not the winners
     if not options.codes:
@@ -88,47 +94,51 @@ def read_winner_lists(lines: Sequence[Line], options: ReadOptions) -> FoundShoes
     parsed, rounds = [], 0
     for line in lines:
         parsed.append(parse(line.text))
-        check_length(rounds := rounds + len(parsed[-1].run.winners))
-    data = [each for each in parsed if each.is_data]
-    if all(each.run.is_all_ties for each in data):
+        check_rounds(rounds := rounds + len(parsed[-1].run.winners))
+    data = [parsed_line for parsed_line in parsed if parsed_line.is_data]
+    if all(parsed_line.run.is_all_ties for parsed_line in data):
         return None
     body = dropwhile(lambda pair: not pair[1].is_data, zip(lines, parsed, strict=True))
-    others = sum(not (each.is_data or is_marker(line.text)) for line, each in body if each.words)
+    others = sum(
+        not (parsed_line.is_data or is_marker(line.text))
+        for line, parsed_line in body
+        if parsed_line.words
+    )
     if others > len(data):
         return None
-    singles = sum(_is_single(each) for each in data)
+    singles = sum(_is_single(parsed_line) for parsed_line in data)
     has_shoe_lines = singles * 2 <= len(data) or options.shoe_per == "line"
-    entries = _entries(lines, parsed, notes, has_shoe_lines=has_shoe_lines)
+    entries = _data_lines(lines, parsed, notes, has_shoe_lines=has_shoe_lines)
     frame = _frame(entries)
     if options.shoe_per == "line" or (
         options.shoe_per is None and has_shoe_lines and not _is_wrapped(entries, options)
     ):
-        notes.insert(0, Step.SHOE_A_LIST())
+        notes.insert(0, "Winners only: each list of them is a shoe.")
         names = [entry.name for entry in entries]
         if options.shoe_per is None:
             lists = [entry.run.winners for entry in entries]
-            refuse_other_lists(lists, entries[0].line, options.codes)
-            notes += [] if any(names) else _may_run_on(entries, options)
+            _refuse_other_lists(lists, entries[0].line, options.codes)
+            notes += [] if any(names) else _suggest_longer_shoes(entries, options)
         return shoes_as_marked(frame.with_columns(shoe="entry"), names, options, notes)
     if any(entry.line.shoe for entry in entries):
         ids = pl.Series([entry.line.shoe for entry in entries], dtype=pl.Categorical)
         frame = frame.with_columns(shoe_id=ids.gather(frame["entry"]))
-    return split_shoes(frame, options, [Step.WINNERS_IN_ORDER(), *notes])
+    return split_shoes(frame, options, ["Winners only, in order.", *notes])
 
 
-def _one_list_each(lines: list[Line]) -> list[Line]:
-    """Part lists that stand in one line, as in `0[B, P, P]1[P, T, B]`. What leads one names it."""
-    parted = []
+def _split_bracketed_lists(lines: list[Line]) -> list[Line]:
+    """Split a line such as `0[B, P, P]1[P, T, B]`. The text before a list is its name."""
+    separate = []
     for line in lines:
         lists = _LIST.findall(line.text) if "]" in line.text and not line.shoe else []
         if len(lists) > 1 and _are_lists(line.text, lists):
             named = [
                 (" ".join(tokens_of(lead)).strip("=") or None, inside) for lead, inside in lists
             ]
-            parted += [Line(line.number, inside, name) for name, inside in named]
+            separate += [Line(line.number, inside, name) for name, inside in named]
         else:
-            parted.append(line)
-    return parted
+            separate.append(line)
+    return separate
 
 
 def _are_lists(text: str, lists: list[tuple[str, str]]) -> bool:
@@ -136,28 +146,29 @@ def _are_lists(text: str, lists: list[tuple[str, str]]) -> bool:
     return several * 2 > len(lists) and not _LIST.sub("", text).strip(" ,;")
 
 
-def _may_run_on(entries: list[_Entry], options: ReadOptions) -> list[Note]:
-    """The other way to take the lines, if it gives shoes of a possible length."""
+def _suggest_longer_shoes(entries: list[_DataLine], options: ReadOptions) -> Notes:
+    """Mention that shoes may span several lines, if that gives shoes of a possible length."""
     blocks = [list(block) for _, block in groupby(entries, lambda entry: entry.blank)]
     sizes = [sum(len(entry.run.winners) for entry in block) for block in blocks]
     is_marked = entries[0].marked != entries[-1].marked
     if is_marked or len(blocks) == len(entries) or max(sizes) > options.longest_shoe:
         return []
-    return [Step.SHOES_MAY_RUN_ON(unit="block" if len(blocks) > 1 else "file")]
+    unit = "block" if len(blocks) > 1 else "file"
+    return [f"If a shoe runs over several lines, use --shoe-per {unit}."]
 
 
-def _is_single(line: _Parsed) -> bool:
-    """One round, or one streak such as `B3`: too little to be a shoe."""
+def _is_single(line: _ParsedLine) -> bool:
+    """Whether a line has one round or one streak such as `B3`, which is too little for a shoe."""
     return len(line.run.winners) == 1 or line.is_streak
 
 
-def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Parsed]:
+def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _ParsedLine]:
     read_token = cache(lambda token: read_run(token, codes))
 
     phrases = sorted((code for code in codes if len(tokens_of(code)) > 1), key=len, reverse=True)
 
     @cache
-    def parse(text: str) -> _Parsed:
+    def parse(text: str) -> _ParsedLine:
         for phrase in phrases:
             text = re.sub(f"(?i){re.escape(phrase)}", WINNERS[codes[phrase]], text)
         label, rest = split_label(text)
@@ -170,13 +181,13 @@ def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Par
         runs = list(map(read_token, tokens))
         first = next((at for at, run in enumerate(runs) if run.readable), len(runs))
         is_streak = len(tokens) == first + 1 and bool(re.fullmatch(r"\D\d+", tokens[-1]))
-        return _Parsed(label, joined(runs[:first]), joined(runs[first:]), len(runs), is_streak)
+        return _ParsedLine(label, joined(runs[:first]), joined(runs[first:]), len(runs), is_streak)
 
     return parse
 
 
 def _words_or_phrase(cell: str) -> list[str]:
-    """A winner may take several words, as in "It is a tie"."""
+    """A cell's words, unless together they name one winner, as "It is a tie" does."""
     words = tokens_of(cell)
     is_phrase = len(words) > 1 and not re.search(r"\d", cell) and read_winner(cell) is not None
     return [cell] if is_phrase else words
@@ -196,50 +207,58 @@ def _starts_with_ids(lines: Sequence[Line], codes: Mapping[str, int]) -> bool:
     return bool(codes) and distinct and not set(firsts) <= codes.keys()
 
 
-def _entries(
-    lines: Sequence[Line], parsed: list[_Parsed], notes: list[Note], *, has_shoe_lines: bool
-) -> list[_Entry]:
-    data = [each for each in parsed if each.is_data]
-    all_lead = len(data) > 1 and all(each.lead.winners for each in data)
-    # Where every list says "Shoe 1:", a line such as "Shoe 2: smudged" heads no rounds below it.
-    all_say_shoe = has_shoe_lines and all(is_marker(each.label or "") for each in data)
-    entries: list[_Entry] = []
+def _data_lines(
+    lines: Sequence[Line], parsed: list[_ParsedLine], notes: Notes, *, has_shoe_lines: bool
+) -> list[_DataLine]:
+    data = [parsed_line for parsed_line in parsed if parsed_line.is_data]
+    all_lead = len(data) > 1 and all(parsed_line.lead.winners for parsed_line in data)
+    # Where every list says "Shoe 1:", a line such as "Shoe 2: smudged" is an empty shoe.
+    all_say_shoe = has_shoe_lines and all(
+        is_marker(parsed_line.label or "") for parsed_line in data
+    )
+    entries: list[_DataLine] = []
     titles, empty_shoes, marked, blank = [], [], 0, 0
-    for line, each in zip(lines, parsed, strict=True):
+    for line, parsed_line in zip(lines, parsed, strict=True):
         text = line.text.strip(_SEPARATORS)
-        lead = [word for word in each.lead.faults if word != "-"]
-        lead_is_name = all_lead or each.has_number
+        lead = [word for word in parsed_line.lead.faults if word != "-"]
+        lead_is_name = all_lead or parsed_line.has_number
         if not text:
             blank += 1
-        elif not each.is_data and is_marker(text):
+        elif not parsed_line.is_data and is_marker(text):
             marked += 1
-            empty_shoes += [line.number] if all_say_shoe and each.label else []
-        elif not each.is_data and not entries and not line.shoe:
+            empty_shoes += [line.number] if all_say_shoe and parsed_line.label else []
+        elif not parsed_line.is_data and not entries and not line.shoe:
             titles.append(line.number)
-        elif has_shoe_lines and (not each.words or (text.isdigit() and not each.is_data)):
+        elif has_shoe_lines and (
+            not parsed_line.words or (text.isdigit() and not parsed_line.is_data)
+        ):
             empty_shoes.append(line.number)
-        elif has_shoe_lines and entries and _is_heading(line, each, entries[-1]):
+        elif has_shoe_lines and entries and _is_heading(line, parsed_line, entries[-1]):
             titles.append(line.number)
         else:
-            name = line.shoe or each.label or (lead[0] if lead and lead_is_name else None)
-            run = each.run if lead_is_name or not lead else joined([each.lead, each.run])
+            name = line.shoe or parsed_line.label or (lead[0] if lead and lead_is_name else None)
+            run = (
+                parsed_line.run
+                if lead_is_name or not lead
+                else joined([parsed_line.lead, parsed_line.run])
+            )
             run = run if run.readable else Run.unreadable(text)
-            entries.append(_Entry(line, name, run, marked, blank))
-    if any(len(each.lead.winners) > 1 and each.has_number for each in data):
-        notes.append(Step.LEADING_WORDS())
+            entries.append(_DataLine(line, name, run, marked, blank))
+    if any(len(parsed_line.lead.winners) > 1 and parsed_line.has_number for parsed_line in data):
+        notes.append("Numbers and words before a line's first winner are not used.")
     notes += titles_left_out(titles) + left_out("empty shoe", empty_shoes)
     return entries
 
 
-def _is_heading(line: Line, parsed: _Parsed, above: _Entry) -> bool:
-    """Words between named shoes, or a day between any. Other words may be rounds mistyped."""
+def _is_heading(line: Line, parsed: _ParsedLine, above: _DataLine) -> bool:
+    """Whether a line is a heading: words between named shoes, or a day between any shoes."""
     if line.shoe or parsed.label or parsed.run.readable:
         return False
     is_day = bool(_DAY.search(line.text)) or is_date(line.text.strip(_SEPARATORS))
     return is_day or bool(above.name and re.search(r"[^\W\d]{3}", line.text))
 
 
-def _is_wrapped(entries: list[_Entry], options: ReadOptions) -> bool:
+def _is_wrapped(entries: list[_DataLine], options: ReadOptions) -> bool:
     """Whether shoes run over several lines: between markers, or in even lines between blanks."""
     if any(entry.name for entry in entries):
         return False
@@ -254,9 +273,9 @@ def _is_wrapped(entries: list[_Entry], options: ReadOptions) -> bool:
     return len(blocks) > 1 and fit and (is_even or (has_markers and bool(full_lines)))
 
 
-def _frame(entries: list[_Entry]) -> pl.DataFrame:
+def _frame(entries: list[_DataLine]) -> pl.DataFrame:
     whole = joined([entry.run for entry in entries])
-    check_room(110 * len(whole.winners))
+    check_memory(110 * len(whole.winners))
     marks = np.frombuffer(whole.winners.encode(), np.uint8)
     faulty = np.flatnonzero(marks == ord(UNREADABLE))
     per_line = pl.DataFrame(
@@ -272,23 +291,23 @@ def _frame(entries: list[_Entry]) -> pl.DataFrame:
     )
 
 
-def _without_scores(lines: list[Line], notes: list[Note]) -> list[Line]:
-    """Runs take turns. Where `B9` often follows `B7`, the number is the winning total."""
+def _without_scores(lines: list[Line], notes: Notes) -> list[Line]:
+    """Remove winning totals. Streaks alternate, so if `B9` often follows `B7` they are totals."""
     start = " ".join(line.text[:1000] for line in lines[:200])
     counted = len(_COUNTED.findall(start))
     repeats = len(re.findall(r"(?i)\b([bp])[0-9][ ,;\t]+(?=\1[0-9]\b)", start))
     if repeats >= 2 and repeats * 4 >= counted:
-        notes.append(Step.NUMBER_IS_TOTAL())
+        notes.append("A number after a letter is taken as the winning total, not a run's length.")
         scored = re.compile(r"(?i)\b([bpt])[0-9]\b")
         return [line._replace(text=scored.sub(r"\1", line.text)) for line in lines]
     if counted:
-        notes.append(Step.NUMBER_IS_RUN())
+        notes.append("A number after a letter is a run's length: B3 is three Banker wins.")
     return lines
 
 
 def _refuse_bare_codes(lines: Sequence[Line]) -> None:
     labelled = [(line.text, split_label(line.text[:2000])[1]) for line in lines[:500]]
-    # A heading such as "Shoe 2 (table 3)" goes on in words, and a shoe of codes does not.
+    # A heading such as "Shoe 2 (table 3)" continues in words, and a shoe of codes does not.
     texts = [rest for text, rest in labelled if not (is_marker(text) and re.search("[a-z]", rest))]
     written = [tokens for text in texts if not is_marker(text) and (tokens := tokens_of(text))]
     rows = [row for row in written if row[-1].lstrip("-")[:1].isdigit()]
@@ -300,3 +319,114 @@ def _refuse_bare_codes(lines: Sequence[Line]) -> None:
     digits = re.findall("-1|[0-3]", " ".join(coded))
     if len(digits) > max(1, 4 * (len(tokens) - len(coded))) and len(set(digits)) <= 3:
         raise ask_for_codes("the file", Counter(digits))
+
+
+# --- Lists of winners that look like shoes but are not ---
+
+_TIE = str(WINNERS.index("tie"))
+_SAMPLE_LISTS = 200
+# Fewer lists than this may be short or one-sided by chance.
+_FEWEST_FOR_A_PATTERN = 6
+_LONGEST_ROW = 4
+
+
+def _refuse_other_lists(lists: Sequence[str], first: Line, codes: Mapping[str, int]) -> None:
+    """`lists` has a digit for each winner. `first` is the line that the first list came from."""
+    lists = lists[:_SAMPLE_LISTS]
+    tokens = tokens_of(first.text)
+    columns = [at + 1 for at, token in enumerate(tokens) if read_winner(token, codes) is not None]
+    if _are_windows(lists):
+        raise AmbiguousFileError(
+            "each list of winners is the one above moved on by a round, so they are not shoes.",
+            [Offer("column", {"winner": at}, "to read the last of each") for at in columns[-1:]],
+            otherwise="Keep only the last winner of each.",
+        )
+    sides = [set(winners) - {_TIE} for winners in lists]
+    are_streaks = all(len(found) <= 1 for found in sides) and all(
+        a != b for a, b in pairwise(sides)
+    )
+    if are_streaks and len(lists) >= _FEWEST_FOR_A_PATTERN:
+        raise AmbiguousFileError(
+            "each list of winners is one side's streak, as in the big road, and not a shoe.",
+            [Offer("shoe_per", "file", "to read them as one shoe")],
+        )
+    # An unreadable word in every line is not a typo but a column of something else.
+    has_other_cells = len(lists) > 1 and all(UNREADABLE in winners for winners in lists)
+    counts = {len(winners) - winners.count(UNREADABLE) for winners in lists}
+    if (
+        (has_other_cells or len(lists) >= _FEWEST_FOR_A_PATTERN)
+        and len(counts) == 1
+        and max(counts) <= _LONGEST_ROW
+    ):
+        offers = [
+            Offer("column", {"winner": at}, f"if column {at} is the winner") for at in columns
+        ]
+        if len(columns) == len(lists[0]) or not columns:
+            offers.append(Offer("shoe_per", "file", "if all are winners, in order"))
+        raise AmbiguousFileError(
+            f"each line names {max(counts)} sides, too few for a shoe: some may be bets.",
+            offers,
+            otherwise="Keep only the winners.",
+        )
+
+
+def _are_windows(lists: Sequence[str]) -> bool:
+    """Whether each list is the previous one moved on by a round.
+
+    By chance, a list overlaps the next by n winners about once in 2.4 ** n.
+    """
+    steps = [(a, b) for a, b in pairwise(lists) if a != b]
+    overlaps = [len(b) - 1 for a, b in steps if b[:-1] in (a[1:], a) and len(b) > 1]
+    return len(overlaps) >= max(3, 0.8 * len(steps)) and sum(overlaps) >= 9
+
+
+# --- Bead plates: six rows for each shoe, filled down the columns ---
+
+
+def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+    """None unless the lines have that shape. Nothing shows their direction, so the user must."""
+    asked = options.order == "down-columns"
+    if not asked and (options.order or options.shoe_per):
+        return None
+    plates = []
+    for is_row, group in groupby(lines, lambda line: _is_row(line, options)):
+        if not is_row:
+            continue
+        plates.append(list(group))
+        widths = [len(tokens_of(line.text)) for line in plates[-1][: ROWS + 1]]
+        is_even = widths == sorted(widths, reverse=True) and widths[0] - widths[-1] <= 1
+        if len(widths) != ROWS or not is_even or widths[-1] * ROWS > options.longest_shoe:
+            if asked:
+                place = f"line {plates[-1][0].number}"
+                raise UsageError(
+                    f"{place} starts no bead plate of six even rows. Leave out {setting('order')}."
+                )
+            return None
+        if not asked and widths[0] < 3:
+            return None
+    if not plates:
+        return None
+    if not asked:
+        raise AmbiguousFileError(
+            f"the six even rows from line {plates[0][0].number} may be a bead plate.",
+            [
+                Offer("order", "down-columns", "if so"),
+                Offer("order", "oldest-first", "if they run left to right"),
+            ],
+        )
+    as_lines = replace(options, order=None, shoe_per="line")
+    shoes = read_winner_lists([_as_one_line(plate) for plate in plates], as_lines)
+    if shoes:
+        shoes.notes = ["Bead plates, read down the columns; each block of six rows is a shoe."]
+    return shoes
+
+
+def _is_row(line: Line, options: ReadOptions) -> bool:
+    tokens = tokens_of(line.text[:400])
+    winners = sum(read_winner(token, options.codes) is not None for token in tokens)
+    return winners * 2 > len(tokens) and not tokens[0].isdigit()
+
+
+def _as_one_line(plate: Sequence[Line]) -> Line:
+    columns = zip_longest(*(tokens_of(line.text) for line in plate))
+    return plate[0]._replace(text=",".join(cell for column in columns for cell in column if cell))

@@ -1,4 +1,4 @@
-"""Whether fair shoes could give these counts of Banker, Player and Tie."""
+"""Statistical tests of a whole record: could fair shoes have produced it?"""
 
 from math import log
 from typing import Literal, NamedTuple
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from advisor.game.rules import WINNERS
 from advisor.records.faults import Implausible
-from advisor.records.read import Recording
+from advisor.records.schema import Recording
 
 # Fair shoes are called implausible less often than this, whatever their number.
 FALSE_ALARMS = 1e-6
 
 
 class _Share(NamedTuple):
-    """The range takes in any number of decks and any cut card, which a long record would tell."""
+    """A fair proportion. The range allows for any number of decks and any cut card."""
 
     least: float
     usual: float
@@ -29,7 +29,7 @@ _TIES = _Share(0.092, 0.0952, 0.097)
 def implausible_counts(
     recording: Recording, winners: NDArray[np.int8]
 ) -> list[tuple[int, Implausible]]:
-    """Each file that is implausible, or else all of them together if they are; with a first row."""
+    """The implausible files, or else the whole record if it is, each with its first row."""
     files = list(recording.notes)
     first_shoes = {file: shoe for shoe, file in reversed(list(enumerate(recording.shoe_files)))}
     starts = np.searchsorted(recording.frame["shoe"].to_numpy(), [first_shoes[f] for f in files])
@@ -71,7 +71,7 @@ def _counts(winners: NDArray[np.int8]) -> tuple[int, int, int]:
 
 
 def _surprise(hits: int, trials: int, fair: _Share) -> float:
-    """The chance of straying this far is at most e to the minus this: Chernoff's bound."""
+    """Minus the log of Chernoff's bound on the chance of straying this far from `fair`."""
     if not trials:
         return 0
     chance = min(max(hits / trials, fair.least), fair.most)

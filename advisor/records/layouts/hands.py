@@ -1,6 +1,7 @@
-"""The cards of a table with a row a round. Where headings do not tell, the drawing rules do."""
+"""Read the cards of a table. Where no heading says which are Player's, the drawing rules do."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,23 +9,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from advisor.game.cards import NO_CARD
-from advisor.records.containers.column import (
+from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Card
+from advisor.records.containers.grid import (
     LONGEST_HAND_TEXT,
     MISSING,
     MOSTLY,
     cards_of_list,
     hand_of_cells,
 )
-from advisor.records.doubts import Doubt, Offer
-from advisor.records.judge import judge
-from advisor.records.layouts.no_rounds import refuse_numbered_cards
-from advisor.records.layouts.round_rows.roles import Roles
-from advisor.records.layouts.tens import pool_tens, settle_zeros
-from advisor.records.notes import Step
-from advisor.records.schema import CARD_COLUMNS, SIDES
-from advisor.records.words.spellings import BAD_CARD, is_cards, is_marker, read_card
-from advisor.results import Note
+from advisor.records.layouts.columns import Roles
+from advisor.records.notes import AmbiguousFileError, Notes, Offer
+from advisor.records.schema import CARD_COLUMNS, SIDES, judge
+from advisor.records.vocabulary import BAD_CARD, is_cards, is_marker, read_card
 
 Codes = NDArray[np.uint8]
 
@@ -45,25 +41,26 @@ class Hands:
     faults: dict[str, pl.Series]  # the text of faulty hands, by schema column
 
 
-class _Reading(NamedTuple):
-    """One way to take the cards: for each side, its columns and its four codes a round."""
+class _HandLayout(NamedTuple):
+    """One way to read the cards: for each side, its columns and four card codes for each round."""
 
     name: str
     columns: list[list[int]]
     codes: list[Codes]
+    is_as_dealt: bool = False  # the fifth card is then Banker's if Player stands
 
     @property
     def cards(self) -> Codes:
         return np.minimum(np.hstack([codes[:, :3] for codes in self.codes]), NO_CARD)
 
 
-def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note]) -> Hands | None:
-    """`stated` winners, where known, add to the evidence."""
+def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> Hands | None:
+    """The hands, or None if the table has no cards. `stated` winners help to find their order."""
     if "none" in (roles.options.columns.get(side, "").lower() for side in SIDES):
         for role in (*SIDES, *(side[0] + place for side in SIDES for place in "1234")):
             roles.found.pop(role, None)
         return None
-    columns = [_named(roles, side) for side in SIDES]
+    columns = [_named_columns(roles, side) for side in SIDES]
     if not roles.is_own:
         # A bare number under "Player" is a hand run together, as 52 is for 5 and 2.
         cells = (
@@ -78,15 +75,17 @@ def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note])
         missing = SIDES[not columns[1]]
         offers = [
             Offer("column", {missing: roles.grid.choice(at)}, "if they are there")
-            for at in _lists(roles, 2, 3)
+            for at in _card_list_columns(roles, 2, 3)
         ]
-        raise Doubt(
+        raise AmbiguousFileError(
             f"no column holds {missing.title()}'s cards.",
             [*offers, _WITHOUT_CARDS],
             otherwise="Add one that does.",
             is_damage=True,
         )
-    reading = _reading(roles, "", columns) if all(columns) else _unnamed(roles, stated, notes)
+    reading = (
+        _hand_layout(roles, "", columns) if all(columns) else _guess_hands(roles, stated, notes)
+    )
     if reading is None:
         return None
     faults = {}
@@ -110,17 +109,17 @@ def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note])
     return Hands(cards, faults)
 
 
-def _named(roles: Roles, side: str) -> list[int]:
+def _named_columns(roles: Roles, side: str) -> list[int]:
     numbered = [roles.found[role] for n in "1234" if (role := side[0] + n) in roles]
     if f"{side[0]}1" in roles and f"{side[0]}2" in roles and side not in roles.options.columns:
         return numbered
     return [roles.found[side]] if side in roles else []
 
 
-def _reading(roles: Roles, name: str, columns: list[list[int]]) -> _Reading:
+def _hand_layout(roles: Roles, name: str, columns: list[list[int]]) -> _HandLayout:
     hands = [[roles.columns[at] for at in indices] for indices in columns]
     codes = [cards_of_list(hand[0]) if len(hand) == 1 else hand_of_cells(hand) for hand in hands]
-    return _Reading(name, columns, codes)
+    return _HandLayout(name, columns, codes)
 
 
 def _text_where(roles: Roles, indices: list[int], faulty: NDArray[np.bool_]) -> pl.Series:
@@ -132,7 +131,7 @@ def _text_where(roles: Roles, indices: list[int], faulty: NDArray[np.bool_]) -> 
     ).to_series()
 
 
-def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note]) -> _Reading | None:
+def _guess_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> _HandLayout | None:
     if roles.is_own:
         return None
     pair = list(_two_lists(roles))
@@ -155,20 +154,23 @@ def _unnamed(roles: Roles, stated: NDArray[np.int8] | None, notes: list[Note]) -
         if faults[best] > most_faults * rounds or (may_be_stream and not is_clear):
             return None
     if not is_clear:
-        close = [each for each, n in zip(readings, faults, strict=True) if n <= 2 * faults[best]]
-        raise Doubt(
+        close = [
+            reading for reading, n in zip(readings, faults, strict=True) if n <= 2 * faults[best]
+        ]
+        raise AmbiguousFileError(
             "nothing says which cards are Player's, and the drawing rules do not tell.",
-            filter(None, (_offer_of(roles, each) for each in close)),
+            filter(None, (_offer_for(roles, reading) for reading in close)),
             otherwise="Put headings over them, such as player and banker, or p1 to b3.",
         )
-    step = Step.CARD_ORDER_BY_RULES if rivals else Step.CARD_ORDER
-    notes.append(step(order=readings[best].name))
+    reason = ", as the drawing rules show" if rivals else ""
+    notes.append(f"Order of the cards: {readings[best].name}{reason}.")
+    roles.options.applied.add("first_hand")
     return readings[best]
 
 
-def _offer_of(roles: Roles, reading: _Reading) -> Offer | None:
+def _offer_for(roles: Roles, reading: _HandLayout) -> Offer | None:
     player, banker = reading.columns
-    if reading.name == _AS_DEALT:
+    if reading.is_as_dealt:
         return None
     if len(player) == 1:
         first = SIDES[player > banker]
@@ -183,39 +185,41 @@ def _count_faults(cards: Codes, stated: NDArray[np.int8] | None) -> int:
     return int(((cards != NO_CARD).any(axis=1) & (~judged.legal | contradicted)).sum())
 
 
-def _lists(roles: Roles, fewest: int, most: int) -> list[int]:
+def _card_list_columns(roles: Roles, fewest: int, most: int) -> list[int]:
     def is_list(text: str) -> bool:
         return not text.strip().isdigit() and is_cards(text, fewest, most)
 
-    unnamed = [at for at in roles.free() if at in roles.hinted[None]]
+    unnamed = [at for at in roles.free() if at in roles.suggested[None]]
     return [at for at in unnamed if roles.columns[at].share(is_list) >= MOSTLY]
 
 
-def _two_lists(roles: Roles) -> Iterator[_Reading]:
-    if len(lists := _lists(roles, 2, 3)) == 2:
+def _two_lists(roles: Roles) -> Iterator[_HandLayout]:
+    if len(lists := _card_list_columns(roles, 2, 3)) == 2:
         for side, order in zip(SIDES, (lists, lists[::-1]), strict=True):
             if roles.options.first_hand in (None, side):
-                yield _reading(roles, f"{side.title()}'s hand first", [[at] for at in order])
+                yield _hand_layout(roles, f"{side.title()}'s hand first", [[at] for at in order])
 
 
-def _one_list(roles: Roles) -> Iterator[_Reading]:
-    for at in _lists(roles, 4, 6):
+def _one_list(roles: Roles) -> Iterator[_HandLayout]:
+    for at in _card_list_columns(roles, 4, 6):
         codes = cards_of_list(roles.columns[at], 7)
         hands = [codes[:, [*places, 6]] for places in _IN_TURN]
-        yield _Reading(_AS_DEALT, [[at], [at]], _as_dealt(*hands))
+        yield _HandLayout(_AS_DEALT, [[at], [at]], _as_dealt(*hands), is_as_dealt=True)
 
 
-def _six_columns(roles: Roles) -> Iterator[_Reading]:
-    for six in _sixes(roles):
+def _six_columns(roles: Roles) -> Iterator[_HandLayout]:
+    for six in _six_card_runs(roles):
         for name, order in _SIX_COLUMN_ORDERS.items():
             if roles.options.first_hand in (None, "banker" if order[0][0] else "player"):
-                reading = _reading(roles, name, [[six[at] for at in hand] for hand in order])
+                reading = _hand_layout(roles, name, [[six[at] for at in hand] for hand in order])
                 yield reading
                 if order == _IN_TURN:
-                    yield reading._replace(name=_AS_DEALT, codes=_as_dealt(*reading.codes))
+                    yield _HandLayout(
+                        _AS_DEALT, reading.columns, _as_dealt(*reading.codes), is_as_dealt=True
+                    )
 
 
-def _sixes(roles: Roles) -> list[list[int]]:
+def _six_card_runs(roles: Roles) -> list[list[int]]:
     """Each six neighbouring columns of single cards; a third card's may be empty."""
     if len(named := [roles.found[role] for n in "123456" if (role := f"card{n}") in roles]) > 3:
         six = [*named, *range(named[-1] + 1, len(roles.columns))][:6]
@@ -238,7 +242,60 @@ def _sixes(roles: Roles) -> list[list[int]]:
 def _as_dealt(player: Codes, banker: Codes) -> list[Codes]:
     """In dealing order, the fifth card is Banker's when Player stands."""
     player, banker = player.copy(), banker.copy()
-    stands = ~judge(_Reading("", [], [player, banker]).cards).due[:, 0]
+    stands = ~judge(_HandLayout("", [], [player, banker]).cards).due[:, 0]
     moved = stands & (banker[:, 2] == NO_CARD)
     banker[moved, 2], player[moved, 2] = player[moved, 2], NO_CARD
     return [player, banker]
+
+
+# --- Cards written as numbers ---
+
+_ZERO, _BARE_TEN = CODE_OF[Card(SOME_TEN)], CODE_OF[Card(TEN)]
+# With this many tens and no face card, chance is ruled out at one in 65,000.
+_TENS_WITHOUT_FACES = 8
+
+
+def settle_zeros(cards: NDArray[np.uint8]) -> Notes:
+    """Change `cards` so that a third card of 0 means no card, if the file leaves none blank."""
+    thirds = cards[:, 2::3]
+    if not (zeros := thirds == _ZERO).any():
+        return []
+    dealt = (cards[:, 0] != NO_CARD) & (cards[:, 3] != NO_CARD)
+    tens_have_names = (RANK_OF_CODE[cards] >= TEN).any() and _ZERO not in cards[:, [0, 1, 3, 4]]
+    if (thirds[dealt] == NO_CARD).sum() * 10 > zeros.sum():
+        return []
+    for side in (0, 1):  # Player first, since Banker's draw depends on it
+        none = zeros[:, side] & (tens_have_names | ~judge(cards).due[:, side])
+        thirds[none, side] = NO_CARD
+    if (thirds[zeros] == _ZERO).all():
+        return []
+    return [
+        "A third card of 0 means no card."
+        if tens_have_names
+        else "A third card of 0 means no card, or a ten where the rules call for a card."
+    ]
+
+
+def pool_tens(cards: NDArray[np.uint8]) -> Notes:
+    """Change `cards` so that 10 means any ten-value card, if the file has no face cards."""
+    tens = cards == _BARE_TEN
+    if tens.sum() < _TENS_WITHOUT_FACES or (RANK_OF_CODE[cards] > TEN).any():
+        return []
+    cards[tens] = _ZERO
+    return ["There is no jack, queen or king, so 10 stands for any ten-value card."]
+
+
+def refuse_numbered_cards(texts: Iterable[str], offers: Iterable[Offer] = ()) -> None:
+    """Refuse cards numbered 1 to 52, which show by the many numbers above 13."""
+    words = [word for text in texts for word in re.split(r"[\s,;|/\[\]\"]+|(?<=\d)-", text) if word]
+    numbers = [int(word) for word in words if re.fullmatch("[0-9]{1,3}", word)]
+    high = {number for number in numbers if number > 13}
+    is_deck = len(high) > 2 and max(high) <= 52 and len(numbers) > 0.7 * len(words)
+    if is_deck and sum(number > 13 for number in numbers) >= 0.2 * len(numbers):
+        raise AmbiguousFileError(
+            f"the cards seem to be numbered 1 to 52 (there is a {max(high)}), and programs differ "
+            "in which number is which card.",
+            offers,
+            otherwise="Export them as ranks, such as A, 7 and K, or as 1 to 13.",
+            is_damage=True,
+        )

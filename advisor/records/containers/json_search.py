@@ -1,43 +1,42 @@
-"""Finds the rounds in JSON at any depth, and lays them out as a grid or as lines."""
+"""Find the rounds in JSON at any depth, and lay them out as a grid or as lines."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from advisor.errors import DataError
-from advisor.records.containers.content import Content
-from advisor.records.containers.grid import Grid, check_shape
-from advisor.records.containers.json.cells import (
+from advisor.records.containers.grid import Content, Grid
+from advisor.records.containers.json_values import (
     Cells,
+    are_keyed_rounds,
+    as_rows,
+    as_sequence,
     cell_text,
     cells_of_list,
     cells_of_object,
-    is_hand,
-    is_pair,
-)
-from advisor.records.containers.json.copies import copies_among, tokens_or_letters
-from advisor.records.containers.json.parse import parse_json
-from advisor.records.containers.json.shapes import (
-    are_keyed_rounds,
-    as_sequence,
     decks_in,
     ids_in,
-    is_round_list,
+    in_order,
+    is_hand,
+    is_pair,
+    is_round_as_list,
     is_window,
     is_winner,
     keys_to_search,
+    parse_json,
     split_stakes,
     states_result,
+    tokens_or_letters,
+    under_header,
 )
-from advisor.records.containers.json.tables import as_rows, in_order, under_header
-from advisor.records.notes import Step
-from advisor.records.words.column_roles import role_of
-from advisor.records.words.lines import Line, left_out
-from advisor.records.words.spellings import is_cards
-from advisor.records.words.winner_runs import is_run
-from advisor.results import Note
+from advisor.records.headings import role_of
+from advisor.records.limits import check_shape
+from advisor.records.notes import Notes, left_out
+from advisor.records.vocabulary import Line, is_cards, is_run
 from advisor.text import counted, quoted
 
 _NO_RESULT: tuple[str | None, ...] = (
@@ -52,13 +51,13 @@ _NO_RESULT: tuple[str | None, ...] = (
     "tie_mark",
 )
 _NO_RESULT += ("decks", "cards_left", "pair", "player_pair", "banker_pair")
-_FEWEST_TO_MISS = 20
+_MAX_WINNERS_DROPPED = 20
 _COPY = "repeated list"
 
 
 @dataclass(frozen=True)
 class _Place:
-    """Where a value stands, and what the objects around it say of it."""
+    """Where a value is in the document, with the ids that the enclosing objects give it."""
 
     line: int = 1
     key: str = ""
@@ -66,7 +65,7 @@ class _Place:
     name: str | None = None  # a plain id or a key, which may be a shoe's or a whole night's
 
     def cells(self) -> Cells:
-        """A name passes for a table's, as separate lists under it are still separate shoes."""
+        """The ids as cells. A name counts as a table, since each list under it is its own shoe."""
         table = " ".join(filter(None, (self.ids.get("table"), self.name)))
         return self.ids | ({"table": table} if table and "shoe" not in self.ids else {})
 
@@ -88,9 +87,9 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
         search.visit_list(documents, _Place())
         if search.found or not search.passed_over:
             break
-    notes: list[Note] = [Step.JSON()]
+    notes: Notes = ["JSON."]
     if aside := [quoted(key) for key in search.passed_over][:8]:
-        notes.append(Step.KEYS_NOT_SEARCHED(keys=", ".join(aside)))
+        notes.append(f"Not searched for rounds: {', '.join(aside)}.")
     decks = next(iter(search.decks)) if len(search.decks) == 1 else None
     if search.rounds:
         _refuse_to_drop_most(search.lines, search.rounds)
@@ -100,7 +99,7 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
     copies = copies_among([(key, tokens_or_letters(line.text)) for key, line in search.lines])
     notes += left_out(_COPY, [search.lines[at][1].number for at in sorted(copies)])
     kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
-    lines = [each for line in kept for each in (line, Line(line.number, ""))]
+    lines = [item for line in kept for item in (line, Line(line.number, ""))]
     return Content(lines=lambda: lines, notes=notes, decks=decks)
 
 
@@ -109,7 +108,7 @@ def _refuse_to_drop_most(lists: list[tuple[str, Line]], rounds: int) -> None:
     winners = [
         (key, len(tokens_or_letters(line.text))) for key, line in lists if is_run(line.text, {})
     ]
-    if (dropped := sum(count for _, count in winners)) > max(2 * rounds, _FEWEST_TO_MISS):
+    if (dropped := sum(count for _, count in winners)) > max(2 * rounds, _MAX_WINNERS_DROPPED):
         raise DataError(
             f"it has {counted(rounds, 'round')} as objects and {dropped:,} winners in bare lists, "
             f"such as {quoted(winners[0][0])}. They may overlap, so keep one kind or the other."
@@ -134,14 +133,16 @@ def _grid_of(rows: list[_Row]) -> Grid:
     return Grid(headings, pl.DataFrame(cells | places))
 
 
-def _without_copies(rows: list[_Row], notes: list[Note]) -> list[_Row]:
+def _without_copies(rows: list[_Row], notes: Notes) -> list[_Row]:
     groups: defaultdict[int, list[_Row]] = defaultdict(list)
     for row in rows:
         groups[row.group].append(row)
     lists = list(groups.values())
-    if len({each[0].key for each in lists}) < 2:
+    if len({group_rows[0].key for group_rows in lists}) < 2:
         return rows
-    copies = copies_among([(each[0].key, list(map(_own_cells, each))) for each in lists])
+    copies = copies_among(
+        [(group_rows[0].key, list(map(_own_cells, group_rows))) for group_rows in lists]
+    )
     notes += left_out(_COPY, [lists[at][0].line for at in sorted(copies)])
     dropped = {lists[at][0].group for at in copies}
     return [row for row in rows if row.group not in dropped]
@@ -151,7 +152,7 @@ def _own_cells(row: _Row) -> str:
     return str([cell for cell in row.cells.items() if cell[0] not in ("shoe", "table", "bettor")])
 
 
-def _of_one_kind(rows: list[_Row], notes: list[Note]) -> list[_Row]:
+def _of_one_kind(rows: list[_Row], notes: Notes) -> list[_Row]:
     """Leave out lists of another name and shape than the largest, such as a tally of winners."""
     sizes: defaultdict[str, int] = defaultdict(int)
     names: defaultdict[str, set[str | int]] = defaultdict(set)
@@ -166,7 +167,7 @@ def _of_one_kind(rows: list[_Row], notes: list[Note]) -> list[_Row]:
 
 
 class _Search:
-    """A round is an item of a list. Whatever holds no round is looked into, or is an event."""
+    """Walks a document. A list item is a round, a container to search, or else an event."""
 
     def __init__(self, line_of: dict[int, int], chosen: list[str], *, in_bets: bool) -> None:
         self.line_of, self.chosen, self.in_bets = line_of, chosen, in_bets
@@ -198,7 +199,7 @@ class _Search:
         group, rounds_before, rows_before = self.groups, self.rounds, len(self.rows)
         inherited = place.cells()
         # Among lists that are rounds, one that is not is a faulty round.
-        are_rounds = sum(map(is_round_list, items[:200])) * 2 > len(items[:200])
+        are_rounds = sum(map(is_round_as_list, items[:200])) * 2 > len(items[:200])
         are_windows = all(map(is_window, items[:200]))
         for item, line in zip(items, lines, strict=True):
             rest, stakes = split_stakes(item)
@@ -218,12 +219,12 @@ class _Search:
                 own = {role_of(name) for name in cells if isinstance(name, str)}
                 cells = {role: id_ for role, id_ in inherited.items() if role not in own} | cells
             row = _Row(cells, line, group, place.key, not is_round)
-            self.rows += self._a_row_a_stake(row, stakes) if stakes and is_round else [row]
+            self.rows += self._one_row_per_stake(row, stakes) if stakes and is_round else [row]
             self.rounds += is_round
         if self.rounds == rounds_before:
             del self.rows[rows_before:]
 
-    def _a_row_a_stake(self, row: _Row, stakes: list[dict[str, Any]]) -> list[_Row]:
+    def _one_row_per_stake(self, row: _Row, stakes: list[dict[str, Any]]) -> list[_Row]:
         return [
             row._replace(
                 cells=row.cells
@@ -258,7 +259,7 @@ class _Search:
                 first["burn"] = cell_text(burn)
 
     def _names_result(self, cells: Cells) -> bool:
-        """Whether an object has a place for a result, whatever it holds there."""
+        """Whether an object has a key for a result, even if the value is invalid."""
         return any(
             isinstance(name, int)  # one of a pair of hands
             or role_of(name) not in _NO_RESULT
@@ -267,3 +268,37 @@ class _Search:
             or (text is not None and " " in text and is_cards(text, 2, 6))
             for name, text in cells.items()
         )
+
+
+# --- Lists that repeat others, as when a program saves the current shoe beside all its shoes ---
+
+# The chance that two rounds have the same winner.
+_ALIKE_BY_CHANCE = 0.42
+_SHORTEST_COPY = 3
+_MAX_LISTS_COMPARED = 20
+
+
+def copies_among(lists: Sequence[tuple[str, Sequence[str]]]) -> set[int]:
+    """The indices of the lists that repeat all, the start or the end of one under another key.
+
+    `lists` holds each key with its rounds. Keys that differ only in a number count as one.
+    """
+    keys = [re.sub(r"\d+", "", key) for key, _ in lists]
+    uses = Counter(keys)
+    # Of two equal lists, keep the one whose key is used more often, or else the later one.
+    suspects = sorted(range(len(lists)), key=lambda at: uses[keys[at]])[:_MAX_LISTS_COMPARED]
+    copies: set[int] = set()
+    for at in suspects:
+        own = lists[at][1]
+        others = [
+            rounds
+            for other, (_, rounds) in enumerate(lists)
+            if keys[other] != keys[at] and other not in copies
+        ]
+        is_long = 2 * len(others) * _ALIKE_BY_CHANCE ** len(own) < 0.05
+        if len(own) >= _SHORTEST_COPY and any(
+            own == other or (is_long and own in (other[: len(own)], other[-len(own) :]))
+            for other in others
+        ):
+            copies.add(at)
+    return copies

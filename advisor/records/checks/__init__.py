@@ -1,1 +1,0 @@
-"""What is wrong with recorded rounds, and how to say it."""

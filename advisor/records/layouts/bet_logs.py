@@ -1,0 +1,424 @@
+"""Read the stakes in a table. A slip is one row of the log: one bettor on one round."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from advisor.game.cards import NO_CARD
+from advisor.game.money import MAX_STAKE
+from advisor.game.rules import WINNERS
+from advisor.records.containers.grid import MISSING, Column
+from advisor.records.headings import (
+    UNKNOWN_BET,
+    is_no_bet,
+    read_bet,
+    read_result,
+    role_of,
+    split_stake,
+)
+from advisor.records.layouts.columns import Roles, explain_incomplete_stakes
+from advisor.records.layouts.shoe_ends import ID_COLUMNS
+from advisor.records.limits import MAX_NAME_LENGTH, check_memory
+from advisor.records.notes import MissingStakes, Notes, left_out, stakes_not_read
+from advisor.records.options import ReadOptions
+from advisor.records.schema import CARD_COLUMNS, SIDES, SOURCE_ROW, STAKE_ON, stake_frame
+from advisor.records.stakes import NOT_RECORDED, StatedResult
+from advisor.records.vocabulary import (
+    DECIMAL_MARKS,
+    code_key,
+    decimal_marks,
+    is_empty,
+    read_amount,
+    read_flag,
+    read_id,
+)
+from advisor.text import counted, printable, quoted
+
+_UNREADABLE = NOT_RECORDED + 1
+
+
+def read_slips(
+    roles: Roles, is_round: NDArray[np.bool_], winners: NDArray[np.int8], notes: Notes
+) -> pl.DataFrame | None:
+    """The stakes as in `schema.STAKES`, with table rows for `slip` and `row`. None if none."""
+    by_bet = [role for role in roles.found if role.startswith(STAKE_ON)]
+    amounts = [roles[role] for role in by_bet]
+    if "bet" in roles:
+        beside = Column(roles["bet"].mapped(lambda text: split_stake(text)[1] or None))
+        amounts.append(beside if "stake" not in roles.found else roles["stake"])
+    if not by_bet and not (amounts and ("stake" in roles or amounts[0].sample)):
+        if not any(isinstance(note, MissingStakes) for note in notes):
+            notes += filter(None, [explain_incomplete_stakes(roles)])
+        return stake_frame() if "bet" in roles else None
+    if (mark := _decimal_mark(roles, amounts, notes)) is None:
+        return stake_frame()
+    check_memory(600 * len(is_round))
+    roles.options.applied.add("decimal")
+    bets = [pl.lit(role.removeprefix(STAKE_ON)) for role in by_bet]
+    bets += [_bets_named(roles)] if "bet" in roles else []
+    stakes = pl.concat(
+        _stakes(bet, column, mark, roles["bet"] if at == len(by_bet) else None)
+        for at, (bet, column) in enumerate(zip(bets, amounts, strict=True))
+    )
+    names = _bettors(roles)  # a row that names nobody is the same person's as the row above
+    slips = pl.DataFrame(
+        {
+            "slip": np.arange(len(is_round)),
+            "line": roles.grid.cells["line"],
+            "bettor": names.fill_null(strategy="forward").fill_null(""),
+            "is_named": names.fill_null("") != "",
+            "stated_result": stated_results(roles, winners),
+            **{role: _money(roles, role, mark, is_round, notes) for role in ("payout", "balance")},
+        }
+    ).filter(is_round)
+    slips = slips.join(stakes, on="slip", how="left").sort("slip", "bet", maintain_order=True)
+    says_something = (
+        pl.col("bet").is_not_null() | pl.col("balance").is_not_null() | (pl.col("payout") != 0)
+    )
+    # A line that only names a bettor still shows who was at the table.
+    slips = slips.filter(says_something | pl.col("is_named"))
+    return stake_frame(slips.with_columns(row="slip"))
+
+
+def attach_to_rounds(
+    slips: pl.DataFrame, source_rows: pl.Series, options: ReadOptions
+) -> pl.DataFrame:
+    """Point each stake's `row` at its round, now that the rounds are sorted into shoes."""
+    places = source_rows.cast(pl.Int64).alias(SOURCE_ROW).to_frame().with_row_index("row")
+    slips = slips.rename({"row": SOURCE_ROW}).join(places, on=SOURCE_ROW)
+    if options.order == "newest-first":
+        slips = slips.with_columns(slip=pl.col("slip").max() - pl.col("slip"))
+    return stake_frame(slips.sort("row", "slip", "bet"))
+
+
+def _decimal_mark(roles: Roles, stakes: list[Column], notes: Notes) -> str | None:
+    """None if an amount such as 1.250 could be read either way, and no other shows which."""
+    if roles.options.decimal or roles.is_own:
+        return DECIMAL_MARKS[roles.options.decimal or "point"]
+    columns = stakes + [roles[role] for role in ("payout", "balance") if role in roles]
+    shown, open_ones = decimal_marks(text for column in columns for text in column.distinct)
+    if len(shown) == 1 or not open_ones:
+        return min(shown, default=".")
+    if not shown and not any("." in text for text in open_ones):
+        return "."  # nobody writes three decimals after a comma
+    staked = [text for column in stakes for text in column.distinct if read_amount(text)]
+    if not shown and len({"." in text for text in staked}) == 2:
+        return ","  # as in 500 and 1.000
+    remedies = tuple(f"--decimal {name}" for name in DECIMAL_MARKS)
+    cause = f"the mark in {quoted(open_ones[0])} may stand before decimals or thousands"
+    notes.append(stakes_not_read(cause, remedies))
+    return None
+
+
+def _amounts(column: Column, mark: str) -> NDArray[np.int64]:
+    def read(text: str) -> int:
+        if (amount := read_amount(text, mark)) is not None:
+            return amount
+        return NOT_RECORDED if is_no_bet(text) and not text.startswith("#") else _UNREADABLE
+
+    return column.read(read, np.int64)
+
+
+def _bets_named(roles: Roles) -> pl.Expr:
+    def read(text: str) -> str | None:
+        name = split_stake(text)[0]
+        known = (
+            read_bet(spelling, roles.options.bets, roles.options.codes) for spelling in (text, name)
+        )
+        return next(filter(None, known), None if is_no_bet(text) else UNKNOWN_BET)
+
+    return pl.lit(roles["bet"].mapped(read).cast(pl.String))
+
+
+def _stakes(bet: pl.Expr, column: Column, mark: str, names: Column | None) -> pl.DataFrame:
+    """The stakes in one column. An unreadable one is kept as text, so that it can be reported."""
+    amount = pl.col("amount")
+    is_sound = amount.is_between(1, MAX_STAKE * 100) & (pl.col("bet") != UNKNOWN_BET)
+    text = pl.col("text").cast(pl.String)
+    if names is not None:
+        name = pl.col("name").cast(pl.String)
+        text = pl.when(pl.col("bet") == UNKNOWN_BET).then(name + ": " + text).otherwise(text)
+    cells = {
+        "amount": _amounts(column, mark),
+        "text": column.series,
+        "name": names and names.series,
+    }
+    return (
+        pl.DataFrame(cells)
+        .with_columns(bet=bet, slip=pl.int_range(pl.len()))
+        .filter(pl.col("bet").is_not_null(), ~amount.is_in([0, NOT_RECORDED]))
+        .select(
+            "slip",
+            "bet",
+            amount=pl.when(is_sound).then(amount),
+            unreadable=pl.when(~is_sound).then(
+                text.str.strip_prefix("'").str.head(MAX_NAME_LENGTH)
+            ),
+        )
+    )
+
+
+def _money(
+    roles: Roles, role: str, mark: str, is_round: NDArray[np.bool_], notes: Notes
+) -> pl.Series | None:
+    if role not in roles:
+        return None
+    amounts = _amounts(roles[role], mark)
+    notes += left_out(
+        f"unreadable {role}", roles.grid.cells["line"].filter((amounts == _UNREADABLE) & is_round)
+    )
+    return pl.Series(amounts).replace([NOT_RECORDED, _UNREADABLE], None)
+
+
+def _bettors(roles: Roles) -> pl.Series:
+    if "bettor" not in roles:
+        return pl.repeat("", len(roles.grid.cells), eager=True)
+
+    def read(text: str) -> str | None:
+        name = printable(" ".join((read_id(text) or "").split()))[:MAX_NAME_LENGTH]
+        is_name = roles.is_own or (name.isalpha() and len(name) == 1) or not is_empty(name)
+        return name if is_name else None
+
+    names = roles["bettor"].mapped(read).cast(pl.String).alias("name")
+    # "ann" is the Ann of an earlier row.
+    first_spelling = pl.col("name").first().over(pl.col("name").str.to_lowercase())
+    return names if roles.is_own else names.to_frame().select(first_spelling).to_series()
+
+
+# --- How each bet ended, and what that shows about the round ---
+
+_BANKER, _PLAYER, _TIE = map(WINNERS.index, ("banker", "player", "tie"))
+# By the side that was bet, and then by a StatedResult, of which NOT_STATED is the last.
+_WINNER_AFTER = np.full((len(WINNERS) + 1, len(StatedResult)), MISSING, np.int8)
+_WINNER_AFTER[_BANKER, :3] = _PLAYER, _TIE, _BANKER
+_WINNER_AFTER[_PLAYER, :3] = _BANKER, _TIE, _PLAYER
+_WINNER_AFTER[_TIE, StatedResult.WON] = _TIE
+
+
+_NO_PUSHES = "No bet is a push, so any tie was left out or is taken for a win of the other side."
+
+
+class WinnersByBets(NamedTuple):
+    winners: NDArray[np.int8]
+    notes: Notes
+
+
+def stated_results(roles: Roles, winners: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
+    """A StatedResult for each row. With the `winners`, "not won" on a tie is left open."""
+    if "bet_result" not in roles:
+        return np.full(len(roles.grid.cells), StatedResult.NOT_STATED, np.int8)
+    column = roles["bet_result"]
+    if "-1" in map(code_key, column.sample):
+        return column.read(_by_sign, np.int8)
+    if column.share(lambda text: read_flag(text) is not None) < 0.9:
+        return column.read(read_result, np.int8)
+    results = {True: StatedResult.WON, False: StatedResult.LOST, None: StatedResult.NOT_STATED}
+    stated = column.read(lambda text: results[read_flag(text)], np.int8)
+    if winners is not None:
+        stated[(winners == _TIE) & (stated == StatedResult.LOST)] = StatedResult.NOT_STATED
+    return stated
+
+
+def winners_by_bets(roles: Roles) -> WinnersByBets | None:
+    """None unless the log gives the side that was bet, and WIN or LOSE or a profit."""
+    results = stated_results(roles)
+    if "bet_result" not in roles and "payout" in roles:
+        results = roles["payout"].read(_by_sign, np.int8)
+        if StatedResult.LOST not in results:  # then a loss is 0, which may also be a push
+            return None
+    winners = _WINNER_AFTER[_sides_bet(roles), results]
+    if (winners == MISSING).all():
+        return None
+    may_hide_ties = StatedResult.PUSHED not in results
+    return WinnersByBets(
+        winners,
+        [
+            "Each winner follows from the side that was bet and how the bet ended.",
+            *([_NO_PUSHES] if may_hide_ties else []),
+        ],
+    )
+
+
+def rows_sat_out(roles: Roles) -> NDArray[np.bool_]:
+    """The rows without a bet, in a log whose winners are known only from its bets."""
+    if "bet" not in roles or any(
+        role in roles for role in ("winner", "player", "p1", "player_total")
+    ):
+        return np.zeros(len(roles.grid.cells), bool)
+    no_bet = roles["bet"].read(is_no_bet, bool)
+    if "stake" in roles:
+        no_bet |= roles["stake"].read(lambda text: read_amount(text) == 0, bool)
+    return np.asarray(no_bet & (stated_results(roles) == StatedResult.NOT_STATED))
+
+
+def _by_sign(text: str) -> StatedResult:
+    amount = read_amount(text)
+    return StatedResult.NOT_STATED if amount is None else StatedResult(np.sign(amount) + 1)
+
+
+def _sides_bet(roles: Roles) -> NDArray[np.int8]:
+    """An index into WINNERS for each row that has one bet, and that on a winner; else MISSING."""
+
+    def side(text: str) -> int:
+        bet = read_bet(split_stake(text)[0], roles.options.bets, roles.options.codes)
+        return WINNERS.index(bet) if bet in WINNERS else MISSING
+
+    def is_staked(role: str) -> NDArray[np.bool_]:
+        return roles[role].read(lambda text: bool(read_amount(text)), bool)
+
+    if "bet" in roles:
+        sides = roles["bet"].read(side, np.int8)
+        return (
+            np.where(is_staked("stake"), sides, MISSING)
+            if "stake" in roles and "bet_result" not in roles
+            else sides
+        )
+    sides = np.full(len(roles.grid.cells), MISSING, np.int8)
+    bets = np.zeros_like(sides)
+    for role in filter(lambda role: role.startswith(STAKE_ON), roles.found):
+        sides[staked := is_staked(role)] = side(role.removeprefix(STAKE_ON))
+        bets += staked
+    return np.where(bets == 1, sides, MISSING)
+
+
+def with_bet_results(frame: pl.DataFrame, slips: pl.DataFrame) -> pl.DataFrame:
+    """Fill in pair flags from the results of pair bets."""
+    alone = slips.filter(
+        pl.col("bet").is_in([f"{side}_pair" for side in SIDES]),
+        pl.col("stated_result").is_in([StatedResult.WON, StatedResult.LOST]),
+        ~pl.col("slip").is_duplicated(),
+    )
+    for (name,), stakes in alone.group_by("bet") if "p1" not in frame.columns else ():
+        if name not in frame.columns:
+            flags = pl.repeat(None, len(frame), dtype=pl.Boolean, eager=True)
+            won = stakes["stated_result"] == StatedResult.WON
+            frame = frame.with_columns(flags.scatter(stakes["slip"], won).alias(name))
+    return frame
+
+
+# --- Logs in which several rows belong to one round ---
+
+# Rows of one round have the same winner, apart from typos. Other rows do 42 times in 100.
+_MIN_AGREEMENT = 0.9
+_FIRST_GIVEN = ("winner", "player_total", "banker_total", "player_pair", "banker_pair", "burn")
+
+
+def correct_shoe_role(roles: Roles, winners: NDArray[np.int8]) -> None:
+    """A repeating round number was taken for a shoe id. Undo that if the winner repeats too."""
+    at = roles.found.get("shoe")
+    if at is None or "shoe" in roles.options.columns or role_of(roles.grid.headings[at]) == "shoe":
+        return
+    if _goes_with_winners(roles.columns[at].series, winners):
+        roles.found.setdefault("round", roles.found.pop("shoe"))
+
+
+def merge_shared_rounds(
+    frame: pl.DataFrame,
+    slips: pl.DataFrame,
+    roles: Roles,
+    winners: NDArray[np.int8],
+    notes: Notes,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Keep the first row of each round, and point the stakes of its other rows at that one."""
+    source = frame[SOURCE_ROW].to_numpy()
+    rows = frame.with_columns(
+        known=pl.Series(winners[source]).replace(MISSING, None),
+        has_slip=pl.col(SOURCE_ROW).is_in(slips["slip"].cast(frame[SOURCE_ROW].dtype).implode()),
+    )
+    first = _first_rows(rows, roles, winners)
+    first = _across_bettors(rows.with_columns(first=first), roles)
+    if (first == frame[SOURCE_ROW]).all():
+        return frame, slips
+    filled = [name for name in _FIRST_GIVEN if name in frame.columns]
+    rounds = (
+        frame.with_columns(first=first)
+        .with_columns(pl.col(filled).drop_nulls().first().over("first"))
+        .filter(pl.col("first") == pl.col(SOURCE_ROW))
+        .drop("first")
+    )
+    if _is_by_bettor(frame, first):
+        ids = [name for name in ID_COLUMNS if name in frame.columns]
+        rounds = rounds.sort(pl.col(SOURCE_ROW).min().over(ids), "round", maintain_order=True)
+    before, after = counted(len(frame), "row"), counted(len(rounds), "round")
+    notes.append(f"Some rounds have a row for each stake: {before} make {after}.")
+    first_of = np.zeros(len(winners), np.int64)
+    first_of[source] = first
+    return rounds, slips.with_columns(row=first_of[slips["row"].to_numpy()])
+
+
+def _goes_with_winners(ids: pl.Series, winners: NDArray[np.int8]) -> bool:
+    """Whether rows that repeat the id above them also repeat its winner."""
+    repeats = (ids == ids.shift()).fill_null(False).to_numpy()[1:]
+    repeats = repeats & (winners[1:] != MISSING) & (winners[:-1] != MISSING)
+    changes = ids.drop_nulls().n_unique() > 1
+    return (
+        changes and (winners[1:] == winners[:-1])[repeats].sum() >= _MIN_AGREEMENT * repeats.sum()
+    )
+
+
+def _round_ids(roles: Roles, winners: NDArray[np.int8]) -> pl.Series | None:
+    """The column that tells rounds apart: a number, an id, or a time to the second."""
+    if "round" in roles:
+        return roles["round"].series
+    named = [at for at in roles.free() if role_of(roles.grid.headings[at]) == "round"]
+    if "time" in roles and roles["time"].share(lambda text: text.count(":") > 1) > 0.9:
+        named.append(roles.found["time"])
+    columns = (roles.columns[at].series for at in named)
+    return next((ids for ids in columns if _goes_with_winners(ids, winners)), None)
+
+
+def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> pl.Series:
+    """For each row, the first of the neighbouring rows that are its round."""
+    cells = roles.grid.cells[rows[SOURCE_ROW]]
+    cards = [name for name in CARD_COLUMNS if name in rows.columns]
+    has_cards = pl.col("p1") != NO_CARD if cards else pl.lit(False)
+    same_cards = pl.all_horizontal(
+        True,
+        *(pl.col(name) == pl.when(has_cards).then(name).forward_fill().shift() for name in cards),
+    )
+    is_bare = pl.col("known").is_null() & ~has_cards
+    if "further_stake" in cells and cells["further_stake"].any():
+        joins = pl.lit(cells["further_stake"])
+    elif (ids := _round_ids(roles, winners)) is not None:
+        rows = rows.with_columns(id=ids.gather(rows[SOURCE_ROW]).cast(pl.String))
+        joins = pl.col("id") == pl.col("id").forward_fill().shift()
+        joins = joins | (pl.col("id").is_null() & is_bare & pl.col("has_slip"))
+    else:
+        joins = has_cards & same_cards
+    places = [name for name in (*ID_COLUMNS, "marked") if name in rows.columns]
+    joins = pl.all_horizontal(
+        joins, *(pl.col(name).eq_missing(pl.col(name).shift()) for name in places)
+    ).fill_null(False)
+    rows = rows.with_columns(run=(~joins).cum_sum())
+    # A row that gives another result is another round, and is then pointed out as a duplicate.
+    agrees = (pl.col("known") == pl.col("known").forward_fill().shift().over("run")).fill_null(True)
+    joined = rows.select(joins & agrees & (same_cards | ~has_cards).fill_null(True)).to_series()
+    texts = cells.select(pl.nth(range(len(roles.grid.headings))))
+    is_copy = texts.select(pl.all_horizontal(pl.all().eq_missing(pl.all().shift()))).to_series()
+    # Our own format may hold two slips that are alike, and JSON says which stakes go together.
+    may_repeat = roles.is_own or ("further_stake" in cells and cells["further_stake"].any())
+    if not may_repeat and not (joined & ~is_copy).any():
+        return rows[SOURCE_ROW]  # nothing but rows entered twice
+    return rows.select(pl.when(~joined).then(SOURCE_ROW).forward_fill()).to_series()
+
+
+def _across_bettors(rows: pl.DataFrame, roles: Roles) -> pl.Series:
+    """Join a round's rows when they lie apart, as in a log ordered by bettor or by table."""
+    may_lie_apart = "bettor" in roles or "table" in roles
+    if not may_lie_apart or not {"shoe_id", "round"} <= set(rows.columns):
+        return rows["first"]
+    key = [name for name in (*ID_COLUMNS, "round") if name in rows.columns]
+    earliest = pl.col("first").min().over(key)
+    result = pl.col("known").drop_nulls().first().over(key)
+    is_apart = (earliest != pl.col("first")) & pl.col("round").is_not_null()
+    agrees = (pl.col("known") == result).fill_null(True)
+    apart, agreeing = rows.select(is_apart.sum(), agreeing=(is_apart & agrees).sum()).row(0)
+    if agreeing < _MIN_AGREEMENT * apart:  # the ids have come into use again, for other shoes
+        return rows["first"]
+    return rows.select(pl.when(is_apart & agrees).then(earliest).otherwise("first")).to_series()
+
+
+def _is_by_bettor(frame: pl.DataFrame, first: pl.Series) -> bool:
+    return {"shoe_id", "round"} <= set(frame.columns) and not first.is_sorted()

@@ -1,1 +1,0 @@
-"""The layout with a row for each round, or for each stake."""

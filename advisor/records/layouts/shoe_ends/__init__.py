@@ -1,1 +1,0 @@
-"""Where shoes end, and the order and numbers of their rounds."""

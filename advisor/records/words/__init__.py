@@ -1,1 +1,0 @@
-"""How people write cards, winners, headings and amounts."""
