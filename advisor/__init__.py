@@ -15,17 +15,17 @@ from advisor.errors import (
 )
 
 if TYPE_CHECKING:
-    from advisor.api.audit import run_audit
-    from advisor.api.backtest import run_backtest
-    from advisor.api.patterns import run_patterns
-    from advisor.api.rebate import run_rebate
-    from advisor.api.round_prices import price_rounds
-    from advisor.api.shoes import Shoes, read_shoes, simulate_shoes
-    from advisor.api.study import run_study
-    from advisor.api.sweep import run_sweep
     from advisor.game.cards import Card
     from advisor.game.shoe import Shoe
     from advisor.game.table import Table
+    from advisor.jobs.audit.api import run_audit
+    from advisor.jobs.backtest.api import run_backtest
+    from advisor.jobs.patterns.api import run_patterns
+    from advisor.jobs.rebate.api import run_rebate
+    from advisor.jobs.round_prices import price_rounds
+    from advisor.jobs.shoes import Shoes, read_shoes, simulate_shoes
+    from advisor.jobs.study.api import run_study
+    from advisor.jobs.sweep.api import run_sweep
     from advisor.odds.batch import price_batch
     from advisor.odds.prices import Price, Prices, price
     from advisor.results import Estimate
@@ -71,22 +71,22 @@ _MODULE_OF = {
     "Price": "odds.prices",
     "Prices": "odds.prices",
     "Shoe": "game.shoe",
-    "Shoes": "api.shoes",
+    "Shoes": "jobs.shoes",
     "Table": "game.table",
     "View": "strategy.view",
     "explain_strategy": "strategy.library",
     "load_table": "tables.load",
     "price": "odds.prices",
     "price_batch": "odds.batch",
-    "price_rounds": "api.round_prices",
-    "read_shoes": "api.shoes",
-    "run_audit": "api.audit",
-    "run_backtest": "api.backtest",
-    "run_patterns": "api.patterns",
-    "run_rebate": "api.rebate",
-    "run_study": "api.study",
-    "run_sweep": "api.sweep",
-    "simulate_shoes": "api.shoes",
+    "price_rounds": "jobs.round_prices",
+    "read_shoes": "jobs.shoes",
+    "run_audit": "jobs.audit.api",
+    "run_backtest": "jobs.backtest.api",
+    "run_patterns": "jobs.patterns.api",
+    "run_rebate": "jobs.rebate.api",
+    "run_study": "jobs.study.api",
+    "run_sweep": "jobs.sweep.api",
+    "simulate_shoes": "jobs.shoes",
 }
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar, NoReturn, Self, get_args, get_type_hints
 
@@ -90,14 +90,6 @@ class ResultWithErrors(Result):
     def standard_errors(self) -> dict[str, float | None]:
         found = self._estimates().items()
         return {name: None if each is None else each.error for name, each in found}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Findings(Result):
-    """All that one job found."""
-
-    # What was run, under headings such as "Data" and "Table": the end of its page.
-    provenance: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
 
 
 @cache

@@ -3,6 +3,7 @@
 import codecs
 import io
 import unicodedata
+from collections.abc import Iterable
 
 
 def printable(text: str) -> str:
@@ -29,6 +30,12 @@ def described(value: object, most: int = 40) -> str:
 def counted(number: int, noun: str) -> str:
     """As in "1 shoe" and "1,200 shoes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """As in "a, b and c"."""
+    *others, final = words
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 _PLAINER = {"±": "+/-", "×": "x", "–": "-", "−": "-", "⁶": "^6", "·": "-", "→": "->"}

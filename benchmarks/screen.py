@@ -19,9 +19,9 @@ from statistics import median, quantiles
 from unittest.mock import patch
 
 from advisor import load_table
-from advisor.api.live import scorekeeper
 from advisor.game.cards import CARDS
 from advisor.live.journal_writer import JournalWriter
+from advisor.live.session import scorekeeper
 from advisor.records.dealer import deal
 
 _PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"]

@@ -2,7 +2,8 @@
 
 import time
 
-from advisor.api.study import TableStudy, run_study
+from advisor.jobs.study.api import run_study
+from advisor.jobs.study.table_result import TableStudy
 
 _SIDE_BETS = {
     "tie": 500,

@@ -1,4 +1,4 @@
-"""Finished figures in; one HTML page, or the words and tables for a terminal, out. All private."""
+"""Each job's outline and sentences, and the renderers that draw an outline. All private."""
 
 from pkgutil import extend_path
 

@@ -1,11 +1,17 @@
 """The charts of an audit's page."""
 
-from statistics import quantiles
+from __future__ import annotations
 
-import plotly.graph_objects as go
+from statistics import quantiles
+from typing import TYPE_CHECKING
 
 from advisor.jobs.audit.result import BetChart, ProfitCurve, ShoeTrace
-from reports import style
+
+from . import style
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
 
 _MOST_ROWS = 40
 # A main bet's edge may move by under 0.01% in a short record. Trailing zeros are dropped.

@@ -1,50 +1,64 @@
-"""The page of a backtest: the verdicts, then what was won against what was due, then the rest."""
+"""A backtest's outline and notes. Its verdicts are worded in `verdict`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-from advisor.jobs.backtest.result import BacktestFindings
+from advisor.game.table import Table
+from advisor.jobs.backtest.result import ENOUGH_SHOES, ENOUGH_WINS, Backtest, ShownShoe
 from advisor.jobs.backtest.series import BacktestCharts, TripAxes
 from advisor.text import counted
-from reports import backtest_charts as draw
-from reports import style
-from reports.backtest_charts import Drawn
-from reports.backtest_words import backtest_subtitle, money_terms, strategy_rows
-from reports.page import Answer, Chart, Section, Switch, render, strategy_group
+
+from . import backtest_charts as draw
+from . import style
+from .backtest_charts import Drawn
+from .backtest_figures import strategy_rows
+from .outline import Answer, Chart, Outline, Section, Switch, strategy_group
+from .rounds_shown import shown_sections
+from .wording import INTERVALS, money
+
+if TYPE_CHECKING:
+    pass
 
 
-def backtest_page(
-    result: BacktestFindings,
-    charts: BacktestCharts,
-    ran: Mapping[str, str],
-    more: Sequence[Section] = (),
-) -> str:
-    """`more` are sections that the user asked for, which go above the folded ones."""
-    everyone = list(_everyone(charts))
-    asked, notes = everyone[: len(result.strategies)], list(map(str, result.notes))
-    drawn = [each for each in asked if each.figures.bets]
+def outline(
+    result: Backtest, charts: BacktestCharts | None = None, first_shoe: ShownShoe | None = None
+) -> Outline:
+    """A page adds `charts`, and the `first_shoe` of its systems unless another was asked for."""
+    everyone = list(_everyone(charts)) if charts else []
+    columns = [drawn.figures for drawn in everyone] or result.strategies
+    colours, notes = [drawn.colour for drawn in everyone], list(result.notes)
+    drawn = [each for each in everyone[: len(result.strategies)] if each.figures.bets]
     if len(drawn) > len(style.STRATEGIES):
         drawn = drawn[: len(style.STRATEGIES)]
         notes.append(f"Charts show the first {len(drawn)} strategies that bet; tables show all.")
-    columns, colours = [each.figures for each in everyone], [each.colour for each in everyone]
     sections = [_against_expected(result, drawn)] if drawn else []
     headline = strategy_rows(result, columns, headline=True)
-    sections.append(Section("Side by side", "Brackets hold 95% intervals.", headline, colours))
-    sections += more
-    if drawn and charts.trip_axes:
-        sections += _trips(result, drawn, charts.trip_axes)
-    if drawn:
+    sections.append(Section("Side by side", INTERVALS, headline, colours, main=True))
+    if shown := result.shown_shoe or first_shoe:
+        sections += shown_sections(shown, was_asked=shown is result.shown_shoe)
+    if charts and drawn:
+        sections += _trips(result, drawn, charts.trip_axes) if charts.trip_axes else []
         sections += [_drawdown(drawn, charts.trip_axes), _stakes(drawn, charts)]
-    if charts.depth:
+    if charts and charts.depth:
         sections.append(_depth(charts))
     further = strategy_rows(result, columns, headline=False)
     sections.append(Section("More figures", "", further, colours, folded=True))
     answers = [
-        Answer(each.figures.verdict, each.name, each.colour, list(map(str, each.figures.remarks)))
-        for each in asked
+        Answer(
+            figures.verdict,
+            figures.name,
+            colours[place] if colours else None,
+            figures.remarks,
+            "good" if figures.has_edge else "plain",
+        )
+        for place, figures in enumerate(result.strategies)
     ]
     subtitle = f"{backtest_subtitle(result)}. {money_terms(result)}"
-    return render("Backtest", subtitle, answers, notes, sections, ran)
+    return Outline("Backtest", subtitle, answers, notes, sections)
 
 
 def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
@@ -56,7 +70,7 @@ def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
         yield Drawn(figures, each.course, each.trips, colour, strategy_group(place))
 
 
-def _against_expected(result: BacktestFindings, drawn: Sequence[Drawn]) -> Section:
+def _against_expected(result: Backtest, drawn: Sequence[Drawn]) -> Section:
     about = "The dashed line is what the stakes were worth"
     about += "." if result.prices == "exact" else ", at full-shoe prices."
     about += " The grey band is roughly the reach of luck: two standard deviations either way."
@@ -65,20 +79,22 @@ def _against_expected(result: BacktestFindings, drawn: Sequence[Drawn]) -> Secti
     return Section(
         "Real against expected",
         about,
-        charts=[each.own_chart(draw.course(each, result)) for each in drawn],
+        charts=[each.own_chart(partial(draw.course, each, result)) for each in drawn],
         switches=[Switch(each.name, each.colour, each.group) for each in drawn],
     )
 
 
-def _trips(result: BacktestFindings, drawn: Sequence[Drawn], axes: TripAxes) -> list[Section]:
+def _trips(result: Backtest, drawn: Sequence[Drawn], axes: TripAxes) -> list[Section]:
     trips = result.strategies[0].trips
     assert trips is not None
     about = f"Percentiles of the bankroll over {counted(trips.count, 'trip')}."
     if axes.fan_trips < trips.count:
         about += f" Before their end, they are drawn from the first {axes.fan_trips:,}."
-    endings = [Chart("Final bankrolls", draw.final_bankrolls(drawn, axes, result.bankroll))]
+    endings = [
+        Chart("Final bankrolls", partial(draw.final_bankrolls, drawn, axes, result.bankroll))
+    ]
     if any(each.figures.ruined for each in drawn):
-        endings.append(Chart("Ruin over time", draw.ruin(drawn, axes)))
+        endings.append(Chart("Ruin over time", partial(draw.ruin, drawn, axes)))
     return [
         Section(
             "How a trip ends",
@@ -88,7 +104,7 @@ def _trips(result: BacktestFindings, drawn: Sequence[Drawn], axes: TripAxes) -> 
         Section(
             "How a trip goes",
             about,
-            charts=[each.own_chart(draw.fan(each, axes)) for each in drawn],
+            charts=[each.own_chart(partial(draw.fan, each, axes)) for each in drawn],
             folded=True,
         ),
     ]
@@ -97,10 +113,10 @@ def _trips(result: BacktestFindings, drawn: Sequence[Drawn], axes: TripAxes) -> 
 def _drawdown(drawn: Sequence[Drawn], axes: TripAxes | None) -> Section:
     if axes:
         about = "The share of trips in which the bankroll fell at least so far below its peak."
-        charts = [Chart("Worst fall in a trip", draw.drawdowns_of_trips(drawn, axes))]
+        charts = [Chart("Worst fall in a trip", partial(draw.drawdowns_of_trips, drawn, axes))]
     else:
         about = "How far the bankroll stood below its peak, at its worst in each stretch of rounds."
-        charts = [each.own_chart(draw.drawdown(each)) for each in drawn]
+        charts = [each.own_chart(partial(draw.drawdown, each)) for each in drawn]
     return Section("Drawdown", about, charts=charts, folded=True)
 
 
@@ -110,8 +126,8 @@ def _stakes(drawn: Sequence[Drawn], charts: BacktestCharts) -> Section:
         "Dots are the largest stake in each stretch of rounds, and dotted lines the table's "
         "maximum. Bars are real profit, and diamonds are expected profit.",
         charts=[
-            Chart("Stakes against limits", draw.stakes(drawn, charts.maximums)),
-            Chart("Profit by bet", draw.by_bet(drawn, charts.bet_names)),
+            Chart("Stakes against limits", partial(draw.stakes, drawn, charts.maximums)),
+            Chart("Profit by bet", partial(draw.by_bet, drawn, charts.bet_names)),
         ],
         folded=True,
     )
@@ -127,9 +143,139 @@ def _depth(charts: BacktestCharts) -> Section:
     drawn = [
         Chart(
             f"{charts.bet_names[bet]}: positive on {edge.positive:.2%} of rounds",
-            draw.edge_by_round(edge, style.bet_colour(bet)),
+            partial(draw.edge_by_round, edge, style.bet_colour(bet)),
             style.bet_colour(bet),
         )
         for bet, edge in charts.depth.items()
     ]
     return Section("Edge by depth in the shoe", about, charts=drawn, folded=True)
+
+
+def backtest_subtitle(result: Backtest) -> str:
+    size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
+    return f"{size} ({result.data}), table {result.table}"
+
+
+def money_terms(result: Backtest) -> str:
+    terms = f"a bankroll of {money(result.bankroll)} and a unit of {money(result.unit)}"
+    trips = result.strategies[0].trips
+    if trips is None or result.trip_shoes is None:
+        return f"One trip, with {terms}."
+    return (
+        f"{counted(trips.count, 'trip')} of {counted(result.trip_shoes, 'shoe')}, each with "
+        f"{terms}. Sums and means are over the trips."
+    )
+
+
+_ADJUSTMENTS = {
+    "capped_at_maximum": "capped at the bet's maximum",
+    "rounded_to_step": "rounded down to the table's step",
+    "capped_at_share_of_main": "capped at a share of the main bet",
+    "capped_at_table_maximum": "capped at the table's maximum",
+    "below_minimum": "not placed, being under the bet's minimum",
+    "below_table_minimum": "not placed, being under the table's minimum",
+    "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
+    "closed": "refused after the bet closed",
+    "all_in": "cut to the money left",
+    "progression_reset": "sent back to the progression's start for want of money",
+    "not_settled": "handed back, as the record could not settle them",
+    "not_worth_main_bet": "not placed, as the compulsory main bet would have eaten the gain",
+}
+
+
+def stakes_adjusted(
+    reason: str,  # a key of `adjusted_stakes`
+    stakes: int,
+    minimum: float | None = None,  # the least that is taken on any of its bets, if that is why
+) -> str:
+    said = f"{counted(stakes, 'stake')} {_ADJUSTMENTS[reason]}."
+    if minimum is None:
+        return said
+    return f"{said} The least that the table takes is {minimum:,.12g}; raise --unit."
+
+
+def stopped_early(
+    because: str,  # as `stopped_because`
+    at: int,  # among all the rounds
+    rounds: int,
+    shoe: str,
+    round: int,  # in that shoe
+    bankroll: float,
+    unpaid_stake: float | None,
+    more_shoes: bool,  # whether shoes that it never reached are left
+) -> str:
+    why = f"it reached its {because.replace('_', ' ')}"
+    if because == "last_step":
+        why = "it ran past its last step"
+    if unpaid_stake:
+        why = f"{bankroll:,.2f} could not pay a stake of {unpaid_stake:,.2f}"
+    fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."
+    where = f"round {at:,} of {rounds:,} (shoe {shoe}, round {round})"
+    return f"Stopped at {where}: {why}.{fix if more_shoes else ''}"
+
+
+def trips_ended(
+    trips: int,
+    ruined: int,
+    short_but_ahead: int,  # or level: they could not pay a stake, and had lost nothing
+    stop_loss: int,
+    win_goal: int,
+    last_step: int,
+) -> str:
+    endings = {
+        "ended in ruin": ruined,
+        "could not pay a stake though not behind": short_but_ahead,
+        "hit the stop-loss": stop_loss,
+        "reached the win goal": win_goal,
+        "ran past the system's last step": last_step,
+    }
+    endings["played to the end"] = trips - sum(endings.values())
+    said = [f"{n:,} {how} ({_share(n / trips)})" for how, n in endings.items() if n]
+    return f"Of {counted(trips, 'trip')}, {', '.join(said)}."
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share == 1 else f"{share:.2%}"
+
+
+def small_sample(
+    shoes: int,  # those played
+    wins: int | None = None,  # of one strategy; None where the note is about them all
+) -> str:
+    if wins is None:
+        size, enough = counted(shoes, "shoe"), f"{ENOUGH_SHOES:,}"
+    else:
+        size = f"it rests on {counted(shoes, 'shoe')} and {counted(wins, 'win')}"
+        enough = f"{ENOUGH_SHOES:,} shoes and {ENOUGH_WINS} wins"
+    return (
+        f"The sample is small: {size}, where intervals need about {enough}. "
+        "Real profit says little; go by expected profit."
+    )
+
+
+def short_last_trip(shoes: int) -> str:
+    return f"The last trip has only {counted(shoes, 'shoe')}."
+
+
+def no_cards() -> str:
+    return "The record has no cards, so expected profit uses full-shoe prices."
+
+
+def some_cards_unknown(rounds: int) -> str:
+    return (
+        f"The cards of {counted(rounds, 'round')} are not in any known hand; "
+        "those not recorded count as unseen."
+    )
+
+
+def bets_left_out(bets: tuple[str, ...]) -> str:
+    return f"The record says too little to settle these bets, so none was made: {', '.join(bets)}."
+
+
+def rebate_notes(table: Table) -> list[str]:
+    if not (table.rebate.rate and table.rebate.on == "lost"):
+        return []
+    return [
+        f"This rebate of {float(table.rebate.rate * 100):g}% is paid on every lost bet, even in a "
+        "trip that wins. For a rebate on a trip's net loss, use --loss-rebate or baccarat rebate."
+    ]

@@ -1,17 +1,23 @@
 """The charts of a backtest's page."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 
-from advisor.jobs.backtest.result import BacktestFindings, StrategyFigures
+from advisor.jobs.backtest.result import Backtest, StrategyFigures
 from advisor.jobs.backtest.series import Course, EdgeByRound, TripAxes, TripSeries
 from advisor.text import counted
-from reports import style
-from reports.page import Chart
-from reports.wording import money
+
+from . import style
+from .outline import Chart
+from .wording import money
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
 
 _LUCK_REACH = 1.96
 _WHY_STOPPED = {
@@ -34,8 +40,8 @@ class Drawn(NamedTuple):
     def name(self) -> str:
         return self.figures.name
 
-    def own_chart(self, figure: go.Figure) -> Chart:
-        return Chart(self.name, figure, self.colour, self.group)
+    def own_chart(self, draw: Callable[[], go.Figure]) -> Chart:
+        return Chart(self.name, draw, self.colour, self.group)
 
     def line(self, chart: go.Figure, x: object, y: object, **look: object) -> None:
         """Its line in a chart that it shares with the other strategies."""
@@ -43,7 +49,7 @@ class Drawn(NamedTuple):
         chart.data[-1].legendgroup = self.group
 
 
-def course(drawn: Drawn, result: BacktestFindings) -> go.Figure:
+def course(drawn: Drawn, result: Backtest) -> go.Figure:
     start, what = (0, "Profit, all trips") if drawn.figures.trips else (result.bankroll, "Bankroll")
     chart, path = style.figure("Rounds played", what, legend=True), drawn.course
     rounds, expected, reach = path.round, start + path.expected, _LUCK_REACH * path.spread

@@ -1,48 +1,59 @@
-"""The page of a rebate on a trip's loss."""
+"""The outline and sentences of the advice on a loss rebate."""
 
-from collections.abc import Mapping
+from __future__ import annotations
 
-import plotly.graph_objects as go
+from functools import partial
+from math import ceil
+from typing import TYPE_CHECKING
 
-from advisor.jobs.rebate.result import RebateFindings
-from reports import rebate_words as words
-from reports import style
-from reports.page import Answer, Chart, Section, render
+from advisor.jobs.rebate.options import MAX_ROUNDS
+from advisor.jobs.rebate.result import RebateResult
+from advisor.text import counted
+
+from . import style
+from .outline import Answer, Chart, Outline, Rows, Section
+from .wording import money, share
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 
-def rebate_page(result: RebateFindings, ran: Mapping[str, str]) -> str:
+def outline(result: RebateResult) -> Outline:
     sections = []
     if result.rounds:
         about = (
             "The stakes lose to the house edge, as ever. Any gain is the rebate: a win is kept "
             "whole, while part of a loss comes back."
         )
-        sections.append(Section("One trip", about, words.trip_rows(result)))
+        sections.append(Section("One trip", about, trip_rows(result), main=True))
     if result.stops_paying_at != 0:
         sections += [
             Section(
                 "When to quit",
                 "Playing on is worth most when level, and nothing at the quit points, where the "
                 "house edge catches up with the rebate.",
-                charts=[Chart("", _playing_on(result))],
+                charts=[Chart("", partial(_playing_on, result))],
             ),
             Section(
                 "A minimum number of rounds",
                 "The house edge grows with the rounds, and the rebate only with their square "
                 "root, so a long enough minimum ends any offer.",
-                words.minimum_rows(result),
-                charts=[Chart("", _by_minimum(result))],
+                minimum_rows(result),
+                charts=[Chart("", partial(_by_minimum, result))],
+                main=True,
             ),
         ]
-    sections.append(Section("What this assumes", " ".join(result.assumptions)))
+    sections.append(Section("What this assumes", lines=result.assumptions, main=True))
     if result.backtest_command:
-        ran = {**ran, "Backtest": result.backtest_command}
-    answer = Answer(words.answer(result), remarks=words.remarks(result))
-    notes = list(map(str, result.notes))
-    return render("Loss rebate", words.subtitle(result), [answer], notes, sections, ran)
+        command = result.backtest_command
+        sections.append(Section("To play it on dealt shoes", command=command, main=True))
+    lead = Answer(
+        answer(result), remarks=remarks(result), tone="good" if result.gain > 0 else "plain"
+    )
+    return Outline("Loss rebate", subtitle(result), [lead], result.notes, sections)
 
 
-def _playing_on(result: RebateFindings) -> go.Figure:
+def _playing_on(result: RebateResult) -> go.Figure:
     chart = style.figure("Profit so far", "Worth of playing on", y_format=",.4~f")
     profits = [each.profit for each in result.by_profit]
     worth = [each.worth_of_playing_on for each in result.by_profit]
@@ -54,11 +65,121 @@ def _playing_on(result: RebateFindings) -> go.Figure:
     return chart.update_xaxes(range=reach, tickformat=",.2~f").update_traces(showlegend=False)
 
 
-def _by_minimum(result: RebateFindings) -> go.Figure:
+def _by_minimum(result: RebateResult) -> go.Figure:
     chart = style.figure("Rounds demanded", "Gain a trip", y_format=",.4~f", legend=True)
     rounds = [each.min_rounds for each in result.by_minimum]
-    for (key, name), colour in zip(words.TERMS.items(), style.STRATEGIES, strict=False):
+    for (key, name), colour in zip(TERMS.items(), style.STRATEGIES, strict=False):
         style.line(chart, rounds, [getattr(each, key) for each in result.by_minimum], name, colour)
     if result.min_rounds:
         style.level(chart, "This offer", x=result.min_rounds)
     return chart.update_xaxes(tickformat=",")
+
+
+# Standard errors between a mean and zero at which it is positive 19 times in 20.
+_NINETEEN_IN_TWENTY = 1.645
+
+TERMS = {
+    "fixed_rounds": "Exactly that many rounds",
+    "played_out": "At least that many, then quit at will",
+    "free_to_leave": "Free to leave sooner, with no rebate",
+}
+
+
+def subtitle(result: RebateResult) -> str:
+    minimum = f", after at least {counted(result.min_rounds, 'round')}" if result.min_rounds else ""
+    return (
+        f"{result.percent:g}% of a trip's loss given back{minimum}; "
+        f"{money(result.stake).removesuffix('.00')} a round on {result.bet_name}, "
+        f"table {result.table}"
+    )
+
+
+def answer(result: RebateResult) -> str:
+    if not result.rounds:
+        return "This offer does not pay: the rebate is too small to cover even one round's edge."
+    if result.gain <= 0:
+        return (
+            f"This offer does not pay: with the minimum played out, the best play loses "
+            f"{_mean_money(-result.gain)} a trip on average."
+        )
+    start = "Play the minimum, then quit" if result.min_rounds else "Quit"
+    return (
+        f"{start} on being {money(result.quit_at_loss)} down or {money(result.quit_at_win)} up. "
+        f"That gains {_mean_money(result.gain)} a trip on average, rebate included."
+    )
+
+
+def remarks(result: RebateResult) -> list[str]:
+    found = []
+    if result.gain > 0:
+        trips = ceil((_NINETEEN_IN_TWENTY * result.standard_deviation / result.gain) ** 2)
+        found.append(
+            f"{result.chance_of_loss:.0%} of trips still lose, and it takes about "
+            f"{counted(int(float(f'{trips:.2g}')), 'trip')} to be ahead 19 times in 20."
+        )
+    if result.stops_paying_at is None:
+        found.append(f"The offer still pays at a minimum of {MAX_ROUNDS:,} rounds.")
+    elif result.stops_paying_at:
+        least = counted(result.stops_paying_at, "round")
+        found.append(f"The offer stops paying at a minimum of {least}, if that is played out.")
+    if result.min_rounds and result.gain_if_free_to_leave > max(result.gain, 0) * (1 + 1e-6):
+        found.append(
+            "A player who may leave sooner with a win, giving up the rebate, gains "
+            f"{_mean_money(result.gain_if_free_to_leave)} a trip."
+        )
+    return found
+
+
+def trip_rows(result: RebateResult) -> Rows:
+    rows = [
+        ("Chance of ending ahead", share(result.chance_of_win)),
+        ("Chance of ending behind", share(result.chance_of_loss)),
+        ("Mean rounds played", f"{result.rounds:,.1f}"),
+        ("Mean profit of the stakes", _mean_money(result.expected_profit, "+")),
+        ("Mean rebate", _mean_money(result.expected_rebate, "+")),
+        ("Mean gain", _mean_money(result.gain, "+")),
+        ("Standard deviation", money(result.standard_deviation)),
+    ]
+    return Rows(("One trip", ""), rows)
+
+
+def minimum_rows(result: RebateResult) -> Rows:
+    most = {name: getattr(result.pays_up_to, key) for key, name in TERMS.items()}
+    return Rows(
+        ("If the house demands some rounds", "It pays up to"),
+        [
+            (name, f"over {MAX_ROUNDS:,} rounds" if rounds is None else counted(rounds, "round"))
+            for name, rounds in most.items()
+        ],
+    )
+
+
+def _mean_money(amount: float, sign: str = "") -> str:
+    """A mean may be far less than a hundredth."""
+    return f"{amount:{sign},.{2 if abs(amount) >= 1 else 4}f}"
+
+
+def main_bet_added(name: str, stake: float) -> str:
+    amount = f"{stake:,.2f}".removesuffix(".00")
+    return (
+        f"The table demands a main bet, so each round also has {amount} on {name}, the "
+        "cheapest. Every figure is for the two bets together."
+    )
+
+
+def bet_closes(name: str, last_round: int) -> str:
+    return (
+        f"{name} closes after round {last_round} of a shoe. Sit out the rest; only "
+        "rounds with a bet are counted."
+    )
+
+
+def bets_taken_apart() -> str:
+    return "The figures are approximate: the two bets are taken as independent of each other."
+
+
+def coarse_grid() -> str:
+    return (
+        "These stakes reach too many different profits to list, so the figures come from a "
+        "coarser grid. The gain is good to about 0.1% of the expected rebate."
+    )

@@ -1,12 +1,97 @@
-"""One shoe round by round, as sections of a backtest's page."""
+"""One shoe of a backtest, round by round."""
 
-from advisor.jobs.backtest.shown import ShownShoe
-from reports.page import Section
-from reports.rounds_shown_words import shown_about, shown_rows, shown_title
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
+
+from .outline import Rows, Section
+from .wording import money, signed_money
+
+if TYPE_CHECKING:
+    pass
 
 
-def shown_sections(shown: ShownShoe, *, folded: bool) -> list[Section]:
+_MODES = {
+    "real": "real",
+    "paper": "paper",
+    "no_pick": "no bet",
+    "stop_win": "out: won",
+    "stop_loss": "out: lost",
+    "last_step": "stopped",
+    "trip_over": "trip over",
+}
+_EXPLAINED = {
+    "paper": "A paper bet is followed but not placed.",
+    "stop_win": "Out: the shoe reached its stop, and the rest is sat out.",
+    "stop_loss": "Out: the shoe reached its stop, and the rest is sat out.",
+    "last_step": "Stopped: the system ran past its last step.",
+    "trip_over": "The trip had ended; with --trip-shoes 1 each shoe has a fresh bankroll.",
+}
+
+
+def shown_sections(shown: ShownShoe, *, was_asked: bool) -> list[Section]:
     return [
-        Section(shown_title(shown, play), shown_about(play), shown_rows(play), folded=folded)
+        Section(
+            shown_title(shown, play),
+            table=shown_rows(play),
+            lines=[shown_about(play)],
+            main=was_asked,
+            folded=not was_asked,
+        )
         for play in shown.strategies
     ]
+
+
+def shown_title(shown: ShownShoe, play: ShownPlay) -> str:
+    return f"{play.name}: shoe {shown.shoe}, round by round"
+
+
+def shown_about(play: ShownPlay) -> str:
+    said = [f"The balance starts at {money(play.opening_balance)}."]
+    if any(each.player_total is not None for each in play.rounds):
+        said.append("Totals give the winner's first.")
+    said += dict.fromkeys(_EXPLAINED[r.mode] for r in play.rounds if r.mode in _EXPLAINED)
+    if reasons := dict.fromkeys(reason for each in play.rounds for reason in each.adjusted):
+        why = ", ".join(reason.replace("_", " ") for reason in reasons)
+        said.append(f"A star marks a stake that is not as wanted: {why}.")
+    return " ".join(said)
+
+
+def shown_rows(play: ShownPlay) -> Rows:
+    """A column that would be empty is left out."""
+    headings = ("Round", "Result", "Pick", "Rule", "Step", "Bet", "Stake", "Won", "Balance")
+    rows = [_cells(each) for each in play.rounds]
+    kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
+    cells = [[row[at] for at in kept] for row in rows]
+    before_money = sum(at < headings.index("Stake") for at in kept)
+    return Rows([headings[at] for at in kept], cells, text_columns=before_money)
+
+
+def _cells(shown: ShownRound) -> list[str]:
+    result = shown.winner.capitalize()
+    if shown.player_total is not None and shown.banker_total is not None:
+        low, high = sorted((shown.player_total, shown.banker_total))
+        result += f" {high}-{low}"
+    pick = (bet if share == 1 else f"{share:g}×{bet}" for bet, share in shown.pick.items())
+    # A stake that the pick did not name is a main bet that the table demands.
+    stakes = [_amount(shown.stakes[bet]) for bet in shown.pick if bet in shown.stakes]
+    if shown.stakes.keys() != shown.pick.keys():
+        stakes = [f"{_amount(stake)} {bet}" for bet, stake in shown.stakes.items()]
+    won = signed_money(shown.profit) if shown.profit else shown.result or ""
+    return [
+        str(shown.round),
+        result,
+        " + ".join(pick),
+        shown.rule or "",
+        shown.step or "",
+        _MODES[shown.mode],
+        " + ".join(stakes) + ("*" if shown.adjusted else ""),
+        won,
+        money(shown.balance),
+    ]
+
+
+def _amount(stake: float) -> str:
+    return money(stake).removesuffix(".00")

@@ -1,23 +1,31 @@
-"""The page of one shoe."""
+"""The outline and sentences of one shoe's report."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
-import plotly.graph_objects as go
 
-from advisor.jobs.shoe.result import ShoeFindings, ShoeRound
+from advisor.jobs.shoe import BetInShoe, ShoeReport, ShoeRound
 from advisor.text import counted
-from reports import style
-from reports.page import Answer, Chart, Section, render
-from reports.shoe_words import round_rows, shoe_rows, shoe_title, shoe_verdict
+
+from . import style
+from .outline import Answer, Chart, Outline, Rows, Section
+from .wording import signed_share, whole
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
 
 _BETS_IN_VIEW = 6
 _SHARE_OF_A_DECK = np.array([4] + [1] * 9) / 13
 
 
-def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
-    played, notes, sections = story.by_round, list(map(str, story.notes)), []
+def outline(story: ShoeReport) -> Outline:
+    played, notes, sections = story.by_round, list(story.notes), []
     if len(played) < story.rounds:
         notes.append(f"Only the first {len(played)} rounds are shown. Are the shoes' ends marked?")
     if story.has_cards:
@@ -25,7 +33,7 @@ def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
         charts = [
             Chart(
                 f"{story.bets[bet].name} {story.bets[bet].pays}",
-                _edge(played, bet),
+                partial(_edge, played, bet),
                 style.bet_colour(bet),
             )
             for bet in bets
@@ -42,7 +50,7 @@ def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
                 "The shoe as it drains",
                 "How dense each value is among the unseen cards, against a full shoe. Purple is "
                 "rich and orange is poor.",
-                charts=[Chart("", _composition(played))],
+                charts=[Chart("", partial(_composition, played))],
             ),
         ]
     about = "History only: roads predict nothing. A green number counts ties."
@@ -52,8 +60,9 @@ def shoe_page(story: ShoeFindings, ran: Mapping[str, str]) -> str:
     if story.has_cards and len(charts) > _BETS_IN_VIEW:
         sections.append(Section("The other bets", charts=charts[_BETS_IN_VIEW:], folded=True))
     results = f"Banker {story.banker:,}, Player {story.player:,}, Tie {story.tie:,}"
-    subtitle = f"{counted(story.rounds, 'round')}: {results}; table {story.table}"
-    return render(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections, ran)
+    size = f"{story.place:,} of {story.shoes:,}; {counted(story.rounds, 'round')}"
+    subtitle = f"Place {size}: {results}; table {story.table}"
+    return Outline(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections)
 
 
 def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
@@ -123,3 +132,63 @@ def _composition(played: Sequence[ShoeRound]) -> go.Figure:
     return chart.update_yaxes(type="category", showgrid=False, dtick=1).update_layout(
         hovermode="closest"
     )
+
+
+def shoe_title(result: ShoeReport) -> str:
+    return result.shoe if result.shoe.lower().startswith("shoe") else f"Shoe {result.shoe}"
+
+
+def shoe_verdict(result: ShoeReport) -> str:
+    if not result.has_cards:
+        return "This shoe was recorded without cards, so every price stays that of a full shoe."
+    best = _best_first(result)[0]
+    if not best.positive_rounds:
+        any_closed = any(each.closed for each in result.by_round)
+        return f"No bet was ever positive in this shoe{' while it was open' if any_closed else ''}."
+    rounds = sum(any(map(each.offers_edge, each.ev)) for each in result.by_round)
+    return (
+        f"Some bet was positive before {rounds} of {counted(len(result.by_round), 'round')}. "
+        f"The best was {best.name}, at {signed_share(best.best_ev)} before round {best.best_round}."
+    )
+
+
+def shoe_rows(result: ShoeReport) -> Rows:
+    rows = [
+        [
+            bet.name,
+            bet.pays,
+            whole(bet.positive_rounds),
+            signed_share(bet.best_ev),
+            whole(bet.best_round),
+        ]
+        for bet in _best_first(result)
+    ]
+    return Rows(["Bet", "Pays", "Rounds positive", "Best edge", "Before round"], rows)
+
+
+def round_rows(result: ShoeReport) -> Rows:
+    if not result.has_cards:
+        return Rows(
+            ["Round", "Winner"], [[str(r.round), r.winner.title()] for r in result.by_round]
+        )
+    rows = [
+        [
+            str(each.round),
+            " ".join(each.player),
+            " ".join(each.banker),
+            each.winner.title(),
+            _positive_bets(result, each),
+        ]
+        for each in result.by_round
+    ]
+    return Rows(["Round", "Player", "Banker", "Winner", "Positive"], rows)
+
+
+def _positive_bets(result: ShoeReport, played: ShoeRound) -> str:
+    bets = sorted(filter(played.offers_edge, played.ev), key=lambda bet: -played.ev[bet])
+    named = ", ".join(f"{result.bets[bet].name} {signed_share(played.ev[bet])}" for bet in bets[:2])
+    return f"{named} and {len(bets) - 2} more" if len(bets) > 2 else named
+
+
+def _best_first(result: ShoeReport) -> list[BetInShoe]:
+    return sorted(result.bets.values(), key=lambda bet: (bet.best_ev is None, -(bet.best_ev or 0)))

@@ -1,10 +1,13 @@
 """Colours, and the look that every chart shares."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import plotly.graph_objects as go
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 PAPER, PANEL, NOTICE = "#ffffff", "#f6f7f9", "#fff8e5"
 INK, MUTED, RULE, GRID, BASELINE = "#1c2128", "#59636e", "#aab1b9", "#e6e8eb", "#6e7781"
@@ -67,6 +70,8 @@ def label(text: str, most: int = 34) -> str:
 
 
 def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = False) -> go.Figure:
+    import plotly.graph_objects as go
+
     axis = {
         "gridcolor": GRID,
         "zerolinecolor": RULE,

@@ -1,36 +1,57 @@
-"""The page of a sweep."""
+"""A sweep's outline and sentences."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
 
-import plotly.graph_objects as go
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
-from advisor.jobs.sweep.result import SweepFindings, SweptFigures, setting_text
-from reports import style
-from reports.page import Answer, Chart, Section, render
-from reports.sweep_words import sweep_rows, sweep_subtitle, winner_rows
+from advisor.jobs.sweep.result import Sweep, SweptFigures, best_first, setting_text
+from advisor.text import counted
+
+from . import style
+from .backtest_figures import (
+    BETS,
+    DESIRABILITY,
+    EXPECTED_PROFIT,
+    EXPECTED_UNITS_A_SHOE,
+    LUCK,
+    PROFIT,
+    UNITS_A_SHOE,
+    label_of,
+    metric_rows,
+)
+from .outline import Answer, Chart, Outline, Rows, Section
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
 
 _ROWS_SHOWN = 50
 _CELLS_WITH_TEXT = 60
 
 
-def sweep_page(result: SweepFindings, ran: Mapping[str, str]) -> str:
+def outline(result: Sweep) -> Outline:
     keys = list(result.winner.settings)
     sections = [
         Section(
             "The winner, on shoes it had not seen",
             "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
             winner_rows(result),
+            main=True,
         )
     ]
     if len(keys) > 1:
         rest = " Other settings are the winner's." if len(keys) > 2 else ""
         about = f"{_measure(result)} for each pair of settings; the winner is outlined.{rest}"
-        sections.append(Section("The grid", about, charts=[Chart("", _heat_map(result, keys[:2]))]))
+        sections.append(
+            Section("The grid", about, charts=[Chart("", partial(_heat_map, result, keys[:2]))])
+        )
     sections += [
         Section(
             "One setting at a time",
             "The other settings are the winner's. Bars are 95% intervals.",
-            charts=[Chart(key, _curve(result, key)) for key in keys],
+            charts=[Chart(key, partial(_curve, result, key)) for key in keys],
         ),
         Section(
             "Ranking" if len(result.results) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}",
@@ -38,19 +59,18 @@ def sweep_page(result: SweepFindings, ran: Mapping[str, str]) -> str:
             "expected profit a round over its standard deviation.",
             sweep_rows(result, _ROWS_SHOWN),
             folded=len(result.results) > 12,
+            main=True,
         ),
     ]
     answer = Answer(result.verdict, result.winner.name)
-    return render(
-        "Sweep", sweep_subtitle(result), [answer], list(map(str, result.notes)), sections, ran
-    )
+    return Outline("Sweep", sweep_subtitle(result), [answer], result.notes, sections)
 
 
-def _measure(result: SweepFindings) -> str:
+def _measure(result: Sweep) -> str:
     return str(result.by).replace("_", " ").capitalize()
 
 
-def _through_winner(result: SweepFindings, free: Sequence[str]) -> list[SweptFigures]:
+def _through_winner(result: Sweep, free: Sequence[str]) -> list[SweptFigures]:
     fixed = {key: value for key, value in result.winner.settings.items() if key not in free}
     return [each for each in result.results if fixed.items() <= each.settings.items()]
 
@@ -59,7 +79,7 @@ def _tick(found: SweptFigures, key: str) -> str:
     return style.label(setting_text(found.settings[key]))
 
 
-def _heat_map(result: SweepFindings, keys: Sequence[str]) -> go.Figure:
+def _heat_map(result: Sweep, keys: Sequence[str]) -> go.Figure:
     cells = _through_winner(result, keys)
     across, down = (list(dict.fromkeys(_tick(each, key) for each in cells)) for key in keys)
     value = {
@@ -105,7 +125,7 @@ def _in_a_cell(value: float | None) -> str:
     return "" if value is None else format(value, ",.0f" if abs(value) >= 100 else ".2f")
 
 
-def _curve(result: SweepFindings, key: str) -> go.Figure:
+def _curve(result: Sweep, key: str) -> go.Figure:
     cells = _through_winner(result, [key])
     chart = style.figure(style.label(key), "Units a shoe", y_format=".3~f", legend=True)
     numeric = not any(isinstance(each.settings[key], str) for each in cells)
@@ -135,3 +155,60 @@ def _curve(result: SweepFindings, key: str) -> go.Figure:
             marker=marker,
         )
     return chart.update_xaxes(type="linear" if numeric else "category")
+
+
+def sweep_subtitle(result: Sweep) -> str:
+    size = f"{counted(len(result.results), 'setting')} on {counted(result.shoes, 'shoe')}"
+    return f"{size} ({result.data}), in trips of {counted(result.trip_shoes, 'shoe')}"
+
+
+def sweep_rows(result: Sweep, most: int) -> Rows:
+    """The best settings first."""
+    metrics = (PROFIT, EXPECTED_PROFIT, BETS, EXPECTED_UNITS_A_SHOE, DESIRABILITY)
+    rows = [
+        [each.settings_text, *(metric.text(each) for metric in metrics)]
+        for each in best_first(result.results, result.by)[:most]
+    ]
+    return Rows(["Settings", *(label_of(metric, result.winner) for metric in metrics)], rows)
+
+
+def winner_rows(result: Sweep) -> Rows:
+    metrics = (
+        PROFIT,
+        EXPECTED_PROFIT,
+        LUCK,
+        BETS,
+        UNITS_A_SHOE,
+        EXPECTED_UNITS_A_SHOE,
+        DESIRABILITY,
+    )
+    headings = [
+        f"Chosen on ({counted(result.shoes, 'shoe')})",
+        f"Unseen ({counted(result.unseen_shoes, 'shoe')})",
+    ]
+    return metric_rows(metrics, headings, (result.winner, result.winner_on_unseen))
+
+
+def verdict(result: Sweep) -> str:
+    if not result.winner.bets:
+        return f"No setting is best. {result.winner.verdict}"
+    again, by = result.winner_on_unseen, result.by.replace("_", " ")
+    lead = f"Best by {by}: {again.settings_text}."
+    if not again.has_edge and not any(each.has_edge for each in result.results):
+        all_lose = all(each.expected_profit < 0 for each in result.results if each.bets)
+        none = "wins: each that bet was expected to lose" if all_lose else "shows an edge"
+        lead = f"No setting {none}. First by {by} is {again.settings_text}."
+    shoes = counted(result.unseen_shoes, "unseen shoe")
+    return f"{lead} On {shoes} it {again.verdict[0].lower()}{again.verdict[1:]}"
+
+
+def settings_ruined(ruined: int, settings: int) -> str:
+    return f"In {ruined} of {settings} settings some trip ran out of money."
+
+
+def settings_without_bets(idle: int, settings: int) -> str:
+    return f"{idle} of {settings} settings made no bet, and cannot be the best."
+
+
+def rough_ranking() -> str:
+    return "The sample is small, so the ranking and the intervals are rough."

@@ -1,21 +1,16 @@
-"""Figures as words and table rows. The terminal and the page both use these, so they agree."""
+"""Figures as text, the same in every report."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from advisor.results import Estimate
 
 Format = Callable[[Any], str]
 
 NOTHING = "–"
-
-
-class Rows(NamedTuple):
-    """A table of text. The first cell of a row is its label; `hints` explains labels."""
-
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    hints: Mapping[str, str] | None = None
+INTERVALS = "Brackets hold 95% intervals."
+# Past this, doubts about a record outweigh the arithmetic, so no rarer chance is put in words.
+RAREST_IN_WORDS = 1e-6
 
 
 def formatted(spec: str) -> Format:
@@ -37,3 +32,15 @@ def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> s
 
 def with_its_interval(figure: float | None, form: Format) -> str:
     return with_interval(figure, figure.interval if isinstance(figure, Estimate) else None, form)
+
+
+def one_in(chance: float, noun: str) -> str:
+    """As in "about 1 record in 4,100": two digits, rounded towards the commoner."""
+    if chance < RAREST_IN_WORDS:
+        return f"fewer than 1 {noun} in a million"
+    odds = round(1 / chance)
+    return f"about 1 {noun} in {odds - odds % 10 ** max(len(str(odds)) - 2, 0):,}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

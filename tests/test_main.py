@@ -22,7 +22,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def run_as_command(monkeypatch, capsys):
     def call(body):
         monkeypatch.setattr(
-            "advisor.cli.app.program", lambda _: lambda *words, **options: sys.exit(body())
+            "advisor.cli.program.program", lambda _: lambda *words, **options: sys.exit(body())
         )
         with pytest.raises(SystemExit):
             main.run([])
@@ -49,11 +49,11 @@ def test_a_full_disk_is_named(run_as_command, monkeypatch, free, named):
 
 
 def test_windows_leaves_patterns_to_the_reader(monkeypatch):
-    import advisor.cli.app
+    import advisor.cli.program
 
     given = {}
     monkeypatch.setattr(
-        advisor.cli.app,
+        advisor.cli.program,
         "program",
         lambda _: lambda words, **options: given.update(options, words=words),
     )

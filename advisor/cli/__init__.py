@@ -1,1 +1,1 @@
-"""One thin module a command. Heavy imports stay inside the command that needs them."""
+"""The commands. Each parses, calls its job and prints; heavy imports stay inside the command."""

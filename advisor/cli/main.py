@@ -44,10 +44,10 @@ def run(arguments: list[str] | None = None) -> None:
 
 
 def _run_command(arguments: list[str]) -> None:
-    from advisor.cli import running
-    from advisor.cli.app import program
+    from advisor.cli import output
+    from advisor.cli.program import program
 
-    running.arguments[:] = arguments
+    output.arguments[:] = arguments
     if sys.platform == "win32":  # its shells leave `~` to the program
         arguments = [os.path.expanduser(word) for word in arguments]  # noqa: PTH111
     try:

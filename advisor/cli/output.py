@@ -1,90 +1,105 @@
-"""Where results, notes and progress go."""
-
-from __future__ import annotations
+"""Where a command's results, pages, warnings and progress go."""
 
 import json
+import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar
 
+from advisor import reports
+from advisor.errors import UsageError
+from advisor.settings import Option, command_line
 from advisor.text import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.table import Table
+    from advisor.jobs.base import JobResult, Progress
+    from advisor.results import Result
 
-    from advisor.game.table import Table as GameTable
-    from advisor.odds.prices import Prices
-    from reports.wording import Rows
+Shown = TypeVar("Shown", bound="Result")
 
-_WIDTH_IN_A_PIPE = 120
+# The words of the command being run, for its page to repeat.
+arguments: list[str] = []
 
-
-def console(*, stderr: bool = False) -> Console:
-    """Markup is off, so that brackets in users' text stay brackets."""
-    from rich.console import Console
-
-    stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else _WIDTH_IN_A_PIPE
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+Json = Annotated[
+    bool, Option("Print JSON, and nothing else, on standard output.", flags=["--json"])
+]
 
 
-def say(text: str = "", style: str | None = None) -> None:
-    """A line or paragraph on standard output, wrapped only on a terminal."""
-    console().print(printable(text), style=style, soft_wrap=not sys.stdout.isatty())
+class PageKeywords(TypedDict, total=False):
+    report: Annotated[
+        str, Option("The page to write. Default: named after the command.", "FILE.html")
+    ]
+    no_report: Annotated[bool, Option("Write no page.")]
+    open: Annotated[bool, Option("Open the page in a browser.")]
+
+
+class OutputKeywords(PageKeywords, total=False):
+    json: Json
 
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False), flush=True)
+def show(
+    result: Shown, outline: "Callable[[Shown], reports.outline.Outline]", as_json: bool
+) -> None:
+    if as_json:
+        print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+    else:
+        reports.terminal.show(outline(result))
 
 
-def grid(*headings: str, left: int = 1) -> Table:
-    """A table whose first `left` columns are text and the rest figures."""
-    from rich import box
-    from rich.table import Table
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if place < left else "right", overflow="fold")
-    return table
+def prepare(options: Mapping[str, Any]) -> None:
+    """What any command does about its options before its job starts."""
+    if re.fullmatch(r"0*\.0*[1-9][0-9]*%?", commission := options.get("commission", "")):
+        warn(f"--commission is in percent, so this is {commission}%. The usual one is 5.")
+    if re.fullmatch("[1-9][0-9]?", workers := options.get("workers", "")):
+        os.environ["POLARS_MAX_THREADS"] = workers  # polars reads this as it is imported
 
 
-def show_rows(table: Rows) -> None:
-    """One of the tables that pages show too."""
-    rows = grid(*map(printable, table.headings))
-    rows.columns[0].no_wrap = len(table.headings) < 5
-    for row in table.rows:
-        rows.add_row(*map(printable, row))
-    console().print("", rows)
+def page_path(command: str, output: OutputKeywords) -> Path | None:
+    """Where the page goes, checked before the work starts. JSON brings none by default."""
+    from advisor.jobs.base import check_page_path
+
+    is_asked_for = "report" in output or "open" in output
+    if "no_report" in output and is_asked_for:
+        raise UsageError("--no-report cannot go with --report or --open.")
+    if "no_report" in output or ("json" in output and not is_asked_for):
+        return None
+    path = Path(output.get("report", f"{command}.html"))
+    check_page_path(path)
+    return path
 
 
-def show_notes(notes: Iterable[object]) -> None:
-    for note in notes:
-        say(str(note), "dim")
+def present(result: "JobResult", path: Path | None, output: OutputKeywords) -> None:
+    """Write the page before the terminal's output, which a closed pipe may cut short."""
+    if path:
+        result.report(path, command=_repeating_command(getattr(result, "seed", None)))
+    show(result, type(result)._outline, "json" in output)
+    if path:
+        warn(f"Report: {path}")
+    if path and "open" in output:
+        import webbrowser
+
+        if not webbrowser.open(path.resolve().as_uri()):
+            warn("No browser was found. Open that file yourself.")
 
 
-def price_grid(table: GameTable, prices: Prices) -> Table:
-    from advisor.odds.summary import percent
-
-    rows = grid("Bet", "Pays", "Chance", "Your edge")
-    for bet_id, each in prices.bets.items():
-        bet = table.bets[bet_id]
-        cells = bet.name, bet.payout_text, f"{each.win_probability:.4%}", percent(each.ev, 4)
-        rows.add_row(*cells, style="bold green" if each.ev > 0 else None)
-    return rows
+def _repeating_command(seed: int | None) -> str:
+    has_seed = seed is None or any(word.startswith("--seed") for word in arguments)
+    return printable(command_line([*arguments, *([] if has_seed else ["--seed", str(seed)])]))
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> "Iterator[Progress]":
     """A bar on standard error, if that is a terminal. Yields the `progress` that the API takes."""
     from rich.progress import Progress
 
-    bar = Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with bar:
+    console = reports.terminal.console(stderr=True)
+    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

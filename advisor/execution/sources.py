@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from advisor.errors import UsageError, did_you_mean
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.records.dealer import deal
 from advisor.records.stakes import RecordedStakes
 from advisor.results import Note
+from advisor.settings import setting
+from advisor.text import counted, quoted
 
 # Enough rounds to hide numpy's overhead, few enough to stay in the processor's cache.
 SHOES_A_BATCH = 256
@@ -70,3 +73,22 @@ class Sample:
     paths: tuple[Path, ...] = ()  # files that no output may replace
     stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
     stake_notes: tuple[Note | str, ...] = ()  # why some or all of the recorded stakes are missing
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """For the end of a page."""
+        skipped = counted(self.skipped_rounds, "round"), counted(self.skipped_shoes, "whole shoe")
+        return {"Data": self.described, "Skipped": "; ".join(skipped)}
+
+    def find_shoe(self, wanted: str | int | None, keyword: str = "shoe") -> int:
+        """The index of the shoe with this id or, if ids are not numbers, at this place."""
+        shoes, name, names = len(self.source), str(wanted), self.shoe_names
+        if wanted is None:
+            return shoes - 1
+        if name in names:
+            return names.index(name)
+        is_place = name.isdecimal() and len(name) < 11 and 1 <= int(name) <= shoes
+        if is_place and not (names and names[0].isdecimal()):
+            return int(name) - 1
+        hint = did_you_mean(name, names[:20]) if names else f"Choose from 1 to {shoes:,}."
+        raise UsageError(f"{setting(keyword)}: there is no shoe {quoted(name)} to show. {hint}")

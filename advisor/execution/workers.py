@@ -18,13 +18,12 @@ from typing import Any, TypeVar
 from advisor.errors import AdvisorError, UsageError
 from advisor.events import COMPILING
 from advisor.execution.packing import NotSendableError, pack_task, run_task, unpack_result
-from advisor.settings import setting, whole_number
+from advisor.settings import setting
 
 Result = TypeVar("Result")
 # Starts a packed task, and returns the function that waits for its result.
 Submit = Callable[[bytes], Callable[[], Any]]
 
-MAX_WORKERS = 61
 # Below this many shoes, starting processes costs more than it saves.
 _SHOES_WORTH_SHARING = 20_000
 
@@ -80,7 +79,6 @@ def open_workers(count: int | None, scheduler: str | None, shoes: int) -> Iterat
     optional = count is None
     if count is None:
         count = min(_cores(), 16) if shoes >= _SHOES_WORTH_SHARING else 1
-    count = whole_number("workers", count, 1, MAX_WORKERS)
     with one_blas_thread():
         if scheduler is not None:
             from advisor.execution.cluster import connect

@@ -29,8 +29,9 @@ from advisor.ledger.plain import ROUNDS_WORTH_CONVERTING, run_plainly
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.progressions import room_needed
 from advisor.ledger.staker import RowsToPlay, Sizing, Staker
-from advisor.ledger.terms import WHEN_SHORT, Staking
+from advisor.ledger.terms import Staking
 from advisor.ledger.valuation import add_values
+from advisor.options import WHEN_SHORT
 
 # Its unit of work is one round.
 _COMPILED_PLAY = Compiled(

@@ -20,7 +20,7 @@ from advisor.ledger.layout import (
     KernelSetup,
 )
 from advisor.ledger.progressions import START, STEPS, STOP, next_stake
-from advisor.ledger.terms import WHEN_SHORT
+from advisor.options import WHEN_SHORT
 
 _GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
 

@@ -1,21 +1,31 @@
 """The bettor's own terms: bankroll, unit, and when a trip ends."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
-WHEN_SHORT = ("stop", "all-in", "reset")
+from advisor.options import StakingKeywords
+from advisor.settings import Settings, picked
+
+_DEFAULTS = Settings(StakingKeywords, {})
 
 
 @dataclass(frozen=True)
 class Staking:
     """Money is in hundredths."""
 
-    bankroll: int = 1000_00
-    unit: int = 10_00
-    when_short: str = "stop"  # one of WHEN_SHORT
+    bankroll: int = _DEFAULTS["bankroll"]
+    unit: int = _DEFAULTS["unit"]
+    when_short: str = _DEFAULTS["when_short"]
     stop_loss: int | None = None
     win_goal: int | None = None
     loss_rebate: Fraction = Fraction(0)  # the share of a losing trip's loss that is paid back
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> Self:
+        """From a job's keywords, of which it takes its own."""
+        return cls(**Settings(StakingKeywords, picked(given, StakingKeywords)).values())
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from advisor.live.counting import CountReading, KeptCount
 from advisor.live.follower import Follower, Standing
 from advisor.live.own_bets import OwnBets
 from advisor.odds.in_round import round_chances
-from advisor.odds.kelly import DEFAULT_FRACTION, Advice, advise
+from advisor.odds.kelly import Advice, advise
 from advisor.odds.prices import Prices, price
-from advisor.odds.result import BankrollIsGone, BettingIsClosed
 from advisor.odds.summary import open_bets
+from advisor.options import KELLY_FRACTION
 from advisor.results import Note
 
 
@@ -67,7 +67,7 @@ class Adviser:
         table: Table,
         min_ev: Fraction = Fraction(0),
         bankroll: int | None = None,
-        kelly_fraction: float = DEFAULT_FRACTION,
+        kelly_fraction: float = KELLY_FRACTION,
         follower: Follower | None = None,
         count: KeptCount | None = None,
     ) -> None:
@@ -85,7 +85,7 @@ class Adviser:
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
         standing = self._follower.standing(position) if self._follower else None
         bankroll = standing.bankroll if standing and self.bankroll is not None else self.bankroll
-        alerts, advice = [], None if bankroll is None else Advice(reason=BettingIsClosed())
+        alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
             if bankroll is not None:
@@ -104,7 +104,7 @@ class Adviser:
 
     def _advise(self, shoe: Shoe, bankroll: int, number: int) -> Advice:
         if bankroll <= 0:
-            return Advice(reason=BankrollIsGone())
+            return Advice(reason="the bankroll is gone")
         if self._no_kelly is None:
             prices = self._prices(shoe)
             try:

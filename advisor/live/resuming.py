@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
+from advisor.live.options import KeptCountKeywords, SavedKeywords
+from advisor.options import MoneyKeywords
+from advisor.settings import declared
 from advisor.strategy.specs import absolute_spec
 
-Settings = Mapping[str, str]  # the text of each option, by its keyword
+SavedSettings = Mapping[str, str]  # the text of each option, by its keyword
 
-MONEY = ("bankroll", "unit", "when_short", "stop_loss", "win_goal")
-COUNT = ("count_bet", "tags", "trigger", "ramp", "count")
-KEPT = ("strategy", *MONEY, *COUNT)
+MONEY, COUNT = tuple(declared(MoneyKeywords)), tuple(declared(KeptCountKeywords))
+KEPT = tuple(declared(SavedKeywords))
 NAME = "strategy_name"  # a file as it was typed, where "strategy" has its whole path
 NO_STRATEGY = "none"
 
 
-def merged(saved: Settings, given: Settings) -> dict[str, str]:
+def merged(saved: SavedSettings, given: SavedSettings) -> dict[str, str]:
     """What is given wins. A strategy given comes with its own money, and a count is given whole."""
     replaced = [NAME, *MONEY] if "strategy" in given else []
     if any(key in given for key in COUNT):
@@ -25,7 +27,7 @@ def merged(saved: Settings, given: Settings) -> dict[str, str]:
     return settings
 
 
-def to_save(settings: Settings) -> dict[str, str]:
+def to_save(settings: SavedSettings) -> dict[str, str]:
     """In a form that works from any folder."""
     spec = settings.get("strategy")
     if spec is None or (absolute := absolute_spec(spec)) == spec:

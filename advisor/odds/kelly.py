@@ -27,10 +27,7 @@ from advisor.odds.groups import joint_groups
 from advisor.odds.kelly_cases import Flags, TableCases
 from advisor.odds.kelly_search import RoundsToSize, Search, size_stakes
 from advisor.odds.prices import Prices
-from advisor.odds.result import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive, NoMainBetIsOpen
-from advisor.results import Note
 
-DEFAULT_FRACTION = 0.5
 # Bets × the ways that a round can end for all of them together: what Kelly may have to hold.
 MOST_JOINT_RETURNS = 30_000_000
 
@@ -57,7 +54,7 @@ class Advice:
 
     stakes: Mapping[str, int] = field(default_factory=dict)
     expected_profit: float = 0.0
-    reason: Note | None = None
+    reason: str | None = None
 
 
 class Kelly:
@@ -125,7 +122,8 @@ class Kelly:
     def advise(self, shoe: Shoe, ev: Floats, wealth: float, number: int) -> Advice:
         usable = is_open(self._limits["last_round"], number)
         if not (ev[usable] > 0).any():
-            return Advice(reason=NoBetIsPositive(but_for_closed_ones=bool((ev > 0).any())))
+            which = "open bet" if (ev > 0).any() else "bet"
+            return Advice(reason=f"no {which} has a positive expectation")
         exact = (group.cases.ways(shoe) for group in self._groups)
         chances = np.array([each / out_of for ways, out_of in exact for each in ways.tolist()])
         stakes, first = np.zeros(len(ev), np.int64), np.zeros(1, np.int64)
@@ -145,14 +143,15 @@ class Kelly:
             expected += float(chances[own] @ by_line[self.cases.lines[column, own]])
         return Advice(placed, expected)
 
-    def _why_not(self, ev: Floats, usable: Flags) -> Note:
+    def _why_not(self, ev: Floats, usable: Flags) -> str:
         best = self.bets[int(np.where(usable, ev, -1).argmax())]
+        positive = f"{best.name} is positive"
         if not best.needs_main_bet:
             least = max(best.minimum, self.table.minimum, self.table.step)
-            return MinimumEatsGain(best.name, format_amount(least))
+            return f"{positive}, but the minimum stake of {format_amount(least)} eats the gain"
         if (usable & (self._limits["is_main"] == 1)).any():
-            return MainBetEatsGain(best.name)
-        return NoMainBetIsOpen(best.name)
+            return f"{positive}, but the compulsory main bet eats the gain"
+        return f"{positive}, but no main bet can go with it"
 
 
 @lru_cache(maxsize=8)

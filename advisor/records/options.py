@@ -2,16 +2,17 @@
 
 import codecs
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.rules import most_rounds
 from advisor.records.headings import ROLES, bets_by_name
 from advisor.records.schema import STAKE_ON
 from advisor.records.vocabulary import code_key, read_winner
-from advisor.settings import one_of, setting
+from advisor.options import ReadingKeywords
+from advisor.settings import Settings, setting
 from advisor.text import quoted
 
 _STAKE_ROLE = f"{STAKE_ON}[a-z0-9_]+"
@@ -47,13 +48,11 @@ class ReadOptions:
 
     def with_keywords(self, given: Mapping[str, object]) -> Self:
         """These options and some more, given as the API and the command line take them."""
-        changes: dict[str, Any] = {
-            name: _PARSERS[name](value) for name, value in given.items() if value is not None
-        }
+        changes = Settings(ReadingKeywords, given).values()
         return replace(self, columns={**self.columns, **changes.pop("column", {})}, **changes)
 
 
-def _columns(given: object) -> dict[str, str]:
+def parse_columns(given: object) -> dict[str, str]:
     if isinstance(given, Mapping):
         pairs = [(str(role), "none" if name is None else str(name)) for role, name in given.items()]
     else:
@@ -67,16 +66,16 @@ def _columns(given: object) -> dict[str, str]:
         if role not in ROLES and not re.fullmatch(_STAKE_ROLE, role):
             hint = did_you_mean(role, [*ROLES, f"{STAKE_ON}banker"])
             raise UsageError(
-                f"{setting('column')}: {quoted(f'{written}={name}'.rstrip('='))} names no role. "
+                f"{quoted(f'{written}={name}'.rstrip('='))} names no role. "
                 f"Write it as in {example}. {hint}"
             )
         if not name.strip():
-            raise UsageError(f"{setting('column')}: {role} needs a column, as in {example}.")
+            raise UsageError(f"{role} needs a column, as in {example}.")
         columns[role] = name.strip()
     return columns
 
 
-def _codes(given: object) -> dict[str, int]:
+def parse_codes(given: object) -> dict[str, int]:
     if isinstance(given, Mapping):
         pairs = [(str(code), str(name)) for code, name in given.items()]
     else:
@@ -95,45 +94,23 @@ def _codes(given: object) -> dict[str, int]:
         if winner is None or not key or key in codes:
             example = setting("codes", {0: "player", 1: "banker", 2: "tie"})
             raise UsageError(
-                f"{setting('codes')}: cannot use {quoted('='.join(written).strip('= '))}. "
-                f"Write it as in {example}."
+                f"cannot use {quoted('='.join(written).strip('= '))}. Write it as in {example}."
             )
         codes[key] = winner
     return codes
 
 
-def _burn(given: object) -> str | int:
+def parse_burn(given: object) -> str | int:
     word = str(given).lower()
     word = {"yes": "shown", "true": "shown", "no": "0", "none": "0", "false": "0"}.get(word, word)
     if word != "shown" and not re.fullmatch("[0-9]{1,2}", word):
-        raise UsageError(
-            f"{setting('burn')}: use shown, none or a number of cards, not {quoted(str(given))}."
-        )
+        raise UsageError(f"use shown, none or a number of cards, not {quoted(str(given))}.")
     return word if word == "shown" else int(word)
 
 
-def _encoding(given: object) -> str:
+def parse_encoding(given: object) -> str:
     try:
         b"a\0".decode(str(given), errors="ignore")
         return codecs.lookup(str(given)).name
     except (LookupError, ValueError):
-        raise UsageError(
-            f"{setting('encoding')}: {quoted(str(given))} is unknown. Try cp1252, gbk or cp950."
-        ) from None
-
-
-def _choice(name: str, *choices: str) -> Callable[[object], str]:
-    return lambda given: one_of(name, str(given).replace("_", "-"), choices)
-
-
-_PARSERS: dict[str, Callable[[object], object]] = {
-    "column": _columns,
-    "codes": _codes,
-    "burn": _burn,
-    "order": _choice("order", "oldest-first", "newest-first", "down-columns"),
-    "first_hand": _choice("first_hand", "player", "banker"),
-    "shoe_per": _choice("shoe_per", "line", "block", "file"),
-    "decimal": _choice("decimal", "point", "comma"),
-    "encoding": _encoding,
-    "sheet": str,
-}
+        raise UsageError(f"{quoted(str(given))} is unknown. Try cp1252, gbk or cp950.") from None

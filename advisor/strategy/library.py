@@ -12,7 +12,7 @@ from advisor.game.settlement import LOST, WON
 from advisor.game.table import Table
 from advisor.options import FilePath, TableKeywords
 from advisor.results import IN_JSON_IF_SET, Result
-from advisor.settings import refuse_unknown, setting
+from advisor.settings import Settings, setting
 from advisor.strategy.catalogue import NAMES, PICKS, SIZES, parameters_of
 from advisor.strategy.document import Document, library_files
 from advisor.strategy.schema import FORMAT, SOURCES, listed, value_at
@@ -121,3 +121,7 @@ def copy_strategy(strategy: str, path: FilePath, **options: Unpack[TableKeywords
 def _table(options: TableKeywords) -> Table:
     refuse_unknown(options, TableKeywords)
     return choose_table(options, load_table("all"))
+
+
+def strategy_names() -> list[str]:
+    return list(list_strategies().strategies)

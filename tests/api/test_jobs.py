@@ -80,7 +80,7 @@ def test_functions_dicts_and_frames(night):
 def test_a_long_backtest_gives_its_ledger_too(monkeypatch):
     asked = simulate_shoes(6, seed=1), ["oscar", on_player]
     kept = run_backtest(*asked).ledger
-    monkeypatch.setattr("advisor.api.backtest._MOST_TO_KEEP", 0)
+    monkeypatch.setattr("advisor.jobs.backtest.api._MOST_TO_KEEP", 0)
     assert run_backtest(*asked).ledger.equals(kept)
 
 

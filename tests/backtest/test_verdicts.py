@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from advisor import Shoe, price, run_backtest, run_sweep, simulate_shoes
-from advisor.jobs.backtest.ruling import Ruling
+from advisor.jobs.backtest.result import Ruling
 from advisor.ledger.luck_shares import Luck
 from benchmarks.verdicts import EDGE, NO_EDGE, runs
 

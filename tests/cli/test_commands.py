@@ -8,7 +8,7 @@ import pytest
 import typer
 
 import advisor
-from advisor.cli.app import COMMANDS, program
+from advisor.cli.program import COMMANDS, program
 from tests.conftest import PROGRAM
 
 SOUND = {

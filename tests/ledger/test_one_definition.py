@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from advisor import price_rounds, run_backtest, run_sweep, simulate_shoes
-from advisor.api.shoe import run_shoe
 from advisor.game.tracker import Tracker
+from advisor.jobs.shoe import run_shoe
 from advisor.live.practice import Practice
 from advisor.live.scorekeeper import Scorekeeper
 from tests.shoes import table_of

@@ -5,12 +5,12 @@ import asyncio
 from textual import events
 
 from advisor import load_table
-from advisor.api.live import follow
 from advisor.game.tracker import Tracker
 from advisor.live.app import TableApp
 from advisor.live.frame import Frame
 from advisor.live.live_screen import LiveScreen
 from advisor.live.scorekeeper import Scorekeeper
+from advisor.live.session import follow
 from advisor.records.dealer import deal
 
 STANDARD = load_table()
@@ -25,7 +25,7 @@ def dealt_rounds(table, seed, shoe=0):
 
 
 def adviser_of(table, **settings):
-    return follow(table, settings).adviser(table, "0", "0.5", stakes=True)
+    return follow(table, settings).adviser(table, {}, stakes=True)
 
 
 def live_screen(table=STANDARD, bell=False, **settings):

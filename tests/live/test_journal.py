@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
-from advisor.api.live import scorekeeper
 from advisor.game.entries import ALONE, WITH_ARGUMENT
 from advisor.live.journal_writer import JournalWriteError, JournalWriter, check_same_table
+from advisor.live.session import scorekeeper
 from advisor.records.journal import replay
 from advisor.records.journal_folder import latest_journal_path
 from advisor.tables.layers import built_in_names

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from advisor import UsageError, load_table
-from advisor.api.live import practice_keeper
 from advisor.game.tracker import Tracker
 from advisor.live.journal_writer import JournalWriter
 from advisor.live.play_screen import PlayScreen
 from advisor.live.practice import Practice
 from advisor.live.scorekeeper import Scorekeeper
+from advisor.live.session import practice_keeper
 from tests.live.helpers import STANDARD, adviser_of, in_textual, painted, shown
 from tests.shoes import table_of
 

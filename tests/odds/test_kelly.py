@@ -8,15 +8,14 @@ import pytest
 from scipy import optimize
 
 from advisor import Shoe, UsageError, price, run_backtest
-from advisor.api.odds import run_odds
 from advisor.game.limits import refusal
 from advisor.game.states import States
 from advisor.jit import can_compile
+from advisor.jobs.odds.api import run_odds
 from advisor.odds.batch import BatchPricer
 from advisor.odds.kelly import Kelly, advise
 from advisor.odds.kelly_cases import JointCases
 from advisor.odds.kelly_solver import Limits, Newton, maximise_growth
-from advisor.odds.result import MainBetEatsGain, MinimumEatsGain, NoBetIsPositive
 from advisor.records.dealer import deal
 from tests import oracle
 from tests.conftest import LONG_JOB
@@ -40,7 +39,7 @@ def test_one_bet_gets_edge_over_odds(fraction):
 
 
 def test_full_shoe_has_no_bet():
-    assert advice("", 1000, shoe=Shoe()).reason == NoBetIsPositive()
+    assert advice("", 1000, shoe=Shoe()).reason == "no bet has a positive expectation"
 
 
 def test_limits_and_steps():
@@ -51,13 +50,19 @@ def test_limits_and_steps():
 
 def test_minimum_is_staked_only_while_it_still_grows_the_bankroll():
     assert advice("[bets.tie]\nminimum = 80", 1000).stakes == {"tie": 80_00}
-    assert advice("[bets.tie]\nminimum = 150", 1000).reason == MinimumEatsGain("Tie", "150")
+    assert (
+        advice("[bets.tie]\nminimum = 150", 1000).reason
+        == "Tie is positive, but the minimum stake of 150 eats the gain"
+    )
 
 
 def test_compulsory_main_bet():
     terms = "side_bets.needs_main_bet = true\nbets.player.minimum = {0}\nbets.banker.minimum = {0}"
     assert advice(terms.format(10), 1000).stakes.keys() == {"tie", "banker"}
-    assert advice(terms.format(480), 1000).reason == MainBetEatsGain("Tie")
+    assert (
+        advice(terms.format(480), 1000).reason
+        == "Tie is positive, but the compulsory main bet eats the gain"
+    )
     shared = advice("[side_bets]\nmax_share_of_main = 0.5", 1000).stakes
     assert shared["tie"] > 20_00
     assert shared.get("banker", 0) + shared.get("player", 0) >= 2 * shared["tie"]

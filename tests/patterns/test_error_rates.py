@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from advisor import reports
 from advisor.execution.sources import Sample, Source
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
-from advisor.jobs.patterns.result import NotLikeFairShoes
 from advisor.records.dealer import deal
 from benchmarks.patterns import (
     TABLE,
@@ -63,7 +63,7 @@ def test_a_bias_is_caught_and_named(rounds, standout):
     for seed in range(3):
         result = examined(sample(rounds(seed)))
         assert not result.fair
-        assert isinstance(result.verdict, NotLikeFairShoes)
+        assert isinstance(result.verdict, reports.patterns.not_like_fair_shoes)
         assert standout in [each.name for each in result.verdict.standouts]
 
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import advisor
-from advisor.jobs.patterns import result as said
+from advisor import reports
 
 
 @pytest.fixture(scope="module")
@@ -59,14 +59,14 @@ def test_an_odd_record_is_first_suspected_of_being_mistyped(baccarat):
 def test_a_score_card_without_ties_is_told_so(dealt):
     result = advisor.run_patterns(dealt.select("shoe", "winner").filter(pl.col("winner") != "tie"))
     assert not result.fair
-    assert isinstance(result.verdict, said.OnlyTiesMissing)
+    assert isinstance(result.verdict, reports.patterns.only_ties_missing)
 
 
 @pytest.mark.parametrize("winners", ["B", "T", "BPB", "TBT"])
 def test_the_shortest_records_claim_nothing(winners, tmp_path):
     result = advisor.run_patterns(pl.DataFrame({"winner": list(winners)}))
     assert result.fair
-    assert isinstance(result.verdict, said.TooShortToJudge)
+    assert isinstance(result.verdict, reports.patterns.too_short_to_judge)
     assert "any size" in result.report(tmp_path / "page.html").read_text(encoding="utf-8")
 
 
@@ -86,7 +86,7 @@ def test_faulty_rounds_get_two_ways_on(baccarat, dealt):
     skipping = advisor.run_patterns(file, on_problem="skip-round")
     assert skipping.rounds + skipping.skipped_rounds == len(dealt)
     assert skipping.verdict.skipped_rounds == skipping.skipped_rounds
-    assert said.RoundsWereSkipped in kinds(skipping)
+    assert reports.patterns.rounds_were_skipped in kinds(skipping)
 
     winners = advisor.run_patterns(file, winners_only=True)
     assert (winners.fair, winners.cards) == (True, None)
@@ -97,12 +97,12 @@ def test_the_cards_of_shoes_run_together_are_not_judged(dealt):
     now_and_then = pl.when(pl.int_range(pl.len()) % 20 == 0).then(pl.col("player", "banker"))
     result = advisor.run_patterns(dealt.select(now_and_then, "winner"), on_problem="skip-round")
     assert (result.fair, result.cards) == (True, None)
-    assert said.JoinedShoesWithoutCards in kinds(result)
+    assert reports.patterns.joined_shoes_without_cards in kinds(result)
 
 
 def test_shoes_entered_twice_are_pointed_out(dealt):
     twice = pl.concat([dealt, dealt.with_columns(pl.col("shoe") + 100)])
-    assert said.CopiesCounted(12) in advisor.run_patterns(twice).notes
+    assert reports.patterns.copies_counted(12) in advisor.run_patterns(twice).notes
 
 
 def test_tens_without_their_rank_are_counted_together(dealt):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import advisor
+from advisor import reports
 from advisor.jobs.rebate import minimums, stopping
-from advisor.jobs.rebate.result import BetsTakenApart, CoarseGrid, MainBetAdded
 
 # Of all eight-deck sequences of six cards.
 BANKER, PLAYER, TIE = (
@@ -157,14 +157,21 @@ def test_a_coarse_grid_is_said_so_and_is_as_good_as_it_says(monkeypatch):
     monkeypatch.setattr(stopping, "_MOST_CELLS", 400)
     monkeypatch.setattr(minimums, "_MOST_CELLS", 12_000)
     coarse = advisor.run_rebate(20, **options)
-    assert (exact.exact, coarse.exact, coarse.notes) == (True, False, (CoarseGrid(),))
+    assert (exact.exact, coarse.exact, coarse.notes) == (
+        True,
+        False,
+        (reports.rebate.coarse_grid(),),
+    )
     assert coarse.gain == pytest.approx(exact.gain, abs=0.001 * exact.expected_rebate)
 
 
 def test_a_compulsory_main_bet_is_added_and_named():
     result = advisor.run_rebate(30, bet="player_pair", table=NEEDS_MAIN)
     assert result.main_stakes == {"banker": 3}
-    assert [type(note) for note in result.notes] == [MainBetAdded, BetsTakenApart]
+    assert [type(note) for note in result.notes] == [
+        reports.rebate.main_bet_added,
+        reports.rebate.bets_taken_apart,
+    ]
     assert result.expected_profit / result.rounds == pytest.approx(-0.103614 - 3 * 0.010183, 1e-4)
 
 

@@ -65,7 +65,7 @@ def test_a_shoe_depends_only_on_the_seed_and_its_number():
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_a_simulated_file_reads_back_as_the_rounds_dealt(baccarat, monkeypatch, ending):
-    monkeypatch.setattr("advisor.api.shoes._SHOES_A_FRAME", 3)
+    monkeypatch.setattr("advisor.jobs.shoes._SHOES_A_FRAME", 3)
     name = f"dealt.{ending}"
     result = baccarat("simulate", "--shoes", 7, "--seed", 9, "--cut", 20, "-o", name, "--json")
     dealt = deal(load_table("standard", cut_card=20), 9, 0, 7)

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import advisor
-from advisor.api.shoe_files import run_check
+from advisor.jobs.shoe_files import run_check
 from advisor.records.notes import ColumnsUsed
 from tests.records.samples import OWN, write
 

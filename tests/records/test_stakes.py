@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import advisor
-from advisor.api.shoes import sample_of
+from advisor.jobs.shoes import sample_of
 from advisor.records.stakes import NOT_RECORDED, StatedResult
 from advisor.records.vocabulary import read_amount
 from tests.records.samples import Read, journal, read, write

@@ -6,7 +6,7 @@ import typing
 import typer.main
 
 import advisor
-from advisor.cli.app import program
+from advisor.cli.program import program
 
 FRAMES = (
     "summary",

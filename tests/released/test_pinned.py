@@ -23,6 +23,8 @@ SENTENCES = re.compile(
     r"|.*/(assumptions|answers/\w+|strategies/[\w-]+/file)"
     r"|/0/parameters/\w+"
 )
+# These come from products of float32 matrices, whose last digits differ between processors.
+IN_SINGLE_PRECISION = re.compile(r".*/timing/\w+/p_value(_alone)?")
 EXPLAINED = {"/0/pick", "/0/stake", "/0/shoe"}  # sentences where they are lists
 
 
@@ -47,9 +49,10 @@ def figures(output):
     return dict(leaves([json.loads(line) for line in output.splitlines()]))
 
 
-def is_same(released, today):
+def is_same(path, released, today):
     if isinstance(released, float):
-        return today == pytest.approx(released, rel=1e-9, abs=1e-9)
+        tolerance = 1e-5 if IN_SINGLE_PRECISION.fullmatch(path) else 1e-9
+        return today == pytest.approx(released, rel=tolerance, abs=1e-9)
     return today == released
 
 
@@ -70,6 +73,6 @@ def test_output_is_as_released(name, baccarat, monkeypatch):
     changed = {
         path: (value, today.get(path, "missing"))
         for path, value in released.items()
-        if not is_same(value, today.get(path, "missing"))
+        if not is_same(path, value, today.get(path, "missing"))
     }
     assert not changed

@@ -8,7 +8,7 @@ from statistics import correlation, fmean, pstdev
 import pytest
 
 import advisor
-from advisor.jobs.study.result import EveryCardAlike, NoTriggerPays, TensDiffer, UnbalancedTrueCount
+from advisor import reports
 from tests.study.by_hand import DRAGON, HOW_BY_RANK, assert_is_mean, by_shoe, played
 
 SHOES, SEED = 60, 11
@@ -201,7 +201,7 @@ def test_unbalanced_tags_are_found_to_be_a_running_count():
     assert count.share_of_perfect == pytest.approx(0.82, abs=3 * count.share_of_perfect.error)
     with_trigger = study(table="ez", tags=tags, trigger=33)
     assert with_trigger.count.kind == "true"
-    assert with_trigger.count_notes == (UnbalancedTrueCount(4),)
+    assert with_trigger.count_notes == (reports.study.unbalanced_true_count(4),)
 
 
 def test_a_bet_that_tells_faces_from_tens_gets_thirteen_tags():
@@ -209,13 +209,16 @@ def test_a_bet_that_tells_faces_from_tens_gets_thirteen_tags():
     ten, jack, queen, king = derived.count.tags[9:]
     assert jack < ten and queen < ten and king < ten
     by_value = study("monkey6", table="all", tags=DRAGON, trigger=1)
-    assert by_value.count_notes == (TensDiffer(),)
+    assert by_value.count_notes == (reports.study.tens_differ(),)
 
 
 def test_notes_when_no_count_serves():
-    assert study("player_pair", table="standard").count_notes == (EveryCardAlike(),)
+    assert study("player_pair", table="standard").count_notes == (reports.study.every_card_alike(),)
     hopeless = study(table="ez", pays={"dragon7": 1}, tags=DRAGON)
-    assert (hopeless.count, hopeless.count_notes) == (None, (NoTriggerPays(None, False),))
+    assert (hopeless.count, hopeless.count_notes) == (
+        None,
+        (reports.study.no_trigger_pays(None, False),),
+    )
 
 
 @pytest.mark.parametrize(

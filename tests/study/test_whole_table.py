@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 import advisor
-from reports import study_table_words as words
+from reports import table_study as words
 from tests.study.by_hand import DRAGON, assert_is_mean, by_shoe, played
 
 SHOES, SEED, SEATS = 60, 11, 2

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from advisor.jobs.audit.result import AuditFindings
-from advisor.jobs.audit.run import Audit
+from advisor.jobs.audit.bettors import StakedRecord
+from advisor.jobs.audit.result import AuditResult
+from advisor.jobs.audit.run import AuditedStakes
 
 _TIMING = {"p_value": pl.Float64, "follows_edge": pl.Boolean, "mean_edge": pl.Float64}
 _WRONG_PAYOUT: dict[str, Any] = {
@@ -24,7 +25,7 @@ _WRONG_PAYOUT: dict[str, Any] = {
 }
 
 
-def summary_frame(found: AuditFindings) -> pl.DataFrame:
+def summary_frame(found: AuditResult) -> pl.DataFrame:
     rows = [
         {"bettor": bettor.name, "bet": bet}
         | figures.to_json()
@@ -35,7 +36,7 @@ def summary_frame(found: AuditFindings) -> pl.DataFrame:
     return pl.DataFrame(rows, schema_overrides=_TIMING)
 
 
-def wrong_payouts_frame(found: AuditFindings) -> pl.DataFrame:
+def wrong_payouts_frame(found: AuditResult) -> pl.DataFrame:
     rows = [
         {"bettor": bettor.name} | each.to_json()
         for bettor in found.bettors
@@ -44,12 +45,12 @@ def wrong_payouts_frame(found: AuditFindings) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_WRONG_PAYOUT)
 
 
-def ledger_frame(audit: Audit) -> pl.DataFrame:
+def ledger_frame(record: StakedRecord, stakes: list[AuditedStakes]) -> pl.DataFrame:
     """Profit and expected profit are null for a stake that the result leaves out."""
-    rounds, shoe_names = audit.record.rounds, pl.Series(audit.record.shoe_names)
-    bet_ids = pl.Series([bet.id for bet in audit.record.bets])
+    rounds, shoe_names = record.rounds, pl.Series(record.shoe_names)
+    bet_ids = pl.Series([bet.id for bet in record.bets])
     frames = []
-    for settled, outside_limits in audit.stakes:
+    for settled, outside_limits in stakes:
         bettor = settled.bettor
         columns = {
             "row": bettor.row,

@@ -6,6 +6,7 @@ its lines fit, and the answer says which that was.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,6 @@ from advisor.game.settlement import (
     result_of_line,
     settle,
 )
-from advisor.jobs.audit.answers import BalanceMeaning, PayoutMeaning, ReadAs
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import Payouts, WrongPayout
 from advisor.records.stakes import NOT_RECORDED, StatedResult
@@ -29,6 +29,19 @@ from advisor.records.stakes import NOT_RECORDED, StatedResult
 Mask = NDArray[np.bool_]
 
 _AS_STATED = {WON: StatedResult.WON, LOST: StatedResult.LOST, PUSHED: StatedResult.PUSHED}
+
+
+class PayoutMeaning(Enum):
+    NET = "A payout is read as the profit, negative for a loss."
+    WINNINGS = "A payout is read as the winnings, 0 for a loss."
+    RETURN = "A payout is read as the winnings with the stake returned."
+    SIZE = "A payout is read as the amount won or lost, without a sign."
+
+
+class BalanceMeaning(Enum):
+    AFTER = "A balance is read as standing after the round is settled."
+    BEFORE = "A balance is read as standing before the stake is placed."
+    BETWEEN = "A balance is read as standing after the stake is placed and before it is settled."
 
 
 class _Due(NamedTuple):
@@ -62,7 +75,7 @@ class PayoutCheck:
         self._due = due = _due(record)
         # A rebate may be paid with each round, or apart from the log.
         profits = [due.profit, due.profit + due.rebate] if due.rebate.any() else [due.profit]
-        self._meanings: dict[int, list[ReadAs]] = {}
+        self._meanings: dict[int, list[str]] = {}
         self._has_payout, self._payout_excess = self._best(
             [each for profit in profits for each in self._payout_readings(profit)]
         )
@@ -125,7 +138,7 @@ class PayoutCheck:
             tested[reading.slip[chosen]] = True
             excess[reading.slip[chosen]] = reading.excess[chosen]
             for each in np.unique(file[reading.slip[chosen]]).tolist():
-                self._meanings.setdefault(each, []).append(ReadAs(reading.meaning))
+                self._meanings.setdefault(each, []).append(reading.meaning.value)
         return tested, excess
 
     def _payout_readings(self, profit: Integers) -> Iterator[_Reading]:

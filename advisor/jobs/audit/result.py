@@ -1,11 +1,23 @@
 """What an audit of real stakes finds. Money is in whole currency units."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from advisor import reports
+from advisor.jobs.base import JobResult
 from advisor.ledger.luck_shares import Luck
-from advisor.results import NOT_IN_JSON, Estimate, Findings, Note, Result, ResultWithErrors
+from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from advisor.jobs.audit.bettors import StakedRecord
+    from advisor.jobs.audit.run import AuditedStakes
+
 
 # Stakes are said to follow the edge when at most this share of innocent records would look so.
 ALARM_LEVEL = 0.001
@@ -111,7 +123,7 @@ class Payouts(Result):
 
     checked: int  # rounds
     difference: float  # the sum of the wrong rounds' differences
-    read_as: tuple[Note, ...]  # what the payouts and balances were taken to mean
+    read_as: tuple[str, ...]  # what the payouts and balances were taken to mean
     wrong: tuple[WrongPayout, ...]
 
 
@@ -129,9 +141,9 @@ class LimitBreach(Result):
 class Answers(Result):
     """The three answers in words. None of them depends on another."""
 
-    result: Note
-    timing: Note
-    payouts: Note
+    result: str
+    timing: str
+    payouts: str
 
 
 class ShoeTrace(NamedTuple):
@@ -198,8 +210,9 @@ class BettorAudit(StakeFigures):
         return self.follows_edge, self.beyond_luck, self.wrong_payouts > 0, self.wagered
 
 
-@dataclass(frozen=True, kw_only=True)
-class AuditFindings(Findings):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AuditResult(JobResult):
+    job_name = "audit"
     data: str  # the files' names
     table: str
     shoes: int
@@ -207,5 +220,31 @@ class AuditFindings(Findings):
     rounds_per_hour: int
     timing_tests: int  # pairs of a bettor and a bet, which every p-value allows for
     bettors: tuple[BettorAudit, ...]  # in the record's order
-    notes: tuple[str | Note, ...]
+    notes: tuple[str, ...]
     bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)
+    _record: StakedRecord = field(metadata=NOT_IN_JSON, compare=False)
+    _stakes: list[AuditedStakes] = field(metadata=NOT_IN_JSON, compare=False)
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row for each bettor and bet: its result, timing and wrong payouts."""
+        from advisor.jobs.audit.frames import summary_frame
+
+        return summary_frame(self)
+
+    @cached_property
+    def ledger(self) -> pl.DataFrame:
+        """A row a stake, in the order of the rounds."""
+        from advisor.jobs.audit.frames import ledger_frame
+
+        return ledger_frame(self._record, self._stakes)
+
+    @cached_property
+    def wrong_payouts(self) -> pl.DataFrame:
+        """A row for each bettor's round on which the record and the table disagree."""
+        from advisor.jobs.audit.frames import wrong_payouts_frame
+
+        return wrong_payouts_frame(self)
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.audit.outline(self)

@@ -1,11 +1,12 @@
 """An audit from start to end: the three answers for each bettor."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor import reports
 from advisor.errors import UsageError, did_you_mean
 from advisor.execution.sources import Sample
 from advisor.jobs.audit import answers as answers
@@ -13,10 +14,10 @@ from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord, staked_reco
 from advisor.jobs.audit.charts import with_charts
 from advisor.jobs.audit.limits import limit_breaches
 from advisor.jobs.audit.payouts import PayoutCheck
-from advisor.jobs.audit.result import Answers, AuditFindings, BettorAudit, Timing
+from advisor.jobs.audit.result import Answers, AuditResult, BettorAudit, Timing
 from advisor.jobs.audit.settling import Settled, settle_record
 from advisor.jobs.audit.timing_findings import RecordTiming
-from advisor.results import Note
+from advisor.jobs.base import Progress
 from advisor.settings import setting
 from advisor.text import quoted
 
@@ -30,18 +31,12 @@ class AuditedStakes(NamedTuple):
     outside_limits: NDArray[np.bool_]
 
 
-class Audit(NamedTuple):
-    findings: AuditFindings
-    record: StakedRecord
-    stakes: list[AuditedStakes]
-
-
 def audit(
     sample: Sample,
     names: list[str],
     rounds_per_hour: int,
-    progress: Callable[[int, int], None] | None,
-) -> Audit:
+    progress: Progress | None,
+) -> AuditResult:
     """`names` are the bettors to report on; with none, all are."""
     record, done = staked_record(sample), 0.0
     bettors = _chosen(record.bettors, names)
@@ -64,7 +59,7 @@ def audit(
         stakes.append(AuditedStakes(settled, outside))
         advance(1 / len(bettors))
     advance(3 - 3 * done)
-    findings = AuditFindings(
+    return AuditResult(
         data=sample.described,
         table=record.table.name,
         shoes=record.rounds.shoe_count,
@@ -72,10 +67,12 @@ def audit(
         rounds_per_hour=rounds_per_hour,
         timing_tests=timing.tests,
         bettors=with_charts(record, timing, found, accounts),
-        notes=(*sample.notes, *sample.stake_notes, *_notes(record, stakes)),
+        notes=(*map(str, sample.notes + sample.stake_notes), *_notes(record, stakes)),
+        _record=record,
+        _stakes=stakes,
+        _inputs=sample.paths,
         bet_names={bet.id: bet.name for bet in record.bets},
     )
-    return Audit(findings, record, stakes)
 
 
 def _chosen(bettors: list[RecordedBettor], names: list[str]) -> list[RecordedBettor]:
@@ -124,22 +121,22 @@ class _Summing:
             outside_limits=sum(each.rounds for each in breaches),
             limit_breaches=breaches,
             answers=Answers(
-                result=answers.ResultAnswer(whole, self._rounds_per_hour),
-                timing=answers.TimingAnswer(by_name, self._tests),
-                payouts=answers.PayoutAnswer(payouts),
+                result=reports.audit.result_answer(whole, self._rounds_per_hour),
+                timing=reports.audit.timing_answer(by_name, self._tests),
+                payouts=reports.audit.payout_answer(payouts),
             ),
         )
         return audited, outside
 
 
-def _notes(record: StakedRecord, stakes: list[AuditedStakes]) -> Iterator[Note]:
+def _notes(record: StakedRecord, stakes: list[AuditedStakes]) -> Iterator[str]:
     left_out = np.concatenate([each.settled.bettor.bet[~each.settled.counted] for each in stakes])
     if len(left_out):
         names = tuple(record.bets[column].name for column in np.unique(left_out))
-        yield answers.StakesLeftOut(len(left_out), names)
+        yield reports.audit.stakes_left_out(len(left_out), names)
     if joined := len(record.stakes) - sum(len(each.row) for each in record.bettors):
-        yield answers.StakesJoined(joined)
+        yield reports.audit.stakes_joined(joined)
     if repeated := len(record.first_like) - len(np.unique(record.first_like)):
-        yield answers.ShoesRepeated(repeated)
+        yield reports.audit.shoes_repeated(repeated)
     if not record.rounds.has_cards.any():
-        yield answers.PricedFromFullShoe()
+        yield reports.audit.priced_from_full_shoe()

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from advisor import reports
 from advisor.errors import DataError
 from advisor.game.bets import Bet
 from advisor.game.cards import NO_CARD
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
-from advisor.jobs.backtest.notes import BetsLeftOut, NoCards, SomeCardsUnknown
-from advisor.results import Note
 from advisor.settings import setting
 from advisor.strategy.protocol import Strategy
 from advisor.text import counted
@@ -19,7 +18,7 @@ from advisor.text import counted
 class Coverage(NamedTuple):
     has_cards: bool
     left_out: frozenset[str]  # from strategies that are free to choose their bets
-    notes: tuple[Note, ...]
+    notes: tuple[str, ...]
 
 
 def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Coverage:
@@ -45,11 +44,11 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
                     f"{lacking:,} of {counted(len(rounds), 'round')} lack. Choose another bet, or "
                     "a fuller record."
                 )
-    notes: list[Note] = []
+    notes: list[str] = []
     if not has_cards:
-        notes.append(NoCards())
+        notes.append(reports.backtest.no_cards())
     elif without_cards:
-        notes.append(SomeCardsUnknown(without_cards))
+        notes.append(reports.backtest.some_cards_unknown(without_cards))
     left_out = frozenset(bet.id for bet in table.bets.values() if _never_fit(bet, rounds))
     # A user's code is refused if it stakes such a bet; other strategies just pass it over.
     if left_out and any(not s.pick.named_bets and not s.traits.runs_user_code for s in strategies):
@@ -57,7 +56,7 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
         if len(left_out) == len(table.bets):
             listed = ", ".join(ids)
             raise DataError(f"The record says too little to settle any of these bets: {listed}.")
-        notes.append(BetsLeftOut(ids))
+        notes.append(reports.backtest.bets_left_out(ids))
     return Coverage(has_cards, left_out, tuple(notes))
 
 

@@ -6,23 +6,23 @@ from math import sqrt
 
 import numpy as np
 
+from advisor import reports
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
-from advisor.jobs.backtest.notes import (
+from advisor.jobs.backtest.result import (
     ENOUGH_SHOES,
     ENOUGH_WINS,
-    StakesAdjusted,
-    StoppedEarly,
-    TripsEnded,
+    BetTotals,
+    StoppedAt,
+    StrategyFigures,
+    Trips,
+    Verdict,
 )
-from advisor.jobs.backtest.result import BetTotals, StoppedAt, StrategyFigures, Trips
-from advisor.jobs.backtest.ruling import Verdict
 from advisor.jobs.backtest.run import Contender
 from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
 from advisor.ledger.terms import RecordFacts
-from advisor.results import Estimate, Note
-from advisor.settings import ROUNDS_PER_HOUR
+from advisor.results import Estimate
 
 PERCENTILES = (5, 25, 50, 75, 95)
 
@@ -31,8 +31,8 @@ PERCENTILES = (5, 25, 50, 75, 95)
 class Reporting:
     """Settings that change figures, but not the play."""
 
-    rounds_per_hour: int = ROUNDS_PER_HOUR
-    risk: float = 0.05  # the share of trips that may run short with the bankroll needed
+    rounds_per_hour: int
+    risk: float  # the share of trips that may run short with the bankroll needed
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def figures(
     rounds, spread = int(moments["rounds"]), sqrt(moments["variance"])
     index, luck = _desirability_index(tally), verdict.luck
     hourly = reporting.rounds_per_hour / staking.unit
+    adjustments = tuple(_adjustments(contender, tally, dealt.table))
     return StrategyFigures(
         name=strategy.spec,
         parameters=dict(strategy.parameters),
@@ -96,7 +97,8 @@ def figures(
         by_bet=_by_bet(tally),
         trips=_trips(tally, reporting.risk) if trips > 1 else None,
         small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
-        remarks=tuple(_remarks(contender, tally, dealt)),
+        remarks=(*_endings(tally, dealt), *adjustments),
+        adjustments=adjustments,
         judgement=verdict,
     )
 
@@ -181,12 +183,12 @@ def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
     return None if middle is None else Estimate(middle, interval=(low, high))
 
 
-def _remarks(contender: Contender, tally: Tally, dealt: Dealt) -> Iterator[Note]:
+def _endings(tally: Tally, dealt: Dealt) -> Iterator[str]:
     counts, account = tally.counts, tally.last_account
     if stop := _stopped_at(tally, dealt.record):
         # A round whose stake could not be paid was reached, but not played.
         at = int(account["rounds"]) + (stop.unpaid_stake is not None)
-        yield StoppedEarly(
+        yield reports.backtest.stopped_early(
             str(STOPS[account["stopped"]]),
             at,
             dealt.rounds,
@@ -201,12 +203,17 @@ def _remarks(contender: Contender, tally: Tally, dealt: Dealt) -> Iterator[Note]
             counts["ruined"],
             (counts[why] for why in ("stop_loss", "win_goal", "last_step")),
         )
-        yield TripsEnded(counts["trips"], ruined, counts["short"] - ruined, *others)
-    table = dealt.table
+        yield reports.backtest.trips_ended(
+            counts["trips"], ruined, counts["short"] - ruined, *others
+        )
+
+
+def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[str]:
+    counts = tally.counts
     least = min(table.bets[bet].minimum for bet in contender.strategy.bets(table))
     minimums = {"below_table_minimum": table.minimum / 100}
     if contender.staking.unit < least:
         minimums["below_minimum"] = least / 100
     for reason in REASONS:
         if counts[reason]:
-            yield StakesAdjusted(reason, counts[reason], minimums.get(reason))
+            yield reports.backtest.stakes_adjusted(reason, counts[reason], minimums.get(reason))

@@ -1,11 +1,60 @@
 """What a backtest finds. Money is as the user counts it, not in hundredths."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
 
-from advisor.jobs.backtest.ruling import Verdict
-from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Findings, Interval, Note, Result
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from advisor import reports
+from advisor.jobs.base import JobResult
+from advisor.ledger.luck_shares import Luck
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Interval, Result
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from advisor.jobs.backtest.api import FinishedRun
+
+
+# With fewer than these, intervals are rough.
+ENOUGH_SHOES, ENOUGH_WINS = 1000, 30
+
+
+class Ruling(Enum):
+    COULD_NOT_PAY = auto()  # no bet: the bankroll was short of the first stake
+    REFUSED = auto()  # no bet: no stake could be placed or settled
+    NEVER_BET = auto()  # no bet: the strategy asked for none
+    BEYOND_LUCK = auto()  # fair shoes do not give this result
+    DOUBTFUL_RECORD = auto()  # fair shoes do not give this record
+    EDGE = auto()  # from going by the cards
+    EDGE_IN_TERMS = auto()  # the table pays too much
+    EDGE_IN_LOSS_REBATE = auto()
+    UNPROVEN = auto()  # expected to win on these shoes, but they are too few to go by
+    ACCIDENT = auto()  # expected to win on these shoes, by a rule that cannot have an edge
+    NO_EDGE = auto()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer about a strategy. Only expected profit can show an edge."""
+
+    ruling: Ruling
+    profit: float  # with the loss rebate
+    expected_profit: float  # of the stakes, so without it
+    luck: Luck
+    loss_rebate: float = 0.0
+    edge: Estimate | None = None  # in units a shoe; from a loss rebate, in money a trip
+    # Whether luck is only that of the stakes as they fell, which other results would have changed.
+    luck_of_these_stakes: bool = False
+    runs_user_code: bool = False
+    is_recorded: bool = False
+
+    @property
+    def has_edge(self) -> bool:
+        return self.ruling in (Ruling.EDGE, Ruling.EDGE_IN_TERMS, Ruling.EDGE_IN_LOSS_REBATE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +155,8 @@ class StrategyFigures(Result):
     by_bet: Mapping[str, BetTotals]
     trips: Trips | None
     small_sample: bool
-    remarks: tuple[Note, ...]
+    remarks: tuple[str, ...]
+    adjustments: tuple[str, ...] = field(metadata=NOT_IN_JSON)  # the remarks on `adjusted_stakes`
     judgement: Verdict = field(metadata=NOT_IN_JSON, repr=False)
 
     @property
@@ -116,7 +166,7 @@ class StrategyFigures(Result):
 
     @property
     def verdict(self) -> str:
-        return str(self.judgement)
+        return reports.verdict.in_words(self.judgement)
 
     @property
     def has_edge(self) -> bool:
@@ -128,7 +178,41 @@ class StrategyFigures(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BacktestFindings(Findings):
+class ShownRound(Result):
+    round: int
+    winner: str
+    player_total: int | None  # None where the record gives winners only
+    banker_total: int | None
+    pick: Mapping[str, float]  # by bet: how many times the step's stake is wanted on it
+    rule: str | None  # the rule of a system that made the pick
+    step: str | None  # the step that the stake stood at, where it goes by steps
+    # "real", "paper" or "no_pick"; or why the round was sat out: "stop_win", "stop_loss",
+    # "last_step" or "trip_over".
+    mode: str
+    stakes: Mapping[str, float]  # by bet, as really placed
+    adjusted: tuple[str, ...]  # why they are not as wanted, as in `adjusted_stakes`
+    result: str | None  # "won", "lost" or "pushed", on paper or for real; None with no bet
+    profit: float
+    shoe_profit: float  # so far
+    balance: float  # the bankroll after the round
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownPlay(Result):
+    name: str  # the strategy's
+    opening_balance: float
+    rounds: tuple[ShownRound, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownShoe(Result):
+    shoe: str
+    strategies: tuple[ShownPlay, ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Backtest(JobResult):
+    job_name = "backtest"
     shoes: int
     rounds: int
     strategies: tuple[StrategyFigures, ...]
@@ -142,4 +226,47 @@ class BacktestFindings(Findings):
     prices: str  # "exact", or "full_shoe" for a record without cards
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[Note | str, ...]
+    notes: tuple[str, ...]
+    shown_shoe: ShownShoe | None = field(default=None, metadata=IN_JSON_IF_SET)  # by `show_shoe`
+    _run: FinishedRun = field(metadata=NOT_IN_JSON, compare=False)
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row a strategy."""
+        return summary_frame(self.strategies)
+
+    @cached_property
+    def ledger(self) -> pl.DataFrame:
+        """A row a stake. A long backtest is played again to make it."""
+        return self._run.ledger()
+
+    def _page_outline(self) -> reports.outline.Outline:
+        charts = self._run.charts(self.strategies)
+        return reports.backtest.outline(self, charts, self._run.first_shoe_of_systems())
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.backtest.outline(self)
+
+
+def summary_frame(
+    results: Sequence[StrategyFigures], leading: Sequence[Mapping[str, object]] = ()
+) -> pl.DataFrame:
+    """A row a result, with each figure that is one number, word or flag. `leading` come first."""
+    import polars as pl
+
+    rows = []
+    for place, each in enumerate(results):
+        found = each.to_json()
+        trips = found.pop("trips") or {}
+        found |= {"trips": trips.pop("count", 1), **trips}
+        plain = {
+            name: value
+            for name, value in found.items()
+            if not isinstance(value, dict | list)
+            and name != "stopped_at"
+            and not name.endswith("_interval")
+        }
+        first = leading[place] if leading else {}
+        # A varied setting may share its name with a figure, as `rebate` does.
+        rows.append({**first, **{f"total_{k}" if k in first else k: v for k, v in plain.items()}})
+    return pl.DataFrame(rows, infer_schema_length=None, strict=False)

@@ -7,8 +7,8 @@ import numpy as np
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
 from advisor.game.settlement import RESULTS
+from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
 from advisor.jobs.backtest.run import Contender, Job
-from advisor.jobs.backtest.shown import ShownPlay, ShownRound, ShownShoe
 from advisor.ledger.bettor import Bettor
 from advisor.ledger.kernel import result_of_pick
 from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS

@@ -7,7 +7,7 @@ import numpy as np
 from advisor.execution.statistics import Moments
 from advisor.game.settlement import Integers
 from advisor.jobs.backtest.replay import follows_results
-from advisor.jobs.backtest.ruling import Ruling, Verdict
+from advisor.jobs.backtest.result import Ruling, Verdict
 from advisor.jobs.backtest.run import Contender
 from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.layout import REASONS

@@ -12,7 +12,7 @@ from advisor.jobs.patterns.result import (
     CardFindings,
     Comparison,
     CouldMiss,
-    PatternFindings,
+    PatternsResult,
 )
 from advisor.jobs.patterns.verdict import hidden_share, level_of_one, overall_p_value, verdict
 from advisor.jobs.patterns.winner_counts import WinnerCounts
@@ -21,12 +21,12 @@ from advisor.jobs.patterns.winner_tally import TIE
 Key = TypeVar("Key")
 
 
-def findings(sample: Sample, counts: RecordCounts) -> PatternFindings:
+def findings(sample: Sample, counts: RecordCounts) -> PatternsResult:
     winners, tests = counts.winners, counts.tests()
     p_value = overall_p_value(tests)
     could_miss = _could_miss(winners, counts.ranks, level_of_one(tests))
     by_winner = _compared(winners.winners)
-    return PatternFindings(
+    return PatternsResult(
         fair=p_value >= ALARM_LEVEL,
         p_value=p_value,
         verdict=verdict(tests, by_winner["tie"], could_miss, sample.skipped_rounds),
@@ -39,7 +39,7 @@ def findings(sample: Sample, counts: RecordCounts) -> PatternFindings:
         rounds=sum(each.observed for each in by_winner.values()),
         skipped_rounds=sample.skipped_rounds,
         skipped_shoes=sample.skipped_shoes,
-        notes=sample.notes,
+        notes=tuple(map(str, sample.notes)),
         winners=by_winner,
         banker_share=winners.banker_share.compared(),
         chops=winners.chops.compared(),

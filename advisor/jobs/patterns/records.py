@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from advisor import reports
 from advisor.execution.sources import Sample
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
-from advisor.jobs.patterns.result import CopiesCounted, JoinedShoesWithoutCards, RoundsWereSkipped
 from advisor.records.checks import Checked, check
 from advisor.records.faults import Implausible
 from advisor.records.schema import NO_RESULT, conform
@@ -30,12 +30,12 @@ def for_patterns(sample: Sample, checked: Checked) -> Sample:
     # The tests themselves say more than the reader's warning of implausible counts.
     notes = [note for note in sample.notes if not isinstance(note, Implausible)]
     if sample.skipped_rounds and checked.rounds_with_cards:
-        notes.append(RoundsWereSkipped())
+        notes.append(reports.patterns.rounds_were_skipped())
     if copies := int((checked.problems["kind"] == "duplicate").sum()):
-        notes.append(CopiesCounted(copies))
+        notes.append(reports.patterns.copies_counted(copies))
     joined = np.isin(rounds.shoe, rounds.shoe[rounds.number > most_rounds(sample.table.decks)])
     if rounds.has_cards[joined].any():
-        notes.append(JoinedShoesWithoutCards())
+        notes.append(reports.patterns.joined_shoes_without_cards())
         rounds = _without_cards(rounds, joined)
     return replace(sample, source=replace(sample.source, recorded=rounds), notes=tuple(notes))
 

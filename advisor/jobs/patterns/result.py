@@ -1,9 +1,19 @@
 """What a record holds, beside what fair shoes of the same lengths would."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from advisor.results import NOT_IN_JSON, Findings, Note, Result
+from advisor import reports
+from advisor.jobs.base import JobResult
+from advisor.results import NOT_IN_JSON, Result
+
+if TYPE_CHECKING:
+    import polars as pl
+
 
 # A record is called unfair if fair shoes look as odd, in any way, less often than this.
 ALARM_LEVEL = 0.001
@@ -11,8 +21,6 @@ ALARM_LEVEL = 0.001
 RANGE_SHARE = 0.95
 # A bias counts as caught if it raises the alarm in this share of records.
 POWER = 0.9
-
-_RAREST_NAMED = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,131 +105,14 @@ class CouldMiss(Result):
     cards_of_a_rank: int | None
 
 
-def _how_often(p_value: float) -> str:
-    if p_value < _RAREST_NAMED:
-        return "in less than 1 record in a billion"
-    if p_value > 0.5:
-        return "more often than not"
-    return f"in about 1 record in {float(f'{1 / p_value:.2g}'):,.0f}"
-
-
-@dataclass(frozen=True)
-class NoSignOfBias(Note):
-    p_value: float
-
-    def __str__(self) -> str:
-        return (
-            f"No sign of bias. Fair shoes look at least this odd {_how_often(self.p_value)}. "
-            "That is not proof of a fair game: a small bias would look the same."
-        )
-
-
-@dataclass(frozen=True)
-class TooShortToJudge(Note):
-    def __str__(self) -> str:
-        return (
-            "No sign of bias, but the record is too short to show one: even a side that won every "
-            "round could be luck."
-        )
-
-
-@dataclass(frozen=True)
-class SomewhatOdd(Note):
-    p_value: float
-    standout: Comparison
-
-    def __str__(self) -> str:
-        return (
-            f"No clear sign of bias, but one thing is unusual. {self.standout} Fair shoes look at "
-            f"least this odd {_how_often(self.p_value)}, and the alarm is set at 1 in "
-            f"{1 / ALARM_LEVEL:,.0f}. If it is real, it will show again in new shoes."
-        )
-
-
-@dataclass(frozen=True)
-class NotLikeFairShoes(Note):
-    p_value: float
-    standouts: tuple[Comparison, ...]  # the plainest first
-    skipped_rounds: int  # if they are enough to be the cause; otherwise 0
-
-    def __str__(self) -> str:
-        found = " ".join(map(str, self.standouts))
-        skipped = (
-            f" The {self.skipped_rounds:,} rounds skipped for errors may be the whole cause."
-            if self.skipped_rounds
-            else ""
-        )
-        return (
-            "This record does not look like fair shoes, which are this odd "
-            f"{_how_often(self.p_value)}. {found}{skipped} An odd record is more often mistyped "
-            "than rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
-            "number of decks, or shoes kept because they were remarkable."
-        )
-
-
-@dataclass(frozen=True)
-class OnlyTiesMissing(Note):
-    expected: Comparison
-
-    def __str__(self) -> str:
-        return (
-            f"This record has no ties, where fair shoes would have {self.expected.allowed}. Score "
-            "cards often leave them out. If this one does, the rest of it shows no clear sign of "
-            "bias, which is not proof of a fair game."
-        )
-
-
-@dataclass(frozen=True)
-class RoundsWereSkipped(Note):
-    def __str__(self) -> str:
-        return (
-            "Faulty rounds are seldom a random sample, so leaving out many can itself look like "
-            "bias. --winners-only keeps every recorded winner."
-        )
-
-
-@dataclass(frozen=True)
-class CopiesCounted(Note):
-    copies: int
-
-    def __str__(self) -> str:
-        return (
-            f"What seem to be copies of other shoes or rounds ({self.copies:,}) are counted too, "
-            "which can make chance look like bias. `baccarat check` lists them."
-        )
-
-
-@dataclass(frozen=True)
-class JoinedShoesWithoutCards(Note):
-    def __str__(self) -> str:
-        return (
-            "Where several shoes run together, only their winners are used, since cards can be "
-            "judged only shoe by shoe."
-        )
-
-
-@dataclass(frozen=True)
-class CardsSetAside(Note):
-    def __str__(self) -> str:
-        return "Any cards were set aside, and the winners taken as recorded."
-
-
-@dataclass(frozen=True)
-class PatternsChosenInAdvance(Note):
-    def __str__(self) -> str:
-        return (
-            "The overall answer takes each --after pattern as chosen before seeing these shoes. "
-            "One that was spotted in them must be tried on new shoes."
-        )
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
-class PatternFindings(Findings):
+class PatternsResult(JobResult):
     """A decision is a round that Banker or Player won. Streaks and patterns skip ties."""
 
+    job_name = "patterns"
     fair: bool  # False if the tests, taken together, reject fair shoes at 1 in 1,000
     p_value: float  # of the tests taken together
-    verdict: Note
+    verdict: str
     could_miss: CouldMiss
     tests: tuple[FairnessTest, ...]
 
@@ -232,7 +123,7 @@ class PatternFindings(Findings):
     rounds: int
     skipped_rounds: int
     skipped_shoes: int
-    notes: tuple[Note | str, ...]
+    notes: tuple[str, ...]
 
     winners: Mapping[str, Comparison]  # "banker", "player" and "tie"
     banker_share: Comparison  # Banker's wins among decisions
@@ -263,3 +154,21 @@ class PatternFindings(Findings):
             for name in ("ranks", "naturals", "pairs", "results"):
                 groups[name] = getattr(self.cards, name).values()
         return ((name, each) for name, group in groups.items() for each in group)
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row a test: its name and p-value."""
+        import polars as pl
+
+        return pl.DataFrame([test.to_json() for test in self.tests])
+
+    @cached_property
+    def counts(self) -> pl.DataFrame:
+        """A row a count: its group, name, what was observed, and what chance allows."""
+        import polars as pl
+
+        rows = [{"group": group, **each.to_json()} for group, each in self.comparisons()]
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.patterns.outline(self)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scipy.special import betaincinv
 
+from advisor import reports
 from advisor.jobs.patterns.chance import Count, CountLaw, in_any_of
 from advisor.jobs.patterns.result import (
     ALARM_LEVEL,
@@ -12,13 +13,7 @@ from advisor.jobs.patterns.result import (
     CouldMiss,
     FairnessTest,
     HiddenShare,
-    NoSignOfBias,
-    NotLikeFairShoes,
-    OnlyTiesMissing,
-    SomewhatOdd,
-    TooShortToJudge,
 )
-from advisor.results import Note
 
 # Short of the alarm, a record this odd has its oddest count pointed out.
 _WORTH_A_WORD = 0.02
@@ -36,22 +31,24 @@ def level_of_one(tests: Sequence[FairnessTest]) -> float:
 
 def verdict(
     tests: Sequence[FairnessTest], ties: Comparison, could_miss: CouldMiss, skipped: int
-) -> Note:
+) -> str:
     p_value = overall_p_value(tests)
     oddest = min(tests, key=lambda test: test.p_value).standout
     failed = [test.standout for test in tests if test.p_value < level_of_one(tests)]
     if failed == [ties] and not ties.observed:
-        return OnlyTiesMissing(ties)
+        return reports.patterns.only_ties_missing(ties)
     if failed:
         standouts = list(dict.fromkeys([*failed[:2], oddest, *failed]))[:3]
         # Leaving out n rounds moves a count by at most n, and its range is about this wide.
         may_be_cause = skipped > ties.high - ties.low
-        return NotLikeFairShoes(p_value, tuple(standouts), skipped if may_be_cause else 0)
+        return reports.patterns.not_like_fair_shoes(
+            p_value, tuple(standouts), skipped if may_be_cause else 0
+        )
     if p_value < _WORTH_A_WORD:
-        return SomewhatOdd(p_value, oddest)
+        return reports.patterns.somewhat_odd(p_value, oddest)
     if could_miss.banker.is_any:
-        return TooShortToJudge()
-    return NoSignOfBias(p_value)
+        return reports.patterns.too_short_to_judge()
+    return reports.patterns.no_sign_of_bias(p_value)
 
 
 def hidden_share(count: Count, fair: float, level: float) -> HiddenShare:

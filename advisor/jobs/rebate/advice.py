@@ -5,6 +5,7 @@ from math import ceil, floor, log10, sqrt
 
 import numpy as np
 
+from advisor import reports
 from advisor.errors import UsageError
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
@@ -13,18 +14,13 @@ from advisor.jobs.rebate.result import (
     MAX_TRIP_ROUNDS,
     AtMinimum,
     AtProfit,
-    BetCloses,
-    BetsTakenApart,
-    CoarseGrid,
-    MainBetAdded,
     PaysUpTo,
-    RebateFindings,
+    RebateResult,
     Replay,
 )
 from advisor.jobs.rebate.stopping import QuitRule, best_rule, rough_width
 from advisor.jobs.rebate.wager import Wager
 from advisor.jobs.rebate.walk import Floats
-from advisor.results import Note
 
 _POINTS_OF_A_CURVE = 300
 # A trip outlasts this many times its mean length about once in 10,000.
@@ -33,7 +29,7 @@ _LONG_TRIP = 8
 _STANDARD_ERRORS, _MOST_SHOES = 8, 200_000
 
 
-def advise(table: Table, wager: Wager, share: float, min_rounds: int) -> RebateFindings:
+def advise(table: Table, wager: Wager, share: float, min_rounds: int) -> RebateResult:
     _refuse_endless(table, wager, share)
     rule = best_rule(wager, share)
     by_minimum = minimums(rule, min_rounds)
@@ -42,7 +38,7 @@ def advise(table: Table, wager: Wager, share: float, min_rounds: int) -> RebateF
     deviation = sqrt(max(trip.squared_result.item() - gain**2, 0))
     (bet, stake), *main = wager.stakes.items()
     is_on_grid = rule.walk.is_exact and by_minimum.is_exact
-    return RebateFindings(
+    return RebateResult(
         gain=gain / 100,
         quit_at_loss=round(-rule.low * rule.walk.cell) / 100,
         quit_at_win=round(rule.high * rule.walk.cell) / 100,
@@ -104,15 +100,17 @@ def _pays_up_to(found: Minimums) -> PaysUpTo:
     return PaysUpTo(played_out=played_out, fixed_rounds=fixed, free_to_leave=free_to_leave)
 
 
-def _notes(table: Table, wager: Wager, is_on_grid: bool) -> tuple[Note, ...]:
+def _notes(table: Table, wager: Wager, is_on_grid: bool) -> tuple[str, ...]:
     bet, *mains = (table.bets[each] for each in wager.stakes)
-    notes: list[Note] = [MainBetAdded(main.name, wager.stakes[main.id] / 100) for main in mains]
+    notes: list[str] = [
+        reports.rebate.main_bet_added(main.name, wager.stakes[main.id] / 100) for main in mains
+    ]
     if bet.closes_after_round:
-        notes.append(BetCloses(bet.name, bet.closes_after_round))
+        notes.append(reports.rebate.bet_closes(bet.name, bet.closes_after_round))
     if not wager.is_exact:
-        notes.append(BetsTakenApart())
+        notes.append(reports.rebate.bets_taken_apart())
     if not is_on_grid:
-        notes.append(CoarseGrid())
+        notes.append(reports.rebate.coarse_grid())
     return tuple(notes)
 
 

@@ -1,12 +1,20 @@
 """How best to play a rebate on a trip's loss, and what it is worth. Money is as staked."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from advisor.results import NOT_IN_JSON, Findings, Note, Result
+from advisor import reports
+from advisor.jobs.base import JobResult
+from advisor.results import NOT_IN_JSON, Result
 
-# The largest minimum of rounds that is worked out.
-MAX_ROUNDS = 10_000
+if TYPE_CHECKING:
+    import polars as pl
+
+
 # An offer whose best trip would last longer than about this is refused.
 MAX_TRIP_ROUNDS = 100_000
 
@@ -49,50 +57,11 @@ class Replay(Result):
     bankroll: int
 
 
-@dataclass(frozen=True)
-class MainBetAdded(Note):
-    name: str
-    stake: float
-
-    def __str__(self) -> str:
-        amount = f"{self.stake:,.2f}".removesuffix(".00")
-        return (
-            f"The table demands a main bet, so each round also has {amount} on {self.name}, the "
-            "cheapest. Every figure is for the two bets together."
-        )
-
-
-@dataclass(frozen=True)
-class BetCloses(Note):
-    name: str
-    last_round: int
-
-    def __str__(self) -> str:
-        return (
-            f"{self.name} closes after round {self.last_round} of a shoe. Sit out the rest; only "
-            "rounds with a bet are counted."
-        )
-
-
-@dataclass(frozen=True)
-class BetsTakenApart(Note):
-    def __str__(self) -> str:
-        return "The figures are approximate: the two bets are taken as independent of each other."
-
-
-@dataclass(frozen=True)
-class CoarseGrid(Note):
-    def __str__(self) -> str:
-        return (
-            "These stakes reach too many different profits to list, so the figures come from a "
-            "coarser grid. The gain is good to about 0.1% of the expected rebate."
-        )
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
-class RebateFindings(Findings):
+class RebateResult(JobResult):
     """A trip is one visit: flat stakes until a quit point, and then the rebate on any loss."""
 
+    job_name = "rebate"
     json_properties = ("assumptions",)
 
     gain: float  # the mean result of a trip, rebate included
@@ -118,7 +87,7 @@ class RebateFindings(Findings):
     stake: float
     main_stakes: Mapping[str, float]  # what the table demands beside the bet
     exact: bool  # given the assumptions; if False, a note says why not
-    notes: tuple[Note, ...]
+    notes: tuple[str, ...]
     backtest_command: str | None = None  # plays the advice; None if there is none to play
 
     bet_name: str = field(metadata=NOT_IN_JSON)
@@ -136,3 +105,20 @@ class RebateFindings(Findings):
             *([minimum] if self.min_rounds else []),
             "The bankroll covers the loss, and a trip may last as long as it takes.",
         )
+
+    @cached_property
+    def profits(self) -> pl.DataFrame:
+        """The rest of a trip from running profits between the quit points, a row each."""
+        import polars as pl
+
+        return pl.DataFrame([each.to_json() for each in self.by_profit])
+
+    @cached_property
+    def minimums(self) -> pl.DataFrame:
+        """The gain at minimums of rounds from 0 until the offer stops paying, a row each."""
+        import polars as pl
+
+        return pl.DataFrame([each.to_json() for each in self.by_minimum])
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.rebate.outline(self)

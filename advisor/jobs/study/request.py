@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from advisor.errors import UsageError
 from advisor.game.counts import Count, CountKind
 from advisor.game.table import Table
-from advisor.settings import ROUNDS_PER_HOUR, setting
+from advisor.settings import setting
 
 _USUAL_SHUFFLE_MINUTES = 5.0
 
@@ -28,18 +28,18 @@ class StudyRequest:
     count: Count | None = None
     tags: tuple[float, ...] | None = None
     count_kind: CountKind | None = None
-    level: int = 2  # the largest tag to derive
+    level: int  # the largest tag to derive
 
     stake: int | None = None
     main_stake: int | None = None
-    seats: int = 1
-    rounds_per_hour: int = ROUNDS_PER_HOUR
+    seats: int
+    rounds_per_hour: int
     shuffle_minutes: float | None = None
 
-    worth: float = 0.1  # units a shoe; not used if `worth_per_hour` is given
+    worth: float  # units a shoe; not used if `worth_per_hour` is given
     worth_per_hour: float | None = None
     action: tuple[OrdinaryStakes, ...] = ()
-    attacked: float = 1.0  # the share of hours with the attackers at the table
+    attacked: float  # the share of hours with the attackers at the table
 
     @property
     def money_of_hundredths(self) -> float:

@@ -1,80 +1,35 @@
 """What the study of one bet finds. A *unit* is one stake; money is in the table's currency."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from __future__ import annotations
 
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from advisor import reports
+from advisor.errors import UsageError
+from advisor.jobs.base import JobResult, check_page_path, write_page
+from advisor.options import FilePath
 from advisor.results import (
     IN_JSON_IF_SET,
     NOT_IN_JSON,
     Estimate,
-    Findings,
-    Note,
     Result,
     ResultWithErrors,
 )
+from advisor.settings import file_path, parsed
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
-@dataclass(frozen=True)
-class EveryCardAlike(Note):
-    def __str__(self) -> str:
-        return (
-            "No linear count serves: removing any one card has the same effect. The edge comes "
-            "from cards bunching by rank or suit, which takes a separate count of each."
-        )
-
-
-@dataclass(frozen=True)
-class NoTriggerPays(Note):
-    level: int | None  # the largest tag tried; None if the tags were given
-    after_main_bet: bool
-
-    def __str__(self) -> str:
-        tried = "these tags" if self.level is None else f"tags up to ±{self.level}"
-        after = " after the main bet" if self.after_main_bet else ""
-        return f"No linear count serves: with {tried}, no trigger earned anything{after}."
-
-
-@dataclass(frozen=True)
-class ChosenOnOtherShoes(Note):
-    tags_too: bool
-
-    def __str__(self) -> str:
-        chosen = "tags and trigger were" if self.tags_too else "trigger was"
-        return f"The {chosen} chosen on other shoes than those scored here."
-
-
-@dataclass(frozen=True)
-class TensDiffer(Note):
-    def __str__(self) -> str:
-        return (
-            "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer "
-            "to perfect play, so judge the risk by those."
-        )
-
-
-@dataclass(frozen=True)
-class UnbalancedTrueCount(Note):
-    sum_over_a_deck: float
-
-    def __str__(self) -> str:
-        return (
-            f"These tags add up to {self.sum_over_a_deck:+g} over a deck, so their true count "
-            "drifts as the shoe is dealt. They may be meant as a running count: try "
-            "--count running."
-        )
-
-
-@dataclass(frozen=True)
-class WorthIsForOneBet(Note):
-    def __str__(self) -> str:
-        return "--worth is in units of one bet, so was not used. For a table, use --worth-per-hour."
-
-
-@dataclass(frozen=True, kw_only=True)
-class StudyFindings(Findings):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Study(JobResult):
     """What every study says of the shoes that it dealt."""
 
+    job_name = "study"
     table: str  # its name
     decks: int
     cut_card: int  # in cards from the end
@@ -85,7 +40,24 @@ class StudyFindings(Findings):
     rounds_per_hour: float  # as asked; changes of shoe are included
     shuffle_minutes: float  # the part of a shoe's time that goes on changing it
     seats: int  # money is for this many players, each betting up to the limits
-    notes: tuple[Note, ...] = ()  # about the settings
+    notes: tuple[str, ...] = ()  # about the settings
+
+    @property
+    @abstractmethod
+    def has_count(self) -> bool:
+        """Whether some count earned anything."""
+
+    @abstractmethod
+    def _sheet(self) -> str:
+        """The HTML of the count sheet."""
+
+    def write_sheet(self, path: FilePath = "count-sheet.html") -> Path:
+        """Write one page to print: the tags, and the running count to bet at by round."""
+        target = parsed("path", file_path, path)
+        check_page_path(target, option="sheet")
+        if not self.has_count:
+            raise UsageError("No count serves here, so there is no sheet to write.")
+        return write_page(target, self._sheet())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,8 +169,8 @@ class SixSevenRule(ResultWithErrors):
     perfect_units_per_shoe: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class BetStudyFindings(DescribedBet, StudyFindings):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class BetStudy(Study, DescribedBet):
     json_properties = ("count_note",)
 
     # The exact change in ev when one card leaves a full shoe: ace to ten, and ace to king.
@@ -207,7 +179,7 @@ class BetStudyFindings(DescribedBet, StudyFindings):
     perfect: Play  # one unit whenever the bet is open and its ev is positive
     count: CountPlay | None  # the count given, or the best found; None if none serves
     running_count: CountPlay | None  # the best running count, when a true count was derived too
-    count_notes: tuple[Note, ...] = field(metadata=NOT_IN_JSON)
+    count_notes: tuple[str, ...] = field(metadata=NOT_IN_JSON)
     net: Net
     cut_card_curve: tuple[CutPoint, ...]
     worth: float | None  # units a shoe below which an attack is not worth making, or else…
@@ -220,8 +192,53 @@ class BetStudyFindings(DescribedBet, StudyFindings):
 
     @property
     def count_note(self) -> str | None:
-        return " ".join(map(str, self.count_notes)) or None
+        return " ".join(self.count_notes) or None
 
     @property
     def has_count(self) -> bool:
         return bool(self.count or self.running_count)
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        """A row for perfect play and for each count: its figures in units, and then in money."""
+        plays = {
+            "perfect": (self.perfect, self.net.perfect),
+            "count": (self.count, self.net.count),
+            "running_count": (self.running_count, self.net.running_count),
+        }
+        return frame(
+            [
+                {"play": name} | cells(play) | cells(net, prefix="net_")
+                for name, (play, net) in plays.items()
+                if play and net
+            ]
+        )
+
+    @property
+    def by_cut_card(self) -> pl.DataFrame:
+        """`cut_card_curve`, a row a position."""
+        return frame(list(map(cells, self.cut_card_curve)))
+
+    def _sheet(self) -> str:
+        return reports.count_sheet.bet_sheet(self)
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.study.outline(self)
+
+
+def cells(result: Result, prefix: str = "") -> dict[str, Any]:
+    """The single figures and words of a result. Each estimate is followed by its error."""
+    row: dict[str, Any] = {}
+    for each in fields(result):
+        value, name = getattr(result, each.name), prefix + each.name
+        if isinstance(value, Estimate):
+            row |= {name: float(value), f"{name}_error": value.error}
+        elif isinstance(value, str | int | float):
+            row[name] = value
+    return row
+
+
+def frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.DataFrame(rows, infer_schema_length=None)

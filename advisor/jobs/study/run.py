@@ -21,7 +21,7 @@ class Plan(Protocol):
 
 
 class Dealt(TypedDict):
-    """The fields of `StudyFindings`."""
+    """The fields of `Study`."""
 
     table: str
     decks: int

@@ -1,11 +1,18 @@
 """What the study of a whole table finds. Money is for all the seats asked about."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from advisor.jobs.study.result import DescribedBet, Play, StudyFindings
+from advisor import reports
+from advisor.jobs.study.result import DescribedBet, Play, Study, cells, frame
 from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
+
+if TYPE_CHECKING:
+    import polars as pl
+
 
 ProtectionKind = Literal["cut_card", "closing_round", "maximum", "payout"]
 
@@ -100,8 +107,8 @@ class TableCutPoint(ResultWithErrors):
     cost_per_hour: float | None  # the ordinary win lost against the table's own cut card
 
 
-@dataclass(frozen=True, kw_only=True)
-class TableStudyFindings(StudyFindings):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TableStudy(Study):
     ranking: tuple[RankedBet, ...]  # by units a shoe, most first
     together: Together
     worth_per_hour: float  # money below which an attack is not worth making
@@ -120,3 +127,25 @@ class TableStudyFindings(StudyFindings):
     @property
     def has_count(self) -> bool:
         return self.together.count.tags is not None
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        """A row a bet, in the order of `ranking`: perfect play on it in money, and in units."""
+        return frame([cells(each) | cells(each.perfect) for each in self.ranking])
+
+    @property
+    def by_protection(self) -> pl.DataFrame:
+        """`protections`, a row each."""
+        rows = [cells(each) | {"setting": str(each.setting)} for each in self.protections]
+        return frame(rows)
+
+    @property
+    def by_cut_card(self) -> pl.DataFrame:
+        """`cut_card_curve`, a row a position."""
+        return frame(list(map(cells, self.cut_card_curve)))
+
+    def _sheet(self) -> str:
+        return reports.count_sheet.table_sheet(self)
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.table_study.outline(self)

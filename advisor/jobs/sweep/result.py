@@ -1,10 +1,19 @@
 """What a sweep finds."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from advisor.jobs.backtest.result import StrategyFigures
-from advisor.results import Findings, Note
+from advisor import reports
+from advisor.jobs.backtest.result import StrategyFigures, summary_frame
+from advisor.jobs.base import JobResult
+
+if TYPE_CHECKING:
+    import polars as pl
+
 
 Setting = str | float
 
@@ -34,8 +43,9 @@ def best_first(results: tuple[SweptFigures, ...], by: str) -> list[SweptFigures]
     return sorted(results, key=rank)
 
 
-@dataclass(frozen=True, kw_only=True)
-class SweepFindings(Findings):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Sweep(JobResult):
+    job_name = "sweep"
     json_properties = ("verdict",)
 
     shoes: int  # those that the settings were compared on
@@ -47,17 +57,16 @@ class SweepFindings(Findings):
     results: tuple[SweptFigures, ...]  # in the grid's order
     winner: SweptFigures
     winner_on_unseen: SweptFigures
-    notes: tuple[Note | str, ...]
+    notes: tuple[str, ...]
 
     @property
     def verdict(self) -> str:
-        if not self.winner.bets:
-            return f"No setting is best. {self.winner.verdict}"
-        again, by = self.winner_on_unseen, self.by.replace("_", " ")
-        lead = f"Best by {by}: {again.settings_text}."
-        if not again.has_edge and not any(each.has_edge for each in self.results):
-            all_lose = all(each.expected_profit < 0 for each in self.results if each.bets)
-            none = "wins: each that bet was expected to lose" if all_lose else "shows an edge"
-            lead = f"No setting {none}. First by {by} is {again.settings_text}."
-        shoes = f"{self.unseen_shoes:,} unseen shoe{'' if self.unseen_shoes == 1 else 's'}"
-        return f"{lead} On {shoes} it {again.verdict[0].lower()}{again.verdict[1:]}"
+        return reports.sweep.verdict(self)
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row a setting, with the varied values in the first columns."""
+        return summary_frame(self.results, [swept.settings for swept in self.results])
+
+    def _outline(self) -> reports.outline.Outline:
+        return reports.sweep.outline(self)

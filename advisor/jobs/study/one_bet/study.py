@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from advisor import reports
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
@@ -14,25 +15,19 @@ from advisor.jobs.study.one_bet.plan import BetPlan, mains_beside
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
 from advisor.jobs.study.result import (
-    BetStudyFindings,
-    ChosenOnOtherShoes,
-    EveryCardAlike,
-    NoTriggerPays,
+    BetStudy,
     Play,
-    TensDiffer,
-    UnbalancedTrueCount,
 )
 from advisor.jobs.study.run import Progress, measure_all, what_was_dealt
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
 from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_tags
 from advisor.jobs.study.training import TrainingRounds, best_count
 from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
-from advisor.results import Note
 
 
 def study_bet(
     request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
-) -> BetStudyFindings:
+) -> BetStudy:
     """Ctrl-C gives the findings so far, marked `interrupted`."""
     assert request.bet is not None
     table, bet = request.table, request.table.bet(request.bet)
@@ -48,7 +43,7 @@ def study_bet(
     pace = Pace(request, measured)
     plays = {name: figures.count_play(request, plan, measured, effects, name) for name in counts}
     safe_cut, interval = figures.safe_cut(request, plan, measured, pace)
-    return BetStudyFindings(
+    return BetStudy(
         **what_was_dealt(request, source, measured),
         bet=bet.id,
         name=bet.name,
@@ -114,14 +109,16 @@ def _searches(
 
 def _notes(
     request: StudyRequest, count: Count | None, wager: Wager, effects: Effects
-) -> Iterator[Note]:
+) -> Iterator[str]:
     if effects.are_all_alike:
-        yield EveryCardAlike()
+        yield reports.study.every_card_alike()
     elif count is None:
-        yield NoTriggerPays(None if request.tags else request.level, bool(wager.main_stakes))
+        yield reports.study.no_trigger_pays(
+            None if request.tags else request.level, bool(wager.main_stakes)
+        )
     elif request.count is None:
-        yield ChosenOnOtherShoes(tags_too=request.tags is None)
+        yield reports.study.chosen_on_other_shoes(tags_too=request.tags is None)
     if count and len(count.tags) == 10 and effects.tell_tens_apart:
-        yield TensDiffer()
+        yield reports.study.tens_differ()
     if request.count and request.count_kind is None and not is_balanced(request.count.tags):
-        yield UnbalancedTrueCount(4 * sum(tags_by_rank(request.count.tags)))
+        yield reports.study.unbalanced_true_count(4 * sum(tags_by_rank(request.count.tags)))

@@ -19,7 +19,7 @@ from advisor.jobs.study.table_result import (
     Money,
     RankedBet,
     TableCount,
-    TableStudyFindings,
+    TableStudy,
     Together,
     Trigger,
 )
@@ -41,7 +41,7 @@ _LEAST_SHARE_OF_MONEY = 0.002
 
 def study_table(
     request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
-) -> TableStudyFindings:
+) -> TableStudy:
     """Ctrl-C gives the findings so far, marked `interrupted`."""
     unseen = usual_unseen(request.table)
     plan = _plan(request, source, unseen)
@@ -52,7 +52,7 @@ def study_table(
     protections = Protections(request, plan, measured)
     figures = _Figures(request, plan, protections.pace.shoes_an_hour_now, unseen)
     ranking = [figures.ranked(bet, measured.moments[bet.id]) for bet in request.table.bets.values()]
-    return TableStudyFindings(
+    return TableStudy(
         **what_was_dealt(request, source, measured),
         ranking=tuple(sorted(ranking, key=lambda each: -each.perfect.units_per_shoe)),
         together=figures.together(measured.moments[TOGETHER]),

@@ -1,1 +1,0 @@
-"""One function a job, with its typed result. The commands only parse, call these and print."""

@@ -1,0 +1,224 @@
+"""`run_backtest`: play strategies on the same shoes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from advisor import reports
+from advisor.errors import UsageError
+from advisor.execution.sources import Sample
+from advisor.execution.workers import Workers, open_workers
+from advisor.files import check_output
+from advisor.game.money import format_money
+from advisor.jobs.backtest.charts import backtest_charts
+from advisor.jobs.backtest.findings import job_for, strategy_figures
+from advisor.jobs.backtest.metrics import Reporting
+from advisor.jobs.backtest.options import BacktestKeywords
+from advisor.jobs.backtest.result import ENOUGH_SHOES, Backtest, ShownShoe, StrategyFigures
+from advisor.jobs.backtest.rounds_shown import replay_shoe
+from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
+from advisor.jobs.backtest.series import BacktestCharts
+from advisor.jobs.base import Progress, advancing, provenance
+from advisor.jobs.shoes import ShoesOrFiles, sample_of
+from advisor.ledger.terms import Staking
+from advisor.settings import Settings, setting
+from advisor.strategy.specs import StrategySource, parse_spec
+from advisor.text import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_STRATEGIES = 50
+# Up to this many shoes times strategies, every stake is kept for `Backtest.ledger`.
+_MOST_TO_KEEP = 2000
+_MOST_SHOWN_UNASKED = 8  # systems whose first shoe a page shows round by round
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    """What is kept so that the ledger and the page can be made when they are asked for."""
+
+    job: Job
+    sample: Sample
+    tallied: Tallied
+    reporting: Reporting
+    workers: int | None
+    scheduler: str | None
+    played: list[tuple[Any, ...]] | None  # the arguments of each call of `OnPlay`, if kept
+
+    def ledger(self) -> pl.DataFrame:
+        import polars as pl
+
+        from advisor.jobs.backtest.ledger_rows import for_analysis, ledger_rows
+
+        job, parts = replace(self.job, charts=False), []
+
+        def add(*played: Any) -> None:
+            parts.append(for_analysis(ledger_rows(job, *played)))
+
+        if self.played is None:
+            run(job, self.sample.source, Workers(), on_play=add)
+        for played in self.played or ():
+            add(*played)
+        return pl.concat(parts)
+
+    def charts(self, strategies: Sequence[StrategyFigures]) -> BacktestCharts:
+        if not self.job.charts:
+            raise UsageError("charts=False kept nothing to draw. Run the backtest without it.")
+        with open_workers(self.workers, self.scheduler, len(self.sample.source)) as workers:
+            return backtest_charts(
+                self.job, self.sample, strategies, self.tallied.tallies, self.reporting, workers
+            )
+
+    def first_shoe_of_systems(self) -> ShownShoe:
+        job, source = self.job, self.sample.source
+        systems = [
+            each
+            for each in job.contenders
+            if each.strategy.traits.has_written_rules and not each.strategy.traits.runs_user_code
+        ]
+        return replay_shoe(job, source, source.first, systems[:_MOST_SHOWN_UNASKED])
+
+
+def run_backtest(
+    shoes: ShoesOrFiles | None = None,
+    strategies: StrategySource | Iterable[StrategySource] = (),
+    *,
+    strategy: StrategySource | Iterable[StrategySource] = (),
+    charts: bool = True,
+    progress: Progress | None = None,
+    **options: Unpack[BacktestKeywords],
+) -> Backtest:
+    """Play strategies on the same shoes, with expected profit beside real profit.
+
+    A strategy is a spec such as "martingale:bet=follow", a file's path, a dict of a system's keys
+    or a function. `strategy` is the same as `strategies`, under the option's name. `charts=False`
+    saves a little time where no `report` is wanted. The other keywords are the options of
+    `baccarat backtest`: `table`, `bankroll`, `unit`, `trip_shoes`, `ledger` and so on.
+    """
+    settings = Settings(BacktestKeywords, options)
+    asked = [*_listed(strategies), *_listed(strategy)]
+    if not 1 <= len(asked) <= MAX_STRATEGIES:
+        raise UsageError(
+            f"Give 1 to {MAX_STRATEGIES} strategies, as in {setting('strategy', 'martingale')}. "
+            "`baccarat strategies` lists them."
+        )
+    sample, staking = sample_of(shoes, options), Staking.of(options)
+    source, table = sample.source, sample.table
+    job, notes = job_for(sample, table, [Contender(parse_spec(s, table), staking) for s in asked])
+    job = replace(job, trip_shoes=settings["trip_shoes"], charts=charts)
+    shown = (
+        sample.find_shoe(settings["show_shoe"], "show_shoe") if "show_shoe" in settings else None
+    )
+    finished = _play(job, sample, settings, progress)
+    figures = strategy_figures(job, sample, source, finished.tallied, finished.reporting)
+    figures, small_sample = _with_sample_sizes(figures, len(source))
+    notes += (*settings.idle_notes(), *small_sample)
+    if job.trip_shoes and len(source) > job.trip_shoes and len(source) % job.trip_shoes:
+        notes += (reports.backtest.short_last_trip(len(source) % job.trip_shoes),)
+    return Backtest(
+        shoes=len(source),
+        rounds=finished.tallied.rounds,
+        strategies=tuple(figures),
+        data=sample.described,
+        seed=source.seed,
+        table=table.name,
+        bankroll=staking.bankroll / 100,
+        unit=staking.unit / 100,
+        trip_shoes=job.trip_shoes,
+        rounds_per_hour=settings["rounds_per_hour"],
+        prices="exact" if job.record.has_cards else "full_shoe",
+        skipped_rounds=sample.skipped_rounds,
+        skipped_shoes=sample.skipped_shoes,
+        notes=notes,
+        shown_shoe=None if shown is None else replay_shoe(job, source, shown, job.contenders),
+        provenance=provenance(table, source.seed, sample.facts | _facts(figures, job)),
+        _inputs=sample.paths,
+        _run=finished,
+    )
+
+
+def _listed(given: StrategySource | Iterable[StrategySource]) -> list[Any]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | Mapping)
+    return list(given) if is_many else [given]  # type: ignore[arg-type]
+
+
+def _play(job: Job, sample: Sample, settings: Settings, progress: Progress | None) -> FinishedRun:
+    source, count, scheduler = sample.source, settings["workers"], settings["scheduler"]
+    is_local = count in (None, 1) and scheduler is None
+    is_short = len(source) * len(job.contenders) <= _MOST_TO_KEEP
+    kept: list[tuple[Any, ...]] | None = [] if is_local and is_short else None
+    with (
+        _recording(job, settings["ledger"], sample.paths, kept) as on_play,
+        open_workers(count, scheduler, len(source)) as workers,
+    ):
+        tallied = run(job, source, workers, advancing(progress, len(source)), on_play)
+    reporting = Reporting(settings["rounds_per_hour"], settings["risk"])
+    return FinishedRun(job, sample, tallied, reporting, count, scheduler, kept)
+
+
+def _with_sample_sizes(
+    figures: list[StrategyFigures], shoes: int
+) -> tuple[list[StrategyFigures], list[str]]:
+    """One note stands for all that played the whole of a small sample. Others get a remark."""
+    played = [strategy.shoes_played for strategy in figures if strategy.bets]
+    has_one_note = shoes < ENOUGH_SHOES and (shoes in played or not played)
+
+    def with_remark(strategy: StrategyFigures) -> StrategyFigures:
+        is_covered = has_one_note and strategy.shoes_played == shoes
+        if is_covered or not (strategy.bets and strategy.small_sample):
+            return strategy
+        remark = reports.backtest.small_sample(strategy.shoes_played, strategy.wins)
+        return replace(strategy, remarks=(*strategy.remarks, remark))
+
+    notes = [reports.backtest.small_sample(shoes)] if has_one_note else []
+    return list(map(with_remark, figures)), notes
+
+
+@contextmanager
+def _recording(
+    job: Job, path: Path | None, inputs: Sequence[Path], kept: list[tuple[Any, ...]] | None
+) -> Iterator[OnPlay | None]:
+    """Yields what must be told of each stake, for the ledger's file and for `kept`."""
+    if path is None:
+        yield None if kept is None else lambda *played: kept.append(played)
+        return
+    from advisor.jobs.backtest.ledger_rows import for_a_file, ledger_rows
+    from advisor.records.write import frame_writer
+
+    def on_play(*played: Any) -> None:
+        write(for_a_file(ledger_rows(job, *played)))
+        if kept is not None:
+            kept.append(played)
+
+    check_output(path, inputs)
+    with frame_writer(path) as write:
+        yield on_play
+
+
+def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
+    staking = job.contenders[0].staking
+    terms = [
+        f"bankroll {format_money(staking.bankroll)}",
+        f"unit {format_money(staking.unit)}",
+        f"trips of {counted(job.trip_shoes, 'shoe')}" if job.trip_shoes else "one trip",
+        f"when short: {staking.when_short}",
+    ]
+    for name, amount in (("stop-loss", staking.stop_loss), ("win goal", staking.win_goal)):
+        if amount:
+            terms.append(f"{name} {format_money(amount)}")
+    if staking.loss_rebate:
+        terms.append(f"loss rebate {float(staking.loss_rebate * 100):g}%")
+    described = []
+    for each in strategies:
+        given = (f"{key}={value}" for key, value in each.parameters.items() if value is not None)
+        described.append(f"{each.name} ({', '.join(given) or 'defaults'})")
+    return {
+        "Strategies": "; ".join(described),
+        "Money": ", ".join(terms),
+    }

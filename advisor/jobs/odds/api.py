@@ -1,0 +1,64 @@
+"""`run_odds`: price the next round of one shoe, and advise stakes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Unpack
+
+from advisor.errors import UsageError
+from advisor.game.shoe import Shoe
+from advisor.jobs.odds.options import OddsKeywords
+from advisor.odds.kelly import advise
+from advisor.odds.prices import price
+from advisor.odds.result import RoundPrices, StakeAdvice
+from advisor.odds.summary import advice_text, headline, open_bets, round_prices, stake_advice
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON
+from advisor.settings import Settings, parsed
+from advisor.tables.choose import choose_table
+
+_INFINITE = ("inf", "infinite", "∞")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Odds(RoundPrices):
+    """What `baccarat odds` finds."""
+
+    advice: StakeAdvice | None = field(metadata=IN_JSON_IF_SET)  # when a bankroll is given
+    notes: tuple[str, ...] | None = field(metadata=IN_JSON_IF_SET)
+    table: str = field(metadata=NOT_IN_JSON)  # its name
+    decks: int = field(metadata=NOT_IN_JSON)
+    bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)
+    payouts: Mapping[str, str] = field(metadata=NOT_IN_JSON)  # by bet, as in "12/20:1"
+    headline: str = field(metadata=NOT_IN_JSON)  # the positive bets, or the cheapest
+    advice_text: str | None = field(metadata=NOT_IN_JSON)  # `advice` as a sentence
+
+
+def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
+    """`decks` may also be "inf". The shoe holds what is `remaining`, less what was `seen`."""
+    infinite = str(options.get("decks")).lower() in _INFINITE
+    settings = Settings(OddsKeywords, {**options, "decks": None} if infinite else options)
+    table, seen, number = choose_table(settings.given), settings["seen"] or [], settings["round"]
+    if infinite and (seen or "remaining" in settings):
+        raise UsageError("No card changes an infinite shoe. Give a number of decks instead.")
+    shoe = Shoe.infinite() if infinite else Shoe(table.decks)
+    if counts := settings["remaining"]:
+        shoe = parsed("remaining", lambda counts: Shoe.remaining(counts, table.decks), counts)
+    shoe = parsed("seen", shoe.without, " ".join(seen))
+    prices = price(shoe, table)
+    alerts, advice = open_bets(table, prices.alerts(settings["min_ev"]), number), None
+    if bankroll := settings["bankroll"]:
+        advice = advise(shoe, table, prices, bankroll, settings["kelly_fraction"], number)
+    priced = round_prices(prices, alerts)
+    return Odds(
+        unseen=None if infinite else priced.unseen,
+        probabilities=priced.probabilities,
+        bets=priced.bets,
+        alerts=priced.alerts,
+        advice=stake_advice(advice) if advice else None,
+        advice_text=advice_text(table, advice, prices) if advice else None,
+        notes=tuple(settings.idle_notes()) or None,
+        table=table.name,
+        decks=table.decks,
+        bet_names={bet.id: bet.name for bet in table.bets.values()},
+        payouts={bet.id: bet.payout_text for bet in table.bets.values()},
+        headline=headline(table, prices, alerts),
+    )

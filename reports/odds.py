@@ -1,0 +1,36 @@
+"""The outline of one round's prices."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from advisor.odds.summary import percent
+from advisor.text import counted
+
+from .outline import Answer, Outline, Rows, Section
+
+if TYPE_CHECKING:
+    from advisor.jobs.odds.api import Odds
+    from advisor.odds.prices import Price
+    from advisor.odds.result import BetPrice
+
+
+def outline(result: Odds) -> Outline:
+    size = f"{counted(result.decks, 'deck')}, {result.unseen} cards unseen"
+    title = f"Table {result.table}: {size if result.unseen else 'infinite shoe'}"
+    rows = price_rows(result.bets, result.bet_names, result.payouts)
+    advice = [result.advice_text] if result.advice_text else []
+    answer = Answer(result.headline, remarks=advice, tone="good" if result.alerts else "plain")
+    return Outline(title, "", [answer], result.notes or (), [Section("", table=rows, main=True)])
+
+
+def price_rows(
+    prices: Mapping[str, Price | BetPrice], names: Mapping[str, str], payouts: Mapping[str, str]
+) -> Rows:
+    rows = [
+        (names[bet], payouts[bet], f"{price.win_probability:.4%}", percent(price.ev, 4))
+        for bet, price in prices.items()
+    ]
+    positive = [place for place, price in enumerate(prices.values()) if price.ev > 0]
+    return Rows(("Bet", "Pays", "Chance", "Your edge"), rows, highlighted=positive)

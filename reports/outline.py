@@ -1,0 +1,98 @@
+"""The outline of a result, which the terminal, the notebook and the page all draw."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from advisor.jobs.shoe import RoadMark
+
+
+class Rows(NamedTuple):
+    """A table of text. The first cell of a row is its label."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    hints: Mapping[str, str] | None = None  # explanations of labels, for a page
+    text_columns: int = 1  # how many columns hold words; the rest hold figures
+    highlighted: Collection[int] = ()  # the places of rows that are good news
+    splits: bool = False  # whether its columns may go on below, where a terminal is too narrow
+
+
+class Chart(NamedTuple):
+    title: str
+    draw: Callable[[], go.Figure]  # called only for a page, since plotly is slow
+    colour: str | None = None
+    group: str = ""  # from `strategy_group`, if the chart is of one strategy and hides with it
+
+
+class Switch(NamedTuple):
+    """A box to tick that shows or hides a strategy in every chart."""
+
+    name: str
+    colour: str
+    group: str
+
+
+class CountCard(NamedTuple):
+    title: str
+    tags: Sequence[tuple[str, str]]  # each card, with its tag
+    rule: str
+    small_print: str
+    by_round: Rows | None  # None for a running count, whose trigger never changes
+
+
+class Answer(NamedTuple):
+    text: str
+    name: str = ""  # of what it answers for, such as a strategy
+    colour: str | None = None  # on a page
+    remarks: Sequence[str] = ()
+    tone: Literal["plain", "good", "alarm"] = "plain"
+
+
+@dataclass(frozen=True)
+class Section:
+    """One table or set of charts. A terminal and a notebook leave out charts and roads."""
+
+    title: str
+    about: str = ""  # how to read it; not shown with a main section in a terminal
+    table: Rows | None = None
+    colours: Sequence[str] = ()  # of the table's columns
+    charts: Sequence[Chart] = ()
+    lines: Sequence[str] = ()  # sentences that belong to it, after the table
+    command: str = ""  # to be pasted, so never wrapped
+    count_card: CountCard | None = None
+    roads: Mapping[str, Sequence[RoadMark]] | None = None
+    switches: Sequence[Switch] = ()
+    table_title: str = ""  # if given, a page folds the table away under it
+    main: bool = False  # shown everywhere; the other sections are details
+    folded: bool = False  # closed on a page until it is clicked
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.table or self.lines or self.command or self.count_card)
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str = ""
+    subtitle: str = ""  # what was run
+    answers: Sequence[Answer] = ()
+    notes: Sequence[str] = ()
+    sections: Sequence[Section] = ()
+
+    @property
+    def heading(self) -> str:
+        """The title and the subtitle on one line."""
+        if not (self.title and self.subtitle):
+            return self.title or self.subtitle
+        return f"{self.title}{'' if self.title.endswith('?') else '.'} {self.subtitle}"
+
+
+def strategy_group(place: int) -> str:
+    """The legend group of all that is drawn of one strategy. page.js knows this form."""
+    return f"strategy-{place}"

@@ -1,0 +1,130 @@
+"""The charts of a study's page."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from advisor.jobs.study.result import BetStudy, CountPlay
+from advisor.jobs.study.table_result import TableStudy
+from advisor.results import Estimate
+
+from . import style
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+CUT_CURVES = {"perfect": "Perfect play", "count": "The count", "net": "Perfect, net"}
+
+
+def cut_curves(result: BetStudy) -> dict[str, list[Estimate]]:
+    """The curves that this study has, in units a shoe, by name."""
+    curves = {
+        name: [getattr(point, key) for point in result.cut_card_curve]
+        for key, name in CUT_CURVES.items()
+    }
+    return {name: curve for name, curve in curves.items() if curve[0] is not None}
+
+
+CUT_AXIS = "Cut card (cards from the end)"
+
+
+def effects(effects: Mapping[str, float]) -> go.Figure:
+    chart = style.figure("Card removed", "Change in ev", y_format=".3~%")
+    colours = [style.ACCENT if effect > 0 else style.SECOND for effect in effects.values()]
+    chart.add_bar(x=list(effects), y=list(effects.values()), marker_color=colours, name="Effect")
+    return chart.update_xaxes(type="category")
+
+
+def by_count(count: CountPlay, colour: str) -> go.Figure:
+    points = count.ev_by_true_count
+    chart = style.figure(f"{count.kind.capitalize()} count", "Your edge", y_format=".2~%")
+    counts = [each.count for each in points]
+    low, high = ([each.average_ev + side * each.spread for each in points] for side in (-1, 1))
+    style.band(chart, counts, low, high, "Spread", style.faded(colour, 0.18))
+    style.line(chart, counts, [each.average_ev for each in points], "Mean ev", colour)
+    style.level(chart, f"bet from {count.trigger:g}", x=count.trigger)
+    return chart.update_xaxes(hoverformat=".1f")
+
+
+def bet_by_cut(result: BetStudy) -> go.Figure:
+    points = result.cut_card_curve
+    if result.worth_per_hour is None:
+        chart = style.figure(CUT_AXIS, "Units a shoe", y_format=".3~f", legend=True)
+        curves = cut_curves(result)
+    else:
+        chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
+        curves = {"Perfect play": [each.money_per_hour for each in points]}
+    cuts = [each.cut_card for each in points]
+    draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
+    return chart
+
+
+def draw_cut_curves(
+    chart: go.Figure,
+    cuts: Sequence[int],
+    curves: Mapping[str, Sequence[Estimate]],
+    own_cut: int,
+    safe_cut: int | None,
+) -> None:
+    """Each curve with its band, and marks at the table's cut card and at the safe one."""
+    for (name, curve), colour in zip(curves.items(), style.STRATEGIES, strict=False):
+        low, high = ([each + side * (each.error or 0) for each in curve] for side in (-2, 2))
+        style.band(chart, cuts, low, high, name, style.faded(colour, 0.18))
+        chart.data[-1].showlegend = False
+        style.line(chart, cuts, list(map(float, curve)), name, colour)
+    style.level(chart, "this table", x=own_cut)
+    if safe_cut:
+        style.level(chart, f"safe from {safe_cut}", x=safe_cut)
+        chart.layout.annotations[-1].update(y=0.6)
+    # The first curve soon flattens; show it to where a hundredth of its height is left.
+    first = next(iter(curves.values()))
+    telling = [cut for cut, each in zip(cuts, first, strict=True) if each >= first[0] / 100]
+    chart.update_xaxes(range=[0, 1.15 * max(*telling, own_cut, safe_cut or 0)])
+
+
+MOST_BARS = 10
+
+
+def ranking(result: TableStudy) -> go.Figure:
+    best = result.by_money[:MOST_BARS][::-1]
+    chart = style.figure("Money a shoe with perfect play", "")
+    chart.add_bar(
+        x=[float(each.money_per_shoe) for each in best],
+        y=list(range(len(best))),
+        error_x={"array": [each.standard_error for each in best], "thickness": 1},
+        marker_color=[style.bet_colour(each.bet) for each in best],
+        orientation="h",
+        hovertemplate="%{x:,.2f} a shoe<extra></extra>",
+    )
+    chart.update_yaxes(
+        tickvals=list(range(len(best))),
+        ticktext=[style.label(each.name, 22) for each in best],
+        showgrid=False,
+        zeroline=False,
+        ticksuffix=" ",
+    )
+    return chart.update_xaxes(showgrid=True, tickformat=",").update_layout(hovermode="closest")
+
+
+def table_by_cut(result: TableStudy) -> go.Figure:
+    points = result.cut_card_curve
+    cuts = [each.cut_card for each in points]
+    chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
+    curves = {"Perfect play takes": [each.perfect for each in points]}
+    if result.has_count:
+        curves["One count takes"] = [each.count for each in points]
+    draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
+    return chart
+
+
+def saved_and_lost(result: TableStudy) -> go.Figure:
+    points = [each for each in result.cut_card_curve if each.cut_card >= result.cut_card]
+    saved = [result.attacked * (points[0].perfect - each.perfect) for each in points]
+    # The cost goes on rising, and would dwarf the place where the two lines cross.
+    shown = sum((each.cost_per_hour or 0) <= 2 * max(saved) for each in points) + 1
+    cuts, costs = [e.cut_card for e in points[:shown]], [e.cost_per_hour for e in points[:shown]]
+    chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
+    style.line(chart, cuts, saved[:shown], "Saved from attackers", style.ACCENT)
+    style.line(chart, cuts, costs, "Ordinary win lost", style.SECOND, dash="dash")
+    return chart
