@@ -20,13 +20,6 @@ from advisor.odds.kelly import Advice, advise
 from advisor.odds.prices import Prices, price
 from advisor.odds.summary import open_bets
 from advisor.options import KELLY_FRACTION
-from advisor.results import Note
-
-
-@dataclass(frozen=True)
-class TableTooWideForKelly(Note):
-    def __str__(self) -> str:
-        return "this table has too many bets for Kelly to weigh together"
 
 
 @dataclass(frozen=True)
@@ -110,5 +103,6 @@ class Adviser:
             try:
                 return advise(shoe, self.table, prices, bankroll, self._kelly_fraction, number)
             except UsageError:  # prices are still of use, and entry must go on
-                self._no_kelly = Advice(reason=TableTooWideForKelly())
+                reason = "this table has too many bets for Kelly to weigh together"
+                self._no_kelly = Advice(reason=reason)
         return self._no_kelly

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from advisor import reports
 from advisor.errors import UsageError, did_you_mean
 from advisor.execution.sources import Sample
-from advisor.jobs.audit import answers as answers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord, staked_record
 from advisor.jobs.audit.charts import with_charts
 from advisor.jobs.audit.limits import limit_breaches

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from advisor.jobs.rebate.options import MAX_ROUNDS
-from advisor.jobs.rebate.result import 
 from advisor.jobs.rebate.stopping import Prospects, QuitRule
 from advisor.jobs.rebate.walk import Floats, Walk
 
