@@ -83,15 +83,20 @@ def provenance(table: Table, seed: int | None, facts: Mapping[str, str]) -> dict
     }
 
 
+def checked_progress(progress: Progress | None) -> Progress:
+    if progress is not None and not callable(progress):
+        raise UsageError("progress: give a function of the work done and the work in all.")
+    return progress or (lambda done, total: None)
+
+
 def advancing(progress: Progress | None, total: int) -> Callable[[int], None]:
     """A function that takes each further number of shoes done, and tells `progress` the sum."""
-    done = 0
+    done, tell = 0, checked_progress(progress)
 
     def advance(shoes: int) -> None:
         nonlocal done
         done += shoes
-        if progress:
-            progress(done, total)
+        tell(done, total)
 
     advance(0)
     return advance

@@ -42,7 +42,8 @@ from advisor.ledger.progressions import (
     room_needed,
 )
 from advisor.ledger.staker import Sizing, Staker
-from advisor.odds.kelly import DEFAULT_FRACTION, parse_fraction
+from advisor.odds.kelly import parse_fraction
+from advisor.options import KELLY_FRACTION
 from advisor.strategy.history import FOLLOWERS, history_of
 from advisor.strategy.kelly import KellySize
 from advisor.strategy.protocol import Pick, Picks, PlayContext, Size, Traits, no_such_parameter
@@ -351,7 +352,7 @@ SIZES: dict[str, Recipe[Size]] = {
                 "fraction",
                 "the share of full Kelly, above 0 and up to 1",
                 parse_fraction,
-                DEFAULT_FRACTION,
+                KELLY_FRACTION,
             )
         ],
         lambda values, _: KellySize(values["fraction"]),

@@ -119,7 +119,7 @@ def copy_strategy(strategy: str, path: FilePath, **options: Unpack[TableKeywords
 
 
 def _table(options: TableKeywords) -> Table:
-    refuse_unknown(options, TableKeywords)
+    Settings(TableKeywords, options)
     return choose_table(options, load_table("all"))
 
 

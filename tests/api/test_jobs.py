@@ -137,7 +137,7 @@ def test_a_notebook_shows_users_text_as_text(night):
     strategy.__name__ = "<b>$x$"
     result = run_backtest(night, strategy)
     assert "&lt;b&gt;$x$: Made no bet" in result._repr_html_()
-    assert repr(result).startswith("Backtest: 2 shoes, 4 rounds")
+    assert repr(result).startswith("Backtest. 2 shoes, 4 rounds")
 
 
 @pytest.mark.parametrize(

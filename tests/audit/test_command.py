@@ -60,19 +60,19 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
 def test_the_terminal_gives_three_answers_and_keeps_names_as_text(baccarat, log):
     out = baccarat("audit", log, "--table", log.with_name("table.toml"), "--no-report").out
     assert "\x1b" not in out
-    for said in ("Result: ", "Timing: The Dragon 7 stakes", "a true count of 4", "Payouts: "):
+    for said in (", result: ", ", timing: The Dragon 7 stakes", "a true count of 4", ", payouts: "):
         assert said in out
     assert "Of 5 bettors, 4 are given in full" in out
 
 
 def test_wrong_payouts_and_limits_are_listed(baccarat, tmp_path):
     (tmp_path / "log.csv").write_text(
-        "winner,stake_banker,payout\n" + "B,20000,20000\nP,5,-5\n" * 12
+        "winner,stake_banker,payout\n" + "B,20000,20000\nP,5,-5\n" * 102
     )
     out = baccarat("audit", "log.csv").out
     assert re.search(r"Shoe 1, round 3 +Banker +20,000.00 +\+19,000.00 +\+20,000.00 +payout", out)
     assert "2 more" in out
-    assert "Banker takes 1 to 10,000. (12 rounds" in out
+    assert "Banker takes 1 to 10,000. (102 rounds" in out
     assert "Payouts that differ" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
 

@@ -6,7 +6,7 @@ from math import prod
 import pytest
 from scipy import stats
 
-from advisor import Shoe, price, run_backtest, run_sweep, simulate_shoes
+from advisor import Shoe, price, reports, run_backtest, run_sweep, simulate_shoes
 from advisor.jobs.backtest.result import Ruling
 from advisor.ledger.luck_shares import Luck
 from benchmarks.verdicts import EDGE, NO_EDGE, runs
@@ -169,10 +169,10 @@ def test_the_cause_fits_the_result(judge, winners, options, words):
 
 @pytest.mark.parametrize(
     ("share", "words"),
-    [(0.21, "About 1 player in 5 "), (0.7, "About 7 players in 10 "), (0.0031, "1 player in 300 ")],
+    [(0.21, "About 1 player in 5 "), (0.7, "About 7 players in 10 "), (0.0031, "1 player in 320 ")],
 )
 def test_luck_in_words(share, words):
-    assert words in Luck(share, 1 - share, False).sentence(did_well=False)
+    assert words in reports.verdict.luck_sentence(Luck(share, 1 - share, False), did_well=False)
 
 
 def test_a_unit_under_the_minimum_is_told_the_minimum(judge):

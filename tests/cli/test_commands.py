@@ -54,7 +54,7 @@ def test_nonsense_in_every_option_gets_one_message(baccarat, command, monkeypatc
 def test_help(baccarat, command):
     done = baccarat(command, "--help")
     assert done.code == 0
-    assert f"For example:\n  baccarat {command}" in done.out
+    assert f"For example: baccarat {command}" in done.out
     assert not re.search(r"<[a-z]|<=|`--", done.out)
     assert max(map(len, done.out.splitlines())) <= 100
 

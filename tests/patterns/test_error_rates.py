@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from advisor import reports
 from advisor.execution.sources import Sample, Source
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
@@ -63,8 +62,8 @@ def test_a_bias_is_caught_and_named(rounds, standout):
     for seed in range(3):
         result = examined(sample(rounds(seed)))
         assert not result.fair
-        assert isinstance(result.verdict, reports.patterns.not_like_fair_shoes)
-        assert standout in [each.name for each in result.verdict.standouts]
+        assert result.verdict.startswith("This record does not look like fair shoes")
+        assert f". {standout}: " in result.verdict
 
 
 def test_a_single_shoe_short_of_a_quarter_of_its_nines_shows():

@@ -17,10 +17,6 @@ def saved(frame, path="shoes.csv"):
     return path
 
 
-def kinds(result):
-    return {type(note) for note in result.notes}
-
-
 def test_the_command_prints_the_apis_json_and_writes_a_page(baccarat, dealt):
     file = saved(dealt)
     found = baccarat("patterns", file, "--after", "b-b-p-p-b", "--json").json
@@ -59,14 +55,14 @@ def test_an_odd_record_is_first_suspected_of_being_mistyped(baccarat):
 def test_a_score_card_without_ties_is_told_so(dealt):
     result = advisor.run_patterns(dealt.select("shoe", "winner").filter(pl.col("winner") != "tie"))
     assert not result.fair
-    assert isinstance(result.verdict, reports.patterns.only_ties_missing)
+    assert result.verdict == reports.patterns.only_ties_missing(result.winners["tie"])
 
 
 @pytest.mark.parametrize("winners", ["B", "T", "BPB", "TBT"])
 def test_the_shortest_records_claim_nothing(winners, tmp_path):
     result = advisor.run_patterns(pl.DataFrame({"winner": list(winners)}))
     assert result.fair
-    assert isinstance(result.verdict, reports.patterns.too_short_to_judge)
+    assert result.verdict == reports.patterns.too_short_to_judge()
     assert "any size" in result.report(tmp_path / "page.html").read_text(encoding="utf-8")
 
 
@@ -85,8 +81,8 @@ def test_faulty_rounds_get_two_ways_on(baccarat, dealt):
 
     skipping = advisor.run_patterns(file, on_problem="skip-round")
     assert skipping.rounds + skipping.skipped_rounds == len(dealt)
-    assert skipping.verdict.skipped_rounds == skipping.skipped_rounds
-    assert reports.patterns.rounds_were_skipped in kinds(skipping)
+    assert f"The {skipping.skipped_rounds} rounds skipped for errors may be" in skipping.verdict
+    assert reports.patterns.rounds_were_skipped() in skipping.notes
 
     winners = advisor.run_patterns(file, winners_only=True)
     assert (winners.fair, winners.cards) == (True, None)
@@ -97,7 +93,7 @@ def test_the_cards_of_shoes_run_together_are_not_judged(dealt):
     now_and_then = pl.when(pl.int_range(pl.len()) % 20 == 0).then(pl.col("player", "banker"))
     result = advisor.run_patterns(dealt.select(now_and_then, "winner"), on_problem="skip-round")
     assert (result.fair, result.cards) == (True, None)
-    assert reports.patterns.joined_shoes_without_cards in kinds(result)
+    assert reports.patterns.joined_shoes_without_cards() in result.notes
 
 
 def test_shoes_entered_twice_are_pointed_out(dealt):

@@ -168,10 +168,10 @@ def test_a_coarse_grid_is_said_so_and_is_as_good_as_it_says(monkeypatch):
 def test_a_compulsory_main_bet_is_added_and_named():
     result = advisor.run_rebate(30, bet="player_pair", table=NEEDS_MAIN)
     assert result.main_stakes == {"banker": 3}
-    assert [type(note) for note in result.notes] == [
-        reports.rebate.main_bet_added,
-        reports.rebate.bets_taken_apart,
-    ]
+    assert result.notes == (
+        reports.rebate.main_bet_added("Banker", 3),
+        reports.rebate.bets_taken_apart(),
+    )
     assert result.expected_profit / result.rounds == pytest.approx(-0.103614 - 3 * 0.010183, 1e-4)
 
 

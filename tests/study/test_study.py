@@ -162,4 +162,4 @@ def test_the_verdict_flags_a_bet_that_needs_no_count_and_one_that_needs_a_finer_
     Path("t.toml").write_text(f'extends = "standard"\n{faces}')
     said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--no-report").out
     assert "It pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
-    assert " J " in said.splitlines()[2]  # the derived count has 13 tags
+    assert " J " in said.splitlines()[3]  # the derived count has 13 tags

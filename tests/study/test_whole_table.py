@@ -216,11 +216,11 @@ def test_settings_that_could_mislead_get_a_note(baccarat):
     assert "For a table, use --worth-per-hour" in said
 
 
-def test_the_terminal_says_which_protections_it_shows_and_ranks(result):
-    shown, tried = len(words.brief_protection_rows(result).rows), len(result.protections)
+def test_every_protection_is_shown_and_the_advice_says_which_it_ranks(result):
+    tables = [section.table for section in words.outline(result).sections if section.table]
+    shown = [row for table in tables if table.headings[1] == "Removes" for row in table.rows]
+    assert len(shown) == len(result.protections)
     ranked = sum(each.kind != "payout" for each in result.protections)
-    (said,) = words.protections_shown(result)
-    assert f"{shown} of the {tried} changes tried ({ranked} to the cut card and limits" in said
     advice = " ".join(words.advice(result))
     assert f"Of {ranked} changes" in advice
     assert "Lower payouts are not ranked" in advice

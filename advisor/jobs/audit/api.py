@@ -7,7 +7,7 @@ from advisor.execution.workers import one_blas_thread
 from advisor.jobs.audit.options import AuditKeywords
 from advisor.jobs.audit.result import OTHER_SHOES, AuditResult
 from advisor.jobs.audit.run import audit
-from advisor.jobs.base import Progress, provenance
+from advisor.jobs.base import Progress, checked_progress, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
 from advisor.records.journal_folder import latest_journal_path
 from advisor.settings import Settings
@@ -26,7 +26,12 @@ def run_audit(
     settings = Settings(AuditKeywords, options)
     sample = sample_of(latest_journal_path() if shoes is None else shoes, options)
     with one_blas_thread():
-        result = audit(sample, settings["bettor"] or [], settings["rounds_per_hour"], progress)
+        result = audit(
+            sample,
+            settings["bettor"] or [],
+            settings["rounds_per_hour"],
+            checked_progress(progress),
+        )
     facts = sample.facts
     if result.timing_tests:
         facts["Timing"] = f"Against {OTHER_SHOES:,} simulated shoes, the same in every audit"

@@ -8,7 +8,7 @@ from advisor import reports
 from advisor.errors import DataError, UsageError
 from advisor.execution.sources import Sample
 from advisor.execution.workers import open_workers
-from advisor.jobs.base import Progress, provenance
+from advisor.jobs.base import Progress, checked_progress, provenance
 from advisor.jobs.patterns.counting import count_record
 from advisor.jobs.patterns.findings import findings
 from advisor.jobs.patterns.options import PatternKeywords
@@ -41,7 +41,11 @@ def run_patterns(
         )
     with open_workers(settings["workers"], settings["scheduler"], len(sample.source)) as workers:
         counts = count_record(
-            sample, asked, with_cards=not winners_only, workers=workers, progress=progress
+            sample,
+            asked,
+            with_cards=not winners_only,
+            workers=workers,
+            progress=checked_progress(progress),
         )
     result = findings(sample, counts)
     notes = [*([reports.patterns.cards_set_aside()] if winners_only else []), *result.notes]

@@ -1,5 +1,6 @@
 """`run_study`: whether a bet, or a whole table, can be beaten."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from advisor.execution.sources import Sample
 from advisor.execution.workers import open_workers
 from advisor.game.counts import make_count
 from advisor.game.table import Table
-from advisor.jobs.base import Progress, provenance
+from advisor.jobs.base import Progress, checked_progress, provenance
 from advisor.jobs.shoes import Shoes, SimulatedShoes, sample_of, simulate_shoes
 from advisor.jobs.study.one_bet.study import study_bet
 from advisor.jobs.study.options import StudyKeywords
@@ -47,13 +48,15 @@ def run_study(
     request.check_clock(source.rounds_a_shoe(table))
     work = len(source) * (1 if bet else len(table.bets))
     with open_workers(settings["workers"], settings["scheduler"], work) as workers:
-        result = (study_bet if bet else study_table)(request, source, workers, progress)
+        result = (study_bet if bet else study_table)(
+            request, source, workers, checked_progress(progress)
+        )
     ran = provenance(table, source.seed, {"Data": counted(result.shoes, "simulated shoe")})
     return replace(result, notes=tuple(_notes(table, bet, settings)), provenance=ran)
 
 
 def parse_shoes(given: object) -> int | SimulatedShoes:
-    if isinstance(given, Shoes) and not isinstance(given, SimulatedShoes):
+    if not isinstance(given, SimulatedShoes) and not re.fullmatch(r"[-+\d\s._]*", str(given)):
         raise UsageError(
             "a study deals its own shoes to the very end, so give a number or the result of "
             'simulate_shoes. For recorded shoes, backtest the strategy "positive-ev".'
