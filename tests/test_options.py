@@ -20,7 +20,7 @@ OTHER_VALUE = {
     "commission": 4,
     "rebate": 2,
     "rebate_on": "staked",
-    "cut": 100,
+    "cut": 350,
     "seed": 2,
     "simulate": 3,
     "bankroll": 500,
