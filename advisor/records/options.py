@@ -8,10 +8,10 @@ from typing import Self
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.rules import most_rounds
+from advisor.options import ReadingKeywords
 from advisor.records.headings import ROLES, bets_by_name
 from advisor.records.schema import STAKE_ON
 from advisor.records.vocabulary import code_key, read_winner
-from advisor.options import ReadingKeywords
 from advisor.settings import Settings, setting
 from advisor.text import quoted
 

@@ -82,8 +82,9 @@ def test_one_shoe_without_nines_is_found_among_many():
         cards=np.vstack([fair.cards, short.cards]),
         result=np.append(fair.result, short.result),
     )
-    (standout,) = examined(sample(rounds)).verdict.standouts
-    assert standout.name == "Nines in shoe 701"
+    verdict = examined(sample(rounds)).verdict
+    assert ". Nines in shoe 701: " in verdict
+    assert verdict.count("where chance allows") == 1
 
 
 @pytest.mark.parametrize("kind", ["banker", "repeats"])
