@@ -1,5 +1,6 @@
 """What a first run pays for the compiler: an empty cache against no compiler at all."""
 
+import os
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,6 @@ _COMMANDS = (
     "study dragon7 --shoes 2000 --seed 1",
     "backtest --simulate 300 --table ez --strategy kelly --seed 1",
 )
-_RUNS = 2
 
 
 def _score_cards() -> str:
@@ -23,16 +23,21 @@ def _score_cards() -> str:
 
 
 def _seconds(words: str, variables: dict[str, str]) -> float:
+    """Processor time, which other programs on the machine disturb least."""
     with TemporaryDirectory() as folder:
         Path(folder, "score-cards.csv").write_text(_score_cards(), "utf-8")
-        return command(words, variables=variables | {"NUMBA_CACHE_DIR": folder}, folder=folder)[0]
+        before = os.times()
+        command(words, variables=variables | {"NUMBA_CACHE_DIR": folder}, folder=folder)
+        after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
 
 
 def measure() -> Iterator[tuple[str, ...]]:
     """For each command: the first run, the run without a compiler, and their ratio."""
     for words in _COMMANDS:
-        first = min(_seconds(words, {}) for _ in range(_RUNS))
-        plain = min(_seconds(words, {"NUMBA_DISABLE_JIT": "1"}) for _ in range(_RUNS))
+        first = _seconds(words, {})
+        plain = _seconds(words, {"NUMBA_DISABLE_JIT": "1"})
         yield f"`{words}`", f"{first:.1f} s", f"{plain:.1f} s", f"{first / plain:.2f}"
 
 

@@ -36,6 +36,9 @@ _WORKER_ENVIRONMENT = ONE_BLAS_THREAD | {
     "POLARS_MAX_THREADS": "1",
     "PYTHONSAFEPATH": "1",  # a user's `random.py` in the current folder must not replace Python's
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # loky would take a large table for a leak, and warn
+    # Each result is copied a few times on its way out. glibc would map fresh memory for each copy.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
 }
 # A terminal sends these to every process. Only the main one acts on them, and it ends the others.
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}

@@ -56,10 +56,8 @@ def other_players(
         return profits
     pattern = _first_rounds(job, source)
     players = min(max(_ROUNDS_IN_ALL // len(pattern), _FEWEST_PLAYERS), _MOST_PLAYERS)
-    # Others will stop about as early as the contender did, and a stopped player costs no time.
-    played = sum(min(tallies[place].moments["rounds"], len(pattern)) for place in chosen)
     contenders = [job.contenders[place] for place in chosen]
-    accounts = _play(job, contenders, pattern, players, job_rounds=int(players * played))
+    accounts = _play(job, contenders, pattern, players)
     for place, (_, staking), ended in zip(chosen, contenders, accounts, strict=True):
         if is_whole or (ended["stopped"] > 0).mean() >= _NEARLY_ALL:
             profits[place] = (ended["bankroll"] - staking.bankroll).reshape(players, -1).sum(axis=1)
@@ -76,13 +74,14 @@ def _first_rounds(job: Job, source: Source) -> Rounds:
 
 
 def _play(
-    job: Job, contenders: Sequence[Contender], pattern: Rounds, players: int, *, job_rounds: int
+    job: Job, contenders: Sequence[Contender], pattern: Rounds, players: int
 ) -> list[np.ndarray]:
     """For each contender, the account of each trip of each player."""
-    pricer = pricer_for(job.table, [each.strategy for each in contenders], job_rounds=job_rounds)
+    pricer = pricer_for(job.table, [each.strategy for each in contenders], job_rounds=1)
     shoe = pattern.shoe - pattern.shoe[0]
     trip = shoe // (job.trip_shoes or pattern.shoe_count)
     accounts: list[list[np.ndarray]] = [[] for _ in contenders]
+    done = played = 0
     for rounds in _fair_rounds(job, pattern, players):
         priced, count = pricer.without_prices(rounds), len(rounds) // len(pattern)
         trips = np.add.outer(np.arange(count) * (trip[-1] + 1), trip).ravel()
@@ -91,6 +90,10 @@ def _play(
                 strategy.staker(PlayContext(pricer, staking.unit, job.record)), pricer, staking
             )
             ended.append(bettor.play(priced, trips, valued=False).accounts)
+            played += int(ended[-1]["rounds"].sum())
+        # A player who has stopped costs no time, so only play itself shows how much work is left.
+        done += count
+        pricer.job_rounds = played * (players - done) // done
     return [np.concatenate(each) for each in accounts]
 
 
