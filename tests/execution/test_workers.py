@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from advisor import AdvisorError, UsageError
+from advisor import AdvisorError, UsageError, run_study
 from advisor.events import COMPILING
 from advisor.execution import packing
 from advisor.execution import workers as workers_module
@@ -277,5 +277,5 @@ def test_overlapping_jobs_give_the_threads_back(monkeypatch):
     ],
 )
 def test_bad_settings_are_named(count, scheduler, message):
-    with pytest.raises(UsageError, match=message), open_workers(count, scheduler, 1):
-        pass
+    with pytest.raises(UsageError, match=message):
+        run_study("tie", shoes=100, workers=count, scheduler=scheduler)
