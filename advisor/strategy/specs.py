@@ -191,7 +191,9 @@ class _Assembler:
         }
         rest = {key: value for key, value in given.items() if key not in code}
         document = Document.from_mapping(rest, self.spec.partition(":")[0])
-        return document if code else self._checked(document), code.get("pick"), code.get("stake")
+        if rest and not code:
+            self._checked(document)
+        return document, code.get("pick"), code.get("stake")
 
     def _code(self, source: str | Callable[..., Any], role: str = "") -> UserCode:
         if not self.allow_python:

@@ -85,6 +85,7 @@ def test_a_dict_and_functions_in_it(bets):
     expected = bets("1-2-4:bet=follow", SHOES)
     for each in product((pick, functions["strategy"]), (stake, functions["size"])):
         assert bets(dict(zip(("pick", "stake"), each, strict=True)), SHOES) == expected
+    assert bets({}, SHOES) == bets("flat", SHOES)
     assert (pick, stake) == ({"side": "follow"}, {"ladder": (1, 2, 4)})
 
 
