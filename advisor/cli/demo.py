@@ -26,10 +26,8 @@ def demo(page: PageKeywords) -> None:
     table = _replay(SAMPLES / "simulated-chosen-shoe.csv")
     say(_rarity(table), "dim")
     say("\n2. Three strategies on simulated shoes that were not chosen", "bold")
-    strategies = ["flat:bet=banker", "martingale:bet=follow", "positive-ev"]
-    present(
-        run_backtest(SAMPLES / "simulated-shoes.csv", strategies, bankroll=10_000), path, output
-    )
+    strategies = ["flat:bet=banker", "martingale:bet=player", "positive-ev"]
+    present(run_backtest(SAMPLES / "simulated-shoes.csv", strategies, bankroll=2000), path, output)
     say("Next: `baccarat live`, `baccarat play`, or `baccarat backtest --help`.")
 
 
