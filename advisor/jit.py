@@ -169,7 +169,7 @@ class Compiled:
 
 
 def _compiled(dispatcher: Any, signature: tuple[Any, ...]) -> Loop:
-    """The machine code itself. The dispatcher would work out the arguments' types at each call."""
+    """The machine code itself. The dispatcher would compute the arguments' types at each call."""
     entry_point: Loop = dispatcher.compile(signature)
     return entry_point
 

@@ -15,7 +15,9 @@ IN_JSON_IF_SET = {"json": "if set"}
 
 @dataclass(frozen=True)
 class Note(ABC):
-    """A subclass holds the facts of one kind of remark. Code goes by the class, never the words."""
+    """A subclass holds the facts of one kind of remark. Code depends on the class,
+    never the words.
+    """
 
     @abstractmethod
     def __str__(self) -> str:
@@ -68,10 +70,10 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """Plain data, equal to what the command prints with `--json`."""
         names = [
-            each.name
-            for each in fields(self)
-            if each.metadata != NOT_IN_JSON
-            and (each.metadata != IN_JSON_IF_SET or getattr(self, each.name) is not None)
+            field.name
+            for field in fields(self)
+            if field.metadata != NOT_IN_JSON
+            and (field.metadata != IN_JSON_IF_SET or getattr(self, field.name) is not None)
         ]
         return {name: _plain(getattr(self, name)) for name in (*names, *self.json_properties)}
 
@@ -89,7 +91,7 @@ class ResultWithErrors(Result):
     @property
     def standard_errors(self) -> dict[str, float | None]:
         found = self._estimates().items()
-        return {name: None if each is None else each.error for name, each in found}
+        return {name: None if estimate is None else estimate.error for name, estimate in found}
 
 
 @cache
@@ -102,9 +104,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Result):
         return value.to_json()
     if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_plain(item) for item in value]
     if isinstance(value, float):
         return float(value)
     return str(value) if isinstance(value, str | Note) else value

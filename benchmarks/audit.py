@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from advisor.arrays import Floats, Integers
 from advisor.execution.workers import one_blas_thread
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.other_shoes import other_shoes
 from advisor.jobs.audit.result import ALARM_LEVEL
@@ -31,8 +30,10 @@ class Trials:
         rounds = deal(table, seed, 0, shoes)
         others = other_shoes(table, chosen, like=rounds)
         self.table, self.edges = table, Edges.of(rounds, table, chosen)
-        self.yardsticks = {bet.id: others.yardstick(bet) for bet in chosen}
-        self.tests = {bet: TimingTest(self.edges, each) for bet, each in self.yardsticks.items()}
+        self.yardsticks = {bet.id: others.scorer(bet) for bet in chosen}
+        self.tests = {
+            bet: TimingTest(self.edges, yardstick) for bet, yardstick in self.yardsticks.items()
+        }
         self.random = np.random.default_rng(seed)
 
     def stakes(self, bettor: Bettor, bet: str) -> Integers:
@@ -42,7 +43,7 @@ class Trials:
         stakes, ends = self.stakes(bettor, bet), self.edges.starts[::shoes][: logs + 1]
         each_log = map(np.arange, ends[:-1], ends[1:])
         tested = (self.tests[bet].of(rows, stakes[rows]) for rows in each_log)
-        return np.array([each.p_value if each else 1.0 for each in tested])
+        return np.array([timing.p_value if timing else 1.0 for timing in tested])
 
     def far_tail(self, bet: str, shoes: int, draws: int) -> Iterator[tuple[float, float]]:
         """How rare some logs really are, among `draws` with the same stakes, and their p-values.
@@ -90,7 +91,7 @@ def main() -> None:
     print("Bettors who know nothing of the cards: false alarms, and the share with p <= 0.05")
     for kind, bettors in INNOCENT.items():
         for shoes, logs in ((1, 4000), (5, 1000), (30, 1000), (1000, 30)):
-            p = np.concatenate([trials.p_values(*each, shoes, logs) for each in bettors])
+            p = np.concatenate([trials.p_values(*bettor, shoes, logs) for bettor in bettors])
             alarms, leaning = int((p <= ALARM_LEVEL).sum()), np.mean(p <= 0.05)
             print(f"  {kind}, {shoes} shoes: {alarms} in {len(p):,}, {leaning:.1%}", flush=True)
 

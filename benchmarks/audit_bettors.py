@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers
 from advisor.game.counts import PUBLISHED
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.audit.edges import Edges

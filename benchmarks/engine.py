@@ -62,7 +62,9 @@ def baseline() -> float:
     states = _states(10)
     for row in range(0, len(states), 7):
         shoe = states.shoe(row)
-        exact = [each * perm(shoe.unseen, 6) for each in price(shoe).probabilities.values()]
+        exact = [
+            probability * perm(shoe.unseen, 6) for probability in price(shoe).probabilities.values()
+        ]
         assert walk(states.values[row]).tolist() == exact, "the baseline and the engine disagree"
     return _microseconds(lambda: [walk(values) for values in states.values], len(states))
 

@@ -79,7 +79,7 @@ def fair_p_values(shoes: int, seeds: Iterable[int]) -> NDArray[np.float64]:
 
 def share_caught(make: Maker, shoes: int, records: int) -> float:
     tests = (count_record(sample(make(shoes, seed))).tests() for seed in range(records))
-    return sum(overall_p_value(each) < ALARM_LEVEL for each in tests) / records
+    return sum(overall_p_value(test) < ALARM_LEVEL for test in tests) / records
 
 
 def speed(shoes: int = 25_000) -> float:

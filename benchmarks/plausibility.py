@@ -34,7 +34,7 @@ def main(shoes: int = 200_000) -> None:
 
 
 def _say(label: str, records: NDArray[np.int64]) -> None:
-    alarms = sum(judge_counts(tuple(each)) is not None for each in records.tolist())
+    alarms = sum(judge_counts(tuple(record)) is not None for record in records.tolist())
     banker, player, tie = records.sum(axis=0)
     shares = f"Banker {banker / (banker + player):.2%} of decisions, ties {tie / records.sum():.2%}"
     print(f"{label}: {alarms} of {len(records):,} called implausible ({shares})")

@@ -32,8 +32,8 @@ def measure() -> str:
     seconds = time.process_time() - start
     assert isinstance(result, TableStudy)
     perfect, count = (
-        (each.standard_error or 0) / each.money_per_shoe
-        for each in (result.together.perfect, result.together.count)
+        (money.standard_error or 0) / money.money_per_shoe
+        for money in (result.together.perfect, result.together.count)
     )
     return (
         f"{seconds:.0f} s for {result.shoes:,} shoes; one standard error is {perfect:.1%} of "

@@ -38,7 +38,7 @@ def further_costs() -> dict[str, float]:
     for _ in range(_RUNS):
         for name in names:
             strategies = [parse_spec(spec, table) for spec in ("positive-ev", name) if spec]
-            job = Job(table, [Contender(each, Staking(10**14)) for each in strategies])
+            job = Job(table, [Contender(strategy, Staking(10**14)) for strategy in strategies])
             start = time.process_time()
             run(job, Source(0, _SHOES, recorded=rounds), Workers())
             best[name] = min(best[name], time.process_time() - start)

@@ -78,7 +78,7 @@ def _edges(title: str, cases: tuple[Case, ...], seeds: int) -> None:
     _row(title, *(counted(shoes, "shoe") for shoes in _SIZES))
     _row(*["---"] * (1 + len(_SIZES)))
     for case in cases:
-        called = (sum(each.has_edge for each in runs(case, shoes, seeds)) for shoes in _SIZES)
+        called = (sum(figures.has_edge for figures in runs(case, shoes, seeds)) for shoes in _SIZES)
         _row(case.label, *(f"{edges / seeds:.1%}" for edges in called))
 
 
@@ -87,7 +87,7 @@ def _luck(seeds: int) -> None:
     _row("Two shoes", "Worse than 5%", "Better than 5%", "Beyond luck")
     _row(*["---"] * 4)
     for case in LUCK:
-        lucks = [each.judgement.luck for each in runs(case, 2, seeds)]
+        lucks = [figures.judgement.luck for figures in runs(case, 2, seeds)]
         tails = sum(x.worse <= 0.05 for x in lucks), sum(x.better <= 0.05 for x in lucks)
         _row(case.label, *(f"{n / seeds:.1%}" for n in tails), sum(x.beyond_luck for x in lucks))
 

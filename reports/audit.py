@@ -135,7 +135,7 @@ def subtitle(result: AuditResult) -> str:
 
 
 def by_concern(result: AuditResult) -> list[BettorAudit]:
-    return sorted(result.bettors, key=lambda each: each.concern, reverse=True)
+    return sorted(result.bettors, key=lambda bettor: bettor.concern, reverse=True)
 
 
 def featured(result: AuditResult) -> list[BettorAudit]:
@@ -165,8 +165,8 @@ def answers(result: AuditResult, bettor: BettorAudit) -> dict[str, Answer]:
     rules = [rule_answer(names[bet], t.count) for bet, t in bettor.timing.items() if t.count]
     odd_bets = [
         f"The result on {names[bet]} alone is beyond luck. Check how those stakes were recorded."
-        for bet, each in bettor.by_bet.items()
-        if each.beyond_luck and not bettor.beyond_luck
+        for bet, figures in bettor.by_bet.items()
+        if figures.beyond_luck and not bettor.beyond_luck
     ]
     read_as = [" ".join(bettor.payouts.read_as)] if bettor.payouts.read_as else []
     topics = {
@@ -180,9 +180,9 @@ def answers(result: AuditResult, bettor: BettorAudit) -> dict[str, Answer]:
             ". They are settled as recorded."
         )
         breaches = [
-            f"{each.reason} ({counted(each.rounds, 'round')}, first in shoe {each.first_shoe}, "
-            f"round {each.first_round})"
-            for each in bettor.limit_breaches
+            f"{breach.reason} ({counted(breach.rounds, 'round')}, first in shoe {breach.first_shoe}, "
+            f"round {breach.first_round})"
+            for breach in bettor.limit_breaches
         ]
         topics["limits"] = text, False, breaches
     return {
@@ -237,12 +237,12 @@ _MONEY_HEADINGS = ("Stakes", "Wagered", "Profit", "Expected")
 
 def bettor_rows(result: AuditResult) -> Rows:
     rows = []
-    for each in by_concern(result)[:_MOST_LISTED]:
+    for bettor in by_concern(result)[:_MOST_LISTED]:
         closest = min(
-            each.timing.values(), key=lambda t: (t.p_value, not t.stakes_vary), default=None
+            bettor.timing.values(), key=lambda t: (t.p_value, not t.stakes_vary), default=None
         )
-        answers = _luck(each), p_value(closest), _wrong(each, each)
-        rows.append([_short(each.name), *_money_cells(each)[2:], *answers])
+        answers = _luck(bettor), p_value(closest), _wrong(bettor, bettor)
+        rows.append([_short(bettor.name), *_money_cells(bettor)[2:], *answers])
     return Rows(["Bettor", *_MONEY_HEADINGS[2:], "Luck", "Timing p", "Wrong payouts"], rows)
 
 
@@ -252,7 +252,7 @@ def _wrong(bettor: BettorAudit, figures: StakeFigures) -> str:
 
 def _bets_and_all(result: AuditResult, bettor: BettorAudit) -> list[tuple[str, str, StakeFigures]]:
     """The id, name and figures of each bet, and of all together if there are several."""
-    bets = [(bet, result.bet_names[bet], each) for bet, each in bettor.by_bet.items()]
+    bets = [(bet, result.bet_names[bet], figures) for bet, figures in bettor.by_bet.items()]
     return [*bets, ("", "All", bettor)] if len(bets) > 1 else bets
 
 
@@ -260,13 +260,13 @@ def result_rows(result: AuditResult, bettor: BettorAudit) -> Rows:
     rows = [
         [
             name,
-            *_money_cells(each),
-            signed_money(round(each.expected_per_hour, 2)),
-            f"{each.wins:,} / {each.losses:,} / {each.pushes:,}",
-            _luck(each),
-            _wrong(bettor, each),
+            *_money_cells(figures),
+            signed_money(round(figures.expected_per_hour, 2)),
+            f"{figures.wins:,} / {figures.losses:,} / {figures.pushes:,}",
+            _luck(figures),
+            _wrong(bettor, figures),
         ]
-        for _, name, each in _bets_and_all(result, bettor)
+        for _, name, figures in _bets_and_all(result, bettor)
     ]
     more = ("Expected an hour", "Won / lost / pushed", "Luck", "Wrong payouts")
     return Rows(["Bet", *_MONEY_HEADINGS, *more], rows)
@@ -276,12 +276,12 @@ def timing_rows(result: AuditResult, bettor: BettorAudit) -> Rows:
     rows = [
         [
             result.bet_names[bet],
-            signed_share(each.mean_edge),
-            signed_share(each.usual_edge),
-            p_value(each),
-            _finding(each),
+            signed_share(timing.mean_edge),
+            signed_share(timing.usual_edge),
+            p_value(timing),
+            _finding(timing),
         ]
-        for bet, each in bettor.timing.items()
+        for bet, timing in bettor.timing.items()
     ]
     return Rows(["Bet", "Edge on the money staked", "Usual edge", "p-value", "Finding"], rows)
 
@@ -295,17 +295,17 @@ def _finding(timing: Timing) -> str:
 
 
 def wrong_payout_rows(result: AuditResult, bettor: BettorAudit, most: int) -> Rows:
-    def row(each: WrongPayout) -> list[str]:
+    def row(payout: WrongPayout) -> list[str]:
         return [
-            f"Shoe {_short(each.shoe)}, round {each.round}",
-            " + ".join(result.bet_names[bet] for bet in each.bets) or "no bet",
-            money(each.staked),
-            signed_money(each.table_profit),
-            signed_money(each.recorded_profit),
-            each.seen_in,
+            f"Shoe {_short(payout.shoe)}, round {payout.round}",
+            " + ".join(result.bet_names[bet] for bet in payout.bets) or "no bet",
+            money(payout.staked),
+            signed_money(payout.table_profit),
+            signed_money(payout.recorded_profit),
+            payout.seen_in,
         ]
 
-    rows = [row(each) for each in bettor.payouts.wrong[:most]]
+    rows = [row(payout) for payout in bettor.payouts.wrong[:most]]
     if (rest := len(bettor.payouts.wrong) - most) > 0:
         rows.append([f"{rest:,} more", "see --json", "", "", "", ""])
     return Rows(["Where", "Bet", "Staked", "Due", "Recorded", "Seen in"], rows)
@@ -358,19 +358,19 @@ def timing_answer(
 ) -> str:
     if not timing:
         return "Without the cards, the record cannot show whether the stakes followed the edge."
-    if following := {name: each for name, each in timing.items() if each.follows_edge}:
-        found = " ".join(_found(name, each, tests) for name, each in following.items())
+    if following := {name: result for name, result in timing.items() if result.follows_edge}:
+        found = " ".join(_found(name, bet_timing, tests) for name, bet_timing in following.items())
         return (
             f"{found} This is evidence of what the stakes did, not of how they were chosen or "
             "by whom, and it holds only if the record is complete and was not picked for "
             "looking odd."
         )
-    tested = [each for each in timing.values() if each.stakes_vary]
+    tested = [bet_timing for bet_timing in timing.values() if bet_timing.stakes_vary]
     if not tested:
         return "The stakes were flat, or alike in every shoe, so there is no timing to test."
-    if not any(each.enough_shoes for each in tested):
+    if not any(test.enough_shoes for test in tested):
         return f"Too few shoes to tell whether the stakes followed the edge{_among(tests)}."
-    return f"{_not_found(timing)} {_could_miss(max(each.shoes for each in tested))}"
+    return f"{_not_found(timing)} {_could_miss(max(test.shoes for test in tested))}"
 
 
 def _among(tests: int) -> str:
@@ -388,7 +388,7 @@ def _found(name: str, timing: Timing, tests: int) -> str:
 
 
 def _not_found(timing: Mapping[str, Timing]) -> str:
-    name, closest = min(timing.items(), key=lambda each: each[1].p_value)
+    name, closest = min(timing.items(), key=lambda result: result[1].p_value)
     if closest.p_value > 0.05:
         return "No sign that the stakes followed the edge."
     return (
@@ -443,7 +443,7 @@ def payout_answer(payouts: Payouts) -> str:
     how = f"{abs(difference):,.2f} {'more' if difference > 0 else 'less'} than was due"
     total = f": in all, the bettor got {how}. The result is what was due" if difference else ""
     causes = ["a wrong payment", "a slip in the record", "other terms than this table's"]
-    if any(each.seen_in == "balance" for each in wrong):
+    if any(payout.seen_in == "balance" for payout in wrong):
         causes.append("chips bought or cashed")
     return (
         f"The record differs from the table's payouts in {len(wrong):,} of "

@@ -28,7 +28,7 @@ def profit(curve: ProfitCurve) -> go.Figure:
 def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
     """The edge as a line and the stakes as bars, with a slider that moves from shoe to shoe."""
     first = next(at for at, shoe in enumerate(drawn.shoes) if any(shoe.stakes))
-    shoe, most = drawn.shoes[first], max(max(each.stakes) for each in drawn.shoes)
+    shoe, most = drawn.shoes[first], max(max(shoe.stakes) for shoe in drawn.shoes)
     chart = style.figure("Round", "Stake", y_format=",.2~f", legend=True)
     chart.add_bar(
         x=shoe.rounds, y=shoe.stakes, name="Stake", marker_color=style.faded(colour, 0.45)
@@ -52,11 +52,11 @@ def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
     if len(drawn.shoes) > 1:
         steps = [
             {
-                "label": style.label(each.name, 12),
+                "label": style.label(shoe.name, 12),
                 "method": "restyle",
-                "args": [{"x": [each.rounds] * 2, "y": [each.stakes, each.edges]}],
+                "args": [{"x": [shoe.rounds] * 2, "y": [shoe.stakes, shoe.edges]}],
             }
-            for each in drawn.shoes
+            for shoe in drawn.shoes
         ]
         slider = {"currentvalue": {"prefix": "Shoe "}, "pad": {"t": 28}, "minorticklen": 0}
         chart.update_layout(sliders=[{"active": first, "steps": steps, **slider}])
@@ -80,7 +80,7 @@ def stake_by_edge(drawn: BetChart, colour: str) -> go.Figure:
 def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
     """A row for each of the first shoes, coloured by the edge, with a dot for each stake."""
     shoes = drawn.shoes[:_MOST_ROWS]
-    most = max(max(each.stakes) for each in shoes)
+    most = max(max(shoe.stakes) for shoe in shoes)
     rounds = sorted({number for shoe in shoes for number in shoe.rounds})
     # A few last rounds have huge edges, which would leave all the others without colour.
     reach = quantiles((abs(edge - usual_edge) for s in shoes for edge in s.edges), n=20)[-1]

@@ -31,7 +31,7 @@ def outline(
     everyone = list(_everyone(charts)) if charts else []
     columns = [drawn.figures for drawn in everyone] or result.strategies
     colours, notes = [drawn.colour for drawn in everyone], list(result.notes)
-    drawn = [each for each in everyone[: len(result.strategies)] if each.figures.bets]
+    drawn = [endings for endings in everyone[: len(result.strategies)] if endings.figures.bets]
     if len(drawn) > len(style.STRATEGIES):
         drawn = drawn[: len(style.STRATEGIES)]
         notes.append(f"Charts show the first {len(drawn)} strategies that bet; tables show all.")
@@ -62,25 +62,28 @@ def outline(
 
 
 def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
-    for place, each in enumerate(charts.strategies):
-        figures, has_colour = each.figures, place < len(style.STRATEGIES) and not each.is_baseline
-        if each.is_baseline:
+    for place, strategy in enumerate(charts.strategies):
+        figures, has_colour = (
+            strategy.figures,
+            place < len(style.STRATEGIES) and not strategy.is_baseline,
+        )
+        if strategy.is_baseline:
             figures = replace(figures, name="flat Banker (baseline)")
         colour = style.STRATEGIES[place] if has_colour else style.BASELINE
-        yield Drawn(figures, each.course, each.trips, colour, strategy_group(place))
+        yield Drawn(figures, strategy.course, strategy.trips, colour, strategy_group(place))
 
 
 def _against_expected(result: Backtest, drawn: Sequence[Drawn]) -> Section:
     about = "The dashed line is what the stakes were worth"
     about += "." if result.prices == "exact" else ", at full-shoe prices."
     about += " The grey band is roughly the reach of luck: two standard deviations either way."
-    if any(each.figures.loss_rebate for each in drawn):
+    if any(strategy.figures.loss_rebate for strategy in drawn):
         about += " The loss rebate is not drawn."
     return Section(
         "Real against expected",
         about,
-        charts=[each.own_chart(partial(draw.course, each, result)) for each in drawn],
-        switches=[Switch(each.name, each.colour, each.group) for each in drawn],
+        charts=[strategy.own_chart(partial(draw.course, strategy, result)) for strategy in drawn],
+        switches=[Switch(strategy.name, strategy.colour, strategy.group) for strategy in drawn],
     )
 
 
@@ -93,7 +96,7 @@ def _trips(result: Backtest, drawn: Sequence[Drawn], axes: TripAxes) -> list[Sec
     endings = [
         Chart("Final bankrolls", partial(draw.final_bankrolls, drawn, axes, result.bankroll))
     ]
-    if any(each.figures.ruined for each in drawn):
+    if any(strategy.figures.ruined for strategy in drawn):
         endings.append(Chart("Ruin over time", partial(draw.ruin, drawn, axes)))
     return [
         Section(
@@ -104,7 +107,7 @@ def _trips(result: Backtest, drawn: Sequence[Drawn], axes: TripAxes) -> list[Sec
         Section(
             "How a trip goes",
             about,
-            charts=[each.own_chart(partial(draw.fan, each, axes)) for each in drawn],
+            charts=[strategy.own_chart(partial(draw.fan, strategy, axes)) for strategy in drawn],
             folded=True,
         ),
     ]
@@ -116,7 +119,7 @@ def _drawdown(drawn: Sequence[Drawn], axes: TripAxes | None) -> Section:
         charts = [Chart("Worst fall in a trip", partial(draw.drawdowns_of_trips, drawn, axes))]
     else:
         about = "How far the bankroll stood below its peak, at its worst in each stretch of rounds."
-        charts = [each.own_chart(partial(draw.drawdown, each)) for each in drawn]
+        charts = [strategy.own_chart(partial(draw.drawdown, strategy)) for strategy in drawn]
     return Section("Drawdown", about, charts=charts, folded=True)
 
 

@@ -166,10 +166,10 @@ def by_bet(everyone: Sequence[Drawn], names: Mapping[str, str]) -> go.Figure:
             "legendgroup": drawn.group,
             "hovertemplate": "%{y:+,.2f}",
         }
-        real = [each.profit for each in sums.values()]
+        real = [totals.profit for totals in sums.values()]
         chart.add_bar(y=real, name=name, marker_color=drawn.colour, **shared)
         chart.add_scatter(
-            y=[each.expected_profit for each in sums.values()],
+            y=[totals.expected_profit for totals in sums.values()],
             name=f"{name}, expected",
             mode="markers",
             marker=diamond,

@@ -86,7 +86,7 @@ _LOSS_REBATE = Metric(
 
 def _headline(result: Backtest) -> list[Metric]:
     metrics = [PROFIT, EXPECTED_PROFIT]
-    if any(each.loss_rebate for each in result.strategies):
+    if any(strategy.loss_rebate for strategy in result.strategies):
         metrics.append(_LOSS_REBATE)
     metrics += [
         Metric(
@@ -114,7 +114,7 @@ def _headline(result: Backtest) -> list[Metric]:
             "Expected profit at that pace of play, in units.",
         ),
     ]
-    trips = [each.trips for each in result.strategies if each.trips]
+    trips = [strategy.trips for strategy in result.strategies if strategy.trips]
     return metrics + _trip_metrics(trips) if trips else metrics
 
 
@@ -141,7 +141,11 @@ def _trip_metrics(everyone: Sequence[Trips]) -> list[Metric]:
             _of_trips(lambda trips: with_its_interval(trips.risk_of_ruin, share)),
             "Trips that could not pay a stake, and were behind.",
         ),
-        *(each for why, each in endings.items() if any(trips.stopped[why] for trips in everyone)),
+        *(
+            ending
+            for why, ending in endings.items()
+            if any(trips.stopped[why] for trips in everyone)
+        ),
         Metric(
             "Final 5% / 50% / 95%",
             _of_trips(_percentiles),
@@ -209,8 +213,10 @@ def metric_rows(
     metrics: Sequence[Metric], headings: Sequence[str], columns: Sequence[StrategyFigures]
 ) -> Rows:
     labels = [label_of(metric, columns[0]) for metric in metrics]
-    rows = [[label, *map(each.text, columns)] for label, each in zip(labels, metrics, strict=True)]
-    hints = {label: each.hint for label, each in zip(labels, metrics, strict=True)}
+    rows = [
+        [label, *map(metric.text, columns)] for label, metric in zip(labels, metrics, strict=True)
+    ]
+    hints = {label: metric.hint for label, metric in zip(labels, metrics, strict=True)}
     return Rows(["", *headings], rows, hints, splits=True)
 
 
@@ -219,4 +225,4 @@ def strategy_rows(
 ) -> Rows:
     """A column a strategy: either the headline figures or the rest."""
     metrics = _headline(result) if headline else _FURTHER
-    return metric_rows(metrics, [each.name for each in strategies], strategies)
+    return metric_rows(metrics, [strategy.name for strategy in strategies], strategies)

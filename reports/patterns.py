@@ -173,7 +173,7 @@ def _against_chance(
         name="This record",
         mode="markers",
         marker={"color": colour, "size": 9},
-        text=[format(each, number_format) for each in seen],
+        text=[format(value, number_format) for value in seen],
         hovertemplate="%{text}",
         cliponaxis=False,
     )
@@ -225,7 +225,7 @@ def could_miss(result: PatternsResult) -> str:
 
 def _span(share: HiddenShare, whole: str) -> str:
     places = 1 if share.high - share.low > 0.01 else 2
-    low, high, fair = (f"{each:.{places}%}" for each in (share.low, share.high, share.fair))
+    low, high, fair = (f"{value:.{places}%}" for value in (share.low, share.high, share.fair))
     return f"{low} to {high} of {whole} (fair is {fair})"
 
 
@@ -266,17 +266,19 @@ def after_rows(result: PatternsResult) -> Rows:
     rows = []
     for pattern in dict.fromkeys([*result.asked, *result.after]):
         followed = result.after[pattern]
-        others = (f"{each:,}" for each in (followed.times, followed.tie, followed.player))
+        others = (f"{times:,}" for times in (followed.times, followed.tie, followed.player))
         rows.append((pattern, *others, *_cells(result.banker_after[pattern])))
     return Rows(("After", "Rounds", "Tie", "Player", "Banker", "Expected", "Range"), rows)
 
 
 def road_rows(result: PatternsResult) -> Rows:
-    return _rows("Roads", (each for road in result.roads.values() for each in road.values()))
+    return _rows(
+        "Roads", (comparison for road in result.roads.values() for comparison in road.values())
+    )
 
 
 def rank_rows(cards: CardFindings) -> Rows:
-    rows = [(each.name, *_cells(each)) for each in cards.ranks.values()]
+    rows = [(rank.name, *_cells(rank)) for rank in cards.ranks.values()]
     return Rows(("Ranks", "Seen", "Expected", "Range"), rows)
 
 
@@ -299,8 +301,8 @@ def _p_value(p_value: float) -> str:
 
 def _rows(title: str, counts: Iterable[Comparison]) -> Rows:
     rows = [
-        (each.name, NOTHING if each.out_of is None else f"{each.out_of:,}", *_cells(each))
-        for each in counts
+        (count.name, NOTHING if count.out_of is None else f"{count.out_of:,}", *_cells(count))
+        for count in counts
     ]
     return Rows((title, "Of", "Seen", "Expected", "Range"), rows)
 

@@ -55,8 +55,8 @@ def outline(result: RebateResult) -> Outline:
 
 def _playing_on(result: RebateResult) -> go.Figure:
     chart = style.figure("Profit so far", "Worth of playing on", y_format=",.4~f")
-    profits = [each.profit for each in result.by_profit]
-    worth = [each.worth_of_playing_on for each in result.by_profit]
+    profits = [point.profit for point in result.by_profit]
+    worth = [point.worth_of_playing_on for point in result.by_profit]
     style.line(chart, profits, worth, "Worth of playing on", style.ACCENT)
     style.level(chart, "Quit", x=-result.quit_at_loss)
     style.level(chart, "Quit", x=result.quit_at_win)
@@ -67,9 +67,11 @@ def _playing_on(result: RebateResult) -> go.Figure:
 
 def _by_minimum(result: RebateResult) -> go.Figure:
     chart = style.figure("Rounds demanded", "Gain a trip", y_format=",.4~f", legend=True)
-    rounds = [each.min_rounds for each in result.by_minimum]
+    rounds = [point.min_rounds for point in result.by_minimum]
     for (key, name), colour in zip(TERMS.items(), style.STRATEGIES, strict=False):
-        style.line(chart, rounds, [getattr(each, key) for each in result.by_minimum], name, colour)
+        style.line(
+            chart, rounds, [getattr(point, key) for point in result.by_minimum], name, colour
+        )
     if result.min_rounds:
         style.level(chart, "This offer", x=result.min_rounds)
     return chart.update_xaxes(tickformat=",")

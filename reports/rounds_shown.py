@@ -50,10 +50,10 @@ def shown_title(shown: ShownShoe, play: ShownPlay) -> str:
 
 def shown_about(play: ShownPlay) -> str:
     said = [f"The balance starts at {money(play.opening_balance)}."]
-    if any(each.player_total is not None for each in play.rounds):
+    if any(shown.player_total is not None for shown in play.rounds):
         said.append("Totals give the winner's first.")
     said += dict.fromkeys(_EXPLAINED[r.mode] for r in play.rounds if r.mode in _EXPLAINED)
-    if reasons := dict.fromkeys(reason for each in play.rounds for reason in each.adjusted):
+    if reasons := dict.fromkeys(reason for shown in play.rounds for reason in shown.adjusted):
         why = ", ".join(reason.replace("_", " ") for reason in reasons)
         said.append(f"A star marks a stake that is not as wanted: {why}.")
     return " ".join(said)
@@ -62,7 +62,7 @@ def shown_about(play: ShownPlay) -> str:
 def shown_rows(play: ShownPlay) -> Rows:
     """A column that would be empty is left out."""
     headings = ("Round", "Result", "Pick", "Rule", "Step", "Bet", "Stake", "Won", "Balance")
-    rows = [_cells(each) for each in play.rounds]
+    rows = [_cells(shown) for shown in play.rounds]
     kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
     cells = [[row[at] for at in kept] for row in rows]
     before_money = sum(at < headings.index("Stake") for at in kept)

@@ -68,13 +68,13 @@ def outline(story: ShoeReport) -> Outline:
 def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
     chart, colour = style.figure("Round", "Your edge", y_format=".2~%"), style.bet_colour(bet)
     chart.add_scatter(
-        x=[each.round for each in played],
-        y=[each.ev[bet] for each in played],
-        text=[_cards(each) for each in played],
+        x=[row.round for row in played],
+        y=[row.ev[bet] for row in played],
+        text=[_cards(row) for row in played],
         mode="lines+markers",
         line={"color": colour, "width": 1.6},
         marker={
-            "size": [7 if each.offers_edge(bet) else 3 for each in played],
+            "size": [7 if row.offers_edge(bet) else 3 for row in played],
             "line": {"width": 0},
         },
         hovertemplate="%{y:+.2%}<br>%{text}<extra></extra>",
@@ -87,7 +87,7 @@ def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
         "line": {"width": 0},
         "layer": "below",
     }
-    stretches = [list(run) for up, run in groupby(played, lambda each: each.offers_edge(bet)) if up]
+    stretches = [list(run) for up, run in groupby(played, lambda row: row.offers_edge(bet)) if up]
     shapes = [
         {
             **shade,
@@ -115,11 +115,11 @@ def _cards(played: ShoeRound) -> str:
 
 
 def _composition(played: Sequence[ShoeRound]) -> go.Figure:
-    unseen = np.array([each.unseen_by_value for each in played])
+    unseen = np.array([row.unseen_by_value for row in played])
     density = unseen / unseen.sum(axis=1, keepdims=True) / _SHARE_OF_A_DECK
     chart = style.figure("Round", "Card", y_format="")
     chart.add_heatmap(
-        x=[each.round for each in played],
+        x=[row.round for row in played],
         y=list("A23456789T"),
         z=np.roll(density, -1, axis=1).T,
         customdata=np.roll(unseen, -1, axis=1).T,
@@ -143,9 +143,9 @@ def shoe_verdict(result: ShoeReport) -> str:
         return "This shoe was recorded without cards, so every price stays that of a full shoe."
     best = _best_first(result)[0]
     if not best.positive_rounds:
-        any_closed = any(each.closed for each in result.by_round)
+        any_closed = any(row.closed for row in result.by_round)
         return f"No bet was ever positive in this shoe{' while it was open' if any_closed else ''}."
-    rounds = sum(any(map(each.offers_edge, each.ev)) for each in result.by_round)
+    rounds = sum(any(map(row.offers_edge, row.ev)) for row in result.by_round)
     return (
         f"Some bet was positive before {rounds} of {counted(len(result.by_round), 'round')}. "
         f"The best was {best.name}, at {signed_share(best.best_ev)} before round {best.best_round}."
@@ -173,13 +173,13 @@ def round_rows(result: ShoeReport) -> Rows:
         )
     rows = [
         [
-            str(each.round),
-            " ".join(each.player),
-            " ".join(each.banker),
-            each.winner.title(),
-            _positive_bets(result, each),
+            str(row.round),
+            " ".join(row.player),
+            " ".join(row.banker),
+            row.winner.title(),
+            _positive_bets(result, row),
         ]
-        for each in result.by_round
+        for row in result.by_round
     ]
     return Rows(["Round", "Player", "Banker", "Winner", "Positive"], rows)
 

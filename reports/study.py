@@ -169,7 +169,7 @@ def earnings(result: BetStudy) -> list[str]:
             f"Staking {amount(net.top_stake)} and paying for the main bet, it nets "
             f"{with_error(net.perfect.profit_per_shoe, money)} a shoe{for_seats(result)}."
         )
-    return said + [_count_earnings(result, *each) for each in counts_of(result)]
+    return said + [_count_earnings(result, *named_count) for named_count in counts_of(result)]
 
 
 def _flat_play(result: BetStudy) -> list[str]:
@@ -239,7 +239,7 @@ def every_tenth_round_rows(count: CountPlay) -> Rows:
     rows = [
         [
             f"Running count for {counted(step + 1, 'unit')}" if count.ramp else "Running count",
-            *(f"{count.running_count_by_round[each - 1][step]:g}" for each in rounds),
+            *(f"{count.running_count_by_round[number - 1][step]:g}" for number in rounds),
         ]
         for step in range(1 + len(count.ramp))
     ]
@@ -248,7 +248,7 @@ def every_tenth_round_rows(count: CountPlay) -> Rows:
 
 def every_tenth_round(rounds: int, most: int = 10) -> list[int]:
     """Round 1, and then evenly spaced rounds: every tenth for a shoe of eight decks."""
-    step = next(each for each in (1, 2, 5, 10, 20, 50) if rounds // each < most)
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if rounds // step < most)
     return sorted({1, *range(step, rounds + 1, step)})
 
 
@@ -282,7 +282,7 @@ def _rows(lines: Mapping[str, Line], columns: Sequence[object]) -> list[list[str
 
 
 def _hints(*lines: Mapping[str, Line]) -> dict[str, str]:
-    return {label: line.hint for each in lines for label, line in each.items()}
+    return {label: line.hint for column in lines for label, line in column.items()}
 
 
 def _money_lines(result: BetStudy) -> dict[str, Line]:
@@ -376,14 +376,14 @@ def bet_cards(result: BetStudy) -> list[CountCard]:
             _every_round_rows(count) if count.kind == "true" else None,
         )
 
-    return [card(*each) for each in counts_of(result)]
+    return [card(*named_count) for named_count in counts_of(result)]
 
 
 def _every_round_rows(count: CountPlay) -> Rows:
     """Ten rounds to a row. A long ramp would not fit, so gets a row a step for some rounds."""
     if len(count.ramp) >= _MOST_STEPS_BY_ROUND:
         return every_tenth_round_rows(count)
-    cells = ["/".join(f"{each:g}" for each in steps) for steps in count.running_count_by_round]
+    cells = ["/".join(f"{step:g}" for step in steps) for steps in count.running_count_by_round]
     rows = [
         [f"{first + 1} to {min(first + 10, len(cells))}", *(cells[first:] + [""] * 9)[:10]]
         for first in range(0, len(cells), 10)

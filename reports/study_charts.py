@@ -39,10 +39,10 @@ def effects(effects: Mapping[str, float]) -> go.Figure:
 def by_count(count: CountPlay, colour: str) -> go.Figure:
     points = count.ev_by_true_count
     chart = style.figure(f"{count.kind.capitalize()} count", "Your edge", y_format=".2~%")
-    counts = [each.count for each in points]
-    low, high = ([each.average_ev + side * each.spread for each in points] for side in (-1, 1))
+    counts = [point.count for point in points]
+    low, high = ([point.average_ev + side * point.spread for point in points] for side in (-1, 1))
     style.band(chart, counts, low, high, "Spread", style.faded(colour, 0.18))
-    style.line(chart, counts, [each.average_ev for each in points], "Mean ev", colour)
+    style.line(chart, counts, [point.average_ev for point in points], "Mean ev", colour)
     style.level(chart, f"bet from {count.trigger:g}", x=count.trigger)
     return chart.update_xaxes(hoverformat=".1f")
 
@@ -54,8 +54,8 @@ def bet_by_cut(result: BetStudy) -> go.Figure:
         curves = cut_curves(result)
     else:
         chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
-        curves = {"Perfect play": [each.money_per_hour for each in points]}
-    cuts = [each.cut_card for each in points]
+        curves = {"Perfect play": [point.money_per_hour for point in points]}
+    cuts = [point.cut_card for point in points]
     draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
     return chart
 
@@ -69,7 +69,9 @@ def draw_cut_curves(
 ) -> None:
     """Each curve with its band, and marks at the table's cut card and at the safe one."""
     for (name, curve), colour in zip(curves.items(), style.STRATEGIES, strict=False):
-        low, high = ([each + side * (each.error or 0) for each in curve] for side in (-2, 2))
+        low, high = (
+            [estimate + side * (estimate.error or 0) for estimate in curve] for side in (-2, 2)
+        )
         style.band(chart, cuts, low, high, name, style.faded(colour, 0.18))
         chart.data[-1].showlegend = False
         style.line(chart, cuts, list(map(float, curve)), name, colour)
@@ -79,7 +81,7 @@ def draw_cut_curves(
         chart.layout.annotations[-1].update(y=0.6)
     # The first curve soon flattens; show it to where a hundredth of its height is left.
     first = next(iter(curves.values()))
-    telling = [cut for cut, each in zip(cuts, first, strict=True) if each >= first[0] / 100]
+    telling = [cut for cut, value in zip(cuts, first, strict=True) if value >= first[0] / 100]
     chart.update_xaxes(range=[0, 1.15 * max(*telling, own_cut, safe_cut or 0)])
 
 
@@ -90,16 +92,16 @@ def ranking(result: TableStudy) -> go.Figure:
     best = result.by_money[:MOST_BARS][::-1]
     chart = style.figure("Money a shoe with perfect play", "")
     chart.add_bar(
-        x=[float(each.money_per_shoe) for each in best],
+        x=[float(ranked.money_per_shoe) for ranked in best],
         y=list(range(len(best))),
-        error_x={"array": [each.standard_error for each in best], "thickness": 1},
-        marker_color=[style.bet_colour(each.bet) for each in best],
+        error_x={"array": [ranked.standard_error for ranked in best], "thickness": 1},
+        marker_color=[style.bet_colour(ranked.bet) for ranked in best],
         orientation="h",
         hovertemplate="%{x:,.2f} a shoe<extra></extra>",
     )
     chart.update_yaxes(
         tickvals=list(range(len(best))),
-        ticktext=[style.label(each.name, 22) for each in best],
+        ticktext=[style.label(ranked.name, 22) for ranked in best],
         showgrid=False,
         zeroline=False,
         ticksuffix=" ",
@@ -109,20 +111,20 @@ def ranking(result: TableStudy) -> go.Figure:
 
 def table_by_cut(result: TableStudy) -> go.Figure:
     points = result.cut_card_curve
-    cuts = [each.cut_card for each in points]
+    cuts = [point.cut_card for point in points]
     chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
-    curves = {"Perfect play takes": [each.perfect for each in points]}
+    curves = {"Perfect play takes": [point.perfect for point in points]}
     if result.has_count:
-        curves["One count takes"] = [each.count for each in points]
+        curves["One count takes"] = [point.count for point in points]
     draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
     return chart
 
 
 def saved_and_lost(result: TableStudy) -> go.Figure:
-    points = [each for each in result.cut_card_curve if each.cut_card >= result.cut_card]
-    saved = [result.attacked * (points[0].perfect - each.perfect) for each in points]
+    points = [point for point in result.cut_card_curve if point.cut_card >= result.cut_card]
+    saved = [result.attacked * (points[0].perfect - point.perfect) for point in points]
     # The cost goes on rising, and would dwarf the place where the two lines cross.
-    shown = sum((each.cost_per_hour or 0) <= 2 * max(saved) for each in points) + 1
+    shown = sum((point.cost_per_hour or 0) <= 2 * max(saved) for point in points) + 1
     cuts, costs = [e.cut_card for e in points[:shown]], [e.cost_per_hour for e in points[:shown]]
     chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
     style.line(chart, cuts, saved[:shown], "Saved from attackers", style.ACCENT)

@@ -72,7 +72,7 @@ def _measure(result: Sweep) -> str:
 
 def _through_winner(result: Sweep, free: Sequence[str]) -> list[SweptFigures]:
     fixed = {key: value for key, value in result.winner.settings.items() if key not in free}
-    return [each for each in result.results if fixed.items() <= each.settings.items()]
+    return [row for row in result.results if fixed.items() <= row.settings.items()]
 
 
 def _tick(found: SweptFigures, key: str) -> str:
@@ -81,9 +81,9 @@ def _tick(found: SweptFigures, key: str) -> str:
 
 def _heat_map(result: Sweep, keys: Sequence[str]) -> go.Figure:
     cells = _through_winner(result, keys)
-    across, down = (list(dict.fromkeys(_tick(each, key) for each in cells)) for key in keys)
+    across, down = (list(dict.fromkeys(_tick(cell, key) for cell in cells)) for key in keys)
     value = {
-        (_tick(each, keys[0]), _tick(each, keys[1])): getattr(each, result.by) for each in cells
+        (_tick(cell, keys[0]), _tick(cell, keys[1])): getattr(cell, result.by) for cell in cells
     }
     chart = style.figure(style.label(keys[0]), style.label(keys[1]))
     named = ", ".join(
@@ -128,9 +128,9 @@ def _in_a_cell(value: float | None) -> str:
 def _curve(result: Sweep, key: str) -> go.Figure:
     cells = _through_winner(result, [key])
     chart = style.figure(style.label(key), "Units a shoe", y_format=".3~f", legend=True)
-    numeric = not any(isinstance(each.settings[key], str) for each in cells)
+    numeric = not any(isinstance(cell.settings[key], str) for cell in cells)
     if numeric:
-        cells.sort(key=lambda each: float(each.settings[key]))
+        cells.sort(key=lambda cell: float(cell.settings[key]))
     for name, figure, points, marker in (
         ("Real", "units_per_shoe", cells, {"color": style.RULE, "size": 6}),
         ("Expected", "expected_units_per_shoe", cells, {"color": style.ACCENT, "size": 7}),
@@ -142,12 +142,12 @@ def _curve(result: Sweep, key: str) -> go.Figure:
         ),
     ):
         reach = [
-            found.interval[1] - found if (found := getattr(each, figure)) and found.interval else 0
-            for each in points
+            found.interval[1] - found if (found := getattr(point, figure)) and found.interval else 0
+            for point in points
         ]
         chart.add_scatter(
-            x=[each.settings[key] if numeric else _tick(each, key) for each in points],
-            y=[getattr(each, figure) for each in points],
+            x=[point.settings[key] if numeric else _tick(point, key) for point in points],
+            y=[getattr(point, figure) for point in points],
             error_y={"array": reach, "color": marker["color"], "thickness": 1, "width": 3},
             name=name,
             hovertemplate="%{y:+,.3f}",
@@ -166,8 +166,8 @@ def sweep_rows(result: Sweep, most: int) -> Rows:
     """The best settings first."""
     metrics = (PROFIT, EXPECTED_PROFIT, BETS, EXPECTED_UNITS_A_SHOE, DESIRABILITY)
     rows = [
-        [each.settings_text, *(metric.text(each) for metric in metrics)]
-        for each in best_first(result.results, result.by)[:most]
+        [row.settings_text, *(metric.text(row) for metric in metrics)]
+        for row in best_first(result.results, result.by)[:most]
     ]
     return Rows(["Settings", *(label_of(metric, result.winner) for metric in metrics)], rows)
 
@@ -194,8 +194,8 @@ def verdict(result: Sweep) -> str:
         return f"No setting is best. {result.winner.verdict}"
     again, by = result.winner_on_unseen, result.by.replace("_", " ")
     lead = f"Best by {by}: {again.settings_text}."
-    if not again.has_edge and not any(each.has_edge for each in result.results):
-        all_lose = all(each.expected_profit < 0 for each in result.results if each.bets)
+    if not again.has_edge and not any(row.has_edge for row in result.results):
+        all_lose = all(row.expected_profit < 0 for row in result.results if row.bets)
         none = "wins: each that bet was expected to lose" if all_lose else "shows an edge"
         lead = f"No setting {none}. First by {by} is {again.settings_text}."
     shoes = counted(result.unseen_shoes, "unseen shoe")

@@ -51,7 +51,7 @@ def _sections(result: TableStudy) -> Iterator[Section]:
         charts=[Chart(cut_short, partial(charts.ranking, result))],
         main=True,
     )
-    if whole := [each for each in result.protections if each.bet is None]:
+    if whole := [protection for protection in result.protections if protection.bet is None]:
         yield Section(
             "Protecting the table",
             assumptions(result),
@@ -59,7 +59,7 @@ def _sections(result: TableStudy) -> Iterator[Section]:
             charts=list(_cut_charts(result)),
             main=True,
         )
-    if single := [each for each in result.protections if each.bet]:
+    if single := [protection for protection in result.protections if protection.bet]:
         about = "The richest bets, each changed alone. Figures are for the whole table."
         yield Section("Protecting one bet", about, protection_rows(result, single))
     if card and card.by_round:
@@ -87,12 +87,12 @@ def table_title(result: TableStudy) -> str:
 
 
 def verdict(result: TableStudy) -> list[str]:
-    return [" ".join(each) for each in (exposure(result), advice(result)) if each]
+    return [" ".join(sentences) for sentences in (exposure(result), advice(result)) if sentences]
 
 
 def exposure(result: TableStudy) -> list[str]:
     best, perfect, count = result.by_money[0], result.together.perfect, result.together.count
-    if not any(each.perfect.frequency for each in result.ranking):
+    if not any(ranked.perfect.frequency for ranked in result.ranking):
         return ["No bet was ever positive in these shoes."]
     if not perfect.money_per_shoe:
         return ["Within this table's limits, no bet was ever worth making in these shoes."]
@@ -122,7 +122,9 @@ def advice(result: TableStudy) -> list[str]:
     if exposed.money_per_hour < result.worth_per_hour:
         said = [f"That is under {level} already: the table is not worth attacking."]
     elif enough := mildest_enough(result):
-        ways = "; or ".join(f"{_as_advice(each)} ({_loss(result, each)})" for each in enough)
+        ways = "; or ".join(
+            f"{_as_advice(protection)} ({_loss(result, protection)})" for protection in enough
+        )
         said = [f"To hold perfect play under {level}: {ways}."]
     else:
         said = [f"No single change tried here holds perfect play under {level}."]
@@ -132,28 +134,32 @@ def advice(result: TableStudy) -> list[str]:
 def mildest_enough(result: TableStudy) -> list[Protection]:
     """Of each kind, the protection that is enough and takes least."""
     mildest: dict[str, Protection] = {}
-    for each in sorted(result.protections, key=lambda each: -each.money_per_hour):
-        if each.is_enough:
-            mildest.setdefault(each.kind, each)
-    return [each for each in result.protections if mildest.get(each.kind) is each]
+    for protection in sorted(result.protections, key=lambda protection: -protection.money_per_hour):
+        if protection.is_enough:
+            mildest.setdefault(protection.kind, protection)
+    return [
+        protection
+        for protection in result.protections
+        if mildest.get(protection.kind) is protection
+    ]
 
 
 def _weighed(result: TableStudy) -> list[Protection]:
     """A lower payout is left out: it always gains on paper, since nobody is taken to leave."""
-    return [each for each in result.protections if each.kind != "payout"]
+    return [protection for protection in result.protections if protection.kind != "payout"]
 
 
 def _worth_its_cost(result: TableStudy) -> list[str]:
     if result.ordinary_win_per_hour is None or not result.protections:
         return []
     weighed = _weighed(result)
-    losing = [each for each in weighed if (each.net_per_hour or 0) < 0]
+    losing = [protection for protection in weighed if (protection.net_per_hour or 0) < 0]
     said = [
         f"The ordinary action wins the house {money(result.ordinary_win_per_hour)} an hour. "
         f"Of {counted(len(weighed), 'change')} to the cut card and limits, "
         f"{len(losing)} would cost more than {'it saves' if len(losing) == 1 else 'they save'}."
     ]
-    best = max(weighed, key=lambda each: each.net_per_hour or 0, default=None)
+    best = max(weighed, key=lambda protection: protection.net_per_hour or 0, default=None)
     if best and best.saves_more_than_it_costs:
         net = with_error(best.net_per_hour, money)
         said.append(f"The best of those is to {_as_advice(best)}, which gains {net} an hour.")
@@ -164,49 +170,51 @@ def _worth_its_cost(result: TableStudy) -> list[str]:
     return said
 
 
-def _as_advice(each: Protection) -> str:
-    bets = each.bet_name or "all side bets"
-    match each.kind:
+def _as_advice(protection: Protection) -> str:
+    bets = protection.bet_name or "all side bets"
+    match protection.kind:
         case "cut_card":
-            return f"put the cut card at {each.setting}"
+            return f"put the cut card at {protection.setting}"
         case "closing_round":
-            return f"close {bets} after round {each.setting}"
+            return f"close {bets} after round {protection.setting}"
         case "payout":
-            return f"pay {each.setting} on {bets}"
-    if each.bet and each.maximums:
-        return f"cap {bets} at {amount(each.maximums[each.bet])}"
-    return f"cap {bets} at {each.setting:.0%} of their maximums"
+            return f"pay {protection.setting} on {bets}"
+    if protection.bet and protection.maximums:
+        return f"cap {bets} at {amount(protection.maximums[protection.bet])}"
+    return f"cap {bets} at {protection.setting:.0%} of their maximums"
 
 
-def _label(each: Protection) -> str:
-    bets = each.bet_name or "Side bets"
-    match each.kind:
+def _label(protection: Protection) -> str:
+    bets = protection.bet_name or "Side bets"
+    match protection.kind:
         case "cut_card":
-            return f"Cut card at {each.setting}"
+            return f"Cut card at {protection.setting}"
         case "closing_round":
-            return f"{bets} to round {each.setting}"
+            return f"{bets} to round {protection.setting}"
         case "payout":
-            return f"{bets} at {each.setting}"
-    if each.bet and each.maximums:
-        return f"{bets} up to {amount(each.maximums[each.bet])}"
-    return f"Side maximums at {each.setting:.0%}"
+            return f"{bets} at {protection.setting}"
+    if protection.bet and protection.maximums:
+        return f"{bets} up to {amount(protection.maximums[protection.bet])}"
+    return f"Side maximums at {protection.setting:.0%}"
 
 
-def _loss(result: TableStudy, each: Protection) -> str:
+def _loss(result: TableStudy, protection: Protection) -> str:
     """What the house gives up: in words, and in money if that is known."""
-    cost = "" if each.cost_per_hour is None else f"; costs {money(each.cost_per_hour)} an hour"
-    match each.kind:
+    cost = (
+        ""
+        if protection.cost_per_hour is None
+        else f"; costs {money(protection.cost_per_hour)} an hour"
+    )
+    match protection.kind:
         case "cut_card":
-            slower = 1 - each.rounds_per_hour / result.rounds_per_hour
-            return (
-                f"loses {each.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's{cost}"
-            )
+            slower = 1 - protection.rounds_per_hour / result.rounds_per_hour
+            return f"loses {protection.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's{cost}"
         case "closing_round":
-            return f"closed for {each.rounds_lost:.0%} of the rounds now open{cost}"
+            return f"closed for {protection.rounds_lost:.0%} of the rounds now open{cost}"
         case "payout":
-            falls = each.action_may_fall
+            falls = protection.action_may_fall
             may_fall = f"; gains unless {falls:.0%} of its action leaves" if falls else ""
-            return f"house edge {each.house_edge:.1%}{may_fall}"
+            return f"house edge {protection.house_edge:.1%}{may_fall}"
     return f"turns away larger stakes{cost}"
 
 
@@ -229,15 +237,17 @@ def ranking_rows(result: TableStudy) -> Rows:
     labels = ("Rounds bet", "Average ev", "Units a shoe", "Desirability index")
     lines = [PLAY[label] for label in labels]
     rows = [
-        [each.name, signed_share(each.full_shoe_ev)]
-        + [with_error(getattr(each.perfect, line.key), line.form) for line in lines]
-        for each in result.ranking
+        [ranked.name, signed_share(ranked.full_shoe_ev)]
+        + [with_error(getattr(ranked.perfect, line.key), line.form) for line in lines]
+        for ranked in result.ranking
     ]
     return Rows(["Perfect play", "Full-shoe ev", *labels], rows)
 
 
 def money_rows(result: TableStudy) -> Rows:
-    named = [(each.name, amount(each.stake), each.main_stake, each) for each in result.by_money]
+    named = [
+        (ranked.name, amount(ranked.stake), ranked.main_stake, ranked) for ranked in result.by_money
+    ]
     together = result.together
     wholes = [
         ("All together, perfect play", "", 0.0, together.perfect),
@@ -247,23 +257,23 @@ def money_rows(result: TableStudy) -> Rows:
         [
             name,
             stake + (f" (with {amount(main_stake)})" if main_stake else ""),
-            with_error(each.money_per_shoe, signed_money),
-            with_error(each.money_per_hour, signed_money),
+            with_error(figures.money_per_shoe, signed_money),
+            with_error(figures.money_per_hour, signed_money),
         ]
-        for name, stake, main_stake, each in (*named, *wholes)
+        for name, stake, main_stake, figures in (*named, *wholes)
     ]
-    has_main = any(each.main_stake for each in result.ranking)
+    has_main = any(ranked.main_stake for ranked in result.ranking)
     stake_heading = "Stake (main bet)" if has_main else "Stake"
     return Rows([f"In money{for_seats(result)}", stake_heading, "A shoe", "An hour"], rows)
 
 
-def reaches(each: Trigger) -> str:
-    return f"{each.trigger:g} or {'more' if each.direction == 'above' else 'less'}"
+def reaches(trigger: Trigger) -> str:
+    return f"{trigger.trigger:g} or {'more' if trigger.direction == 'above' else 'less'}"
 
 
 def rules(result: TableStudy) -> list[str]:
     count = result.together.count
-    bets = ", ".join(f"{each.name} at {reaches(each)}" for each in count.triggers)
+    bets = ", ".join(f"{trigger.name} at {reaches(trigger)}" for trigger in count.triggers)
     main = [f"Put any compulsory main bet on {count.main_bet}."] if count.main_bet else []
     return [f"By the {count.kind} count, bet {bets}.", *main]
 
@@ -271,57 +281,60 @@ def rules(result: TableStudy) -> list[str]:
 def by_round_rows(result: TableStudy, most_rounds: int = 10) -> Rows:
     """The running count at which to make each bet, for some of the rounds."""
     triggers = result.together.count.triggers
-    longest = max(len(each.running_count_by_round) for each in triggers)
+    longest = max(len(trigger.running_count_by_round) for trigger in triggers)
     rounds = every_tenth_round(longest, most_rounds)
     rows = [
         [
-            f"{each.name}, at or {each.direction}",
+            f"{trigger.name}, at or {trigger.direction}",
             *(
-                f"{each.running_count_by_round[number - 1]:g}"
-                if number <= len(each.running_count_by_round)
+                f"{trigger.running_count_by_round[number - 1]:g}"
+                if number <= len(trigger.running_count_by_round)
                 else NOTHING
                 for number in rounds
             ),
         ]
-        for each in triggers
+        for trigger in triggers
     ]
     return Rows(["Running count in round", *map(str, rounds)], rows)
 
 
-def _left(each: Protection) -> str:
-    return money(each.money_per_hour) + (" (enough)" if each.is_enough else "")
+def _left(protection: Protection) -> str:
+    return money(protection.money_per_hour) + (" (enough)" if protection.is_enough else "")
 
 
 def protection_rows(result: TableStudy, protections: Sequence[Protection]) -> Rows:
     """Money is an hour. With the ordinary action a cost is money; without, it is in"""
     has_action = result.ordinary_win_per_hour is not None
     rows = []
-    for each in protections:
-        removed = f"{with_error(each.removes_per_hour, money)} ({_percent(each.share_removed)})"
-        costs = [_short_loss(each)]
+    for protection in protections:
+        removed = f"{with_error(protection.removes_per_hour, money)} ({_percent(protection.share_removed)})"
+        costs = [_short_loss(protection)]
         if has_action:
-            loses = " (costs more)" if (each.net_per_hour or 0) < 0 else ""
-            costs += [money(each.cost_per_hour), signed_money(each.net_per_hour) + loses]
-        rows.append([_label(each), removed, _left(each), *costs])
+            loses = " (costs more)" if (protection.net_per_hour or 0) < 0 else ""
+            costs += [
+                money(protection.cost_per_hour),
+                signed_money(protection.net_per_hour) + loses,
+            ]
+        rows.append([_label(protection), removed, _left(protection), *costs])
     in_money = ["Costs", "Net gain"] if has_action else []
     return Rows(["Protection, an hour", "Removes", "Leaves", "Gives up", *in_money], rows)
 
 
-def _short_loss(each: Protection) -> str:
-    match each.kind:
+def _short_loss(protection: Protection) -> str:
+    match protection.kind:
         case "cut_card":
-            return f"{each.rounds_lost:.0%} of a shoe"
+            return f"{protection.rounds_lost:.0%} of a shoe"
         case "closing_round":
-            return f"{each.rounds_lost:.0%} closed"
+            return f"{protection.rounds_lost:.0%} closed"
         case "payout":
-            return f"edge {each.house_edge:.1%}"
+            return f"edge {protection.house_edge:.1%}"
     return "larger stakes"
 
 
 def table_card(result: TableStudy, most_rounds: int = 10) -> CountCard:
     count = result.together.count
     assert count.tags is not None
-    stakes = ", ".join(f"{each.name} {amount(each.stake)}" for each in count.triggers)
+    stakes = ", ".join(f"{trigger.name} {amount(trigger.stake)}" for trigger in count.triggers)
     return CountCard(
         f"One {count.kind} count for table {result.table}",
         tags_by_card(count.tags),

@@ -271,7 +271,7 @@ def test_numba_is_imported_in_one_place():
     root = Path(jit.__file__).parents[1]
     sources = (path for name in ("advisor", "reports") for path in (root / name).rglob("*.py"))
     importing = re.compile(r"^\s*(import|from) numba", re.MULTILINE)
-    assert [each.name for each in sources if importing.search(each.read_text("utf-8"))] == [
+    assert [source.name for source in sources if importing.search(source.read_text("utf-8"))] == [
         "jit.py"
     ]
 

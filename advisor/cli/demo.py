@@ -41,7 +41,7 @@ def _replay(path: Path) -> "Table":
     table, rounds = sample.table, sample.source.rounds(sample.table)
     states = States.before(rounds, table.decks)
     prices = [price(states.shoe(row), table) for row in range(len(rounds))]
-    stop = next(row for row, each in enumerate(prices) if "tie" in each.alerts())
+    stop = next(row for row, price in enumerate(prices) if "tie" in price.alerts())
     rows = []
     for row in sorted({*range(0, stop, 15), *range(stop - 2, stop + 1)}):
         hands = rounds.hands(row - 1)

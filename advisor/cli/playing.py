@@ -56,7 +56,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
         mode = session.entry_mode(
             saved, any_order="any_order" in settings, winners_only=settings["winners_only"]
         )
-        keeper = session.scorekeeper(table, journal, mode, resuming.merged(saved, given))
+        keeper = session.scorekeeper(table, journal, mode, resuming.merge_settings(saved, given))
         adviser.outlook(keeper.position)
         loaded()
         if full_screen:
@@ -91,7 +91,10 @@ def play(options: PracticeKeywords) -> None:
     settings, drill = Settings(PracticeKeywords, options), "drill" in options
     if drill and "count_bet" not in settings:
         options.setdefault("table", "ez")  # the standard table has no bet with a published count
-    table, given = choose_table(options), resuming.merged({}, picked(options, SavedKeywords))
+    table, given = (
+        choose_table(options),
+        resuming.merge_settings({}, picked(options, SavedKeywords)),
+    )
     followed = session.follow(table, given, needs_count=drill)
     adviser = followed.adviser(table, options, stakes=True)
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):

@@ -17,10 +17,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.counting.cells_loop import COMPILED_COUNT, CellTerms, Terms, compiled_chances
+from advisor.arrays import Floats
+from advisor.counting.cells_loop import _COMPILED_CELLS, CellTerms, SparseTerms, compiled_chances
 from advisor.counting.multisets import sequences
 from advisor.game.cards import TEN
-from advisor.game.cases import Floats, distinct
+from advisor.game.cases import label_distinct
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 
@@ -35,12 +36,16 @@ _LARGEST_DENSE_MATRIX = 30_000
 
 
 class OpeningCounter:
-    """`hand_type` is by a hand's two cards, of 52 cards or 13 ranks; `case_of` by two types."""
+    """Counts the cases of the first four cards.
+
+    `hand_type` is indexed by a hand's two cards (52 cards or 13 ranks), and `case_of` by Player's
+    type and Banker's.
+    """
 
     def __init__(self, hand_type: Array, case_of: Array) -> None:
         self._hand_type, self._case_of = hand_type, case_of
         self._uses_suits = len(hand_type) == 52
-        # Kept, because in a shoe entered without suits the counts by card never change.
+        # Cached, because the counts by card never change in a shoe entered without suits.
         self._unthinned = lru_cache(maxsize=1)(self._count_unthinned)
 
     @cached_property
@@ -52,7 +57,7 @@ class OpeningCounter:
         return _Cells(self._hand_type, self._case_of, by_rank=True)
 
     def ways(self, shoe: Shoe) -> tuple[Array, int]:
-        """Exact ways for each case, and how many there are in all."""
+        """The exact number of ways to deal each case, and the total number of ways."""
         counts = shoe.cards if self._uses_suits else shoe.ranks
         unseen, infinite = shoe.unseen, shoe.is_infinite
         out_of = sequences(unseen, 4, infinite=infinite)
@@ -82,8 +87,8 @@ class OpeningCounter:
     def _count_unthinned(self, counts: tuple[int, ...]) -> tuple[list[tuple[Array, ...]], int]:
         """The terms for one hand and for two, and a scale that makes them all whole numbers.
 
-        Each term has its places in the thinning table, its case, and its ways over its ranks'
-        denominators, times the scale. Terms are in order of case.
+        Each term has its indices in the thinning table, its case, and its ways divided by its
+        ranks' denominators and multiplied by the scale. Terms are sorted by case.
         """
         from scipy.sparse import coo_array
 
@@ -100,15 +105,15 @@ class OpeningCounter:
             index = places[:, terms.col]
             out_of = in_rank[index[: len(index) // 2]].prod(axis=0)
             found.append((index, terms.row, terms.data * drawn[terms.col, 0], out_of))
-        scale = lcm(*np.unique(np.concatenate([each[-1] for each in found])).tolist())
+        scale = lcm(*np.unique(np.concatenate([terms[-1] for terms in found])).tolist())
         parts: list[tuple[Array, ...]] = [
-            (index, case, _whole(ways) * (scale // _whole(out_of)))
+            (index, case, _as_python_ints(ways) * (scale // _as_python_ints(out_of)))
             for index, case, ways, out_of in found
         ]
         return parts, scale
 
     def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, a row a state."""
+        """The chance of each case, one row per state."""
         pool = states.ranks
         if self._uses_suits:
             none_seen = np.broadcast_to(np.int16(states.decks), (len(states), 52))
@@ -116,7 +121,7 @@ class OpeningCounter:
         unseen = states.unseen.astype(np.float64)
         partial = bool(np.einsum("sk->s", pool).sum() != unseen.sum())
         cells = self._cells_by_rank if partial else self._cells
-        if not partial and COMPILED_COUNT.repays(job_rounds * cells.numbers_a_state):
+        if not partial and _COMPILED_CELLS.repays(job_rounds * cells.numbers_a_state):
             chances = compiled_chances(cells.terms, pool, cells.cases)
             chances[cells.base] += 1
             return chances.T
@@ -124,7 +129,7 @@ class OpeningCounter:
         at_once = max(_NUMBERS_AT_ONCE // cells.numbers_a_state, 8)
         for start in range(0, len(states), at_once):
             rows = slice(start, start + at_once)
-            hands, both = COMPILED_COUNT.timing(cells.count)(
+            hands, both = _COMPILED_CELLS.timing(cells.count)(
                 np.ascontiguousarray(pool[rows].T, np.float64)
             )
             if partial:
@@ -144,17 +149,18 @@ class OpeningCounter:
 
 
 class _Cells:
-    """The formula's terms that are not zero, for every hand but those of the commonest type.
+    """The formula's terms that are not zero, for every hand but those of the most common type.
 
-    All openings start out in the `base` case, that of two such common hands. `one_hand` moves them
-    as if the other hand were common, and `two_hands` mends that where it is not.
+    Every opening starts in the `base` case, in which both hands have the most common type.
+    `one_hand` moves openings to their case as if the other hand had that type, and `two_hands`
+    corrects those in which it does not.
     """
 
     def __init__(self, hand_type: Array, case_of: Array, *, by_rank: bool) -> None:
         rank = np.arange(len(hand_type)) * 13 // len(hand_type)
         low, high = np.minimum.outer(rank, rank), np.maximum.outer(rank, rank)
-        cell_of, examples = distinct([hand_type, low, high] if by_rank else [hand_type])
-        kept = np.flatnonzero(hand_type.take(examples))  # type 0 is the commonest
+        cell_of, examples = label_distinct([hand_type, low, high] if by_rank else [hand_type])
+        kept = np.flatnonzero(hand_type.take(examples))  # type 0 is the most common
         types, size = hand_type.take(examples[kept]), len(kept)
         self._ranks = np.stack([low.take(examples[kept]), high.take(examples[kept])], axis=1)
         self.cases, self.base = int(case_of.max()) + 1, int(case_of[0, 0])
@@ -219,17 +225,17 @@ class _Cells:
 
         return CellTerms(
             side_by_side(self._cell, self._card, self._own_partner[:, 0]),
-            Terms.of(self._partners),
+            SparseTerms.of(self._partners),
             side_by_side(self._first, self._second),
             side_by_side(*self._shared),
-            Terms.of(self._to_pairs),
-            Terms.of(self.one_hand.T),
-            Terms.of(self.two_hands.T),
+            SparseTerms.of(self._to_pairs),
+            SparseTerms.of(self.one_hand.T),
+            SparseTerms.of(self.two_hands.T),
         )
 
     @cached_property
     def thinning_places(self) -> tuple[Array, Array]:
-        """For one hand by cell, and for two by pair of cells."""
+        """Indices into the thinning table: for one hand by cell, and for two by pair of cells."""
         two_hands = np.hstack([self._ranks[self._first], self._ranks[self._second]])
         return _thinning_places(self._ranks), _thinning_places(two_hands)
 
@@ -257,7 +263,9 @@ def _thinning_places(ranks: Array) -> Array:
 
 
 def _thinning(values: Array, ranks: Array, pool: Array) -> tuple[Array, Array]:
-    """For the first to fourth card drawn from each rank, and from the tens: unseen, and out of."""
+    """The thinning table, as numerators and denominators: the chance that the first to fourth card
+    drawn from each rank, or from the tens, is still unseen.
+    """
     left, out_of = np.empty((2, len(pool), _UNTHINNED + 1, 4), np.int64)
     left[:, :_TENS] = ranks[:, :, None] - _DRAWN
     left[:, _TENS] = values[:, :1] - _DRAWN
@@ -278,5 +286,5 @@ def _exact_thinning(*levels: tuple[int, ...]) -> tuple[Array, list[int]]:
     return left, out_of.reshape(-1, 4)[_TENS].tolist()
 
 
-def _whole(numbers: Array) -> Array:
+def _as_python_ints(numbers: Array) -> Array:
     return numbers.astype(np.int64).astype(object)

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Indices, Integers
 from advisor.game.cards import TEN
-from advisor.game.cases import Floats, Indices
 from advisor.game.deals import BY_RANK, BY_VALUE, Deals
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import MAX_DECKS
@@ -36,7 +36,7 @@ class Multisets:
 
     The kinds of card are split into two halves. A multiset has a *part* in each, and the ways to
     draw it are the product of the ways to draw the two parts. There are far fewer parts than
-    multisets, so all that is worked out for a shoe is the ways to draw each part.
+    multisets, so all that is computed for a shoe is the ways to draw each part.
 
     Multisets are listed by how many of their cards are in the first half. For each such split, they
     are every pairing of the parts with fewer cards (slowest) and those with more.
@@ -52,16 +52,16 @@ class Multisets:
         starts = np.cumsum([0, *map(len, groups)]).tolist()
         # Parts are listed by size, and then by half. The first two are empty.
         self.of_size = [slice(starts[2 * size], starts[2 * size + 2]) for size in _SIZES]
-        # A part's ways are those of its parent, which lacks its last card, times the copies left
-        # of that card. `last_card` is its kind × 6 + the copies of it that the parent has taken.
+        # A part's parent is the part without its last card. Its ways are the parent's, times the
+        # copies left of that card. `last_card` is the card's kind × 6 + its copies in the parent.
         place = {part: index for index, part in enumerate(parts)}
         self.parent = np.array([place[part[:-1]] for part in parts], np.uint32)
         last = [part[-1] * ROUND_CARDS + part.count(part[-1]) - 1 for part in parts[2:]]
         self.last_card = np.array([0, 0, *last], np.uint32)
         self._copies = np.zeros((len(parts), kinds), np.intp)  # by part and kind
-        for each in self.of_size[1:]:
-            one_more = np.eye(kinds, dtype=np.intp)[self.last_card[each] // ROUND_CARDS]
-            self._copies[each] = self._copies[self.parent[each]] + one_more
+        for same_size in self.of_size[1:]:
+            one_more = np.eye(kinds, dtype=np.intp)[self.last_card[same_size] // ROUND_CARDS]
+            self._copies[same_size] = self._copies[self.parent[same_size]] + one_more
 
         # For each split, the parts of the half with fewer cards, and those of the other.
         self.splits: list[tuple[range, range]] = []
@@ -77,7 +77,7 @@ class Multisets:
 
     @cached_property
     def tens_in_part(self) -> Indices:
-        """Of the 13 ranks, the ten-value ones all lie in the second half."""
+        """The number of ten-value cards in each part. They are all in the second half."""
         assert self.kinds == BY_RANK
         return np.asarray(self._copies[:, TEN - 1 :].sum(axis=1))
 
@@ -101,13 +101,13 @@ class Multisets:
 
     @cached_property
     def _factors(self) -> Indices:
-        """Where each part's factors lie in a flat table of sequences, by kind and copies."""
+        """The indices of each part's factors in a flat table of sequences by kind and copies."""
         place = np.arange(self.kinds) * len(_SIZES) + self._copies
         # A part has at most six kinds. Any others add a factor of 1, and are left out.
         held_first = np.argsort(self._copies == 0, axis=1)[:, : self.kinds // 2]
         return np.ascontiguousarray(np.take_along_axis(place, held_first, axis=1).T)
 
-    def exact_ways(self, counts: tuple[int, ...], *, infinite: bool = False) -> NDArray[np.int64]:
+    def exact_ways(self, counts: tuple[int, ...], *, infinite: bool = False) -> Integers:
         """For each multiset, the ways to draw one given ordering of it from these unseen cards."""
         by_kind = _sequence_table(infinite).take(counts, axis=0)
         parts = by_kind.take(self._factors).prod(axis=0)
@@ -137,13 +137,13 @@ def _multiset_of_deal(deals: Deals) -> NDArray[np.int32]:
 
 
 @cache
-def _sequence_table(infinite: bool) -> NDArray[np.int64]:
+def _sequence_table(infinite: bool) -> Integers:
     counts = range(16 * MAX_DECKS + 1)
     return np.array([[sequences(n, k, infinite=infinite) for k in _SIZES] for n in counts])
 
 
 def counting_table(deals: Deals, case_of_deal: NDArray[Any]) -> csr_array[Any]:
-    """Orderings by case and multiset. Case 0 is left empty: its ways follow by subtraction."""
+    """Count the orderings by case and multiset. Case 0 is left empty, and found by subtraction."""
     from scipy.sparse import csr_array
 
     counted = np.flatnonzero(case_of_deal)

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers
 from advisor.counting import blocks, thirds_first
 from advisor.counting.blocks import BlockCounter
 from advisor.counting.multisets import counting_table, multisets, sequences
 from advisor.counting.sparse_rows import SparseCounter
 from advisor.counting.thirds_first import ThirdsFirstCounter
 from advisor.game.cards import TEN
-from advisor.game.cases import Averager, Floats
+from advisor.game.cases import Averager
 from advisor.game.deals import BY_RANK, BY_VALUE, Deals, all_deals
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
@@ -24,16 +25,16 @@ from advisor.game.states import States
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# Floats hold every whole number below this, so sums of counts below it are exact.
+# Floats represent every integer below this, so smaller sums of counts are exact.
 _EXACT_IN_FLOAT = 2**53
-# Blocks cost the same for each row, which is about what this many terms do with thirds first.
-_TERMS_A_ROW = 550
-# Past this many rows the table is so empty that a sparse product is cheaper.
+# One row of the block method costs about as much as this many terms of the thirds-first method.
+_TERMS_PER_ROW = 550
+# With more rows than this, the table is sparse enough for a sparse product to be cheaper.
 _MOST_DENSE_ROWS = 160
 
 
 class SixCardCounter:
-    """`table` is a counting table over these `kinds` of card, with case 0 left empty."""
+    """Counts cases from a counting table over these `kinds` of card, with case 0 left empty."""
 
     def __init__(
         self, kinds: int, table: csr_array[Any], case_of_outcome: NDArray[Any] | None = None
@@ -54,13 +55,14 @@ class SixCardCounter:
         return cls(BY_VALUE, csr_array(member) @ _table_of_outcomes(), case_of_outcome)
 
     def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        """Exact ways for each case, and how many there are in all."""
+        """The exact number of ways to deal each case, and the total number of ways."""
         by_rank = self._multisets.kinds == BY_RANK
         out_of = sequences(shoe.unseen, ROUND_CARDS, infinite=shoe.is_infinite)
         drawn = _drawn(shoe.ranks if by_rank else shoe.values, shoe.is_infinite)
         if by_rank and (tens := sum(shoe.ranks[TEN - 1 :])) > shoe.values[0]:
-            # Some tens left without showing their rank. The chance that a multiset's own all
-            # stayed depends on how many it has; over a common denominator it outgrows 64 bits.
+            # Some ten-value cards were seen without their rank. The chance that all of a multiset's
+            # tens remain depends on how many it has. Over a common denominator, that overflows 64
+            # bits.
             most = min(tens, ROUND_CARDS)
             stayed = [perm(shoe.values[0], n) * perm(tens - n, most - n) for n in range(most + 1)]
             by_tens = self._table_by_tens @ drawn
@@ -79,7 +81,7 @@ class SixCardCounter:
 
     @cached_property
     def _table_by_tens(self) -> csr_array[Any]:
-        """With each row split into seven, by the number of ten-value cards in the multiset."""
+        """The table with each row split into seven, by the multiset's number of tens."""
         from scipy.sparse import csr_array
 
         entries, sizes = self._table.tocoo(), ROUND_CARDS + 1
@@ -88,7 +90,7 @@ class SixCardCounter:
         return csr_array((entries.data, (rows, entries.col)), shape=shape)
 
     def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, a row a state."""
+        """The chance of each case, one row per state."""
         rows, out_of = self._cases - 1, _six_card_sequences(states)
         if rows == 0:
             return np.ones((len(states), 1))
@@ -122,7 +124,7 @@ class SixCardCounter:
     def _suits_thirds_first(self, rows: int) -> bool:
         if self._case_of_outcome is None:
             return False
-        return self._thirds_first.terms < rows * _TERMS_A_ROW
+        return self._thirds_first.terms < rows * _TERMS_PER_ROW
 
     @cached_property
     def _thirds_first(self) -> ThirdsFirstCounter:
@@ -138,9 +140,9 @@ class SixCardCounter:
         rows, (counts, thinning) = self._cases - 1, self._pool(states)
         if rows > _MOST_DENSE_ROWS:
             return self._sparse.ways(counts, thinning, job_rounds=job_rounds)
-        if thinning is None and blocks.COMPILED_COUNT.repays(job_rounds * len(self._multisets)):
+        if thinning is None and blocks.COMPILED_BLOCKS.repays(job_rounds * len(self._multisets)):
             return self._blocks.compiled_ways(counts)
-        return blocks.COMPILED_COUNT.timing(self._blocks.ways)(counts, thinning)
+        return blocks.COMPILED_BLOCKS.timing(self._blocks.ways)(counts, thinning)
 
     @cached_property
     def _sparse(self) -> SparseCounter:
@@ -165,8 +167,8 @@ def _table_of_outcomes() -> csr_array[Any]:
 
 
 @lru_cache(maxsize=2)
-def _drawn(counts: tuple[int, ...], infinite: bool) -> NDArray[np.int64]:
-    """Kept for the table's other bets, which ask about the same shoe next."""
+def _drawn(counts: tuple[int, ...], infinite: bool) -> Integers:
+    """Cached, because the table's other bets are priced on the same shoe next."""
     return multisets(len(counts)).exact_ways(counts, infinite=infinite)
 
 

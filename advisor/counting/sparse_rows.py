@@ -1,30 +1,30 @@
-"""Hundreds of rows of the counting table applied to many shoe states, by their non-zero terms."""
+"""Apply hundreds of rows of the counting table to many shoe states, as a sparse matrix."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.counting.blocks import STATES_A_BLOCK, aligned
+from advisor.arrays import Floats
+from advisor.counting.blocks import STATES_PER_BLOCK, aligned
 from advisor.counting.multisets import Multisets
-from advisor.game.cases import Floats
 from advisor.jit import Compiled
 
-# Uncompiled, the ways to draw every multiset are held at once, and must stay in the cache.
+# Without numba, the ways to draw every multiset are held at once, and must fit the CPU cache.
 _STATES_AT_ONCE = 16
 
 
 class SparseCounter:
-    """Applies fixed rows: a scipy sparse matrix with a column a multiset."""
+    """Multiplies shoe states by a scipy sparse matrix with one column per multiset."""
 
     def __init__(self, multisets: Multisets, rows: Any) -> None:
         self._multisets, self._rows = multisets, rows.astype(np.float64).tocsc()
 
     def ways(self, counts: NDArray[Any], thinning: Floats | None, *, job_rounds: int) -> Floats:
-        compiled = _ADD.repays(job_rounds * self._rows.nnz)
-        multiply = self._by_compiled_loop if compiled else _ADD.timing(self._by_scipy)
+        compiled = _ADD_SPARSE_TERMS.repays(job_rounds * self._rows.nnz)
+        multiply = self._by_compiled_loop if compiled else _ADD_SPARSE_TERMS.timing(self._by_scipy)
         """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
-        sets, at_once = self._multisets, STATES_A_BLOCK if compiled else _STATES_AT_ONCE
+        sets, at_once = self._multisets, STATES_PER_BLOCK if compiled else _STATES_AT_ONCE
         ways = np.empty((self._rows.shape[0], counts.shape[1]))
         for start in range(0, counts.shape[1], at_once):
             at = np.s_[:, start : start + at_once]
@@ -41,11 +41,11 @@ class SparseCounter:
         ways = aligned(rows.shape[0], states)
         ways.fill(0)
         terms = rows.indptr, rows.indices, rows.data
-        _ADD(parts, sets.narrow_part, sets.wide_part, *terms, aligned(states), ways)
+        _ADD_SPARSE_TERMS(parts, sets.narrow_part, sets.wide_part, *terms, aligned(states), ways)
         return ways
 
 
-def _add(
+def _add_sparse_terms(
     parts: Any, narrow: Any, wide: Any, starts: Any, rows: Any, factors: Any, drawn: Any, ways: Any
 ) -> None:
     for multiset in range(len(narrow)):
@@ -59,4 +59,6 @@ def _add(
 
 
 # Its unit of work is one term in one state.
-_ADD = Compiled(_add, compile_seconds=0.3, saves_microseconds=0.0005, allocates=False)
+_ADD_SPARSE_TERMS = Compiled(
+    _add_sparse_terms, compile_seconds=0.3, saves_microseconds=0.0005, allocates=False
+)

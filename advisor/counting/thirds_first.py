@@ -1,4 +1,4 @@
-"""Every outcome at one cost: draw the third cards first, then count openings from what is left.
+"""Count all outcomes in one pass: draw the third cards first, then the first four from the rest.
 
 With n[a] unseen cards of value a, and all sums of values taken modulo 10:
 
@@ -10,7 +10,7 @@ With n[a] unseen cards of value a, and all sums of values taken modulo 10:
 A fifth card of value c then leaves `openings − using[c]`. A fifth and a sixth, c and e, leave
 `openings − using[c] − using[e]` plus the openings that use both, which were taken out twice.
 
-The loop is of use only when compiled. `blocks` gives the same numbers without a compiler.
+The loop is only useful when compiled. `BlockCounter` gives the same numbers without numba.
 """
 
 from itertools import combinations_with_replacement, product
@@ -19,15 +19,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.counting.blocks import aligned, in_whole_blocks
-from advisor.game.cases import Floats
 from advisor.game.rules import CARDS_USED, OUTCOME_AFTER
 from advisor.jit import Compiled
 
-# Each term is a short loop over a block of states, so long blocks pay for their setting up.
-_STATES_A_BLOCK = 128
+# Each term is a short loop over a block of states, so longer blocks spread its setup cost.
+_STATES_PER_BLOCK = 128
 
-# The loop keeps all its numbers in one array, a row a quantity and a column a state.
+# The loop keeps all its numbers in one array, one row per quantity and one column per state.
 _LEFT = 0  # + 4 × value + copies taken: the cards of that value then left
 _PARTNERS = 40  # + 10 × total + value
 _HANDS = 140  # + total
@@ -38,7 +38,7 @@ _UNUSED_SIXTH = 162  # the cards that can follow a round of five
 _UNUSED_TWO = 163  # the pairs of cards that can follow a round of four
 _WAYS = 164  # + case
 
-# What is planned for each pair of opening totals.
+# The precomputed plan for each pair of opening totals.
 _OPENING = np.dtype(
     [
         ("player", "u4"),
@@ -50,7 +50,7 @@ _OPENING = np.dtype(
         ("stop_pair", "u4"),
     ]
 )
-# And for each pair of third cards. Both orders of the two have the same ways.
+# The plan for each pair of third cards. Both orders of the two have the same ways.
 _THIRDS = np.dtype(
     [
         ("low", "u4"),  # their values
@@ -90,9 +90,9 @@ class ThirdsFirstCounter:
 
     def compiled_ways(self, counts: NDArray[Any]) -> Floats:
         """Ways by case from 1 on and by state, from unseen cards by value and state."""
-        padded = in_whole_blocks(counts, _STATES_A_BLOCK)
+        padded = in_whole_blocks(counts, _STATES_PER_BLOCK)
         ways = np.empty((self._cases - 1, padded.shape[1]))
-        COMPILED_COUNT(padded, *self._plan, aligned(_WAYS + self._cases, _STATES_A_BLOCK), ways)
+        COMPILED_COUNT(padded, *self._plan, aligned(_WAYS + self._cases, _STATES_PER_BLOCK), ways)
         return ways[:, : counts.shape[1]]
 
 
@@ -112,7 +112,7 @@ def _plan_thirds(
 
 
 def _count(counts: Any, openings: Any, thirds: Any, rows: Any, ways: Any) -> None:
-    for start in range(0, counts.shape[1], _STATES_A_BLOCK):
+    for start in range(0, counts.shape[1], _STATES_PER_BLOCK):
         _start_block(counts[:, start:], rows)
         for place in range(len(openings)):
             opening = openings[place]
@@ -123,22 +123,22 @@ def _count(counts: Any, openings: Any, thirds: Any, rows: Any, ways: Any) -> Non
                     _count_six_cards(opening, thirds[pair], rows)
         for case in range(len(ways)):
             found, own = ways[case, start:], rows[_WAYS + 1 + case]
-            for state in range(_STATES_A_BLOCK):
+            for state in range(_STATES_PER_BLOCK):
                 found[state] = own[state]
 
 
 def _start_block(counts: Any, rows: Any) -> None:
     for row in range(_HANDS, len(rows)):
         cleared = rows[row]
-        for state in range(_STATES_A_BLOCK):
+        for state in range(_STATES_PER_BLOCK):
             cleared[state] = 0
     sixth, two = rows[_UNUSED_SIXTH], rows[_UNUSED_TWO]
     for row in range(_PARTNERS):
         left, unseen = rows[_LEFT + row], counts[row // 4]
-        for state in range(_STATES_A_BLOCK):
+        for state in range(_STATES_PER_BLOCK):
             left[state] = unseen[state] - row % 4
             sixth[state] += left[state] if row % 4 == 0 else 0
-    for state in range(_STATES_A_BLOCK):
+    for state in range(_STATES_PER_BLOCK):
         sixth[state] -= 5
         two[state] = sixth[state] * (sixth[state] + 1)
     for total in range(10):
@@ -147,7 +147,7 @@ def _start_block(counts: Any, rows: Any) -> None:
             left = rows[_LEFT + 4 * other + (other == value)]
             unseen, hands = rows[_LEFT + 4 * value], rows[_HANDS + total]
             partners = rows[_PARTNERS + 10 * total + value]
-            for state in range(_STATES_A_BLOCK):
+            for state in range(_STATES_PER_BLOCK):
                 partners[state] = left[state]
                 hands[state] += unseen[state] * left[state]
 
@@ -160,22 +160,22 @@ def _count_openings(opening: Any, rows: Any) -> None:
         rows[_HANDS + player],
         rows[_HANDS + banker],
     )
-    for state in range(_STATES_A_BLOCK):
+    for state in range(_STATES_PER_BLOCK):
         openings[state] = of_player[state] * (of_banker[state] + same)
     for value in range(10):
         unseen = rows[_LEFT + 4 * value]
         in_player = rows[_PARTNERS + 10 * player + value]
         in_banker = rows[_PARTNERS + 10 * banker + value]
-        for state in range(_STATES_A_BLOCK):
+        for state in range(_STATES_PER_BLOCK):
             openings[state] -= 4 * unseen[state] * in_player[state] * in_banker[state]
     if opening["case"]:
         ways, unused = rows[_WAYS + opening["case"]], rows[_UNUSED_TWO]
-        for state in range(_STATES_A_BLOCK):
+        for state in range(_STATES_PER_BLOCK):
             ways[state] += openings[state] * unused[state]
 
 
 def _count_five_cards(opening: Any, rows: Any) -> None:
-    """Also fills in `using`, for the rounds of six cards."""
+    """Count the five-card rounds, and fill in `using` for the six-card rounds."""
     player, banker, five_cards = opening["player"], opening["banker"], opening["five_cards"]
     same = 2.0 if player == banker else 0.0
     of_player, of_banker = rows[_HANDS + player], rows[_HANDS + banker]
@@ -187,13 +187,13 @@ def _count_five_cards(opening: Any, rows: Any) -> None:
         # The card's partner in one hand cannot be in the other hand either.
         other_in_player = rows[_PARTNERS + 10 * player + (banker + 10 - value) % 10]
         other_in_banker = rows[_PARTNERS + 10 * banker + (player + 10 - value) % 10]
-        for state in range(_STATES_A_BLOCK):
+        for state in range(_STATES_PER_BLOCK):
             bankers = of_banker[state] + same - 2 * (in_banker[state] + other_in_banker[state])
             players = of_player[state] + same - 2 * (in_player[state] + other_in_player[state])
             using[state] = 2 * (in_player[state] * bankers + in_banker[state] * players)
         ways, unseen = rows[_WAYS + five_cards[value]], rows[_LEFT + 4 * value]
         if five_cards[value]:
-            for state in range(_STATES_A_BLOCK):
+            for state in range(_STATES_PER_BLOCK):
                 ways[state] += unseen[state] * (openings[state] - using[state]) * unused[state]
 
 
@@ -206,7 +206,7 @@ def _count_six_cards(opening: Any, thirds: Any, rows: Any) -> None:
             hands, shared = rows[_HANDS + total], rows[_OPENINGS_AND_SHARED]
             with_low = rows[_PARTNERS + 10 * total + low]
             with_high = rows[_PARTNERS + 10 * total + high]
-            for state in range(_STATES_A_BLOCK):
+            for state in range(_STATES_PER_BLOCK):
                 others = hands[state] + same - 2 * (with_low[state] + with_high[state])
                 shared[state] = openings[state] + 2 * others
             openings = shared
@@ -215,10 +215,10 @@ def _count_six_cards(opening: Any, thirds: Any, rows: Any) -> None:
     player_low, banker_high = rows[left[2]], rows[left[3]]
     player_high, banker_low = rows[left[4]], rows[left[5]]
     using_low, using_high = rows[_USING + low], rows[_USING + high]
-    # What is not counted goes to the row of case 0, which is never read.
+    # Uncounted rounds are added to the row of case 0, which is never read.
     found, other = rows[_WAYS + thirds["case"]], rows[_WAYS + thirds["other_case"]]
     orders = float(thirds["orders"])
-    for state in range(_STATES_A_BLOCK):
+    for state in range(_STATES_PER_BLOCK):
         apart = player_low[state] * banker_high[state] + player_high[state] * banker_low[state]
         free = openings[state] - using_low[state] - using_high[state] + 4 * apart
         ways = fifth[state] * sixth[state] * free

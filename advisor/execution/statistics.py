@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.results import Estimate
 
 CONFIDENCE = 0.95
@@ -21,7 +22,7 @@ class Moments:
     """The sums and cross products of some quantities over units. They add up across workers."""
 
     names: tuple[str, ...]
-    products: NDArray[np.float64]  # the first row and column belong to the constant 1
+    products: Floats  # the first row and column belong to the constant 1
 
     @classmethod
     def of(cls, columns: Mapping[str, NDArray[Any]]) -> Self:

@@ -1,6 +1,6 @@
 """The families of bets. Each prices and settles the pay tables whose conditions it can count.
 
-To add one, subclass `Cases` in a module of its own and list it here.
+To add a family, subclass `Cases` and list it in `FAMILIES`.
 """
 
 from collections.abc import Iterable

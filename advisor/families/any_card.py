@@ -1,4 +1,4 @@
-"""Bets on any card: the ranks of all six, mixed at will with totals and the outcome."""
+"""Bets on the ranks of all six cards, in any combination with totals and the outcome."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -12,17 +12,17 @@ from advisor.game.cases import (
     Lines,
     Need,
     PayTable,
-    agreed,
+    common_lines,
     first_met,
+    group_into_cases,
     lines_by_result,
-    tell_apart,
 )
 from advisor.game.conditions import Condition
 from advisor.game.deals import BY_RANK, BY_VALUE, all_deals
 from advisor.game.rounds import Rounds
 from advisor.game.rules import OUTCOMES
 
-# A recorded card shows one of 14 ranks, counting SOME_TEN, and so a hand one of 105 pairs of them.
+# A recorded card has one of 14 ranks, counting SOME_TEN, so a hand has one of 105 pairs of ranks.
 _LOW, _HIGH = np.triu_indices(BY_RANK + 1)
 _HAND_OF_RANKS = np.zeros((BY_RANK + 1, BY_RANK + 1), np.intp)
 _HAND_OF_RANKS[_LOW, _HIGH] = _HAND_OF_RANKS[_HIGH, _LOW] = np.arange(len(_LOW))
@@ -33,9 +33,11 @@ class AnyCardCases(SixCardCases):
     most_bets = 20  # each keeps tables of several megabytes
 
     def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
-        by_rank = any(when.tells_tens_apart for each in pay_tables for when in each)
+        by_rank = any(when.tells_tens_apart for pay_table in pay_tables for when in pay_table)
         self._deals = all_deals(BY_RANK if by_rank else BY_VALUE)
-        case_of, self.lines = tell_apart([_lines(each, self._deals.kinds) for each in pay_tables])
+        case_of, self.lines = group_into_cases(
+            [_lines_by_deal(pay_table, self._deals.kinds) for pay_table in pay_tables]
+        )
         self._case_of_deal = case_of.astype(np.min_scalar_type(len(self.lines)))
 
     @staticmethod
@@ -44,7 +46,7 @@ class AnyCardCases(SixCardCases):
 
     @classmethod
     def cheapest_groups(cls, pay_tables: Sequence[PayTable], *, all_known: bool) -> list[list[int]]:
-        """Each case costs a row of the counting table, and cases multiply when bets are joined."""
+        """Count each bet alone: each case costs a row, and joining bets multiplies cases."""
         return [[place] for place in range(len(pay_tables))]
 
     @property
@@ -63,7 +65,7 @@ class AnyCardCases(SixCardCases):
 
     @cached_property
     def _line_by_cards(self) -> Lines:
-        """With the axes of Deals, but over ranks as they are recorded."""
+        """The deciding line, indexed like Deals but by recorded ranks."""
         deals = self._deals
         card_fits = np.minimum(np.arange(BY_RANK + 1), deals.kinds)[:, None] == deals.ranks
         card_fits[SOME_TEN] = deals.ranks >= TEN
@@ -71,7 +73,7 @@ class AnyCardCases(SixCardCases):
         hand_fits = (low[_LOW] & high[_HIGH]) | (low[_HIGH] & high[_LOW])
         lines: Lines = self.lines[:, 0][self._case_of_deal]
         for axis, fits in enumerate((hand_fits, hand_fits, card_fits, card_fits)):
-            lines = agreed(lines, fits, axis)
+            lines = common_lines(lines, fits, axis)
         return lines
 
     @cached_property
@@ -85,5 +87,5 @@ class AnyCardCases(SixCardCases):
 
 
 @lru_cache(maxsize=128)
-def _lines(pay_table: PayTable, kinds: int) -> Lines:
+def _lines_by_deal(pay_table: PayTable, kinds: int) -> Lines:
     return first_met(when.met_by_deals(all_deals(kinds)) for when in pay_table)

@@ -7,22 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Mask
 from advisor.counting.cells import OpeningCounter
 from advisor.game.cards import FITS, RANK_OF_CODE
 from advisor.game.cases import (
     UNSETTLED,
     Cases,
-    Floats,
     Lines,
     Need,
     PayTable,
-    agreed,
-    distinct,
+    common_lines,
     first_met,
-    tell_apart,
+    group_into_cases,
+    label_distinct,
 )
 from advisor.game.conditions import Condition
-from advisor.game.facts import Mask
 from advisor.game.rounds import Rounds
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
@@ -37,11 +36,11 @@ class OpeningCases(Cases):
     description = "bets on the first four cards"
 
     def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
-        alone = [_types_and_lines(each) for each in pay_tables]
-        self._hand_type, examples = distinct([own_type for own_type, _ in alone])
+        alone = [_types_and_lines(pay_table) for pay_table in pay_tables]
+        self._hand_type, examples = label_distinct([own_type for own_type, _ in alone])
         own_types = [own_type.ravel()[examples] for own_type, _ in alone]
         # By Player's type of hand and Banker's.
-        self._case_of, self.lines = tell_apart(
+        self._case_of, self.lines = group_into_cases(
             [line[np.ix_(own, own)] for own, (_, line) in zip(own_types, alone, strict=True)]
         )
 
@@ -51,7 +50,7 @@ class OpeningCases(Cases):
 
     @classmethod
     def cheapest_groups(cls, pay_tables: Sequence[PayTable], *, all_known: bool) -> list[list[int]]:
-        """Once a suit is not known, bets on suits cost far more together than one by one."""
+        """Once any suit is unknown, bets on suits are far cheaper to count one by one."""
         places = range(len(pay_tables))
         on_suits = [place for place in places if cls.of(pay_tables[place]).needs == "suits"]
         if all_known or len(on_suits) > _MOST_COUNTED_APART:
@@ -74,26 +73,26 @@ class OpeningCases(Cases):
 
     @cached_property
     def _line_by_flags(self) -> Lines:
-        """By Player's pair flag and Banker's. The flag -1, not recorded, picks the last of each."""
+        """The line by Player's and Banker's pair flags. Flag -1, not recorded, is the last."""
         is_pair = RANK_OF_CODE[:52, None] == RANK_OF_CODE[:52]
         types = np.arange(len(self._case_of))
         fitting = self._hand_type[~is_pair], self._hand_type[is_pair], types
-        return self._lines_where(np.array([np.isin(types, each) for each in fitting]))
+        return self._lines_where(np.array([np.isin(types, allowed) for allowed in fitting]))
 
     def _lines_where(self, fits: Mask) -> Lines:
-        """Each row of `fits` marks the types that a partly known hand may have."""
-        return agreed(agreed(self.lines[self._case_of, 0], fits), fits, axis=1)
+        """The lines of partly known hands. Each row of `fits` marks a hand's possible types."""
+        return common_lines(common_lines(self.lines[self._case_of, 0], fits), fits, axis=1)
 
     @cached_property
     def _settlement(self) -> tuple[NDArray[np.int32], Lines]:
         """A label for each two card codes, and the line by Player's label and Banker's.
 
-        Hands share a label when the same types of hand fit what is known of their cards.
+        Two hands share a label when their known cards allow the same types of hand.
         """
         codes = FITS.astype(np.float32)
         types = np.arange(len(self._case_of))[:, None, None]
         fitting = codes @ (self._hand_type == types).astype(np.float32) @ codes.T > 0
-        label, examples = distinct(list(fitting))
+        label, examples = label_distinct(list(fitting))
         fits = fitting.reshape(len(types), -1)[:, examples].T
         return label, np.ascontiguousarray(self._lines_where(fits))
 
@@ -111,11 +110,11 @@ class OpeningCases(Cases):
 
 @lru_cache(maxsize=256)
 def _types_and_lines(pay_table: PayTable) -> tuple[HandTypes, Lines]:
-    """The types of hand that a pay table tells apart, and its line by Player's and Banker's."""
+    """The hand types that a pay table distinguishes, and its line by Player's type and Banker's."""
     traits: list[NDArray[Any]] = [mask for when in pay_table for mask in when.hand_masks()]
     if any(when.same_rank is not None for when in pay_table):
         rank = RANK_OF_CODE[:52]
         traits.append(np.where(rank[:, None] == rank, rank, 0))
-    hand_type, examples = distinct(traits)
+    hand_type, examples = label_distinct(traits)
     first, second = np.divmod(examples, 52)
     return hand_type, first_met(when.met_by_openings(first, second) for when in pay_table)

@@ -12,8 +12,8 @@ from advisor.game.cases import (
     Need,
     PayTable,
     first_met,
+    group_into_cases,
     lines_by_result,
-    tell_apart,
 )
 from advisor.game.conditions import Condition
 from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
@@ -23,7 +23,9 @@ class OutcomeCases(SixCardCases):
     description = "bets on the outcome"
 
     def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
-        self._case_of_outcome, self.lines = tell_apart([_lines(each) for each in pay_tables])
+        self._case_of_outcome, self.lines = group_into_cases(
+            [_lines_by_outcome(pay_table) for pay_table in pay_tables]
+        )
 
     @staticmethod
     def takes(condition: Condition) -> bool:
@@ -49,5 +51,5 @@ class OutcomeCases(SixCardCases):
 
 
 @lru_cache(maxsize=256)
-def _lines(pay_table: PayTable) -> Lines:
+def _lines_by_outcome(pay_table: PayTable) -> Lines:
     return first_met(when.met_by_outcomes() for when in pay_table)

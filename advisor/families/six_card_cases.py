@@ -1,4 +1,4 @@
-"""What the families that are counted over all six cards have in common."""
+"""The base of the families that are counted over all six cards."""
 
 from abc import abstractmethod
 from functools import cached_property
@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.counting.six_cards import SixCardCounter
-from advisor.game.cases import Averager, Cases, Floats
+from advisor.game.cases import Averager, Cases
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 

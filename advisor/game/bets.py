@@ -1,4 +1,4 @@
-"""A bet: one pay table, from which come its price, its settlement and its help text."""
+"""A bet and its pay table, which defines its price, its settlement and its help text."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,7 +26,7 @@ class PayLine:
 
 
 def format_payout(pays: Fraction) -> str:
-    """As in `8:1`, `0.54:1` or `1:3`."""
+    """Format a payout as in `8:1`, `0.54:1` or `1:3`."""
     if 10**6 % pays.denominator:
         return f"{pays.numerator}:{pays.denominator}"
     return f"{float(pays):.10g}:1"
@@ -50,7 +50,7 @@ class Bet:
 
     @property
     def last_round(self) -> int:
-        """The last round of a shoe in which it can be placed, as `limits.is_open` takes it."""
+        """The last round of a shoe in which the bet can be placed, for `is_open`."""
         return self.closes_after_round or _NEVER_CLOSES
 
     @cached_property
@@ -59,20 +59,20 @@ class Bet:
 
     @cached_property
     def payouts(self) -> tuple[Fraction, ...]:
-        """What each line pays, and last the loss when none is met."""
+        """The payout of each line, followed by the loss when no line is met."""
         return (*(line.pays for line in self.lines), LOSE)
 
     @cached_property
     def needs(self) -> Need:
-        """The least that a record must give to settle it on every round."""
+        """The least detail that a record needs to settle this bet in every round."""
         return self.family.of(self.pay_table).needs
 
     @property
     def payout_text(self) -> str:
-        """As in `8:1` or `12/20:1`."""
+        """The winning payouts, as in `8:1` or `12/20:1`."""
         wins = dict.fromkeys(format_payout(pays) for pays in self.payouts if pays > 0)
         return "/".join(wins).replace(":1/", "/")
 
     def deciding_lines(self, rounds: Rounds) -> Lines:
-        """Indices into `payouts`; UNSETTLED where the record says too little."""
+        """Each round's index into `payouts`, or UNSETTLED where the record lacks the detail."""
         return self.family.of(self.pay_table).deciding_lines(rounds)

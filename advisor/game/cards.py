@@ -83,7 +83,7 @@ def parse_cards(text: str) -> list[Card]:
     return [Card.parse(token) for token in re.split(r"[\s,]+", text) if token]
 
 
-# Arrays hold a card as its code: its place in this list. The first 52 are known wholly.
+# Arrays hold a card as its code, which is its index here. The first 52 have both rank and suit.
 CARDS = (
     *(Card(rank, suit) for rank in range(1, 14) for suit in range(4)),
     *(Card(rank) for rank in range(1, 14)),
@@ -94,7 +94,7 @@ NO_CARD = len(CARDS)
 VALUE_OF_CODE = np.array([*(card.value for card in CARDS), 0], dtype=np.uint8)
 RANK_OF_CODE = np.array([*(card.rank for card in CARDS), 0], dtype=np.uint8)
 
-# Which of the 52 cards each code may stand for. A card not seen may be any.
+# Which of the 52 cards each code may stand for. NO_CARD may be any of them.
 FITS = np.array(
     [
         [

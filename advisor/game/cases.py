@@ -1,4 +1,4 @@
-"""What every family of bets provides. The families themselves are in `advisor.families`.
+"""The interface that each family of bets in `advisor.pricing.families` implements.
 
 A pay table is a tuple of conditions. The first that is met decides; one past the last is a loss.
 Two rounds are the same *case* when each of some pay tables decides them on the same line.
@@ -12,27 +12,25 @@ from typing import Any, ClassVar, Literal, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Indices, Mask
 from advisor.game.conditions import Condition
-from advisor.game.facts import Mask
 from advisor.game.rounds import RESULT_FITS, Rounds
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 
 PayTable = tuple[Condition, ...]
 Lines = NDArray[np.int8]
-Indices = NDArray[np.intp]
-Floats = NDArray[np.float64]
-Averager = Callable[[States], Floats]  # gives the mean of each column of some values, by state
+Averager = Callable[[States], Floats]  # from states to the mean of each column of some values
 Need = Literal["winners", "totals", "cards", "ranks", "suits"]
 
-UNSETTLED = -1  # in place of a line, where the record says too little
+UNSETTLED = -1  # in place of a line, where the record lacks the detail to decide
 
 
 class Cases(ABC):
-    """The cases that some pay tables tell apart, and their chances. Each family is a subclass."""
+    """The cases that some pay tables distinguish, and their chances. Each family is a subclass."""
 
     description: ClassVar[str]  # as in "three are bets on the outcome"
-    most_bets: ClassVar[int | None] = None  # that one table may offer
+    most_bets: ClassVar[int | None] = None  # the most bets of this family on one table
 
     lines: Lines  # the deciding line, by case and pay table
 
@@ -41,8 +39,8 @@ class Cases(ABC):
 
     @classmethod
     def of(cls, *pay_tables: PayTable) -> Self:
-        """Made once and kept, since a family may build large tables."""
-        return cast(Self, _kept(cls, pay_tables))
+        """The cached cases of these pay tables. Building them can be slow."""
+        return cast(Self, _cached_cases(cls, pay_tables))
 
     @staticmethod
     @abstractmethod
@@ -60,7 +58,7 @@ class Cases(ABC):
     @property
     @abstractmethod
     def needs(self) -> Need:
-        """The least that a record must give to tell the case of every round."""
+        """The least detail that a record needs to identify the case of every round."""
 
     @abstractmethod
     def deciding_lines(self, rounds: Rounds) -> Lines:
@@ -68,20 +66,25 @@ class Cases(ABC):
 
     @abstractmethod
     def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        """Exact ways for each case, and how many there are in all."""
+        """The exact number of ways to deal each case, and the total number of ways."""
 
     @abstractmethod
     def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, a row a state. `job_rounds` is the size of the whole job,
-        which decides whether a compiled method is worth waiting for."""
+        """The chance of each case, one row per state. `job_rounds` is the size of the whole job,
+        which decides whether a compiled method is worth waiting for.
+        """
 
     def shortcut(self, values: Floats) -> Averager | None:
-        """A way to average `values`, which have a row a case, that is cheaper than by `chances`."""
+        """A function that averages `values` (one row per case) more cheaply than through `chances`,
+        or None if there is none.
+        """
         return None
 
 
 @lru_cache(maxsize=256)
-def _kept(family: Callable[[tuple[PayTable, ...]], Cases], tables: tuple[PayTable, ...]) -> Cases:
+def _cached_cases(
+    family: Callable[[tuple[PayTable, ...]], Cases], tables: tuple[PayTable, ...]
+) -> Cases:
     return family(tables)
 
 
@@ -94,10 +97,10 @@ def first_met(masks: Iterable[Mask]) -> Lines:
     return line
 
 
-def distinct(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[np.int32], Indices]:
-    """Number the distinct rows of these columns of small numbers, and give one row of each.
+def label_distinct(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[np.int32], Indices]:
+    """Label the distinct rows of these small-integer columns; also return an example of each.
 
-    The commonest is number 0, so that a count can leave it out and find it by subtraction.
+    The most common row gets label 0, so that a count can skip it and find it by subtraction.
     """
     label, labels = np.zeros(columns[0].size, np.int32), 1
     for column in columns:
@@ -123,23 +126,25 @@ def _without_gaps(
     return number[label], labels
 
 
-def tell_apart(decided: Sequence[Lines]) -> tuple[NDArray[np.int32], Lines]:
-    """From each pay table's line in some rounds: the case of each round, and `Cases.lines`."""
-    case_of, examples = distinct(decided)
+def group_into_cases(decided: Sequence[Lines]) -> tuple[NDArray[np.int32], Lines]:
+    """Group rounds into cases by each pay table's deciding line. Return the case of each round, and
+    `Cases.lines`.
+    """
+    case_of, examples = label_distinct(decided)
     return case_of, np.stack([line.ravel()[examples] for line in decided], axis=1)
 
 
-def agreed(lines: Lines, fits: Mask, axis: int = 0) -> Lines:
-    """The deciding lines once what `axis` stands for is known only in part.
+def common_lines(lines: Lines, fits: Mask, axis: int = 0) -> Lines:
+    """The deciding lines when the index along `axis` is only partly known.
 
-    Each row of `fits` marks the places along it that some partial knowledge leaves possible.
-    Where these are not all decided alike, the line is UNSETTLED.
+    Each row of `fits` marks the indices that are still possible. Where their lines differ, the
+    result is UNSETTLED.
     """
     lines = np.ascontiguousarray(np.moveaxis(lines, axis, 0))
     found = np.empty((len(fits), *lines.shape[1:]), np.int8)
     for row, possible in enumerate(fits):
-        each = lines[possible]
-        found[row] = np.where((each == each[0]).all(axis=0), each[0], UNSETTLED)
+        candidates = lines[possible]
+        found[row] = np.where((candidates == candidates[0]).all(axis=0), candidates[0], UNSETTLED)
     return np.moveaxis(found, 0, axis)
 
 

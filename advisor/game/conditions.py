@@ -6,8 +6,8 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Mask
 from advisor.game.cards import RANK_OF_CODE
 from advisor.game.deals import Deals, among
 from advisor.game.facts import (
@@ -20,13 +20,13 @@ from advisor.game.facts import (
     SUIT_FACTS,
     YES_NO,
     Fact,
-    Mask,
     Value,
     rank_numbers,
 )
 from advisor.game.rules import OUTCOMES
+from advisor.text import listed
 
-# Each test is the key of a fact, and the values of it that will do.
+# Each test is the key of a fact, and the values that satisfy it.
 Tests = tuple[tuple[str, tuple[Value, ...]], ...]
 
 _TEN_VALUE_RANKS = frozenset("TJQK")
@@ -34,7 +34,7 @@ _NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 
 
 class CardsDealt(NamedTuple):
-    """Asks that the number of the round's cards with one of `ranks` is one of `counts`."""
+    """Requires that the number of the round's cards with a rank in `ranks` is in `counts`."""
 
     ranks: tuple[Value, ...]
     counts: tuple[Value, ...]
@@ -49,7 +49,7 @@ class Condition:
     same_rank: bool | None = None  # whether the first four cards are of one rank
     cards: Tests = ()  # of CARD_FACTS
     dealt: CardsDealt | None = None
-    sets: tuple[tuple[int, ...], ...] = ()  # lists of sets of one rank, of which any will do
+    sets: tuple[tuple[int, ...], ...] = ()  # alternative lists of sizes of same-rank sets
 
     @property
     def asks_of_opening(self) -> bool:
@@ -71,10 +71,10 @@ class Condition:
             return True
         lists = [wanted for _, wanted in (*of_hands, *self.cards)]
         lists += [self.dealt.ranks] if self.dealt else []
-        return any(0 < len(_TEN_VALUE_RANKS.intersection(each)) < 4 for each in lists)
+        return any(0 < len(_TEN_VALUE_RANKS.intersection(values)) < 4 for values in lists)
 
     def met_by_outcomes(self) -> Mask:
-        """Which of OUTCOMES pass its tests of the outcome."""
+        """A mask of the OUTCOMES that pass the outcome tests."""
         met = np.ones(len(OUTCOMES), dtype=bool)
         for key, wanted in self.outcome:
             met &= _outcome_mask(key, wanted)
@@ -84,8 +84,8 @@ class Condition:
         """For each entry of `hands`, the two-card hands that meet it."""
         return [_hand_mask(tests) for _, tests in self.hands]
 
-    def met_by_openings(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Mask:
-        """Which openings pass its tests of the first four cards.
+    def met_by_openings(self, first: Indices, second: Indices) -> Mask:
+        """A mask of the openings that pass the tests of the first four cards.
 
         `first` and `second` list some hands by card code. Rows are Player's, and columns Banker's.
         """
@@ -104,7 +104,7 @@ class Condition:
         return met
 
     def met_by_deals(self, deals: Deals) -> Mask:
-        """Which deals pass all its tests. Deals have no suits, so it must not ask of them."""
+        """A mask of the deals that pass every test. No test may use suits, which deals lack."""
         spades = [4 * (ranks.astype(np.intp) - 1) for ranks in (deals.low, deals.high)]
         masks = [self.met_by_openings(*spades)[:, :, None, None]]
         masks += [CARD_FACTS[key].test(deals, wanted) for key, wanted in self.cards]
@@ -123,10 +123,12 @@ class Condition:
         if self.same_rank is not None:
             phrases.append(_yes_or_no(SAME_RANK_FACT, self.same_rank))
         if self.dealt:
-            counts = _listed(self.dealt.counts)
-            phrases.append(f"the number of cards that are {_ranks(self.dealt.ranks)} is {counts}")
+            counts = _alternatives(self.dealt.counts)
+            phrases.append(
+                f"the number of cards that are {_ranks_text(self.dealt.ranks)} is {counts}"
+            )
         if self.sets:
-            phrases.append(f"the round's cards hold just {' or '.join(map(_sets, self.sets))}")
+            phrases.append(f"the round's cards hold just {' or '.join(map(_sets_text, self.sets))}")
         return "; ".join(filter(None, phrases))
 
 
@@ -137,7 +139,9 @@ def _outcome_mask(key: str, wanted: tuple[Value, ...]) -> Mask:
 
 @lru_cache(maxsize=4096)
 def _hand_mask(tests: Tests) -> Mask:
-    return np.asarray(np.logical_and.reduce([HAND_FACTS[key].test(each) for key, each in tests]))
+    return np.asarray(
+        np.logical_and.reduce([HAND_FACTS[key].test(wanted) for key, wanted in tests])
+    )
 
 
 def _describe(tests: Tests, facts: Mapping[str, Fact]) -> str:
@@ -152,9 +156,9 @@ def _describe(tests: Tests, facts: Mapping[str, Fact]) -> str:
         elif key == "ranks":
             phrases.append("-".join(map(str, wanted)))
         elif facts is CARD_FACTS and fact.allowed is ANY_RANK:
-            phrases.append(fact.phrase.format(_ranks(wanted)))
+            phrases.append(fact.phrase.format(_ranks_text(wanted)))
         elif key == "total_sum":
-            phrases.append(fact.phrase.format(_listed(wanted)))
+            phrases.append(fact.phrase.format(_alternatives(wanted)))
         else:
             phrases.append(fact.phrase.format(_either(wanted)))
     return ", ".join(phrases)
@@ -169,16 +173,12 @@ def _either(values: Sequence[Value]) -> str:
     return " or ".join(map(str, values))
 
 
-def _listed(values: Sequence[Value]) -> str:
-    return _either([", ".join(map(str, values[:-1])), values[-1]] if len(values) > 1 else values)
-
-
-def _ranks(wanted: Sequence[Value]) -> str:
+def _ranks_text(wanted: Sequence[Value]) -> str:
     others = [rank for rank in ANY_RANK if rank not in wanted]
-    return f"any rank but {_listed(others)}" if 0 < len(others) < 5 else _listed(wanted)
+    return f"any rank but {_alternatives(others)}" if 0 < len(others) < 5 else _alternatives(wanted)
 
 
-def _sets(sizes: tuple[int, ...]) -> str:
+def _sets_text(sizes: tuple[int, ...]) -> str:
     """As in `two pairs` or `three of a rank and a pair`."""
     phrases = []
     for size in dict.fromkeys(sizes):
@@ -188,3 +188,7 @@ def _sets(sizes: tuple[int, ...]) -> str:
         else:
             phrases.append(f"{_NUMBER_WORDS[size]} of a rank{' twice' if times > 1 else ''}")
     return " and ".join(phrases) or "single cards"
+
+
+def _alternatives(values: Sequence[Value]) -> str:
+    return listed([str(value) for value in values], last="or")

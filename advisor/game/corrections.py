@@ -1,4 +1,4 @@
-"""Corrections: how each rewrites a shoe's entries, and what that turns out to change."""
+"""Corrections: how they rewrite a shoe's entries, and what changes as a result."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from advisor.game.entries import Entry
 from advisor.game.position import Position
 from advisor.game.rules import Round
 
-_OUTSIDE_ROUNDS = ("burn", "?", "join", "bet")
+_NOT_PART_OF_A_ROUND = ("burn", "?", "join", "bet")
 
 
 def corrected(position: Position, correction: Entry) -> list[Entry]:
@@ -19,7 +19,7 @@ def corrected(position: Position, correction: Entry) -> list[Entry]:
     if number == 0 and not correction.bet:
         return _with_burn(entries, correction)
     of_round = [at for at, (n, entry) in enumerate(numbered) if n == number]
-    played = [at for at in of_round if entries[at].kind not in _OUTSIDE_ROUNDS]
+    played = [at for at in of_round if entries[at].kind not in _NOT_PART_OF_A_ROUND]
     may_be_empty = number == position.number and (correction.kind == "insert" or correction.bet)
     if not (played or may_be_empty):
         raise UsageError(f"This shoe has no round {number}. Check the numbers.")
@@ -34,15 +34,15 @@ def corrected(position: Position, correction: Entry) -> list[Entry]:
     if correction.kind == "delete":
         return _spliced(entries, played, start, [])
     if correction.kind == "insert":
-        # Ahead of this round's stakes, which stay with its cards.
+        # Insert before this round's stakes, so that they stay with its cards.
         stakes = [at for at in of_round if entries[at].kind == "bet"]
-        start = stakes[0] if stakes and _adjoin(entries, stakes[0], start) else start
+        start = stakes[0] if stakes and _only_stakes_between(entries, stakes[0], start) else start
         return _spliced(entries, [], start, _whole_round(correction, may_be_unfinished=False))
     whole = _whole_round(correction, may_be_unfinished=number == position.number)
     return _spliced(entries, played, start, whole)
 
 
-def _adjoin(entries: list[Entry], first: int, second: int) -> bool:
+def _only_stakes_between(entries: list[Entry], first: int, second: int) -> bool:
     return all(entry.kind in ("bet", "?") for entry in entries[first:second])
 
 
@@ -62,11 +62,13 @@ def _with_burn(entries: list[Entry], correction: Entry) -> list[Entry]:
 
 
 def _with_cards(entries: list[Entry], cards: list[int], start: int, change: Entry) -> list[Entry]:
-    """`cards` are the places in `entries` of the round's cards, and `start` that of the round."""
+    """Apply a correction to single cards. `cards` and `start` are the indices in `entries` of the
+    round's cards and of its first entry.
+    """
     kind = entries[cards[0]].kind if cards else "card"
     added = [Entry(kind, (card,)) for card in change.cards]
     if change.kind == "edit":
-        # Cards take the place of a winner alone, or of "missed".
+        # The new cards also replace an entry of a winner alone, or of "missed".
         return _spliced(entries, cards or [start], start, added)
     if change.kind == "insert" and change.place == len(cards) + 1:
         return _spliced(entries, [], cards[-1] + 1 if cards else start, added)
@@ -93,8 +95,8 @@ def cards_entered(position: Position, number: int) -> tuple[Card, ...]:
     """A round's cards in the order of their entry. Round 0 is the burn."""
     return tuple(
         card
-        for each, entry in position.entries
-        if (0 if entry.kind == "burn" else each) == number
+        for entry_round, entry in position.entries
+        if (0 if entry.kind == "burn" else entry_round) == number
         for card in entry.cards
     )
 
@@ -104,7 +106,7 @@ class Changes:
     """What a correction did. Round numbers are those from before it."""
 
     round: int  # the one corrected
-    later_rounds: tuple[int, ...]  # that now have other cards, or are gone
+    later_rounds: tuple[int, ...]  # later rounds whose cards changed, or that are gone
     winners: tuple[int, ...]  # rounds that had a winner, and now have another or none
     renumbered_by: int  # 1 or -1 if a whole round was inserted or deleted ahead of others
     moved_stakes: tuple[int, ...]  # rounds that now have other stakes
@@ -123,7 +125,9 @@ def changes(before: Position, after: Position, correction: Entry) -> Changes:
     if shift < 0:
         del now[number]
     was_played, is_played = rounds_entered(before), rounds_entered(after)
-    was_won, is_won = ({r.number: r.winner for r in each.rounds} for each in (before, after))
+    was_won, is_won = (
+        {r.number: r.winner for r in position.rounds} for position in (before, after)
+    )
     later = [n for n in now if n > number and n in was_played]
     dropped = _cards(before) - _cards(after)
     stakes_now = {n: after.stakes.get(now[n], {}) for n in now}
@@ -143,7 +147,7 @@ def rounds_entered(position: Position) -> dict[int, list[Entry]]:
     """The entries that make up each round, by its number."""
     rounds: dict[int, list[Entry]] = {}
     for number, entry in position.entries:
-        if entry.kind not in _OUTSIDE_ROUNDS:
+        if entry.kind not in _NOT_PART_OF_A_ROUND:
             rounds.setdefault(number, []).append(entry)
     return rounds
 
@@ -153,7 +157,10 @@ def _cards(position: Position) -> Counter[Card]:
 
 
 def _insertion_for(entered: tuple[Card, ...], correction: Entry) -> Entry | None:
-    """If a whole round was retyped only to add a card, its last ones began the next round."""
+    """The insertion that the user probably meant by retyping a round with one more card.
+
+    Retyping drops the round's old last cards, which really began the next round.
+    """
     if correction.kind != "fix" or correction.place or not correction.number:
         return None
     typed = correction.cards

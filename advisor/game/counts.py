@@ -12,8 +12,9 @@ from itertools import pairwise
 from typing import Any, Literal, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from advisor.arrays import Mask
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.money import exact_number
 from advisor.text import quoted
@@ -99,7 +100,7 @@ def running_count(
     A ten-value card whose rank is not known (one entered as 0) adds the average of the tags of
     T, J, Q and K, which is what such a card adds on average. Its rank is not guessed.
     """
-    # Rounding only sheds the float error of tags like 0.1, so that a count at the trigger fires.
+    # Rounding only removes the float error of tags like 0.1, so that a count at the trigger fires.
     return np.round(_sum_of_tags(unseen, decks, tags, ranks), 9)
 
 
@@ -128,7 +129,7 @@ def _sum_of_tags(
     return total + tens_seen @ (of_tens - of_tens.mean())
 
 
-def six_seven_fires(unseen: ArrayLike) -> NDArray[np.bool_]:
+def six_seven_fires(unseen: ArrayLike) -> Mask:
     """Whether unseen 6s and 7s average at least twice the average of the other eleven ranks.
 
     `unseen` is by point value, 0 to 9, along its last axis.

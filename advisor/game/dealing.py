@@ -1,7 +1,7 @@
 """What each entry does to a position.
 
-A run of entries is applied to one changeable `_Deal`, and only its end becomes a position. That
-is what lets a journal of hundreds of shoes open at once.
+Consecutive entries are applied to one mutable `_Deal`, and only the final state becomes a
+`Position`. This lets a journal of hundreds of shoes open quickly.
 """
 
 from collections.abc import Sequence
@@ -26,31 +26,34 @@ from advisor.game.rules import (
 )
 from advisor.text import counted
 
-# These need the whole position that they follow, so each ends a run.
-_TAKEN_SINGLY = frozenset(("new", "repeat", "double", "join", *CORRECTIONS))
-# By Player's two-card total, Banker's and the fifth card's value. A sixth changes no hand's size.
+# These entries need a complete `Position` before them, so they are applied one at a time.
+_APPLIED_SINGLY = frozenset(("new", "repeat", "double", "join", *CORRECTIONS))
+# Indexed by Player's two-card total, Banker's, and the fifth card's value. The sixth card never
+# changes the size of a hand.
 _OUTCOME_BY_FIFTH = OUTCOME_AFTER[..., 0].tolist()
 
 
-def after(position: Position, entries: Sequence[Entry]) -> Position:
-    """Raises UsageError, with the reason, if an entry cannot be right."""
-    for singly, run in groupby(entries, lambda entry: entry.kind in _TAKEN_SINGLY):
+def apply_entries(position: Position, entries: Sequence[Entry]) -> Position:
+    """The position after these entries. Raises UsageError if one of them is impossible."""
+    for singly, run in groupby(entries, lambda entry: entry.kind in _APPLIED_SINGLY):
         if singly:
             for entry in run:
-                position = _after_one(position, entry)
+                position = _apply_one(position, entry)
         else:
             position = _Deal(position).take(list(run))
     return position
 
 
-def _after_one(position: Position, entry: Entry) -> Position:
+def _apply_one(position: Position, entry: Entry) -> Position:
     if entry.kind == "new":
         dealt = position.coming_round
-        stakes = {number: each for number, each in position.stakes.items() if number < dealt}
+        stakes = {
+            number: on_round for number, on_round in position.stakes.items() if number < dealt
+        }
         shoes = (*position.earlier_shoes, ShoeRecord(position.rounds, stakes))
         return Position.fresh(position.table, position.shoe_index + 1, shoes)
     if entry.kind in CORRECTIONS:
-        return _dealt_again(position, corrected(position, entry))
+        return _replay_shoe(position, corrected(position, entry))
     if entry.kind == "join":
         return _Deal(position).take(_joining(position, entry))
     return _Deal(position).take(_staking_again(position, double=entry.kind == "double"))
@@ -61,7 +64,7 @@ def _bets(stakes: Stakes, times: int = 1) -> list[Entry]:
 
 
 def _joining(position: Position, join: Entry) -> list[Entry]:
-    """Stakes on the coming round wait for the round that is joined."""
+    """The entries for joining a shoe midway. Pending stakes move to the joined round."""
     gap = [Entry("result", winners=(winner,)) for winner in join.winners] or [join]
     return [*_bets(position.coming_stakes, 0), *gap, *_bets(position.coming_stakes)]
 
@@ -77,12 +80,12 @@ def _staking_again(position: Position, *, double: bool) -> list[Entry]:
     return [*_bets(others, 0), *_bets(stakes, 2 if double else 1)]
 
 
-def _dealt_again(position: Position, entries: list[Entry]) -> Position:
+def _replay_shoe(position: Position, entries: list[Entry]) -> Position:
     start = Position.fresh(position.table, position.shoe_index, position.earlier_shoes)
     try:
         return _Deal(start).take(entries)
     except UsageError:
-        pass  # Go through it again entry by entry, to name the round.
+        pass  # Replay entry by entry below, to name the failing round.
     for entry in entries:
         try:
             start = _Deal(start).take([entry])
@@ -92,7 +95,7 @@ def _dealt_again(position: Position, entries: list[Entry]) -> Position:
 
 
 class _Deal:
-    """A position while it is being changed. The attributes are those of `Position`."""
+    """A mutable position, with the same attributes as `Position`."""
 
     def __init__(self, start: Position) -> None:
         self.start, self.number, self.link = start, start.number, start.last_link
@@ -151,7 +154,7 @@ class _Deal:
 
     def _deal(self, card: Card) -> None:
         if self.loose:
-            raise _other_mode()
+            raise _wrong_mode_error()
         dealt = self.dealt
         dealt.append(card)
         if len(dealt) < FEWEST_CARDS:
@@ -169,13 +172,13 @@ class _Deal:
 
     def _see(self, card: Card) -> None:
         if self.dealt:
-            raise _other_mode()
+            raise _wrong_mode_error()
         if len(self.loose) == ROUND_CARDS:
             raise UsageError("A round has six cards at most. Say who won, or undo.")
         self.loose += (card,)
 
     def _stake(self, entry: Entry) -> int:
-        """Gives the round staked on: the first that has not begun.
+        """Record a stake, and return its round: the first that has not begun.
 
         A correction can shift the cards so that a stake falls inside the round that it was on,
         which `entry.number` then names. It stays on that round.
@@ -203,7 +206,7 @@ class _Deal:
         self.shown, self.face_down = (card,), discarded + cards_burnt(card.value)
 
     def _skip(self, rounds: int) -> None:
-        """Cards already entered in a round that is then missed stay seen."""
+        """Skip rounds that were missed. Any cards already entered still count as seen."""
         begun = (*self.dealt, *self.loose)
         self.dealt, self.loose, self.shown = [], (), self.shown + begun
         self.face_down += FEWEST_CARDS * rounds - min(len(begun), FEWEST_CARDS)
@@ -211,7 +214,7 @@ class _Deal:
         self.missed += rounds
 
     def _record_winner(self, winner: Winner) -> None:
-        """Any cards of this round count as seen from the next one on."""
+        """Finish a round by its winner. Its cards count as seen from the next round on."""
         self.rounds.append(
             SeenRound(self.start.shoe_index, self.number, Round(), self.shown, winner)
         )
@@ -236,5 +239,5 @@ class _Deal:
         self.missed -= 1  # all of its cards were seen
 
 
-def _other_mode() -> UsageError:
+def _wrong_mode_error() -> UsageError:
     return UsageError("This round was begun in the other entry mode. Finish it, or undo.")

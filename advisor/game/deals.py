@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Mask
 from advisor.game.cards import TEN
 from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER
 
 Ranks = NDArray[np.int8]
 
-# How many kinds of card are told apart: with T standing for all ten-value cards, or every rank.
+# The number of distinct ranks: 10 with T standing for all ten-value cards, or all 13.
 BY_VALUE, BY_RANK = 10, 13
 NOT_DEALT = 0  # in place of the rank of a third card
 
@@ -28,7 +29,7 @@ class Deals:
         self.kinds = kinds
         self.ranks: Ranks = np.arange(1, kinds + 1, dtype=np.int8)
         # The lower and the higher rank of each two-card hand.
-        self.low, self.high = (self.ranks[each] for each in np.triu_indices(kinds))
+        self.low, self.high = (self.ranks[indices] for indices in np.triu_indices(kinds))
         self.shape = (len(self.low), len(self.low), kinds, kinds)
         player, banker, fifth, sixth = np.indices(self.shape, sparse=True)
         totals = (_value(self.low) + _value(self.high)) % 10
@@ -42,16 +43,16 @@ class Deals:
         next_card = np.where(player_drew, self.ranks[sixth], self.ranks[fifth])
         self.player_third: Ranks = np.where(player_drew, self.ranks[fifth], np.int8(NOT_DEALT))
         self.banker_third: Ranks = np.where(banker_drew, next_card, np.int8(NOT_DEALT))
-        opening = [each[hand] for hand in (player, banker) for each in (self.low, self.high)]
+        opening = [ranks[hand] for hand in (player, banker) for ranks in (self.low, self.high)]
         self.cards: list[Ranks] = [*opening, self.player_third, self.banker_third]
 
     def count_of(self, ranks: list[int]) -> NDArray[np.int8]:
         """How many of the round's cards have these ranks."""
         return _how_many(among(card, ranks) for card in self.cards)
 
-    def have_sets(self, sets: tuple[int, ...]) -> NDArray[np.bool_]:
-        """Whether the round's cards hold just these sets of one rank, singles aside."""
-        # Among six cards, these two numbers tell every list of sets from every other.
+    def have_sets(self, sets: tuple[int, ...]) -> Mask:
+        """Whether the round's cards form exactly these same-rank sets, ignoring single cards."""
+        # Among six cards, these two numbers identify the list of sets.
         matches, repeats = self._matches_and_repeats
         wanted_matches = sum(size * (size - 1) // 2 for size in sets)
         return np.asarray((matches == wanted_matches) & (repeats == sum(sets) - len(sets)))
@@ -63,19 +64,19 @@ class Deals:
             _how_many((card == earlier) & (card != NOT_DEALT) for earlier in self.cards[:place])
             for place, card in enumerate(self.cards)
         ]
-        return reduce(np.add, earlier_alike), _how_many(each > 0 for each in earlier_alike)
+        return reduce(np.add, earlier_alike), _how_many(matches > 0 for matches in earlier_alike)
 
 
-def among(numbers: NDArray[Any], wanted: Iterable[Any]) -> NDArray[np.bool_]:
+def among(numbers: NDArray[Any], wanted: Iterable[Any]) -> Mask:
     """`np.isin`, but several times as fast on large arrays of bytes."""
-    return np.asarray(reduce(np.logical_or, (numbers == each for each in set(wanted))))
+    return np.asarray(reduce(np.logical_or, (numbers == number for number in set(wanted))))
 
 
-def _how_many(masks: Iterable[NDArray[np.bool_]]) -> NDArray[np.int8]:
+def _how_many(masks: Iterable[Mask]) -> NDArray[np.int8]:
     return np.asarray(reduce(np.add, masks, np.zeros((), np.int8)))
 
 
-def _value(ranks: Ranks) -> NDArray[np.intp]:
+def _value(ranks: Ranks) -> Indices:
     return np.where(ranks < TEN, ranks, 0).astype(np.intp)
 
 

@@ -10,8 +10,19 @@ from advisor.game.money import format_amount, parse_money
 from advisor.game.rules import WINNERS, Winner
 from advisor.text import quoted
 
-ALONE = ("?", "missed", "new", "undo", "redo", "show", "end", "repeat", "double", *WINNERS)
-# Each word that takes an argument, with the example that an error gives.
+WITHOUT_ARGUMENT = (
+    "?",
+    "missed",
+    "new",
+    "undo",
+    "redo",
+    "show",
+    "end",
+    "repeat",
+    "double",
+    *WINNERS,
+)
+# The commands that take an argument, each with the example shown in an error.
 WITH_ARGUMENT = {
     "burn": "burn K",
     "seen": "seen K",
@@ -25,7 +36,7 @@ WITH_ARGUMENT = {
     "edit": "edit 12=9-K-K-8-2",
 }
 CORRECTIONS = ("fix", "insert", "delete", "edit")
-_WORDS = (*ALONE, *WITH_ARGUMENT)
+_WORDS = (*WITHOUT_ARGUMENT, *WITH_ARGUMENT)
 _WINNER_OF_LETTER = {winner[0]: winner for winner in WINNERS}
 
 # Commas separate items, but 1,000 is one amount.
@@ -36,7 +47,7 @@ _LONGEST_TOKEN = 400
 
 
 class Entry(NamedTuple):
-    """`kind` is "card", or a word from ALONE or WITH_ARGUMENT."""
+    """`kind` is "card", or a word from WITHOUT_ARGUMENT or WITH_ARGUMENT."""
 
     kind: str
     cards: tuple[Card, ...] = ()
@@ -69,7 +80,7 @@ class Entry(NamedTuple):
 
 
 def split_items(text: Iterable[str]) -> Iterator[str]:
-    """Items from text that arrives in pieces. A word is joined to the arguments that it takes."""
+    """Split streamed text into items: a card, or a command with its arguments."""
     item: list[str] = []
     for token in _tokens(text):
         if item and _starts_another_item(token.lower(), item):
@@ -105,7 +116,7 @@ def _tokens(text: Iterable[str]) -> Iterator[str]:
 def parse_entry(item: str, *, any_order: bool = False) -> Entry:
     word, _, argument = item.strip().partition(" ")
     kind = word.lower()
-    if kind in ALONE and not argument:
+    if kind in WITHOUT_ARGUMENT and not argument:
         return Entry(kind)
     if kind in ("help", "quit", "exit"):
         raise UsageError(f"Enter cards, or one of: {', '.join(_WORDS)}. Ctrl-C leaves.")
@@ -123,7 +134,7 @@ def parse_entry(item: str, *, any_order: bool = False) -> Entry:
 
 
 def winners_of(letters: str) -> tuple[Winner, ...]:
-    """A board written as in BPPTB. Empty if the text is anything else."""
+    """Parse a list of winners written as in BPPTB. Return () for any other text."""
     board = re.sub(r"[-\s]", "", letters.lower())
     if not set(board) <= _WINNER_OF_LETTER.keys():
         return ()

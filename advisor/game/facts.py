@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.cards import RANK_OF_CODE, RANKS
 from advisor.game.deals import among
 from advisor.game.rules import WINNERS, Outcome, is_natural
 
 Value = int | str | bool
-Mask = NDArray[np.bool_]
 
 YES_NO = (True, False)
 ANY_RANK = tuple(RANKS)
@@ -20,7 +20,7 @@ _SUIT_NAMES = ("spades", "hearts", "diamonds", "clubs")
 
 
 class Fact(NamedTuple):
-    """Something to test, the values it may be tested for, and how to say so."""
+    """A property of a round: its test, its allowed values, and the phrase that describes it."""
 
     test: Callable[..., Any]
     allowed: tuple[Value, ...]
@@ -45,7 +45,7 @@ def _cards_of(outcome: Outcome, *, winning: bool) -> int | None:
     return outcome.player_cards if (outcome.winner == "player") == winning else outcome.banker_cards
 
 
-# Each test takes an Outcome, and gives the fact's value.
+# Each test takes an Outcome and returns the fact's value.
 OUTCOME_FACTS = {
     "winner": Fact(lambda o: o.winner, WINNERS, "{}"),
     "player_total": Fact(lambda o: o.player_total, _TOTALS, "Player has {}"),

@@ -1,6 +1,6 @@
 """Which stakes a table takes: limits, chips and house conditions.
 
-`apply_limits` is written over plain records so that backtests can compile this very function.
+`apply_limits` uses only numpy records, so that backtests can compile the same function.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from advisor.arrays import Integers, Record, Records
 from advisor.game.bets import Bet
 from advisor.game.money import format_amount
-from advisor.game.settlement import Integers, Record, Records
 from advisor.game.table import Table
 
 # Why a stake was cut or not placed.
-REASONS = (
+LIMIT_REASONS = (
     "capped_at_maximum",
     "rounded_to_step",
     "capped_at_share_of_main",
@@ -25,7 +25,9 @@ REASONS = (
     "no_main_bet",
     "closed",
 )
-MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED = range(len(REASONS))
+MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED = range(
+    len(LIMIT_REASONS)
+)
 
 LIMIT = np.dtype(
     [
@@ -75,7 +77,7 @@ def is_open(last_round: Any, number: Any) -> Any:
 
 
 def least_main_stake(side_stake: int, side: Record, main: Record) -> int:
-    """The smallest main bet beside which the table takes this side bet; 0 if it needs none.
+    """The smallest main bet that the table requires with this side bet; 0 if it requires none.
 
     `side` and `main` are the two bets' rows of `limit_records`.
     """
@@ -86,7 +88,7 @@ def least_main_stake(side_stake: int, side: Record, main: Record) -> int:
     least = max(main["minimum"], main["table_minimum"] - taken)
     if side["share"]:
         least = max(least, -(-taken * side["share_per"] // side["share"]))
-    return int(-(-least // step) * step)
+    return round_up_to_step(least, step)
 
 
 def _cap(stake: int, most: int, reason: int, reasons: Integers) -> int:
@@ -99,9 +101,10 @@ def _cap(stake: int, most: int, reason: int, reasons: Integers) -> int:
 def apply_limits(
     stakes: Integers, limits: Records, number: int, purse: int, reasons: Integers
 ) -> int:
-    """Cut `stakes` to what the table takes in round `number` and `purse` pays; give their total.
+    """Reduce `stakes` in place to fit the limits in round `number` and the money in `purse`. Return
+    their total.
 
-    Each cut is counted in `reasons`, except those for want of money. Main bets are served first.
+    Each reduction is counted in `reasons`, unless it was for lack of money. Main bets go first.
     """
     staked = main = 0
     for wanted_main in (1, 0):
@@ -139,18 +142,20 @@ def apply_limits(
 
 
 def refusal(table: Table, stakes: Mapping[str, int], number: int) -> str | None:
-    """Why the table would not take these stakes as they are in round `number`, if it would not."""
+    """The reason why the table refuses these stakes in round `number`, or None if it takes them."""
     bets = [table.bet(bet_id) for bet_id in stakes]
     wanted = np.array(list(stakes.values()), np.int64)
-    placed, reasons = wanted.copy(), np.zeros(len(REASONS), np.int64)
+    placed, reasons = wanted.copy(), np.zeros(len(LIMIT_REASONS), np.int64)
     apply_limits(placed, limit_records(table, bets), number, table.maximum, reasons)
     if not reasons.any():
         return None
     cut = [bet for bet, changed in zip(bets, placed != wanted, strict=True) if changed]
-    return _explain(table, min(cut, key=lambda bet: not bet.is_main), stakes, number, reasons)
+    return _refusal_text(table, min(cut, key=lambda bet: not bet.is_main), stakes, number, reasons)
 
 
-def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Integers) -> str:
+def _refusal_text(
+    table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Integers
+) -> str:
     stake, share = stakes[bet.id], bet.max_share_of_main or 0
     if why[CLOSED] and not is_open(bet.last_round, number):
         return f"{bet.name} closes after round {bet.closes_after_round}."
@@ -165,3 +170,12 @@ def _explain(table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why
     return (
         f"The table takes {format_amount(table.minimum)} to {format_amount(table.maximum)} in all."
     )
+
+
+def round_up_to_step(amount: int, step: int) -> int:
+    return int(-(-amount // step) * step)
+
+
+def least_stake(table: Table, bet: Bet, *, alone: bool) -> int:
+    """The smallest stake on a bet. Placed `alone`, it must also meet the table's minimum."""
+    return round_up_to_step(max(bet.minimum, table.minimum if alone else 0), table.step)

@@ -29,7 +29,7 @@ def exact_number(given: object) -> Fraction:
 
 
 def parse_money(given: object, *, most: int = MAX_STAKE, allow_zero: bool = False) -> int:
-    """An amount, in hundredths."""
+    """Parse an amount into hundredths."""
     hundredths = exact_number(given) * 100
     if not (0 if allow_zero else 1) <= hundredths <= most * 100:
         least = "0" if allow_zero else "0.01"
@@ -45,7 +45,7 @@ def parse_bankroll(given: object) -> int:
 
 
 def parse_percent(given: object) -> Fraction:
-    """A percentage, as a share of one."""
+    """Parse a percentage into a fraction of one."""
     percent = exact_number(str(given).removesuffix("%"))
     if not 0 <= percent <= 100 or (percent * 10_000).denominator != 1:
         raise UsageError(f"{given} is not a percentage from 0 to 100 with at most four decimals.")
@@ -65,10 +65,10 @@ def parse_ratio(given: object) -> Fraction:
 
 
 def format_money(hundredths: float, *, signed: bool = False) -> str:
-    """As in `1,234.50`."""
+    """Format hundredths as in `1,234.50`."""
     return f"{Decimal(round(hundredths)).scaleb(-2):{'+' if signed and hundredths else ''},.2f}"
 
 
 def format_amount(hundredths: int) -> str:
-    """As `format_money`, without empty decimals: for limits and chips."""
+    """Like `format_money`, but without a trailing `.00`: for limits and chips."""
     return format_money(hundredths).removesuffix(".00")

@@ -1,4 +1,4 @@
-"""Where a shoe stands after some entries. A position never changes; `dealing` makes new ones."""
+"""The immutable state of a live shoe after some entries."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ _NO_HANDS = Round()
 
 Stakes = Mapping[str, int]  # hundredths on each bet
 
-# A round's number, an entry and the link before. Positions share links; copies would add up.
+# A linked list of (round number, entry, previous link). Positions share it, to save memory.
 Link = tuple[int, Entry, "Link | None"]
 
 
@@ -44,8 +44,8 @@ class Position:
     hands: Round = _NO_HANDS
     loose: tuple[Card, ...] = ()  # this round's cards, when entered in any order
     shown: tuple[Card, ...] = ()  # seen outside any known hand since the last recorded round
-    face_down: int = 0  # gone for certain, yet unseen
-    missed: int = 0  # rounds whose cards were not all seen, so that their count is not known
+    face_down: int = 0  # cards that left the shoe without being seen
+    missed: int = 0  # rounds with an unknown number of cards, as not all were seen
     rounds: tuple[SeenRound, ...] = ()
     stakes: Mapping[int, Stakes] = field(default_factory=dict)  # the user's own, by round number
     earlier_shoes: tuple[ShoeRecord, ...] = field(default=(), repr=False)
@@ -101,7 +101,7 @@ class Position:
 
     @property
     def last_stakes(self) -> Stakes:
-        """Those of the latest round staked on before the coming one, in any shoe."""
+        """The stakes of the last round that had any, in any shoe, before the coming round."""
         begun = {n: stakes for n, stakes in self.stakes.items() if n < self.coming_round}
         for by_round in (begun, *(shoe.stakes for shoe in reversed(self.earlier_shoes))):
             if staked := [number for number, stakes in by_round.items() if stakes]:
@@ -120,7 +120,7 @@ class Position:
 
     @property
     def starts(self) -> list[Shoe]:
-        """The shoe before each round of which a card was seen, the one in progress too."""
+        """The shoe before each round that has a seen card, including the round in progress."""
         starts, shoe, begun = [], Shoe(self.table.decks), 0
         since: list[Card] = []
         for number, entry in self.entries:
@@ -153,8 +153,8 @@ class Position:
 
 
 def possible_winners(cards: tuple[Card, ...]) -> list[Winner]:
-    """Who wins in the orders of these cards that make one whole round."""
+    """The winners that are possible if these cards, in some order, make one whole round."""
     deals = {Round.of(order) for order in permutations(cards)}
     whole = (d for d in deals if d.next_card is None and len(d.dealt) == len(cards))
-    winners = {each.outcome.winner for each in whole}
+    winners = {deal.outcome.winner for deal in whole}
     return [winner for winner in WINNERS if winner in winners]

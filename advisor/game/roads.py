@@ -1,7 +1,7 @@
 """The five roads of a scoreboard. They are history, and predict nothing.
 
-The big road has one column a streak. A derived road compares the present streak with the one 1, 2
-or 3 columns back. If the two are equally long, the streak's ending now is red and its going on is
+The big road has one column per streak. A derived road compares the current streak with the one 1, 2
+or 3 columns back. If the two are equally long, ending the streak adds red and continuing it adds
 blue; otherwise the reverse. So a Banker win and a Player win always add opposite colours.
 """
 
@@ -12,15 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
 from advisor.game.rules import WINNERS
 
-# How arrays write a side. The first two are indices into WINNERS.
+# The codes of the sides in arrays. The first two are indices into WINNERS.
 BANKER, PLAYER, NOBODY = 0, 1, -1
 
 # In the order of the columns of `DerivedRoads`. They look 1, 2 and 3 streaks back.
 ROAD_NAMES = ("Big eye boy", "Small road", "Cockroach pig")
 
-# A colour is its place in COLOURS.
+# A colour is its index in COLOURS.
 COLOURS = ("red", "blue")
 RED, BLUE, NO_COLOUR = 0, 1, -1
 
@@ -41,7 +42,7 @@ def bead_plate(winners: Sequence[str]) -> list[Mark]:
 
 
 def big_road(winners: Sequence[str]) -> list[Mark]:
-    """One column a streak. Ties mark the last cell, and opening ties the first."""
+    """One column per streak. A tie marks the latest cell, or the first if there is none."""
     marks = _laid_out([winner for winner in winners if winner != "tie"])
     decided = 0
     for winner in winners:
@@ -74,13 +75,13 @@ def all_roads(winners: Sequence[str]) -> dict[str, list[Mark]]:
 
 
 def _colours_added(winners: Sequence[str]) -> NDArray[np.int8]:
-    """By round of one shoe, and derived road."""
+    """The colour that each round of one shoe adds to each derived road."""
     codes = np.array([WINNERS.index(winner) for winner in winners], np.int8)
     return derived_roads(codes, np.zeros_like(codes)).added_by(codes)
 
 
 def _laid_out(kinds: Sequence[str]) -> list[Mark]:
-    """A streak runs down until the last row or a taken cell, and from there to the right."""
+    """Place marks on the grid: a streak runs down to the last row or a taken cell, then right."""
     marks: list[Mark] = []
     taken: set[tuple[int, int]] = set()
     start = 0
@@ -99,7 +100,7 @@ def _laid_out(kinds: Sequence[str]) -> list[Mark]:
 
 
 class DerivedRoads(NamedTuple):
-    """A row a round and a column a road, from the earlier rounds of that round's shoe alone."""
+    """One row per round and one column per road, from the earlier rounds of the same shoe."""
 
     last: NDArray[np.int8]  # the road's latest colour; NO_COLOUR while it is empty
     if_banker: NDArray[np.int8]  # the colour that a Banker win would add; NO_COLOUR if none
@@ -134,7 +135,7 @@ def derived_roads(winner: NDArray[np.integer[Any]], shoe: NDArray[np.integer[Any
     own_colour = DerivedRoads(before, before).added_by(side)
 
     # Each round sees the latest earlier decision of its shoe. Row -1, added here, stands for none.
-    latest: NDArray[np.int64] = np.cumsum(decided, dtype=np.int64) - decided - 1
+    latest: Integers = np.cumsum(decided, dtype=np.int64) - decided - 1
     latest[np.append(shoe_of_decision, 0)[latest] != shoe] = -1
     empty = np.full((1, len(ROAD_NAMES)), NO_COLOUR, np.int8)
     return DerivedRoads(
@@ -163,12 +164,12 @@ def _if_banker_wins_next(
     return colours
 
 
-def _is_decision(winner: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
-    decided: NDArray[np.bool_] = (winner == BANKER) | (winner == PLAYER)
+def _is_decision(winner: NDArray[np.integer[Any]]) -> Mask:
+    decided: Mask = (winner == BANKER) | (winner == PLAYER)
     return decided
 
 
-def _starts_of_runs(values: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+def _starts_of_runs(values: NDArray[np.integer[Any]]) -> Mask:
     starts = np.ones(len(values), dtype=bool)
     starts[1:] = values[1:] != values[:-1]
     return starts

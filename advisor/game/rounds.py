@@ -1,4 +1,4 @@
-"""Many finished rounds as arrays: what the dealer, a file and a live shoe all hand on."""
+"""Finished rounds as arrays: the common form of simulated, recorded and live shoes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Integers, Mask
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, Card
 from advisor.game.rules import INDEX_OF_OUTCOME, OUTCOMES, WINNER_OF_OUTCOME, WINNERS, Round, Winner
 
-# A result says as much as was recorded: an index into OUTCOMES when the cards are known,
+# A result code holds as much as was recorded: an index into OUTCOMES when the cards are known,
 # TOTALS_ONLY + 10 × Player's total + Banker's, or WINNER_ONLY + an index into WINNERS.
 TOTALS_ONLY = len(OUTCOMES)
 WINNER_ONLY = TOTALS_ONLY + 100
@@ -21,7 +22,10 @@ WINNER_ONLY = TOTALS_ONLY + 100
 RESULT_FITS = np.vstack(
     [
         np.eye(len(OUTCOMES), dtype=bool),
-        [[each[:2] == totals for each in OUTCOMES] for totals in product(range(10), repeat=2)],
+        [
+            [outcome[:2] == totals for outcome in OUTCOMES]
+            for totals in product(range(10), repeat=2)
+        ],
         [winner == WINNER_OF_OUTCOME for winner in range(len(WINNERS))],
     ]
 )
@@ -50,13 +54,13 @@ class SeenRound(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rounds:
-    """One row a round, shoe after shoe. Rounds missed or skipped have no row."""
+    """One row per round, shoe after shoe. Rounds missed or skipped have no row."""
 
-    shoe: NDArray[np.int64]  # counted from 0, without gaps
-    number: NDArray[np.int64]  # the round's place in its shoe, from 1
+    shoe: Integers  # counted from 0, without gaps
+    number: Integers  # the round's number in its shoe, from 1
     cards: NDArray[np.uint8]  # codes of Player's three cards, then Banker's; NO_CARD for none
     result: NDArray[np.int16]
-    shown_before: NDArray[np.int64]  # rows, in order, before which a burn card was shown
+    shown_before: Integers  # rows, in order, before which a burn card was shown
     shown_card: NDArray[np.uint8]
     # By round and side (Player, Banker), for records that flag pairs without giving the cards:
     # 1 if the first two cards were a pair, 0 if not, -1 if not recorded.
@@ -86,7 +90,7 @@ class Rounds:
         return int(self.shoe[-1] - self.shoe[0]) + 1 if len(self) else 0
 
     @property
-    def starts(self) -> NDArray[np.int64]:
+    def starts(self) -> Integers:
         """The first row of each shoe."""
         return np.flatnonzero(np.diff(self.shoe, prepend=-1))
 
@@ -96,7 +100,7 @@ class Rounds:
         return WINNER_OF_RESULT[self.result]
 
     @property
-    def has_cards(self) -> NDArray[np.bool_]:
+    def has_cards(self) -> Mask:
         return self.result < TOTALS_ONLY
 
     @property
@@ -105,8 +109,8 @@ class Rounds:
         return bool(self.has_cards.any()) or len(self.shown_card) > self.shoe_count
 
     @cached_property
-    def opening_hands(self) -> tuple[NDArray[np.intp], ...]:
-        """Player's first two cards and Banker's, each as a place in a flat table by two codes."""
+    def opening_hands(self) -> tuple[Indices, ...]:
+        """Player's and Banker's first two cards, each pair as an index into a flat table."""
         cards = self.cards
         return tuple(
             cards[:, at].astype(np.intp) * (NO_CARD + 1) + cards[:, at + 1] for at in (0, 3)

@@ -61,12 +61,12 @@ def cards_burnt(shown_value: int) -> int:
 
 
 def most_rounds(decks: int) -> int:
-    """No shoe of this many decks can hold more."""
+    """An upper bound on the rounds in a shoe of this many decks."""
     return 52 * decks // FEWEST_CARDS
 
 
 class Outcome(NamedTuple):
-    """All that totals and card counts tell of a round."""
+    """The two totals of a round, and the number of cards in each hand."""
 
     player_total: int
     banker_total: int
@@ -138,11 +138,13 @@ def _finish(player: int, banker: int, fifth: int, sixth: int) -> Outcome:
 
 _ENDINGS = [_finish(*start) for start in product(range(10), repeat=4)]
 
-# Every outcome that can happen. Arrays hold an outcome as its place in this list.
+# Every possible outcome. Arrays hold an outcome as its index here.
 OUTCOMES = tuple(sorted(set(_ENDINGS)))
 INDEX_OF_OUTCOME = {outcome: index for index, outcome in enumerate(OUTCOMES)}
 WINNER_OF_OUTCOME = np.array([WINNERS.index(outcome.winner) for outcome in OUTCOMES], np.int8)
-DREW_THIRD = np.array([(each.player_cards == 3, each.banker_cards == 3) for each in OUTCOMES])
+DREW_THIRD = np.array(
+    [(outcome.player_cards == 3, outcome.banker_cards == 3) for outcome in OUTCOMES]
+)
 CARDS_USED = FEWEST_CARDS + DREW_THIRD.sum(axis=1)
 
 # OUTCOME_AFTER[Player's two-card total, Banker's, fifth card's value, sixth card's value]

@@ -1,23 +1,18 @@
 """What a stake wins, in exact hundredths.
 
-`settle` is written over plain records so that backtests can compile this very function.
+`settle` uses only numpy records, so that backtests can compile the same function.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Record, Records
 from advisor.game.bets import Bet
 from advisor.game.table import Table
 
-Record = Any  # one element of a numpy structured array
-Records = NDArray[np.void]
-Integers = NDArray[np.int64]
-
 WON, PUSHED, LOST = 1, 0, -1
-# The word for each result, which is its own index.
+# The name of each result. WON is 1, PUSHED 0 and LOST -1, so a result indexes this tuple.
 RESULTS = ("pushed", "won", "lost")
 
 LINE = np.dtype(
@@ -65,7 +60,7 @@ def settle(stake: int, line: Record) -> tuple[int, int, int]:
         winnings //= line["pays_per"]
     commission = 0
     if line["commission"]:
-        # Whole steps are taken out first, so that no product outgrows 64 bits.
+        # Divide before multiplying, so that no product overflows 64 bits.
         per_step = line["commission_per"] * line["commission_step"]
         steps = winnings // per_step * line["commission"]
         steps += (winnings % per_step * line["commission"] + line["commission_bias"]) // per_step
@@ -75,18 +70,18 @@ def settle(stake: int, line: Record) -> tuple[int, int, int]:
 
 
 def result_of_line(line: Record) -> int:
-    """A stake is won, lost or pushed by its pay line, whatever the commission or rebate come to."""
+    """WON, LOST or PUSHED, by the pay line alone: commission and rebate do not count."""
     return WON if line["pays"] > 0 else LOST if line["pays"] < 0 else PUSHED
 
 
 def result_of_round(wins: int, losses: int, net: float) -> int:
-    """Of several stakes together. Where some won and some lost, the net before rebates decides."""
+    """The result of several stakes. With both wins and losses, the net before rebates decides."""
     lead = net if wins and losses else wins - losses
     return WON if lead > 0 else LOST if lead < 0 else PUSHED
 
 
 def exact_sum(money: Integers) -> int:
-    """The sum, even where it outgrows 64 bits."""
+    """The exact sum, even where it would overflow 64 bits."""
     if not len(money) or max(int(money.max()), -int(money.min())) * len(money) < 2**63:
         return int(money.sum())
     return sum(money.tolist())

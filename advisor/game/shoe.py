@@ -21,8 +21,8 @@ def check_decks(decks: int) -> int:
 class Shoe:
     """The unseen cards. A shoe never changes: `without` gives a new one.
 
-    Cards are counted at three levels, and a card known in part lowers only those it reaches:
-    `values` by points (0 to 9), `ranks` from ace to king, `cards` by rank and then suit.
+    Cards are counted at three levels: `values` by points (0 to 9), `ranks` from ace to king, and
+    `cards` by rank and then suit. A partly known card lowers only the levels that it identifies.
     """
 
     decks: int
@@ -48,13 +48,13 @@ class Shoe:
 
     @classmethod
     def _counted(cls, decks: int, *levels: Iterable[int]) -> Self:
-        """A shoe from counts already known to be sound: by value, by rank, by card."""
+        """A shoe from counts that are already validated: by value, by rank and by card."""
         counts = zip(("values", "ranks", "cards"), map(tuple, levels), strict=False)
         return cls(decks)._set(**dict(counts))
 
     @classmethod
     def infinite(cls) -> Self:
-        """A shoe whose mix no draw changes."""
+        """An infinite shoe, whose proportions never change."""
         return cls(1)._set(is_infinite=True)
 
     @classmethod

@@ -7,13 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.cards import CARDS, NO_CARD, SOME_TEN, TEN
 from advisor.game.rounds import Rounds
 from advisor.game.shoe import Shoe
 
 CardCounts = NDArray[np.int16]
 
-# What seeing each card code takes from the counts of a Shoe.
+# How much each card code subtracts from the counts of a Shoe.
 _TAKES_RANK = np.zeros((NO_CARD + 1, 16), np.int16)
 _TAKES_RANK[np.arange(NO_CARD), [card.rank for card in CARDS]] = 1
 _TAKES_CARD = np.eye(NO_CARD + 1, 52, dtype=np.int16)
@@ -21,7 +22,7 @@ _TAKES_CARD = np.eye(NO_CARD + 1, 52, dtype=np.int16)
 
 @dataclass(frozen=True, eq=False)
 class States:
-    """A row a state, counted as in Shoe. `cards` is None when suits are not wanted or known."""
+    """One row per state, counted as in Shoe. `cards` is None when suits are not tracked."""
 
     decks: int
     values: CardCounts
@@ -62,12 +63,12 @@ class States:
         return unseen
 
     @cached_property
-    def ranks_known(self) -> NDArray[np.bool_]:
+    def ranks_known(self) -> Mask:
         """Whether every card seen so far showed its rank."""
         return np.asarray(np.einsum("sr->s", self.ranks) == self.unseen)
 
     @cached_property
-    def suits_known(self) -> NDArray[np.bool_]:
+    def suits_known(self) -> Mask:
         """Whether every card seen so far showed its suit, and suits were counted."""
         if self.cards is None:
             return np.zeros(len(self), dtype=bool)
@@ -79,8 +80,8 @@ class States:
 
 
 def _seen_before(rounds: Rounds, takes: CardCounts) -> CardCounts:
-    # Four counts side by side are added as one 64-bit number, which is four times as fast. None
-    # ends up below zero or too large, so any carries between them cancel.
+    # Four 16-bit counts are added as one 64-bit number, which is four times as fast. No final count
+    # is negative or too large, so any carries between them cancel.
     packed = takes.view(np.int64)
     change = np.zeros((len(rounds), packed.shape[1]), np.int64)
     for column in rounds.cards[:-1].T:
@@ -89,6 +90,6 @@ def _seen_before(rounds: Rounds, takes: CardCounts) -> CardCounts:
     change[starts] = 0
     np.add.at(change, rounds.shown_before, packed[rounds.shown_card])
     if len(starts) > 1:
-        # Each shoe's first row takes back the whole shoe before it, so one running sum serves.
+        # Subtract the previous shoe's total at each shoe's first row, so that one cumsum is enough.
         change[starts[1:]] -= np.add.reduceat(change, starts)[:-1]
     return np.cumsum(change, axis=0, out=change).view(np.int16)

@@ -28,7 +28,7 @@ class Rebate:
     on: RebateBasis
 
     def rate_for(self, pays: Fraction) -> Fraction:
-        """The share of the stake given back when a bet ends on a line that pays this."""
+        """The share of the stake rebated when the deciding line has this payout."""
         earned = {"staked": True, "resolved": pays != PUSH, "lost": pays == LOSE}[self.on]
         return self.rate if earned else Fraction(0)
 
@@ -49,7 +49,7 @@ class Table:
     commission: Commission
     rebate: Rebate
     bets: Mapping[str, Bet]
-    # The table as plain data that needs no other file: what a journal records.
+    # The table as self-contained plain data, which is what a journal records.
     document: Mapping[str, Any] = field(default_factory=dict)
 
     def bet(self, bet_id: str) -> Bet:
@@ -63,7 +63,7 @@ class Table:
         return self.bets[bet_id]
 
     def commission_rate(self, bet: Bet, pays: Fraction) -> Fraction:
-        """The share of the winnings kept when a bet ends on a line that pays this."""
+        """The share of the winnings taken as commission when the deciding line has this payout."""
         return self.commission.rate if bet.commission and pays > 0 else Fraction(0)
 
     def returns(self, bet: Bet) -> tuple[Fraction, ...]:
@@ -72,6 +72,10 @@ class Table:
             pays * (1 - self.commission_rate(bet, pays)) + self.rebate.rate_for(pays)
             for pays in bet.payouts
         )
+
+    @property
+    def main_bets(self) -> list[Bet]:
+        return [bet for bet in self.bets.values() if bet.is_main]
 
     @property
     def deepest_cut(self) -> int:

@@ -1,4 +1,4 @@
-"""Entries in, positions out, with undo and redo to any depth."""
+"""The tracker: applies entries to a position, with undo and redo to any depth."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -6,18 +6,18 @@ from typing import Self
 
 from advisor.errors import UsageError
 from advisor.game.cards import TEN, Card
-from advisor.game.dealing import after
+from advisor.game.dealing import apply_entries
 from advisor.game.entries import CORRECTIONS, Entry
 from advisor.game.position import Position
 from advisor.game.table import Table
 
 _NOT_STEPS = frozenset(("show", "undo", "redo", "suit"))
-# Undo deals forward from the last position kept. These are the costly ones to reach.
-_KEPT_AFTER = frozenset(("new", *CORRECTIONS))
+# Undo replays from the last checkpoint. One is saved after these entries, which are slow to replay.
+_CHECKPOINT_AFTER = frozenset(("new", *CORRECTIONS))
 
 
 class RefusedEntryError(UsageError):
-    """An entry among many cannot be right. `index` is its place among them."""
+    """One entry of a sequence is impossible. `index` is its position in the sequence."""
 
     def __init__(self, index: int, reason: UsageError) -> None:
         super().__init__(str(reason))
@@ -29,11 +29,11 @@ class Tracker:
         self.position = Position.fresh(table)
         self._steps: list[Entry] = []  # those past `_done` have been undone
         self._done = 0
-        self._kept = [(0, self.position)]  # each after that many steps, up to `_done`
+        self._checkpoints = [(0, self.position)]  # checkpoints: (steps done, position)
 
     @classmethod
     def replayed(cls, table: Table, entries: Iterable[Entry]) -> Self:
-        """As if each were entered in turn, but without dealing those that were undone."""
+        """A tracker with all these entries applied, skipping those that were undone."""
         tracker = cls(table)
         sources: list[int] = []
         for index, entry in enumerate(entries):
@@ -57,28 +57,30 @@ class Tracker:
 
     def copy(self) -> Self:
         duplicate = copy(self)
-        duplicate._steps, duplicate._kept = list(self._steps), list(self._kept)
+        duplicate._steps, duplicate._checkpoints = list(self._steps), list(self._checkpoints)
         return duplicate
 
     def enter(self, entry: Entry) -> None:
-        """Raises UsageError, having changed nothing, if the entry cannot be right."""
+        """Apply one entry. If it is impossible, raise UsageError and change nothing."""
         if entry.kind == "show":
             return
         done, step = self._move(entry)
         if entry.kind == "undo":
             position = self._position_after(done)
         else:
-            position = after(self._position_after(done - 1), [step or self._steps[done - 1]])
+            position = apply_entries(
+                self._position_after(done - 1), [step or self._steps[done - 1]]
+            )
         if step:
             self._steps[done - 1 :] = [step]
         self._arrive(done, position)
 
     def _move(self, entry: Entry) -> tuple[int, Entry | None]:
-        """How many steps are done after this entry, and the last of them if it is a new one."""
+        """The number of steps done after this entry, and the new last step if it makes one."""
         if entry.kind not in _NOT_STEPS:
             return self._done + 1, entry
         if entry.kind == "suit":
-            # It takes the place of its card, so that one undo takes back both.
+            # A suit replaces its card's step, so that one undo removes both.
             return self._done, self._with_suit(entry.number)
         done = self._done + (1 if entry.kind == "redo" else -1)
         if not 0 <= done <= len(self._steps):
@@ -94,27 +96,27 @@ class Tracker:
     def _position_after(self, steps: int) -> Position:
         if steps == self._done:
             return self.position
-        first, start = next(kept for kept in reversed(self._kept) if kept[0] <= steps)
-        return after(start, self._steps[first:steps])
+        first, start = next(kept for kept in reversed(self._checkpoints) if kept[0] <= steps)
+        return apply_entries(start, self._steps[first:steps])
 
     def _arrive(self, done: int, position: Position) -> None:
         self._done, self.position = done, position
-        while self._kept[-1][0] > done:
-            self._kept.pop()
-        if self._kept[-1][0] < done and self._steps[done - 1].kind in _KEPT_AFTER:
-            self._kept.append((done, position))
+        while self._checkpoints[-1][0] > done:
+            self._checkpoints.pop()
+        if self._checkpoints[-1][0] < done and self._steps[done - 1].kind in _CHECKPOINT_AFTER:
+            self._checkpoints.append((done, position))
 
     def _deal_steps(self, sources: list[int]) -> None:
-        """Work out the position from the steps. `sources` are their places, for an error."""
+        """Compute the position from the steps. `sources` gives each step's index, for errors."""
         steps, first = self._steps[: self._done], 0
-        stops = [done for done, step in enumerate(steps, 1) if step.kind in _KEPT_AFTER]
+        stops = [done for done, step in enumerate(steps, 1) if step.kind in _CHECKPOINT_AFTER]
         for stop in (*stops, len(steps)):
             try:
-                self._arrive(stop, after(self.position, steps[first:stop]))
+                self._arrive(stop, apply_entries(self.position, steps[first:stop]))
             except UsageError:
                 for at in range(first, stop):
                     try:
-                        self._arrive(at + 1, after(self.position, [steps[at]]))
+                        self._arrive(at + 1, apply_entries(self.position, [steps[at]]))
                     except UsageError as error:
                         raise RefusedEntryError(sources[at], error) from None
             first = stop

@@ -98,7 +98,7 @@ def _shoe_report(sample: Sample, index: int) -> ShoeReport:
     table, bets = sample.table, list(sample.table.bets.values())
     rounds, pricer = sample.source.part(index, index + 1).rounds(table), BatchPricer(table, bets)
     states = States.before(rounds, table.decks, suits=pricer.needs_suits)[:_MOST_ROUNDS]
-    evs, winners = pricer.ev(states), [WINNERS[each] for each in rounds.winner[:_MOST_ROUNDS]]
+    evs, winners = pricer.ev(states), [WINNERS[winner] for winner in rounds.winner[:_MOST_ROUNDS]]
     played = tuple(
         ShoeRound(
             round=number,
@@ -111,7 +111,7 @@ def _shoe_report(sample: Sample, index: int) -> ShoeReport:
         )
         for row, number in enumerate(rounds.number[:_MOST_ROUNDS].tolist())
     )
-    banker, player, tie = (int((rounds.winner == each).sum()) for each in range(len(WINNERS)))
+    banker, player, tie = (int((rounds.winner == winner).sum()) for winner in range(len(WINNERS)))
     return ShoeReport(
         shoe=sample.shoe_names[index] if sample.shoe_names else str(index + 1),
         table=table.name,
@@ -135,12 +135,12 @@ def _shoe_report(sample: Sample, index: int) -> ShoeReport:
 
 
 def _bet_in_shoe(bet: Bet, played: tuple[ShoeRound, ...]) -> BetInShoe:
-    while_open = [each for each in played if bet.id not in each.closed]
-    best = max(while_open, key=lambda each: each.ev[bet.id], default=None)
+    while_open = [row for row in played if bet.id not in row.closed]
+    best = max(while_open, key=lambda row: row.ev[bet.id], default=None)
     return BetInShoe(
         name=bet.name,
         pays=bet.payout_text,
-        positive_rounds=sum(each.offers_edge(bet.id) for each in played),
+        positive_rounds=sum(row.offers_edge(bet.id) for row in played),
         best_ev=best.ev[bet.id] if best else None,
         best_round=best.round if best else None,
     )

@@ -69,7 +69,7 @@ def run_convert(files: Files, output: FilePath, **options: Unpack[RecordKeywords
     shoes = read_shoes(files, **options)
     written, found = shoes.write(output), _findings(shoes)
     return Conversion(
-        **{each.name: getattr(found, each.name) for each in fields(found)},
+        **{member.name: getattr(found, member.name) for member in fields(found)},
         file=str(written),
         loses_table=bool(shoes.checked.recording.tables),
     )

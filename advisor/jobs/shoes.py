@@ -49,7 +49,7 @@ class Shoes(ABC):
 
     @cached_property
     def rounds(self) -> pl.DataFrame:
-        """A row a round, in the project's own columns."""
+        """One row per round, in the project's own columns."""
         import polars as pl
 
         return pl.concat(self._frames())

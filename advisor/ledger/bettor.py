@@ -1,4 +1,4 @@
-"""One staker with a bankroll, playing priced rounds in order."""
+"""A bettor: one strategy and its bankroll, playing priced rounds in order."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from advisor.arrays import Integers, Records
 from advisor.errors import DataError
 from advisor.game import limits, settlement
 from advisor.game.money import MAX_STAKE
-from advisor.game.settlement import Integers, Records
 from advisor.jit import Compiled
 from advisor.ledger import kernel, placing, progressions
 from advisor.ledger.layout import (
@@ -48,7 +48,7 @@ _COMPILED_PLAY = Compiled(
 
 class Played(NamedTuple):
     rounds: Records  # a ROUND for each row priced
-    entries: Records  # an ENTRY a stake, in order
+    entries: Records  # an ENTRY per stake, in order
     trip: Integers  # by row, an index into `accounts`
     accounts: Records  # of the trips that these rows touch; the last may go on
     reasons: Integers  # how often each of REASONS applied
@@ -56,8 +56,11 @@ class Played(NamedTuple):
 
 
 class Bettor:
-    """Play replaces its state and never changes it in place, so `copy.copy` is a snapshot of the
-    account and the progression. It does not reach into the staker."""
+    """Plays a staker's bets through the ledger, and keeps the account between calls.
+
+    Playing replaces the state instead of mutating it, so `copy.copy` is a snapshot of the account
+    and the progression. The copy shares the staker.
+    """
 
     def __init__(self, staker: Staker, pricer: RoundPricer, staking: Staking) -> None:
         self.staker, self.pricer, self.staking = staker, pricer, staking
@@ -101,14 +104,13 @@ class Bettor:
         return self._run(priced, trip, range(row, row + 1), rehearsal=True)[0]
 
     def approach(self, shoe: int) -> tuple[int, int]:
-        """How this trip's next round will be played if it is in this shoe: one of MODES, and the
-        place in a table of steps."""
+        """The mode of this trip's next round if it is in `shoe`, and the index of its step."""
         accounts, memory = np.array([self.account]), self._memory_for(1)
         placing.begin_round(self._setup, memory, accounts[0], shoe)
         return placing.mode_of(self._setup.rules[0], accounts[0]), int(memory[0])
 
     def _memory_for(self, rounds: int) -> Integers:
-        """A copy of the progression's memory that will last this many more rounds."""
+        """A copy of the progression's memory, with room for this many more rounds."""
         setup = self._setup
         room = room_needed(setup.rules[0]["progression"], self._memory, setup.numbers, rounds)
         memory = np.zeros(room, np.int64)
@@ -145,7 +147,7 @@ class Bettor:
         )
         if _COMPILED_PLAY.repays(self.pricer.job_rounds):
             # Arrays of another layout would have the loop compiled a second time.
-            arrays: list[Any] = [np.require(each, requirements=["C", "W"]) for each in inputs]
+            arrays: list[Any] = [np.require(array, requirements=["C", "W"]) for array in inputs]
             inputs = KernelInputs(*arrays)
             play = _COMPILED_PLAY.bind(setup, inputs, out, then=(0, 0, 0))
         entries = 0
@@ -191,5 +193,5 @@ def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
 
 
 def _in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
-    """Rounded up, so that a stop is reached only when that many units really are."""
+    """Convert a stop to money, rounding up so that it is reached only at that many whole units."""
     return -(-hundredths_of_a_unit * unit // 100) if hundredths_of_a_unit else NO_LIMIT

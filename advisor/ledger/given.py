@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from advisor.game.settlement import Integers, exact_sum
+from advisor.arrays import Integers
+from advisor.game.settlement import exact_sum
 from advisor.ledger.bettor import Bettor, Played
 from advisor.ledger.layout import NOT_SETTLED
 from advisor.ledger.priced import PricedRounds, RoundPricer

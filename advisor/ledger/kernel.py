@@ -1,23 +1,14 @@
 """The ledger's loop: place each round's stakes, settle them, and keep the account.
 
-It uses numbers, arrays and records only. Live play runs it as it stands; long backtests compile it.
+It uses only numbers, arrays and records. Live play runs it uncompiled; long backtests compile it.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Record, Records
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import (
-    LOST,
-    PUSHED,
-    WON,
-    Integers,
-    Record,
-    Records,
-    result_of_line,
-    result_of_round,
-    settle,
-)
+from advisor.game.settlement import LOST, PUSHED, WON, result_of_line, result_of_round, settle
 from advisor.ledger.layout import (
     IN_MONEY,
     LAST_STEP,
@@ -109,7 +100,7 @@ def _follow_result(
 
 
 def result_of_pick(lines: Records, wanted: Integers, decided: NDArray[np.int8], row: int) -> int:
-    """Whether the bets wanted in this row won together, placed or not."""
+    """The combined result of the bets wanted in this row, whether or not they were placed."""
     wins, losses, net = 0, 0, 0.0
     for bet in range(len(lines)):
         if wanted[row, bet] and decided[row, bet] != UNSETTLED:

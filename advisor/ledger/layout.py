@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers, Records
 from advisor.game import limits as table_limits
-from advisor.game.settlement import Integers, Records
 
 # Why a stake was changed or not placed: the table's reasons, and then the bettor's own.
 REASONS = (
-    *table_limits.REASONS,
+    *table_limits.LIMIT_REASONS,
     "all_in",
     "progression_reset",
     "not_settled",
     "not_worth_main_bet",
 )
-ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(table_limits.REASONS), len(REASONS))
+ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(table_limits.LIMIT_REASONS), len(REASONS))
 
 # Why a trip stopped.
 STOPS = (None, "short", "stop_loss", "win_goal", "last_step")
@@ -71,7 +71,7 @@ ACCOUNT = np.dtype(
 )
 ROUND = np.dtype(
     [
-        ("age", "i8"),  # the round's place in its trip, from 1; 0 once the trip has stopped
+        ("age", "i8"),  # the round's number in its trip, from 1; 0 once the trip has stopped
         ("staked", "i8"),
         ("profit", "i8"),
         ("result", "i8"),  # WON, LOST or PUSHED, for the round's stakes together
@@ -96,7 +96,7 @@ ENTRY = np.dtype(
 
 
 class KernelSetup(NamedTuple):
-    """What holds for a whole run."""
+    """The settings that are constant for a whole run."""
 
     rules: Records  # one row of RULES
     numbers: Integers  # the progression's settings
@@ -105,12 +105,12 @@ class KernelSetup(NamedTuple):
 
 
 class KernelInputs(NamedTuple):
-    """A row a round."""
+    """The loop's inputs, with one row per round."""
 
     trip: Integers  # an index into `KernelOutputs.accounts`
     shoe: Integers
-    number: Integers  # the round's place in its shoe
-    ev: NDArray[np.float64]  # by bet; read only under the rule `main_must_pay`
+    number: Integers  # the round's number in its shoe
+    ev: Floats  # by bet; read only under the rule `main_must_pay`
     decided: NDArray[np.int8]  # by bet: the pay line that settles it
     wanted: Integers  # by bet: how many times the progression's stake, or else money
 
@@ -118,9 +118,9 @@ class KernelInputs(NamedTuple):
 class KernelOutputs(NamedTuple):
     """What the loop writes."""
 
-    accounts: Records  # an ACCOUNT a trip
+    accounts: Records  # an ACCOUNT per trip
     rounds: Records  # a ROUND for each row of the inputs
-    entries: Records  # an ENTRY a stake
+    entries: Records  # an ENTRY per stake
     reasons: Integers  # how often each of REASONS applied
     memory: Integers  # the progression's own
     round_stakes: Integers  # scratch: the current round's stakes, by bet

@@ -7,20 +7,18 @@ not: for a few rounds, for stakes of very different sizes, and for a rare win at
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.ledger.luck_shares import BEYOND_LUCK, Luck
 from advisor.ledger.priced import RoundPricer
 from advisor.ledger.stake_groups import EXPECTED, ROUNDS, VARIANCE, StakeGroups
-
-Floats = NDArray[np.float64]
 
 _FREQUENCIES = 16384
 _NEGLIGIBLE = 1e-13
 
 
-class _LikeRounds(NamedTuple):
-    """Rounds that share their stakes."""
+class _RoundGroup(NamedTuple):
+    """A group of rounds with the same stakes."""
 
     rounds: int
     deviations: Floats  # each profit that one of them can make, less its expected profit
@@ -43,7 +41,7 @@ def luck_of(
     """`profit`, `expected` and `variance` are totals in hundredths over the rounds in `groups`."""
     deviation = profit - expected
     parts = [
-        _like_rounds(groups, pricer, group)
+        _round_group(groups, pricer, group)
         for group in range(len(groups.keys))
         if groups.sums[group, VARIANCE] > 0
     ]
@@ -54,23 +52,23 @@ def luck_of(
     worse, better = _tails(parts, left_out if left_out > 1e-9 * variance else 0.0, deviation)
     beyond = min(worse, better) < BEYOND_LUCK / 2
     if beyond and stakes_follow_results:
-        # Those tails take the stakes as settled in advance. Stakes that follow results, or a
-        # well-timed stop, reach them more often, so such play must pass a stricter test too.
+        # The tails assume that the stakes were fixed in advance. Stakes that follow results, or a
+        # well-timed stop, reach them more often, so such play must also pass a stricter test.
         unexplained = max(variance - sum(part.variance for part in parts), 0.0)
         beyond = _chernoff_bound(parts, unexplained, deviation) < BEYOND_LUCK
     return Luck(worse=worse, better=better, beyond_luck=beyond)
 
 
-def _like_rounds(groups: StakeGroups, pricer: RoundPricer, group: int) -> _LikeRounds:
-    """Their chances are a full shoe's, shifted until they give the rounds' exact mean ev."""
+def _round_group(groups: StakeGroups, pricer: RoundPricer, group: int) -> _RoundGroup:
+    """One group's distribution: a full shoe's chances, tilted to match its exact mean ev."""
     rounds = int(groups.sums[group, ROUNDS])
     profits, chances = pricer.full_shoe_profits(groups.stakes(group))
     chances = _tilted(profits, chances, groups.sums[group, EXPECTED] / rounds)
-    return _LikeRounds(rounds, profits - chances @ profits, chances)
+    return _RoundGroup(rounds, profits - chances @ profits, chances)
 
 
 def _tilted(profits: Floats, chances: Floats, mean: float) -> Floats:
-    """The chances nearest to these that have this mean: each times exp(slope × its profit)."""
+    """Exponential tilting: multiply each chance by exp(slope × profit) to reach this mean."""
     scaled = (profits - mean) / max(float(np.ptp(profits)), 1.0)
     for _ in range(50):
         off = float(chances @ scaled)
@@ -82,7 +80,7 @@ def _tilted(profits: Floats, chances: Floats, mean: float) -> Floats:
     return chances
 
 
-def _tails(parts: list[_LikeRounds], normal: float, deviation: float) -> tuple[float, float]:
+def _tails(parts: list[_RoundGroup], normal: float, deviation: float) -> tuple[float, float]:
     """The chances that the total deviation is at most, and at least, this one.
 
     Characteristic functions multiply over rounds, and a Fourier series turns their product back
@@ -94,8 +92,8 @@ def _tails(parts: list[_LikeRounds], normal: float, deviation: float) -> tuple[f
         steps = [max(float((side * part.deviations).max()), 0.0) for part in parts]
         furthest = sum(part.rounds * step for part, step in zip(parts, steps, strict=True))
         ends.append(side * min(8 * spread + 4 * max(steps), furthest + 8 * normal**0.5))
-    # The series converges only on a slightly blurred distribution. Reaching four blurs past the
-    # result counts in the players who did exactly as well.
+    # The series converges only on a slightly smoothed distribution. Going four smoothing widths
+    # past the result includes the players who did exactly as well.
     blur = max(ends[1] - ends[0], 1.0) / _FREQUENCIES
     low, period = ends[0] - 16 * blur, (_FREQUENCIES + 32) * blur
     frequency = np.arange(1, _FREQUENCIES + 1) * (2 * np.pi / period)
@@ -114,10 +112,10 @@ def _tails(parts: list[_LikeRounds], normal: float, deviation: float) -> tuple[f
     return up_to(deviation + 4 * blur), 1 - up_to(deviation - 4 * blur)
 
 
-def _chernoff_bound(parts: list[_LikeRounds], normal: float, deviation: float) -> float:
+def _chernoff_bound(parts: list[_RoundGroup], normal: float, deviation: float) -> float:
     """One over the likelihood ratio of the bias that best explains this deviation.
 
-    For any one bias that ratio is a fair game whatever the staking, so it rarely grows large.
+    For any fixed bias the ratio is a martingale under any staking, so it is rarely large.
     """
     spread = (sum(part.variance for part in parts) + normal) ** 0.5
     slopes = np.sign(deviation) * np.geomspace(0.01, 10_000, 400) / spread

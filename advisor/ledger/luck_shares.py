@@ -1,4 +1,4 @@
-"""Luck as people understand it: how many players do as well, or as badly."""
+"""Luck as a share of players: how many do as well, or as badly."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,6 @@ class Luck:
     worse: float  # the share of players who do no better
     better: float  # the share who do at least as well; those who do the same are in both
     beyond_luck: bool
-    # How many players were simulated to find those shares. With none, they were worked out for
-    # players who place the very same stakes.
+    # The number of players simulated to find those shares. If 0, the shares were computed for
+    # players who place exactly the same stakes.
     players: int = 0

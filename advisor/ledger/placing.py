@@ -1,7 +1,7 @@
-"""From what a strategy wants to the stakes on the table. Part of the compiled loop."""
+"""Turn the stakes that a strategy wants into those that the table takes."""
 
+from advisor.arrays import Integers, Record
 from advisor.game.limits import apply_limits, is_open, least_main_stake
-from advisor.game.settlement import Integers, Record
 from advisor.ledger.layout import (
     ALL_IN,
     IN_MONEY,
@@ -26,7 +26,7 @@ _GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
 
 
 def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int) -> None:
-    """Start afresh whatever a new trip or a new shoe calls for. Doing it twice changes nothing."""
+    """Reset the account's state at the start of a trip or a shoe. Calling it twice is harmless."""
     is_new_trip = account["rounds"] == 0
     if is_new_trip or shoe != account["shoe"]:
         account["shoe"], account["bankroll_before_shoe"] = shoe, account["bankroll"]
@@ -56,14 +56,14 @@ def step_progression(setup: KernelSetup, memory: Integers, account: Record, even
 def place(
     setup: KernelSetup, inputs: KernelInputs, out: KernelOutputs, account: Record, row: int
 ) -> int:
-    """Fill in `out.round_stakes` and give their total. If it cannot be paid, stop the account."""
+    """Fill in `out.round_stakes` and return their total. If it cannot be paid, stop the account."""
     rules, wants_any = setup.rules[0], False
     for bet in range(len(setup.limits)):
         wants_any |= inputs.wanted[row, bet] != 0
     if not wants_any:
         return 0
-    # The first try is without regard to the bankroll. If it is too much, `when_short` may allow
-    # a second: for all that is left, or from the start of the progression.
+    # The first attempt ignores the bankroll. If that cannot be paid, `when_short` may allow a
+    # second: all-in, or from the start of the progression.
     purse, remedy, unpaid, staked = NO_LIMIT, -1, 0, 0
     for attempt in range(2):
         staked = _best_offer(setup, inputs, out, account, row, purse)
@@ -93,7 +93,9 @@ def _best_offer(
     row: int,
     purse: int,
 ) -> int:
-    """The stakes with the main bet that they need or, where that does not pay, without it."""
+    """Write the stakes with their compulsory main bet, or without those that need it if that is
+    worth more. Return their total.
+    """
     rules, staked, worth_without = setup.rules[0], 0, 0.0
     # With a choice to make, the tries are: without the main bet, with it, and without it again.
     for attempt in range(0 if rules["main_must_pay"] else 1, 3):
@@ -119,7 +121,7 @@ def _offer(
     purse: int,
     with_main: bool,
 ) -> int:
-    """Write the stakes as the table would take them from this purse, and give their total."""
+    """Write the stakes as the table would take them from this purse, and return their total."""
     rules, stakes, number = setup.rules[0], out.round_stakes, inputs.number[row]
     for reason in range(len(out.round_reasons)):
         out.round_reasons[reason] = 0

@@ -1,8 +1,8 @@
-"""The ledger's loops at their best without a compiler.
+"""Run the ledger's loops faster when they are not compiled.
 
-Python is several times slower on numpy's scalars and records than on its own numbers and dicts.
-For the length of a call, records are therefore stood in for by dicts, and other arrays by
-memoryviews. A loop must use no more of an array than its items and its length.
+Python is several times slower on numpy's scalars and records than on its own numbers and dicts. So,
+during a call, records are replaced by dicts and other arrays by memoryviews. A loop may only index
+an array and take its length.
 """
 
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from advisor.game.settlement import Records
+from advisor.arrays import Records
 
 T = TypeVar("T")
 
-# For fewer rounds than this, making the stand-ins takes longer than they save.
+# With fewer rounds than this, the conversion costs more than it saves.
 ROUNDS_WORTH_CONVERTING = 20
 _FEW_RECORDS = 100
 
@@ -46,7 +46,7 @@ def run_plainly(loop: Callable[..., T], *arguments: Any) -> T:
             return given.data if given.size else given
         records: Any = _RecordsAsUsed(given)
         if given.ndim == 1 and len(given) <= _FEW_RECORDS:
-            records = [dict(zip(names, each, strict=True)) for each in given.tolist()]
+            records = [dict(zip(names, values, strict=True)) for values in given.tolist()]
         converted.append((given, records))
         return records
 

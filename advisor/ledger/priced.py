@@ -1,4 +1,4 @@
-"""Rounds with their prices: worked out once, and shared by every strategy of a run."""
+"""Rounds with their prices: computed once, and shared by every strategy of a run."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Indices, Integers, Mask
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.limits import limit_records
 from advisor.game.rounds import Rounds
-from advisor.game.settlement import Integers, line_records, settle
+from advisor.game.settlement import line_records, settle
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer, ChancesByGroup
@@ -22,36 +22,38 @@ _MOST_PROFITS = 200
 
 @dataclass(frozen=True, eq=False)
 class PricedRounds:
-    """A row a round, whole shoes only. Columns of `ev` and `decided` follow `RoundPricer.bets`."""
+    """One row per round, whole shoes only. Columns of `ev` and `decided` follow
+    `RoundPricer.bets`.
+    """
 
     bets: tuple[str, ...]
     rounds: Rounds
-    shoe: NDArray[np.int64]
-    number: NDArray[np.int64]
+    shoe: Integers
+    number: Integers
     winner: NDArray[np.int8]
     states: States
-    offered: NDArray[np.bool_]
+    offered: Mask
     decided: NDArray[np.int8]  # the line that settled each bet
     pricer: BatchPricer
-    chances: ChancesByGroup = field(default_factory=dict)  # those worked out for every round
-    ready_ev: Floats | None = None  # if it was known beforehand that `ev` would be wanted
+    chances: ChancesByGroup = field(default_factory=dict)  # of groups computed for every round
+    ready_ev: Floats | None = None  # set if `ev` was computed in advance
 
     def __len__(self) -> int:
         return len(self.shoe)
 
     @cached_property
     def ev(self) -> Floats:
-        """By round and bet. For a few rounds, `ev_of` is cheaper."""
+        """The ev by round and bet. For a few rounds, `ev_of` is cheaper."""
         return self.pricer.ev(self.states, self.chances) if self.ready_ev is None else self.ready_ev
 
-    def ev_of(self, rows: NDArray[np.intp]) -> Floats:
-        """By each of these rounds and bet."""
+    def ev_of(self, rows: Indices) -> Floats:
+        """The ev by bet in these rounds only."""
         if self.ready_ev is not None or self.chances:
             return self.ev[rows]
         return self.pricer.ev(self.states[rows])
 
     @cached_property
-    def shoe_starts(self) -> NDArray[np.intp]:
+    def shoe_starts(self) -> Indices:
         return np.flatnonzero(np.diff(self.shoe, prepend=-1))
 
 
@@ -71,7 +73,7 @@ class RoundPricer:
     ) -> None:
         """Prices are exact at zero and at each threshold. Bets `left_out` are never offered.
 
-        `reads_prices` has every round priced beforehand, for strategies that go by the prices.
+        `reads_prices` has every round priced beforehand, for strategies that depend on the prices.
         `bets_seldom` says that most rounds will have no stake, and so need no chances to value it.
         `job_rounds` is how many rounds the whole job plays. A long job may use compiled loops.
         """
@@ -104,7 +106,7 @@ class RoundPricer:
         return replace(bare, states=states, offered=offered, chances=chances, ready_ev=ev)
 
     def _is_worth_keeping(self, group: BetGroup, rounds: int) -> bool:
-        """Whether to work out its chances for every round now, for all strategies to share."""
+        """Whether to compute a group's chances for every round now, for all strategies to share."""
         if len(group.pieces(rounds)) > 1:
             return False
         if self._reads_prices:
@@ -127,12 +129,14 @@ class RoundPricer:
         )
 
     def full_shoe_profits(self, stakes: Integers) -> tuple[Floats, Floats]:
-        """All that these stakes, by bet, can make together from a full shoe, and the chances.
+        """The distribution of the total profit of these stakes from a full shoe: profits and
+        chances.
 
-        Many bets can make thousands of amounts. Near ones are then merged into their mean.
+        Many bets can give thousands of distinct profits. Close ones are then merged into their
+        mean.
         """
         profits, chances = np.zeros(1), np.ones(1)
-        for joint, parts in self.pricer.divided(self._full_shoe):
+        for joint, parts in self.pricer.joint_groups_with_parts(self._full_shoe):
             if not (staked := [part for part in parts if stakes[part.columns].any()]):
                 continue
             group = staked[0] if len(staked) == 1 else joint
@@ -146,12 +150,12 @@ class RoundPricer:
             both = np.outer(chances, self._full_shoe_chances[group]).ravel()
             profits, place = np.unique(np.add.outer(profits, made), return_inverse=True)
             chances = np.asarray(np.bincount(place.ravel(), both), np.float64)
-            profits, chances = _fewer(profits[chances > 0], chances[chances > 0])
+            profits, chances = _merge_close_profits(profits[chances > 0], chances[chances > 0])
         return profits, chances
 
 
-def _fewer(profits: Floats, chances: Floats) -> tuple[Floats, Floats]:
-    """Bands widen with the amount, so that small losses stay as distinct as large wins."""
+def _merge_close_profits(profits: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Merge close profits into bands that widen with the amount, so small losses stay distinct."""
     if len(profits) <= _MOST_PROFITS:
         return profits, chances
     scaled = np.arcsinh(profits / (chances @ np.abs(profits)))

@@ -1,15 +1,14 @@
-"""Rounds grouped by what was staked in them: all that is needed to say how lucky a result was.
+"""Rounds grouped by their stakes, which is all that measuring luck needs.
 
-Its size does not grow with the rounds, and it adds up across batches and workers.
+The groups take constant memory, and can be added across batches and workers.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from advisor.game.settlement import Integers, Records
+from advisor.arrays import Floats, Integers, Records
 from advisor.jit import Compiled
 from advisor.ledger.bettor import Played
 from advisor.ledger.priced import RoundPricer
@@ -26,10 +25,10 @@ _STAKE_DIGITS = 64
 
 @dataclass(frozen=True, eq=False)
 class StakeGroups:
-    """Money is in hundredths. Groups past the limit, those of least variance, are left out."""
+    """Sums by group, in hundredths. Past a limit, the groups of least variance are dropped."""
 
     keys: Integers
-    sums: NDArray[np.float64]  # a row a group
+    sums: Floats  # one row per group
 
     @classmethod
     def none(cls, bets: int) -> Self:
@@ -41,7 +40,7 @@ class StakeGroups:
         group = (
             _COMPILED_GROUP
             if _COMPILED_GROUP.repays(pricer.job_rounds)
-            else _COMPILED_GROUP.timing(_group)
+            else _COMPILED_GROUP.timing(_add_to_groups)
         )
         group(played.entries, played.rounds, keys, sums)
         return cls.none(len(pricer.bets)) + cls(keys[keys > 0], sums[keys > 0])
@@ -59,7 +58,7 @@ class StakeGroups:
         return np.asarray(np.rint(sums[FIRST_STAKE:] / sums[ROUNDS]), np.int64)
 
 
-def _group(entries: Records, log: Records, keys: Integers, sums: NDArray[np.float64]) -> None:
+def _add_to_groups(entries: Records, log: Records, keys: Integers, sums: Floats) -> None:
     """Add each round to the slot of its stakes, in a hash table whose empty slots have key 0."""
     first, key = 0, 0
     for at in range(len(entries)):
@@ -77,11 +76,13 @@ def _group(entries: Records, log: Records, keys: Integers, sums: NDArray[np.floa
                 sums[slot, ROUNDS] += 1
                 sums[slot, EXPECTED] += log[row]["expected"]
                 sums[slot, VARIANCE] += log[row]["variance"]
-                for each in range(first, at + 1):
-                    sums[slot, FIRST_STAKE + entries[each]["bet"]] += entries[each]["stake"]
+                for entry in range(first, at + 1):
+                    sums[slot, FIRST_STAKE + entries[entry]["bet"]] += entries[entry]["stake"]
                 break
         first, key = at + 1, 0
 
 
 # Its unit of work is one round.
-_COMPILED_GROUP = Compiled(_group, compile_seconds=0.4, saves_microseconds=5, allocates=False)
+_COMPILED_GROUP = Compiled(
+    _add_to_groups, compile_seconds=0.4, saves_microseconds=5, allocates=False
+)

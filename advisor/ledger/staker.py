@@ -1,4 +1,4 @@
-"""What the ledger asks of a strategy while it is being played."""
+"""The interface between the ledger and a strategy."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from advisor.game.settlement import Integers
+from advisor.arrays import Integers
 from advisor.ledger.layout import IN_MONEY, KernelInputs, KernelOutputs, KernelSetup
 from advisor.ledger.priced import PricedRounds
 
@@ -47,14 +47,15 @@ class RowsToPlay(NamedTuple):
 
 
 class Staker:
-    """One that knows all its wishes at once overrides `wanted`; one that must see each result or
-    the bankroll first overrides `drive`."""
+    """A strategy as the ledger sees it. Override `wanted` if all stakes are known in advance, or
+    `drive` if they depend on each result or on the bankroll.
+    """
 
     sizing = Sizing()
 
     @property
     def read_bankroll(self) -> bool:
-        """Whether its stakes have gone by the bankroll, so that a larger one would change them."""
+        """Whether any stake depended on the bankroll, so that a larger bankroll would change it."""
         return False
 
     def wanted(self, priced: PricedRounds) -> Integers:

@@ -1,4 +1,4 @@
-"""The Textual application: it hands input to a screen, in order, and shows what that draws."""
+"""The Textual application: passes input to a screen in order, and shows what the screen draws."""
 
 import asyncio
 import os
@@ -33,7 +33,7 @@ class Screen(Protocol):
     def draw(self, frame: Frame) -> None: ...
 
     def watch(self) -> bool:
-        """Called every few seconds. Gives whether there is something new to show."""
+        """Called every few seconds. Return whether there is something new to show."""
 
 
 class Canvas(Widget):
@@ -100,7 +100,7 @@ class TableApp(App[None]):
         yield self.canvas
 
     async def on_event(self, event: events.Event) -> None:
-        # Keys and pastes are taken here, from one queue. Bindings could overtake waiting keys.
+        # Handle keys and pastes here, from one queue, because bindings could overtake queued keys.
         if not isinstance(event, events.Key | events.Paste):
             await super().on_event(event)
         elif isinstance(event, events.Key) and is_modifier(event.key):
@@ -114,7 +114,7 @@ class TableApp(App[None]):
 
     def on_ready(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
-            # Leaving in order gives the terminal back in its usual state.
+            # An orderly exit restores the terminal's state.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self.set_interval(_SECONDS_BETWEEN_WATCHES, self._watch)
 
@@ -123,7 +123,7 @@ class TableApp(App[None]):
             self._changed()
 
     def _changed(self) -> None:
-        """Redraw behind the keys already waiting, so that a burst is drawn once."""
+        """Queue a redraw after the pending keys, so that a burst of keys is drawn once."""
         if self.view.finished:
             self.exit()
         elif not self._redraw_due:
@@ -149,7 +149,7 @@ def _drawing_on_the_terminal() -> Iterator[None]:
 
 
 def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None:
-    """`tidy_up` runs if the terminal is closed, when there is no orderly way out."""
+    """Run a screen until it finishes. `tidy_up` runs if the terminal is closed under it."""
     app = TableApp(view)
 
     def hang_up(number: int, _: object) -> None:

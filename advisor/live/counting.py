@@ -10,7 +10,7 @@ from advisor.game.position import Position
 
 class CountReading(NamedTuple):
     bet: str
-    kind: CountKind  # the one that decides
+    kind: CountKind  # the kind of count that is compared with the trigger
     running: float
     value: float  # the count of that kind
     trigger: float

@@ -9,8 +9,7 @@ import numpy as np
 from advisor.errors import UsageError
 from advisor.game.cards import RANKS
 from advisor.game.counts import parse_number, tags_by_rank
-from advisor.game.limits import REASONS as LIMIT_REASONS
-from advisor.game.limits import apply_limits, least_main_stake, limit_records
+from advisor.game.limits import LIMIT_REASONS, apply_limits, least_main_stake, limit_records
 from advisor.game.money import MAX_STAKE, format_amount, format_money
 from advisor.game.position import Position
 from advisor.live import wording
@@ -29,7 +28,7 @@ _UNITS_OF_WORD = {"n": 0, "no": 0, "y": 1, "yes": 1}
 
 
 @dataclass(frozen=True)
-class Answer:
+class DrillAnswer:
     asked: Asked
     is_right: bool
     cost: float  # expected hundredths lost on that round; below 0 if the mistake happened to help
@@ -39,7 +38,7 @@ class Drill:
     def __init__(self, kept: KeptCount, unit: int, seed: int) -> None:
         self.kept, self._unit, self._random = kept, unit, random.Random(seed)
         self.asked: Asked | None = None
-        self.answers: list[Answer] = []
+        self.answers: list[DrillAnswer] = []
         self._rounds_since = 0
 
     def introduction(self, position: Position) -> str:
@@ -56,7 +55,7 @@ class Drill:
         return f"Tags: {', '.join(f'{ranks[tag]} {tag:+g}' for tag in sorted(ranks) if tag)}"
 
     def after_round(self, position: Position) -> None:
-        """Perhaps ask something about the round that comes next."""
+        """Decide at random whether to ask a question about the next round."""
         self._rounds_since += 1
         reading = self.kept.read(position)
         if not position.rounds or self._rounds_since < _FEWEST_ROUNDS_BETWEEN:
@@ -77,7 +76,7 @@ class Drill:
         return f"{decks}, does the count bet {name} now? y or n:"
 
     def answer(self, text: str, position: Position) -> str:
-        """Mark the answer, and say how it went. Raises UsageError if it is no answer."""
+        """Grade the answer and return the feedback. Raises UsageError if it cannot be parsed."""
         assert self.asked is not None
         reading = self.kept.read(position)
         if self.asked == "count":
@@ -90,7 +89,7 @@ class Drill:
         cost = 0.0
         if units != reading.units:
             cost = self._worth(reading.units, position) - self._worth(units, position)
-        self.answers.append(Answer(self.asked, is_right, cost))
+        self.answers.append(DrillAnswer(self.asked, is_right, cost))
         self.asked = None
         truth = f"{wording.counts_text(reading)}, so {wording.units_text(reading.units)}"
         return f"Right: {truth}." if is_right else f"No: {truth}. {_cost_text(cost)}"
@@ -104,7 +103,7 @@ class Drill:
         return int(word)
 
     def _units_for(self, running: float, reading: CountReading, position: Position) -> int:
-        """What someone would bet who believed in this running count."""
+        """The units that a player would bet who believed this running count."""
         value = running * 52 / position.shoe.unseen if reading.kind == "true" else running
         return int(self.kept.count.units_at(value)) if reading.is_open else 0
 
@@ -123,7 +122,7 @@ class Drill:
         return sum(int(stake) * prices[bet.id].ev for bet, stake in zip(bets, stakes, strict=True))
 
     def score(self) -> str:
-        right = sum(each.is_right for each in self.answers)
+        right = sum(answer.is_right for answer in self.answers)
         return f"Drill: {right} of {len(self.answers)} right"
 
     def summary(self) -> str:
@@ -131,13 +130,13 @@ class Drill:
             return "Drill: no question was answered."
         parts = []
         for asked in ("count", "decision"):
-            if marks := [each.is_right for each in self.answers if each.asked == asked]:
+            if marks := [answer.is_right for answer in self.answers if answer.asked == asked]:
                 parts.append(f"{sum(marks)} of {counted(len(marks), asked)}")
-        share = sum(each.is_right for each in self.answers) / len(self.answers)
+        share = sum(answer.is_right for answer in self.answers) / len(self.answers)
         words = f"{self.score()} ({share:.0%}): {' and '.join(parts)}."
         if share == 1:
             return words
-        cost = sum(each.cost for each in self.answers)
+        cost = sum(answer.cost for answer in self.answers)
         verb = "cost" if cost >= 0 else "happened to gain"
         return (
             f"{words}\nAt {format_amount(self._unit)} a unit, the mistakes {verb} "

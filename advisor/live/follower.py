@@ -18,10 +18,10 @@ from advisor.ledger.given import Totals
 from advisor.ledger.layout import STOPS
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.terms import RecordFacts, Staking
-from advisor.live.priceable import Priceable, Shoes, batches, priceable, priceable_batch
+from advisor.live.priceable import Priceable, ShoeRecords, priceable, priceable_batch, shoe_batches
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
-_ANSWERS_KEPT = 256
+_CACHE_SIZE = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,25 +48,25 @@ class Standing(Totals):
 
 
 class _Snapshot(NamedTuple):
-    """The strategy once it has played these shoes, and then these rounds of the next."""
+    """The strategy's state after these shoes, and these rounds of the next shoe."""
 
-    shoes: Shoes
+    shoes: ShoeRecords
     rounds: tuple[SeenRound, ...]
     bettor: Bettor
     standing: Standing
     next_shoe: int  # its number for the ledger, which counts only shoes that have a round
 
 
-class Follower:
-    """Undo and corrections go back to a snapshot, and play on from there.
+class StrategyFollower:
+    """Plays a strategy along a live shoe. Undo and corrections resume from a snapshot.
 
-    A user's Python can remember anything anywhere, so it has to start again from the first shoe.
+    A user's Python strategy may keep state anywhere, so it is replayed from the first shoe instead.
     """
 
     def __init__(self, strategy: Strategy, table: Table, staking: Staking) -> None:
         self._strategy, self._table, self._staking = strategy, table, staking
         self.name, self._pricer = strategy.spec, pricer_for(table, [strategy])
-        self._answer = lru_cache(_ANSWERS_KEPT)(self._work_out)
+        self._answer = lru_cache(_CACHE_SIZE)(self._compute)
         self._start_again()
 
     def _start_again(self) -> None:
@@ -81,7 +81,7 @@ class Follower:
         if position.betting_open or position.in_round:
             coming = SeenRound(position.shoe_index, position.number, Round(), position.shown)
         if self._strategy.traits.runs_user_code and not self._answer.cache_info().currsize:
-            # On resuming, go round by round, so that undo finds each answer without starting again.
+            # On resuming, evaluate round by round, so that undo finds each answer in the cache.
             for done, seen in enumerate(position.rounds):
                 self._answer(position.earlier_shoes, position.rounds[:done], _undealt(seen))
         return self._answer(position.earlier_shoes, position.rounds, coming)
@@ -90,21 +90,21 @@ class Follower:
     def _latest(self) -> _Snapshot:
         return self._snapshots[-1]
 
-    def _work_out(
-        self, earlier: Shoes, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+    def _compute(
+        self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...], coming: SeenRound | None
     ) -> Standing:
         self._rewind(earlier, rounds, coming)
         try:
-            for batch in batches(earlier, len(self._latest.shoes)):
+            for batch in shoe_batches(earlier, len(self._latest.shoes)):
                 self._finish(batch)
-            return self._go_on(rounds, coming)
+            return self._play_current_shoe(rounds, coming)
         except AdvisorError as error:
             failed = replace(self._latest.standing, error=str(error))
             self._start_again()
             return failed
 
     def _rewind(
-        self, earlier: Shoes, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+        self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...], coming: SeenRound | None
     ) -> None:
         """Forget the snapshots that are not part of this history."""
         latest = self._latest
@@ -121,8 +121,8 @@ class Follower:
         if self._strategy.traits.runs_user_code and not goes_on:
             self._start_again()
 
-    def _finish(self, batch: Shoes) -> None:
-        """Play to the end of these shoes, and keep that snapshot in place of those within them."""
+    def _finish(self, batch: ShoeRecords) -> None:
+        """Play to the end of these shoes, and keep only the snapshot at their end."""
         start, rounds = self._latest, priceable_batch(batch, self._table)
         end = self._played(self._priced(rounds), len(rounds.seen)) if rounds.seen else start
         while self._latest.rounds:
@@ -132,8 +132,10 @@ class Follower:
             end._replace(shoes=start.shoes + batch, rounds=(), next_shoe=next_shoe)
         )
 
-    def _go_on(self, rounds: tuple[SeenRound, ...], coming: SeenRound | None) -> Standing:
-        """Play the rest of this shoe's rounds, and ask about the coming one."""
+    def _play_current_shoe(
+        self, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+    ) -> Standing:
+        """Play this shoe's remaining rounds, and get the stakes for the coming round."""
         so_far = priceable([(*rounds, coming) if coming else rounds], self._table)
         if not so_far.seen:
             return self._latest.standing
@@ -163,7 +165,7 @@ class Follower:
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
         stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
-        # A rehearsal's result is made up, so only a stop that came before any stake is real.
+        # A rehearsal has a dummy result, so only a stop that came before any stake is real.
         stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
         return replace(self._latest.standing, stakes=stakes, stopped_because=stop)
 

@@ -1,4 +1,4 @@
-"""One picture of the screen, as rows of text and the places that can be clicked."""
+"""One frame of the screen: rows of text, and the areas that can be clicked."""
 
 from collections.abc import Iterable
 from textwrap import wrap
@@ -31,7 +31,7 @@ class Frame:
         self._targets: list[tuple[Box, str]] = []
 
     def put(self, box: Box, lines: Iterable[Text]) -> None:
-        """What does not fit is cut. Users' control characters are spelt out here, once for all."""
+        """Draw lines in a box, cutting what does not fit. Control characters are escaped here."""
         for y, line in zip(range(box.y, box.y + box.height), lines, strict=False):
             if 0 <= y < self.height and box.width > 0:
                 if not line.plain.isprintable():
@@ -45,7 +45,7 @@ class Frame:
         self.put(Box(0, y, self.width, 1), [line])
 
     def panel(self, box: Box, title: str, style: str = "dim") -> Box:
-        """Draw a titled border, and give the room inside it."""
+        """Draw a titled border, and return the room inside it."""
         x, y, width, height = box
         if height >= 2 and width >= 6:
             name = f" {shortened(title, width - 4)} "
@@ -58,7 +58,7 @@ class Frame:
         return Box(x + 2, y + 1, width - 4, height - 2)
 
     def message(self, y: int, text: str, style: str) -> None:
-        """A long one grows upwards over what is there, so that its reason and fix are both read."""
+        """Draw a message. A long one grows upwards over other rows, so that it can be read."""
         lines = wrap(printable(text), max(self.width - 1, 1), max_lines=6, placeholder="…")
         for at, line in enumerate(lines, y - len(lines) + 1):
             if 0 <= at < self.height:
@@ -80,7 +80,7 @@ class Frame:
             parts: list[str] = []
             spans: list[Span] = []
             end = length = 0  # in cells, and in characters
-            for x, cells, text in sorted(pieces, key=lambda each: each.x):
+            for x, cells, text in sorted(pieces, key=lambda piece: piece.x):
                 gap = max(x - end, 0)
                 start, plain = length + gap, text.plain
                 parts += (" " * gap, plain)

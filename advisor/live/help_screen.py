@@ -1,4 +1,4 @@
-"""The page behind `?`: every key, and the words on the screen that need explaining."""
+"""The help screen: every key, and the terms that need explaining."""
 
 from collections.abc import Sequence
 from textwrap import wrap
@@ -27,8 +27,12 @@ _TERMS = (
 )
 
 
-def _keys_of(commands: Sequence[keys.Command]) -> Topics:
-    return [(" ".join(map(keys.shown_as, each.keys)), each.help) for each in commands if each.help]
+def _keys_of(commands: Sequence[keys.KeyCommand]) -> Topics:
+    return [
+        (" ".join(map(keys.shown_as, command.keys)), command.help)
+        for command in commands
+        if command.help
+    ]
 
 
 LIVE_HELP = (

@@ -13,13 +13,17 @@ from advisor.records.journal_folder import journal_folder, known_journals, noted
 
 def list_journals() -> JournalList:
     latest = noted_as_latest()
-    found = [each for path in known_journals() if (each := _summary(path, latest=path == latest))]
-    found.sort(key=lambda each: (datetime.fromisoformat(each.date), each.latest), reverse=True)
+    found = [
+        summary for path in known_journals() if (summary := _summary(path, latest=path == latest))
+    ]
+    found.sort(
+        key=lambda journal: (datetime.fromisoformat(journal.date), journal.latest), reverse=True
+    )
     return JournalList(folder=str(journal_folder()), journals=tuple(found))
 
 
 def _summary(path: Path, *, latest: bool) -> JournalSummary | None:
-    """None for a file that is no journal, or an empty one."""
+    """Summarise a journal. Return None if the file is not a journal, or is empty."""
     changed = datetime.now(UTC)
     try:
         changed = datetime.fromtimestamp(path.stat().st_mtime, UTC)

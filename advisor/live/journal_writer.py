@@ -1,4 +1,4 @@
-"""An open journal. Nothing counts as entered until it is on the disk, under a name."""
+"""The writer. An entry counts only once it is on disk, in a file that still has a name."""
 
 import json
 import os
@@ -32,7 +32,7 @@ class JournalWriteError(AdvisorError):
 
 
 class JournalWriter:
-    """Held by this process alone. `found` is what the file held already, if it was a journal."""
+    """Appends to a locked journal. `found` is the file's earlier content, if it was a journal."""
 
     def __init__(self, path: Path, *, keep_empty: bool = True) -> None:
         self._keep_empty, self._is_noted = keep_empty, False
@@ -44,7 +44,7 @@ class JournalWriter:
         except BaseException:
             self._file.close()
             raise
-        # All of the journal, so that it can be written again whatever happens to the file.
+        # A copy of the whole journal, so that it can be rewritten whatever happens to the file.
         self._content = bytearray(raw[: self.found.whole_bytes if self.found else 0])
         self._torn_end = raw[len(self._content) :]
         self.was_torn = bool(self._torn_end)
@@ -67,7 +67,7 @@ class JournalWriter:
         self._file.sync_folder()
 
     def record(self, entries: Sequence[Entry]) -> None:
-        """All of them are saved, or none."""
+        """Save all these entries, or none of them."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         lines = [{"entry": str(entry), "at": now} for entry in entries]
         self._append(lines, version=VERSION if any(map(needs_version_2, entries)) else 1)
@@ -81,7 +81,7 @@ class JournalWriter:
             self.settings = dict(settings)
 
     def take_warning(self) -> str | None:
-        """What has happened to the file since this was last asked."""
+        """Return and clear the warning about the journal's file, if there is one."""
         warning, self._warning = self._warning, None
         return warning
 
@@ -126,7 +126,7 @@ class JournalWriter:
         note_journal(self.path, as_latest=not self._is_practice)
 
     def _append(self, lines: Sequence[Mapping[str, object]], version: int = 1) -> None:
-        """`version` is the first that can read these lines."""
+        """Append lines durably. `version` is the oldest format version that can read them."""
         if version > self._version:
             lines = [{"version": version}, *lines]
         added = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
@@ -163,13 +163,13 @@ def _free_name_beside(path: Path) -> Path:
 
 
 def check_same_table(path: Path, found: Replayed, asked: Table) -> None:
-    """A journal is of one table from its first line to its last."""
+    """Refuse options that would change a journal's table, which is fixed when it is created."""
     recorded = found.tracker.position.table
     differing = [
-        each.name.replace("_", " ")
-        for each in fields(Table)
-        if each.name not in _LABELS_OF_A_TABLE
-        and getattr(recorded, each.name) != getattr(asked, each.name)
+        field.name.replace("_", " ")
+        for field in fields(Table)
+        if field.name not in _LABELS_OF_A_TABLE
+        and getattr(recorded, field.name) != getattr(asked, field.name)
     ]
     if differing:
         raise UsageError(

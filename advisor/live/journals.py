@@ -1,4 +1,4 @@
-"""What `baccarat journals` finds."""
+"""The list of past journals, for `baccarat journals`."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from advisor.results import Result
 
 @dataclass(frozen=True, kw_only=True)
 class JournalSummary(Result):
-    """Money is in the table's currency, and is that of the user's own stakes."""
+    """One journal. Money is that of the user's own stakes, in the table's currency."""
 
     path: str
     date: str  # of its first entry, in ISO 8601 with the local offset

@@ -1,4 +1,4 @@
-"""From single keys to entries, and what the screen says in return."""
+"""Turn single keys into entries, and choose the message shown in reply."""
 
 from collections.abc import Callable
 
@@ -15,12 +15,12 @@ _ITEM_OF_ACTION = {"face down": "?"} | {
     word: word for word in ("undo", "redo", "missed", "new", "repeat", "double")
 }
 _MODE_OF_ACTION: dict[str, EntryMode] = {"order": "any order", "winners": "winners only"}
-_SAID_OF_MODE = {
+_MODE_MESSAGES = {
     "dealing order": "Cards in dealing order",
     "any order": "Cards in any order",
     "winners only": "Winners only",
 }
-_SAID_OF_KIND = {
+_ENTRY_MESSAGES = {
     "?": "One card discarded face down.",
     "missed": "Round missed. Its cards stay among the unseen.",
     "new": "New shoe. Undo brings the last one back.",
@@ -53,7 +53,7 @@ class Keypad:
         self._take(lambda: self._picker().editor(number))
 
     def check_journal(self) -> bool:
-        """Whether there is news of the journal's file, which is then the message."""
+        """Show any warning about the journal's file, and return whether there was one."""
         warning = self.keeper.journal_news()
         if warning:
             self.message, self.refused = warning, True
@@ -71,7 +71,7 @@ class Keypad:
             self.prompt = None
         except AdvisorError as error:
             self.message, self.refused = str(error), True
-            if isinstance(self.prompt, BurnPrompt):  # no other card would do either
+            if isinstance(self.prompt, BurnPrompt):  # any other card would be refused too
                 self.prompt = None
         if warning := self.keeper.take_warning():
             self.message, self.refused = f"{self.message} {warning}".strip(), True
@@ -80,18 +80,18 @@ class Keypad:
         undone = self.keeper.tracker.last_entry
         entered = self.keeper.enter(*items)
         said = self._acknowledged(entered[0].entry, undone) if len(entered) == 1 else ""
-        self.message = " ".join(filter(None, [said, *receipts.of_all(entered)]))
+        self.message = " ".join(filter(None, [said, *receipts.receipts_for(entered)]))
 
     def _acknowledged(self, entry: Entry, undone: Entry | None) -> str:
         latest = self.keeper.tracker.last_entry
         match entry.kind:
             case "undo":
-                return f"Took back {_spoken(undone)}."
+                return f"Took back {_entry_text(undone)}."
             case "redo":
-                return f"Restored {_spoken(latest)}."
+                return f"Restored {_entry_text(latest)}."
             case "burn":
                 return f"Entered {latest}."
-        return _SAID_OF_KIND.get(entry.kind, "")
+        return _ENTRY_MESSAGES.get(entry.kind, "")
 
     def _command(self, key: str) -> Reply:
         keeper, position = self.keeper, self.keeper.position
@@ -130,9 +130,9 @@ class Keypad:
         keeper = self.keeper
         keeper.choose_mode("dealing order" if keeper.chosen_mode == mode else mode)
         when = " from the next round" if keeper.position.in_round else ""
-        self.message = f"{_SAID_OF_MODE[keeper.chosen_mode]}{when}."
+        self.message = f"{_MODE_MESSAGES[keeper.chosen_mode]}{when}."
 
 
-def _spoken(entry: Entry | None) -> str:
-    """On the screen `?` is the key for help, so that item goes by its meaning."""
+def _entry_text(entry: Entry | None) -> str:
+    """An entry's text for a message. The `?` entry is described, since that key means help here."""
     return "a card face down" if entry and entry.kind == "?" else str(entry)

@@ -27,56 +27,60 @@ _MODIFIER = re.compile(
 _SHORT_NAMES = {"backspace": "⌫", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
-class Command(NamedTuple):
+class KeyCommand(NamedTuple):
     action: str
     keys: tuple[str, ...]
-    label: str = ""  # in the legend; none keeps it out
-    help: str = ""  # on the help screen; likewise
+    label: str = ""  # shown in the legend, unless empty
+    help: str = ""  # shown on the help screen, unless empty
 
 
 LIVE = (
-    Command("help", ("?", "f1"), "help"),
-    Command("undo", ("-", "backspace", "u", "ctrl+z"), "undo", "Undo, to any depth"),
-    Command("redo", ("+", "r", "ctrl+y"), "redo", "Redo"),
-    Command("fix", ("f",), "fix", "Fix a slip: pick a round and edit its cards, winner or stakes"),
-    Command("stake", ("y", "$"), "your stake", "Your stake on the coming round, as in b25 t5"),
-    Command("repeat", ("space", "="), "repeat", "Repeat your last stakes"),
-    Command("double", ("x",), "double", "Double your stakes, or else your last ones"),
-    Command("burn", ("*", "b"), "burn", "The burn card shown at the start of a shoe"),
-    Command("face down", (".", ","), "face down", "One card discarded face down"),
-    Command("missed", ("/", "m"), "missed", "A round not seen, or the rest of this one"),
-    Command("new", ("n",), "new shoe", "New shoe"),
-    Command("quit", ("ctrl+c", "ctrl+q"), "quit", "Quit. Every entry is saved already"),
-    Command("winners", ("w",), "winners only", "Winners only, on or off: b, p or t for each round"),
-    Command("join", ("g",), "join", "Join midway, by the round's number or the board so far"),
-    Command("order", ("o",), "any order", "Any order, on or off: a round's cards, then Enter"),
-    Command("list", ("l", "tab"), "rounds", "List this shoe's rounds in place of the bets"),
-    Command("end", ("enter",)),
+    KeyCommand("help", ("?", "f1"), "help"),
+    KeyCommand("undo", ("-", "backspace", "u", "ctrl+z"), "undo", "Undo, to any depth"),
+    KeyCommand("redo", ("+", "r", "ctrl+y"), "redo", "Redo"),
+    KeyCommand(
+        "fix", ("f",), "fix", "Fix a slip: pick a round and edit its cards, winner or stakes"
+    ),
+    KeyCommand("stake", ("y", "$"), "your stake", "Your stake on the coming round, as in b25 t5"),
+    KeyCommand("repeat", ("space", "="), "repeat", "Repeat your last stakes"),
+    KeyCommand("double", ("x",), "double", "Double your stakes, or else your last ones"),
+    KeyCommand("burn", ("*", "b"), "burn", "The burn card shown at the start of a shoe"),
+    KeyCommand("face down", (".", ","), "face down", "One card discarded face down"),
+    KeyCommand("missed", ("/", "m"), "missed", "A round not seen, or the rest of this one"),
+    KeyCommand("new", ("n",), "new shoe", "New shoe"),
+    KeyCommand("quit", ("ctrl+c", "ctrl+q"), "quit", "Quit. Every entry is saved already"),
+    KeyCommand(
+        "winners", ("w",), "winners only", "Winners only, on or off: b, p or t for each round"
+    ),
+    KeyCommand("join", ("g",), "join", "Join midway, by the round's number or the board so far"),
+    KeyCommand("order", ("o",), "any order", "Any order, on or off: a round's cards, then Enter"),
+    KeyCommand("list", ("l", "tab"), "rounds", "List this shoe's rounds in place of the bets"),
+    KeyCommand("end", ("enter",)),
 )
 
 SCROLLS = {"up": -1, "down": 1, "pageup": -6, "pagedown": 6}
 
 PLAY = (
-    Command("chip", ("space", "+"), "chip", "Add a chip to the bet in focus"),
-    Command("take back", ("-", "backspace"), "back", "Take back the last chip"),
-    Command("deal", ("enter", "d"), help="Deal. After a round, rebet and deal"),
-    Command("rebet and deal", ("r",), help="Rebet and deal"),
-    Command("rebet", ("e", "="), help="Rebet, without dealing"),
-    Command("double", ("x",), help="Double the stakes on the table, or else the last ones"),
-    Command("follow", ("s",), help="Stake what the strategy says"),
-    Command("clear", ("c",), help="Clear all bets"),
-    Command("new game", ("n",), help="After a round, clear the table"),
-    Command("advisor", ("a",), "advisor", "Hide or show the advisor"),
-    Command("help", ("?", "f1"), "help"),
-    Command("quit", ("q", "ctrl+c", "ctrl+q"), "quit", "Leave"),
-    Command("bet:banker", ("b",)),
-    Command("bet:player", ("p",)),
-    Command("bet:tie", ("t",)),
-    Command("next", ("right", "tab")),
-    Command("previous", ("left", "shift+tab")),
-    Command("up", ("up",)),
-    Command("down", ("down",)),
-    *(Command(f"value:{place}", (str(place + 1),)) for place in range(9)),
+    KeyCommand("chip", ("space", "+"), "chip", "Add a chip to the bet in focus"),
+    KeyCommand("take back", ("-", "backspace"), "back", "Take back the last chip"),
+    KeyCommand("deal", ("enter", "d"), help="Deal. After a round, rebet and deal"),
+    KeyCommand("rebet and deal", ("r",), help="Rebet and deal"),
+    KeyCommand("rebet", ("e", "="), help="Rebet, without dealing"),
+    KeyCommand("double", ("x",), help="Double the stakes on the table, or else the last ones"),
+    KeyCommand("follow", ("s",), help="Stake what the strategy says"),
+    KeyCommand("clear", ("c",), help="Clear all bets"),
+    KeyCommand("new game", ("n",), help="After a round, clear the table"),
+    KeyCommand("advisor", ("a",), "advisor", "Hide or show the advisor"),
+    KeyCommand("help", ("?", "f1"), "help"),
+    KeyCommand("quit", ("q", "ctrl+c", "ctrl+q"), "quit", "Leave"),
+    KeyCommand("bet:banker", ("b",)),
+    KeyCommand("bet:player", ("p",)),
+    KeyCommand("bet:tie", ("t",)),
+    KeyCommand("next", ("right", "tab")),
+    KeyCommand("previous", ("left", "shift+tab")),
+    KeyCommand("up", ("up",)),
+    KeyCommand("down", ("down",)),
+    *(KeyCommand(f"value:{place}", (str(place + 1),)) for place in range(9)),
 )
 
 
@@ -92,7 +96,7 @@ def key_name(key: str, character: str | None) -> str:
     return _KEYPAD.get(key, key)
 
 
-def action_of(commands: Sequence[Command], key: str) -> str | None:
+def action_of(commands: Sequence[KeyCommand], key: str) -> str | None:
     return next((command.action for command in commands if key in command.keys), None)
 
 
@@ -100,8 +104,8 @@ def shown_as(key: str) -> str:
     return _SHORT_NAMES.get(key, key.replace("ctrl+", "^"))
 
 
-def hints(commands: Sequence[Command]) -> list[tuple[str, str]]:
-    return [(shown_as(each.keys[0]), each.label) for each in commands if each.label]
+def hints(commands: Sequence[KeyCommand]) -> list[tuple[str, str]]:
+    return [(shown_as(command.keys[0]), command.label) for command in commands if command.label]
 
 
 def legend(hints: Sequence[tuple[str, str]], width: int) -> list[Text]:

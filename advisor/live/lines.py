@@ -1,4 +1,4 @@
-"""Line mode: items in, and for each a line of JSON or a few of text out."""
+"""Line mode: read items, and print a line of JSON or a few lines of text for each."""
 
 import codecs
 import json
@@ -20,13 +20,14 @@ from advisor.text import counted, printable
 
 
 def read_items(stream: BufferedIOBase) -> Iterator[str]:
-    """Each item as soon as it is complete. Bytes that are not text make a bad item."""
+    """Yield each item as soon as it is complete. Undecodable bytes give an invalid item."""
     pieces = iter(lambda: stream.read1(65536), b"")
     start = b""
-    # One byte is no item until more follows, so waiting for a second holds nothing up.
+    # One byte is never a complete item, so waiting for a second delays nothing.
     while len(start) < 2 and (piece := next(pieces, b"")):
         start += piece
-    encoding = json.detect_encoding(start[:2])  # Windows saves and pipes UTF-16
+    # Detect UTF-16, which Windows pipes use, by its byte-order mark or a zero byte..
+    encoding = json.detect_encoding(start[:2])
     text = codecs.iterdecode(chain([start], pieces), encoding, errors="replace")
     yield from split_items(text)
 
@@ -68,9 +69,9 @@ def run_lines(
 
 def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
     position, kind = outlook.position, entered.entry.kind
-    if receipt := receipts.receipt(entered):
-        yield receipt
-    if kind in receipts.STAKING:
+    if confirmation := receipts.receipt(entered):
+        yield confirmation
+    if kind in receipts.STAKING_KINDS:
         return
     if position.in_round:
         yield _round_so_far(outlook)

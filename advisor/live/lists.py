@@ -17,16 +17,18 @@ from advisor.live.panels import COLOURS
 from advisor.live.typed_stakes import initials
 from advisor.odds.summary import percent
 
-_FIGURES = 24
+_FIGURES_WIDTH = 24
 
 
 def bet_heading(outlook: Outlook, width: int) -> Text:
     name = "Next round" if outlook.position.betting_open else "Provisional"
-    return Text(f"{fitted(name, width - _FIGURES)}{'Chance':>7}{'Edge':>9}{'Stake':>8}", "bold")
+    return Text(
+        f"{fitted(name, width - _FIGURES_WIDTH)}{'Chance':>7}{'Edge':>9}{'Stake':>8}", "bold"
+    )
 
 
 def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
-    """In the table's order if all fit. Otherwise the main three, and then the best first."""
+    """The bets in the table's order if all fit; otherwise the main three, then the best."""
     if outlook.prices is None:
         return []
     prices, stakes = outlook.prices.bets, outlook.advice.stakes if outlook.advice else {}
@@ -35,12 +37,14 @@ def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
         order.sort(key=lambda bet: (0, 0.0) if bet in WINNERS else (1, -prices[bet].ev))
     rows = []
     for bet in order:
-        each, alerted = prices[bet], bet in outlook.alerts
-        name = fitted(f"{'★' if alerted else ''}{outlook.table.bets[bet].name}", width - _FIGURES)
+        price, alerted = prices[bet], bet in outlook.alerts
+        name = fitted(
+            f"{'★' if alerted else ''}{outlook.table.bets[bet].name}", width - _FIGURES_WIDTH
+        )
         stake = format_amount(stakes[bet]) if bet in stakes else "–"
         style = "bold green" if alerted else "" if outlook.position.betting_open else "dim"
         rows.append(
-            Text(f"{name}{each.win_probability:7.2%} {percent(each.ev):>8} {stake:>7}", style)
+            Text(f"{name}{price.win_probability:7.2%} {percent(price.ev):>8} {stake:>7}", style)
         )
     return rows
 
@@ -55,7 +59,7 @@ ROUND_HEADING = f"  # {'Player':<9} {'Banker':<8} {'Won':<6} Yours"
 
 
 def round_rows(position: Position) -> dict[int, Text]:
-    """By number, latest first: the two hands, who won, and the user's stakes."""
+    """The rows of rounds by number, latest first: the hands, the winner and the user's stakes."""
     finished = {seen.number: seen for seen in position.rounds}
     entered, rows = rounds_entered(position), {}
     for number in listed_rounds(position):
@@ -63,15 +67,15 @@ def round_rows(position: Position) -> dict[int, Text]:
         if number == 0:
             cards = f"burn {wording.cards_text(cards_entered(position, 0))}"
         else:
-            cards = _cards_of(entered[number], seen.hands if seen else None)
+            cards = _cards_cell(entered[number], seen.hands if seen else None)
         row = rows[number] = Text(f"{number:>3} {cards:<18} ")
-        row.append(f"{_result(seen):<6} ", COLOURS[seen.winner] if seen else None)
-        row.append(_stakes(position.stakes.get(number, {})), "yellow")
+        row.append(f"{_result_cell(seen):<6} ", COLOURS[seen.winner] if seen else None)
+        row.append(_stakes_cell(position.stakes.get(number, {})), "yellow")
         row.rstrip()
     return rows
 
 
-def _cards_of(entries: Sequence[Entry], hands: Round | None) -> str:
+def _cards_cell(entries: Sequence[Entry], hands: Round | None) -> str:
     cards = [card for entry in entries for card in entry.cards]
     if entries[-1].kind == "card":
         hands = hands or Round.of(cards)
@@ -81,7 +85,7 @@ def _cards_of(entries: Sequence[Entry], hands: Round | None) -> str:
     return "not seen" if entries[-1].kind == "missed" else f"{'–':<9} –"
 
 
-def _result(seen: SeenRound | None) -> str:
+def _result_cell(seen: SeenRound | None) -> str:
     if seen is None:
         return ""
     if not seen.hands.player:
@@ -90,5 +94,5 @@ def _result(seen: SeenRound | None) -> str:
     return f"{seen.winner[0].upper()} {high}–{low}"
 
 
-def _stakes(stakes: Stakes) -> str:
+def _stakes_cell(stakes: Stakes) -> str:
     return " ".join(f"{initials(bet).upper()} {format_amount(s)}" for bet, s in stakes.items())

@@ -1,4 +1,4 @@
-"""The live screen: what goes where."""
+"""The layout and input handling of the live screen."""
 
 from collections.abc import Sequence
 
@@ -32,20 +32,20 @@ class LiveScreen:
         self._alerted: tuple[int, int] | None = None
 
     def press(self, key: str) -> None:
-        action, was_mending = keys.action_of(keys.LIVE, key), self._mending
+        action, was_editing = keys.action_of(keys.LIVE, key), self._editing
         if action == "quit":
             self.finished = True
         elif self._help.is_open:
             self._help.press(key)
         elif action == "help":
             self._help.open()
-        elif key in keys.SCROLLS and not was_mending:
+        elif key in keys.SCROLLS and not was_editing:
             self._scroll = max(self._scroll + keys.SCROLLS[key], 0)
         elif action == "list" and not self.keypad.prompt:
             self._lists_rounds, self._scroll = not self._lists_rounds, 0
         else:
             self.keypad.press(key)
-            if bool(was_mending) != bool(self._mending):
+            if bool(was_editing) != bool(self._editing):
                 self._scroll = 0
 
     def paste(self, text: str) -> None:
@@ -61,7 +61,7 @@ class LiveScreen:
         return self.keypad.check_journal()
 
     @property
-    def _mending(self) -> RoundPicker | RoundEditor | None:
+    def _editing(self) -> RoundPicker | RoundEditor | None:
         prompt = self.keypad.prompt
         return prompt if isinstance(prompt, RoundPicker | RoundEditor) else None
 
@@ -75,28 +75,28 @@ class LiveScreen:
         alerted = (position.shoe_index, position.number) if outlook.tie_alert else None
         self.rings = self._bell and alerted not in (None, self._alerted)
         self._alerted = alerted
-        bar = panels.depth(position, 20 if frame.roomy else 0).strip()
-        panels.title(frame, position, f"{wording.depth_text(position)} · {bar}")
-        panels.banner(frame, outlook)
+        bar = panels.depth_bar(position, 20 if frame.roomy else 0).strip()
+        panels.draw_title(frame, position, f"{wording.depth_text(position)} · {bar}")
+        panels.draw_banner(frame, outlook)
         legend = keys.legend(self._hints(), frame.width)[:_LEGEND_ROWS]
         message_row = bottom = frame.height - _LEGEND_ROWS - 1
         frame.put(Box(0, message_row + 1, frame.width, _LEGEND_ROWS), legend)
         if frame.height >= 23:
-            bottom -= road_panel.HEIGHT
+            bottom -= road_panel.ROADS_HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
         top, status = 4 if frame.roomy else 3, self._status(outlook, frame.width - 1)
         frame.put(Box(1, top, frame.width - 1, len(status)), status)
         body = Box(0, top + len(status), frame.width, bottom - top - len(status))
-        (self._draw_roomy if frame.roomy else self._draw_tight)(frame, body, outlook)
+        (self._draw_roomy if frame.roomy else self._draw_compact)(frame, body, outlook)
         frame.message(message_row, *self._message(outlook))
 
     def _hints(self) -> Sequence[tuple[str, str]]:
-        if isinstance(editor := self._mending, RoundEditor):
+        if isinstance(editor := self._editing, RoundEditor):
             return mending.WINNER_EDITOR_HINTS if editor.by_winner else mending.CARD_EDITOR_HINTS
-        if self._mending:
+        if self._editing:
             return mending.PICKER_HINTS
         if self.keeper.mode == "winners only":
-            useful = [each for each in keys.LIVE if each.action not in _NOT_WITH_WINNERS]
+            useful = [command for command in keys.LIVE if command.action not in _NOT_WITH_WINNERS]
             return (*_WINNER_HINTS, *keys.hints(useful))
         return (*_CARD_HINTS, *keys.hints(keys.LIVE))
 
@@ -111,17 +111,17 @@ class LiveScreen:
             lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
         return lines
 
-    def _draw_tight(self, frame: Frame, body: Box, outlook: Outlook) -> None:
+    def _draw_compact(self, frame: Frame, body: Box, outlook: Outlook) -> None:
         position, width = outlook.position, 43
         left = self._hands(outlook, large=False)
-        if self.keeper.mode == "winners only":  # the cards have nothing to tell
+        if self.keeper.mode == "winners only":  # there are no cards to show
             left += [Text(lists.ROUND_HEADING, "bold"), *lists.round_rows(position).values()]
         else:
-            if body.height != 8:  # at that height its row lets the tie's chart fit
-                left.append(panels.heading("Unseen cards", width))
-            left += panels.unseen(position.shoe, 2)
+            if body.height != 8:  # at that height, omitting the heading lets the tie's chart fit
+                left.append(panels.section_heading("Unseen cards", width))
+            left += panels.unseen_lines(position.shoe, 2)
             history = self.adviser.tie_history(position)
-            left += tie_chart.lines(outlook, history, width, min(body.height - len(left), 5))
+            left += tie_chart.tie_lines(outlook, history, width, min(body.height - len(left), 5))
         frame.put(body._replace(width=width), left)
         frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)
@@ -133,9 +133,9 @@ class LiveScreen:
         frame.put(cards, self._hands(outlook, large=True))
         half = (body.height - 7) // 2
         ranks = frame.panel(Box(0, y + 7, width, half), "Unseen cards")
-        frame.put(ranks, panels.unseen(position.shoe, ranks.height))
+        frame.put(ranks, panels.unseen_lines(position.shoe, ranks.height))
         below = Box(0, y + 7 + half, width, body.height - 7 - half)
-        tie_chart.draw_panel(frame, below, outlook, self.adviser.tie_history(position))
+        tie_chart.draw_tie_panel(frame, below, outlook, self.adviser.tie_history(position))
         right = Box(width, y, body.width - width, body.height)
         if not self._shows_rounds:
             needed = len(outlook.table.bets) + 3
@@ -151,22 +151,22 @@ class LiveScreen:
 
     @property
     def _shows_rounds(self) -> bool:
-        return self._lists_rounds or self._mending is not None
+        return self._lists_rounds or self._editing is not None
 
     def _draw_list(self, frame: Frame, box: Box, outlook: Outlook, *, rounds: bool) -> None:
-        """Under a heading, in two columns if one is too short, and scrolled if both are."""
-        each = max(box.height - 1, 2)
+        """Draw a list: in two columns if one is too short, and scrolled if both are."""
+        per_column = max(box.height - 1, 2)
         by_number = lists.round_rows(outlook.position) if rounds else {}
         count = len(by_number if rounds else outlook.table.bets)
-        columns = 2 if box.width >= 76 and count > each else 1
-        width, room = min((box.width + 2) // columns - 2, _WIDEST_LIST), each * columns
+        columns = 2 if box.width >= 76 and count > per_column else 1
+        width, room = min((box.width + 2) // columns - 2, _WIDEST_LIST), per_column * columns
         if rounds:
             heading, rows = Text(lists.ROUND_HEADING, "bold"), list(by_number.values())
         else:
             heading, rows = lists.bet_heading(outlook, width), lists.bet_rows(outlook, width, room)
         numbers = list(by_number)
-        if self._mending and self._mending.number in by_number:
-            picked = numbers.index(self._mending.number)
+        if self._editing and self._editing.number in by_number:
+            picked = numbers.index(self._editing.number)
             rows[picked] = Text(f"▶{rows[picked].plain[1:]}".ljust(width), "bold reverse")
             self._scroll = min(max(self._scroll, picked - room + 2), picked)
         if len(rows) > room:
@@ -175,12 +175,14 @@ class LiveScreen:
             rows, numbers = [*rows[first : first + room - 1], more], numbers[first:][: room - 1]
         for column in range(columns):
             place = box._replace(x=box.x + column * (width + 2), width=width)
-            frame.put(place, [heading, *rows[column * each : (column + 1) * each]])
-            for y, number in enumerate(numbers[column * each : (column + 1) * each], box.y + 1):
+            frame.put(place, [heading, *rows[column * per_column : (column + 1) * per_column]])
+            for y, number in enumerate(
+                numbers[column * per_column : (column + 1) * per_column], box.y + 1
+            ):
                 frame.target(place._replace(y=y, height=1), str(number))
 
     def _hands(self, outlook: Outlook, *, large: bool) -> list[Text]:
-        if isinstance(editor := self._mending, RoundEditor):
+        if isinstance(editor := self._editing, RoundEditor):
             return _edited(editor, large=large)
         position, last = outlook.position, outlook.position.just_finished
         caption, shown, due = Text(), position.hands, position.hands.next_card
@@ -188,16 +190,18 @@ class LiveScreen:
             chances = wording.chances_text(outlook.chances)
             caption = Text(f"This round: {chances}" if large else f"Now: {chances}")
         elif last and not position.in_round:
-            caption = panels.result(last.number, wording.result_text(last), last.winner)
+            caption = panels.result_line(last.number, wording.result_text(last), last.winner)
             if last.hands.player:  # an arrow on the finished hands would read as their winner
                 shown, due = last.hands, None
         if self.keeper.mode == "winners only":
             note = Text("No cards are counted, so no price moves.", "dim")
             return [Text("WINNERS ONLY: b, p or t for each round", "bold reverse"), note, caption]
         if self.keeper.mode == "any order":
-            cards = Text(" ").join(Text.assemble("[", panels.face(c), "]") for c in position.loose)
+            cards = Text(" ").join(
+                Text.assemble("[", panels.card_face(c), "]") for c in position.loose
+            )
             return [Text("▶ ANY ORDER: the cards, then Enter", "bold reverse"), cards, caption]
-        return panels.hands(shown, due, caption, large=large)
+        return panels.hand_lines(shown, due, caption, large=large)
 
     def _message(self, outlook: Outlook) -> tuple[str, str]:
         keypad, position = self.keypad, outlook.position
@@ -205,7 +209,7 @@ class LiveScreen:
             words = f"{keypad.message} {keypad.prompt.words()}".strip()
             if keypad.refused:
                 return words, panels.REFUSAL
-            return self._foreseen() or words, "bold reverse"
+            return self._preview_text() or words, "bold reverse"
         if keypad.refused:
             return keypad.message, panels.REFUSAL
         if outlook.standing and outlook.standing.error:
@@ -218,9 +222,9 @@ class LiveScreen:
             return "Enter the burn or the first card. 1 is an ace, 0 any ten-value card.", "dim"
         return "", ""
 
-    def _foreseen(self) -> str:
-        """What saving the round that is being edited would change."""
-        editor = self._mending
+    def _preview_text(self) -> str:
+        """A preview of what saving the edited round would change."""
+        editor = self._editing
         if not (isinstance(editor, RoundEditor) and editor.item):
             return ""
         try:
@@ -231,7 +235,7 @@ class LiveScreen:
 
 
 def _edited(editor: RoundEditor, *, large: bool) -> list[Text]:
-    """The hands that the cards now make, over the cards with their cursor."""
+    """The editor's lines: the hands that the cards now make, above the cards and the cursor."""
     name = f"{'New round' if editor.inserting else 'Round'} {editor.number}"
     if editor.by_winner:
         return [Text(f"{name}: who won?", "bold reverse"), Text(), Text()]
@@ -240,4 +244,4 @@ def _edited(editor: RoundEditor, *, large: bool) -> list[Text]:
     label = f"{name} as dealt: " if editor.number else "The burn card: "
     line = Text.assemble((label, "bold"), before, ("│", "bold reverse yellow"), after)
     hands = Round.of(editor.cards if editor.number else ())
-    return panels.hands(hands, None, line, large=large)
+    return panels.hand_lines(hands, None, line, large=large)

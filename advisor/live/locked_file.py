@@ -27,7 +27,7 @@ class LockedFile:
                 path.open("ab").close()  # the lock would report some failures as "in use"
                 lock = FileLock(journal_lock(path), timeout=0)
                 held.enter_context(lock)
-                self._as_left = path.stat()
+                self._last_stat = path.stat()
                 held.callback(self._tidy_up, Path(lock.lock_file), created=not existed)
                 self._open = held.enter_context(path.open("a+b", buffering=0))
             except Timeout:
@@ -47,9 +47,9 @@ class LockedFile:
             return file.read(MAX_BYTES + 1)
 
     def holds(self, content: bytearray, torn_end: bytes) -> bool:
-        """Whether the path still leads to the open file, and that has just these bytes."""
+        """Whether the path still names the open file, and the file has exactly these bytes."""
         try:
-            now, left = self.path.stat(), self._as_left
+            now, left = self.path.stat(), self._last_stat
             if self._open.closed or not os.path.samestat(now, left):
                 return False
             touched = (now.st_size, now.st_mtime_ns) != (left.st_size, left.st_mtime_ns)
@@ -58,9 +58,9 @@ class LockedFile:
             return False
 
     def write_from(self, offset: int, data: bytes | bytearray) -> None:
-        """Whatever followed `offset` goes. If this fails, the file ends there."""
+        """Replace everything from `offset` on with `data`. On failure, the file ends there."""
         try:
-            if self._as_left.st_size != offset:
+            if self._last_stat.st_size != offset:
                 self._open.truncate(offset)
             written = 0
             while written < len(data):
@@ -71,7 +71,7 @@ class LockedFile:
                 self._open.truncate(offset)
             raise
         finally:
-            self._as_left = os.fstat(self._open.fileno())
+            self._last_stat = os.fstat(self._open.fileno())
 
     def sync_folder(self) -> None:
         """A new file is only durable once its folder is."""
@@ -84,24 +84,26 @@ class LockedFile:
                     os.close(folder)
 
     def close(self, *, discard: bool = False) -> None:
-        """A file made here is removed if it is still empty, or with `discard`."""
+        """Close the file, and remove it if it was created here and is empty or discarded."""
         self._discard = discard
         self._held.close()
 
     def _tidy_up(self, lock_file: Path, *, created: bool) -> None:
         with suppress(OSError):
             now = self.path.stat()
-            unwanted = self._discard or not self._as_left.st_size
-            is_ours = os.path.samestat(now, self._as_left) and now.st_size == self._as_left.st_size
+            unwanted = self._discard or not self._last_stat.st_size
+            is_ours = (
+                os.path.samestat(now, self._last_stat) and now.st_size == self._last_stat.st_size
+            )
             if created and unwanted and is_ours:
                 self.path.unlink()
-        # While it is still held, so that nobody can have taken it in between.
+        # Remove the lock file while holding it, so that no other process can have taken it.
         with suppress(OSError):
             lock_file.unlink()
 
 
 def _sync(descriptor: int) -> None:
-    """On macOS, fsync leaves the data in the drive's cache. Not every volume offers more."""
+    """Flush to the disk. macOS needs F_FULLFSYNC for that, which not every volume supports."""
     if sys.platform == "darwin":
         import fcntl
 

@@ -1,4 +1,4 @@
-"""Mending a slip on the screen: pick a round from the list, then edit it."""
+"""Correct a mistake on screen: pick a round from the list, then edit it."""
 
 import re
 
@@ -15,7 +15,7 @@ _MOST_CARDS = 12
 
 
 class RoundPicker(TypedPrompt):
-    """Arrows pick a round. A correction can be typed instead, with or without its word."""
+    """Picks a round with the arrows. A correction can be typed instead, with or without `fix`."""
 
     def __init__(self, position: Position, *, winners_only: bool) -> None:
         self._position, self._winners_only = position, winners_only
@@ -67,7 +67,7 @@ class RoundPicker(TypedPrompt):
 class RoundEditor(Prompt):
     """A round's cards as a line of text with a cursor, or else its winner alone.
 
-    Cards too many go on into the next round, and cards too few are made up from it.
+    Extra cards spill into the next round, and missing cards are taken from it.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""All that is worked out about a position, once, for lines, JSON and screens to show."""
+"""Everything computed about a position, for line mode, JSON and the screens to show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.ledger.given import Totals
 from advisor.live.counting import CountReading, KeptCount
-from advisor.live.follower import Follower, Standing
+from advisor.live.follower import Standing, StrategyFollower
 from advisor.live.own_bets import OwnBets
 from advisor.odds.in_round import round_chances
 from advisor.odds.kelly import Advice, advise
@@ -53,7 +53,7 @@ class Outlook:
 
 
 class Adviser:
-    """Kelly stakes need a `bankroll`. With a follower they go by what its bankroll has become."""
+    """Computes outlooks. Kelly stakes need a `bankroll`, and use the follower's if there is one."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Adviser:
         min_ev: Fraction = Fraction(0),
         bankroll: int | None = None,
         kelly_fraction: float = KELLY_FRACTION,
-        follower: Follower | None = None,
+        follower: StrategyFollower | None = None,
         count: KeptCount | None = None,
     ) -> None:
         self.table, self.bankroll = table, bankroll
@@ -102,7 +102,7 @@ class Adviser:
             prices = self._prices(shoe)
             try:
                 return advise(shoe, self.table, prices, bankroll, self._kelly_fraction, number)
-            except UsageError:  # prices are still of use, and entry must go on
+            except UsageError:  # prices are still useful, and entry must continue
                 reason = "this table has too many bets for Kelly to weigh together"
                 self._no_kelly = Advice(reason=reason)
         return self._no_kelly

@@ -18,19 +18,19 @@ REFUSAL = "bold reverse red"
 BARS = " ▁▂▃▄▅▆▇█"
 
 
-def title(frame: Frame, position: Position, extra: str) -> None:
+def draw_title(frame: Frame, position: Position, extra: str) -> None:
     place = f" Shoe {position.shoe_index + 1} · Round {position.number}"
     frame.row(0, Text.assemble((place, "bold"), f" · {extra} · ", (position.table.name, "dim")))
 
 
-def depth(position: Position, width: int) -> str:
+def depth_bar(position: Position, width: int) -> str:
     dealt = 1 - position.likely_left / (52 * position.table.decks)
     done = round(dealt * width)
     return f"{'━' * done}{'┈' * (width - done)} {dealt:.0%} dealt"
 
 
-def banner(frame: Frame, outlook: Outlook) -> None:
-    """From row 1: three rows when there is room, else two."""
+def draw_banner(frame: Frame, outlook: Outlook) -> None:
+    """Draw the verdict and the advice from row 1: three rows if there is room, else two."""
     words, style = wording.verdict(outlook, frame.width - 3), "bold"
     if outlook.tie_alert:
         style = "bold reverse green"
@@ -49,28 +49,28 @@ def banner(frame: Frame, outlook: Outlook) -> None:
         frame.row(y, Text(line.ljust(frame.width), style))
 
 
-def face(card: Card) -> Text:
+def card_face(card: Card) -> Text:
     if card.suit is None:
         return Text(f"{card} ", "bold")
     glyph = SUIT_GLYPHS[card.suit]
     return Text(f"{Card(card.rank)}{glyph}", "bold red" if glyph in "♥♦" else "bold")
 
 
-def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) -> list[Text]:
-    """Three rows, or five when large. An arrow marks the hand that is due a card."""
+def hand_lines(dealt: Round, next_card: str | None, caption: Text, *, large: bool) -> list[Text]:
+    """The two hands, in three rows or five if `large`. An arrow marks the hand due a card."""
     lines, width = [Text() for _ in range(4 if large else 2)], 26 if large else 18
     for side, cards in (("player", dealt.player), ("banker", dealt.banker)):
         due = side == next_card
         name = f"{'▶' if due else ' '} {side.upper()} {total(cards) if cards else ''} "
         rows = [Text(name, f"bold {'reverse ' if due else ''}{COLOURS[side]}")]
-        faces = [face(card) for card in cards]
+        faces = [card_face(card) for card in cards]
         if due:
             faces.append(Text("__", "dim"))
         if large:
-            middle = Text().join(Text.assemble("│ ", each, " │") for each in faces)
+            middle = Text().join(Text.assemble("│ ", shown, " │") for shown in faces)
             rows += [Text("╭────╮" * len(faces)), middle, Text("╰────╯" * len(faces))]
         else:
-            rows.append(Text(" ").join(Text.assemble("[", each, "]") for each in faces))
+            rows.append(Text(" ").join(Text.assemble("[", shown, "]") for shown in faces))
         for line, row in zip(lines, rows, strict=True):
             line.append_text(row)
             if side == "player":
@@ -78,15 +78,15 @@ def hands(dealt: Round, next_card: str | None, caption: Text, *, large: bool) ->
     return [*lines, caption]
 
 
-def result(number: int, words: str, winner: str) -> Text:
+def result_line(number: int, words: str, winner: str) -> Text:
     return Text(f"Round {number}: {words}", f"bold {COLOURS[winner]}")
 
 
-def unseen(shoe: Shoe, height: int) -> list[Text]:
+def unseen_lines(shoe: Shoe, height: int) -> list[Text]:
     """Counts by rank, with bars if there is room. `0` is all ten-value cards together."""
     tens = shoe.ranks[TEN - 1 :]
     pooled = sum(tens) != shoe.values[0]
-    # Once a ten is entered as 0, nobody knows which of the four ranks is short.
+    # Once a ten-value card is entered as 0, the counts of T, J, Q and K are unknown.
     counts = [*shoe.ranks[: TEN - 1], *([None] * 4 if pooled else tens)]
     width = 3 if height <= 2 else 4
     names = "".join(rank.rjust(width) for rank in RANKS) + "   0"
@@ -100,10 +100,10 @@ def unseen(shoe: Shoe, height: int) -> list[Text]:
 def _bars(shares: Sequence[float], height: int) -> list[str]:
     eighths = [round(share * height * 8) for share in shares]
     return [
-        "".join(BARS[min(max(each - 8 * row, 0), 8)] for each in eighths)
+        "".join(BARS[min(max(level - 8 * row, 0), 8)] for level in eighths)
         for row in reversed(range(height))
     ]
 
 
-def heading(words: str, width: int) -> Text:
+def section_heading(words: str, width: int) -> Text:
     return Text(set_cell_size(f"─ {words} {'─' * width}", max(width, 0)), "dim")

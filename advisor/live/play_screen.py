@@ -143,9 +143,11 @@ class PlayScreen:
         known = self._adviser.outlook(position)
         outlook = known if self._advised and not self._asking else None
         purse = format_money(practice.bankroll - sum(practice.stakes.values()))
-        panels.title(frame, position, f"Bankroll {purse} · Limits {limits_text(practice.table)}")
+        panels.draw_title(
+            frame, position, f"Bankroll {purse} · Limits {limits_text(practice.table)}"
+        )
         if outlook:
-            panels.banner(frame, outlook)
+            panels.draw_banner(frame, outlook)
         else:
             words = " The advisor is hidden. Press a to check yourself."
             frame.row(2 if frame.roomy else 1, Text(words, "dim"))
@@ -155,7 +157,7 @@ class PlayScreen:
         top, bottom = top + len(status), frame.height - 1
         frame.row(bottom, keys.legend((*_HINTS, *keys.hints(keys.PLAY)), frame.width)[0])
         if frame.height >= 24:
-            bottom -= road_panel.HEIGHT
+            bottom -= road_panel.ROADS_HEIGHT
             road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
         self._felt.draw(frame, Box(0, top, frame.width, bottom - 3 - top), outlook)
         frame.row(bottom - 3, self._felt.terms())
@@ -174,13 +176,13 @@ class PlayScreen:
         return lines
 
     def _draw_cards(self, frame: Frame, outlook: Outlook | None, rows_lent: int) -> int:
-        """Gives the first row that is left free. A small screen has to lend some of its own."""
+        """Draw the cards and return the next free row. A small screen gives up `rows_lent`."""
         practice, position = self.practice, self.practice.position
         shown, caption = Round(), Text()
         if settled := practice.settled:
             seen, shown = settled.seen, settled.seen.hands
-            caption = panels.result(seen.number, wording.result_text(seen), seen.winner)
-        hands = panels.hands(shown, None, caption, large=frame.roomy)
+            caption = panels.result_line(seen.number, wording.result_text(seen), seen.winner)
+        hands = panels.hand_lines(shown, None, caption, large=frame.roomy)
         history = self._adviser.tie_history(position) if outlook else []
         won = format_money(practice.totals.profit, signed=True)
         expected = format_money(practice.totals.expected_profit, signed=True)
@@ -190,15 +192,15 @@ class PlayScreen:
             frame.put(Box(1, 3, 35, height), [*hands, profit])
             if outlook:
                 box = Box(37, 3, frame.width - 37, height)
-                tie = tie_chart.lines(outlook, history, min(box.width, 60), height - 2)
-                frame.put(box, [*panels.unseen(position.shoe, 2), *tie])
+                tie = tie_chart.tie_lines(outlook, history, min(box.width, 60), height - 2)
+                frame.put(box, [*panels.unseen_lines(position.shoe, 2), *tie])
             return 3 + height
-        name = f"Cards · {panels.depth(position, 20)}"
+        name = f"Cards · {panels.depth_bar(position, 20)}"
         frame.put(frame.panel(Box(0, 4, frame.width - 60, 7), name), hands)
         if outlook:
             ranks = frame.panel(Box(frame.width - 60, 4, 60, 12), "Unseen cards")
-            frame.put(ranks, panels.unseen(position.shoe, ranks.height))
-            tie_chart.draw_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
+            frame.put(ranks, panels.unseen_lines(position.shoe, ranks.height))
+            tie_chart.draw_tie_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
         frame.put(Box(1, 16, frame.width - 1, 1), [profit])
         return 17
 

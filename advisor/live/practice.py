@@ -21,7 +21,7 @@ from advisor.text import counted
 Chips = list[tuple[str, int]]  # each bet and amount, in the order in which they were placed
 
 
-class Settled(NamedTuple):
+class SettledRound(NamedTuple):
     seen: SeenRound
     stakes: Stakes
     profits: Stakes
@@ -37,7 +37,7 @@ class Practice:
     def __init__(self, keeper: Scorekeeper, seed: int, bankroll: int) -> None:
         self.keeper, self.table = keeper, keeper.position.table
         self.seed, self._bought_in, self.chip = seed, bankroll, self.table.chips[0]
-        self.settled: Settled | None = None  # the round on show, until a new game
+        self.settled: SettledRound | None = None  # the round on show, until a new game
         self.rounds, self.totals = 0, Totals()
         self._chips: Chips = []
         self._last_chips: Chips = []
@@ -92,9 +92,9 @@ class Practice:
         return list(self._last_chips)
 
     def _lay(self, chips: Chips) -> None:
-        """A stake may be built up to its minimum chip by chip; `deal` checks that it got there."""
+        """Put chips on the table. Minimums wait for the deal, so that stakes can build up."""
         stakes, lenient = _summed(chips), replace(self.table, minimum=0, step=1)
-        raised = {each: max(stake, self.table.bet(each).minimum) for each, stake in stakes.items()}
+        raised = {bet: max(stake, self.table.bet(bet).minimum) for bet, stake in stakes.items()}
         self._check(stakes, refusal(lenient, raised, self.position.number))
         self._chips, self.settled = chips, None
 
@@ -114,10 +114,12 @@ class Practice:
         items += map(str, self._shoe.hands(row).dealt)
         ends_shoe = row + 1 == len(self._shoe)
         fresh = deal(self.table, self.seed, position.shoe_index + 1, 1) if ends_shoe else None
-        # First, so that nothing else has changed if the journal cannot take the round.
+        # Record first, so that nothing else has changed if the journal cannot save the round.
         entered = self.keeper.enter(*items, *(["new", *_burn(fresh)] if fresh else []))
-        won = {self._pricer.ids[each["bet"]]: int(each["profit"]) for each in played.entries}
-        self.settled = Settled(entered[len(items) - 1].after.rounds[-1], stakes, won, ends_shoe)
+        won = {self._pricer.ids[entry["bet"]]: int(entry["profit"]) for entry in played.entries}
+        self.settled = SettledRound(
+            entered[len(items) - 1].after.rounds[-1], stakes, won, ends_shoe
+        )
         self.rounds, self.totals = self.rounds + 1, self.totals.after(played)
         self._chips, self._last_chips = [], chips or self._last_chips
         if fresh:

@@ -1,4 +1,4 @@
-"""A live table's rounds as the ledger takes them."""
+"""Convert a live table's rounds for the ledger."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -9,14 +9,14 @@ from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
 
-Shoes = tuple[ShoeRecord, ...]
+ShoeRecords = tuple[ShoeRecord, ...]
 
 _SHOES_AT_ONCE = 12
 _LATEST_SINGLY = 2
 
 
 class Priceable(NamedTuple):
-    """Without the rounds begun with too few unseen cards to have a price."""
+    """Rounds for the ledger, omitting those that began with too few unseen cards to price."""
 
     seen: list[SeenRound]
     arrays: Rounds
@@ -35,14 +35,15 @@ def priceable(shoes: Iterable[Sequence[SeenRound]], table: Table) -> Priceable:
 
 
 @lru_cache(64)
-def priceable_batch(batch: Shoes, table: Table) -> Priceable:
-    """Worked out once, for both a strategy and the user's own stakes."""
+def priceable_batch(batch: ShoeRecords, table: Table) -> Priceable:
+    """`priceable` for finished shoes, cached for a strategy and the user's stakes to share."""
     return priceable((shoe.rounds for shoe in batch), table)
 
 
-def batches(shoes: Shoes, done: int) -> Iterator[Shoes]:
-    """The shoes after the first `done`. Many at once are played faster, but undo can only go back
-    to the end of a batch, so the latest come singly."""
+def shoe_batches(shoes: ShoeRecords, done: int) -> Iterator[ShoeRecords]:
+    """Batch the shoes after the first `done`. Large batches play faster, but undo can only return
+    to the end of a batch, so the latest shoes come one at a time.
+    """
     while done < len(shoes):
         size = min(max(len(shoes) - done - _LATEST_SINGLY, 1), _SHOES_AT_ONCE)
         yield shoes[done : done + size]

@@ -10,7 +10,7 @@ from advisor.odds.summary import stakes_text
 
 
 class Prompt:
-    """Esc closes any prompt. One whose answer is refused stays open."""
+    """A question on the live screen. Esc closes it; a refused answer leaves it open."""
 
     def press(self, key: str) -> "Reply":
         raise NotImplementedError
@@ -22,7 +22,7 @@ class Prompt:
         raise NotImplementedError
 
 
-# The prompt that is open now, or the items to enter: none, to close it.
+# The reply to a key: the prompt to show next, or the items to enter (none just closes it).
 Reply = Prompt | list[str]
 
 
@@ -44,7 +44,7 @@ class BurnPrompt(Prompt):
 
 
 class WinnerPrompt(Prompt):
-    """For cards entered in any order that allow more than one winner."""
+    """Asks who won, when cards entered in any order allow more than one winner."""
 
     def press(self, key: str) -> Reply:
         if key == "enter" or key in keys.WINNER_KEYS:
@@ -95,7 +95,7 @@ class JoinPrompt(TypedPrompt):
 
 
 class StakePrompt(TypedPrompt):
-    """The answer takes the place of all stakes on one round: the coming one, or an earlier."""
+    """Asks for the stakes on the coming round or an earlier one, replacing any entered before."""
 
     def __init__(self, position: Position, number: int) -> None:
         self._position, self._number = position, number

@@ -1,4 +1,4 @@
-"""What the user is told of an entry that was taken: the same in lines and on the screen."""
+"""The confirmation of an accepted entry, shared by line mode and the screen."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,28 +10,28 @@ from advisor.game.position import Position
 from advisor.live.scorekeeper import Entered
 from advisor.live.wording import cards_text, result_text
 from advisor.odds.summary import stakes_text
-from advisor.text import counted
+from advisor.text import counted, listed
 
-STAKING = ("bet", "repeat", "double")
+STAKING_KINDS = ("bet", "repeat", "double")
 
 
-def of_all(entered: Sequence[Entered]) -> list[str]:
-    """Of several stakes in a row, only the last: it tells of them all."""
+def receipts_for(entered: Sequence[Entered]) -> list[str]:
+    """The receipts of these entries. Of consecutive stakes, the last receipt covers them all."""
     following = [*entered[1:], None]
     told = [
-        receipt(each)
-        for each, then in zip(entered, following, strict=False)
-        if not (each.entry.bet and then and then.entry.bet)
+        receipt(step)
+        for step, then in zip(entered, following, strict=False)
+        if not (step.entry.bet and then and then.entry.bet)
     ]
     return [words for words in told if words]
 
 
 def receipt(entered: Entered) -> str:
     entry, before, after = entered
-    if entry.kind in STAKING:
-        return _of_stakes(after, after.coming_round)
+    if entry.kind in STAKING_KINDS:
+        return _stakes_receipt(after, after.coming_round)
     if entry.bet:
-        return f"Corrected. {_of_stakes(after, entry.number)}"
+        return f"Corrected. {_stakes_receipt(after, entry.number)}"
     if entry.kind in CORRECTIONS:
         return f"Corrected. {changes_text(entered)}"
     if entry.kind == "new" and before.coming_stakes:
@@ -45,7 +45,7 @@ def receipt(entered: Entered) -> str:
     return ""
 
 
-def _of_stakes(position: Position, number: int) -> str:
+def _stakes_receipt(position: Position, number: int) -> str:
     stakes = position.stakes.get(number, {})
     words = f"Round {number}: you stake {stakes_text(position.table, stakes) or 'nothing'}."
     if position.in_round and number > position.number:
@@ -56,10 +56,10 @@ def _of_stakes(position: Position, number: int) -> str:
 
 
 def changes_text(entered: Entered) -> str:
-    return " ".join(_changes(entered, entered.changes))
+    return " ".join(_change_sentences(entered, entered.changes))
 
 
-def _changes(entered: Entered, changes: Changes) -> Iterator[str]:
+def _change_sentences(entered: Entered, changes: Changes) -> Iterator[str]:
     entry, before, after = entered
     now = next((seen for seen in after.rounds if seen.number == changes.round), None)
     if now and (entry.kind != "delete" or entry.place):
@@ -68,13 +68,13 @@ def _changes(entered: Entered, changes: Changes) -> Iterator[str]:
         way = "up" if changes.renumbered_by > 0 else "down"
         yield f"Later rounds have their numbers moved {way} by one."
     if changes.later_rounds:
-        yield f"Later cards fall differently in {_rounds(changes.later_rounds)}."
+        yield f"Later cards fall differently in {_rounds_text(changes.later_rounds)}."
     elif not changes.renumbered_by:
         yield "No later round changed."
     if changes.winners:
-        yield f"The winner changed in {_rounds(changes.winners)}."
+        yield f"The winner changed in {_rounds_text(changes.winners)}."
     if changes.moved_stakes:
-        yield f"Your stakes changed in {_rounds(changes.moved_stakes)}."
+        yield f"Your stakes changed in {_rounds_text(changes.moved_stakes)}."
     yield f"Dropped: {cards_text(changes.dropped)}." if changes.dropped else "No card dropped."
     if changes.instead:
         yield f"If the dropped cards began the next round, undo and enter: {changes.instead}"
@@ -83,11 +83,11 @@ def _changes(entered: Entered, changes: Changes) -> Iterator[str]:
         yield f"Round {after.number} has {cards} so far."
 
 
-def _rounds(numbers: Sequence[int]) -> str:
+def _rounds_text(numbers: Sequence[int]) -> str:
     """As in "rounds 2 to 5, 7 and 8"."""
     parts = []
-    for _, group in groupby(enumerate(numbers), lambda each: each[1] - each[0]):
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         run = [str(number) for _, number in group]
         parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
-    listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
-    return f"round{'' if len(numbers) == 1 else 's'} {listed}"
+
+    return f"round{'' if len(numbers) == 1 else 's'} {listed(parts)}"

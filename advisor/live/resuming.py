@@ -11,12 +11,14 @@ SavedSettings = Mapping[str, str]  # the text of each option, by its keyword
 
 MONEY, COUNT = tuple(declared(MoneyKeywords)), tuple(declared(KeptCountKeywords))
 KEPT = tuple(declared(SavedKeywords))
-NAME = "strategy_name"  # a file as it was typed, where "strategy" has its whole path
+NAME = "strategy_name"  # the file name as typed, where "strategy" holds its absolute path
 NO_STRATEGY = "none"
 
 
-def merged(saved: SavedSettings, given: SavedSettings) -> dict[str, str]:
-    """What is given wins. A strategy given comes with its own money, and a count is given whole."""
+def merge_settings(saved: SavedSettings, given: SavedSettings) -> dict[str, str]:
+    """Given settings override saved ones. A given strategy also discards the saved money settings,
+    and any given count setting discards the whole saved count.
+    """
     replaced = [NAME, *MONEY] if "strategy" in given else []
     if any(key in given for key in COUNT):
         replaced += COUNT
@@ -27,8 +29,8 @@ def merged(saved: SavedSettings, given: SavedSettings) -> dict[str, str]:
     return settings
 
 
-def to_save(settings: SavedSettings) -> dict[str, str]:
-    """In a form that works from any folder."""
+def settings_to_save(settings: SavedSettings) -> dict[str, str]:
+    """The settings with an absolute strategy path, so that they work from any folder."""
     spec = settings.get("strategy")
     if spec is None or (absolute := absolute_spec(spec)) == spec:
         return dict(settings)

@@ -1,4 +1,4 @@
-"""A tracker with its journal: where every entry goes, from lines, the screen or practice."""
+"""The scorekeeper: a tracker with its journal. Every entry goes through it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,7 +24,7 @@ class Entered(NamedTuple):
 
     @property
     def changes(self) -> Changes:
-        """What it changed. Only for a correction."""
+        """What this entry changed, if it is a correction."""
         return changes(self.before, self.after, self.entry)
 
 
@@ -49,30 +49,30 @@ class Scorekeeper:
         self.chosen_mode = mode
         if self.journal:
             settings = {key: text for key, text in self.journal.settings.items() if key != "mode"}
-            with suppress(AdvisorError):  # the next entry will tell of a disk that is full
+            with suppress(AdvisorError):  # the next entry will report a full disk
                 self.journal.save_settings(settings | mode_setting(mode))
 
     def enter(self, *items: str) -> list[Entered]:
-        """All or none, since one card left out would put every later one in the wrong hand.
+        """Enter all the items or none, since one missing card would misplace every later one.
 
         Raises AdvisorError, having changed nothing, if an item is refused or cannot be saved.
         """
         trial, entered = self._tried(items)
-        kept = [each.entry for each in entered if each.entry.kind != "show"]
+        kept = [step.entry for step in entered if step.entry.kind != "show"]
         if self.journal and kept:
             self.journal.record(kept)
         self.tracker = trial
         return entered
 
     def preview(self, item: str) -> Entered:
-        """What entering this would do."""
+        """The effect that entering this item would have, without entering it."""
         return self._tried([item])[1][0]
 
     def take_warning(self) -> str | None:
         return self.journal.take_warning() if self.journal else None
 
     def journal_news(self) -> str | None:
-        """Look at the journal's file between entries, and tell what has happened to it."""
+        """Check the journal's file between entries, and return any warning or error."""
         try:
             if self.journal:
                 self.journal.check_file()
@@ -105,5 +105,5 @@ class Scorekeeper:
 
 
 def mode_setting(mode: EntryMode) -> dict[str, str]:
-    """What a journal keeps, so that a score card is resumed as one."""
+    """The setting that a journal saves so that winners-only mode is resumed."""
     return {"mode": mode} if mode == "winners only" else {}

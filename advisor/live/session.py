@@ -10,7 +10,7 @@ from advisor.game.tracker import Tracker
 from advisor.ledger.terms import Staking
 from advisor.live import resuming
 from advisor.live.counting import KeptCount
-from advisor.live.follower import Follower
+from advisor.live.follower import StrategyFollower
 from advisor.live.journal_writer import JournalWriter
 from advisor.live.outlook import Adviser
 from advisor.live.resuming import SavedSettings
@@ -29,7 +29,7 @@ class Followed:
 
     settings: SavedSettings
     staking: Staking
-    follower: Follower | None
+    follower: StrategyFollower | None
     count: KeptCount | None
     remarks: str  # on the strategy, such as a step that is never reached
 
@@ -58,7 +58,7 @@ def follow(
     count_settings = {key: settings[key] for key in resuming.COUNT if key in settings}
     if count_settings or (needs_count and not kept):
         kept = _count_strategy(table, count_settings).pick.kept_count
-    follower = Follower(strategy, table, staking) if strategy else None
+    follower = StrategyFollower(strategy, table, staking) if strategy else None
     remarks = " ".join(map(str, strategy.notes)) if strategy else ""
     return Followed(settings, staking, follower, KeptCount(*kept) if kept else None, remarks)
 
@@ -78,7 +78,7 @@ def follow_again(table: Table, saved: SavedSettings, given: SavedSettings) -> tu
 
     A journal can come from anyone, so a strategy that only it names is never Python.
     """
-    settings = resuming.merged(saved, given)
+    settings = resuming.merge_settings(saved, given)
     attempts, problem = [settings], ""
     if "strategy" in settings and "strategy" not in given:
         attempts.append({key: text for key, text in settings.items() if key != "strategy"})
@@ -88,7 +88,7 @@ def follow_again(table: Table, saved: SavedSettings, given: SavedSettings) -> tu
         except AdvisorError as error:
             problem = f"Not brought back: {error}"
     # If the fault is in what was given, it is raised here.
-    return follow(table, resuming.merged({}, given)), problem
+    return follow(table, resuming.merge_settings({}, given)), problem
 
 
 def open_journal(record: Path | None, *, resume: bool, always: bool) -> JournalWriter | None:
@@ -109,7 +109,7 @@ def scorekeeper(
         return Scorekeeper(Tracker(table), None, mode)
     if journal.found is None:
         journal.begin(table)
-    journal.save_settings(resuming.to_save(settings) | mode_setting(mode))
+    journal.save_settings(resuming.settings_to_save(settings) | mode_setting(mode))
     return Scorekeeper(journal.found.tracker if journal.found else Tracker(table), journal, mode)
 
 

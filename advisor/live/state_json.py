@@ -32,9 +32,9 @@ def state_json(
         "round": position.number,
         "next_card": position.hands.next_card if mode == "dealing order" else None,
         "betting_open": position.betting_open,
-        "last_round": last and _hands(last.hands) | {"winner": last.winner},
-        "hands": _hands(position.hands) if position.hands.player else None,
-        "round_chances": {k: float(each) for k, each in chances.items()} if chances else None,
+        "last_round": last and _hands_json(last.hands) | {"winner": last.winner},
+        "hands": _hands_json(position.hands) if position.hands.player else None,
+        "round_chances": {k: float(chance) for k, chance in chances.items()} if chances else None,
         "cards_left": position.likely_left,
         "tally": {winner: winners.count(winner) for winner in WINNERS},
         "six_seven": outlook.six_seven,
@@ -44,17 +44,17 @@ def state_json(
     if outlook.advice:
         state["advice"] = summary.stake_advice(outlook.advice).to_json()
     if outlook.standing:
-        state["strategy"] = _standing(outlook.standing)
+        state["strategy"] = _standing_json(outlook.standing)
     if outlook.own:
-        state["own"] = _totals(outlook.own) | {"stakes": _stakes(position.coming_stakes)}
+        state["own"] = _totals_json(outlook.own) | {"stakes": _stakes_json(position.coming_stakes)}
     if outlook.count:
-        state["count"] = _count(outlook.count)
+        state["count"] = _count_json(outlook.count)
     if entered and entered.entry.kind in CORRECTIONS:
-        state["correction"] = _correction(entered)
+        state["correction"] = _correction_json(entered)
     return state | {"error": error}
 
 
-def _hands(hands: Round) -> Json:
+def _hands_json(hands: Round) -> Json:
     return {
         "player": list(map(str, hands.player)),
         "banker": list(map(str, hands.banker)),
@@ -63,11 +63,11 @@ def _hands(hands: Round) -> Json:
     }
 
 
-def _stakes(stakes: Stakes) -> Json:
+def _stakes_json(stakes: Stakes) -> Json:
     return {bet: stake / 100 for bet, stake in stakes.items()}
 
 
-def _totals(totals: Totals) -> Json:
+def _totals_json(totals: Totals) -> Json:
     return {
         "bets": totals.bets,
         "wagered": totals.wagered / 100,
@@ -77,12 +77,12 @@ def _totals(totals: Totals) -> Json:
     }
 
 
-def _standing(standing: Standing) -> Json:
+def _standing_json(standing: Standing) -> Json:
     return {
         "name": standing.name,
         "bankroll": standing.bankroll / 100,
-        "stakes": _stakes(standing.stakes),
-        **_totals(standing),
+        "stakes": _stakes_json(standing.stakes),
+        **_totals_json(standing),
         "max_drawdown": standing.max_drawdown / 100,
         "rounds_played": standing.rounds_played,
         "stopped_because": standing.stopped_because,
@@ -90,12 +90,12 @@ def _standing(standing: Standing) -> Json:
     }
 
 
-def _count(reading: CountReading) -> Json:
+def _count_json(reading: CountReading) -> Json:
     shown = ("bet", "kind", "running", "value", "trigger", "units")
     return {key: getattr(reading, key) for key in shown}
 
 
-def _correction(entered: Entered) -> Json:
+def _correction_json(entered: Entered) -> Json:
     changes = entered.changes
     return {
         "round": changes.round,

@@ -1,4 +1,4 @@
-"""The tie's edge through the shoe, and what the 6-and-7 rule makes of it."""
+"""The tie's edge through the shoe, compared with the 6-and-7 rule."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -20,16 +20,18 @@ _RULE_BESIDE = {
 }
 
 
-def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = ()) -> list[Text]:
-    """Bars beside a scale that gives the edge at the foot of each row. It needs two rows.
+def _tie_chart(
+    evs: Sequence[float], width: int, height: int, name: Sequence[str] = ()
+) -> list[Text]:
+    """A bar chart of at least two rows. Its scale gives the edge at the bottom of each row.
 
-    `name` is set beside the scale, a word a row. Rounds squeezed together show their best.
+    `name` goes beside the scale, one word per row. Rounds that share a column show their best edge.
     """
     if not evs or height < 2:
         return []
     percents = [100 * ev for ev in evs]
     step, below_zero = min(
-        (_step(percents, rows, height - rows), rows) for rows in range(1, height)
+        (_percent_per_row(percents, rows, height - rows), rows) for rows in range(1, height)
     )
     feet = [(row - below_zero) * step for row in reversed(range(height))]
     scale = [f"{foot:+}%" if foot else "0%" for foot in feet]
@@ -42,25 +44,25 @@ def chart(evs: Sequence[float], width: int, height: int, name: Sequence[str] = (
         percents = [max(percents[start:stop]) for start, stop in pairwise(edges)]
     lines = []
     for label, foot in zip(labels, feet, strict=True):
-        eighths = [min(max(ceil(8 * (each - foot) / step), 0), 8) for each in percents]
-        bars = "".join(BARS[each] for each in eighths).ljust(columns)
+        eighths = [min(max(ceil(8 * (edge - foot) / step), 0), 8) for edge in percents]
+        bars = "".join(BARS[level] for level in eighths).ljust(columns)
         line = Text.assemble(
             label, (bars if foot else bars.replace(" ", _ZERO_LINE), "bright_black")
         )
-        for place, each in enumerate(percents, len(label)):
-            if each > 0:
+        for place, edge in enumerate(percents, len(label)):
+            if edge > 0:
                 line.stylize("green", place, place + 1)
         lines.append(line)
     return lines
 
 
-def _step(percents: Sequence[float], rows_below: int, rows_above: int) -> int:
-    """The fewest whole percent that a row can stand for, if every bar is to fit and show."""
+def _percent_per_row(percents: Sequence[float], rows_below: int, rows_above: int) -> int:
+    """The smallest whole percentage per row at which every bar fits and is visible."""
     needed = max((1 - min(percents)) / rows_below, max(percents) / rows_above)
     return max(ceil(needed), 1)
 
 
-def verdict(outlook: Outlook) -> Text:
+def _tie_verdict(outlook: Outlook) -> Text:
     if outlook.tie_ev is None:
         return Text()
     edge = f"Tie {percent(outlook.tie_ev)}"
@@ -72,12 +74,14 @@ def verdict(outlook: Outlook) -> Text:
     )
 
 
-def lines(outlook: Outlook, history: Sequence[float], width: int, height: int) -> list[Text]:
+def tie_lines(outlook: Outlook, history: Sequence[float], width: int, height: int) -> list[Text]:
     """The chart, if there is room for it, over the verdict."""
-    return [*chart(history, width, height - 1, ("Tie", "edge")), verdict(outlook)]
+    return [*_tie_chart(history, width, height - 1, ("Tie", "edge")), _tie_verdict(outlook)]
 
 
-def draw_panel(frame: Frame, box: Box, outlook: Outlook, history: Sequence[float]) -> None:
+def draw_tie_panel(frame: Frame, box: Box, outlook: Outlook, history: Sequence[float]) -> None:
     best = f" (best {percent(max(history))})" if history else ""
     inside = frame.panel(box, f"Tie's edge so far{best}")
-    frame.put(inside, [*chart(history, inside.width, inside.height - 1), verdict(outlook)])
+    frame.put(
+        inside, [*_tie_chart(history, inside.width, inside.height - 1), _tie_verdict(outlook)]
+    )

@@ -1,4 +1,4 @@
-"""Stakes in few keys: `b25`, `p10 t5`, `dragon 5`, or a side or an amount alone."""
+"""Parse stakes typed in short form: `b25`, `p10 t5`, `dragon 5`, or a side or an amount alone."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _AMOUNT = r"[0-9.][0-9.,]*"
 
 
 def read_stakes(text: str, table: Table, usual: Stakes) -> dict[str, int]:
-    """What is left out comes from the `usual` stakes. An amount of 0 is no bet."""
+    """Parse stakes, taking an omitted bet or amount from `usual`. An amount of 0 means no bet."""
     words = text.lower().split()
     main = max(usual, key=lambda bet: (table.bets[bet].is_main, usual[bet]), default=None)
     if len(words) == 1 and re.fullmatch(_AMOUNT, words[0]):
@@ -48,7 +48,7 @@ def _pairs(words: list[str], table: Table) -> Iterator[tuple[str, str]]:
 
 
 def _bet_named(name: str, table: Table) -> str:
-    """By its id, its initials (pp, d7) or the start of its id. b, p and t are the main three."""
+    """Find a bet by its id, a prefix or its initials (pp, d7). b, p and t are the main three."""
     for fitting in (
         [bet for bet in table.bets if bet == name or (bet in WINNERS and bet.startswith(name))],
         [bet for bet in table.bets if initials(bet) == name],

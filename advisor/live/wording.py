@@ -1,4 +1,4 @@
-"""An outlook in words, the same in lines and on screen."""
+"""The sentences about an outlook, shared by line mode and the screens."""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -47,7 +47,7 @@ def chances_text(chances: Mapping[str, Fraction]) -> str:
 
 
 def _chance(chance: Fraction) -> str:
-    """Only what is certain is rounded to 0% or 100%."""
+    """Format a chance, showing 0% or 100% only when it is certain."""
     if chance in (0, 1):
         return f"{float(chance):.0%}"
     return f"{min(max(float(chance), 0.001), 0.999):.1%}"
@@ -69,10 +69,10 @@ def verdict(outlook: Outlook, width: int = 1000) -> str:
 
 
 def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> str:
-    """With the bankroll it is for, and summed up if it would not fit."""
+    """The Kelly advice with its bankroll, shortened to totals if it does not fit in `width`."""
     prefix = f"Kelly on {format_amount(bankroll)}"
     for prices in (outlook.prices, None):
-        words = summary.advice_text(outlook.table, advice, prices).replace("Kelly", prefix, 1)
+        words = summary.advice_text(outlook.table, advice, prices, label=prefix)
         if len(words) <= width:
             return words
     if not advice.stakes:
@@ -107,7 +107,7 @@ def standing_text(table: Table, standing: Standing, width: int = 1000) -> str:
 
 
 def prompt_text(table: Table, standing: Standing) -> str:
-    """For someone who is practising a strategy."""
+    """The strategy's next stake, for the practice table."""
     if standing.error:
         return standing_text(table, standing)
     said = (
@@ -117,7 +117,7 @@ def prompt_text(table: Table, standing: Standing) -> str:
 
 
 def _name(standing: Standing) -> str:
-    """Short enough to leave room for the stakes: no folder, and long parameters left out."""
+    """The strategy's name, without its folder or parameters if it is long."""
     if len(standing.name) <= _LONGEST_NAME:
         return standing.name
     head, parameters = split_spec(standing.name)
@@ -150,7 +150,7 @@ def own_text(position: Position, own: Totals) -> str:
 
 
 def parting_text(own: Totals) -> str:
-    """The user's own bets, on leaving."""
+    """The summary of the user's own bets, shown on exit."""
     luck = own.profit - round(own.expected_profit)
     won = f"{'lost' if own.profit < 0 else 'won'} {format_money(abs(own.profit))}"
     to_win = "lose" if own.expected_profit < 0 else "win"
@@ -163,7 +163,7 @@ def parting_text(own: Totals) -> str:
 
 
 def _true_count_text(count: float) -> str:
-    """Cut down to one decimal, so that a count just short of its trigger never reads as on it."""
+    """Round down to one decimal, so that a count just below its trigger never seems to reach it."""
     tenths = floor(round(count * 10, 6))
     return f"{tenths / 10:+g}" if tenths else "0"
 
@@ -180,7 +180,7 @@ def counts_text(reading: CountReading) -> str:
 
 
 def count_text(outlook: Outlook, reading: CountReading) -> str:
-    """A count's answer beside the exact one."""
+    """The count's advice, followed by the exact edge."""
     words = f"{outlook.table.bets[reading.bet].name} count: {counts_text(reading)}"
     if not (outlook.prices and outlook.position.betting_open):
         return f"{words}."

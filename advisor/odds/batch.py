@@ -1,7 +1,7 @@
 """Prices for many shoe states at once.
 
-The arithmetic is in floats. Wherever an ev comes close to zero or to a threshold, it is worked out
-again exactly, because small shoes do land exactly there.
+The arithmetic is in floats. Wherever an ev comes close to zero or to a threshold, it is recomputed
+exactly, because small shoes do land exactly there.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from advisor.arrays import Floats
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
@@ -23,7 +23,7 @@ from advisor.odds.groups import BetGroup, cheapest_groups, joint_groups
 from advisor.odds.prices import as_table, price_of_bet
 from advisor.tables.load import TableSource
 
-# The chances of some groups' cases, by the columns of each group's bets.
+# The chances of each group's cases, keyed by the columns of the group's bets.
 ChancesByGroup = Mapping[tuple[int, ...], Floats]
 
 # Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
@@ -53,12 +53,12 @@ class BatchPricer:
         self._groups: dict[bool, list[BetGroup]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Only what it was made from goes to another process, never its large tables."""
+        """Pickle only the constructor's arguments, never the large tables."""
         made = partial(BatchPricer, job_rounds=self.job_rounds)
         return made, (self.table, self.bets, self._thresholds)
 
     def ev(self, states: States, known: ChancesByGroup | None = None) -> Floats:
-        """By state and bet. `known` spares it chances that the caller already has."""
+        """The ev by state and bet. `known` holds any chances that the caller already has."""
         return self._made_exact(self._mean(states, 1, known or {}), states)
 
     def square(self, states: States) -> Floats:
@@ -66,7 +66,7 @@ class BatchPricer:
         return self._mean(states, 2, {})
 
     def groups(self, states: States) -> list[BetGroup]:
-        """Those that price each bet most cheaply in these states."""
+        """The groups that price the bets most cheaply in these states."""
         all_known = self.needs_suits and bool(states.suits_known.all())
         if all_known not in self._groups:
             self._groups[all_known] = cheapest_groups(
@@ -74,8 +74,8 @@ class BatchPricer:
             )
         return self._groups[all_known]
 
-    def divided(self, states: States) -> list[tuple[BetGroup, list[BetGroup]]]:
-        """Each group with exact joint chances, and those of `groups` that it is made of."""
+    def joint_groups_with_parts(self, states: States) -> list[tuple[BetGroup, list[BetGroup]]]:
+        """Each group with exact joint chances, with the members of `groups` that it contains."""
         parts = self.groups(states)
         return [
             (joint, [part for part in parts if part.columns[0] in joint.columns])
@@ -96,7 +96,7 @@ class BatchPricer:
         return means
 
     def _made_exact(self, ev: Floats, states: States) -> Floats:
-        """These evs, with any that floats cannot tell from a threshold worked out again."""
+        """Recompute exactly any ev that is too close to a threshold for floats to decide."""
         for threshold in self._thresholds:
             close = (ev > threshold - self._error) & (ev < threshold + self._error)
             for place in np.flatnonzero(close).tolist():

@@ -5,18 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from advisor.arrays import Floats
 from advisor.families import FAMILIES
 from advisor.game.bets import Bet
-from advisor.game.cases import Averager, Cases, Floats
+from advisor.game.cases import Averager, Cases
 from advisor.game.states import States
 from advisor.game.table import Table
 
-# Bounds the memory that the chances of many states take, however many cases there are.
+# Limits the memory used for the chances of many states, however many cases there are.
 _CHANCES_AT_ONCE = 4_000_000
 
 
 class BetGroup:
-    """Some of `bets`, those at `columns`, and the cases that they tell apart."""
+    """The bets at `columns` of `bets`, and the cases that they distinguish."""
 
     def __init__(
         self,
@@ -44,16 +45,16 @@ class BetGroup:
         return returns
 
     def pieces(self, states: int) -> list[slice]:
-        """This many states, cut into runs whose chances fit in memory."""
+        """Slices of this many states, each small enough for its chances to fit in memory."""
         size = max(_CHANCES_AT_ONCE // len(self.cases.lines), 1)
         return [slice(start, start + size) for start in range(0, states, size)]
 
     def chances(self, states: States) -> Floats:
-        """The chance of each case, a row a state."""
+        """The chance of each case, one row per state."""
         return self.cases.chances(states, job_rounds=self._job_rounds)
 
     def shortcut(self, power: int = 1) -> Averager | None:
-        """The way to `mean` that does without the chances, if that is cheaper."""
+        """A function that computes `mean` without the chances, or None if that is no cheaper."""
         if power not in self._shortcuts:
             values = self.returns**power
             self._shortcuts[power] = self.cases.shortcut(values)
@@ -92,13 +93,13 @@ def cheapest_groups(
 def joint_groups(table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> list[BetGroup]:
     """The bets in as few groups as can be counted exactly.
 
-    A family's bets join those of a later family that can count them all. Bets in different groups
-    have to be taken as independent.
+    A family's bets join the group of a later family if it can count them all. Bets in different
+    groups are treated as independent.
     """
     groups = _by_family(bets)
     for family in list(groups):
         conditions = [when for column in groups[family] for when in bets[column].pay_table]
-        later = (each for each in FAMILIES[FAMILIES.index(family) + 1 :] if each in groups)
-        if wider := next((each for each in later if all(map(each.takes, conditions))), None):
+        later = (other for other in FAMILIES[FAMILIES.index(family) + 1 :] if other in groups)
+        if wider := next((other for other in later if all(map(other.takes, conditions))), None):
             groups[wider] = sorted(groups[wider] + groups.pop(family))
     return [BetGroup(table, bets, own, family, job_rounds) for family, own in groups.items()]

@@ -11,24 +11,24 @@ from math import prod
 
 import numpy as np
 
+from advisor.arrays import Floats, Integers, Mask
 from advisor.errors import UsageError
 from advisor.game import limits, settlement
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
-from advisor.game.limits import is_open, limit_records
+from advisor.game.limits import is_open, least_stake, limit_records
 from advisor.game.money import exact_number, format_amount
-from advisor.game.settlement import Integers, line_records, profits
+from advisor.game.settlement import line_records, profits
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jit import Compiled
 from advisor.odds import kelly_cases, kelly_limits, kelly_rounding, kelly_solver, vectors
 from advisor.odds.groups import joint_groups
-from advisor.odds.kelly_cases import Flags, TableCases
+from advisor.odds.kelly_cases import TableCases
 from advisor.odds.kelly_search import RoundsToSize, Search, size_stakes
 from advisor.odds.prices import Prices
 
-# Bets × the ways that a round can end for all of them together: what Kelly may have to hold.
+# A limit on memory: the number of bets × the number of joint cases.
 MOST_JOINT_RETURNS = 30_000_000
 
 # Its unit of work is one bet in one round to be sized.
@@ -58,7 +58,7 @@ class Advice:
 
 
 class Kelly:
-    """The stake problem for some bets of a table."""
+    """Computes Kelly stakes for some bets of a table."""
 
     def __init__(self, table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> None:
         self.table, self.bets = table, bets
@@ -85,33 +85,32 @@ class Kelly:
             cases.lines[own], cases.returns[own] = group.cases.lines.T, group.returns.T
 
     def chances(self, states: States) -> Floats:
-        """By state and case."""
+        """The chances by state and case."""
         chances = np.hstack([group.chances(states) for group in self._groups])
-        return np.asarray(np.maximum(chances, 0))  # one found by subtraction may be a hair below
+        return np.asarray(np.maximum(chances, 0))  # subtraction can give a tiny negative
 
     def pieces(self, states: int) -> list[slice]:
-        """This many states, cut into runs whose chances fit in memory."""
+        """Slices of this many states, each small enough for its chances to fit in memory."""
         return max((group.pieces(states) for group in self._groups), key=len)
 
     def sizer(
         self,
         chances: Floats,
         ev: Floats,
-        offered: Flags,
+        offered: Mask,
         number: Integers,
         row: Integers,
         stakes: Integers,
         *,
         job_rounds: int = 0,
     ) -> Callable[[int, float], None]:
-        """A function that sizes one of some rounds. The arguments are those of `RoundsToSize`.
+        """Return a function that writes one round's stakes. The arguments are as in `RoundsToSize`.
 
-        It takes the round's place, and the wealth to go by there: `fraction × bankroll`.
-        `job_rounds` is how many rounds the whole job will size.
+        The function takes the round's index and the wealth to use: `fraction × bankroll`.
         """
         arrays = (
-            np.require(each, requirements=["C", "W"])
-            for each in (chances, ev, offered, number, row)
+            np.require(array, requirements=["C", "W"])
+            for array in (chances, ev, offered, number, row)
         )
         rounds = RoundsToSize._make((*arrays, stakes))
         search = Search.of(self.cases, self._limits, self._lines)
@@ -125,7 +124,7 @@ class Kelly:
             which = "open bet" if (ev > 0).any() else "bet"
             return Advice(reason=f"no {which} has a positive expectation")
         exact = (group.cases.ways(shoe) for group in self._groups)
-        chances = np.array([each / out_of for ways, out_of in exact for each in ways.tolist()])
+        chances = np.array([count / out_of for ways, out_of in exact for count in ways.tolist()])
         stakes, first = np.zeros(len(ev), np.int64), np.zeros(1, np.int64)
         self.sizer(chances[None], ev[None], usable[None], first + number, first, stakes[None])(
             0, wealth
@@ -143,11 +142,11 @@ class Kelly:
             expected += float(chances[own] @ by_line[self.cases.lines[column, own]])
         return Advice(placed, expected)
 
-    def _why_not(self, ev: Floats, usable: Flags) -> str:
+    def _why_not(self, ev: Floats, usable: Mask) -> str:
         best = self.bets[int(np.where(usable, ev, -1).argmax())]
         positive = f"{best.name} is positive"
         if not best.needs_main_bet:
-            least = max(best.minimum, self.table.minimum, self.table.step)
+            least = least_stake(self.table, best, alone=True)
             return f"{positive}, but the minimum stake of {format_amount(least)} eats the gain"
         if (usable & (self._limits["is_main"] == 1)).any():
             return f"{positive}, but the compulsory main bet eats the gain"
@@ -163,5 +162,5 @@ def advise(
     shoe: Shoe, table: Table, prices: Prices, bankroll: int, fraction: float, number: int = 1
 ) -> Advice:
     """Stakes for round `number` from this shoe, whose prices are `prices`."""
-    ev = np.array([each.ev for each in prices.bets.values()])
+    ev = np.array([bet_price.ev for bet_price in prices.bets.values()])
     return _for_all_bets(table).advise(shoe, ev, bankroll * fraction, number)

@@ -1,24 +1,26 @@
-"""The joint cases of just the bets that Kelly is weighing, which are far fewer than the table's.
-
-Live play runs these functions as they stand, and long backtests compile them.
-"""
+"""The joint cases of only the bets under consideration, which are far fewer than the table's."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers
-from advisor.odds.vectors import add_at, count_in_runs, divide, dot, fill, gather, multiply, split
-
-Flags = NDArray[np.bool_]
+from advisor.arrays import Floats, Integers, Mask
+from advisor.odds.vectors import (
+    add_at,
+    count_in_runs,
+    divide,
+    dot,
+    fill,
+    gather,
+    multiply,
+    refine_labels,
+)
 
 _NO_CHANCE = 1e-300
 
 
 class TableCases(NamedTuple):
-    """The cases of all the bets that may be staked, with those of their groups side by side."""
+    """The cases of every bet that may be staked, with the groups' cases concatenated."""
 
     group_of_bet: Integers
     group_of_case: Integers
@@ -28,8 +30,10 @@ class TableCases(NamedTuple):
 
 
 class Merging(NamedTuple):
-    """Cases that the bets weighed treat alike are merged. A joint case is a merged case from each
-    group. Every array has room for the most that it may hold."""
+    """Scratch for merging the cases that the considered bets do not distinguish.
+
+    A joint case is one merged case from each group. Arrays are allocated at their largest size.
+    """
 
     merged_as: Integers  # by case
     chances: Floats  # by merged case
@@ -39,7 +43,7 @@ class Merging(NamedTuple):
     numbers: Floats  # scratch, two rows
 
     @classmethod
-    def with_room(cls, table: TableCases) -> Self:
+    def allocate(cls, table: TableCases) -> Self:
         sizes, cases = np.bincount(table.group_of_case), len(table.group_of_case)
         joint = int(sizes.prod())
         return cls(
@@ -53,34 +57,38 @@ class Merging(NamedTuple):
 
 
 class JointCases(NamedTuple):
-    """Every array has room for the most that it may hold, and is in use up to `size`."""
+    """The joint cases. Arrays are allocated at their largest size, and used up to `size`."""
 
-    size: Integers  # how many bets are weighed, and how many joint cases they have
-    bets: Integers  # by place among those weighed
+    size: Integers  # the number of bets considered, and of their joint cases
+    bets: Integers  # the index in the table of each bet considered
     chances: Floats
-    returns: Floats  # by place and joint case
-    lines: Integers  # by place and joint case
+    returns: Floats  # by index and joint case
+    lines: Integers  # by index and joint case
 
     @classmethod
-    def with_room(cls, table: TableCases) -> Self:
+    def allocate(cls, table: TableCases) -> Self:
         shape = len(table.lines), int(np.bincount(table.group_of_case).prod())
         size, bets = np.zeros(2, np.int64), np.empty(shape[0], np.int64)
         return cls(size, bets, np.empty(shape[1]), np.empty(shape), np.empty(shape, np.int64))
 
 
-def join(
-    table: TableCases, chances: Floats, weighed: Flags, merging: Merging, joint: JointCases
+def join_cases(
+    table: TableCases, chances: Floats, weighed: Mask, merging: Merging, joint: JointCases
 ) -> None:
-    """`chances` are those of the table's cases. The groups are taken as independent."""
+    """Fill in `joint` for the `weighed` bets, from the chances of the table's cases. Groups are
+    treated as independent.
+    """
     merged_as, groups = merging.merged_as, len(merging.parts)
     fill(merged_as, 0)
-    merged = split(merged_as, table.group_of_case, groups, merging.examples, merging.keys[:groups])
+    merged = refine_labels(
+        merged_as, table.group_of_case, groups, merging.examples, merging.keys[:groups]
+    )
     bets = 0
     for bet in range(len(weighed)):
         if weighed[bet]:
             joint.bets[bets], bets, lines = bet, bets + 1, table.line_counts[bet]
             keys = merging.keys[: merged * lines]
-            merged = split(merged_as, table.lines[bet], lines, merging.examples, keys)
+            merged = refine_labels(merged_as, table.lines[bet], lines, merging.examples, keys)
     fill(merging.chances, 0.0)
     add_at(chances, merged_as, merging.chances)
 
@@ -110,7 +118,7 @@ def join(
 
 
 def spread_over_cases(weights: Floats, chances: Floats, merging: Merging) -> None:
-    """Share out weights on the joint cases among the table's cases, by their `chances`.
+    """Distribute weights on the joint cases over the table's cases, in proportion to `chances`.
 
     The answer is left in the first row of `merging.numbers`, for `weighted_return`.
     """

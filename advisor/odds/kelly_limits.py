@@ -1,29 +1,24 @@
-"""A table's limits as Kelly's solver takes them: in shares of the wealth, and linear.
+"""A table's limits as linear constraints on shares of the wealth."""
 
-Live play runs these functions as they stand, and long backtests compile them.
-"""
-
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers, Record, Records
-from advisor.odds.kelly_cases import Flags
+from advisor.arrays import Floats, Integers, Mask, Records
+from advisor.game.limits import round_up_to_step
 from advisor.odds.kelly_solver import Limits
 from advisor.odds.vectors import dot, fill
 
-# What a branch of the search allows each bet.
+# The status of each bet in a branch of the search.
 DROPPED, OPTIONAL, FORCED = 0, 1, 2
 
 _TABLE_MAXIMUM, _TABLE_MINIMUM, _FIRST_SHARE = 0, 1, 2  # rows
 
 
-def least_stake(terms: Record) -> int:
-    return int(-(-terms["minimum"] // terms["step"]) * terms["step"])
-
-
 def write_limits(
-    terms: Records, bets: Integers, branch: Integers, active: Flags, wealth: float, limits: Limits
+    terms: Records, bets: Integers, branch: Integers, active: Mask, wealth: float, limits: Limits
 ) -> int:
-    """Bets that are not `active` are held at nothing. Gives the number of rows: the table's maximum
-    and minimum, and one for each bet that may be only a share of the main bets."""
+    """Fill in `limits`, fixing bets that are not `active` at zero, and return the number of rows.
+
+    The rows are the table's maximum and minimum, and one for each bet that is capped at a share of
+    the main bets.
+    """
     rows = _FIRST_SHARE
     limits.room[_TABLE_MAXIMUM] = min(terms[0]["table_maximum"] / wealth, 1.0)
     limits.room[_TABLE_MINIMUM] = -terms[0]["table_minimum"] / wealth
@@ -31,7 +26,11 @@ def write_limits(
     fill(limits.rows[_TABLE_MINIMUM], -1.0)
     for place in range(len(bets)):
         own, is_active = terms[bets[place]], active[bets[place]]
-        least = least_stake(own) / wealth if branch[bets[place]] == FORCED else 0.0
+        least = (
+            round_up_to_step(own["minimum"], own["step"]) / wealth
+            if branch[bets[place]] == FORCED
+            else 0.0
+        )
         limits.least[place] = least
         limits.most[place] = max(min(own["maximum"] / wealth, 1.0), least) if is_active else 0.0
         if is_active and own["share"]:
@@ -44,7 +43,7 @@ def write_limits(
 
 
 def start_within(terms: Records, bets: Integers, limits: Limits, rows: int, stakes: Floats) -> bool:
-    """Write small stakes that are within the limits. False if there are none."""
+    """Write a small feasible starting point to `stakes`. Return False if there is none."""
     size, mains = len(bets), 0.0
     for place in range(size):
         stakes[place] = limits.least[place]
@@ -53,7 +52,7 @@ def start_within(terms: Records, bets: Integers, limits: Limits, rows: int, stak
             own = terms[bets[place]]
             if own["is_main"] != wanted_main:
                 continue
-            # A main bet can make up for any row but the maximum; a side bet only for the minimum.
+            # Raising a main bet can satisfy any row but the maximum; a side bet, only the minimum.
             lacking, most = 0.0, limits.most[place]
             for row in range(_TABLE_MINIMUM, rows if wanted_main else _FIRST_SHARE):
                 over = dot(stakes, limits.rows[row, :size]) - limits.room[row]

@@ -1,27 +1,24 @@
-"""From smooth stakes to whole ones that the table takes, judged by their real settlement.
-
-Live play runs these functions as they stand, and long backtests compile them.
-"""
+"""Round continuous stakes to amounts that the table takes, judged by their real settlement."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from advisor.game.cases import Floats
-from advisor.game.limits import REASONS, apply_limits, least_main_stake
-from advisor.game.settlement import Integers, Records, settle
+from advisor.arrays import Floats, Integers, Records
+from advisor.game.limits import LIMIT_REASONS, apply_limits, least_main_stake
+from advisor.game.settlement import settle
 from advisor.odds.kelly_cases import JointCases
 from advisor.odds.vectors import add_multiple, fill, gather, mean_log
 
 NO_MAIN_BET = -1
-NO_MONEY = 1e-3  # of a hundredth: less than this is the solver's rounding
-# Below this share of the wealth the logarithm goes on as a line, so that stakes which could lose
-# everything are judged very bad, and not undefined.
+NEGLIGIBLE_STAKE = 1e-3  # in hundredths: anything less is the solver's rounding error
+# Below this share of the wealth the logarithm is extended linearly, so that stakes which could lose
+# everything score very badly instead of being undefined.
 NEARLY_BROKE = 1e-6
 
 
-class Rounding(NamedTuple):
-    """The table's terms, and scratch. Stakes here are by place among the bets weighed."""
+class StakeRounding(NamedTuple):
+    """The table's terms, and scratch. Stakes here are by index among the bets considered."""
 
     terms: Records  # by bet, its limits
     lines: Records  # by bet and pay line
@@ -33,9 +30,9 @@ class Rounding(NamedTuple):
     by_case: Floats  # two rows, by joint case
 
     @classmethod
-    def with_room(cls, terms: Records, lines: Records, joint: JointCases) -> Self:
+    def allocate(cls, terms: Records, lines: Records, joint: JointCases) -> Self:
         kept, tried = np.empty((2, len(terms)), np.int64)
-        reasons, by_case = np.zeros(len(REASONS), np.int64), np.empty((2, len(joint.chances)))
+        reasons, by_case = np.zeros(len(LIMIT_REASONS), np.int64), np.empty((2, len(joint.chances)))
         return cls(
             terms, lines, terms.copy(), kept, tried, reasons, np.empty(lines.shape[1]), by_case
         )
@@ -47,7 +44,7 @@ def round_stakes(
     wealth: float,
     main: int,
     number: int,
-    rounding: Rounding,
+    rounding: StakeRounding,
     best: Integers,
     best_growth: float,
 ) -> float:
@@ -62,10 +59,10 @@ def round_stakes(
     main_place, kept_growth = NO_MAIN_BET, -np.inf
     for place in range(bets):
         terms[place] = rounding.terms[joint.bets[place]]
-        kept[place] = int(stakes[place] * wealth / step + NO_MONEY) * step
+        kept[place] = int(stakes[place] * wealth / step + NEGLIGIBLE_STAKE) * step
         main_place = place if joint.bets[place] == main else main_place
     for raised in range(-1, bets):
-        if raised >= 0 and stakes[raised] * wealth <= NO_MONEY:
+        if raised >= 0 and stakes[raised] * wealth <= NEGLIGIBLE_STAKE:
             continue
         is_better = False
         for with_least_main in range(1 if main == NO_MAIN_BET else 2):

@@ -1,25 +1,24 @@
-"""The search for Kelly's stakes, around a smooth solver.
+"""A branch-and-bound search for the stakes, around the continuous solver.
 
-A stake is either nothing or at least its minimum, which no smooth solver can express. So minimums
-are first ignored; wherever a stake then falls short, the search tries both dropping the bet and
-forcing it to its minimum. A smooth answer that cannot beat the best stakes so far ends its branch.
+A stake is either zero or at least its minimum, which a continuous solver cannot express. So
+minimums are ignored at first. Wherever a stake falls short, the search tries both dropping the bet
+and forcing it to its minimum. A branch ends when its continuous optimum cannot beat the best stakes
+so far.
 
-Live play runs these functions as they stand, and long backtests compile them.
+Live play runs these functions uncompiled, and long backtests compile them.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from advisor.game.cases import Floats
-from advisor.game.limits import is_open
-from advisor.game.settlement import Integers, Records
+from advisor.arrays import Floats, Integers, Mask, Records
+from advisor.game.limits import is_open, round_up_to_step
 from advisor.odds.kelly_cases import (
-    Flags,
     JointCases,
     Merging,
     TableCases,
-    join,
+    join_cases,
     spread_over_cases,
     weighted_return,
 )
@@ -27,11 +26,16 @@ from advisor.odds.kelly_limits import (
     DROPPED,
     FORCED,
     OPTIONAL,
-    least_stake,
     start_within,
     write_limits,
 )
-from advisor.odds.kelly_rounding import NEARLY_BROKE, NO_MAIN_BET, NO_MONEY, Rounding, round_stakes
+from advisor.odds.kelly_rounding import (
+    NEARLY_BROKE,
+    NEGLIGIBLE_STAKE,
+    NO_MAIN_BET,
+    StakeRounding,
+    round_stakes,
+)
 from advisor.odds.kelly_solver import Limits, Newton, maximise_growth
 from advisor.odds.vectors import add_multiple, divide, fill, mean_log
 
@@ -40,14 +44,14 @@ _NO_SLOPE = 1e-9
 
 
 class RoundsToSize(NamedTuple):
-    """A row a round."""
+    """The solver's inputs and outputs, with one row per round."""
 
     chances: Floats  # by case of the table
     ev: Floats  # by bet
-    offered: Flags  # by bet
-    number: Integers  # the round's place in its shoe
+    offered: Mask  # by bet
+    number: Integers  # the round's number in its shoe
     row: Integers  # its row of `stakes`
-    stakes: Integers  # where the answers are written, a column a bet
+    stakes: Integers  # where the answers are written, one column per bet
 
 
 class Search(NamedTuple):
@@ -58,22 +62,22 @@ class Search(NamedTuple):
     joint: JointCases
     limits: Limits
     newton: Newton
-    rounding: Rounding
-    branches: Integers  # a stack: what each allows each bet
-    weighed: Flags  # by bet: whether the joint cases tell its lines apart
-    active: Flags  # by bet: whether the solver may stake it
-    stakes: Floats  # the smooth answer, by place among the bets weighed
+    rounding: StakeRounding
+    branches: Integers  # a stack of branches, each with the status of every bet
+    weighed: Mask  # by bet: whether the joint cases distinguish its lines
+    active: Mask  # by bet: whether the solver may stake it
+    stakes: Floats  # the continuous optimum, for each bet considered
 
     @classmethod
     def of(cls, table: TableCases, terms: Records, lines: Records) -> Self:
-        bets, joint = len(terms), JointCases.with_room(table)
+        bets, joint = len(terms), JointCases.allocate(table)
         return cls(
             table,
-            Merging.with_room(table),
+            Merging.allocate(table),
             joint,
-            Limits.with_room(bets),
-            Newton.with_room(joint),
-            Rounding.with_room(terms, lines, joint),
+            Limits.allocate(bets),
+            Newton.allocate(joint),
+            StakeRounding.allocate(terms, lines, joint),
             np.empty((_MOST_SOLVES + 1, bets), np.int64),
             np.empty(bets, dtype=bool),
             np.empty(bets, dtype=bool),
@@ -99,7 +103,7 @@ def size_stakes(search: Search, rounds: RoundsToSize, place: int, wealth: float)
             if pending == 0:
                 break
             pending -= 1
-            if _solve_smoothly(search, chances, ev, branches[pending], wealth) <= best_growth:
+            if _solve_continuous(search, chances, ev, branches[pending], wealth) <= best_growth:
                 continue
             stakes = search.stakes[: joint.size[0]]
             best_growth = round_stakes(
@@ -108,8 +112,8 @@ def size_stakes(search: Search, rounds: RoundsToSize, place: int, wealth: float)
             pending += _branch_on_minimum(terms, joint.bets, stakes, wealth, branches, pending)
 
 
-def _start_branch(terms: Records, offered: Flags, number: int, main: int, branch: Integers) -> bool:
-    """Allow every bet that can go with this compulsory main bet. False if it cannot be one."""
+def _start_branch(terms: Records, offered: Mask, number: int, main: int, branch: Integers) -> bool:
+    """Start a branch with `main` as the compulsory main bet. Return False if it cannot be one."""
     if main != NO_MAIN_BET and not terms[main]["is_main"]:
         return False
     for bet in range(len(branch)):
@@ -124,11 +128,15 @@ def _start_branch(terms: Records, offered: Flags, number: int, main: int, branch
 def _branch_on_minimum(
     terms: Records, bets: Integers, stakes: Floats, wealth: float, branches: Integers, top: int
 ) -> int:
-    """Split the `top` branch on the stake furthest below its minimum. Gives how many it made."""
+    """Split the `top` branch on the stake furthest below its minimum. Return the branches made."""
     short, lowest = -1, 1.0
     for place in range(len(stakes)):
-        stake, least = stakes[place] * wealth, least_stake(terms[bets[place]])
-        is_short = branches[top, bets[place]] == OPTIONAL and NO_MONEY < stake < least - NO_MONEY
+        stake, limit = stakes[place] * wealth, terms[bets[place]]
+        least = round_up_to_step(limit["minimum"], limit["step"])
+        is_short = (
+            branches[top, bets[place]] == OPTIONAL
+            and NEGLIGIBLE_STAKE < stake < least - NEGLIGIBLE_STAKE
+        )
         if is_short and stake / least < lowest:
             short, lowest = bets[place], stake / least
     if short < 0:
@@ -141,12 +149,12 @@ def _branch_on_minimum(
     return 2
 
 
-def _solve_smoothly(
+def _solve_continuous(
     search: Search, chances: Floats, ev: Floats, branch: Integers, wealth: float
 ) -> float:
-    """Write the best stakes when only forced bets keep their minimum, and give their growth.
+    """Solve with minimums on forced bets only. Write the stakes, and return their growth.
 
-    It starts with the positive bets, and a losing one joins only when it would pay as a hedge.
+    Start with the positive bets, and add a losing bet only when it pays as a hedge.
     """
     terms, joint, active, weighed = (
         search.rounding.terms,
@@ -170,7 +178,7 @@ def _solve_smoothly(
             if active[bet] and not weighed[bet]:
                 is_new = weighed[bet] = True
         if is_new:
-            join(search.table, chances, weighed, search.merging, joint)
+            join_cases(search.table, chances, weighed, search.merging, joint)
         bets, stakes = joint.bets[: joint.size[0]], search.stakes[: joint.size[0]]
         rows = write_limits(terms, bets, branch, active, wealth, search.limits)
         if not start_within(terms, bets, search.limits, rows, stakes):

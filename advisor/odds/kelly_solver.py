@@ -1,37 +1,34 @@
-"""The smooth part of Kelly's problem: stakes of any size, within linear limits.
+"""The continuous part of Kelly's problem: stakes of any size, within linear limits.
 
-Stakes are shares of the wealth, and the expected logarithm of the wealth is concave in them. Each
-step of Newton's method keeps to the limits that are binding; a limit binds when a step runs into
-it, and is let go when its multiplier shows that it holds the stakes back no longer. With one bet
-this is Newton's search for a root in one variable.
-
-Live play runs these functions as they stand, and long backtests compile them.
+Stakes are shares of the wealth, and the expected logarithm of the wealth is concave in them. This
+is an active-set Newton method: each step keeps to the binding limits. A limit binds when a step
+reaches it, and is released when its multiplier changes sign. With one bet, this is Newton's method
+in one variable.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers
+from advisor.arrays import Floats, Integers
 from advisor.odds.kelly_cases import JointCases
 from advisor.odds.vectors import add_multiple, divide, dot, fill, multiply, smallest
 
 _FREE, _AT_LEAST, _AT_MOST = 0, -1, 1
 _MOST_STEPS = 500
-# Newton's method doubles its digits each step, so a step this small leaves no error to speak of.
-_SETTLED = 1e-6
+# Newton's method doubles its correct digits each step, so a step this small has converged.
+_CONVERGED = 1e-6
 # Slopes are sums of floats of about 1, so one below this may be rounding.
 _NO_SLOPE = 1e-11
-# Some bets are sums of others, which leaves the equations without a single answer. This picks one.
+# Some bets are sums of others, which makes the equations singular. This ridge term fixes that.
 _RIDGE = 1e-10
 _LEAST_WEALTH = 1e-13
-# A case that is less likely than this may be rounding, and does not hold a step back.
+# A chance below this may be rounding error, so its case does not limit a step.
 _IMPOSSIBLE = 1e-15
 
 
 class Limits(NamedTuple):
-    """`least ≤ stakes ≤ most` and `rows @ stakes ≤ room`, by place among the bets weighed."""
+    """`least ≤ stakes ≤ most` and `rows @ stakes ≤ room`, by index among the bets considered."""
 
     least: Floats
     most: Floats
@@ -39,7 +36,7 @@ class Limits(NamedTuple):
     room: Floats
 
     @classmethod
-    def with_room(cls, bets: int) -> Self:
+    def allocate(cls, bets: int) -> Self:
         return cls(np.empty(bets), np.empty(bets), np.empty((bets + 2, bets)), np.empty(bets + 2))
 
 
@@ -48,12 +45,12 @@ class Newton(NamedTuple):
 
     held: Integers  # by unknown: the limit that its bet or row is held to, if any
     used: Integers  # the unknowns that have an equation: bets that are free, and rows held
-    equations: Floats  # by place in `used`, with right-hand sides and answers last
+    equations: Floats  # by index in `used`, with right-hand sides and answers last
     solved: Floats  # by unknown; 0 for those not used
     by_case: Floats  # four rows, by joint case
 
     @classmethod
-    def with_room(cls, joint: JointCases) -> Self:
+    def allocate(cls, joint: JointCases) -> Self:
         size = 2 * len(joint.bets) + 2
         held, used = np.empty((2, size), np.int64)
         by_case = np.empty((4, len(joint.chances)))
@@ -65,7 +62,7 @@ def maximise_growth(
 ) -> None:
     """Move `stakes`, which must be within the limits, to the best. `rows` of the limits are in use.
 
-    No step lowers the growth or leaves the limits, so the stakes are sound at every point.
+    No step lowers the growth or leaves the limits, so the stakes are valid at every point.
     """
     bets, cases, by_case = len(stakes), joint.size[1], newton.by_case
     chances, held, step = joint.chances[:cases], newton.held[: bets + rows], newton.solved[:bets]
@@ -99,12 +96,12 @@ def maximise_growth(
             stakes[bet] = min(
                 max(stakes[bet] + share * step[bet], limits.least[bet]), limits.most[bet]
             )
-        if moved > _SETTLED * size:
+        if moved > _CONVERGED * size:
             if limit >= 0:
                 held[limit] = _AT_LEAST if limit < bets and step[limit] < 0 else _AT_MOST
             continue
         divide(weights, chances, wealth, _LEAST_WEALTH)
-        limit = _limit_to_let_go(joint.returns, weights, limits, bets, held, newton.solved)
+        limit = _limit_to_release(joint.returns, weights, limits, bets, held, newton.solved)
         if limit < 0:
             return
         held[limit] = _FREE
@@ -113,16 +110,16 @@ def maximise_growth(
 def _write_equations(
     returns: Floats,
     weights: Floats,
-    bends: Floats,
+    curvature: Floats,
     spare: Floats,
     limit_rows: Floats,
     rows: int,
     step: Floats,
     newton: Newton,
 ) -> int:
-    """Write Newton's equations, above the diagonal only, and give their number.
+    """Write Newton's equations, above the diagonal only, and return their number.
 
-    By case, `weights` are the slopes of the growth in the profit, and `bends` its curvature.
+    By case, `weights` and `curvature` are the growth's first and second derivatives in the profit.
     """
     bets, cases, used, equations, size = len(step), len(weights), newton.used, newton.equations, 0
     for unknown in range(bets + rows):
@@ -135,7 +132,7 @@ def _write_equations(
             continue
         own = returns[used[row], :cases]
         equations[row, size] = dot(own, weights)
-        multiply(spare, own, bends)
+        multiply(spare, own, curvature)
         for column in range(row, size):
             if used[column] < bets:
                 equations[row, column] = dot(spare, returns[used[column], :cases])
@@ -146,7 +143,7 @@ def _write_equations(
 
 
 def _solve(equations: Floats, unknowns: Integers, solved: Floats) -> None:
-    """By elimination. With the bets first, no rows need be exchanged."""
+    """Solve by Gaussian elimination. With the bets first, no pivoting is needed."""
     size = len(unknowns)
     for pivot in range(size):
         if equations[pivot, pivot] == 0:  # a limit that repeats others
@@ -164,7 +161,7 @@ def _solve(equations: Floats, unknowns: Integers, solved: Floats) -> None:
 def _first_limit(
     stakes: Floats, step: Floats, share: float, limits: Limits, held: Integers
 ) -> tuple[float, int]:
-    """How much of this share of the step can be taken, and the limit that stops it, or -1."""
+    """The share of the step that fits, up to `share`, and the limit that stops it, or -1."""
     bets, first = len(stakes), -1
     for place in range(len(held)):
         if held[place] != _FREE:
@@ -181,10 +178,10 @@ def _first_limit(
     return share, first
 
 
-def _limit_to_let_go(
+def _limit_to_release(
     returns: Floats, weights: Floats, limits: Limits, bets: int, held: Integers, solved: Floats
 ) -> int:
-    """The one that pulls the wrong way most. If none does, -1: the stakes are the best."""
+    """The binding limit with the most negative multiplier, or -1 if the stakes are optimal."""
     hardest, which = _NO_SLOPE, -1
     for place in range(len(held)):
         if held[place] == _FREE or (place < bets and limits.least[place] >= limits.most[place]):

@@ -1,7 +1,7 @@
 """Exact prices for one shoe state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
@@ -34,9 +34,9 @@ class _Returns(NamedTuple):
     @classmethod
     def of(cls, table: Table, bet: Bet) -> "_Returns":
         returns = table.returns(bet)
-        scale = lcm(*(each.denominator for each in returns))
+        scale = lcm(*(profit.denominator for profit in returns))
         wins = tuple(pays > 0 for pays in bet.payouts)
-        return cls(tuple(int(each * scale) for each in returns), scale, wins)
+        return cls(tuple(int(profit * scale) for profit in returns), scale, wins)
 
 
 class Price:
@@ -85,7 +85,7 @@ class Prices:
     def alerts(self, min_ev: float | str | Fraction = 0) -> list[str]:
         """The bets whose ev is above `min_ev`, best first. Decided exactly."""
         least = exact_number(min_ev)
-        evs = {bet: each.ev_exact for bet, each in self.bets.items()}
+        evs = {bet: bet_price.ev_exact for bet, bet_price in self.bets.items()}
         return sorted((bet for bet, ev in evs.items() if ev > least), key=lambda bet: -evs[bet])
 
 
@@ -95,7 +95,7 @@ class _LineCounter:
     def __init__(self, group: BetGroup) -> None:
         self._cases = group.cases
         starts = [0, *accumulate(len(bet.payouts) for bet in group.bets)]
-        # Each bet with its place in the list of all their lines.
+        # Each bet's id, with the slice of its lines among all the group's lines.
         self.bets = [(bet.id, slice(*starts[at : at + 2])) for at, bet in enumerate(group.bets)]
         line = (group.cases.lines + np.array(starts[:-1], np.int16)).ravel()
         order = np.argsort(line, kind="stable")
@@ -129,7 +129,7 @@ class _TablePricer:
             for bet_id, lines in counter.bets:
                 if bet_id == _WHO_WINS.id:
                     by_winner = zip(WINNERS, ways[lines], strict=False)
-                    chances = {winner: Fraction(each, out_of) for winner, each in by_winner}
+                    chances = {winner: Fraction(count, out_of) for winner, count in by_winner}
                 else:
                     bets[bet_id] = Price(ways[lines], out_of, self._returns[bet_id])
         return Prices(shoe.unseen, chances, bets)
@@ -163,7 +163,7 @@ _built_in = lru_cache(maxsize=8)(load_table)
 
 
 def as_table(table: TableSource) -> Table:
-    """A table, from itself or from what `load_table` takes."""
+    """The table itself, or the one that `load_table` finds. Built-in tables are cached."""
     if isinstance(table, Table):
         return table
     is_name = isinstance(table, str) and table.replace("-", "").isalpha()
@@ -180,3 +180,7 @@ def price(shoe: Shoe, table: TableSource = "standard") -> Prices:
             "Leave more cards in the shoe."
         )
     return _pricer(as_table(table)).price(shoe)
+
+
+def full_shoe_ev(table: Table, bet: Bet) -> float:
+    return price(Shoe(table.decks), replace(table, bets={bet.id: bet})).bets[bet.id].ev

@@ -23,12 +23,12 @@ def round_prices(prices: Prices, alerts: Sequence[str]) -> RoundPrices:
         probabilities={name: float(chance) for name, chance in prices.probabilities.items()},
         bets={
             bet: BetPrice(
-                ev=each.ev,
-                ev_exact="{}/{}".format(*each.ev_exact.as_integer_ratio()),
-                win_probability=each.win_probability,
-                variance=each.variance,
+                ev=bet_price.ev,
+                ev_exact="{}/{}".format(*bet_price.ev_exact.as_integer_ratio()),
+                win_probability=bet_price.win_probability,
+                variance=bet_price.variance,
             )
-            for bet, each in prices.bets.items()
+            for bet, bet_price in prices.bets.items()
         },
         alerts=tuple(alerts),
     )
@@ -69,21 +69,21 @@ def stakes_text(table: Table, stakes: Mapping[str, int]) -> str:
     )
 
 
-def advice_text(table: Table, advice: Advice, prices: Prices | None) -> str:
-    """With the `prices`, it says why any losing bet is among the stakes."""
+def advice_text(table: Table, advice: Advice, prices: Prices | None, label: str = "Kelly") -> str:
+    """The advice as a sentence that starts with `label`. With `prices`, it explains losing bets."""
     if not advice.stakes:
-        return f"Kelly: no bet; {advice.reason}."
+        return f"{label}: no bet; {advice.reason}."
     expected = format_money(advice.expected_profit, signed=True)
     stakes = ", ".join(
         stakes_text(table, {bet: stake})
         + (f" ({_why_staked(table, advice, bet)})" if prices and prices.bets[bet].ev < 0 else "")
         for bet, stake in advice.stakes.items()
     )
-    return f"Kelly: {stakes}; expected profit {expected}."
+    return f"{label}: {stakes}; expected profit {expected}."
 
 
 def _why_staked(table: Table, advice: Advice, losing: str) -> str:
-    """A losing bet is advised only because the table demands it, or to steady the others."""
+    """Why a losing bet is advised: the table requires it, or it hedges the others."""
     others = {bet: stake for bet, stake in advice.stakes.items() if bet != losing}
     if not refusal(table, others, 1):
         return "a losing bet, as a hedge"
@@ -97,5 +97,5 @@ def _why_staked(table: Table, advice: Advice, losing: str) -> str:
 
 
 def open_bets(table: Table, bets: Sequence[str], number: int) -> list[str]:
-    """Those of these bets that can still be placed in round `number`."""
+    """The subset of these bets that can still be placed in round `number`."""
     return [bet for bet in bets if is_open(table.bets[bet].last_round, number)]

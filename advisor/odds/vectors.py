@@ -1,8 +1,8 @@
-"""Operations on whole vectors, for code that runs both compiled and as it stands.
+"""Vector operations for code that runs both compiled and uncompiled.
 
-Each is given twice: as a call to numpy, and as the loop that the compiler gets. numba could compile
-the numpy, but takes several times as long to do so, and then allocates an array at every step.
-Loops run over the first argument, and the others must be as long.
+Each has two forms: a numpy call, and a loop for numba. numba could compile the numpy call, but
+takes several times as long to do so, and then allocates an array at every step. Loops run over the
+first argument, and the others must be at least as long.
 """
 
 from math import log1p
@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers
+from advisor.arrays import Floats, Integers
 from advisor.jit import in_numpy
 
 Vector = NDArray[Any]
@@ -54,7 +53,7 @@ def multiply(target: Floats, one: Floats, other: Floats) -> Any:
 
 @in_numpy(lambda target, top, bottom, least: np.divide(top, np.maximum(bottom, least), target))
 def divide(target: Floats, top: Floats, bottom: Floats, least: float) -> Any:
-    """`least` stands in for any smaller `bottom`."""
+    """Divide elementwise, with `bottom` raised to at least `least`."""
     for at in range(len(target)):
         target[at] = top[at] / max(bottom[at], least)
 
@@ -75,7 +74,7 @@ def add_at(source: Floats, places: Integers, target: Floats) -> None:
     lambda target, first, digits, run: np.add(first, np.arange(len(target)) // run % digits, target)
 )
 def count_in_runs(target: Integers, first: int, digits: int, run: int) -> Any:
-    """Fill with one place of a counter: each of `digits` numbers from `first`, `run` times over."""
+    """Write one digit of a mixed-radix counter: `digits` values from `first`, each `run` times."""
     digit = repeats = 0
     for at in range(len(target)):
         target[at] = first + digit
@@ -84,7 +83,7 @@ def count_in_runs(target: Integers, first: int, digits: int, run: int) -> Any:
             digit, repeats = digit + 1 if digit + 1 < digits else 0, 0
 
 
-def _split_at_once(
+def _refine_labels_in_numpy(
     labels: Integers, by: Integers, values: int, examples: Integers, scratch: Integers
 ) -> int:
     _, firsts, labels[:] = np.unique(labels * values + by, return_index=True, return_inverse=True)
@@ -92,14 +91,14 @@ def _split_at_once(
     return len(firsts)
 
 
-@in_numpy(_split_at_once)
-def split(
+@in_numpy(_refine_labels_in_numpy)
+def refine_labels(
     labels: Integers, by: Integers, values: int, examples: Integers, scratch: Integers
 ) -> int:
-    """Renumber `labels`, in order, so as also to tell apart `by`, which is below `values`.
+    """Refine `labels` in place, keeping their order, so that they also distinguish `by`.
 
-    Gives the number of labels, and writes the first place with each to `examples`. `scratch` has
-    a place for each old label and value.
+    Values of `by` are below `values`. Return the number of labels, and write the first index of
+    each to `examples`. `scratch` needs one element for each old label and value.
     """
     for key in range(len(scratch)):
         scratch[key] = -1
@@ -116,7 +115,7 @@ def split(
     return found
 
 
-def _mean_log_at_once(chances: Floats, gains: Floats, least: float) -> float:
+def _mean_log_in_numpy(chances: Floats, gains: Floats, least: float) -> float:
     safe = np.maximum(gains, least - 1)
     # This decides between stakes a hundredth apart, so it must round as the compiled loop does:
     # with the C library's logarithm, which numpy's is not, and adding in order.
@@ -124,9 +123,9 @@ def _mean_log_at_once(chances: Floats, gains: Floats, least: float) -> float:
     return float(np.cumsum(chances * (logs + (gains - safe) / least))[-1])
 
 
-@in_numpy(_mean_log_at_once)
+@in_numpy(_mean_log_in_numpy)
 def mean_log(chances: Floats, gains: Floats, least: float) -> float:
-    """The mean of log(1 + gain). Below 1 + gain = `least`, the logarithm goes on as a line."""
+    """The mean of log(1 + gain), extended linearly where 1 + gain is below `least`."""
     total = 0.0
     for at in range(len(chances)):
         safe = max(gains[at], least - 1)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, parse_cards
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
 from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, total
@@ -21,7 +22,6 @@ from advisor.records.schema import (
     EXTRA_CELL,
     NO_RESULT,
     SIDES,
-    Flags,
     Judged,
     Recording,
     card_matrix,
@@ -53,7 +53,7 @@ class Checked:
     decks: int
     result: NDArray[np.int16]  # the most that is known, as Rounds has it, or NO_RESULT
     winners: NDArray[np.int8]  # as recorded: the stated one where there is one; or NO_RESULT
-    shown_before: NDArray[np.int64]
+    shown_before: Integers
     shown_card: NDArray[np.uint8]
     rounds_with_cards: int
     implausible: tuple[Implausible, ...]
@@ -141,7 +141,7 @@ class _CheckedBatch(NamedTuple):
 
     result: NDArray[np.int16]
     winners: NDArray[np.int8]
-    shown_before: NDArray[np.int64]
+    shown_before: Integers
     shown_card: NDArray[np.uint8]
     problems: pl.DataFrame
     rounds_with_cards: int
@@ -226,12 +226,12 @@ def _is_misspelt(hand: str | None) -> bool:
     return BAD_CARD in codes or len(codes) < 4 or len(hand) > LONGEST_HAND_TEXT
 
 
-def _has_bad_card(texts: pl.Series) -> Flags:
+def _has_bad_card(texts: pl.Series) -> Mask:
     bad = list(filter(_is_misspelt, texts.drop_nulls().unique()))
     return texts.is_in(bad).fill_null(False).to_numpy()
 
 
-def _shown_cards(burn_cards: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+def _shown_cards(burn_cards: pl.Series) -> tuple[Integers, NDArray[np.uint8]]:
     rows = burn_cards.is_not_null().arg_true()
     texts = burn_cards.gather(rows).to_list()
     codes = {text: [CODE_OF[card] for card in parse_cards(text)] for text in set(texts)}
@@ -284,7 +284,7 @@ _COUNTS_TOWARDS = np.array(
 def _overfull_shoes(
     shoe: NDArray[Any],
     cards: NDArray[np.uint8],
-    shown_before: NDArray[np.int64],
+    shown_before: Integers,
     shown_card: NDArray[np.uint8],
     decks: int,
 ) -> Iterator[tuple[int, int]]:

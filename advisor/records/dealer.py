@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers
 from advisor.game.cards import NO_CARD, VALUE_OF_CODE
 from advisor.game.rounds import Rounds
 from advisor.game.rules import CARDS_USED, DREW_THIRD, OUTCOME_AFTER, ROUND_CARDS, cards_burnt
@@ -32,7 +33,7 @@ def deal(table: Table, seed: int, first: int, count: int) -> Rounds:
 
 def deal_with_depth(
     table: Table, shoes: NDArray[np.uint8], first: int = 0
-) -> tuple[Rounds, NDArray[np.int64]]:
+) -> tuple[Rounds, Integers]:
     """The rounds of these shuffled shoes, and how many cards were in the shoe as each began."""
     count, size = shoes.shape
     cards = shoes.ravel()
@@ -61,7 +62,7 @@ def deal_with_depth(
 
 
 def hands_at(
-    cards: NDArray[np.uint8], at: NDArray[np.int64], outcome: NDArray[np.int16]
+    cards: NDArray[np.uint8], at: Integers, outcome: NDArray[np.int16]
 ) -> NDArray[np.uint8]:
     """Player's three cards and Banker's, for the rounds that start at these places."""
     player_drew, banker_drew = _PLAYER_DREW.take(outcome), _BANKER_DREW.take(outcome)

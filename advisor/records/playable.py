@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Integers, Mask
 from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
@@ -88,7 +89,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     )
 
 
-def _rounds_to_keep(checked: Checked, on_problem: str) -> NDArray[np.bool_]:
+def _rounds_to_keep(checked: Checked, on_problem: str) -> Mask:
     shoe, errors = checked.recording.frame["shoe"].to_numpy(), checked.errors
     faulty = errors["row"].to_numpy()
     if on_problem == "skip-shoe":
@@ -101,7 +102,7 @@ def _rounds_to_keep(checked: Checked, on_problem: str) -> NDArray[np.bool_]:
     return keep
 
 
-def _pair_flags(checked: Checked, rows: NDArray[np.intp]) -> NDArray[np.int8] | None:
+def _pair_flags(checked: Checked, rows: Indices) -> NDArray[np.int8] | None:
     """Flags stand in for cards that were not recorded. Beside cards they are not needed."""
     flags = checked.recording.frame.select(f"{side}_pair" for side in SIDES)
     if not any(column.count() for column in flags):
@@ -118,7 +119,7 @@ def _unseen_cards(checked: Checked, shoe: np.ndarray, keep: np.ndarray) -> np.nd
 
 
 def _playable_stakes(
-    recording: Recording, keep: NDArray[np.bool_]
+    recording: Recording, keep: Mask
 ) -> tuple[RecordedStakes | None, tuple[Note | str, ...]]:
     """The stakes on the rounds in `keep`, with notes on any stakes that are missing."""
     how_read = (note for notes in recording.notes.values() for note in notes)
@@ -174,11 +175,11 @@ def _as_arrays(stakes: pl.DataFrame) -> RecordedStakes:
     )
 
 
-def _indexed(names: pl.Series) -> tuple[tuple[str, ...], NDArray[np.int64]]:
+def _indexed(names: pl.Series) -> tuple[tuple[str, ...], Integers]:
     """The distinct names in the order met, and each row's place among them."""
     distinct = tuple(names.unique(maintain_order=True))
     return distinct, _as_int64(names.cast(pl.Enum(distinct)).to_physical())
 
 
-def _as_int64(numbers: pl.Series) -> NDArray[np.int64]:
+def _as_int64(numbers: pl.Series) -> Integers:
     return numbers.to_numpy().astype(np.int64)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Mask
 from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
 from advisor.game.rounds import Rounds
 from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER, WINNERS, winner_of
@@ -30,7 +31,7 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
     "line": pl.Int32,
     "shoe": pl.Int32,  # an index into the shoe names
     "round": pl.Int64,  # as the file numbers it
-    "number": pl.Int32,  # its place in the shoe
+    "number": pl.Int32,  # its index in the shoe
     **dict.fromkeys(CARD_COLUMNS, pl.UInt8),
     "player_total": pl.Int8,
     "banker_total": pl.Int8,
@@ -92,7 +93,7 @@ def conform(frame: pl.DataFrame) -> pl.DataFrame:
     ).select(*(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items()), *kept)
 
 
-def shoe_spans(shoe: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def shoe_spans(shoe: pl.Series) -> tuple[Indices, Indices]:
     """The first row of each shoe, and its number of rows."""
     sizes = shoe.rle().struct.field("len").to_numpy().astype(np.intp)
     return np.cumsum(sizes) - sizes, sizes
@@ -142,7 +143,6 @@ class Recording:
 
 # --- Applying the drawing rules to recorded cards ---
 
-Flags = NDArray[np.bool_]
 
 WINNER_BY_TOTALS = np.array(
     [[WINNERS.index(winner_of(player, banker)) for banker in range(10)] for player in range(10)],
@@ -151,14 +151,14 @@ WINNER_BY_TOTALS = np.array(
 
 
 class Judged(NamedTuple):
-    complete: Flags  # both hands have their first two cards
-    due: Flags  # by round and side: whether the rules call for a third card
-    wrong: Flags  # by round and side: whether the record differs from that
+    complete: Mask  # both hands have their first two cards
+    due: Mask  # by round and side: whether the rules call for a third card
+    wrong: Mask  # by round and side: whether the record differs from that
     outcome: NDArray[np.int16]  # meaningful where the round is legal
     totals: NDArray[np.uint8]  # by round and side, of the cards as recorded
 
     @property
-    def legal(self) -> Flags:
+    def legal(self) -> Mask:
         return self.complete & ~self.wrong[:, 0] & ~self.wrong[:, 1]
 
     @property
@@ -167,7 +167,7 @@ class Judged(NamedTuple):
 
 
 def judge(cards: NDArray[np.uint8]) -> Judged:
-    """`cards` holds Player's three codes and then Banker's, a row a round."""
+    """`cards` holds Player's three codes and then Banker's, one row per round."""
     held, values = cards != NO_CARD, VALUE_OF_CODE[cards]
     two = (values[:, 0::3] + values[:, 1::3]) % 10
     drew = held[:, 2::3]

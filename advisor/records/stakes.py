@@ -6,6 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
+
 # In place of an amount that the record does not give.
 NOT_RECORDED = np.iinfo(np.int64).min
 
@@ -29,16 +31,16 @@ class Slips:
     stake, and in whether a balance is taken before or after the round is settled.
     """
 
-    row: NDArray[np.int64]  # an index into the rounds
-    bettor: NDArray[np.int64]  # an index into `RecordedStakes.bettors`
-    payout: NDArray[np.int64]  # for all the slip's stakes together, or NOT_RECORDED
-    balance: NDArray[np.int64]  # or NOT_RECORDED
+    row: Integers  # an index into the rounds
+    bettor: Integers  # an index into `RecordedStakes.bettors`
+    payout: Integers  # for all the slip's stakes together, or NOT_RECORDED
+    balance: Integers  # or NOT_RECORDED
     stated_result: NDArray[np.int8]  # a StatedResult
     # Whether this bettor's previous slip here is also the previous one in the log. If not, as
     # after a skipped round or in a new file, the two balances cannot be compared.
-    follows_on: NDArray[np.bool_]
-    file: NDArray[np.int64]  # an index into `RecordedStakes.files`
-    line: NDArray[np.int64]  # 0 where the source has no lines
+    follows_on: Mask
+    file: Integers  # an index into `RecordedStakes.files`
+    line: Integers  # 0 where the source has no lines
 
     def __len__(self) -> int:
         return len(self.row)
@@ -52,19 +54,19 @@ class RecordedStakes:
     bets: tuple[str, ...]  # ids, as the log gives them: the table may not offer them all
     files: tuple[str, ...]
     slips: Slips
-    slip: NDArray[np.int64]  # an index into `slips`
-    bet: NDArray[np.int64]  # an index into `bets`
-    amount: NDArray[np.int64]  # in hundredths, above 0
+    slip: Integers  # an index into `slips`
+    bet: Integers  # an index into `bets`
+    amount: Integers  # in hundredths, above 0
 
     def __len__(self) -> int:
         return len(self.slip)
 
     @property
-    def row(self) -> NDArray[np.int64]:
+    def row(self) -> Integers:
         """An index into the rounds."""
         return self.slips.row[self.slip]
 
     @property
-    def bettor(self) -> NDArray[np.int64]:
+    def bettor(self) -> Integers:
         """An index into `bettors`."""
         return self.slips.bettor[self.slip]

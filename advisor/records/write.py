@@ -71,7 +71,7 @@ def dealt_rounds(rounds: Rounds) -> pl.DataFrame:
 
 
 def recorded_rounds(recording: Recording, winners: NDArray[np.int8]) -> pl.DataFrame:
-    """A row a round, without the stakes. An optional column is there if some round has it."""
+    """One row per round, without the stakes. An optional column is there if some round has it."""
     frame = recording.frame
     names = pl.select(as_text(pl.lit(pl.Series(recording.shoe_names)))).to_series()
     rounds = _rounds(frame, names.gather(frame["shoe"]), winners)

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.errors import UsageError, closest
 from advisor.game.counts import (
     PUBLISHED,
@@ -23,7 +24,7 @@ from advisor.game.counts import (
 )
 from advisor.game.money import exact_number
 from advisor.game.roads import BANKER, PLAYER
-from advisor.game.settlement import LOST, WON, Integers
+from advisor.game.settlement import LOST, WON
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import (

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.counts import Count
 from advisor.game.roads import COLOURS, NO_COLOUR, ROAD_NAMES
 from advisor.game.rounds import Rounds
@@ -32,7 +33,6 @@ from advisor.strategy.history import (
 from advisor.strategy.protocol import Traits
 from advisor.strategy.schema import WhenKeys, listed
 
-Marks = NDArray[np.bool_]
 # A set of situations in a shoe: for each subject of conditions, a bit for each of its samples.
 Situations = dict[Hashable, int]
 
@@ -60,7 +60,7 @@ class Condition(ABC):
     traits = Traits()
 
     @abstractmethod
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         """Whether it is met before each round. It is not where the record leaves a doubt."""
 
     def unmet_need(self, rounds: Rounds) -> str | None:
@@ -88,7 +88,7 @@ class _OnLastRound(Condition):
     def _answers(self, rounds: Rounds) -> NDArray[np.int8]:
         """Whether each round itself fits the condition: 1, 0 or UNKNOWN."""
 
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         return history_of(priced).of_last_round(self._answers(priced.rounds) == 1, False)
 
     def unmet_need(self, rounds: Rounds) -> str | None:
@@ -146,7 +146,7 @@ class _Within(Condition):
 class RoundNumber(_Within):
     subject = "round"
 
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         return np.asarray(self.holds_for(priced.number))
 
     @property
@@ -160,7 +160,7 @@ class CountIs(_Within):
 
     traits = Traits(reads_cards=True)
 
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         return np.asarray(self.holds_for(self.count.value(priced.states)))
 
     @property
@@ -179,7 +179,7 @@ class RoadColour(Condition):
 
     samples = (NO_COLOUR, *range(len(COLOURS)))
 
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         wanted = np.array([self.holds_for(colour) for colour in self.samples])
         return wanted.take(history_of(priced).roads.last[:, self.road] + 1)
 
@@ -199,7 +199,7 @@ class EndsIn(Condition):
 
     subject = "decisions"
 
-    def met(self, priced: PricedRounds) -> Marks:
+    def met(self, priced: PricedRounds) -> Mask:
         return np.asarray(self._machine.run(history_of(priced)) != NO_ANSWER)
 
     @cached_property
@@ -278,7 +278,7 @@ def implied_by(conditions: Sequence[Condition]) -> Iterator[Condition]:
 
 
 class SituationSpace:
-    """All the situations that some conditions can tell apart."""
+    """All the situations that some conditions can distinguish."""
 
     def __init__(self, conditions: Sequence[Condition]) -> None:
         samples: dict[Hashable, dict[Any, None]] = defaultdict(dict)

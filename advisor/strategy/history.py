@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Integers
 from advisor.game.cards import FITS, RANK_OF_CODE
 from advisor.game.roads import BANKER, NOBODY, PLAYER, DerivedRoads, derived_roads
 from advisor.game.rounds import RESULT_FITS, Rounds
@@ -54,7 +55,7 @@ FOLLOWERS = {
 class History:
     """The scoreboard before each round. A row uses the earlier rounds of its own shoe only."""
 
-    def __init__(self, winner: NDArray[np.int8], shoe: NDArray[np.int64]) -> None:
+    def __init__(self, winner: NDArray[np.int8], shoe: Integers) -> None:
         self._winner, self._shoe = winner, shoe
         self._starts = np.flatnonzero(np.diff(shoe, prepend=shoe[:1] - 1))
 
@@ -81,7 +82,7 @@ class History:
         shifted[self._starts] = in_first_round
         return shifted
 
-    def walk(self, moves: NDArray[np.intp], inputs: NDArray[np.int8]) -> NDArray[np.intp]:
+    def walk(self, moves: Indices, inputs: NDArray[np.int8]) -> Indices:
         """Before each round, the state of a machine that starts every shoe in state 0.
 
         Each round gives one input, and `moves[state, input]` is the next state. An input of -1
@@ -99,8 +100,10 @@ class History:
         return np.asarray(states.take(places) // width)
 
     @cached_property
-    def _places(self) -> tuple[NDArray[np.intp], int]:
-        """Where each round stands in a flat grid with a column a shoe, and that grid's height."""
+    def _places(self) -> tuple[Indices, int]:
+        """Where each round stands in a flat grid with one column per shoe, and that
+        grid's height.
+        """
         lengths = np.diff(self._starts, append=len(self._shoe))
         shoe = np.repeat(np.arange(len(lengths)), lengths)
         within = np.arange(len(shoe)) - self._starts[shoe]
@@ -135,10 +138,10 @@ def history_of(priced: PricedRounds) -> History:
 class Machine(NamedTuple):
     """A state machine as tables. Patterns, templates and switching sides are each one."""
 
-    moves: NDArray[np.intp]  # by state and input: the next state
-    answers: NDArray[np.intp]  # by state
+    moves: Indices  # by state and input: the next state
+    answers: Indices  # by state
 
-    def run(self, history: History, inputs: NDArray[np.int8] | None = None) -> NDArray[np.intp]:
+    def run(self, history: History, inputs: NDArray[np.int8] | None = None) -> Indices:
         """Its answer before each round. The inputs are the decisions by default."""
         inputs = history.decisions if inputs is None else inputs
         return self.answers.take(history.walk(self.moves, inputs))

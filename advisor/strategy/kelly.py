@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from advisor.game.cases import Floats
+from advisor.arrays import Floats, Integers, Mask
 from advisor.game.counts import running_count, tags_by_rank
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.staker import RowsToPlay, Staker
 from advisor.odds.kelly import Kelly
-from advisor.odds.kelly_cases import Flags
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 
 
@@ -30,7 +28,7 @@ class KellySize(Size):
     def traits_with(self, pick: Pick) -> Traits:
         if pick.kept_count is None:
             return self.traits
-        # It then goes by the count's estimates, which can be wrong.
+        # It then depends on the count's estimates, which can be wrong.
         return Traits(reads_cards=True, reads_bankroll=True)
 
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
@@ -95,7 +93,7 @@ class _KellyStaker(Staker):
         chances = np.maximum(estimate, 0)  # a straight line can take a rare case below zero
         return chances, chances @ self._kelly.cases.returns.T
 
-    def _offered(self, marks: Flags, losing: Flags) -> Flags:
+    def _offered(self, marks: Mask, losing: Mask) -> Mask:
         """A pick that may choose any bet may also hedge with any losing one. A pick that names its
         bet may add only the main bet that the table demands beside it."""
         if self._pick.named_bets:
@@ -110,10 +108,11 @@ def known_from_tags(
 ) -> Floats:
     """The best straight-line estimate of `exact(states)` from the count and the cards unseen.
 
-    `exact` gives chances or evs, a row a state. It is asked only about a full shoe and a full shoe
-    less one card, never about `states`. With n of N cards unseen, the cards seen have moved each
-    figure by about (N − 1) / n times the sum of their effects of removal. The count knows the part
-    of each effect that goes with the card's tag, and so tags that follow no effect know nothing.
+    `exact` gives chances or evs, one row per state. It is asked only about a full shoe and a full
+    shoe less one card, never about `states`. With n of N cards unseen, the cards seen have moved
+    each figure by about (N − 1) / n times the sum of their effects of removal. The count knows the
+    part of each effect that goes with the card's tag, and so tags that follow no effect know
+    nothing.
     """
     decks = states.decks
     # The full shoe, and then that shoe less an ace, less a 2, and so on.

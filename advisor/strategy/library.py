@@ -72,7 +72,7 @@ def list_strategies() -> StrategyList:
 
 
 def explain_strategy(strategy: StrategySource, **options: Unpack[TableKeywords]) -> Explanation:
-    """What a spec, a system file or a dict will do, worked out from the tables that are run.
+    """What a spec, a system file or a dict will do, computed from the tables that are run.
 
     With no `table`, it may name any bet that the catalogue has.
     """

@@ -9,10 +9,10 @@ from dataclasses import astuple, dataclass, replace
 from operator import or_
 from typing import Any, NamedTuple
 
+from advisor.arrays import Integers
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.counts import Count
 from advisor.game.rounds import Rounds
-from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.staker import ShoeRules, Staker
@@ -26,7 +26,7 @@ class Traits:
 
     # The cards left in the shoe. Nothing else can give an edge, and some records lack them.
     reads_cards: bool = False
-    # Exact prices, which must then be worked out for every round.
+    # Exact prices, which must then be computed for every round.
     reads_prices: bool = False
     # The bankroll, so that there is no one bankroll that it needs.
     reads_bankroll: bool = False
@@ -44,7 +44,7 @@ class Traits:
 
     @property
     def is_blind(self) -> bool:
-        """Whether it is certain not to go by the cards left."""
+        """Whether it is certain not to depend on the cards left."""
         return not (self.reads_cards or self.runs_user_code)
 
 
@@ -118,7 +118,7 @@ class Size(ABC):
         return set()
 
     def step_name(self, place: int) -> str | None:
-        """The name of a place in the size's table of steps, if it has such a table."""
+        """The name of a index in the size's table of steps, if it has such a table."""
         return None
 
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:

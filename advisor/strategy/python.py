@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.errors import did_you_mean
 from advisor.game.cards import CARDS
 from advisor.game.cases import UNSETTLED
 from advisor.game.money import MAX_BANKROLL
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import RESULTS, Integers
+from advisor.game.settlement import RESULTS
 from advisor.game.table import Table
 from advisor.ledger.layout import ENTRY, REAL
 from advisor.ledger.placing import begin_round, mode_of

@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices, Integers
 from advisor.errors import closest, did_you_mean
 from advisor.game.roads import BLUE, NOBODY, RED
 from advisor.game.rounds import Rounds
-from advisor.game.settlement import LOST, PUSHED, WON, Integers
+from advisor.game.settlement import LOST, PUSHED, WON
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.strategy.catalogue import bets_behind, describe_bet
@@ -57,8 +58,6 @@ from advisor.strategy.steps import in_units
 from advisor.tables.layers import catalogue
 from advisor.text import counted, quoted
 
-Places = NDArray[np.intp]
-
 _SIDES = ("banker", "player")  # by BANKER and PLAYER
 _OTHER_SIDE = {"banker": "player", "player": "banker"}
 
@@ -89,10 +88,10 @@ class Rule:
     key: str
     source: str  # one of SOURCES
     choices: tuple[Choice, ...]
-    machine: Machine | None  # answers with a place in `choices`; None if there is only one
+    machine: Machine | None  # answers with a index in `choices`; None if there is only one
     conditions: tuple[Condition, ...]
 
-    def options(self, priced: PricedRounds) -> Places:
+    def options(self, priced: PricedRounds) -> Indices:
         """Before each round: twice the place of its choice, plus the side that the choice's
         follower is on. Negative where the rule does not apply."""
         history = history_of(priced)
@@ -165,7 +164,7 @@ class RulePick(Pick):
             shares += [{_OTHER_SIDE.get(bet, bet): n for bet, n in own.items()} for own in shares]
         return shares
 
-    def _options(self, priced: PricedRounds) -> Places:
+    def _options(self, priced: PricedRounds) -> Indices:
         """Before each round, an index into `_shares`."""
         options, first = None, 1
         for rule in self.rules:
@@ -187,7 +186,7 @@ class RulePick(Pick):
                 table[option, priced.bets.index(bet)] = share * self.parts // 100
         return table
 
-    def _results(self, priced: PricedRounds, *alternatives: Places) -> Iterator[NDArray[np.int8]]:
+    def _results(self, priced: PricedRounds, *alternatives: Indices) -> Iterator[NDArray[np.int8]]:
         """For each array of options: WON, LOST or PUSHED by round, from the net of its bets."""
         units, paid = self._units_by_option(priced).astype(np.float64), {}
         for column in map(priced.bets.index, self.named_bets):

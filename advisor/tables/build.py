@@ -1,4 +1,4 @@
-"""From a merged document to a Table, with the checks that span several keys."""
+"""Build a Table from a merged document, with the checks that span several keys."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -86,7 +86,7 @@ def _bet(bet_id: str, given: BetKeys, table: TableKeys) -> Bet:
 
 
 def _check_pay_tables(bets: Sequence[Bet]) -> None:
-    # Counting comes first, since checking the lines builds each bet's tables.
+    # Check the number of bets first, because checking their lines builds large tables.
     for family, found in Counter(bet.family for bet in bets).items():
         if family.most_bets is not None and found > family.most_bets:
             raise TableKeyError(

@@ -1,4 +1,4 @@
-"""From the table keywords to a table."""
+"""Choose a table from a job's options."""
 
 from collections.abc import Mapping
 

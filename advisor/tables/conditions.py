@@ -52,7 +52,7 @@ def parse_condition(line: Mapping[str, Any], place: str) -> Condition:
 
 
 def _tests(given: Mapping[str, Any], facts: Mapping[str, Fact], place: str) -> Tests:
-    """The tests of those keys that are among `facts`."""
+    """Parse the keys of `given` that are in `facts` into tests."""
     return tuple(
         (key, _values(wanted, facts[key].allowed, f"{place}.{key}"))
         for key, wanted in given.items()
@@ -67,7 +67,7 @@ def _hand(given: object, place: str) -> Tests:
         if key not in HAND_FACTS:
             raise TableKeyError(f"{place}.{key}", f"no such key. {did_you_mean(key, HAND_FACTS)}")
     if "ranks" in given:
-        ranks = _listed(given["ranks"])
+        ranks = _as_list(given["ranks"])
         if len(ranks) != 2:
             raise TableKeyError(f"{place}.ranks", f'has {len(ranks)} values. Give ["K", "Q"].')
         for rank in ranks:  # here 0 cannot stand for four ranks
@@ -94,9 +94,9 @@ def _dealt(given: object, place: str) -> CardsDealt:
 
 
 def _sets(given: object, place: str) -> tuple[tuple[int, ...], ...]:
-    """One list of sizes, or a list of such lists."""
-    lists = _listed(given)
-    if not any(isinstance(each, list) for each in lists):
+    """Parse one list of set sizes, or a list of such lists."""
+    lists = _as_list(given)
+    if not any(isinstance(values, list) for values in lists):
         lists = [lists]
     for sizes in lists:
         if not isinstance(sizes, list) or any(type(size) is not int or size < 2 for size in sizes):
@@ -114,12 +114,12 @@ def _sets(given: object, place: str) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(sorted(sizes, reverse=True)) for sizes in lists)
 
 
-def _listed(given: object) -> list[Any]:
+def _as_list(given: object) -> list[Any]:
     return given if isinstance(given, list) else [given]
 
 
 def _values(given: object, allowed: tuple[Value, ...], place: str) -> tuple[Value, ...]:
-    if not (values := _listed(given)):
+    if not (values := _as_list(given)):
         raise TableKeyError(place, "has 0 values. Give a value or a list of values.")
     found: list[Value] = []
     for value in values:

@@ -24,7 +24,7 @@ def table_terms(table: Table) -> list[str]:
 
 
 def bet_conditions(table: Table, bet: Bet) -> list[str]:
-    """What applies to the bet beyond its pay lines."""
+    """The bet's terms other than its pay lines, as phrases."""
     conditions = []
     fee = table.commission
     if bet.commission and fee.rate:
@@ -32,8 +32,9 @@ def bet_conditions(table: Table, bet: Bet) -> list[str]:
         if fee.minimum:
             text += f", at least {format_amount(fee.minimum)}"
         if fee.round_to > 1:
-            text += f", rounded {fee.rounding} to {format_amount(fee.round_to)}"
-        conditions.append(text.replace("rounded nearest to", "rounded to the nearest"))
+            way = "to the nearest" if fee.rounding == "nearest" else f"{fee.rounding} to"
+            text += f", rounded {way} {format_amount(fee.round_to)}"
+        conditions.append(text)
     if bet.max_share_of_main:
         conditions.append(f"at most {float(bet.max_share_of_main * 100):g}% of the main bet")
     elif bet.needs_main_bet:

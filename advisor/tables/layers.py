@@ -48,7 +48,7 @@ def resolve(layer: Document) -> Document:
 
 
 def merge(base: Mapping[str, Any], layer: Document) -> Document:
-    """A document that needs no other: every bet in it has its own lines."""
+    """Merge a layer onto a base. In the result, every bet has its own pay lines."""
     keys = validate(TableKeys, layer)
     merged: Document = deepcopy(dict(base))
     bets = merged.setdefault("bets", {})

@@ -44,11 +44,11 @@ def load_table(
     table = _table_of(source)
     if pays and not isinstance(pays, Mapping):
         raise UsageError(f"pays: give a dict, as in {{'tie': 9}}, not {described(pays)}.")
-    layer = _given(
+    layer = _without_none(
         decks=decks,
         cut_card=cut_card,
-        commission=_given(percent=commission) or None,
-        rebate=_given(percent=rebate, on=rebate_on) or None,
+        commission=_without_none(percent=commission) or None,
+        rebate=_without_none(percent=rebate, on=rebate_on) or None,
         bets={table.bet(bet).id: {"pays": payout} for bet, payout in (pays or {}).items()} or None,
     )
     if not layer:
@@ -81,7 +81,9 @@ def _setting_at(key: str) -> str:
 
 
 def _money_changes(before: Table, after: Table) -> Iterator[str]:
-    """These go in the table's name, so that no result passes for that of the usual terms."""
+    """Changes of payout, commission and rebate. They go in the table's name, so that its results
+    are not mistaken for those of the usual terms.
+    """
     for bet in after.bets.values():
         if bet.payouts != before.bets[bet.id].payouts:
             yield f"{bet.id} {bet.payout_text}"
@@ -99,7 +101,7 @@ def table_from_layer(document: Mapping[str, Any], source: str) -> Table:
         raise DataError(f"{source}: {error}") from None
 
 
-def _given(**settings: object) -> dict[str, Any]:
+def _without_none(**settings: object) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value is not None}
 
 
@@ -111,7 +113,7 @@ def _built_in(name: str) -> Table:
 def _read(source: str) -> Table:
     names = layers.built_in_names()
     if (name := source.lower()) in names:
-        # Its dicts are copied, so that a caller who edits them spoils no later load.
+        # Copy the dicts, so that a caller who edits them does not affect later loads.
         table = _built_in(name)
         return replace(table, bets=dict(table.bets), document=deepcopy(table.document))
     path = Path(source)

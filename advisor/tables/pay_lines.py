@@ -45,7 +45,7 @@ def family_for(lines: Sequence[PayLine], place: str) -> type[Cases]:
         return family
     of_hands = (key for when in conditions for _, tests in when.hands for key, _ in tests)
     on_suits = next(key for key in of_hands if key in SUIT_FACTS)
-    beyond = next(filter(None, map(_key_beyond_the_opening, conditions)))
+    beyond = next(filter(None, map(_key_past_four_cards, conditions)))
     raise TableKeyError(
         f"{place}.lines",
         f"mixes a condition on suits ({on_suits}) with one that goes beyond the first four cards' "
@@ -55,7 +55,7 @@ def family_for(lines: Sequence[PayLine], place: str) -> type[Cases]:
     )
 
 
-def _key_beyond_the_opening(when: Condition) -> str | None:
+def _key_past_four_cards(when: Condition) -> str | None:
     keys = [key for key, _ in (*when.outcome, *when.cards)]
     keys += [key for key, asked in (("dealt", when.dealt), ("sets", when.sets)) if asked]
     return keys[0] if keys else None

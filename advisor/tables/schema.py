@@ -18,7 +18,7 @@ MAX_LINES = 40
 
 
 class TableKeyError(Exception):
-    """What is wrong, and at which key. The loader adds the file's name."""
+    """An error at one key of a table file. The loader adds the file's name."""
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")
@@ -109,7 +109,7 @@ def validate(model: type[Model], document: object) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        fault = min(error.errors(), key=lambda error: error["type"] != "extra_forbidden")
     place = fault["loc"]
     key = ".".join(map(str, place))
     if fault["type"] == "extra_forbidden":

@@ -124,7 +124,7 @@ def test_each_strategy_has_its_own_random_numbers():
     def wagered(*strategies):
         shoes = simulate_shoes(300, seed=1, decks=1)  # more than one batch
         result = run_backtest(shoes, strategies, bankroll=10**7, trip_shoes=290)
-        return [each.wagered for each in result.strategies]
+        return [strategy.wagered for strategy in result.strategies]
 
     (module_alone,), (view_alone,) = wagered(by_module), wagered(by_view)
     assert wagered(by_view, by_module, by_module) == [view_alone, module_alone, module_alone]

@@ -35,7 +35,7 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
     assert printed == result.to_json()
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
-    first = next(each for each in printed["bettors"] if "Seat" in each["name"])
+    first = next(bettor for bettor in printed["bettors"] if "Seat" in bettor["name"])
     assert first["timing"]["dragon7"]["follows_edge"] is True
     keys = "name bets wagered profit expected_profit beyond_luck wrong_payouts timing verdict"
     assert set(keys.split()) <= set(first)
@@ -46,7 +46,9 @@ def test_the_json_is_the_results_and_the_page_draws_each_shoe(baccarat, log, tmp
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "<b>Seat" not in page
     figures = json.loads(re.search(r'id="figures"[^>]*>(.*?)</script>', page)[1])
-    (slider,) = next(each["layout"]["sliders"] for each in figures if "sliders" in each["layout"])
+    (slider,) = next(
+        figure["layout"]["sliders"] for figure in figures if "sliders" in figure["layout"]
+    )
     stakes, edges = (
         [value for step in slider["steps"] for value in step["args"][0]["y"][trace]]
         for trace in (0, 1)

@@ -47,22 +47,22 @@ def audit(tmp_path):
 
 
 def wrong(bettor):
-    return [(each.round, each.difference) for each in bettor.payouts.wrong]
+    return [(payout.round, payout.difference) for payout in bettor.payouts.wrong]
 
 
 @pytest.mark.parametrize(
     ("payout", "balance"),
     [
-        *((each, None) for each in PAYOUTS),
-        *((None, each) for each in BALANCES),
-        *(("the winnings, 0", each) for each in BALANCES),
+        *((meaning, None) for meaning in PAYOUTS),
+        *((None, meaning) for meaning in BALANCES),
+        *(("the winnings, 0", meaning) for meaning in BALANCES),
     ],
 )
 def test_each_convention_is_recognised_and_an_error_counted_once(audit, payout, balance):
     (right,) = audit(banker_log(payout, balance)).bettors
     assert (right.wrong_payouts, right.payouts.checked) == (0, 10 if payout else 9)
     said = " ".join(map(str, right.payouts.read_as))
-    assert all(each in said for each in (payout, balance) if each)
+    assert all(meaning in said for meaning in (payout, balance) if meaning)
 
     (own,) = audit(banker_log(payout, balance, overpaid={4: 3, 9: -16})).bettors
     assert wrong(own) == [(4, 3), (9, -16)]
@@ -127,7 +127,10 @@ def test_bettors_and_bets_are_told_apart(audit):
     rows = [{"shoe": 1} | dict(zip(names, line, strict=True)) for line in lines]
     a, b = audit(rows).bettors
     assert (wrong(a), wrong(b)) == ([(2, 5)], [])
-    assert {bet: each.wrong_payouts for bet, each in a.by_bet.items()} == {"banker": 0, "tie": 1}
+    assert {bet: figures.wrong_payouts for bet, figures in a.by_bet.items()} == {
+        "banker": 0,
+        "tie": 1,
+    }
     assert audit(rows, pays={"tie": 9}).bettors[0].wrong_payouts == 0
 
 
@@ -146,7 +149,7 @@ def test_a_rebate_need_not_be_in_the_payouts(audit):
 @pytest.mark.parametrize(("last_tie", "rounds"), [("LOSE", [2]), ("PUSH", [2, 3])])
 def test_a_stated_result_is_checked_and_lost_may_mean_not_won(audit, last_tie, rounds):
     stated = ["WIN", "WIN", "LOSE", "WIN", "WIN", "LOSE", last_tie, "LOSE", "WIN", "LOSE"]
-    rows = [row | {"bet_result": each} for row, each in zip(banker_log(), stated, strict=True)]
+    rows = [row | {"bet_result": word} for row, word in zip(banker_log(), stated, strict=True)]
     assert wrong(audit(rows).bettors[0]) == [(number, None) for number in rounds]
 
 

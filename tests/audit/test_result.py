@@ -32,7 +32,10 @@ def test_a_score_card_is_settled_and_valued_from_a_full_shoe(tmp_path):
     assert (own.wagered, own.profit) == (370, 95 - 200 - 10 + 80)
     assert own.expected_profit == pytest.approx(expected, abs=1e-3)
     assert own.expected_per_hour == pytest.approx(expected * 60 / 4, abs=1e-2)
-    assert {bet: each.profit for bet, each in own.by_bet.items()} == {"banker": -105, "tie": 70}
+    assert {bet: figures.profit for bet, figures in own.by_bet.items()} == {
+        "banker": -105,
+        "tie": 70,
+    }
     assert own.timing == {}
     assert "cannot show" in own.verdict
     assert "cost 98.62 an hour" in own.verdict
@@ -53,8 +56,10 @@ def test_every_stake_is_settled_as_the_oracle_does_and_valued_at_its_rounds_pric
             profit[bet] += stakes(each)[f"stake_{bet}"] * made[name]
             expected[bet] += stakes(each)[f"stake_{bet}"] * price[bet]
     (own,) = result.bettors
-    assert {bet: each.profit for bet, each in own.by_bet.items()} == profit
-    assert {b: each.expected_profit for b, each in own.by_bet.items()} == pytest.approx(expected)
+    assert {bet: figures.profit for bet, figures in own.by_bet.items()} == profit
+    assert {b: figures.expected_profit for b, figures in own.by_bet.items()} == pytest.approx(
+        expected
+    )
     assert own.profit == profit.total() == result.ledger["profit"].sum()
     assert result.ledger["expected_profit"].sum() == pytest.approx(expected.total())
     assert own.timing["dragon7"].mean_edge == pytest.approx(
@@ -120,7 +125,9 @@ def test_stakes_outside_the_limits_are_pointed_out_and_stand(tmp_path):
     (own,) = result.bettors
     assert own.profit == 20 + 900 + 40 + 20 + 5 + 500
     assert own.outside_limits == 4
-    assert {each.reason: (each.rounds, each.first_round) for each in own.limit_breaches} == {
+    assert {
+        breach.reason: (breach.rounds, breach.first_round) for breach in own.limit_breaches
+    } == {
         "Player takes 25 to 500.": (2, 2),
         "Tie needs a main bet beside it.": (1, 3),
         "Tie closes after round 3.": (1, 4),
@@ -141,7 +148,9 @@ def test_each_bettor_pays_for_their_own_time_at_the_table(tmp_path):
     assert (regular.rounds, regular.shoes) == (len(rounds), 3)
     assert (visitor.rounds, visitor.shoes) == (20, 2)
     assert visitor.expected_per_hour == pytest.approx(400 * PLAYER_EDGE * 80 / 20, rel=1e-4)
-    assert [each.name for each in advisor.run_audit(log, bettor="visitor").bettors] == ["visitor"]
+    assert [bettor.name for bettor in advisor.run_audit(log, bettor="visitor").bettors] == [
+        "visitor"
+    ]
     with pytest.raises(UsageError, match=r"bettor: nobody called 'visiter'.*visitor"):
         advisor.run_audit(log, bettor="visiter")
 

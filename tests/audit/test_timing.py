@@ -27,7 +27,7 @@ def dragon_counter(each, chance):
 
 def test_the_tail_is_the_count_of_all_draws():
     observed, others = np.array([3.0, 0, 5]), np.array([[0.0, 1, 9], [2, 2, -4], [1, 0, 7]])
-    sums = [sum(each) for each in product(*np.column_stack([observed, others]))]
+    sums = [sum(draws) for draws in product(*np.column_stack([observed, others]))]
     assert chance_of_at_least(observed, others, 0.5) == np.mean(np.array(sums) >= 8)
     assert chance_of_at_least(observed, others, 2.5) == np.mean(np.array(sums) >= 6)
 
@@ -87,9 +87,9 @@ def test_the_counter_at_a_table_is_found_with_the_count_and_its_published_earnin
 
     log = write(tmp_path / "log.csv", rounds, stakes)
     result = advisor.run_audit(log, table=TABLE)
-    timing = {each.name: each.timing["dragon7"] for each in result.bettors}
+    timing = {bettor.name: bettor.timing["dragon7"] for bettor in result.bettors}
     counter, late, hunch = timing["counter"], timing["late"], timing["hunch"]
-    assert [each.follows_edge for each in (counter, late, hunch)] == [True, False, False]
+    assert [timing.follows_edge for timing in (counter, late, hunch)] == [True, False, False]
     assert (late.p_value, late.stakes_vary, hunch.count) == (1, False, None)
     assert result.timing_tests == 4
     assert counter.p_value == 4 * counter.p_value_alone < 1e-6
@@ -146,8 +146,8 @@ def test_a_shoe_recorded_many_times_is_evidence_once(tmp_path):
         return {"stake_dragon7": 10 * (true_count(each) >= 4), "stake_player_pair": 1}
 
     once, often = (
-        advisor.run_audit(write(tmp_path / "log.csv", each, stakes), table=TABLE)
-        for each in (shoe, copies)
+        advisor.run_audit(write(tmp_path / "log.csv", log, stakes), table=TABLE)
+        for log in (shoe, copies)
     )
     assert often.bettors[0].timing == once.bettors[0].timing
     assert any("7 shoes repeat" in str(note) for note in often.notes)
@@ -173,4 +173,4 @@ def test_a_few_shoes_let_pass_count_and_a_long_absence_does_not(tmp_path):
 
     log = write(tmp_path / "log.csv", dealt(15, 2), stakes)
     (own,) = advisor.run_audit(log, table=TABLE, bettor="visitor").bettors
-    assert [each.name for each in own.charts["dragon7"].shoes] == ["2", "3", "4", "5", "14"]
+    assert [shoe.name for shoe in own.charts["dragon7"].shoes] == ["2", "3", "4", "5", "14"]

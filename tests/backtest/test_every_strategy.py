@@ -104,7 +104,7 @@ def test_later_cards_change_no_earlier_stake(plan):
         changed[shoe + 1 :] = changed[shoe + 1 :, ::-1]
         again = play(plan, deal_with_depth(TABLE, changed)[0])[1][0].entries
         before, after = (
-            each[each["row"] <= row][["row", "bet", "stake"]] for each in (entries, again)
+            ledger[ledger["row"] <= row][["row", "bet", "stake"]] for ledger in (entries, again)
         )
         assert before.tolist() == after.tolist()
 
@@ -115,11 +115,11 @@ def test_compiled_in_batches_equals_plain_in_one(plan, decks, when_short):
     rounds = deal(table, 5, 0, 14 if decks == 2 else 3)
     (plain,) = play(plan, rounds, False, table, when_short)[1]
     batches = play(plan, rounds, True, table, when_short, batches=3)[1]
-    compiled = np.concatenate([each.rounds for each in batches])
+    compiled = np.concatenate([batch.rounds for batch in batches])
     for name in plain.rounds.dtype.names:
         assert compiled[name] == pytest.approx(plain.rounds[name], rel=1e-9, abs=1e-9)
     assert batches[-1].accounts[-1] == plain.accounts[-1]
-    assert sum(each.reasons for each in batches).tolist() == plain.reasons.tolist()
+    assert sum(batch.reasons for batch in batches).tolist() == plain.reasons.tolist()
 
 
 def test_a_seed_repeats_the_result(plan, baccarat):

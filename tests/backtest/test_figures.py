@@ -110,7 +110,9 @@ def test_drawdown_and_commission_follow_from_the_ledger():
 
 def test_each_bet_has_its_own_totals(backtest):
     (found,) = backtest("BBPT", lambda view: {"banker": 20, "tie": 5}).strategies
-    totals = {bet: (each.bets, each.wagered, each.profit) for bet, each in found.by_bet.items()}
+    totals = {
+        bet: (totals.bets, totals.wagered, totals.profit) for bet, totals in found.by_bet.items()
+    }
     assert totals == {"banker": (4, 80, 19 + 19 - 20), "tie": (4, 20, 40 - 15)}
     assert found.by_bet["tie"].expected_profit == pytest.approx(20 * (9 * TIE - 1))
 

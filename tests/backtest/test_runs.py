@@ -94,7 +94,7 @@ def test_intervals_cover_the_truth_for_a_forty_to_one_bet():
     }
     for seed in range(seeds):
         result = run_backtest(simulate=1000, seed=seed, charts=False, **asked)
-        flat, count = (each.intervals for each in result.strategies)
+        flat, count = (strategy.intervals for strategy in result.strategies)
         claims = [(flat[f"{kind}return_on_staked"], -0.076113) for kind in ("", "expected_")]
         claims += [(count[f"{kind}units_per_shoe"], 0.599) for kind in ("", "expected_")]
         covered += [low <= truth <= high for (low, high), truth in claims]

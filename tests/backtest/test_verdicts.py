@@ -11,7 +11,9 @@ from advisor.jobs.backtest.result import Ruling
 from advisor.ledger.luck_shares import Luck
 from benchmarks.verdicts import EDGE, NO_EDGE, runs
 
-CHANCE = {side[0].upper(): float(each) for side, each in price(Shoe()).probabilities.items()}
+CHANCE = {
+    side[0].upper(): float(probability) for side, probability in price(Shoe()).probabilities.items()
+}
 
 
 # Hundreds of short runs are quicker compiled.
@@ -29,13 +31,13 @@ def judge(tmp_path):
 
 @pytest.mark.parametrize("case", NO_EDGE[:5], ids=lambda case: case.label)
 def test_no_edge_is_seldom_called_one(case):
-    called = sum(each.has_edge for shoes in (1, 12) for each in runs(case, shoes, 20))
+    called = sum(run.has_edge for shoes in (1, 12) for run in runs(case, shoes, 20))
     assert called <= 2  # of 40; at 2.5%, more come one time in 13
 
 
 @pytest.mark.parametrize("case", EDGE, ids=lambda case: case.label)
 def test_a_real_edge_is_granted_once_the_data_show_it(case):
-    assert all(each.has_edge for each in runs(case, 150, 2))
+    assert all(run.has_edge for run in runs(case, 150, 2))
 
 
 def test_a_few_positive_stakes_prove_nothing():
@@ -86,7 +88,7 @@ def test_luck_of_a_few_rounds_equals_the_sum_over_every_way_they_could_go(judge)
 
     for winners in ("PPBTP", "BBBBB", "PPPPP"):
         ways = (w for w in product("BPT", repeat=5) if profit(w) <= profit(winners) + 1e-9)
-        worse = sum(prod(map(CHANCE.get, each)) for each in ways)
+        worse = sum(prod(map(CHANCE.get, way)) for way in ways)
         assert judge(winners, stakes).chance_of_worse == pytest.approx(worse, abs=1e-4)
 
 
@@ -113,10 +115,10 @@ def test_a_martingale_is_compared_with_players_who_met_other_results(judge):
         return bankroll - 70
 
     seen = "PPBBBPPB"
-    ways = (each for each in product("BPT", repeat=8) if profit(each) <= profit(seen))
+    ways = (way for way in product("BPT", repeat=8) if profit(way) <= profit(seen))
     found = judge(seen, "martingale:bet=player", bankroll=70)
     assert found.profit == profit(seen)
-    worse = sum(prod(map(CHANCE.get, each)) for each in ways)
+    worse = sum(prod(map(CHANCE.get, way)) for way in ways)
     assert found.chance_of_worse == pytest.approx(worse, abs=3 * found.chance_of_worse.error)
 
 
@@ -188,7 +190,9 @@ def test_a_small_sample_is_the_shoes_that_were_played():
 
 def test_one_note_stands_for_all_who_played_the_whole_of_a_small_sample():
     result = run_backtest(simulate=5, seed=1, strategies=["flat", "flat:bet=player", "martingale"])
-    said = [sum("sample is small" in str(r) for r in each.remarks) for each in result.strategies]
+    said = [
+        sum("sample is small" in str(r) for r in strategy.remarks) for strategy in result.strategies
+    ]
     assert said == [0, 0, 1]
     assert [str(note).split(",")[0] for note in result.notes] == ["The sample is small: 5 shoes"]
 

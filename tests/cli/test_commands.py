@@ -29,7 +29,11 @@ MAY_PASS = {"--min-ev", "--trigger", "--sheet", "--record", "--worth"}
 
 def options_of(command):
     parameters = typer.main.get_command(program()).commands[command].params
-    return [each.opts[-1] for each in parameters if each.opts[0][0] == "-" and not each.is_flag]
+    return [
+        parameter.opts[-1]
+        for parameter in parameters
+        if parameter.opts[0][0] == "-" and not parameter.is_flag
+    ]
 
 
 @pytest.mark.parametrize("command", SOUND)
@@ -40,7 +44,7 @@ def test_nonsense_in_every_option_gets_one_message(baccarat, command, monkeypatc
         assert baccarat(command, *SOUND[command].split()).code == 0
         # --record goes last, because it makes files of these values.
         options = sorted(options_of(command), key=lambda option: option == "--record")
-        for option in (each for each in options if each != "--scheduler"):
+        for option in (option for option in options if option != "--scheduler"):
             for value in ("nan", "-1", "1e999", "9" * 40, "", "\x1b[2J", "no/such/place.csv"):
                 done = baccarat(command, *SOUND[command].split(), f"{option}={value}")
                 if option in MAY_PASS or (option, value) == ("--seen", ""):

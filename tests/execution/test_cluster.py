@@ -83,15 +83,15 @@ def strategy(view):
             if name == "many trips":
                 (tmp_path / "trap").touch()
             assert baccarat(*words, "--scheduler", address).json == expected
-        assert sorted(str(each.poll()) for each in started[1:]) == ["-9", "None"]
+        assert sorted(str(process.poll()) for process in started[1:]) == ["-9", "None"]
 
         started.append(subprocess.Popen([*BARE_DASK, *worker[len(dask) :]], **quiet))
         with pytest.raises(UsageError, match="does not have baccarat-advisor"):
             wait_until(lambda: results(address, abs, -1) != [1])
     finally:
-        for each in started:
-            each.kill()
-            each.wait()
+        for process in started:
+            process.kill()
+            process.wait()
 
 
 def test_a_worker_of_another_version_is_refused_on_connecting(small_cluster, monkeypatch):

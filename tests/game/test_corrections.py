@@ -14,7 +14,7 @@ SLIPPED = "2 t 8 2 j k q 4 a 8 8 2 9 7"
 
 
 def facts(position):
-    stakes = {number: each for number, each in position.stakes.items() if each}
+    stakes = {number: on_round for number, on_round in position.stakes.items() if on_round}
     return (
         position.shoe,
         position.number,
@@ -76,7 +76,7 @@ def test_any_one_slip_is_mended_in_one_step_with_the_stakes_where_they_were(seed
     there = tracked(" ".join(slipped[:at])).position
     place = f"{there.number}.{len(there.hands.dealt) + 1}"
     mend = f"insert {place}={items[at]}" if skipped else f"delete {place}"
-    mended, clean = (tracked(" ".join(each)).position for each in ([*slipped, mend], items))
+    mended, clean = (tracked(" ".join(typed)).position for typed in ([*slipped, mend], items))
     assert facts(mended) == facts(clean)
     assert [seen.hands for seen in mended.rounds] == [shoe.hands(row) for row in range(12)]
 
@@ -186,5 +186,5 @@ def test_replaying_at_once_equals_entering_one_by_one(seed):
     for _ in range(30):
         assert facts(replayed.position) == facts(tracker.position)
         assert replayed.position.own_stakes() == tracker.position.own_stakes()
-        for each in (replayed, tracker):
-            each.enter(parse_entry("undo"))
+        for one in (replayed, tracker):
+            one.enter(parse_entry("undo"))

@@ -82,8 +82,8 @@ def test_a_correction_is_as_if_entered_so(text, same_as):
 def test_a_refusal_gives_its_reason_and_changes_nothing(text, item, reason):
     tracker = tracked(text)
     *accepted, refused = split_items([item])
-    for each in accepted:
-        tracker.enter(parse_entry(each))
+    for typed in accepted:
+        tracker.enter(parse_entry(typed))
     before = tracker.position
     with pytest.raises(UsageError, match=reason):
         tracker.enter(parse_entry(refused))

@@ -13,7 +13,7 @@ HANDS = {"B": "K K,9 K", "P": "9 K,K 8", "T": "8 K,8 Q"}
 @pytest.fixture
 def play(baccarat):
     def backtest(results, spec, *options, table=""):
-        rows = [f"1,{number},{HANDS[each]}" for number, each in enumerate(results, 1)]
+        rows = [f"1,{number},{HANDS[result]}" for number, result in enumerate(results, 1)]
         Path("shoe.csv").write_text("\n".join(["shoe,round,player,banker", *rows]))
         Path("t.toml").write_text(f'extends = "standard"\n{table}')
         done = baccarat(
@@ -123,8 +123,8 @@ def test_luck_and_score_use_the_joint_variance(play):
     found = play("T", "both.py")
     ways = {-1.5: 2_292_252_566_437_888, -1: 2_230_518_282_592_256, 8: 475_627_426_473_216}
     chance = {profit: Fraction(count, sum(ways.values())) for profit, count in ways.items()}
-    mean = sum(profit * each for profit, each in chance.items())
-    spread = sum((profit - mean) ** 2 * each for profit, each in chance.items()) ** 0.5
+    mean = sum(profit * weight for profit, weight in chance.items())
+    spread = sum((profit - mean) ** 2 * weight for profit, weight in chance.items()) ** 0.5
     assert found["luck"] == pytest.approx((8 - mean) / spread)
     assert found["desirability_index"] == pytest.approx(1000 * mean / spread)
     assert found["n0"] == pytest.approx((spread / mean) ** 2)

@@ -87,7 +87,7 @@ def test_a_closed_bet_is_never_the_best_of_a_shoe():
     closing = table_of("side_bets.closes_after_round = 10", "ez")
     always, early = run_shoe(shoes), run_shoe(shoes, table=closing)
     assert always.bets["dragon7"].best_round > 10
-    first_ten = [each.ev["dragon7"] for each in always.by_round[:10]]
+    first_ten = [row.ev["dragon7"] for row in always.by_round[:10]]
     assert early.bets["dragon7"].best_ev == max(first_ten)
     assert early.bets["dragon7"].positive_rounds == sum(ev > 0 for ev in first_ten)
     assert "Dragon 7" not in repr(early)
@@ -125,12 +125,12 @@ def test_a_sweep_of_limits_equals_backtests_at_those_tables():
     shoes = simulate_shoes(4, seed=1, table="ez")
     varied = {"maximum.dragon7": [15, 50], "closes_after_round": [30], "minimum": [20]}
     swept = run_sweep(shoes, "martingale:bet=dragon7", varied)
-    for most, each in zip((15, 50), swept.results, strict=True):
+    for most, result in zip((15, 50), swept.results, strict=True):
         terms = (
             f"limits.minimum = 20\nside_bets.closes_after_round = 30\nbets.dragon7.maximum = {most}"
         )
         (alone,) = run_backtest(
             shoes, "martingale:bet=dragon7", table=table_of(terms, "ez"), trip_shoes=1
         ).strategies
-        assert (each.wagered, each.adjusted_stakes) == (alone.wagered, alone.adjusted_stakes)
-    assert [each.largest_stake for each in swept.results] == [0, 50]
+        assert (result.wagered, result.adjusted_stakes) == (alone.wagered, alone.adjusted_stakes)
+    assert [result.largest_stake for result in swept.results] == [0, 50]

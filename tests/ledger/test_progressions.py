@@ -12,7 +12,9 @@ from advisor.game.counts import PUBLISHED, six_seven_fires, true_count
 def stakes(baccarat):
     def play(spec, results, *options):
         winners = {"W": "banker", "L": "player", "T": "tie"}
-        rows = [f"{at},{winners[r]}" for at, each in enumerate(results.split(), 1) for r in each]
+        rows = [
+            f"{at},{winners[r]}" for at, letters in enumerate(results.split(), 1) for r in letters
+        ]
         Path("shoe.csv").write_text("\n".join(["shoe,winner", *rows]))
         money = ("--unit", 1, "--bankroll", 10**6, *options)
         done = baccarat(

@@ -42,11 +42,11 @@ def test_no_array_can_be_reached_from_the_view(run, monkeypatch):
     run("import json\ndef strategy(view): json.kept_by_test.append(view)")
     reached, seen = list(views), set()
     while reached:
-        each = reached.pop()
-        assert not isinstance(each, np.ndarray) and not callable(each)
-        if id(each) not in seen:
-            seen.add(id(each))
-            reached += [part for part in gc.get_referents(each) if not isinstance(part, type)]
+        value = reached.pop()
+        assert not isinstance(value, np.ndarray) and not callable(value)
+        if id(value) not in seen:
+            seen.add(id(value))
+            reached += [part for part in gc.get_referents(value) if not isinstance(part, type)]
     assert len(views) == 3
 
 

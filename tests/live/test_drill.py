@@ -46,7 +46,7 @@ def test_someone_who_counts_every_card_on_the_screen_is_always_right():
             answer = [*str(running), "enter"] if drill.asked == "count" else decision
             assert "Right: running" in shown(screen, answer)
     assert 8 <= len(drill.answers) <= 30
-    assert {each.asked for each in drill.answers} == {"count", "decision"}
+    assert {answer.asked for answer in drill.answers} == {"count", "decision"}
     assert "(100%)" in drill.summary()
 
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
-from advisor.game.entries import ALONE, WITH_ARGUMENT
+from advisor.game.entries import WITH_ARGUMENT, WITHOUT_ARGUMENT
 from advisor.live.journal_writer import JournalWriteError, JournalWriter, check_same_table
 from advisor.live.session import scorekeeper
 from advisor.records.journal import replay
@@ -127,7 +127,9 @@ def test_an_unused_automatic_journal_leaves_nothing_behind(path):
 def test_the_second_format_opens():
     raw = (SAMPLE.parent / "journal-2.jsonl").read_bytes()
     written = raw + SAMPLE.read_bytes()
-    assert all(f'"{word}'.encode() in written for word in {*ALONE, *WITH_ARGUMENT} - {"show"})
+    assert all(
+        f'"{word}'.encode() in written for word in {*WITHOUT_ARGUMENT, *WITH_ARGUMENT} - {"show"}
+    )
     found = replay(raw, "sample")
     assert found.settings == {"strategy": "martingale:bet=follow", "unit": "25"}
     position = found.tracker.position

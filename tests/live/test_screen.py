@@ -27,8 +27,8 @@ needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no p
 
 
 def test_no_key_has_two_meanings():
-    live = [*keys.CARD_KEYS, *"shdc", *(key for each in keys.LIVE for key in each.keys)]
-    play = [key for each in keys.PLAY for key in each.keys]
+    live = [*keys.CARD_KEYS, *"shdc", *(key for command in keys.LIVE for key in command.keys)]
+    play = [key for command in keys.PLAY for key in command.keys]
     assert (len(set(live)), len(set(play))) == (len(live), len(play))
 
 
@@ -255,7 +255,7 @@ def test_the_board_has_a_tally_opening_ties_and_each_roads_next_mark():
 def test_help_names_every_key_and_any_key_closes_it():
     screen = live_screen()
     text = shown(screen, "?")
-    assert [each.help for each in keys.LIVE if each.help not in text] == []
+    assert [command.help for command in keys.LIVE if command.help not in text] == []
     assert "6-and-7 rule" in shown(screen, ["pagedown"] * 2)
     assert "416 unseen" in shown(screen, "9")
 
@@ -268,5 +268,5 @@ def test_no_hint_reads_as_a_tip_or_names_the_wrong_key():
 
 
 def test_the_ties_chart_has_a_scale_and_a_zero_line():
-    rows = [line.plain for line in tie_chart.chart([-0.14, -0.05, 0.05], 11, 3)]
+    rows = [line.plain for line in tie_chart._tie_chart([-0.14, -0.05, 0.05], 11, 3)]
     assert rows == ["   0% __▅__", "  -8%  ▃█  ", " -16% ▂██  "]

@@ -170,7 +170,7 @@ def test_the_solver_agrees_with_scipy(seed):
     assert best.success
     joint = JointCases(np.array([bets, cases]), np.arange(bets), chances, returns, None)
     stakes = least.copy()
-    maximise_growth(joint, Limits(least, most, rows, room), 2, stakes, Newton.with_room(joint))
+    maximise_growth(joint, Limits(least, most, rows, room), 2, stakes, Newton.allocate(joint))
     assert (least <= stakes).all() and (stakes <= most).all()
     assert (rows @ stakes <= room + 1e-12).all()
     assert growth(stakes) == pytest.approx(growth(best.x), abs=1e-9)

@@ -74,7 +74,7 @@ def test_the_methods_count_every_outcome_alike():
     counts[0] = rng.integers(6, 129, counts.shape[1])
     sets, deals = multisets(BY_VALUE), all_deals(BY_VALUE)
     table = counting_table(deals, deals.outcome + 1)[1:]
-    exact = np.stack([table @ sets.exact_ways(tuple(each)) for each in counts.T], axis=1)
+    exact = np.stack([table @ sets.exact_ways(tuple(column)) for column in counts.T], axis=1)
     blocks = BlockCounter(sets, table.toarray())
     thirds_first = ThirdsFirstCounter(np.arange(len(OUTCOMES)) + 1)
     assert exact.any(axis=1).all()
@@ -110,22 +110,23 @@ def test_a_round_with_unknown_tens_is_settled_only_if_every_rank_would_agree():
         oracle.play([(rng.choice([10, 12, 13, 2, 4]), 0) for _ in range(6)]) for _ in range(150)
     ]
     hidden = [
-        [[0 if rank > 9 and rng.random() < 0.4 else rank for rank, _ in hand] for hand in each]
-        for each in hands
+        [[0 if rank > 9 and rng.random() < 0.4 else rank for rank, _ in hand] for hand in both]
+        for both in hands
     ]
-    seen = [Round(*(tuple(map(Card, hand)) for hand in each)) for each in hidden]
-    rounds = Rounds.of([SeenRound(0, 1, each) for each in seen])
+    seen = [Round(*(tuple(map(Card, hand)) for hand in both)) for both in hidden]
+    rounds = Rounds.of([SeenRound(0, 1, dealt) for dealt in seen])
     lines = {bet: MIXED.bets[bet].deciding_lines(rounds) for bet in any_card_profits(*hands[0])}
     for row, (player, banker) in enumerate(hidden):
         fitting = [
-            [(each, 0) for each in ([rank] if rank else range(10, 14))] for rank in player + banker
+            [(candidate, 0) for candidate in ([rank] if rank else range(10, 14))]
+            for rank in player + banker
         ]
         possible = [
             any_card_profits(cards[: len(player)], cards[len(player) :])
             for cards in product(*fitting)
         ]
         for bet, line in lines.items():
-            profits = {each[bet] for each in possible}
+            profits = {profits[bet] for profits in possible}
             settled = None if line[row] == UNSETTLED else MIXED.bets[bet].payouts[line[row]]
             assert settled == (profits.pop() if len(profits) == 1 else None)
     assert 10 < (lines["lucky_match"] == UNSETTLED).sum() < 140
@@ -150,7 +151,7 @@ def test_the_second_moment_follows_from_the_variance():
     states = States.before(deal(ALL, 2, 0, 1), 8, suits=True)[[0, 40, 79]]
     squares = BatchPricer(ALL, list(ALL.bets.values())).square(states)
     for row, found in enumerate(squares):
-        exact = [each.variance + each.ev**2 for each in price(states.shoe(row), ALL).bets.values()]
+        exact = [bet.variance + bet.ev**2 for bet in price(states.shoe(row), ALL).bets.values()]
         assert found == pytest.approx(exact, rel=1e-9, abs=1e-8)
 
 

@@ -45,7 +45,7 @@ def own_profit(player, banker):
 
 
 def exact_evs(shoe, table=ALL):
-    return {bet: each.ev_exact for bet, each in price(shoe, table).bets.items()}
+    return {bet: bet_price.ev_exact for bet, bet_price in price(shoe, table).bets.items()}
 
 
 @settings(max_examples=15)
@@ -65,8 +65,8 @@ def test_main_chances_equal_the_oracle_at_any_depth(decks, size):
 @given(small_shoes(7))
 def test_price_is_settlement_averaged_over_all_deals(cards):
     deals = list(oracle.deals(cards))
-    hands = [Round(*(tuple(Card(*card) for card in hand) for hand in each[:2])) for each in deals]
-    rounds = Rounds.of([SeenRound(0, 1, each) for each in hands])
+    hands = [Round(*(tuple(Card(*card) for card in hand) for hand in dealt[:2])) for dealt in deals]
+    rounds = Rounds.of([SeenRound(0, 1, hand) for hand in hands])
     for bet_id, priced in price(shoe_of(cards), ALL).bets.items():
         bet, chance_of = ALL.bets[bet_id], Counter()
         for line, (*_, chance) in zip(bet.deciding_lines(rounds).tolist(), deals, strict=True):
@@ -142,7 +142,7 @@ def test_batches_equal_single_states(decks, compiled):
     evs = pricer.ev(states)
     rows = {*range(0, len(states), 23), *np.flatnonzero(states.unseen < 12)}
     for row in rows:
-        exact = [each.ev for each in price(states.shoe(row), table).bets.values()]
+        exact = [bet.ev for bet in price(states.shoe(row), table).bets.values()]
         assert evs[row] == pytest.approx(exact, abs=1e-12)
         assert (np.sign(evs[row]) == np.sign(exact)).all()
 
@@ -153,9 +153,9 @@ def test_batch_of_rank_counts(rows):
     found = price_batch(np.array(rows, dtype=int), ALL)
     for index, row in enumerate(rows):
         exact = price(Shoe.remaining(dict(zip("A23456789TJQK", row, strict=True))), ALL).bets
-        for bet, each in exact.items():
-            assert found[bet][index] == pytest.approx(each.ev, abs=1e-12)
-            assert np.sign(found[bet][index]) == np.sign(each.ev)
+        for bet, bet_price in exact.items():
+            assert found[bet][index] == pytest.approx(bet_price.ev, abs=1e-12)
+            assert np.sign(found[bet][index]) == np.sign(bet_price.ev)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ HOUSE_EDGES = """
 
 
 def edges(table):
-    return {bet: round(-100 * each.ev, 4) for bet, each in price(Shoe(), table).bets.items()}
+    return {
+        bet: round(-100 * bet_price.ev, 4) for bet, bet_price in price(Shoe(), table).bets.items()
+    }
 
 
 @pytest.mark.parametrize("decks", FULL_SHOE)
@@ -39,11 +41,13 @@ def test_full_shoe(baccarat, decks):
     kind = baccarat("odds", "--decks", decks, "--commission", 4, "--pays", "tie=9", "--json").json
     evs = [(usual, "banker"), (kind, "banker"), (usual, "player"), (kind, "tie"), (usual, "tie")]
     found = [*usual["probabilities"].values(), *(-odds["bets"][bet]["ev"] for odds, bet in evs)]
-    assert tuple(round(100 * each, 4) for each in found) == FULL_SHOE[decks]
+    assert tuple(round(100 * value, 4) for value in found) == FULL_SHOE[decks]
 
 
 def test_eight_deck_counts():
-    counts = [4_998_398_275_503_360 * each for each in price(Shoe()).probabilities.values()]
+    counts = [
+        4_998_398_275_503_360 * probability for probability in price(Shoe()).probabilities.values()
+    ]
     assert counts == [2_292_252_566_437_888, 2_230_518_282_592_256, 475_627_426_473_216]
 
 

@@ -30,7 +30,7 @@ def rounds(shoes):
 
 @pytest.fixture(scope="module")
 def cards(rounds):
-    return ["".join(LETTER[each["winner"]] for each in shoe) for shoe in rounds]
+    return ["".join(LETTER[dealt["winner"]] for dealt in shoe) for shoe in rounds]
 
 
 def test_winners_chops_and_streaks(result, cards):
@@ -44,13 +44,13 @@ def test_winners_chops_and_streaks(result, cards):
     streaks = [[(side, len(list(run))) for side, run in groupby(shoe)] for shoe in decisions]
     by_kind = Counter((side, min(length, 8)) for shoe in streaks for side, length in shoe)
     for winner, counts in result.streaks.items():
-        assert [each.observed for each in counts] == [
+        assert [count.observed for count in counts] == [
             by_kind[LETTER[winner], n] for n in range(1, 9)
         ]
     longest = [max(length for _, length in shoe) for shoe in streaks]
     assert result.longest_streak.observed == max(longest)
     for length, count in result.shoes_with_streak.items():
-        assert count.observed == sum(each >= length for each in longest)
+        assert count.observed == sum(streak >= length for streak in longest)
 
 
 def test_what_followed_each_pattern(result, cards):
@@ -66,7 +66,7 @@ def test_what_followed_each_pattern(result, cards):
 
 def test_what_followed_each_colour(result, rounds):
     for back, by_colour in enumerate(result.roads.values(), 1):
-        roads = (derived_road([each["winner"] for each in shoe], back) for shoe in rounds)
+        roads = (derived_road([dealt["winner"] for dealt in shoe], back) for shoe in rounds)
         pairs = Counter((a.kind, b.kind) for road in roads for a, b in pairwise(road))
         for colour, count in by_colour.items():
             assert count.observed == pairs[colour, colour]
@@ -88,7 +88,7 @@ def test_the_cards_against_each_rounds_exact_chances():
         for row in frame.to_dicts():
             shoe = shoe.without(row["burn"] or "")
             prices = advisor.price(shoe, "all")
-            chance = {bet: each.win_probability for bet, each in prices.bets.items()}
+            chance = {bet: bet_price.win_probability for bet, bet_price in prices.bets.items()}
             for hand in ("player", "banker"):
                 first, second = map(advisor.Card.parse, row[hand].split()[:2])
                 natural = chance[f"{hand}_natural8"] + chance[f"{hand}_natural9"]
@@ -98,7 +98,9 @@ def test_the_cards_against_each_rounds_exact_chances():
             mood = "favoured" if now["tie"] > full["tie"] else "unfavoured"
             add(("results", f"tie_{mood}"), row["winner"] == "tie", now["tie"])
             if row["winner"] != "tie":
-                banker, usual = (each["banker"] / (1 - each["tie"]) for each in (now, full))
+                banker, usual = (
+                    chances["banker"] / (1 - chances["tie"]) for chances in (now, full)
+                )
                 mood = "favoured" if banker > usual else "unfavoured"
                 add(("results", f"banker_{mood}"), row["winner"] == "banker", banker)
             shoe = shoe.without(f"{row['player']} {row['banker']}")
@@ -128,7 +130,7 @@ def test_expected_values_respect_the_ends_of_shoes(tmp_path):
     file.write_text("shoe,winner\n" + "".join(f"{n},B\n{n},T\n{n},B\n" for n in range(10)))
     result = advisor.run_patterns(file)
     assert (result.longest_streak.observed, result.longest_streak.high) == (2, 2)
-    assert [each.expected for each in result.streaks["banker"][:3]] == pytest.approx(
+    assert [comparison.expected for comparison in result.streaks["banker"][:3]] == pytest.approx(
         [10 * 2 * 0.506825 * 0.493175, 10 * 0.506825**2, 0], rel=1e-5
     )
     assert result.after["B"].to_json() == {"times": 20, "banker": 10, "player": 0, "tie": 10}

@@ -8,7 +8,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from advisor.jobs.patterns.chance import Count, CountLaw, all_together, in_any_of
+from advisor.jobs.patterns.chance import (
+    CountDistribution,
+    ObservedCount,
+    chance_of_any,
+    chi_square_test,
+)
 from advisor.jobs.patterns.streak_laws import chance_of_streak, streak_count
 
 BANKER = 0.6  # far from a half, so that a swap of the sides shows
@@ -49,7 +54,7 @@ def test_the_formula_for_very_long_streaks_carries_on_from_the_chain():
 
 @pytest.mark.parametrize(("tries", "chance"), [(1, 0.5), (73, 0.507), (80, 0.095), (10**6, 0.095)])
 def test_a_binomial_count_is_exact(tries, chance):
-    law, exact = CountLaw.binomial(tries, chance), stats.binom(tries, chance)
+    law, exact = CountDistribution.binomial(tries, chance), stats.binom(tries, chance)
     assert law.usual() == tuple(exact.ppf([0.025, 0.975]))
     for count in exact.ppf([1e-12, 1e-4, 0.3, 0.9, 1 - 1e-9]).astype(int):
         half = exact.pmf(count) / 2
@@ -59,14 +64,14 @@ def test_a_binomial_count_is_exact(tries, chance):
 
 def test_a_count_that_varies_more_than_its_mean_is_negative_binomial():
     exact = stats.nbinom(7, 0.4)
-    assert CountLaw(exact.mean(), exact.var()).usual() == tuple(exact.ppf([0.025, 0.975]))
+    assert CountDistribution(exact.mean(), exact.var()).usual() == tuple(exact.ppf([0.025, 0.975]))
 
 
 @pytest.mark.parametrize("seen", [40, 200, 394])
 def test_three_moments_give_the_far_tails_of_the_nines_seen(seen):
     exact = stats.hypergeom(416, 32, seen)
     mean, variance, skew = exact.stats("mvs")
-    law = CountLaw(mean, variance, skew * variance**1.5)
+    law = CountDistribution(mean, variance, skew * variance**1.5)
     few, many = int(exact.ppf(1e-5)), int(exact.isf(1e-5))
     assert law.tails(few)[0] == pytest.approx(exact.cdf(few), rel=0.25)
     assert law.tails(many - 1)[1] == pytest.approx(exact.sf(many - 1), rel=0.25)
@@ -74,17 +79,17 @@ def test_three_moments_give_the_far_tails_of_the_nines_seen(seen):
 
 def test_large_counts_together_give_the_chi_square_test():
     hits = (5100, 4880, 5010)
-    (test,) = all_together("", [Count.at_chance(str(n), n, 10_000, 0.5) for n in hits])
+    (test,) = chi_square_test("", [ObservedCount.at_chance(str(n), n, 10_000, 0.5) for n in hits])
     assert test.p_value == pytest.approx(stats.chi2.sf(2**2 + 2.4**2 + 0.2**2, 3), rel=0.01)
     assert test.standout.observed == 4880
 
 
 def test_p_values_allow_for_the_number_of_tests():
-    assert in_any_of(3, 0.1) == pytest.approx(1 - 0.9**3)
-    assert in_any_of(14, 1e-20) == pytest.approx(14e-20, abs=0)
+    assert chance_of_any(3, 0.1) == pytest.approx(1 - 0.9**3)
+    assert chance_of_any(14, 1e-20) == pytest.approx(14e-20, abs=0)
 
 
 def test_tails_hold_beyond_both_ends_of_a_law():
     """They call `betainc` with a zero there, which gave NaN before scipy 1.16."""
-    at_most, more = CountLaw.binomial(4, 0.5).tails(np.array([-1, 4, 5]))
+    at_most, more = CountDistribution.binomial(4, 0.5).tails(np.array([-1, 4, 5]))
     assert (at_most.tolist(), more.tolist()) == ([0, 1, 1], [1, 0, 0])

@@ -108,7 +108,7 @@ def test_tens_without_their_rank_are_counted_together(dealt):
     assert result.fair
     assert list(result.cards.ranks) == list("A234567890")
     tens = [whole.ranks[rank] for rank in "TJQK"]
-    assert result.cards.ranks["0"].observed == sum(each.observed for each in tens)
+    assert result.cards.ranks["0"].observed == sum(ten.observed for ten in tens)
     assert result.cards.ranks["0"].expected == pytest.approx(4 * tens[0].expected)
     low_pairs = result.cards.pairs["player"]
     hand = dealt["player"].str

@@ -187,7 +187,7 @@ def test_the_backtest_that_it_prints_agrees_with_it(baccarat, arguments):
     )
     advice = baccarat("rebate", *arguments.split(), "--json").json
     words = shlex.split(advice["backtest_command"])[1:]
-    shoes, a_trip = (int(words[words.index(each) + 1]) for each in ("--simulate", "--trip-shoes"))
+    shoes, a_trip = (int(words[words.index(flag) + 1]) for flag in ("--simulate", "--trip-shoes"))
     to_stand_out = (8 * advice["standard_deviation"] / advice["gain"]) ** 2  # by 8 standard errors
     assert min(to_stand_out, 200_000 // a_trip) <= shoes / a_trip <= 2 * to_stand_out
     trips = 2500

@@ -18,7 +18,7 @@ ROUNDS = [
     (2, 2, ["T", "3", "8"], ["Q", "3"], 1, 3, "banker"),
     (2, 3, ["4", "4"], ["5", "2"], 8, 7, "player"),
 ]
-HANDS = [f"{' '.join(each[2])}/{' '.join(each[3])}" for each in ROUNDS]
+HANDS = [f"{' '.join(row[2])}/{' '.join(row[3])}" for row in ROUNDS]
 TWO_SHOES = "PPB TBP"
 
 
@@ -76,7 +76,7 @@ def workbook(name="book.xlsx", hidden=(), **sheets):
 
 def journal(*items, table="standard", name="night.jsonl"):
     header = {"format": "baccarat-advisor journal", "version": 2}
-    lines = [header | {"table": load_table(table).document}, *({"entry": each} for each in items)]
+    lines = [header | {"table": load_table(table).document}, *({"entry": item} for item in items)]
     return write("".join(json.dumps(line) + "\n" for line in lines), name)
 
 

@@ -82,9 +82,9 @@ def test_a_far_cell_is_refused_before_the_sheet_is_loaded():
 def test_parquet_with_lists_structs_and_numbers():
     pl.DataFrame(
         {
-            "shoe": [float(each[0]) for each in ROUNDS],
-            "player": [{"cards": each[2], "total": each[4]} for each in ROUNDS],
-            "banker": [[*each[3], None][:3] for each in ROUNDS],
+            "shoe": [float(row[0]) for row in ROUNDS],
+            "player": [{"cards": row[2], "total": row[4]} for row in ROUNDS],
+            "banker": [[*row[3], None][:3] for row in ROUNDS],
             "blob": [b"\xff"] * 6,
             "nothing": [None] * 6,
         }

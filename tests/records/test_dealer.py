@@ -76,5 +76,5 @@ def test_a_simulated_file_reads_back_as_the_rounds_dealt(baccarat, monkeypatch, 
 def test_whole_shoes_in_one_stream_are_dealt_until_under_six_cards_remain():
     shoes = shuffle(8, 2, 0, 3)
     found = read(" ".join(str(CARDS[code]) for code in shoes.ravel()), burn="shown")
-    expected = [[each[2][0] for each in deal_by_hand(pairs(s), "shown", 0)] for s in shoes]
+    expected = [[dealt[2][0] for dealt in deal_by_hand(pairs(s), "shown", 0)] for s in shoes]
     assert found.winners == " ".join(map("".join, expected)).upper()

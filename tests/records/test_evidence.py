@@ -6,7 +6,7 @@ import advisor
 from advisor.errors import AdvisorError, DataError
 from tests.records.samples import HANDS, TWO_SHOES, Read, read, rows, write
 
-ROUNDS = [{"winner": each} for each in "BPP"]
+ROUNDS = [{"winner": letter} for letter in "BPP"]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_pair_flags_settle_pair_bets(content):
     shoes = advisor.read_shoes(read(content).shoes.rounds, table="all")
     bets = [f"flat:bet={bet}_pair" for bet in ("player", "banker", "either")]
     result = advisor.run_backtest(shoes, bets, unit=10)
-    assert [each.profit for each in result.strategies] == [110 - 20, 110 - 20, 2 * 50 - 10]
+    assert [strategy.profit for strategy in result.strategies] == [110 - 20, 110 - 20, 2 * 50 - 10]
     with pytest.raises(AdvisorError, match="cannot be settled"):
         advisor.run_backtest(shoes, ["flat:bet=perfect_pair"])
 

@@ -71,7 +71,7 @@ def test_totals_that_contradict_the_cards():
     ],
 )
 def test_an_overfull_shoe_is_one_fault_at_the_card_too_many(hands, line, what):
-    text = HEADER + "".join(f"1,{at},{each},\n" for at, each in enumerate(hands, start=1))
+    text = HEADER + "".join(f"1,{at},{hand},\n" for at, hand in enumerate(hands, start=1))
     found = read(text, decks="1")
     assert found.faults == [("too_many_cards", line)]
     assert what in found.problems[0].message
@@ -92,7 +92,7 @@ def test_warnings_stop_nothing(baccarat):
 
 def test_a_copied_shoe_is_a_duplicate_and_a_reordered_one_is_not():
     assert read(
-        "\n".join(5 * each for each in ("BPBPTBBPPB", "BPPBBTPBPB", "BPBPTBBPPB"))
+        "\n".join(5 * letters for letters in ("BPBPTBBPPB", "BPPBBTPBPB", "BPBPTBBPPB"))
     ).faults == [("duplicate", 3)]
 
 

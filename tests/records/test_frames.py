@@ -19,7 +19,11 @@ def test_rounds_round_trip_through_a_frame():
     again = advisor.read_shoes(first.rounds.lazy())
     assert again.rounds.equals(first.rounds)
     assert again.stakes.rows() == [("=a", 1, "", "banker", 2.5), ("b", 1, "", "tie", 1)]
-    assert [each.kind for each in again.problems] == [each.kind for each in first.problems] != []
+    assert (
+        [problem.kind for problem in again.problems]
+        == [problem.kind for problem in first.problems]
+        != []
+    )
 
 
 @pytest.mark.parametrize(

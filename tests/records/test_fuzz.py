@@ -57,8 +57,8 @@ def reshaped(value, chance):
     if chance.random() < 0.06:
         return chance.choice(VALUES)
     if isinstance(value, dict):
-        return {key: reshaped(each, chance) for key, each in value.items()}
-    return [reshaped(each, chance) for each in value] if isinstance(value, list | tuple) else value
+        return {key: reshaped(item, chance) for key, item in value.items()}
+    return [reshaped(item, chance) for item in value] if isinstance(value, list | tuple) else value
 
 
 def some_table(chance):

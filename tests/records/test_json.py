@@ -6,7 +6,7 @@ from advisor.errors import DataError
 from tests.records.samples import HANDS, ROUNDS, TWO_SHOES, by_shoe, read
 
 KEYS = ["shoe", "round", "player", "banker", "player_total", "banker_total", "winner"]
-FLAT = [dict(zip(KEYS, each, strict=True)) for each in ROUNDS]
+FLAT = [dict(zip(KEYS, row, strict=True)) for row in ROUNDS]
 OBJECTS = by_shoe(lambda p, b, w: {"playerCards": p, "bankerCards": b, "result": w})
 PAIRS = by_shoe(lambda p, b, w: [p, b])
 
@@ -24,20 +24,20 @@ WITH_CARDS = {
     "lines": lines(FLAT),
     "a shoe a line": lines({"id": at, "rounds": shoe} for at, shoe in enumerate(OBJECTS)),
     "deep": {"data": {"export": {"version": 2, "items": FLAT}}},
-    "wrapped": [{"type": "round", "data": each} for each in FLAT],
+    "wrapped": [{"type": "round", "data": row} for row in FLAT],
     "lists of shoes": OBJECTS,
     "keyed by shoe": {"shoe_1": OBJECTS[0], "shoe_2": OBJECTS[1]},
     "keyed by name": {"monday": OBJECTS[0], "tuesday": OBJECTS[1]},
     "keyed by round": {str(10 - at): FLAT[5 - at] for at in range(6)},
-    "keyed by id": {f"-N{'qwerty'[at]}": each for at, each in enumerate(FLAT)},
+    "keyed by id": {f"-N{'qwerty'[at]}": row for at, row in enumerate(FLAT)},
     "shoes in a session": {"id": 7, "days": [{"hands": shoe} for shoe in OBJECTS]},
     "shoes with a tally": [{"winner": "player", "banker": 1, "rounds": s} for s in OBJECTS],
     "a tally beside": {"rounds": FLAT, "counts": [{"winner": "banker", "n": 2}]},
-    "by column": {key: [each[key] for each in FLAT] for key in KEYS},
-    "by column and index": {key: dict(enumerate(each[key] for each in FLAT)) for key in KEYS},
+    "by column": {key: [row[key] for row in FLAT] for key in KEYS},
+    "by column and index": {key: dict(enumerate(row[key] for row in FLAT)) for key in KEYS},
     "columns and data": {"columns": KEYS, "data": ROUNDS},
     "header row": [KEYS, *ROUNDS],
-    "rows without a header": [[*each[:4], each[6]] for each in ROUNDS],
+    "rows without a header": [[*row[:4], row[6]] for row in ROUNDS],
     "pairs": PAIRS,
     "the last shoe and this one": {"last_shoe": OBJECTS[0], "this_shoe": OBJECTS[1]},
     "cards as dealt": by_shoe(lambda p, b, w: {"cards": [p[0], b[0], p[1], b[1], *p[2:], *b[2:]]}),

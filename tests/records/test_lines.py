@@ -182,7 +182,7 @@ def test_a_bead_plate_is_asked_about_and_then_read_down_its_columns(baccarat):
     assert "--order down-columns" in baccarat("check", "bead.csv").err
     baccarat("convert", "bead.csv", "--order", "down-columns", "-o", "out.csv")
     rounds = [line.split(",") for line in Path("out.csv").read_text().splitlines()[1:]]
-    shoes = ["".join(each[4][0] for each in rounds if each[0] == shoe) for shoe in "12"]
+    shoes = ["".join(dealt[4][0] for dealt in rounds if dealt[0] == shoe) for shoe in "12"]
     assert shoes == ["bpbpbpbbppbttp", "b" * 6 + "p" * 12]
     assert baccarat("check", "bead.csv", "--order", "oldest-first", "--json").json["rounds"] == 32
 

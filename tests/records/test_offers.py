@@ -43,7 +43,7 @@ class Night:
         return "\n".join([header, *rows]).strip() + "\n"
 
     def spelt(self, words):
-        return [words["BPT".index(each)] for each in self.winners]
+        return [words["BPT".index(winner)] for winner in self.winners]
 
     def cards(self, side, spell=lambda rank, suit: RANKS[rank - 1]):
         return [" ".join(spell(*card) for card in hands[side]) for hands in self.hands]

@@ -27,7 +27,7 @@ def test_ties_that_were_never_written_down():
 
 def test_one_odd_file_among_fair_ones_is_named():
     found = Read(write(FAIR * 200, "fair.txt"), write("B" * 40, "odd.txt"))
-    assert [(each.file, each.fault.banker) for each in found.problems] == [("odd.txt", 40)]
+    assert [(problem.file, problem.fault.banker) for problem in found.problems] == [("odd.txt", 40)]
 
 
 @pytest.mark.parametrize("decks", [1, 8, 16])
@@ -49,5 +49,5 @@ def test_a_long_fair_record_passes_and_a_small_bias_in_it_does_not():
     chance = np.random.default_rng(1)
     for size in (10**4, 10**6, 3 * 10**7):
         counts = chance.multinomial(size, [0.458597, 0.446247, 0.095156], 500).tolist()
-        assert not any(judge_counts(tuple(each)) for each in counts)
+        assert not any(judge_counts(tuple(count)) for count in counts)
     assert judge_counts((470_000, 435_000, 95_000)).odd == "sides"

@@ -49,7 +49,7 @@ def stakes_of(shoes, **options):
 
 
 def listed(stakes):
-    bets = [stakes.bets[each] for each in stakes.bet]
+    bets = [stakes.bets[index] for index in stakes.bet]
     return list(zip(stakes.row.tolist(), bets, stakes.amount.tolist(), strict=True))
 
 
@@ -57,8 +57,12 @@ def listed(stakes):
 def test_stakes_are_read_and_survive_conversion(name):
     found = read(LOGS[name])
     again = Read(found.shoes.write("out.csv"))
-    for each in (found, again):
-        assert (each.winners, each.faults, listed(stakes_of(each.shoes))) == ("BPT", [], STAKES)
+    for read_back in (found, again):
+        assert (read_back.winners, read_back.faults, listed(stakes_of(read_back.shoes))) == (
+            "BPT",
+            [],
+            STAKES,
+        )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +113,7 @@ def test_amounts(text, hundredths):
     ],
 )
 def test_other_amounts_show_what_a_mark_means(amounts, hundredths):
-    found = read("bet;stake;winner\n" + "".join(f"B;{each};B\n" for each in amounts))
+    found = read("bet;stake;winner\n" + "".join(f"B;{amount};B\n" for amount in amounts))
     assert stakes_of(found.shoes).amount.tolist() == hundredths
 
 

@@ -22,13 +22,15 @@ def test_backtest_page_shows_the_figures_of_the_json(opened):
         ("Bets", "bets"),
         ("Worst drawdown", "max_drawdown"),
     ):
-        assert row(page, label)[:2] == [round(each[key], 2) for each in result["strategies"]]
-    for each in result["strategies"]:
-        own = chart(page, "Real against expected", each["name"])
-        assert trace(own, "Real")[-1] == pytest.approx(each["final_bankroll"])
-        assert trace(own, "Expected")[-1] == pytest.approx(1000 + each["expected_profit"])
+        assert row(page, label)[:2] == [
+            round(strategy[key], 2) for strategy in result["strategies"]
+        ]
+    for strategy in result["strategies"]:
+        own = chart(page, "Real against expected", strategy["name"])
+        assert trace(own, "Real")[-1] == pytest.approx(strategy["final_bankroll"])
+        assert trace(own, "Expected")[-1] == pytest.approx(1000 + strategy["expected_profit"])
     assert page.locator(".verdict").all_inner_texts() == [
-        each["verdict"] for each in result["strategies"]
+        strategy["verdict"] for strategy in result["strategies"]
     ]
     assert "flat Banker (baseline)" in page.locator("thead").first.text_content()
     assert page.locator(".command").inner_text().startswith(f"baccarat {BACKTEST}")
@@ -167,9 +169,9 @@ def test_sweep_page(opened):
     sides = [result[key]["profit"] for key in ("winner", "winner_on_unseen")]
     assert row(page, "Profit") == sides
     expected = [each["expected_profit"] for each in result["results"]]
-    assert any(-1 < each < 0 for each in expected)
+    assert any(-1 < value < 0 for value in expected)
     cells = chart(page, "The grid").locator(".heatmap-label").all_text_contents()
-    assert sorted(cells) == sorted(f"{each:.2f}" for each in expected)
+    assert sorted(cells) == sorted(f"{value:.2f}" for value in expected)
 
 
 def test_study_pages(opened):

@@ -28,7 +28,9 @@ def bets(monkeypatch):
 
     def play(strategy, shoes, **options):
         winners = {"B": "banker", "P": "player", "T": "tie"}
-        rows = [f"{at},{winners[r]}" for at, each in enumerate(shoes.split(), 1) for r in each]
+        rows = [
+            f"{at},{winners[r]}" for at, letters in enumerate(shoes.split(), 1) for r in letters
+        ]
         Path("shoes.csv").write_text("\n".join(["shoe,winner", *rows]))
         money = {"unit": 100, "bankroll": 10**6, **options}
         shown = advisor.run_backtest("shoes.csv", strategy, workers=1, **money)

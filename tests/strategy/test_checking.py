@@ -38,12 +38,12 @@ def test_said_back(system, baccarat):
 
 def test_round_by_round(system, baccarat):
     winners = {"B": "banker", "P": "player", "T": "tie"}
-    rows = ["x,banker", *(f"<y>,{winners[each]}" for each in "BBBTBBP")]
+    rows = ["x,banker", *(f"<y>,{winners[letter]}" for letter in "BBBTBBP")]
     Path("shoes.csv").write_text("\n".join(["shoe,winner", *rows]))
     command = ("backtest", "shoes.csv", "--strategy", system(MINE), "--show-shoe", "<y>")
     shown = baccarat(*command, "--json").json["shown_shoe"]
     keys = ("winner", "pick", "rule", "step", "mode", "stakes", "result", "balance")
-    assert [tuple(map(each.get, keys)) for each in shown["strategies"][0]["rounds"]] == [
+    assert [tuple(map(row.get, keys)) for row in shown["strategies"][0]["rounds"]] == [
         ("banker", {}, None, "1", "no_pick", {}, None, 1000),
         ("banker", {}, None, "1", "no_pick", {}, None, 1000),
         ("banker", {"player": 1}, "after BB", "1", "paper", {}, "lost", 1000),
@@ -71,9 +71,11 @@ def test_the_shoe_shown_is_the_one_that_was_played(shoe):
     shoes = advisor.simulate_shoes(7, seed=4, table="ez")
     played = advisor.run_backtest(shoes, strategies, trip_shoes=3, bankroll=3000, show_shoe=shoe)
     assert played.shown_shoe.strategies[0].rounds[5].stakes
-    for each in played.shown_shoe.strategies:
-        ledger = played.ledger.filter(strategy=each.name, shoe=str(shoe))
-        shown = [(r.round, *stake, r.balance) for r in each.rounds for stake in r.stakes.items()]
+    for strategy in played.shown_shoe.strategies:
+        ledger = played.ledger.filter(strategy=strategy.name, shoe=str(shoe))
+        shown = [
+            (r.round, *stake, r.balance) for r in strategy.rounds for stake in r.stakes.items()
+        ]
         assert shown == ledger.select("round", "bet", "stake", "bankroll").rows()
 
 

@@ -23,7 +23,7 @@ def ledgers():
     )
     by_name = played.ledger.partition_by("strategy", as_dict=True)
     return {
-        name: [by_name[each,].select(STAKES) for each in (name, function.__name__)]
+        name: [by_name[spec,].select(STAKES) for spec in (name, function.__name__)]
         for name, function in zip(NAMES, functions, strict=True)
     }
 
@@ -37,7 +37,7 @@ def test_equals_python_stake_for_stake(ledgers, name):
 
 def test_31_by_its_published_figures(bets):
     def gain(results):
-        stakes = [float(each[1:]) for each in bets("31", results).split()]
+        stakes = [float(placed[1:]) for placed in bets("31", results).split()]
         return sum(s if won == "B" else -s for s, won in zip(stakes, results, strict=True))
 
     assert [gain("P" * losses + "BB") for losses in range(9)] == [3, 2, 1, 3, 1, 5, 1, 9, 1]
@@ -45,7 +45,7 @@ def test_31_by_its_published_figures(bets):
 
 
 def test_guetting_makes_282_in_twenty_wins(bets):
-    assert sum(float(each[1:]) for each in bets("guetting", "B" * 20).split()) == 282
+    assert sum(float(placed[1:]) for placed in bets("guetting", "B" * 20).split()) == 282
     assert bets("guetting", "B" * 10 + "BPPPP").endswith("B12 B12 B12 B3 B2")
 
 

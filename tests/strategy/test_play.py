@@ -140,7 +140,7 @@ def test_conditions_against_the_view(when):
 
     shoes = advisor.simulate_shoes(4, seed=2)
     ledger = advisor.run_backtest(shoes, [f"flat:bet=tie,{when}", by_hand], bankroll=10**5).ledger
-    first, second = (each.drop("strategy") for each in ledger.partition_by("strategy"))
+    first, second = (part.drop("strategy") for part in ledger.partition_by("strategy"))
     assert len(first) > 10
     assert first.select("shoe", "round").equals(second.select("shoe", "round"))
 
@@ -156,7 +156,7 @@ def test_the_view_has_the_roads_of_the_scoreboard():
             assert [*roads.next_colours(side).values()] == [
                 *next_colours(view.results, side).values()
             ]
-        assert [each.winner for each in view.hands] == view.results
+        assert [hand.winner for hand in view.hands] == view.results
         checked.append(view.round)
 
     checked = []
@@ -172,7 +172,7 @@ def test_the_view_on_a_record_of_winners_alone(bets):
             (view.last and view.last.result, view.just_settled and view.just_settled.result)
         )
         assert view.totals == [(None, None)] * len(view.results)
-        assert all(each[1:] == ((), (), *[None] * 6) for each in view.hands)
+        assert all(hand[1:] == ((), (), *[None] * 6) for hand in view.hands)
         return {"banker": view.unit} if view.round in (1, 4) else None
 
     bets(strategy, "PBBB BP")

@@ -54,7 +54,7 @@ def test_picks_by_the_cards_with_any_size_and_any_pick_with_kelly(system):
     specs += ["kelly:bet=dragon7", "dragon.toml:size=kelly", "dragon.py:size=kelly"]
     shoes = advisor.simulate_shoes(8, seed=4, table="ez")
     played = advisor.run_backtest(shoes, specs, bankroll=10**5).strategies
-    figures = [(each.bets, each.wagered, each.profit) for each in played]
+    figures = [(figures.bets, figures.wagered, figures.profit) for figures in played]
     assert figures[0][0] > 10 and figures[3][0] > 10
     assert figures[:3] == [figures[0]] * 3
     assert figures[3:5] == [figures[3]] * 2
@@ -83,8 +83,8 @@ def test_a_dict_and_functions_in_it(bets):
     functions = {}
     exec(FOLLOW + DOUBLING, functions)
     expected = bets("1-2-4:bet=follow", SHOES)
-    for each in product((pick, functions["strategy"]), (stake, functions["size"])):
-        assert bets(dict(zip(("pick", "stake"), each, strict=True)), SHOES) == expected
+    for pair in product((pick, functions["strategy"]), (stake, functions["size"])):
+        assert bets(dict(zip(("pick", "stake"), pair, strict=True)), SHOES) == expected
     assert bets({}, SHOES) == bets("flat", SHOES)
     assert (pick, stake) == ({"side": "follow"}, {"ladder": (1, 2, 4)})
 
@@ -106,7 +106,7 @@ def test_a_stored_spec_runs_no_python(system, spec):
 
 @pytest.mark.usefixtures("parts")
 def test_an_absolute_spec_works_from_another_folder(bets, tmp_path_factory, monkeypatch):
-    specs = [absolute_spec(each) for each in ("follow.toml:size=size.toml", "31:size=size.toml")]
+    specs = [absolute_spec(spec) for spec in ("follow.toml:size=size.toml", "31:size=size.toml")]
     monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
     assert [bets(spec, "PBP") for spec in specs] == ["P1 B2", "B1 B2 B1"]
 

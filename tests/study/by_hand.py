@@ -44,7 +44,7 @@ def played(table, shoes, seed, cut=None):
     states = _states(shoes, seed, table.cut_card)
     unseen = [[32 - n for n in seen] for shoe in states for seen in shoe]
     prices = advisor.price_batch(unseen, table)
-    evs = (dict(zip(prices, each, strict=True)) for each in zip(*prices.values(), strict=True))
+    evs = (dict(zip(prices, evs, strict=True)) for evs in zip(*prices.values(), strict=True))
     return [[Round(n, seen, next(evs)) for n, seen in enumerate(shoe, 1)] for shoe in states]
 
 

@@ -28,9 +28,9 @@ def backtest(spec, shoes=12):
     ],
 )
 def test_stakes_follow_the_count(settings, tags, kind, steps):
-    units = [each.units(tags, kind, steps) for shoe in played("ez", 12, 3) for each in shoe]
+    units = [dealt.units(tags, kind, steps) for shoe in played("ez", 12, 3) for dealt in shoe]
     stakes = backtest(f"count:bet=dragon7,{settings}").ledger["stake"].to_list()
-    assert stakes == [10 * each for each in units if each]
+    assert stakes == [10 * unit for unit in units if unit]
     assert len(set(stakes)) == len(steps)
 
 
@@ -65,7 +65,7 @@ def test_kelly_goes_by_what_the_count_knows():
     specs = [f"count:size=kelly,{nonsense}", "count:size=kelly,trigger=0", "kelly:bet=dragon7"]
     shoes = advisor.simulate_shoes(60, seed=3, table="ez")
     result = advisor.run_backtest(shoes, specs, bankroll=100_000)
-    blind, counter, perfect = (each.expected_profit for each in result.strategies)
+    blind, counter, perfect = (strategy.expected_profit for strategy in result.strategies)
     assert abs(blind) < perfect / 50
     assert perfect / 2 < counter < 0.95 * perfect
 

@@ -38,35 +38,35 @@ def shoes():
 def counted(request):
     tags, kind, steps = request.param
     result = study(tags=tags, count=kind, ramp=steps, seats=3, rounds_per_hour=60)
-    return result, lambda each: each.units(tags, kind, steps) * (each.number <= 78)
+    return result, lambda dealt: dealt.units(tags, kind, steps) * (dealt.number <= 78)
 
 
-def perfect_units(each):
-    return int(each.number <= 78 and each.ev["dragon7"] > 0)
+def perfect_units(dealt):
+    return int(dealt.number <= 78 and dealt.ev["dragon7"] > 0)
 
 
-def main_profit(each, units, sides=("banker", "player")):
+def main_profit(dealt, units, sides=("banker", "player")):
     stakes = dict(zip(("banker", "player"), WAGERS[units][1:], strict=True))
-    return max(stakes[side] * each.ev[side] for side in sides)
+    return max(stakes[side] * dealt.ev[side] for side in sides)
 
 
-def money(each, units, **how):
-    return units and WAGERS[units][0] * each.ev["dragon7"] + main_profit(each, units, **how)
+def money(dealt, units, **how):
+    return units and WAGERS[units][0] * dealt.ev["dragon7"] + main_profit(dealt, units, **how)
 
 
-def perfect_money(each):
-    return max(money(each, 3 * perfect_units(each)), 0)
+def perfect_money(dealt):
+    return max(money(dealt, 3 * perfect_units(dealt)), 0)
 
 
 def test_figures_in_units(shoes, counted):
     result, count_units = counted
-    rounds = [each for shoe in shoes for each in shoe]
+    rounds = [dealt for shoe in shoes for dealt in shoe]
     assert result.rounds_per_shoe == pytest.approx(len(rounds) / SHOES)
     for play, units in ((result.perfect, perfect_units), (result.count, count_units)):
-        profits = by_shoe(shoes, lambda each, units=units: units(each) * each.ev["dragon7"])
+        profits = by_shoe(shoes, lambda shoe, units=units: units(shoe) * shoe.ev["dragon7"])
         assert_is_mean(play.units_per_shoe, profits)
         assert_is_mean(play.shoes_with_a_bet, [any(map(units, shoe)) for shoe in shoes])
-        assert play.frequency == pytest.approx(fmean(units(each) > 0 for each in rounds))
+        assert play.frequency == pytest.approx(fmean(units(dealt) > 0 for dealt in rounds))
         assert play.average_ev == pytest.approx(sum(profits) / sum(map(units, rounds)))
         mean = sum(profits) / len(rounds)
         assert play.units_per_100_rounds == pytest.approx(100 * mean)
@@ -111,25 +111,25 @@ def test_the_sheet_and_what_it_earns(shoes, counted):
     # Before the first round only the shown card is out.
     assert count.kind == "running" or sheet[0] == (8, 32, 56)
 
-    def profit(each):
-        reached = sheet[each.number - 1] if each.number <= 78 else ()
-        return each.ev["dragon7"] * sum(each.running(count.tags) >= at for at in reached)
+    def profit(dealt):
+        reached = sheet[dealt.number - 1] if dealt.number <= 78 else ()
+        return dealt.ev["dragon7"] * sum(dealt.running(count.tags) >= at for at in reached)
 
     assert_is_mean(count.units_per_shoe_by_round, by_shoe(shoes, profit))
 
 
 def test_ev_by_count_and_correlation(shoes, counted):
     result = counted[0]
-    count, rounds = result.count, [each for shoe in shoes for each in shoe]
-    point = max(count.ev_by_true_count, key=lambda each: each.frequency)
+    count, rounds = result.count, [dealt for shoe in shoes for dealt in shoe]
+    point = max(count.ev_by_true_count, key=lambda point: point.frequency)
     alike = [r for r in rounds if r.count(count.tags, count.kind) // 1 == point.count // 1]
-    evs = [each.ev["dragon7"] for each in alike]
+    evs = [dealt.ev["dragon7"] for dealt in alike]
     assert (point.frequency, point.average_ev, point.spread, point.true_count) == pytest.approx(
         (
             len(alike) / len(rounds),
             fmean(evs),
             pstdev(evs),
-            fmean(each.count(count.tags, "true") for each in alike),
+            fmean(dealt.count(count.tags, "true") for dealt in alike),
         )
     )
     by_rank = [*count.tags, *[count.tags[-1]] * 3][:13]
@@ -146,7 +146,7 @@ def test_cut_card_in_money_an_hour():
         rounds = fmean(map(len, shoes))
         return rounds, by_shoe(shoes, perfect_money), 60 / (10 + rounds * a_round)
 
-    point = next(each for each in result.cut_card_curve if each.cut_card == 52)
+    point = next(point for point in result.cut_card_curve if point.cut_card == 52)
     rounds, profits, shoes_an_hour = at(52)
     assert point.rounds_per_shoe == pytest.approx(rounds)
     assert_is_mean(point.net, profits, 1 / 60)

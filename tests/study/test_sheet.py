@@ -10,7 +10,7 @@ from tests.study.by_hand import HOW_BY_RANK, text
 
 def cells(html, table_class):
     table = re.search(rf'<table class="{table_class}">(.*?)</table>', html, re.DOTALL)[1]
-    return [each for each in re.findall(r"<td>(.*?)</td>", table) if each]
+    return [cell for cell in re.findall(r"<td>(.*?)</td>", table) if cell]
 
 
 def test_the_sheet_has_the_tags_and_every_rounds_running_count(baccarat):
@@ -20,7 +20,7 @@ def test_the_sheet_has_the_tags_and_every_rounds_running_count(baccarat):
     count = baccarat(*words.split(), "--sheet", "sheet.html").json["count"]
     html = Path("sheet.html").read_text(encoding="utf-8")
     assert tuple(map(int, cells(html, "tags"))) == HOW_BY_RANK
-    printed = [list(map(int, each.split("/"))) for each in cells(html, "rounds")]
+    printed = [list(map(int, cell.split("/"))) for cell in cells(html, "rounds")]
     assert printed == count["running_count_by_round"]
     assert printed[0] == [32, 64]  # 415 cards are unseen
     assert name not in html and name in unescape(html)

@@ -55,7 +55,7 @@ def test_published_running_counts(study, bet, tags, trigger, bets_a_shoe, units)
 
 
 def test_ranking_and_perfect_play(study):
-    ranking = {each["bet"]: each["perfect"] for each in study("--pays", "tie=9")["ranking"]}
+    ranking = {ranked["bet"]: ranked["perfect"] for ranked in study("--pays", "tie=9")["ranking"]}
     assert list(ranking)[:3] == ["player_pair", "banker_pair", "tie"]
     for bet, frequency, units in (
         ("player_pair", 0.0214, 0.187),
@@ -119,7 +119,7 @@ def test_six_seven_rule(study):
 
 def test_cut_card_curve_equals_dealing_to_each_cut(study, baccarat):
     found = study("dragon7", *published("dragon7"), shoes=200)
-    curve = {each["cut_card"]: each for each in found["cut_card_curve"]}
+    curve = {point["cut_card"]: point for point in found["cut_card_curve"]}
     for cut in (14, 52):
         words = ("--simulate", 200, "--seed", 7, "--cut", cut, "--table", "ez", "--bankroll", 10**6)
         played = baccarat(
@@ -131,8 +131,8 @@ def test_cut_card_curve_equals_dealing_to_each_cut(study, baccarat):
             "count",
             "--json",
         )
-        for key, each in zip(("perfect", "count"), played.json["strategies"], strict=True):
-            assert curve[cut][key] == pytest.approx(each["expected_units_per_shoe"])
+        for key, strategy in zip(("perfect", "count"), played.json["strategies"], strict=True):
+            assert curve[cut][key] == pytest.approx(strategy["expected_units_per_shoe"])
     limit, (low, high) = found["not_worth_from_cut"], found["not_worth_from_cut_interval"]
     assert low < limit < high
     before, at = (

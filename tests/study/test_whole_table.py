@@ -49,36 +49,36 @@ def shoes():
     return played(floor(), SHOES, SEED)
 
 
-def together(each, maximums=MAXIMUMS):
+def together(dealt, maximums=MAXIMUMS):
     """The table's maximum is never reached by one main bet and all the side bets."""
-    sides = sum(most * max(each.ev[bet], 0) for bet, most in maximums.items())
-    main = max(each.ev["banker"], each.ev["player"])
+    sides = sum(most * max(dealt.ev[bet], 0) for bet, most in maximums.items())
+    main = max(dealt.ev["banker"], dealt.ev["player"])
     return max(sides + main * (10_000 if main > 0 else 25), 0)
 
 
 def protection(result, kind, bet=None, setting=None):
     alike = (p for p in result.protections if (p.kind, p.bet) == (kind, bet))
-    return next(each for each in alike if setting in (None, each.setting))
+    return next(correlation for correlation in alike if setting in (None, correlation.setting))
 
 
 def test_each_bet_and_all_together(result, shoes):
     an_hour = SEATS * 80 / result.rounds_per_shoe
-    for each in result.ranking:
+    for ranked in result.ranking:
 
-        def alone(r, bet=each.bet):
+        def alone(r, bet=ranked.bet):
             if bet not in MAXIMUMS:
                 return 10_000 * max(r.ev[bet], 0)
             main = 25 * max(r.ev["banker"], r.ev["player"])
             return max(MAXIMUMS[bet] * r.ev[bet] + main, 0) if r.ev[bet] > 0 else 0
 
-        assert_is_mean(each.money_per_shoe, by_shoe(shoes, alone), SEATS)
-        assert_is_mean(each.money_per_hour, by_shoe(shoes, alone), an_hour)
-        assert (each.stake, each.main_stake) == (
-            (MAXIMUMS[each.bet], 25) if each.bet in MAXIMUMS else (10_000, 0)
+        assert_is_mean(ranked.money_per_shoe, by_shoe(shoes, alone), SEATS)
+        assert_is_mean(ranked.money_per_hour, by_shoe(shoes, alone), an_hour)
+        assert (ranked.stake, ranked.main_stake) == (
+            (MAXIMUMS[ranked.bet], 25) if ranked.bet in MAXIMUMS else (10_000, 0)
         )
     assert_is_mean(result.together.perfect.money_per_shoe, by_shoe(shoes, together), SEATS)
     assert_is_mean(result.together.perfect.money_per_hour, by_shoe(shoes, together), an_hour)
-    units = [each.perfect.units_per_shoe for each in result.ranking]
+    units = [ranked.perfect.units_per_shoe for ranked in result.ranking]
     assert units == sorted(units, reverse=True)
 
 
@@ -88,9 +88,13 @@ def test_the_one_count_earns_what_its_rule_says(result, shoes):
     def profit(r):
         value = r.count(count.tags, "true")
         stakes = {
-            each.bet: each.stake
-            for each in count.triggers
-            if (value >= each.trigger if each.direction == "above" else value <= each.trigger)
+            trigger.bet: trigger.stake
+            for trigger in count.triggers
+            if (
+                value >= trigger.trigger
+                if trigger.direction == "above"
+                else value <= trigger.trigger
+            )
         }
         if stakes and stakes.keys() <= MAXIMUMS.keys():
             stakes[count.main_bet.lower()] = 25
@@ -100,9 +104,9 @@ def test_the_one_count_earns_what_its_rule_says(result, shoes):
     whole = result.together.perfect.money_per_shoe
     assert count.share_of_perfect == pytest.approx(count.money_per_shoe / whole)
     assert len(count.triggers) > 1
-    for each in count.triggers:  # 415 cards are unseen before the first round
-        beyond = each.running_count_by_round[0] - each.trigger * 415 / 52
-        assert 0 <= (beyond if each.direction == "above" else -beyond) < 1
+    for trigger in count.triggers:  # 415 cards are unseen before the first round
+        beyond = trigger.running_count_by_round[0] - trigger.trigger * 415 / 52
+        assert 0 <= (beyond if trigger.direction == "above" else -beyond) < 1
 
 
 def test_the_one_count_follows_the_money():
@@ -116,19 +120,21 @@ def test_the_one_count_follows_the_money():
     assert found.together.count.money_per_shoe > 2 * by_dragon.money_per_shoe
 
 
-def assert_protects(result, each, shoes, left, *, hours=(1, 1), cost):
+def assert_protects(result, offered, shoes, left, *, hours=(1, 1), cost):
     """`hours` are shoes an hour, before and after."""
     before, after = hours if hours != (1, 1) else [80 / result.rounds_per_shoe] * 2
     now = by_shoe(shoes, together)
     removed = [before * a - after * b for a, b in zip(now, left, strict=True)]
-    assert_is_mean(each.money_per_shoe, left, SEATS)
-    assert_is_mean(each.money_per_hour, left, SEATS * after)
-    assert_is_mean(each.removes_per_hour, removed, SEATS)
-    assert each.share_removed == pytest.approx(sum(removed) / before / sum(now))
-    assert each.is_enough == (SEATS * after * fmean(left) < 150)
-    assert each.cost_per_hour == pytest.approx(cost, rel=1e-3)
-    assert each.net_per_hour == pytest.approx(each.removes_per_hour / 4 - each.cost_per_hour)
-    assert each.saves_more_than_it_costs == (each.removes_per_hour / 4 > cost)
+    assert_is_mean(offered.money_per_shoe, left, SEATS)
+    assert_is_mean(offered.money_per_hour, left, SEATS * after)
+    assert_is_mean(offered.removes_per_hour, removed, SEATS)
+    assert offered.share_removed == pytest.approx(sum(removed) / before / sum(now))
+    assert offered.is_enough == (SEATS * after * fmean(left) < 150)
+    assert offered.cost_per_hour == pytest.approx(cost, rel=1e-3)
+    assert offered.net_per_hour == pytest.approx(
+        offered.removes_per_hour / 4 - offered.cost_per_hour
+    )
+    assert offered.saves_more_than_it_costs == (offered.removes_per_hour / 4 > cost)
 
 
 def test_cut_card(result, shoes):
@@ -137,15 +143,22 @@ def test_cut_card(result, shoes):
     shorter, now = played(floor(), SHOES, SEED, cut=52), result.rounds_per_shoe
     rounds = fmean(map(len, shorter))
     after = 60 / (8 + rounds * (60 * now / 80 - 8) / now)
-    each, left = protection(result, "cut_card", setting=52), by_shoe(shorter, together)
+    offered, left = protection(result, "cut_card", setting=52), by_shoe(shorter, together)
     cost = (80 - rounds * after) * win_a_round
-    assert_protects(result, each, shoes, left, hours=(80 / now, after), cost=cost)
-    assert (each.rounds_lost, each.rounds_per_hour) == pytest.approx(
+    assert_protects(result, offered, shoes, left, hours=(80 / now, after), cost=cost)
+    assert (offered.rounds_lost, offered.rounds_per_hour) == pytest.approx(
         (1 - rounds / now, rounds * after)
     )
     point = next(point for point in result.cut_card_curve if point.cut_card == 52)
-    assert (point.perfect, point.cost_per_hour) == (each.money_per_hour, pytest.approx(cost, 1e-3))
-    cuts = {each.setting: each.is_enough for each in result.protections if each.kind == "cut_card"}
+    assert (point.perfect, point.cost_per_hour) == (
+        offered.money_per_hour,
+        pytest.approx(cost, 1e-3),
+    )
+    cuts = {
+        offered.setting: offered.is_enough
+        for offered in result.protections
+        if offered.kind == "cut_card"
+    }
     assert min(cut for cut in cuts if cuts[cut]) == result.not_worth_from_cut
 
 
@@ -154,33 +167,33 @@ def test_closing_round(result, shoes, bet):
     still_open = {other: most for other, most in MAXIMUMS.items() if bet not in (None, other)}
     left = by_shoe(shoes, lambda r: together(r, MAXIMUMS if r.number <= 60 else still_open))
     closed = 1 - 60 / result.rounds_per_shoe
-    each = protection(result, "closing_round", bet, 60)
-    assert_protects(result, each, shoes, left, cost=80 * closed * 100 * EDGES["dragon7"])
-    assert each.rounds_lost == pytest.approx(closed)
+    offered = protection(result, "closing_round", bet, 60)
+    assert_protects(result, offered, shoes, left, cost=80 * closed * 100 * EDGES["dragon7"])
+    assert offered.rounds_lost == pytest.approx(closed)
 
 
 @pytest.mark.parametrize(("bet", "share"), [(None, 0.25), ("dragon7", 0.5)])
 def test_maximum(result, shoes, bet, share):
     lowered = {other: most * share for other, most in MAXIMUMS.items() if bet in (None, other)}
-    each = protection(result, "maximum", bet, share)
-    assert each.maximums == lowered
+    offered = protection(result, "maximum", bet, share)
+    assert offered.maximums == lowered
     left = by_shoe(shoes, lambda r: together(r, MAXIMUMS | lowered))
     turned_away = 80 - lowered["dragon7"]  # the two stakes of 10 are still taken
-    assert_protects(result, each, shoes, left, cost=80 * turned_away * EDGES["dragon7"])
+    assert_protects(result, offered, shoes, left, cost=80 * turned_away * EDGES["dragon7"])
 
 
 def test_payout(result, shoes):
     table = advisor.load_table(floor(), pays={"dragon7": 36})
     left, edge = by_shoe(played(table, SHOES, SEED), together), 1 - 37 * (1 - EDGES["dragon7"]) / 41
-    each = protection(result, "payout", "dragon7", "36:1")
-    assert_protects(result, each, shoes, left, cost=80 * 100 * (EDGES["dragon7"] - edge))
-    assert (each.house_edge, each.action_may_fall) == pytest.approx(
+    offered = protection(result, "payout", "dragon7", "36:1")
+    assert_protects(result, offered, shoes, left, cost=80 * 100 * (EDGES["dragon7"] - edge))
+    assert (offered.house_edge, offered.action_may_fall) == pytest.approx(
         (edge, 1 - EDGES["dragon7"] / edge), rel=1e-4
     )
 
 
 def test_protection_can_cost_more_than_it_saves(result):
-    assert {each.saves_more_than_it_costs for each in result.protections} == {True, False}
+    assert {offered.saves_more_than_it_costs for offered in result.protections} == {True, False}
     assert "would cost more than they save" in repr(result)
     assert result.by_protection.height == len(result.protections)
     assert result.summary["money_per_shoe"].to_list() == [r.money_per_shoe for r in result.ranking]
@@ -220,7 +233,7 @@ def test_every_protection_is_shown_and_the_advice_says_which_it_ranks(result):
     tables = [section.table for section in words.outline(result).sections if section.table]
     shown = [row for table in tables if table.headings[1] == "Removes" for row in table.rows]
     assert len(shown) == len(result.protections)
-    ranked = sum(each.kind != "payout" for each in result.protections)
+    ranked = sum(offered.kind != "payout" for offered in result.protections)
     advice = " ".join(words.advice(result))
     assert f"Of {ranked} changes" in advice
     assert "Lower payouts are not ranked" in advice

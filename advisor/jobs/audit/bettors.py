@@ -1,4 +1,4 @@
-"""A record's stakes, sorted out by bettor."""
+"""A record's stakes, grouped by bettor."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
 from advisor.errors import DataError
 from advisor.execution.sources import Sample
 from advisor.game.bets import Bet
 from advisor.game.cards import CARDS, NO_CARD, RANK_OF_CODE, SOME_TEN
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
-from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.records.stakes import RecordedStakes
 from advisor.settings import setting
@@ -27,7 +27,7 @@ _LACKS_RANK = (RANK_OF_CODE == SOME_TEN) & (np.arange(NO_CARD + 1) != NO_CARD)
 
 @dataclass(frozen=True, eq=False)
 class RecordedBettor:
-    """Arrays from `row` on have a place for each stake, by round and then by bet."""
+    """One bettor. `row`, `bet` and `amount` have one element per stake, sorted by round and bet."""
 
     name: str
     slips: Integers  # indices into the record's slips
@@ -39,7 +39,7 @@ class RecordedBettor:
 
     @property
     def bets(self) -> list[int]:
-        return [int(each) for each in np.unique(self.bet)]
+        return [int(column) for column in np.unique(self.bet)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,8 @@ class StakedRecord:
 
     @cached_property
     def bets(self) -> list[Bet]:
-        """Those staked on, in the table's order."""
-        staked = {self.stakes.bets[each] for each in np.unique(self.stakes.bet)}
+        """The bets that have a stake, in the table's order."""
+        staked = {self.stakes.bets[index] for index in np.unique(self.stakes.bet)}
         if lacking := sorted(staked - set(self.table.bets)):
             raise DataError(
                 f"The record has stakes on {', '.join(map(quoted, lacking[:5]))}, which table "
@@ -65,7 +65,7 @@ class StakedRecord:
     def bet_of_stake(self) -> Integers:
         """For each recorded stake, an index into `bets`."""
         column = {bet.id: at for at, bet in enumerate(self.bets)}
-        return np.array([column.get(each, -1) for each in self.stakes.bets])[self.stakes.bet]
+        return np.array([column.get(bet_id, -1) for bet_id in self.stakes.bets])[self.stakes.bet]
 
     @cached_property
     def lines(self) -> NDArray[np.int8]:
@@ -73,8 +73,9 @@ class StakedRecord:
         return np.stack([bet.deciding_lines(self.rounds) for bet in self.bets], axis=1)
 
     @cached_property
-    def counts_in_result(self) -> NDArray[np.bool_]:
-        """By round and bet: whether rounds recorded in such detail all settle the bet.
+    def counts_in_result(self) -> Mask:
+        """By round and bet: whether the bet can be settled in every round recorded in the same
+        detail.
 
         A score card settles every Dragon 7 that loses to Player, and none that wins. Counting just
         the stakes that can be settled would make anyone look impossibly unlucky.
@@ -87,12 +88,12 @@ class StakedRecord:
 
     @cached_property
     def starts(self) -> Integers:
-        """The first row of each shoe, and last the number of rows."""
+        """The first row of each shoe, followed by the number of rows."""
         return np.append(self.rounds.starts, len(self.rounds))
 
     @cached_property
-    def first_like(self) -> Integers:
-        """For each shoe, the first with the very same cards. Nearly always that is itself."""
+    def first_identical(self) -> Integers:
+        """For each shoe, the first shoe with identical cards: itself, unless it is a duplicate."""
         first: dict[bytes, int] = {}
         has_cards = np.logical_or.reduceat(self.rounds.has_cards, self.starts[:-1])
         like = np.arange(len(has_cards))
@@ -114,15 +115,15 @@ class StakedRecord:
 
     @cached_property
     def bettors(self) -> list[RecordedBettor]:
-        """Those with a stake. Two stakes on one bet in one round are one to the table."""
+        """The bettors who have a stake. Two stakes on one bet in one round are added together."""
         stakes, names = self.stakes, self.stakes.bettors
         spot = stakes.row * len(self.bets) + self.bet_of_stake
         unnamed = "The bettor" if len(names) == 1 else "(no name)"
         found = []
         for name, slips, own in zip(
             names,
-            _split(stakes.slips.bettor, len(names)),
-            _split(stakes.bettor, len(names)),
+            _indices_by_owner(stakes.slips.bettor, len(names)),
+            _indices_by_owner(stakes.bettor, len(names)),
             strict=True,
         ):
             if not len(own):
@@ -138,8 +139,8 @@ class StakedRecord:
     def _at_table(self, slip_rows: Integers) -> tuple[Integers, int]:
         """The shoes and the number of rounds for which a bettor was there.
 
-        A record of one bettor is all theirs. Among several, a sitting runs from one line of theirs
-        to the last before a whole shoe passes without any.
+        A lone bettor is present throughout. Among several, a sitting runs from a bettor's first
+        line to the last one before a whole shoe passes without any.
         """
         if len(self.stakes.bettors) == 1:
             return np.arange(self.rounds.shoe_count), len(self.rounds)
@@ -171,16 +172,16 @@ def staked_record(sample: Sample) -> StakedRecord:
     return record
 
 
-def _split(owner: Integers, owners: int) -> list[Integers]:
-    """The places that belong to each owner, in order."""
+def _indices_by_owner(owner: Integers, owners: int) -> list[Integers]:
+    """The indices that belong to each owner, in order."""
     order = np.argsort(owner, kind="stable")
     return np.split(order, np.searchsorted(owner[order], np.arange(1, owners)))
 
 
 def _detail(rounds: Rounds) -> Integers:
-    """How much each round's record says: 0 the winner, 1 totals, 2 points, 3 ranks, 4 suits.
+    """The level of detail of each round: 0 winner, 1 totals, 2 points, 3 ranks, 4 suits.
 
-    Only a ten can lack its rank, so that is judged by the shoe, whatever this round's cards were.
+    Only a ten-value card can lack its rank, so ranks are judged per shoe, not per round.
     """
     by_shoe = np.logical_or.reduceat(_LACKS_RANK[rounds.cards].any(axis=1), rounds.starts)
     return np.select(

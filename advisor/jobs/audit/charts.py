@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.settlement import Integers
+from advisor.arrays import Integers
 from advisor.jobs.audit.bettors import StakedRecord
 from advisor.jobs.audit.result import (
     GIVEN_IN_FULL,
@@ -15,16 +15,19 @@ from advisor.jobs.audit.result import (
     ProfitCurve,
     ShoeTrace,
 )
-from advisor.jobs.audit.settling import Settled
+from advisor.jobs.audit.settling import BettorAccounts
 from advisor.jobs.audit.timing_findings import RecordTiming
 
 _MOST_BETS, _SHOES_ON_A_PAGE, _BANDS, _MOST_POINTS = 6, 240, 10, 600
 
 
 def with_charts(
-    record: StakedRecord, timing: RecordTiming, found: list[BettorAudit], accounts: list[Settled]
+    record: StakedRecord,
+    timing: RecordTiming,
+    found: list[BettorAudit],
+    accounts: list[BettorAccounts],
 ) -> tuple[BettorAudit, ...]:
-    """Charts go to the bettors of most concern, and to their bets of most interest."""
+    """Add charts for the bettors of most concern, and for their most interesting bets."""
     drawn = sorted(range(len(found)), key=lambda at: found[at].concern, reverse=True)[
         :GIVEN_IN_FULL
     ]
@@ -35,7 +38,7 @@ def with_charts(
         return own.follows_edge, own.stakes_vary, found[at].by_bet[bet].wagered
 
     bets = [(at, bet) for at in drawn for bet in found[at].timing]
-    bets.sort(key=lambda each: interest(*each), reverse=True)
+    bets.sort(key=lambda pair: interest(*pair), reverse=True)
     # Flat stakes make a dull chart, which is drawn only if there is no other.
     bets = [(at, bet) for at, bet in bets if found[at].timing[bet].stakes_vary][
         :_MOST_BETS
@@ -46,10 +49,10 @@ def with_charts(
         shoes = _SHOES_ON_A_PAGE // len(bets)
         charts[at][bet] = _bet_chart(record, timing.edges.ev[bet], rows, stakes, shoes)
     return tuple(
-        replace(each, charts=charts[at], curve=_profit_curve(accounts[at]))
+        replace(figures, charts=charts[at], curve=_profit_curve(accounts[at]))
         if at in charts
-        else each
-        for at, each in enumerate(found)
+        else figures
+        for at, figures in enumerate(found)
     )
 
 
@@ -63,12 +66,12 @@ def _bet_chart(
         shoes = shoes[shoes >= shoe[stakes > 0][0]][:most_shoes]
     traces = (
         ShoeTrace(
-            record.shoe_names[each],
-            tuple(record.rounds.number[rows[shoe == each]].tolist()),
-            tuple(edge[shoe == each].round(6).tolist()),
-            tuple((stakes[shoe == each] / 100).tolist()),
+            record.shoe_names[index],
+            tuple(record.rounds.number[rows[shoe == index]].tolist()),
+            tuple(edge[shoe == index].round(6).tolist()),
+            tuple((stakes[shoe == index] / 100).tolist()),
         )
-        for each in shoes
+        for index in shoes
     )
     bands = (
         EdgeBand(edge[own[0]], edge[own[-1]], len(own), float(stakes[own].mean()) / 100)
@@ -77,10 +80,12 @@ def _bet_chart(
     return BetChart(tuple(traces), tuple(bands))
 
 
-def _profit_curve(settled: Settled) -> ProfitCurve:
+def _profit_curve(settled: BettorAccounts) -> ProfitCurve:
     profit, expected = (
-        np.append(0, np.cumsum(each[settled.counted] / 100))
-        for each in (settled.profit, settled.expected)
+        np.append(0, np.cumsum(amounts[settled.counted] / 100))
+        for amounts in (settled.profit, settled.expected)
     )
     at = np.unique(np.linspace(0, len(profit) - 1, _MOST_POINTS).round().astype(np.int64))
-    return ProfitCurve(*(tuple(each.round(2).tolist()) for each in (at, profit[at], expected[at])))
+    return ProfitCurve(
+        *(tuple(series.round(2).tolist()) for series in (at, profit[at], expected[at]))
+    )

@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers
 from advisor.execution.sources import SHOES_A_BATCH
 from advisor.game.bets import Bet
 from advisor.game.cards import RANK_OF_CODE, SOME_TEN
 from advisor.game.rounds import Rounds
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.odds.batch import BatchPricer
@@ -35,11 +35,13 @@ class Edges:
             states = States.before(batch, table.decks, suits=pricer.needs_suits)
             rows = slice(done, done := done + len(batch))
             ev[:, rows], unseen[rows] = pricer.ev(states).T, states.unseen
-        return cls(rounds, {bet.id: each for bet, each in zip(bets, ev, strict=True)}, unseen)
+        return cls(
+            rounds, {bet.id: by_round for bet, by_round in zip(bets, ev, strict=True)}, unseen
+        )
 
     @cached_property
     def starts(self) -> Integers:
-        """The first row of each shoe, and last the number of rows."""
+        """The first row of each shoe, followed by the number of rows."""
         return np.append(self.rounds.starts, len(self.rounds))
 
     @cached_property
@@ -48,7 +50,7 @@ class Edges:
         return self._so_far(self.rounds.has_cards)
 
     def scoreboard(self, bet: Bet) -> NDArray[np.float32]:
-        """What anyone can go by without counting, a row a round.
+        """What a player can see without counting, with one row per round.
 
         The columns are 1, the cards left, and the shoe's Banker wins, ties, pairs and wins of this
         bet so far. Rounds without cards are left out of them, as they are of the edge.

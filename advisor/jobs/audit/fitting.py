@@ -1,4 +1,4 @@
-"""The count and trigger that best tell a bettor's larger stakes from the rest."""
+"""Fit the count and trigger that best separate a bettor's larger stakes from the rest."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -7,23 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers, Mask
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.counts import COUNT_KINDS, PUBLISHED, Count, CountKind
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.study.tags import Effects, candidate_tags, ideal_tags
 
 _LEVELS = (1, 2, 3, 4, 8)  # the largest tag of each set of candidates
 _MOST_CHANGES = 8
-# Among so many counts, some will fit a little better by luck. A less likely rule must remove this
-# share of the misfit, and as much as this many stakes on the wrong side of the trigger.
+# Among so many counts, some fit a little better by chance. A less plausible rule must remove this
+# share of the misfit, and at least as much as this many misclassified stakes cause.
 _CLEAR_SHARE, _CLEAR_STAKES = 0.1, 3
 
 
 class Fit(NamedTuple):
-    """Stakes are taken to have one size from the trigger up, and a smaller one below it."""
+    """A model with one stake size at or above the trigger, and a smaller one below it."""
 
     by_count: Count | None  # None where the trigger is on the exact edge
     trigger: float
@@ -35,7 +34,7 @@ class Fit(NamedTuple):
         least = max(_CLEAR_SHARE * other.misfit, _CLEAR_STAKES * (self.high - self.low) ** 2)
         return other.misfit - self.misfit > least
 
-    def fires(self, states: States, ev: NDArray[np.floating]) -> NDArray[np.bool_]:
+    def fires(self, states: States, ev: NDArray[np.floating]) -> Mask:
         return np.asarray(
             (ev if self.by_count is None else self.by_count.value(states)) >= self.trigger
         )
@@ -44,30 +43,31 @@ class Fit(NamedTuple):
 def best_fit(
     table: Table, bet: Bet, states: States, ev: NDArray[np.floating], stakes: Integers
 ) -> Fit:
-    """In order of preference: the published count, a sound one, any count, and the exact edge."""
+    """Fit a rule. Prefer the published count, then a derived one, any count, the exact edge."""
     size = np.sqrt(stakes)
 
     def fit(tags: tuple[float, ...], kind: CountKind) -> Fit:
-        found = _split(np.floor(Count(tags, 0, kind).value(states)), size)
+        found = _best_trigger(np.floor(Count(tags, 0, kind).value(states)), size)
         return found._replace(by_count=Count(tags, found.trigger, kind))
 
     fits = [fit(PUBLISHED[bet.id].tags, PUBLISHED[bet.id].kind)] if bet.id in PUBLISHED else []
-    if sound := [fit(tags, kind) for tags, kind in _sound_counts(table, bet)]:
+    if sound := [fit(tags, kind) for tags, kind in _derived_counts(table, bet)]:
         fits.append(min(sound, key=_misfit))
     if fits:
         best = min(fits, key=_misfit)
         for _ in range(_MOST_CHANGES):
             assert best.by_count is not None
             near = min(
-                (fit(tags, best.by_count.kind) for tags in _near(best.by_count.tags)), key=_misfit
+                (fit(tags, best.by_count.kind) for tags in _neighbouring_tags(best.by_count.tags)),
+                key=_misfit,
             )
             if near.misfit >= best.misfit:
                 break
             best = near
         fits.append(best)
-    chosen, *others = [*fits, _split(ev.astype(np.float64), size)]
-    for each in others:
-        chosen = each if each.clearly_beats(chosen) else chosen
+    chosen, *others = [*fits, _best_trigger(ev.astype(np.float64), size)]
+    for other in others:
+        chosen = other if other.clearly_beats(chosen) else chosen
     return chosen
 
 
@@ -75,7 +75,7 @@ def _misfit(fit: Fit) -> float:
     return fit.misfit
 
 
-def _sound_counts(table: Table, bet: Bet) -> Iterator[tuple[tuple[float, ...], CountKind]]:
+def _derived_counts(table: Table, bet: Bet) -> Iterator[tuple[tuple[float, ...], CountKind]]:
     """Small whole tags that follow the bet's effects of removal, the simplest first."""
     effects = Effects.of(table, bet)
     for level in _LEVELS:
@@ -84,15 +84,15 @@ def _sound_counts(table: Table, bet: Bet) -> Iterator[tuple[tuple[float, ...], C
             yield from ((tags, kind) for tags in candidate_tags(ideal, level, kind))
 
 
-def _near(tags: tuple[float, ...]) -> Iterator[tuple[float, ...]]:
+def _neighbouring_tags(tags: tuple[float, ...]) -> Iterator[tuple[float, ...]]:
     """These tags with one raised by 1, one lowered by 1, or both."""
-    # The place past the last tag stands for leaving that change out.
+    # The index past the last tag means "no change".
     for up, down in permutations(range(len(tags) + 1), 2):
         yield tuple(tag + (at == up) - (at == down) for at, tag in enumerate(tags))
 
 
-def _split(values: Floats, size: Floats) -> Fit:
-    """The best of all triggers on these values."""
+def _best_trigger(values: Floats, size: Floats) -> Fit:
+    """The trigger on these values that fits the stake sizes best."""
     triggers, level = np.unique(values, return_inverse=True)
     mean = float(size.mean())
     above = np.cumsum(np.bincount(level)[::-1])[::-1]

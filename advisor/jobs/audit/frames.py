@@ -38,9 +38,9 @@ def summary_frame(found: AuditResult) -> pl.DataFrame:
 
 def wrong_payouts_frame(found: AuditResult) -> pl.DataFrame:
     rows = [
-        {"bettor": bettor.name} | each.to_json()
+        {"bettor": bettor.name} | payout.to_json()
         for bettor in found.bettors
-        for each in bettor.payouts.wrong
+        for payout in bettor.payouts.wrong
     ]
     return pl.DataFrame(rows, schema=_WRONG_PAYOUT)
 

@@ -1,8 +1,8 @@
 """Rounds whose stakes the table should have refused. They are pointed out, and stand as placed."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.limits import is_open, refusal
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import LimitBreach
@@ -10,9 +10,9 @@ from advisor.jobs.audit.result import LimitBreach
 
 def limit_breaches(
     record: StakedRecord, bettor: RecordedBettor
-) -> tuple[tuple[LimitBreach, ...], NDArray[np.bool_]]:
-    """The breaches, commonest first, and for each stake whether its round is among them."""
-    bets = [record.bets[each] for each in bettor.bets]
+) -> tuple[tuple[LimitBreach, ...], Mask]:
+    """The breaches, most common first, and for each stake whether its round is among them."""
+    bets = [record.bets[column] for column in bettor.bets]
     rows, round_of_stake = np.unique(bettor.row, return_inverse=True)
     number = record.rounds.number[rows]
     # Rounds with the same stakes, and as many of the bets still open, get the same answer.
@@ -36,5 +36,5 @@ def limit_breaches(
             breaches.append(
                 LimitBreach(reason=reason, rounds=len(broken), first_shoe=shoe, first_round=first)
             )
-    breaches.sort(key=lambda each: -each.rounds)
+    breaches.sort(key=lambda breach: -breach.rounds)
     return tuple(breaches), reason_of_round[round_of_stake] > 0

@@ -1,4 +1,4 @@
-"""The third answer: rounds whose recorded payout, balance or result is not the table's.
+"""The payout check: rounds whose recorded payout, balance or result differs from the table's.
 
 Logs differ in what they mean by a payout or a balance. Each file is read in the way that most of
 its lines fit, and the answer says which that was.
@@ -12,21 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import (
-    LOST,
-    PUSHED,
-    WON,
-    Integers,
-    line_records,
-    result_of_line,
-    settle,
-)
+from advisor.game.settlement import LOST, PUSHED, WON, line_records, result_of_line, settle
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import Payouts, WrongPayout
 from advisor.records.stakes import NOT_RECORDED, StatedResult
-
-Mask = NDArray[np.bool_]
 
 _AS_STATED = {WON: StatedResult.WON, LOST: StatedResult.LOST, PUSHED: StatedResult.PUSHED}
 
@@ -45,7 +36,7 @@ class BalanceMeaning(Enum):
 
 
 class _Due(NamedTuple):
-    """What the table makes of each slip. Money is in hundredths."""
+    """What the table owes for each slip. Money is in hundredths."""
 
     known: Mask  # false where the record cannot settle one of its stakes
     staked: Integers
@@ -56,8 +47,8 @@ class _Due(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Reading:
-    """One way to read one column. Each comparison is laid to the slip that it tests."""
+class _Interpretation:
+    """One interpretation of a column. Each comparison is attributed to the slip that it tests."""
 
     meaning: PayoutMeaning | BalanceMeaning
     slip: Integers
@@ -68,7 +59,7 @@ class _Reading:
 
 
 class PayoutCheck:
-    """Arrays have a place for each slip of the record."""
+    """Checks a record's payouts. Arrays have one element per slip."""
 
     def __init__(self, record: StakedRecord) -> None:
         self._record, self._slips = record, record.stakes.slips
@@ -77,10 +68,10 @@ class PayoutCheck:
         profits = [due.profit, due.profit + due.rebate] if due.rebate.any() else [due.profit]
         self._meanings: dict[int, list[str]] = {}
         self._has_payout, self._payout_excess = self._best(
-            [each for profit in profits for each in self._payout_readings(profit)]
+            [reading for profit in profits for reading in self._payout_readings(profit)]
         )
         self._has_balance, self._balance_excess = self._best(
-            [each for profit in profits for each in self._balance_readings(profit)]
+            [reading for profit in profits for reading in self._balance_readings(profit)]
         )
         self._has_result, self._wrong_result = self._results()
 
@@ -92,16 +83,16 @@ class PayoutCheck:
         spans = zip(np.searchsorted(row, rounds), np.searchsorted(row, rounds + 1), strict=True)
         wrong = tuple(self._wrong_round(own[first:stop]) for first, stop in spans)
         files = np.unique(self._slips.file[own[checked]]).tolist()
-        read_as = (each for file in files for each in self._meanings.get(file, ()))
+        read_as = (meaning for file in files for meaning in self._meanings.get(file, ()))
         return Payouts(
             checked=len(np.unique(row[checked])),
-            difference=round(sum((each.difference or 0 for each in wrong), 0.0), 2),
+            difference=round(sum((payout.difference or 0 for payout in wrong), 0.0), 2),
             read_as=tuple(dict.fromkeys(read_as)),
             wrong=wrong,
         )
 
     def _wrong_round(self, slips: Integers) -> WrongPayout:
-        """From one bettor's slips on one round."""
+        """Describe the wrong payout in one bettor's slips on one round."""
         record, stakes, excess = self._record, self._record.stakes, None
         if len(at_fault := slips[self._payout_excess[slips] != 0]):
             seen_in, excess = "payout", int(self._payout_excess[slips].sum())
@@ -109,7 +100,7 @@ class PayoutCheck:
             seen_in, excess, at_fault = "balance", int(self._balance_excess[slips].sum()), slips
         else:
             seen_in, at_fault = "result", slips[self._wrong_result[slips]]
-        starts, stops = (np.searchsorted(stakes.slip, at_fault + each) for each in (0, 1))
+        starts, stops = (np.searchsorted(stakes.slip, at_fault + offset) for offset in (0, 1))
         bets = (
             stakes.bets[bet] for a, b in zip(starts, stops, strict=True) for bet in stakes.bet[a:b]
         )
@@ -128,37 +119,37 @@ class PayoutCheck:
             difference=None if excess is None else excess / 100,
         )
 
-    def _best(self, readings: list[_Reading]) -> tuple[Mask, Integers]:
-        """Which slips are tested, and their excess, by each file's best reading; first on a tie."""
+    def _best(self, readings: list[_Interpretation]) -> tuple[Mask, Integers]:
+        """Which slips are tested, and their excess, under each file's best interpretation."""
         file, files = self._slips.file, len(self._record.stakes.files)
-        best = np.argmin([each.misfits(file, files) for each in readings], axis=0)
+        best = np.argmin([reading.misfits(file, files) for reading in readings], axis=0)
         tested, excess = np.zeros(len(file), dtype=bool), np.zeros(len(file), np.int64)
         for index, reading in enumerate(readings):
             chosen = best[file[reading.slip]] == index
             tested[reading.slip[chosen]] = True
             excess[reading.slip[chosen]] = reading.excess[chosen]
-            for each in np.unique(file[reading.slip[chosen]]).tolist():
-                self._meanings.setdefault(each, []).append(reading.meaning.value)
+            for file_index in np.unique(file[reading.slip[chosen]]).tolist():
+                self._meanings.setdefault(file_index, []).append(reading.meaning.value)
         return tested, excess
 
-    def _payout_readings(self, profit: Integers) -> Iterator[_Reading]:
+    def _payout_readings(self, profit: Integers) -> Iterator[_Interpretation]:
         due, payout = self._due, self._slips.payout
         given = due.known & (payout != NOT_RECORDED)
         slip = np.flatnonzero(given & ((due.staked > 0) | (payout != 0)))
         paid, profit = payout[slip], profit[slip]
-        yield _Reading(PayoutMeaning.NET, slip, paid - profit)
-        yield _Reading(PayoutMeaning.WINNINGS, slip, paid - due.winnings[slip])
-        yield _Reading(PayoutMeaning.WINNINGS, slip, paid - np.maximum(profit, 0))
-        yield _Reading(PayoutMeaning.RETURN, slip, paid - profit - due.staked[slip])
+        yield _Interpretation(PayoutMeaning.NET, slip, paid - profit)
+        yield _Interpretation(PayoutMeaning.WINNINGS, slip, paid - due.winnings[slip])
+        yield _Interpretation(PayoutMeaning.WINNINGS, slip, paid - np.maximum(profit, 0))
+        yield _Interpretation(PayoutMeaning.RETURN, slip, paid - profit - due.staked[slip])
         lost = (profit < 0) | (self._slips.stated_result[slip] == StatedResult.LOST)
-        yield _Reading(PayoutMeaning.SIZE, slip, np.where(lost, -paid, paid) - profit)
+        yield _Interpretation(PayoutMeaning.SIZE, slip, np.where(lost, -paid, paid) - profit)
 
-    def _balance_readings(self, profit: Integers) -> Iterator[_Reading]:
-        """Each balance is compared with the bettor's one before, so one error is counted once."""
+    def _balance_readings(self, profit: Integers) -> Iterator[_Interpretation]:
+        """Compare each balance with the bettor's previous one, so that an error counts once."""
         order = np.argsort(self._slips.bettor, kind="stable")
         slips, due = self._slips, self._due
         begins = np.diff(slips.bettor[order], prepend=-1) != 0
-        # From here on a place is one bettor's round, whatever the number of its slips.
+        # From here on, an index is one bettor's round, however many slips it has.
         firsts = np.flatnonzero(begins | (np.diff(slips.row[order], prepend=-1) != 0))
 
         def by_round(by_slip: NDArray[Any], join: np.ufunc = np.add) -> Any:
@@ -184,7 +175,7 @@ class PayoutCheck:
             tested = settled[1:] - 1
             wrong_payout = by_round(self._payout_excess != 0, np.logical_or)[tested]
             excess = _without_echoes(np.where(comparable, excess, 0), wrong_payout)
-            yield _Reading(meaning, order[firsts[tested]][comparable], excess[comparable])
+            yield _Interpretation(meaning, order[firsts[tested]][comparable], excess[comparable])
 
     def _results(self) -> tuple[Mask, Mask]:
         """Which slips state a result that can be tested, and which state a wrong one."""
@@ -197,7 +188,7 @@ class PayoutCheck:
 
 
 def _without_echoes(excess: Integers, stands_alone: Mask) -> Integers:
-    """One mistyped balance puts two differences out, by opposite amounts. Keep only the first."""
+    """One mistyped balance makes two differences wrong by opposite amounts. Keep only the first."""
     echoes = np.flatnonzero((excess[1:] != 0) & (excess[1:] == -excess[:-1]) & ~stands_alone[1:])
     kept = excess.copy()
     for before in echoes:
@@ -213,9 +204,9 @@ def _due(record: StakedRecord) -> _Due:
     kind = (amount * len(terms) + bet) * (terms.shape[1] + 1) + line - UNSETTLED
     _, examples, kind_of = np.unique(kind, return_index=True, return_inverse=True)
     by_kind = np.zeros((len(examples), 3), np.int64)
-    for at, each in enumerate(examples):
-        own_terms = terms[bet[each], line[each]]
-        made, _, back = settle(int(amounts[amount[each]]), own_terms)
+    for at, example in enumerate(examples):
+        own_terms = terms[bet[example], line[example]]
+        made, _, back = settle(int(amounts[amount[example]]), own_terms)
         by_kind[at] = made - back, back, _AS_STATED[result_of_line(own_terms)]
     profit, rebate, result = np.where(line == UNSETTLED, 0, by_kind[kind_of].T)
 

@@ -147,7 +147,7 @@ class Answers(Result):
 
 
 class ShoeTrace(NamedTuple):
-    """One bet through one shoe, a place a round."""
+    """One bet through one shoe, one place per round."""
 
     name: str
     rounds: tuple[int, ...]
@@ -198,7 +198,7 @@ class BettorAudit(StakeFigures):
     @property
     def follows_edge(self) -> bool:
         """On any bet."""
-        return any(each.follows_edge for each in self.timing.values())
+        return any(timing.follows_edge for timing in self.timing.values())
 
     @property
     def verdict(self) -> str:
@@ -234,7 +234,7 @@ class AuditResult(JobResult):
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
-        """A row a stake, in the order of the rounds."""
+        """One row per stake, in the order of the rounds."""
         from advisor.jobs.audit.frames import ledger_frame
 
         return ledger_frame(self._record, self._stakes)

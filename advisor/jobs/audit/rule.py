@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.execution.sources import SHOES_A_BATCH
 from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
 from advisor.game.counts import PUBLISHED
 from advisor.game.limits import is_open, least_main_stake, limit_records
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.audit.bettors import StakedRecord
@@ -15,7 +15,7 @@ from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.fitting import Fit, best_fit
 from advisor.jobs.audit.result import FittedRule
 from advisor.jobs.study.tags import as_written
-from advisor.jobs.study.wagers import full_shoe_ev, main_bets
+from advisor.odds.prices import full_shoe_ev
 from advisor.results import Estimate
 
 _MOST_SHOES_FITTED = 100
@@ -32,13 +32,13 @@ def fitted_rule(
     stakes: Integers,
     rounds_per_hour: int,
 ) -> FittedRule:
-    """`rows` are the rounds of the bettor's shoes, and `stakes` has 0 for no bet."""
+    """Fit a rule to the `stakes` (0 for no bet) in `rows`, the rounds of a bettor's shoes."""
     table, shoe = record.table, record.rounds.shoe[rows]
     shoes = _shoes_to_fit(shoe, stakes)
     rows, stakes = rows[np.isin(shoe, shoes)], stakes[np.isin(shoe, shoes)]
-    parts = [States.before(record.rounds.shoes(each, each + 1), table.decks) for each in shoes]
+    parts = [States.before(record.rounds.shoes(shoe, shoe + 1), table.decks) for shoe in shoes]
     values, ranks = (
-        np.vstack([getattr(each, name) for each in parts]) for name in ("values", "ranks")
+        np.vstack([getattr(part, name) for part in parts]) for name in ("values", "ranks")
     )
     # A bet that closes early is fitted on its open rounds, unless the bettor played on.
     last_round = max(bet.last_round, int(record.rounds.number[rows[stakes > 0]].max()))
@@ -50,7 +50,7 @@ def fitted_rule(
     stake = round(float(stakes[fires & raised].mean() if (fires & raised).any() else stakes.max()))
 
     depths = edges.unseen[record.starts[shoes + 1] - 1].astype(np.int64) - _HALF_A_ROUND
-    sums = _play(fit, others, bet, table, depths, last_round)
+    sums = _simulate_rule(fit, others, bet, table, depths, last_round)
     cost = _main_bet_cost(table, bet, stake) / 100
 
     def money(per: str, times: float) -> Estimate:
@@ -77,7 +77,7 @@ def fitted_rule(
 
 
 def _shoes_to_fit(shoe: Integers, stakes: Integers) -> Integers:
-    """All of a few. Of many, an even spread from the first with a stake to the last."""
+    """All the shoes if few, else an even sample from the first staked shoe to the last."""
     staked = shoe[stakes > 0]
     shoes = np.unique(shoe)
     if len(shoes) > _MOST_SHOES_FITTED:
@@ -85,10 +85,10 @@ def _shoes_to_fit(shoe: Integers, stakes: Integers) -> Integers:
     return shoes[:: -(-len(shoes) // _MOST_SHOES_FITTED)]
 
 
-def _play(
+def _simulate_rule(
     fit: Fit, others: Edges, bet: Bet, table: Table, depths: Integers, last_round: int
 ) -> Moments:
-    """Sums by shoe of one unit at the trigger. Each other shoe stops at one of the `depths`."""
+    """Sums by shoe from betting one unit at the trigger. Each shoe stops at one of `depths`."""
     rounds, ev = others.rounds, others.ev[bet.id]
     fires = []
     for first in range(0, rounds.shoe_count, SHOES_A_BATCH):
@@ -97,7 +97,7 @@ def _play(
     dealt = others.unseen >= depths[rounds.shoe % len(depths)]
     bets = np.concatenate(fires) & dealt & is_open(last_round, rounds.number)
     by_round = {"units": ev * bets, "bets": bets, "rounds": dealt}
-    by_shoe = {name: np.bincount(rounds.shoe, each) for name, each in by_round.items()}
+    by_shoe = {name: np.bincount(rounds.shoe, values) for name, values in by_round.items()}
     return Moments.of({**by_shoe, "shoes": np.ones(rounds.shoe_count)})
 
 
@@ -105,6 +105,6 @@ def _main_bet_cost(table: Table, bet: Bet, stake: int) -> float:
     """What the cheapest main bet that the table demands beside this stake loses, in hundredths."""
     costs = (
         -least_main_stake(stake, *limit_records(table, [bet, main])) * full_shoe_ev(table, main)
-        for main in main_bets(table)
+        for main in table.main_bets
     )
     return min(costs, default=0.0) + 0.0

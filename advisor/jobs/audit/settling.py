@@ -1,11 +1,12 @@
-"""The first answer: each bettor's stakes, settled and valued by the ledger."""
+"""The result: each bettor's stakes, settled and valued by the ledger."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from advisor.game.settlement import LOST, PUSHED, WON, Integers
+from advisor.arrays import Integers
+from advisor.game.settlement import LOST, PUSHED, WON
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import StakeFigures
 from advisor.ledger.bettor import Played
@@ -15,7 +16,7 @@ from advisor.ledger.luck_shares import BEYOND_LUCK
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.stake_groups import StakeGroups
 
-_SHOES_A_BATCH = 64
+_SHOES_PER_BATCH = 64
 
 
 class Account:
@@ -34,7 +35,7 @@ class Account:
             self._results[result] += int((played.entries["result"] == result).sum())
 
     def figures(self, hours: float, wrong_payouts: int, among: int) -> StakeFigures:
-        """`among` is how many such results the record has, any of which might have stood out."""
+        """The figures. `among` counts the record's results, to allow for multiple tests."""
         totals = self._totals
         luck = luck_of(
             self._groups,
@@ -59,8 +60,8 @@ class Account:
         )
 
 
-class Settled:
-    """One bettor's accounts. The arrays have a place for each of the bettor's stakes."""
+class BettorAccounts:
+    """One bettor's accounts. The arrays have one element per stake."""
 
     def __init__(self, record: StakedRecord, bettor: RecordedBettor, pricer: RoundPricer) -> None:
         self.bettor, self._pricer = bettor, pricer
@@ -95,19 +96,21 @@ class Settled:
 
 def settle_record(
     record: StakedRecord, bettors: list[RecordedBettor], advance: Callable[[float], None]
-) -> list[Settled]:
-    """`advance` is told what share of the work each step was."""
-    work = sum((each.row[-1] - each.row[0]) * (len(each.bets) + 1) for each in bettors)
+) -> list[BettorAccounts]:
+    """Settle every bettor's stakes. `advance` is called with each step's share of the work."""
+    work = sum((bettor.row[-1] - bettor.row[0]) * (len(bettor.bets) + 1) for bettor in bettors)
     pricer = RoundPricer(record.table, [bet.id for bet in record.bets], job_rounds=int(work))
-    settled = [Settled(record, bettor, pricer) for bettor in bettors]
+    settled = [BettorAccounts(record, bettor, pricer) for bettor in bettors]
     shoes = record.rounds.shoe_count
-    for first in range(0, shoes, _SHOES_A_BATCH):
-        stop = min(first + _SHOES_A_BATCH, shoes)
+    for first in range(0, shoes, _SHOES_PER_BATCH):
+        stop = min(first + _SHOES_PER_BATCH, shoes)
         rows = range(record.starts[first], record.starts[stop])
-        due = [(each, stakes) for each in settled if len(stakes := each.stakes_in(rows))]
+        due = [
+            (accounts, stakes) for accounts in settled if len(stakes := accounts.stakes_in(rows))
+        ]
         if due:
             priced = pricer.price(record.rounds.shoes(first, stop))
-            for each, stakes in due:
-                each.add(priced, rows.start, stakes)
+            for accounts, stakes in due:
+                accounts.add(priced, rows.start, stakes)
         advance((stop - first) / shoes)
     return settled

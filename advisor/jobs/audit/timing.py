@@ -1,8 +1,8 @@
 """The timing test: were the larger stakes placed on the better rounds, more than chance allows?
 
-Each shoe gives one sum, of how far each stake was above the bettor's usual one times how far its
-round's edge was. The same stakes at the same rounds of other shoes show what that sum can be for
-someone who knows nothing of the cards.
+Each shoe gives one sum over its rounds: (stake − the bettor's usual stake) × the edge's score. The
+same stakes at the same rounds of other shoes give the distribution of that sum for a player who
+knows nothing about the cards.
 """
 
 from typing import NamedTuple
@@ -10,23 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.cases import Floats
-from advisor.game.settlement import Integers
+from advisor.arrays import Floats, Integers
 from advisor.jobs.audit.edges import Edges
-from advisor.jobs.audit.other_shoes import Yardstick
+from advisor.jobs.audit.other_shoes import EdgeScorer
 from advisor.jobs.audit.result import LEAST_P_VALUE
 from advisor.jobs.audit.tails import chance_of_at_least
 
 # With this many shoes, a bettor's usual stake is known for each round of the shoe.
 _SHOES_FOR_A_HABIT = 10
-# A long log gives each of its shoes fewer others, which bounds the time and memory of a test.
+# In a long log, each shoe is compared with fewer others, to bound the time and memory of a test.
 _COMPARISONS, _FEWEST_OTHERS = 64_000, 200
-# Every audit uses the same other shoes, and the few at the far end fall a little short for some
-# stakes. Counting the recorded shoe among them this many times, in place of once, covers that.
+# Every audit uses the same simulated shoes, whose extreme tail is slightly too thin for some
+# stakes. Counting the recorded shoe among them this many times, instead of once, makes up for that.
 _COPIES = 4
-# The yardstick is itself measured, so following the scoreboard keeps a trace of the edge, which
-# adds up over a long log. This many standard deviations a shoe are therefore not held against
-# anyone. A counter shows some thirty times as much.
+# The scorer is itself estimated, so betting by the scoreboard keeps a trace of the edge, which adds
+# up over a long log. This many standard deviations per shoe are therefore ignored. A counter shows
+# about thirty times as much.
 _ALLOWANCE = 0.04
 
 
@@ -36,16 +35,16 @@ class Tested(NamedTuple):
 
 
 class TimingTest:
-    """For one bet in one record."""
+    """The timing test for one bet in one record."""
 
-    def __init__(self, record: Edges, yardstick: Yardstick) -> None:
-        self._shoe, self._others = record.rounds.shoe, yardstick.scores
-        self._place, self._score = yardstick.place(record), yardstick.score(record)
+    def __init__(self, record: Edges, scorer: EdgeScorer) -> None:
+        self._shoe, self._others = record.rounds.shoe, scorer.scores
+        self._place, self._score = scorer.place(record), scorer.score(record)
 
     def of(self, rows: Integers, stakes: Integers) -> Tested | None:
-        """`rows` are all the rounds of the bettor's shoes, and `stakes` has 0 for no bet.
+        """Test a bettor's stakes. `rows` are all the rounds of their shoes; a stake of 0 is no bet.
 
-        None if the stakes never left their usual size once some cards had been seen.
+        Return None if the stakes never varied from their usual size after cards had been seen.
         """
         informed = self._place[rows] > 0
         rows, stakes = rows[informed], stakes[informed]
@@ -67,7 +66,7 @@ class TimingTest:
         return Tested(max(p_value, LEAST_P_VALUE), max(least, LEAST_P_VALUE))
 
     def _in_other_shoes(self, weights: Floats) -> Floats:
-        """The sums that these weights, a row a shoe, make in other shoes: a column each."""
+        """The sums that these weights, one row per shoe, make in other shoes: a column each."""
         count = max(_COMPARISONS // len(weights), _FEWEST_OTHERS)
         groups = max(len(self._others) // count, 1)
         size = len(self._others) // groups
@@ -80,7 +79,9 @@ class TimingTest:
 
 
 def above_usual(stakes: Integers, place: NDArray[np.integer], shoes: int) -> Floats:
-    """Square roots keep the few huge stakes of a progression from drowning all the rest."""
+    """How far each stake is above the usual one. Square roots stop a progression's few huge stakes
+    from dominating.
+    """
     size = np.sqrt(stakes / max(int(stakes.max()), 1))
     if shoes < _SHOES_FOR_A_HABIT:
         usual = size.mean()

@@ -1,20 +1,20 @@
-"""The second answer for a whole record: a timing test for each bettor and bet."""
+"""Run the timing test for each bettor and bet of a record."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from advisor.game.settlement import Integers
+from advisor.arrays import Integers
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.edges import Edges
 from advisor.jobs.audit.other_shoes import OtherShoes, other_shoes
 from advisor.jobs.audit.result import ALARM_LEVEL, Timing
 from advisor.jobs.audit.rule import fitted_rule
 from advisor.jobs.audit.timing import TimingTest
-from advisor.jobs.study.wagers import full_shoe_ev
+from advisor.odds.prices import full_shoe_ev
 
-_MOST_SHOES_LET_PASS = 5
+_LONGEST_GAP_IN_SHOES = 5
 
 
 class RecordTiming:
@@ -22,8 +22,8 @@ class RecordTiming:
         self._record, self._rounds_per_hour = record, rounds_per_hour
         self._has_cards = np.logical_or.reduceat(record.rounds.has_cards, record.starts[:-1])
         self._shoes = {bettor: self._shoes_to_test(bettor) for bettor in record.bettors}
-        # Every p-value allows for all of these, even if fewer bettors are asked about: they may
-        # have been picked after a look at the rest.
+        # Every p-value is corrected for all these tests, even if fewer bettors are requested: they
+        # may have been chosen after looking at the rest.
         self.tests = sum(len(self._bets_with_cards(bettor)) for bettor in record.bettors)
 
     @cached_property
@@ -37,13 +37,13 @@ class RecordTiming:
     def of(
         self, bettors: list[RecordedBettor], advance: Callable[[float], None]
     ) -> list[dict[str, Timing]]:
-        """`advance` is told what share of the work each step was."""
+        """Each bettor's timing by bet. `advance` is called with each step's share of the work."""
         found: list[dict[str, Timing]] = [{} for _ in bettors]
         bets = [self._bets_with_cards(bettor) for bettor in bettors]
         steps = sum(map(len, bets))
         for column in sorted(set().union(*bets)):
             bet = self._record.bets[column]
-            test = TimingTest(self.edges, self._others.yardstick(bet))
+            test = TimingTest(self.edges, self._others.scorer(bet))
             usual = full_shoe_ev(self._record.table, bet)
             for bettor, own_bets, timings in zip(bettors, bets, found, strict=True):
                 if column in own_bets:
@@ -60,12 +60,12 @@ class RecordTiming:
         return rows, stakes
 
     def _shoes_to_test(self, bettor: RecordedBettor) -> Integers:
-        """A few shoes let pass between two stakes are evidence too. A repeated shoe is not."""
+        """The bettor's shoes with cards, plus short gaps sat out, without duplicates."""
         ends = np.append(bettor.shoes[1:], bettor.shoes[-1] + 1)
-        ends = np.where(ends - bettor.shoes - 1 <= _MOST_SHOES_LET_PASS, ends, bettor.shoes + 1)
+        ends = np.where(ends - bettor.shoes - 1 <= _LONGEST_GAP_IN_SHOES, ends, bettor.shoes + 1)
         shoes = np.concatenate(list(map(np.arange, bettor.shoes, ends)))
         shoes = shoes[self._has_cards[shoes]]
-        firsts = np.unique(self._record.first_like[shoes], return_index=True)[1]
+        firsts = np.unique(self._record.first_identical[shoes], return_index=True)[1]
         return np.asarray(shoes[np.sort(firsts)])
 
     def _bets_with_cards(self, bettor: RecordedBettor) -> set[int]:

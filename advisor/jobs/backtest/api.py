@@ -78,9 +78,10 @@ class FinishedRun:
     def first_shoe_of_systems(self) -> ShownShoe:
         job, source = self.job, self.sample.source
         systems = [
-            each
-            for each in job.contenders
-            if each.strategy.traits.has_written_rules and not each.strategy.traits.runs_user_code
+            contender
+            for contender in job.contenders
+            if contender.strategy.traits.has_written_rules
+            and not contender.strategy.traits.runs_user_code
         ]
         return replay_shoe(job, source, source.first, systems[:_MOST_SHOWN_UNASKED])
 
@@ -215,9 +216,11 @@ def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
     if staking.loss_rebate:
         terms.append(f"loss rebate {float(staking.loss_rebate * 100):g}%")
     described = []
-    for each in strategies:
-        given = (f"{key}={value}" for key, value in each.parameters.items() if value is not None)
-        described.append(f"{each.name} ({', '.join(given) or 'defaults'})")
+    for strategy in strategies:
+        given = (
+            f"{key}={value}" for key, value in strategy.parameters.items() if value is not None
+        )
+        described.append(f"{strategy.name} ({', '.join(given) or 'defaults'})")
     return {
         "Strategies": "; ".join(described),
         "Money": ", ".join(terms),

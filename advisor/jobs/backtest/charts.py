@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers
 from advisor.game.cases import UNSETTLED
 from advisor.game.rules import most_rounds
-from advisor.game.settlement import Integers
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.jobs.backtest.findings import strategy_figures
@@ -30,7 +30,7 @@ from advisor.strategy.specs import parse_spec
 
 _DEPTH_SHOES = 1000
 _DEPTH_BETS = 4
-# Few shoes last to the latest rounds. With fewer than this, or than half, a round is left out.
+# Few shoes reach the latest rounds. A round is charted if this many shoes, or half, reach it.
 _ENOUGH_AT_A_ROUND = 100
 _FINALS_BINS = 40
 
@@ -43,7 +43,7 @@ def backtest_charts(
     reporting: Reporting,
     workers: Workers,
 ) -> BacktestCharts:
-    """The baseline is played apart, so that asking for a page changes no figure."""
+    """Compute the charts. The baseline is a separate run, so a page changes no figure."""
     table, asked, source = job.table, len(found), sample.source
     if baseline := _baseline(job, source):
         tallied = run(baseline, source, workers)
@@ -53,14 +53,16 @@ def backtest_charts(
         ]
         tallies = [*tallies, *tallied.tallies]
     axes, trips = _trips(tallies)
-    staked = dict.fromkeys(bet for each in found for bet in each.by_bet)
+    staked = dict.fromkeys(bet for figures in found for bet in figures.by_bet)
     side_bets_first = sorted(staked, key=lambda bet: table.bets[bet].is_main)
     deep = [bet for bet in dict.fromkeys(["tie", *side_bets_first]) if bet in table.bets]
     first_shoes = source.part(source.first, source.first + _DEPTH_SHOES)
     return BacktestCharts(
         strategies=tuple(
-            Charted(each, tally.curve.course(), series, is_baseline=place >= asked)
-            for place, (each, tally, series) in enumerate(zip(found, tallies, trips, strict=True))
+            Charted(figures, tally.curve.course(), series, is_baseline=place >= asked)
+            for place, (figures, tally, series) in enumerate(
+                zip(found, tallies, trips, strict=True)
+            )
         ),
         trip_axes=axes,
         bet_names={bet.id: bet.name for bet in table.bets.values()},
@@ -73,14 +75,14 @@ def backtest_charts(
 
 
 def _baseline(job: Job, source: Source) -> Job | None:
-    """None if flat Banker is played already, or cannot be."""
+    """The job that plays flat Banker, or None if it is already played or cannot be."""
     banker = job.table.bets.get("banker")
     if banker is None:
         return None
     if source.recorded is not None and UNSETTLED in banker.deciding_lines(source.recorded):
         return None
     flat = parse_spec("flat:bet=banker", job.table)
-    if any(replace(each.strategy, spec=flat.spec) == flat for each in job.contenders):
+    if any(replace(contender.strategy, spec=flat.spec) == flat for contender in job.contenders):
         return None
     return replace(job, contenders=(Contender(flat, job.contenders[0].staking),))
 
@@ -89,10 +91,12 @@ def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeri
     if not tallies[0].trips:
         return None, [None] * len(tallies)
     everyone = [np.concatenate(tally.trips) for tally in tallies]
-    ends = [np.percentile(each["bankroll"], (0.5, 99.5)) / 100 for each in everyone]
+    ends = [np.percentile(endings["bankroll"], (0.5, 99.5)) / 100 for endings in everyone]
     edges = np.linspace(np.min(ends) - 0.01, np.max(ends) + 0.01, _FINALS_BINS + 1)
-    times = np.linspace(0, max(int(each["rounds"].max()) for each in everyone), 101).round()
-    deepest = max(np.percentile(each["max_drawdown"], 99.5, method="higher") for each in everyone)
+    times = np.linspace(0, max(int(endings["rounds"].max()) for endings in everyone), 101).round()
+    deepest = max(
+        np.percentile(endings["max_drawdown"], 99.5, method="higher") for endings in everyone
+    )
     depths = np.linspace(0, deepest, 101).round()
     series = []
     for tally, trips in zip(tallies, everyone, strict=True):
@@ -118,7 +122,7 @@ def _fan(tally: Tally, finals: Integers) -> Series:
         np.copyto(paths[first : first + len(block)], block, where=~np.isnan(block))
     # A trip that is over keeps its last bankroll.
     fan = bankroll_percentiles(np.where(np.isnan(paths), paths[:, -1:], paths))
-    # The end is taken from all the trips, so that it is the very figure in the table.
+    # The last point uses every trip, so that it equals the figure in the table.
     fan[:, -1] = bankroll_percentiles(finals)
     return fan
 
@@ -146,6 +150,6 @@ def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
             )
             .sort("round")
         )
-        series = {each.name: each.to_numpy() for each in by_round}
+        series = {values.name: values.to_numpy() for values in by_round}
         bets[bet] = EdgeByRound(**series, positive=float(np.mean(evs[:, column] > 0)))
     return bets

@@ -1,4 +1,4 @@
-"""Whether recorded shoes say enough for some strategies."""
+"""Check that recorded shoes have the detail that the strategies need."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,12 +17,12 @@ from advisor.text import counted
 
 class Coverage(NamedTuple):
     has_cards: bool
-    left_out: frozenset[str]  # from strategies that are free to choose their bets
+    left_out: frozenset[str]  # bets withheld from strategies that choose their own
     notes: tuple[str, ...]
 
 
 def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Coverage:
-    """Refuses a strategy or a named bet that needs what the record lacks."""
+    """Find the bets that the record cannot settle. Refuse a strategy that needs more data."""
     without_cards = int((~rounds.has_cards).sum())
     has_cards = rounds.tracks_cards
     for strategy in strategies:
@@ -49,8 +49,8 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
         notes.append(reports.backtest.no_cards())
     elif without_cards:
         notes.append(reports.backtest.some_cards_unknown(without_cards))
-    left_out = frozenset(bet.id for bet in table.bets.values() if _never_fit(bet, rounds))
-    # A user's code is refused if it stakes such a bet; other strategies just pass it over.
+    left_out = frozenset(bet.id for bet in table.bets.values() if _is_left_out(bet, rounds))
+    # A user's code gets an error if it stakes such a bet; other strategies skip the bet.
     if left_out and any(not s.pick.named_bets and not s.traits.runs_user_code for s in strategies):
         ids = tuple(bet for bet in table.bets if bet in left_out)
         if len(left_out) == len(table.bets):
@@ -64,8 +64,10 @@ def _unsettled(bet: Bet, rounds: Rounds) -> int:
     return int((bet.deciding_lines(rounds) == UNSETTLED).sum())
 
 
-def _never_fit(bet: Bet, rounds: Rounds) -> bool:
-    """Where only some cards lack rank or suit, the ledger decides shoe by shoe, as it does live."""
+def _is_left_out(bet: Bet, rounds: Rounds) -> bool:
+    """Whether to leave a bet out of the whole run. If only some cards lack rank or suit, the ledger
+    decides shoe by shoe instead, as it does live.
+    """
     if not rounds.has_cards.all():
         return _unsettled(bet, rounds) > 0
     dealt = rounds.cards[rounds.cards != NO_CARD]

@@ -1,17 +1,18 @@
-"""A run's course in a bounded number of points, with its true peaks and troughs kept."""
+"""A run's profit over time, in a bounded number of points that keep its peaks and troughs."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Records
 from advisor.jobs.backtest.series import Course
 
 MOST_POINTS = 1000
 
 Points = dict[str, NDArray[Any]]
 
-# How each series is summed up over a stretch of rounds; the rest keep their last value.
+# How each series is reduced over a stretch of rounds. The others keep their last value.
 _EXTREMES: dict[str, np.ufunc] = {
     "low": np.minimum,
     "high": np.maximum,
@@ -23,13 +24,13 @@ _RUNNING = {name: name for name in ("round", "profit", "expected", "variance")}
 _RUNNING |= {"low": "profit", "high": "profit"}
 
 
-class Curve:
+class RunningTotals:
     """Running totals by rounds played, from zero."""
 
     def __init__(self) -> None:
         self.points: Points = {name: np.zeros(1) for name in _RUNNING | _EXTREMES}
 
-    def add_rounds(self, played: NDArray[np.void], stakes: NDArray[np.int64]) -> None:
+    def add_rounds(self, played: Records, stakes: Integers) -> None:
         totals = {
             name: np.cumsum(played[name], dtype=np.float64)  # floats cannot overflow
             for name in ("profit", "expected", "variance")

@@ -7,7 +7,7 @@ from advisor import reports
 from advisor.execution.sources import Sample, Source
 from advisor.game.table import Table
 from advisor.jobs.backtest.coverage import coverage
-from advisor.jobs.backtest.metrics import Dealt, Reporting, figures
+from advisor.jobs.backtest.metrics import DealtRounds, Reporting, figures
 from advisor.jobs.backtest.replay import other_players
 from advisor.jobs.backtest.result import StrategyFigures
 from advisor.jobs.backtest.run import Contender, Job, Tallied
@@ -21,11 +21,15 @@ def job_for(
 ) -> tuple[Job, tuple[str, ...]]:
     """A job that keeps to what the sample can settle, and what a reader should know of both."""
     job = Job(table, tuple(contenders))
-    of_strategies = dict.fromkeys(note for each in contenders for note in each.strategy.notes)
+    of_strategies = dict.fromkeys(
+        note for contender in contenders for note in contender.strategy.notes
+    )
     notes = (*map(str, (*sample.notes, *of_strategies)), *reports.backtest.rebate_notes(table))
     if sample.source.recorded is None:
         return job, notes
-    covered = coverage(sample.source.recorded, table, [each.strategy for each in contenders])
+    covered = coverage(
+        sample.source.recorded, table, [contender.strategy for contender in contenders]
+    )
     record = RecordFacts(has_cards=covered.has_cards, shoe_names=sample.shoe_names)
     return replace(job, record=record, left_out=covered.left_out), notes + covered.notes
 
@@ -40,7 +44,7 @@ def strategy_figures(
     replay: bool = True,
 ) -> list[StrategyFigures]:
     """`source` is the part of the sample that was played. `replay` simulates other players."""
-    pricer, dealt = job.pricer(), Dealt(len(source), tallied.rounds, job.record, job.table)
+    pricer, dealt = job.pricer(), DealtRounds(len(source), tallied.rounds, job.record, job.table)
     tallies, is_recorded = tallied.tallies, source.recorded is not None
     everyone = (
         other_players(job, source, tallies, dealt.rounds) if replay else [None] * len(tallies)

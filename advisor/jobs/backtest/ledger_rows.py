@@ -1,4 +1,4 @@
-"""A backtest's ledger as a frame: a row a stake."""
+"""A backtest's ledger as a frame: one row per stake."""
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,7 @@ _MONEY = pl.col("stake", "profit", "commission", "rebate", "bankroll")
 def ledger_rows(
     job: Job, contender: int, priced: PricedRounds, played: Played, first_trip: int
 ) -> pl.DataFrame:
-    """Money is exact, in decimals."""
+    """The ledger rows of one contender's play, with money as exact decimals."""
     entries = {name: played.entries[name].copy() for name in played.entries.dtype.names or ()}
     row, bet = entries["row"], entries["bet"]
     shoes, place = np.unique(priced.shoe[row], return_inverse=True)
@@ -43,10 +43,10 @@ def ledger_rows(
 
 
 def for_a_file(rows: pl.DataFrame) -> pl.DataFrame:
-    """With users' text made safe for a spreadsheet."""
+    """The rows with users' text escaped for spreadsheets."""
     return rows.with_columns(as_text(pl.col("strategy")), as_text(pl.col("shoe")))
 
 
 def for_analysis(rows: pl.DataFrame) -> pl.DataFrame:
-    """With money as floats, like every other figure of a result."""
+    """The rows with money as floats, like every other figure of a result."""
     return rows.with_columns(_MONEY.cast(pl.Float64))

@@ -36,8 +36,8 @@ class Reporting:
 
 
 @dataclass(frozen=True)
-class Dealt:
-    """All that a strategy could have played."""
+class DealtRounds:
+    """The shoes and rounds that were available to a strategy, played or not."""
 
     shoes: int
     rounds: int
@@ -46,7 +46,7 @@ class Dealt:
 
 
 def figures(
-    contender: Contender, tally: Tally, verdict: Verdict, dealt: Dealt, reporting: Reporting
+    contender: Contender, tally: Tally, verdict: Verdict, dealt: DealtRounds, reporting: Reporting
 ) -> StrategyFigures:
     (strategy, staking), moments, counts = contender, tally.moments, tally.counts
     from_stakes, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
@@ -108,7 +108,8 @@ def _real_rate(tally: Tally, per: str, times: float) -> Estimate | None:
     rate = moments.ratio("profit", per, times)
     if rate is None or rate.error is None:
         return rate
-    # A sample that has not yet met the rare big win or loss understates the spread.
+    # A sample without the rare big win or loss understates the spread, so use the exact variance
+    # too.
     known = times * sqrt(moments["variance"]) / moments[per]
     return moments.with_interval(rate.value, max(rate.error, known))
 
@@ -149,11 +150,11 @@ def _trips(tally: Tally, risk: float) -> Trips:
     counts, trips = tally.counts, tally.counts["trips"]
     percentiles = needed = None
     if tally.trips:
-        each = np.concatenate(tally.trips)
-        finals = bankroll_percentiles(each["bankroll"])
+        endings = np.concatenate(tally.trips)
+        finals = bankroll_percentiles(endings["bankroll"])
         percentiles = dict(zip(map(str, PERCENTILES), finals.tolist(), strict=True))
         if not tally.read_bankroll and trips * risk >= 1:
-            needed = _bankroll_needed(np.sort(each["needed"]), risk)
+            needed = _bankroll_needed(np.sort(endings["needed"]), risk)
     mean_profit = tally.trip_moments.ratio("profit", "trips", 1 / 100)
     assert mean_profit is not None
     return Trips(
@@ -169,7 +170,7 @@ def _trips(tally: Tally, risk: float) -> Trips:
 
 
 def bankroll_percentiles(by_trip: np.ndarray) -> np.ndarray:
-    """At PERCENTILES, in money. Each is some trip's own bankroll, never one between two."""
+    """The bankrolls at PERCENTILES, in money. Each is an actual trip's, never interpolated."""
     return np.asarray(np.percentile(by_trip, PERCENTILES, axis=0, method="inverted_cdf") / 100)
 
 
@@ -183,7 +184,7 @@ def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
     return None if middle is None else Estimate(middle, interval=(low, high))
 
 
-def _endings(tally: Tally, dealt: Dealt) -> Iterator[str]:
+def _endings(tally: Tally, dealt: DealtRounds) -> Iterator[str]:
     counts, account = tally.counts, tally.last_account
     if stop := _stopped_at(tally, dealt.record):
         # A round whose stake could not be paid was reached, but not played.

@@ -46,7 +46,7 @@ class Verdict:
     expected_profit: float  # of the stakes, so without it
     luck: Luck
     loss_rebate: float = 0.0
-    edge: Estimate | None = None  # in units a shoe; from a loss rebate, in money a trip
+    edge: Estimate | None = None  # in units per shoe; from a loss rebate, in money a trip
     # Whether luck is only that of the stakes as they fell, which other results would have changed.
     luck_of_these_stakes: bool = False
     runs_user_code: bool = False
@@ -162,7 +162,7 @@ class StrategyFigures(Result):
     @property
     def intervals(self) -> dict[str, Interval | None]:
         found = self._estimates().items()
-        return {name: None if each is None else each.interval for name, each in found}
+        return {name: None if estimate is None else estimate.interval for name, estimate in found}
 
     @property
     def verdict(self) -> str:
@@ -185,7 +185,7 @@ class ShownRound(Result):
     banker_total: int | None
     pick: Mapping[str, float]  # by bet: how many times the step's stake is wanted on it
     rule: str | None  # the rule of a system that made the pick
-    step: str | None  # the step that the stake stood at, where it goes by steps
+    step: str | None  # the step that the stake stood at, where it depends on steps
     # "real", "paper" or "no_pick"; or why the round was sat out: "stop_win", "stop_loss",
     # "last_step" or "trip_over".
     mode: str
@@ -232,12 +232,12 @@ class Backtest(JobResult):
 
     @cached_property
     def summary(self) -> pl.DataFrame:
-        """A row a strategy."""
+        """One row per strategy."""
         return summary_frame(self.strategies)
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
-        """A row a stake. A long backtest is played again to make it."""
+        """One row per stake. A long backtest is played again to make it."""
         return self._run.ledger()
 
     def _page_outline(self) -> reports.outline.Outline:
@@ -255,8 +255,8 @@ def summary_frame(
     import polars as pl
 
     rows = []
-    for place, each in enumerate(results):
-        found = each.to_json()
+    for place, result in enumerate(results):
+        found = result.to_json()
         trips = found.pop("trips") or {}
         found |= {"trips": trips.pop("count", 1), **trips}
         plain = {

@@ -18,11 +18,11 @@ from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
 
 def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Contender]) -> ShownShoe:
-    """The earlier shoes of its trip are played first, for the bankroll and the step."""
+    """Replay one shoe. Its trip's earlier shoes are played first, for the bankroll and step."""
     first = shoe - (shoe - source.first) % (job.trip_shoes or len(source))
     earlier = source.part(first, shoe)
     work = earlier.estimated_rounds(job.table) * len(contenders)
-    strategies = [each.strategy for each in job.contenders]
+    strategies = [contender.strategy for contender in job.contenders]
     pricer = pricer_for(job.table, strategies, job.left_out, job_rounds=work)
     bettors = [
         Bettor(strategy.staker(PlayContext(pricer, staking.unit, job.record)), pricer, staking)
@@ -37,19 +37,19 @@ def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Conten
     priced = pricer.price(source.part(shoe, shoe + 1).rounds(job.table))
     plays = (
         ShownPlay(
-            name=each.strategy.spec,
+            name=contender.strategy.spec,
             opening_balance=int(bettor.account["bankroll"]) / 100,
-            rounds=tuple(_rounds(each.strategy, bettor, priced)),
+            rounds=tuple(_shown_rounds(contender.strategy, bettor, priced)),
         )
-        for each, bettor in zip(contenders, bettors, strict=True)
+        for contender, bettor in zip(contenders, bettors, strict=True)
     )
     return ShownShoe(shoe=job.record.shoe_name(shoe), strategies=tuple(plays))
 
 
-def _rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterator[ShownRound]:
+def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterator[ShownRound]:
     trip, opening = np.zeros(len(priced), np.int64), int(bettor.account["bankroll"])
     known, sizing = strategy.pick.explained(priced), bettor.staker.sizing
-    # Python's picks are known only from what it asks of the ledger, which may be money.
+    # A Python strategy's picks are known only from the stakes that it requests, which may be money.
     parts = bettor.staking.unit if sizing.progression == IN_MONEY else sizing.parts
     parts = known.parts if known else parts
     totals = [by_result(side)[priced.rounds.result].tolist() for side in TOTALS.T]

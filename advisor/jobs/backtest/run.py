@@ -7,9 +7,9 @@ from uuid import uuid4
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.execution.sources import SHOES_A_BATCH, Source
 from advisor.execution.workers import Workers
-from advisor.game.settlement import Integers
 from advisor.game.table import Table
 from advisor.jobs.backtest.tally import FAN_STEPS, Detail, Tally
 from advisor.ledger.bettor import Bettor, Played
@@ -17,13 +17,13 @@ from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.ledger.terms import RecordFacts, Staking
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
-# With fewer trips than this, shoes make the better independent unit.
+# With fewer trips than this, intervals treat shoes as the independent unit.
 _ENOUGH_TRIPS = 30
-_ENDLESS_BANKROLL = 2**59
+_UNLIMITED_BANKROLL = 2**59
 
-# Takes the contender's place in the job, some rounds, their play, and their first trip's number.
+# Called with the contender's index, a batch of rounds, their play, and their first trip's number.
 OnPlay = Callable[[int, PricedRounds, Played, int], None]
-# Takes how many more shoes are done.
+# Called with the number of shoes just finished.
 Advance = Callable[[int], None]
 
 
@@ -43,20 +43,20 @@ class Job:
     charts: bool = False
 
     def pricer(self, *, job_rounds: int = 0) -> RoundPricer:
-        strategies = [each.strategy for each in self.contenders]
+        strategies = [contender.strategy for contender in self.contenders]
         return pricer_for(self.table, strategies, self.left_out, job_rounds=job_rounds)
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """A job, and what follows from the shoes that it is run on."""
+    """A job, with the settings derived from its shoes."""
 
     job: Job
     trip_shoes: int
     first_shoe: int
     detail: Detail
     job_rounds: int
-    token: str  # tells a worker whether it has met this job before
+    token: str  # identifies the job, so that a worker can reuse its pricer
 
 
 @dataclass
@@ -72,7 +72,7 @@ def run(
     advance: Advance = lambda shoes: None,
     on_play: OnPlay | None = None,
 ) -> Tallied:
-    """Many trips are shared out whole. One trip is played in order, so workers only price it."""
+    """Run a backtest. Workers play whole trips, or only price the rounds of a single trip."""
     parts = _parts(_planned(job, source), source, workers, advance, on_play)
     total = next(parts)
     for part in parts:
@@ -86,7 +86,9 @@ def _planned(job: Job, source: Source) -> _Plan:
     trip_shoes = min(job.trip_shoes or len(source), len(source))
     trips, rounds_a_shoe = -(-len(source) // trip_shoes), source.rounds_a_shoe(job.table)
     stride = -(-round(trip_shoes * rounds_a_shoe) // FAN_STEPS) if job.charts and trips > 1 else 0
-    by_trip = trips >= _ENOUGH_TRIPS or any(each.staking.loss_rebate for each in job.contenders)
+    by_trip = trips >= _ENOUGH_TRIPS or any(
+        contender.staking.loss_rebate for contender in job.contenders
+    )
     return _Plan(
         job,
         trip_shoes,
@@ -114,7 +116,7 @@ _latest_pricer: tuple[str, RoundPricer] | None = None
 
 
 def _pricer(plan: _Plan) -> RoundPricer:
-    """Built once for each job in each process."""
+    """The job's pricer, built once per job in each process."""
     global _latest_pricer
     latest = _latest_pricer
     if latest is None or latest[0] != plan.token:
@@ -123,7 +125,7 @@ def _pricer(plan: _Plan) -> RoundPricer:
 
 
 def _price(plan: _Plan, batch: Source, needed: bool) -> PricedRounds | int:
-    """The priced rounds or, once nobody is playing, just how many there are."""
+    """Price a batch, or only count its rounds once every strategy has stopped."""
     rounds = batch.rounds(plan.job.table)
     return _pricer(plan).price(rounds) if needed else len(rounds)
 
@@ -136,11 +138,11 @@ class _Seat:
         context = PlayContext(pricer, staking.unit, plan.job.record)
         self.bettor = Bettor(strategy.staker(context), pricer, staking)
         self.tally = Tally(pricer.ids, staking, plan.detail)
-        # The same play with no end of money shows what bankroll each trip would have needed.
+        # The same play with an unlimited bankroll shows how much each trip would have needed.
         self._never_short = None
         traits = strategy.traits
         if plan.detail.each_trip and not (traits.runs_user_code or traits.reads_bankroll):
-            endless = replace(staking, bankroll=_ENDLESS_BANKROLL)
+            endless = replace(staking, bankroll=_UNLIMITED_BANKROLL)
             self._never_short = Bettor(strategy.staker(context), pricer, endless)
 
     def play(self, priced: PricedRounds, trip: Integers, *, trip_ends: bool) -> Played:

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from advisor.arrays import Floats
 from advisor.jobs.backtest.result import StrategyFigures
 
-Series = NDArray[np.float64]
+Series = Floats
 
 
 @dataclass(frozen=True, eq=False)

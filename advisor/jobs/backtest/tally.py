@@ -1,4 +1,4 @@
-"""What is kept of one strategy's play: sums that can be added across batches and workers."""
+"""The sums kept of one strategy's play, which can be added across batches and workers."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers, Records
 from advisor.execution.statistics import Moments
-from advisor.game.settlement import RESULTS, Integers, Records, exact_sum
-from advisor.jobs.backtest.curve import Curve
+from advisor.game.settlement import RESULTS, exact_sum
+from advisor.jobs.backtest.curve import RunningTotals
 from advisor.ledger.bettor import Played
 from advisor.ledger.layout import ACCOUNT, REASONS, SHORT, STOPS
 from advisor.ledger.priced import PricedRounds, RoundPricer
@@ -38,14 +38,14 @@ class Detail:
 
 
 def loss_rebates(profits: Integers, share: Fraction) -> Integers:
-    """What each trip gets back, rounded down to a hundredth."""
+    """Each trip's loss rebate, rounded down to a hundredth."""
     # Dividing first keeps the product inside 64 bits.
     whole, rest = np.divmod(np.maximum(-profits, 0), share.denominator)
     return np.asarray(whole * share.numerator + rest * share.numerator // share.denominator)
 
 
 class Tally:
-    """Money is in hundredths, and summed in Python's integers, which cannot overflow."""
+    """One strategy's sums, in hundredths. They are Python integers, which cannot overflow."""
 
     def __init__(self, bets: tuple[str, ...], staking: Staking, detail: Detail) -> None:
         self.bets, self.staking, self.detail = bets, staking, detail
@@ -54,16 +54,16 @@ class Tally:
         self.by_bet: list[Counter[str]] = [Counter() for _ in bets]  # bets, wagered and profit
         self.expected_by_bet = np.zeros(len(bets))
         self.expected_squares = 0.0  # of each round's expected profit
-        self.largest_worth = 0.0  # of one shoe or trip, either way from zero
+        self.largest_worth = 0.0  # the largest absolute `worth` of one shoe or trip
         self.moments = Moments.of({name: np.zeros(0) for name in _SUMS})
         self.trip_moments = Moments.of({"trips": np.zeros(0), "profit": np.zeros(0)})
         self.stake_groups = StakeGroups.none(len(bets))
         self.last_account = np.zeros(1, ACCOUNT)[0]
         self.read_bankroll = False
         self.trips: list[Records] = []
-        self.curve = Curve()
+        self.curve = RunningTotals()
         # Blocks of bankrolls by trip and stride, each with its first trip. NaN where not reached.
-        self.paths: list[tuple[int, NDArray[np.float64]]] = []
+        self.paths: list[tuple[int, Floats]] = []
         self._unfinished_trip = np.zeros((len(_SUMS) - 1, 0))
 
     def add(
@@ -75,7 +75,7 @@ class Tally:
         *,
         trip_ends: bool,
     ) -> None:
-        """`trip_ends` says whether the last row of `priced` is the last of its trip."""
+        """Add a batch of play. `trip_ends` says whether the last row of `priced` ends its trip."""
         log, entries = played.rounds, played.entries
         if len(entries):
             self._add_stakes(entries)
@@ -129,7 +129,7 @@ class Tally:
         self.counts["units_with_a_stake"] += int(np.count_nonzero(sums[_STAKED]))
 
     def add_trips(self, accounts: Records) -> None:
-        """Trips that are over."""
+        """Add the accounts of finished trips."""
         if not len(accounts):
             return
         profits = accounts["bankroll"] - self.staking.bankroll

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from advisor.arrays import Integers
 from advisor.execution.statistics import Moments
-from advisor.game.settlement import Integers
 from advisor.jobs.backtest.replay import follows_results
 from advisor.jobs.backtest.result import Ruling, Verdict
 from advisor.jobs.backtest.run import Contender
@@ -16,8 +16,8 @@ from advisor.ledger.luck_shares import Luck
 from advisor.ledger.priced import RoundPricer
 from advisor.ledger.stake_groups import ROUNDS
 
-# The test's nominal chance of a false edge. It is set below the 2.5% that is promised, because
-# Student's t is only approximate for sums as lopsided as these.
+# The test's nominal false-positive rate. It is below the promised 2.5%, because Student's t is only
+# approximate for sums as skewed as these.
 _FALSE_EDGE = 0.01
 _FEWEST_WITH_A_STAKE = 10  # shoes or trips
 # Over this many shoes or trips, every player places much the same mix of stakes.
@@ -33,7 +33,7 @@ def judge(
     is_recorded: bool,
     is_doubtful: bool,
 ) -> Verdict:
-    """`others` are the profits of other players with the same system, if they were simulated."""
+    """Decide a strategy's verdict. `others` are the profits of its simulated players, if any."""
     luck = _luck(contender, tally, pricer, others)
     ruling = _ruling(contender, tally, pricer, luck, is_doubtful)
     moments, rebate = tally.moments, tally.counts["loss_rebate"]
@@ -86,8 +86,8 @@ def _ruling(
 def _data_show_an_edge(tally: Tally, *, stakes_can_jump: bool) -> bool:
     """A one-sided t test on what each shoe or trip was expected to win.
 
-    Where stakes can jump, a small sample may have missed the rare shoe that costs most. So one
-    more is added to it, as bad as the most extreme that was seen.
+    Where stakes can jump, a small sample may lack the rare shoe that costs most. So the test adds
+    one more shoe, as bad as the most extreme one seen.
     """
     from scipy.special import stdtrit
 
@@ -140,7 +140,7 @@ def _luck(contender: Contender, tally: Tally, pricer: RoundPricer, others: Integ
         return luck
     worse, better = int((others <= profit).sum()), int((others >= profit).sum())
     if not (worse and better) and min(luck.worse, luck.better) < 1 / len(others):
-        return luck  # rarer than so few players can measure
+        return luck  # too rare to measure with so few players
     # The player being judged is one of them.
     players = len(others) + 1
     return replace(

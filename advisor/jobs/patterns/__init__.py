@@ -1,1 +1,1 @@
-"""Whether a record looks like fair shoes: what it holds, beside what chance allows."""
+"""Test whether a record looks like fair shoes."""

@@ -1,4 +1,4 @@
-"""What chance allows of a count, and how several p-values become one."""
+"""The distribution of a count in fair shoes, and ways to combine p-values."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -10,25 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtri
 
+from advisor.arrays import Floats
 from advisor.jobs.patterns.result import RANGE_SHARE, Comparison, FairnessTest
-
-Floats = NDArray[np.float64]
 
 RANGE_TAIL = (1 - RANGE_SHARE) / 2
 
-# Past this variance a count is as good as continuous.
+# Above this variance, a count is treated as continuous.
 _SMOOTH_VARIANCE = 50
 # A binomial with this chance is a Poisson distribution for all purposes.
 _TINY_CHANCE = 1e-6
 
 
 @dataclass(frozen=True)
-class CountLaw:
+class CountDistribution:
     """The distribution of a count under fair dealing, known by its moments.
 
-    It is the binomial with this mean and variance, or the negative binomial if the variance is the
-    greater. That is exact for tries at one chance, and close for the other counts here. Given the
-    third central moment, the binomial is also shifted so as to match that.
+    It is the binomial with this mean and variance, or the negative binomial if the variance exceeds
+    the mean. That is exact for trials with one probability, and close for the other counts here.
+    Given a third central moment, the binomial is also shifted to match it.
     """
 
     mean: float
@@ -61,19 +60,20 @@ class CountLaw:
         return betainc(rest, more, 1 - chance), betainc(more, rest, chance)
 
     def mid_tails(self, count: Any) -> tuple[Any, Any]:
-        """The chances of less and of more, each with half the chance of just this count.
+        """The mid-p tails: the chances of less and of more, each plus half the chance of this
+        count.
 
-        Whole tails would make a test on small counts raise far fewer alarms than it states.
+        Full tails would make a test on small counts raise far fewer alarms than its stated level.
         """
         (below, at_least), (at_most, above) = self.tails(count - 1), self.tails(count)
         return (below + at_most) / 2, (at_least + above) / 2
 
     def p_value(self, count: int) -> float:
-        """The chance of a count this far out, on either side."""
+        """The two-sided p-value of this count."""
         return min(2 * float(min(self.mid_tails(count))), 1.0)
 
     def usual(self) -> tuple[int, int]:
-        """The least and the greatest count of the range that chance allows."""
+        """The lowest and highest counts of the range that is usual in fair shoes."""
         return (
             self._first(lambda count: self.tails(count)[0] > RANGE_TAIL),
             self._first(lambda count: self.tails(count)[1] <= RANGE_TAIL),
@@ -87,11 +87,13 @@ class CountLaw:
         )
 
     def squared_score(self, count: Any) -> Any:
-        """The square of the normal deviate that is as far out as this count."""
+        """The squared z-score that has the same tail probability as this count."""
         return ndtri(np.maximum(np.minimum(*self.mid_tails(count)), 1e-300)) ** 2
 
     def squared_score_moments(self) -> tuple[float, float]:
-        """Its mean and variance, which for a small count fall short of chi-square's 1 and 2."""
+        """The mean and variance of `squared_score`. For small counts they are below
+        chi-square's 1 and 2.
+        """
         if self.variance > _SMOOTH_VARIANCE:
             return 1.0, 2.0
         counts = np.array(self._within_reach())
@@ -108,23 +110,23 @@ class CountLaw:
         return range(max(floor(self.mean - reach), 0), ceil(self.mean + reach))
 
 
-class Count(NamedTuple):
+class ObservedCount(NamedTuple):
     """Something counted in the record, with its distribution under fair dealing."""
 
     name: str
     observed: int
     out_of: int | None
-    law: CountLaw
+    law: CountDistribution
 
     @classmethod
     def at_chance(cls, name: str, observed: int, tries: int, chance: float) -> Self:
-        return cls(name, int(observed), int(tries), CountLaw.binomial(int(tries), chance))
+        return cls(name, int(observed), int(tries), CountDistribution.binomial(int(tries), chance))
 
     @classmethod
     def of_trials(cls, name: str, sums: Floats) -> Self:
         """From a row of `trial_sums`."""
         tries, hits, mean, variance = sums.tolist()
-        return cls(name, round(hits), round(tries), CountLaw(mean, variance))
+        return cls(name, round(hits), round(tries), CountDistribution(mean, variance))
 
     @property
     def p_value(self) -> float:
@@ -146,11 +148,11 @@ class Count(NamedTuple):
 def trial_sums(group: NDArray[Any], groups: int, hit: NDArray[Any], chance: Floats) -> Floats:
     """For each group of tries: their number, their hits, and the hits' mean and variance."""
     weights = (None, hit, chance, chance * (1 - chance))
-    return np.stack([np.bincount(group, each, groups) for each in weights], axis=1, dtype=float)
+    return np.stack([np.bincount(group, weight, groups) for weight in weights], axis=1, dtype=float)
 
 
-def all_together(name: str, counts: Sequence[Count]) -> list[FairnessTest]:
-    """A chi-square test of independent counts; none if chance has no say in any of them."""
+def chi_square_test(name: str, counts: Sequence[ObservedCount]) -> list[FairnessTest]:
+    """A chi-square test of independent counts; no test if all of them are certain."""
     counts = [count for count in counts if not count.law.is_certain]
     if len(counts) < 2:
         return [
@@ -167,19 +169,21 @@ def all_together(name: str, counts: Sequence[Count]) -> list[FairnessTest]:
     ]
 
 
-def the_oddest(name: str, counts: Sequence[Count]) -> list[FairnessTest]:
-    """A test of the one count that is farthest out, allowing for how many there are."""
+def most_extreme_test(name: str, counts: Sequence[ObservedCount]) -> list[FairnessTest]:
+    """A test of the most extreme count, corrected for the number of counts."""
     counts = [count for count in counts if not count.law.is_certain]
     if not counts:
         return []
     oddest = min(counts, key=lambda count: count.p_value)
     return [
         FairnessTest(
-            name=name, p_value=in_any_of(len(counts), oddest.p_value), standout=oddest.compared()
+            name=name,
+            p_value=chance_of_any(len(counts), oddest.p_value),
+            standout=oddest.compared(),
         )
     ]
 
 
-def in_any_of(tries: float, chance: float) -> float:
+def chance_of_any(tries: float, chance: float) -> float:
     """The chance that something happens at least once. As a p-value, this is Šidák's rule."""
     return 1.0 if chance >= 1 else abs(expm1(tries * log1p(-chance)))

@@ -16,13 +16,13 @@ from advisor.jobs.patterns.fair import FairChances, fair_chances
 from advisor.jobs.patterns.hands import HandCounts, HandTally, tally_hands
 from advisor.jobs.patterns.ranks import Pack, RankCounts, RankTally, tally_ranks
 from advisor.jobs.patterns.result import FairnessTest
-from advisor.jobs.patterns.tally import Tally
+from advisor.jobs.patterns.tally import AdditiveTally
 from advisor.jobs.patterns.winner_counts import WinnerCounts
 from advisor.jobs.patterns.winner_tally import SHORT_PATTERNS, WinnerTally, tally_winners
 
 
 @dataclass(frozen=True)
-class _Request:
+class _CountRequest:
     """What to count in each piece."""
 
     table: Table
@@ -33,7 +33,7 @@ class _Request:
 
 
 @dataclass(frozen=True, eq=False)
-class _Tallies(Tally):
+class _Tallies(AdditiveTally):
     winners: WinnerTally
     ranks: RankTally | None = None
     hands: HandTally | None = None
@@ -60,7 +60,7 @@ def count_record(
     workers: Workers | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> RecordCounts:
-    """`asked` are patterns of B and P to test beside the short ones."""
+    """Count a sample. `asked` are patterns of B and P to test in addition to the short ones."""
     request = _request(sample, asked, with_cards)
     tallies = _tally_all(request, sample.source, workers or Workers(), progress)
     winners = WinnerCounts(tallies.winners, request.fair, request.patterns, asked)
@@ -73,14 +73,14 @@ def count_record(
     )
 
 
-def _request(sample: Sample, asked: Sequence[str], with_cards: bool) -> _Request:
+def _request(sample: Sample, asked: Sequence[str], with_cards: bool) -> _CountRequest:
     table, recorded = sample.table, sample.source.recorded
     if recorded is None:
         to_price, tens_apart = len(sample.source) * most_rounds(table.decks), True
     else:
         to_price, some_ten = int(recorded.has_cards.sum()), CODE_OF[Card(SOME_TEN)]
         tens_apart = some_ten not in recorded.cards and some_ten not in recorded.shown_card
-    return _Request(
+    return _CountRequest(
         table,
         fair_chances(table.decks),
         tuple(dict.fromkeys([*SHORT_PATTERNS, *asked])),
@@ -90,7 +90,10 @@ def _request(sample: Sample, asked: Sequence[str], with_cards: bool) -> _Request
 
 
 def _tally_all(
-    request: _Request, source: Source, workers: Workers, progress: Callable[[int, int], None] | None
+    request: _CountRequest,
+    source: Source,
+    workers: Workers,
+    progress: Callable[[int, int], None] | None,
 ) -> _Tallies:
     parts = workers.map(_tally_task, ((request, task) for task in source.tasks()))
     for so_far in accumulate(parts):
@@ -99,11 +102,11 @@ def _tally_all(
     return so_far
 
 
-def _tally_task(request: _Request, task: Source) -> _Tallies:
+def _tally_task(request: _CountRequest, task: Source) -> _Tallies:
     return reduce(add, (_tally(request, piece.rounds(request.table)) for piece in task.pieces()))
 
 
-def _tally(request: _Request, rounds: Rounds) -> _Tallies:
+def _tally(request: _CountRequest, rounds: Rounds) -> _Tallies:
     winners = tally_winners(rounds, request.patterns, request.fair.banker)
     if request.pack is None:
         return _Tallies(winners)

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from advisor.arrays import Floats
 from advisor.game.roads import BANKER
 from advisor.game.rules import WINNERS
 from advisor.game.shoe import Shoe
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.jobs.patterns.chance import Floats
 from advisor.jobs.patterns.winner_tally import TIE
 from advisor.odds.batch import BatchPricer
 from advisor.odds.prices import price
 from advisor.tables.load import load_table
 
-# Any payout would do. This one keeps evs clear of zero, where they are worked out again slowly.
+# Any payout would work. This one keeps evs away from zero, where they are recomputed slowly.
 _PAYS = 999
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from advisor.execution.sources import Sample
-from advisor.jobs.patterns.chance import Count
+from advisor.jobs.patterns.chance import ObservedCount
 from advisor.jobs.patterns.counting import RecordCounts
 from advisor.jobs.patterns.ranks import RankCounts
 from advisor.jobs.patterns.result import (
@@ -36,14 +36,17 @@ def findings(sample: Sample, counts: RecordCounts) -> PatternsResult:
         seed=sample.source.seed,
         decks=sample.table.decks,
         shoes=len(sample.source),
-        rounds=sum(each.observed for each in by_winner.values()),
+        rounds=sum(comparison.observed for comparison in by_winner.values()),
         skipped_rounds=sample.skipped_rounds,
         skipped_shoes=sample.skipped_shoes,
         notes=tuple(map(str, sample.notes)),
         winners=by_winner,
         banker_share=winners.banker_share.compared(),
         chops=winners.chops.compared(),
-        streaks={side: tuple(map(Count.compared, each)) for side, each in winners.streaks.items()},
+        streaks={
+            side: tuple(map(ObservedCount.compared, by_length))
+            for side, by_length in winners.streaks.items()
+        },
         longest_streak=winners.longest_streak,
         shoes_with_streak=_compared(winners.shoes_with_streak),
         after=winners.after,
@@ -76,5 +79,5 @@ def _could_miss(winners: WinnerCounts, ranks: RankCounts | None, level: float) -
     )
 
 
-def _compared(counts: Mapping[Key, Count]) -> dict[Key, Comparison]:
+def _compared(counts: Mapping[Key, ObservedCount]) -> dict[Key, Comparison]:
     return {key: count.compared() for key, count in counts.items()}

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Mask
 from advisor.game.cards import RANK_OF_CODE, TEN, VALUE_OF_CODE
 from advisor.game.roads import BANKER
 from advisor.game.rounds import Rounds
 from advisor.game.rules import is_natural
 from advisor.game.states import States
-from advisor.jobs.patterns.chance import Count, Floats, all_together, trial_sums
+from advisor.jobs.patterns.chance import ObservedCount, chi_square_test, trial_sums
 from advisor.jobs.patterns.fair import exact_chances, fair_chances
 from advisor.jobs.patterns.ranks import Pack
 from advisor.jobs.patterns.result import FairnessTest
-from advisor.jobs.patterns.tally import Tally
+from advisor.jobs.patterns.tally import AdditiveTally
 from advisor.jobs.patterns.winner_tally import TIE
 
 # Where each hand's first two cards stand in `Rounds.cards`.
@@ -26,8 +27,8 @@ _IS_NATURAL = np.array([[is_natural((a + b) % 10) for a in range(10)] for b in r
 
 
 @dataclass(frozen=True, eq=False)
-class HandTally(Tally):
-    """Each is made of `trial_sums`, over the rounds that have cards."""
+class HandTally(AdditiveTally):
+    """Rows of `trial_sums`, over the rounds that have cards."""
 
     naturals: Floats  # by hand
     pairs: Floats  # by hand
@@ -46,7 +47,7 @@ def tally_hands(rounds: Rounds, pack: Pack, *, job_rounds: int) -> HandTally:
     natural_draws = np.einsum("sv,sv->s", values @ _IS_NATURAL - _IS_NATURAL.diagonal(), values)
     naturals = [_IS_NATURAL[*VALUE_OF_CODE[hand].T] for hand in openings]
 
-    # Where some ten-value cards were recorded without their rank, only lower pairs can be told.
+    # If some ten-value cards lack their rank, only pairs of aces to nines can be identified.
     top_rank = 13 if pack.tens_apart else TEN - 1
     ranks = states.ranks[:, :top_rank].astype(np.float64)
     pair_draws = np.einsum("sr,sr->s", ranks, ranks - 1)
@@ -71,7 +72,7 @@ def _by_hand(hits: list[NDArray[Any]], chance: Floats) -> Floats:
     return np.vstack([trial_sums(one_group, 1, hit, chance) for hit in hits])
 
 
-def _by_favour(hit: NDArray[np.bool_], chance: Floats, usual: float) -> Floats:
+def _by_favour(hit: Mask, chance: Floats, usual: float) -> Floats:
     # The margin keeps rounding error from deciding the group of a full shoe.
     return trial_sums(chance > usual + 1e-12, 2, hit, chance)
 
@@ -86,7 +87,7 @@ class HandCounts:
         return [
             test
             for name, counts in groups.items()
-            for test in all_together(name, list(counts.values()))
+            for test in chi_square_test(name, list(counts.values()))
         ]
 
     @property
@@ -94,28 +95,28 @@ class HandCounts:
         return int(self.tally.naturals[0, 0])
 
     @cached_property
-    def naturals(self) -> Mapping[str, Count]:
+    def naturals(self) -> Mapping[str, ObservedCount]:
         return self._of_hands("naturals", self.tally.naturals)
 
     @cached_property
-    def pairs(self) -> Mapping[str, Count]:
+    def pairs(self) -> Mapping[str, ObservedCount]:
         return self._of_hands(
             "pairs" if self.tens_apart else "pairs, ace to nine", self.tally.pairs
         )
 
     @cached_property
-    def results(self) -> Mapping[str, Count]:
+    def results(self) -> Mapping[str, ObservedCount]:
         banker, ties = self.tally.banker_wins, self.tally.ties
         return {
-            "banker_favoured": Count.of_trials("Banker wins, cards in favour", banker[1]),
-            "banker_unfavoured": Count.of_trials("Banker wins, cards against", banker[0]),
-            "tie_favoured": Count.of_trials("Ties, cards in favour", ties[1]),
-            "tie_unfavoured": Count.of_trials("Ties, cards against", ties[0]),
+            "banker_favoured": ObservedCount.of_trials("Banker wins, cards in favour", banker[1]),
+            "banker_unfavoured": ObservedCount.of_trials("Banker wins, cards against", banker[0]),
+            "tie_favoured": ObservedCount.of_trials("Ties, cards in favour", ties[1]),
+            "tie_unfavoured": ObservedCount.of_trials("Ties, cards against", ties[0]),
         }
 
     @staticmethod
-    def _of_hands(what: str, by_hand: Floats) -> Mapping[str, Count]:
+    def _of_hands(what: str, by_hand: Floats) -> Mapping[str, ObservedCount]:
         return {
-            hand: Count.of_trials(f"{hand.title()} {what}", sums)
+            hand: ObservedCount.of_trials(f"{hand.title()} {what}", sums)
             for hand, sums in zip(_OPENINGS, by_hand, strict=True)
         }

@@ -11,24 +11,29 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from advisor.arrays import Floats, Integers
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, RANKS, SOME_TEN, TEN
 from advisor.game.rounds import Rounds
-from advisor.jobs.patterns.chance import Count, CountLaw, Floats, in_any_of, the_oddest
+from advisor.jobs.patterns.chance import (
+    CountDistribution,
+    ObservedCount,
+    chance_of_any,
+    most_extreme_test,
+)
 from advisor.jobs.patterns.result import POWER, FairnessTest
-from advisor.jobs.patterns.tally import Tally, frequencies
+from advisor.jobs.patterns.tally import AdditiveTally, frequencies
 
 _NAMES = "Aces Twos Threes Fours Fives Sixes Sevens Eights Nines Tens Jacks Queens Kings"
 
-# The last round's own cards decide how many cards a shoe shows. That moves a rank's count by up to
-# about this many cards a shoe, which would pass for a bias in 100,000 shoes.
+# The last round's cards decide how many cards per shoe shows. That shifts a rank's count by up to
+# about this many cards per shoe, which would look like a bias over 100,000 shoes.
 _CUT_CARD_EFFECT = 0.003
 
 
 class RankGroup(NamedTuple):
-    """Cards that the record tells apart from all others."""
+    """A rank, or all ten-value ranks where the record does not distinguish them."""
 
     symbol: str
     name: str
@@ -38,7 +43,7 @@ class RankGroup(NamedTuple):
 class Shortage(NamedTuple):
     """One shoe's count of one group of ranks."""
 
-    chance: float  # of so few
+    chance: float  # of a count this low
     shoe: int
     group: int
     found: int
@@ -46,8 +51,8 @@ class Shortage(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RankTally(Tally):
-    found: NDArray[np.int64]  # by group
+class RankTally(AdditiveTally):
+    found: Integers  # by group
     seen_a_shoe: Counter[int]  # how many shoes showed each number of cards
     shortages: tuple[Shortage, ...]  # the worst in each piece of the record
 
@@ -61,9 +66,9 @@ class Pack:
 
     @cached_property
     def groups(self) -> list[RankGroup]:
-        each = [RankGroup(RANKS[at], name, (at + 1,)) for at, name in enumerate(_NAMES.split())]
+        by_rank = [RankGroup(RANKS[at], name, (at + 1,)) for at, name in enumerate(_NAMES.split())]
         tens = RankGroup("0", "Ten-value cards", (SOME_TEN, *range(TEN, 14)))
-        return each if self.tens_apart else [*each[: TEN - 1], tens]
+        return by_rank if self.tens_apart else [*by_rank[: TEN - 1], tens]
 
     @property
     def size(self) -> int:
@@ -100,21 +105,23 @@ class RankCounts:
     shoe_names: Sequence[str]  # none if the shoes go by their numbers
 
     @cached_property
-    def ranks(self) -> Mapping[str, Count]:
+    def ranks(self) -> Mapping[str, ObservedCount]:
         found, seen = self.tally.found.tolist(), self.tally.seen_a_shoe
         return {
-            group.symbol: Count(group.name, times, sum(found), _drawn(seen, self.pack.size, copies))
+            group.symbol: ObservedCount(
+                group.name, times, sum(found), _drawn(seen, self.pack.size, copies)
+            )
             for group, times, copies in zip(self.pack.groups, found, self.pack.copies, strict=True)
         }
 
     def tests(self) -> list[FairnessTest]:
-        overall = the_oddest("Ranks", list(self.ranks.values()))
+        overall = most_extreme_test("Ranks", list(self.ranks.values()))
         return overall + ([self._shortest_shoe()] if self.tally.seen_a_shoe.total() > 1 else [])
 
     def hidden_shortage(self, level: float) -> int:
-        """The most cards of one rank that every shoe could lack and not be caught with POWER."""
+        """The most cards of one rank that every shoe could lack without detection at POWER."""
         size, copies = self.pack.size, self.pack.copies[0]
-        level_of_rank = in_any_of(1 / len(self.pack.groups), level)
+        level_of_rank = chance_of_any(1 / len(self.pack.groups), level)
         for missing in range(1, copies + 1):
             seen: Counter[int] = Counter()
             for cards, shoes in self.tally.seen_a_shoe.items():
@@ -126,7 +133,7 @@ class RankCounts:
         return copies
 
     def _shortest_shoe(self) -> FairnessTest:
-        """One tampered shoe among many would be lost in the totals."""
+        """Test the worst single shoe, since one tampered shoe would be lost in the totals."""
         worst, size = min(self.tally.shortages), self.pack.size
         seen, shoes = np.array(list(self.tally.seen_a_shoe.items())).T
         # The chance that no rank in any fair shoe is shorter, and that none is as short.
@@ -136,7 +143,7 @@ class RankCounts:
             for at, bar in enumerate(worst.chance * np.array([1 - 1e-9, 1 + 1e-9])):
                 spared[at] *= np.prod((1 - (chances * (chances < bar)).max(axis=1)) ** shoes)
         shoe = self.shoe_names[worst.shoe] if self.shoe_names else str(worst.shoe + 1)
-        standout = Count(
+        standout = ObservedCount(
             f"{self.pack.groups[worst.group].name} in shoe {shoe}",
             worst.found,
             int(worst.seen),
@@ -149,14 +156,14 @@ class RankCounts:
         )
 
 
-def _drawn(seen_a_shoe: Mapping[int, int], size: int, copies: int) -> CountLaw:
+def _drawn(seen_a_shoe: Mapping[int, int], size: int, copies: int) -> CountDistribution:
     """How many of some cards turn up in all these shoes: a sum of hypergeometric counts."""
     seen, shoes = np.array(list(seen_a_shoe.items()), float).T
     share = copies / size
     variances = seen * share * (1 - share) * (size - seen) / (size - 1)
     third_moments = variances * (1 - 2 * share) * (size - 2 * seen) / (size - 2)
     allowance = (_CUT_CARD_EFFECT * shoes @ (variances > 0)) ** 2
-    return CountLaw(
+    return CountDistribution(
         float(shoes @ seen * share),
         float(shoes @ variances + allowance),
         float(shoes @ third_moments),
@@ -165,9 +172,11 @@ def _drawn(seen_a_shoe: Mapping[int, int], size: int, copies: int) -> CountLaw:
 
 @cache
 def _at_most(size: int, copies: int) -> Floats:
-    """By cards seen, and how many of them are among the copies: the exact chance of so few."""
+    """The hypergeometric CDF, indexed by cards seen and by how many of them are among
+    the copies.
+    """
 
-    def log_ways(total: int | NDArray[np.int64], taken: NDArray[np.int64]) -> Floats:
+    def log_ways(total: int | Integers, taken: Integers) -> Floats:
         return np.asarray(gammaln(total + 1) - gammaln(taken + 1) - gammaln(total - taken + 1))
 
     seen, found = np.arange(size + 1)[:, None], np.arange(copies + 1)

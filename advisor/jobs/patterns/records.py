@@ -1,4 +1,4 @@
-"""What a faulty record can still give to a test of fairness."""
+"""Prepare a record with faults for the tests of fairness."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ def winners_alone(checked: Checked) -> Checked:
 
 
 def for_patterns(sample: Sample, checked: Checked) -> Sample:
-    """The sample less any cards that cannot be judged, with notes on what may pass for bias."""
+    """The sample without cards that cannot be tested, and with notes on what may look like bias."""
     rounds = sample.source.recorded
     assert rounds is not None
     # The tests themselves say more than the reader's warning of implausible counts.

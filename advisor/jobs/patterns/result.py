@@ -144,16 +144,16 @@ class PatternsResult(JobResult):
             "winners": self.winners.values(),
             "banker_share": [self.banker_share],
             "chops": [self.chops],
-            "streaks": [each for side in self.streaks.values() for each in side],
+            "streaks": [comparison for side in self.streaks.values() for comparison in side],
             "longest_streak": [self.longest_streak],
             "shoes_with_streak": self.shoes_with_streak.values(),
             "banker_after": self.banker_after.values(),
-            "roads": [each for road in self.roads.values() for each in road.values()],
+            "roads": [comparison for road in self.roads.values() for comparison in road.values()],
         }
         if self.cards:
             for name in ("ranks", "naturals", "pairs", "results"):
                 groups[name] = getattr(self.cards, name).values()
-        return ((name, each) for name, group in groups.items() for each in group)
+        return ((name, comparison) for name, group in groups.items() for comparison in group)
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -167,7 +167,9 @@ class PatternsResult(JobResult):
         """A row a count: its group, name, what was observed, and what chance allows."""
         import polars as pl
 
-        rows = [{"group": group, **each.to_json()} for group, each in self.comparisons()]
+        rows = [
+            {"group": group, **comparison.to_json()} for group, comparison in self.comparisons()
+        ]
         return pl.DataFrame(rows, infer_schema_length=None)
 
     def _outline(self) -> reports.outline.Outline:

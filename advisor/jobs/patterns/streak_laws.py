@@ -1,4 +1,4 @@
-"""The streaks that fair shoes hold, given how many decisions each shoe has.
+"""The distribution of streaks in fair shoes, given each shoe's number of decisions.
 
 `lengths` maps a number of decisions to the number of shoes with that many.
 """
@@ -8,7 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from advisor.jobs.patterns.chance import CountLaw, Floats
+from advisor.arrays import Floats
+from advisor.jobs.patterns.chance import CountDistribution
 
 # A streak this long is so rare that the chance of one equals the expected number of them.
 _VERY_LONG = 48
@@ -16,11 +17,11 @@ _VERY_LONG = 48
 
 def streak_count(
     lengths: Mapping[int, int], chance: float, length: int, *, or_more: bool = False
-) -> CountLaw:
+) -> CountDistribution:
     """The number of one side's streaks of this length. Its mean and variance are exact."""
     decisions, shoes = np.array(list(lengths.items()), float).reshape(-1, 2).T
     mean, pairs = _streaks_and_pairs(decisions, chance, length, or_more)
-    return CountLaw(float(shoes @ mean), float(shoes @ (2 * pairs + mean - mean**2)))
+    return CountDistribution(float(shoes @ mean), float(shoes @ (2 * pairs + mean - mean**2)))
 
 
 def _streaks_and_pairs(
@@ -52,7 +53,7 @@ def chance_of_streak(decisions: Floats, banker: float, length: int) -> Floats:
     if length >= _VERY_LONG:
         sides = (_streaks_and_pairs(decisions, side, length, True) for side in (banker, 1 - banker))
         return np.asarray(np.minimum(sum(streaks for streaks, _ in sides), 1))
-    return np.array([_chance_within(int(each), banker, length) for each in decisions])
+    return np.array([_chance_within(int(count), banker, length) for count in decisions])
 
 
 @lru_cache(maxsize=16_384)

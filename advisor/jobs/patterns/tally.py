@@ -1,4 +1,4 @@
-"""Counts that add up, so that a record can be taken a piece at a time."""
+"""Tallies that can be added, so that a record can be counted in pieces."""
 
 from collections import Counter
 from dataclasses import dataclass, fields
@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class AdditiveTally:
     """Adds field by field. A field that is None is not being counted."""
 
     def __add__(self, other: Self) -> Self:
-        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
         return type(self)(*(None if own is None else own + more for own, more in pairs))
 
 

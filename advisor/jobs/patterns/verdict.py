@@ -1,11 +1,11 @@
-"""One answer from all the tests, and the size of bias that it could have missed."""
+"""The overall verdict from all the tests, and the size of bias that it could have missed."""
 
 from collections.abc import Sequence
 
 from scipy.special import betaincinv
 
 from advisor import reports
-from advisor.jobs.patterns.chance import Count, CountLaw, in_any_of
+from advisor.jobs.patterns.chance import CountDistribution, ObservedCount, chance_of_any
 from advisor.jobs.patterns.result import (
     ALARM_LEVEL,
     POWER,
@@ -15,18 +15,18 @@ from advisor.jobs.patterns.result import (
     HiddenShare,
 )
 
-# Short of the alarm, a record this odd has its oddest count pointed out.
-_WORTH_A_WORD = 0.02
+# Below this p-value, but above the alarm level, the most extreme count is mentioned.
+_MENTION_LEVEL = 0.02
 
 
 def overall_p_value(tests: Sequence[FairnessTest]) -> float:
-    """How often the oddest of this many tests is as odd, on fair shoes."""
-    return in_any_of(len(tests), min((test.p_value for test in tests), default=1))
+    """The chance, in fair shoes, that the smallest of this many p-values is as small."""
+    return chance_of_any(len(tests), min((test.p_value for test in tests), default=1))
 
 
 def level_of_one(tests: Sequence[FairnessTest]) -> float:
     """The p-value below which any one of these tests raises the alarm."""
-    return in_any_of(1 / len(tests), ALARM_LEVEL)
+    return chance_of_any(1 / len(tests), ALARM_LEVEL)
 
 
 def verdict(
@@ -44,17 +44,17 @@ def verdict(
         return reports.patterns.not_like_fair_shoes(
             p_value, tuple(standouts), skipped if may_be_cause else 0
         )
-    if p_value < _WORTH_A_WORD:
+    if p_value < _MENTION_LEVEL:
         return reports.patterns.somewhat_odd(p_value, oddest)
     if could_miss.banker.is_any:
         return reports.patterns.too_short_to_judge()
     return reports.patterns.no_sign_of_bias(p_value)
 
 
-def hidden_share(count: Count, fair: float, level: float) -> HiddenShare:
-    """The true shares at which a binomial test of this many tries just reaches POWER."""
+def hidden_share(count: ObservedCount, fair: float, level: float) -> HiddenShare:
+    """The true shares at which a binomial test with this many trials just reaches POWER."""
     tries = count.out_of or 0
-    fewest, most = CountLaw.binomial(tries, fair).unremarkable(level)
+    fewest, most = CountDistribution.binomial(tries, fair).unremarkable(level)
     low = betaincinv(fewest, tries - fewest + 1, 1 - POWER) if fewest > 0 else 0
     high = betaincinv(most + 1, tries - most, POWER) if most < tries else 1
     return HiddenShare(fair=fair, low=float(low), high=float(high))

@@ -1,4 +1,4 @@
-"""Set a score card's counts beside those of fair shoes of the same lengths."""
+"""Compare a score card's counts with those of fair shoes of the same lengths."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,12 @@ import numpy as np
 
 from advisor.game.roads import BANKER, COLOURS, PLAYER, ROAD_NAMES
 from advisor.game.rules import WINNERS
-from advisor.jobs.patterns.chance import RANGE_TAIL, Count, CountLaw, all_together
+from advisor.jobs.patterns.chance import (
+    RANGE_TAIL,
+    CountDistribution,
+    ObservedCount,
+    chi_square_test,
+)
 from advisor.jobs.patterns.fair import FairChances
 from advisor.jobs.patterns.result import Comparison, FairnessTest, Followed
 from advisor.jobs.patterns.streak_laws import chance_of_streak, streak_count
@@ -26,12 +31,12 @@ class WinnerCounts:
     asked: Sequence[str]  # those of them that get a test of their own
 
     def tests(self) -> list[FairnessTest]:
-        """The tests, the plainest first: a fault that one of them finds often trips later ones."""
+        """The tests, simplest first, because a bias that one finds often fails later ones too."""
         going_on = [
-            Count.of_trials(f"Streaks of {_length_name(length)} that went on", sums)
+            ObservedCount.of_trials(f"Streaks of {_length_name(length)} that went on", sums)
             for length, sums in enumerate(self.tally.streaks_going_on, 1)
         ]
-        short = [each for key, each in self.banker_after.items() if len(key) == SHORT_PATTERN]
+        short = [after for key, after in self.banker_after.items() if len(key) == SHORT_PATTERN]
         groups = {
             "Banker against Player": [self.banker_share],
             "Ties": [self.winners["tie"]],
@@ -41,7 +46,7 @@ class WinnerCounts:
             **{road: list(colours.values()) for road, colours in self.roads.items()},
             **{f"After {pattern}": [self.banker_after[pattern]] for pattern in self.asked},
         }
-        tests = [test for name, counts in groups.items() for test in all_together(name, counts)]
+        tests = [test for name, counts in groups.items() for test in chi_square_test(name, counts)]
         longest = self.longest_streak
         can_vary = max(self.tally.decisions_a_shoe) > 1
         return tests + (
@@ -51,25 +56,25 @@ class WinnerCounts:
         )
 
     @cached_property
-    def winners(self) -> Mapping[str, Count]:
+    def winners(self) -> Mapping[str, ObservedCount]:
         won, rounds = self.tally.winners, self.tally.winners.sum()
         names = ("Banker wins", "Player wins", "Ties")
         return {
-            winner: Count.at_chance(names[at], won[at], rounds, self.fair.of_round[at])
+            winner: ObservedCount.at_chance(names[at], won[at], rounds, self.fair.of_round[at])
             for at, winner in enumerate(WINNERS)
         }
 
     @cached_property
-    def banker_share(self) -> Count:
+    def banker_share(self) -> ObservedCount:
         return self._banker_wins("Banker wins, ties aside", self.tally.winners.tolist())
 
     @cached_property
-    def chops(self) -> Count:
+    def chops(self) -> ObservedCount:
         followed, went_on = self.tally.streaks_going_on[:, :2].sum(axis=0)
-        return Count.at_chance("Chops", followed - went_on, followed, self.fair.chop)
+        return ObservedCount.at_chance("Chops", followed - went_on, followed, self.fair.chop)
 
     @property
-    def streaks(self) -> Mapping[str, Sequence[Count]]:
+    def streaks(self) -> Mapping[str, Sequence[ObservedCount]]:
         return {
             WINNERS[side]: [
                 self._streaks_of(side, length, chance) for length in range(1, LONG_STREAK + 1)
@@ -102,16 +107,16 @@ class WinnerCounts:
         )
 
     @property
-    def shoes_with_streak(self) -> Mapping[int, Count]:
+    def shoes_with_streak(self) -> Mapping[int, ObservedCount]:
         decisions, shoes = self._shoe_lengths
         found = {}
         for length in _NOTABLE_STREAKS:
             chances = chance_of_streak(decisions, self.fair.banker, length)
-            found[length] = Count(
+            found[length] = ObservedCount(
                 f"Shoes with a streak of {length} or more",
                 sum(n for longest, n in self.tally.longest_a_shoe.items() if longest >= length),
                 int(shoes.sum()),
-                CountLaw(float(shoes @ chances), float(shoes @ (chances * (1 - chances)))),
+                CountDistribution(float(shoes @ chances), float(shoes @ (chances * (1 - chances)))),
             )
         return found
 
@@ -123,17 +128,17 @@ class WinnerCounts:
         }
 
     @cached_property
-    def banker_after(self) -> Mapping[str, Count]:
+    def banker_after(self) -> Mapping[str, ObservedCount]:
         return {
             pattern: self._banker_wins(f"Banker wins after {pattern}", won)
             for pattern, won in zip(self.patterns, self.tally.after.tolist(), strict=True)
         }
 
     @cached_property
-    def roads(self) -> Mapping[str, Mapping[str, Count]]:
+    def roads(self) -> Mapping[str, Mapping[str, ObservedCount]]:
         return {
             road: {
-                colour: Count.of_trials(f"{road}: {colour} after {colour}", sums)
+                colour: ObservedCount.of_trials(f"{road}: {colour} after {colour}", sums)
                 for colour, sums in zip(COLOURS, by_colour, strict=True)
             }
             for road, by_colour in zip(ROAD_NAMES, self.tally.roads_repeating, strict=True)
@@ -144,12 +149,14 @@ class WinnerCounts:
         decisions, shoes = np.array(sorted(self.tally.decisions_a_shoe.items()), float).T
         return decisions, shoes
 
-    def _banker_wins(self, name: str, won: Sequence[int]) -> Count:
-        return Count.at_chance(name, won[BANKER], won[BANKER] + won[PLAYER], self.fair.banker)
+    def _banker_wins(self, name: str, won: Sequence[int]) -> ObservedCount:
+        return ObservedCount.at_chance(
+            name, won[BANKER], won[BANKER] + won[PLAYER], self.fair.banker
+        )
 
-    def _streaks_of(self, side: int, length: int, chance: float) -> Count:
+    def _streaks_of(self, side: int, length: int, chance: float) -> ObservedCount:
         lengths = self.tally.decisions_a_shoe
-        return Count(
+        return ObservedCount(
             f"{WINNERS[side].title()} streaks of {_length_name(length)}",
             int(self.tally.streaks[side, length - 1]),
             None,

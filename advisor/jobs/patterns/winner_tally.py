@@ -9,20 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers
 from advisor.game.roads import BANKER, COLOURS, NOBODY, PLAYER, ROAD_NAMES, derived_roads
 from advisor.game.rounds import Rounds
 from advisor.game.rules import WINNERS
-from advisor.jobs.patterns.chance import Floats, trial_sums
-from advisor.jobs.patterns.tally import Tally, frequencies
-
-Integers = NDArray[np.int64]
+from advisor.jobs.patterns.chance import trial_sums
+from advisor.jobs.patterns.tally import AdditiveTally, frequencies
 
 TIE = WINNERS.index("tie")
 LETTERS = {BANKER: "B", PLAYER: "P"}
 
 # Streaks of this length or more are counted together.
 LONG_STREAK = 8
-# Every pattern of up to this many decisions is counted unasked.
+# Every pattern of up to this many decisions is always counted.
 SHORT_PATTERN = 4
 SHORT_PATTERNS = tuple(
     "".join(letters)
@@ -32,20 +31,20 @@ SHORT_PATTERNS = tuple(
 
 
 @dataclass(frozen=True, eq=False)
-class WinnerTally(Tally):
+class WinnerTally(AdditiveTally):
     winners: Integers  # by WINNERS
     decisions_a_shoe: Counter[int]  # how many shoes have each number of decisions
     longest_a_shoe: Counter[int]  # how many shoes have each length of longest streak
     streaks: Integers  # by side, and length from 1 to LONG_STREAK
-    # `trial_sums` of a streak's going on, by its length so far from 1 to LONG_STREAK.
+    # `trial_sums` of a streak continuing, by its length so far from 1 to LONG_STREAK.
     streaks_going_on: Floats
     after: Integers  # by pattern, and the next round's winner
-    # `trial_sums` of a road's repeating its last colour, by road and that colour.
+    # `trial_sums` of a road repeating its last colour, by road and colour.
     roads_repeating: Floats
 
 
 def tally_winners(rounds: Rounds, patterns: Sequence[str], banker: float) -> WinnerTally:
-    """`banker` is Banker's fair share of decisions."""
+    """Tally the winners of some rounds. `banker` is Banker's fair share of decisions."""
     winner, shoe = rounds.winner, rounds.shoe - rounds.shoe[0]
     decided = winner != TIE
     side, shoe_of_decision = winner[decided], shoe[decided]
@@ -80,7 +79,7 @@ def _chance_of(side: NDArray[Any], banker: float) -> Floats:
 
 
 def _after(winner: NDArray[np.int8], shoe_start: Integers, patterns: Sequence[str]) -> Integers:
-    """What won the rounds whose shoe's decisions so far end in each pattern."""
+    """For each pattern, the winners of the rounds that follow it in the same shoe."""
     decided = winner != TIE
     earlier = np.cumsum(decided) - decided
     earlier_in_shoe = earlier - earlier[shoe_start]

@@ -1,4 +1,4 @@
-"""From an offer and a wager to the findings."""
+"""Compute the findings for a loss rebate on one wager."""
 
 from collections.abc import Sequence
 from math import ceil, floor, log10, sqrt
@@ -6,6 +6,7 @@ from math import ceil, floor, log10, sqrt
 import numpy as np
 
 from advisor import reports
+from advisor.arrays import Floats
 from advisor.errors import UsageError
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
@@ -19,17 +20,16 @@ from advisor.jobs.rebate.result import (
     Replay,
 )
 from advisor.jobs.rebate.stopping import QuitRule, best_rule, rough_width
-from advisor.jobs.rebate.wager import Wager
-from advisor.jobs.rebate.walk import Floats
+from advisor.jobs.rebate.wager import RoundWager
 
 _POINTS_OF_A_CURVE = 300
-# A trip outlasts this many times its mean length about once in 10,000.
+# About one trip in 10,000 lasts more than this many times the mean length.
 _LONG_TRIP = 8
-# A replay has enough trips for the gain to be this many standard errors, if these shoes allow it.
+# A replay gets enough trips for the gain to be this many standard errors, within a limit on shoes.
 _STANDARD_ERRORS, _MOST_SHOES = 8, 200_000
 
 
-def advise(table: Table, wager: Wager, share: float, min_rounds: int) -> RebateResult:
+def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> RebateResult:
     _refuse_endless(table, wager, share)
     rule = best_rule(wager, share)
     by_minimum = minimums(rule, min_rounds)
@@ -66,7 +66,7 @@ def advise(table: Table, wager: Wager, share: float, min_rounds: int) -> RebateR
     )
 
 
-def _refuse_endless(table: Table, wager: Wager, share: float) -> None:
+def _refuse_endless(table: Table, wager: RoundWager, share: float) -> None:
     name = table.bets[next(iter(wager.stakes))].name
     if wager.mean >= 0:
         raise UsageError(
@@ -86,7 +86,7 @@ def _refuse_endless(table: Table, wager: Wager, share: float) -> None:
 
 
 def _first_without_gain(gains: Floats) -> int | None:
-    """None if even the last of them pays."""
+    """The first minimum from which the offer no longer pays, or None if the last one still does."""
     paying = np.flatnonzero(gains > 0)
     first = int(paying[-1]) + 1 if len(paying) else 0
     return first if first < len(gains) else None
@@ -100,8 +100,8 @@ def _pays_up_to(found: Minimums) -> PaysUpTo:
     return PaysUpTo(played_out=played_out, fixed_rounds=fixed, free_to_leave=free_to_leave)
 
 
-def _notes(table: Table, wager: Wager, is_on_grid: bool) -> tuple[str, ...]:
-    bet, *mains = (table.bets[each] for each in wager.stakes)
+def _notes(table: Table, wager: RoundWager, is_on_grid: bool) -> tuple[str, ...]:
+    bet, *mains = (table.bets[bet_id] for bet_id in wager.stakes)
     notes: list[str] = [
         reports.rebate.main_bet_added(main.name, wager.stakes[main.id] / 100) for main in mains
     ]
@@ -115,7 +115,7 @@ def _notes(table: Table, wager: Wager, is_on_grid: bool) -> tuple[str, ...]:
 
 
 def _replay(table: Table, rule: QuitRule, gain: float, deviation: float) -> Replay:
-    """A backtest whose trips seldom run out of shoes, and never of money."""
+    """The settings of a backtest whose trips rarely run out of shoes, and never out of money."""
     last_round = min(table.bets[bet].last_round for bet in rule.wager.stakes)
     rounds_a_shoe = max(min((52 * table.decks - table.cut_card) / ROUND_CARDS, last_round), 1)
     longest_mean = rule.prospects(_profits_inside(rule)).rounds.max()
@@ -128,13 +128,13 @@ def _replay(table: Table, rule: QuitRule, gain: float, deviation: float) -> Repl
 
 
 def _rounded_up(number: float) -> int:
-    """To one significant figure."""
+    """Round up to one significant figure."""
     unit = int(10 ** max(floor(log10(number)), 0))
     return ceil(number / unit) * unit
 
 
 def _thinned(first: int, last: int, *kept: int) -> Sequence[int]:
-    """Enough whole numbers of this range to draw a curve through."""
+    """Enough integers from this range to draw a curve, including those in `kept`."""
     spread = np.linspace(first, last, _POINTS_OF_A_CURVE).round().astype(int).tolist()
     return sorted({*spread, *kept})
 

@@ -10,7 +10,7 @@ from advisor.jobs.base import provenance
 from advisor.jobs.rebate.advice import advise
 from advisor.jobs.rebate.options import RebateKeywords
 from advisor.jobs.rebate.result import RebateResult
-from advisor.jobs.rebate.wager import place
+from advisor.jobs.rebate.wager import place_wager
 from advisor.options import TableKeywords
 from advisor.settings import Number, Settings, command_line, flag, parsed, picked
 from advisor.tables.choose import choose_table
@@ -22,7 +22,7 @@ def run_rebate(percent: Number, **options: Unpack[RebateKeywords]) -> RebateResu
     `stake` defaults to 1, or to the least that the table takes if that is more.
     """
     settings, table = Settings(RebateKeywords, options), choose_table(options)
-    wager = place(table, parsed("bet", table.bet, settings["bet"].lower()), settings["stake"])
+    wager = place_wager(table, parsed("bet", table.bet, settings["bet"].lower()), settings["stake"])
     result = advise(table, wager, float(parse_percent(percent)), settings["min_rounds"])
     return replace(
         result,
@@ -50,9 +50,9 @@ def _backtest_command(found: RebateResult, options: Mapping[str, object]) -> str
     words = ["backtest"]
     for name, value in settings.items():
         if isinstance(value, Mapping):
-            value = [f"{key}={each}" for key, each in value.items()]
-        for each in value if isinstance(value, list | tuple) else [value]:
-            words += [flag(name), str(each)]
+            value = [f"{key}={item}" for key, item in value.items()]
+        for item in value if isinstance(value, list | tuple) else [value]:
+            words += [flag(name), str(item)]
     return command_line(words)
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from advisor.arrays import Floats
 from advisor.jobs.rebate.options import MAX_ROUNDS
 from advisor.jobs.rebate.stopping import Prospects, QuitRule
-from advisor.jobs.rebate.walk import Floats, Walk
+from advisor.jobs.rebate.walk import Walk
 
-# An offer seldom outlasts a minimum of this many times its best trip's mean length.
+# An offer rarely still pays with a minimum of this many times its best trip's mean length.
 _FIRST_HORIZON = 9
 # Bounds on the size of the grid, and on its cells × moves × rounds.
 _MOST_CELLS = 200_000
@@ -17,7 +18,7 @@ _MOST_WORK = 1e9
 
 @dataclass(frozen=True, eq=False)
 class Minimums:
-    """Gains a trip in hundredths, by the minimum from 0 until none of them pays or MAX_ROUNDS."""
+    """The gain per trip in hundredths, for each minimum from 0 until none pays or MAX_ROUNDS."""
 
     played_out: Floats  # the minimum is played whatever happens; then the quit points apply
     fixed: Floats  # exactly that many rounds are played
@@ -39,7 +40,8 @@ def _up_to(rule: QuitRule, asked: int, horizon: int) -> Minimums:
     low, high = walk.reach(horizon)
     profits = walk.profits(np.arange(low, high + 1))
     prospects = rule.prospects(profits)
-    # Either way on, once the minimum is behind: by the quit points, or quitting at once.
+    # The future gain once the minimum is played: by following the quit points, or by quitting at
+    # once.
     to_come = np.array([prospects.gain(rule.wager), rule.rebate_at(profits)])
 
     chances, best = (profits == 0).astype(float), to_come[0]
@@ -50,7 +52,7 @@ def _up_to(rule: QuitRule, asked: int, horizon: int) -> Minimums:
         if rounds == asked:
             of_trip = Prospects(*(np.array(prospects) @ chances)[:, None])
         chances = walk.moved(chances)
-        # `best` is what is to come with this many rounds still owed. Leaving now adds nothing.
+        # `best` is the future gain with this many rounds still required. Leaving now gains 0.
         best = np.maximum(walk.averaged(best) + rule.wager.mean, 0)
     played_out, fixed = gains.T
     of_trip = of_trip._replace(rounds=of_trip.rounds + asked)

@@ -6,7 +6,7 @@ from advisor.game.money import parse_money
 from advisor.options import TableKeywords
 from advisor.settings import Number, Option, whole
 
-# The largest minimum of rounds that is worked out.
+# The largest minimum of rounds that is computed.
 MAX_ROUNDS = 10_000
 
 

@@ -111,14 +111,14 @@ class RebateResult(JobResult):
         """The rest of a trip from running profits between the quit points, a row each."""
         import polars as pl
 
-        return pl.DataFrame([each.to_json() for each in self.by_profit])
+        return pl.DataFrame([point.to_json() for point in self.by_profit])
 
     @cached_property
     def minimums(self) -> pl.DataFrame:
         """The gain at minimums of rounds from 0 until the offer stops paying, a row each."""
         import polars as pl
 
-        return pl.DataFrame([each.to_json() for each in self.by_minimum])
+        return pl.DataFrame([point.to_json() for point in self.by_minimum])
 
     def _outline(self) -> reports.outline.Outline:
         return reports.rebate.outline(self)

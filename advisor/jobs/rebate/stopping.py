@@ -14,8 +14,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from advisor.jobs.rebate.wager import Wager
-from advisor.jobs.rebate.walk import Cells, Floats, Walk
+from advisor.arrays import Floats, Integers
+from advisor.jobs.rebate.wager import RoundWager
+from advisor.jobs.rebate.walk import Walk
 
 # Bounds on the cells between the quit points, and on the work of solving for them, which grows as
 # their number times the square of the cells in a round's usual move.
@@ -34,8 +35,8 @@ class Prospects(NamedTuple):
     ends_behind: Floats
     squared_result: Floats  # of the whole trip, rebate included
 
-    def gain(self, wager: Wager) -> Floats:
-        """What is yet to come: the rebate, less the house edge on the rounds left."""
+    def gain(self, wager: RoundWager) -> Floats:
+        """The expected future gain: the rebate, less the house edge on the remaining rounds."""
         return self.rebate + wager.mean * self.rounds
 
 
@@ -43,7 +44,7 @@ class Prospects(NamedTuple):
 class QuitRule:
     """Play on while the profit lies strictly between the cells `low` and `high`."""
 
-    wager: Wager
+    wager: RoundWager
     share: float  # of a loss, given back
     walk: Walk
     low: int = 0
@@ -53,7 +54,7 @@ class QuitRule:
         return self.share * np.maximum(-profits, 0)
 
     def prospects(self, profits: Floats) -> Prospects:
-        """A profit between two cells, as on another grid, takes its share of both."""
+        """The prospects from these profits, interpolated linearly between cells."""
         cells = profits / self.walk.cell
         below = np.floor(cells + 1e-9).astype(np.int64)
         part = np.maximum(cells - below, 0)
@@ -61,9 +62,11 @@ class QuitRule:
 
     @property
     def beats_quitting(self) -> bool:
-        """Whether it does so from every cell inside. If so, the best range holds this one."""
+        """Whether playing on beats quitting in every cell; the best range then
+        contains this one.
+        """
         cells = self._inside
-        return bool((self._lead(cells, self._at(cells)) > -_NO_GAIN).all())
+        return bool((self._advantage(cells, self._at(cells)) > -_NO_GAIN).all())
 
     def widened(self) -> "QuitRule":
         """The rule that also plays on wherever one more round beats quitting."""
@@ -74,7 +77,7 @@ class QuitRule:
         cells = cells[np.abs(cells) <= 2 * _MOST_CELLS]
         by_move = [chance * self._at(cells + step) for step, chance in self.walk.moves]
         later = Prospects(*np.sum(by_move, axis=0))
-        lead = self._lead(cells, np.array(later._replace(rounds=later.rounds + 1)))
+        lead = self._advantage(cells, np.array(later._replace(rounds=later.rounds + 1)))
         better = cells[lead > _NO_GAIN].tolist()
         if not better:
             return self
@@ -83,16 +86,16 @@ class QuitRule:
     def between(self, low: int, high: int) -> "QuitRule":
         return QuitRule(self.wager, self.share, self.walk, low, high)
 
-    def _lead(self, cells: Cells, prospects: Floats) -> Floats:
-        """How many cells better these prospects are than quitting."""
+    def _advantage(self, cells: Integers, prospects: Floats) -> Floats:
+        """The advantage of these prospects over quitting, in cells."""
         quitting = self.rebate_at(self.walk.profits(cells))
         return (Prospects(*prospects).gain(self.wager) - quitting) / self.walk.cell
 
     @property
-    def _inside(self) -> Cells:
+    def _inside(self) -> Integers:
         return np.arange(self.low + 1, self.high)
 
-    def _at(self, cells: Cells) -> Floats:
+    def _at(self, cells: Integers) -> Floats:
         """`Prospects` as the rows of an array."""
         prospects = self._on_quitting(cells)
         plays_on = (self.low < cells) & (cells < self.high)
@@ -100,14 +103,16 @@ class QuitRule:
             prospects[:, plays_on] = self._solution[:, cells[plays_on] - self.low - 1]
         return prospects
 
-    def _on_quitting(self, cells: Cells) -> Floats:
+    def _on_quitting(self, cells: Integers) -> Floats:
         profits = self.walk.profits(cells)
         rebate = self.rebate_at(profits)
         return np.array([0 * rebate, rebate, cells > 0, cells < 0, (profits + rebate) ** 2])
 
     @cached_property
     def _solution(self) -> Floats:
-        """Each cell's prospects are the mean of those a round later: one sparse linear system."""
+        """Solve the sparse linear system in which each cell's prospects are the mean
+        of the next round's.
+        """
         cells, size = self._inside, len(self._inside)
         system = sparse.eye_array(size, format="csc")
         known = np.zeros((len(Prospects._fields), size))
@@ -120,18 +125,18 @@ class QuitRule:
         return np.asarray(splu(system).solve(known.T).T)
 
 
-def rough_width(wager: Wager, share: float) -> float:
+def rough_width(wager: RoundWager, share: float) -> float:
     """The distance between the best quit points, if the profit moved as a Brownian motion."""
     return wager.deviation**2 * log1p(-share) / (2 * wager.mean)
 
 
-def best_rule(wager: Wager, share: float) -> QuitRule:
-    """The wager must lose on average, and the share be below 1: otherwise one never quits."""
+def best_rule(wager: RoundWager, share: float) -> QuitRule:
+    """The optimal quit points. The wager must lose on average, and the share must be below 1."""
     width = rough_width(wager, share)
     least_cell = max(width / _MOST_CELLS, cbrt(width * wager.deviation**2 / _MOST_WORK))
     rule = QuitRule(wager, share, Walk.of(wager, least_cell))
-    # Widening alone may add one cell at a time, so each end also tries a leap, which doubles
-    # while it lands inside the best range.
+    # Widening may add only one cell at a time, so each end also tries a leap, which doubles while
+    # it stays inside the best range.
     leaps = {"low": 1, "high": 1}
     while (wider := rule.widened()) is not rule:
         rule = wider

@@ -10,7 +10,13 @@ import numpy as np
 
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
-from advisor.game.limits import least_main_stake, limit_records, refusal
+from advisor.game.limits import (
+    least_main_stake,
+    least_stake,
+    limit_records,
+    refusal,
+    round_up_to_step,
+)
 from advisor.game.money import format_amount
 from advisor.game.settlement import profits
 from advisor.game.shoe import Shoe
@@ -22,7 +28,7 @@ _USUAL_STAKE = 100
 
 
 @dataclass(frozen=True)
-class Wager:
+class RoundWager:
     stakes: Mapping[str, int]  # the chosen bet, and then any main bet that must go with it
     chances: Mapping[int, float]  # of each profit, from a full shoe
     is_exact: bool  # False if the two bets had to be taken as independent
@@ -36,16 +42,16 @@ class Wager:
         return sqrt(sum((x - self.mean) ** 2 * chance for x, chance in self.chances.items()))
 
 
-def place(table: Table, bet: Bet, stake: int | None) -> Wager:
-    """This stake, by default 1 or else the least that the table takes, with any main bet it needs.
+def place_wager(table: Table, bet: Bet, stake: int | None) -> RoundWager:
+    """The wager of this stake with any compulsory main bet. The default is 1, or the least allowed.
 
     Of several main bets, the one that costs least is chosen.
     """
     if stake is None:
-        least = max(_USUAL_STAKE, bet.minimum, 0 if bet.needs_main_bet else table.minimum)
-        stake = -(-least // table.step) * table.step
+        least = least_stake(table, bet, alone=not bet.needs_main_bet)
+        stake = max(least, round_up_to_step(_USUAL_STAKE, table.step))
     options = [{bet.id: stake}]
-    if bet.needs_main_bet and (mains := [each for each in table.bets.values() if each.is_main]):
+    if bet.needs_main_bet and (mains := table.main_bets):
         options = [
             {bet.id: stake, main.id: least_main_stake(stake, *limit_records(table, [bet, main]))}
             for main in mains
@@ -59,7 +65,7 @@ def place(table: Table, bet: Bet, stake: int | None) -> Wager:
     return max((_wager(table, stakes) for stakes in allowed), key=lambda wager: wager.mean)
 
 
-def _wager(table: Table, stakes: Mapping[str, int]) -> Wager:
+def _wager(table: Table, stakes: Mapping[str, int]) -> RoundWager:
     bets = [table.bets[bet] for bet in stakes]
     groups = joint_groups(table, bets)
     chances = {0: 1.0}
@@ -74,4 +80,4 @@ def _wager(table: Table, stakes: Mapping[str, int]) -> Wager:
             for earlier, chance in chances.items():
                 together[earlier + profit] += chance * (times / out_of)
         chances = {profit: chance for profit, chance in together.items() if chance}
-    return Wager(stakes, chances, is_exact=len(groups) == 1)
+    return RoundWager(stakes, chances, is_exact=len(groups) == 1)

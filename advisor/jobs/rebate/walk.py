@@ -6,15 +6,12 @@ from math import ceil, floor, gcd
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from advisor.jobs.rebate.wager import Wager
+from advisor.arrays import Floats, Integers
+from advisor.jobs.rebate.wager import RoundWager
 
-Floats = NDArray[np.float64]
-Cells = NDArray[np.int64]
-
-# A walk leaves `Walk.reach` with a chance below e to minus this.
+# The chance that a walk leaves `Walk.reach` is below exp(-_NEGLIGIBLE).
 _NEGLIGIBLE = 23
 
 
@@ -25,7 +22,7 @@ class Walk:
     is_exact: bool
 
     @classmethod
-    def of(cls, wager: Wager, least_cell: float = 0) -> Self:
+    def of(cls, wager: RoundWager, least_cell: float = 0) -> Self:
         """The exact walk, unless its cells would be smaller than this.
 
         On a coarser grid each profit is shared between the two nearest cells, keeping its mean.
@@ -40,7 +37,7 @@ class Walk:
             moves[below + 1] += chance * part
         return cls(cell, tuple(move for move in moves.items() if move[1]), cell == exact_cell)
 
-    def profits(self, cells: Cells) -> Floats:
+    def profits(self, cells: Integers) -> Floats:
         return np.asarray(cells * self.cell, np.float64)
 
     def reach(self, rounds: int) -> tuple[int, int]:
@@ -65,7 +62,7 @@ class Walk:
 
 
 def _shifted_sum(values: Floats, moves: tuple[tuple[int, float], ...]) -> Floats:
-    """What lies beyond the ends counts as zero, so the cells must cover the walk's reach."""
+    """Sum shifted `values`. They must cover the walk's reach: the rest counts as 0."""
     total = np.zeros_like(values)
     for step, chance in moves:
         if overlap := max(len(values) - abs(step), 0):

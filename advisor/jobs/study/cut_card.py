@@ -1,10 +1,10 @@
-"""The positions of the cut card that a study reports, and what each does to the table's pace."""
+"""The cut-card positions that a study reports, and their effect on the table's pace."""
 
 import numpy as np
 
-from advisor.game.cases import Floats
+from advisor.arrays import Floats
 from advisor.game.table import Table
-from advisor.jobs.study.dealing import Curve, DealtShoes, Measured
+from advisor.jobs.study.dealing import DealtShoes, Measured, SumsBySetting
 from advisor.jobs.study.request import StudyRequest
 
 
@@ -13,8 +13,8 @@ def charted_cuts(table: Table, *also: int | None) -> list[int]:
     return sorted(cut for cut in cuts if cut is not None and cut <= table.deepest_cut)
 
 
-def cut_curve(dealt: DealtShoes, values: Floats) -> Curve:
-    return Curve.of(dealt.by_cut(values), dealt.per_shoe(values))
+def cut_curve(dealt: DealtShoes, values: Floats) -> SumsBySetting:
+    return SumsBySetting.of(dealt.by_cut(values), dealt.per_shoe(values))
 
 
 def rounds_by_cut(dealt: DealtShoes) -> dict[str, Floats]:
@@ -23,7 +23,7 @@ def rounds_by_cut(dealt: DealtShoes) -> dict[str, Floats]:
 
 
 class Pace:
-    """Rounds a shoe and shoes an hour, for every position of the cut card."""
+    """Rounds per shoe and shoes an hour, for every position of the cut card."""
 
     def __init__(self, request: StudyRequest, measured: Measured) -> None:
         self._table = request.table
@@ -33,10 +33,10 @@ class Pace:
         self.shoes_an_hour_now = float(self.shoes_an_hour[request.table.cut_card])
 
     def rounds_lost(self, cut: int) -> float:
-        """As a share of those that the table's own cut card deals."""
+        """The rounds lost at this cut, as a share of those dealt with the table's own cut card."""
         return max(float(1 - self.rounds[cut] / self.rounds[self._table.cut_card]), 0.0)
 
     def first_cut_under(self, level: float, by_cut: Floats) -> int | None:
-        """The deepest cut card at which these figures are under the level."""
+        """The smallest cut (in cards from the end) at which `by_cut` is below the level."""
         under = np.flatnonzero(by_cut[: self._table.deepest_cut + 1] < level)
         return int(under[0]) if len(under) else None

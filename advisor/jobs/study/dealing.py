@@ -7,21 +7,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments, Sums
-from advisor.game.cases import Floats
 from advisor.game.states import States
 from advisor.game.table import Table
 from advisor.records.dealer import deal_with_depth, shuffle
 from advisor.results import Estimate
 
-Flags = NDArray[np.bool_]
-
 
 class DealtShoes:
     """Shoes dealt to the very end, so that one pass serves every position of the cut card.
 
-    Its arrays, and those that its methods take, have a row a round.
+    Its arrays, and those that its methods take, have one row per round.
     """
 
     def __init__(self, table: Table, batch: Source, *, suits: bool) -> None:
@@ -41,7 +39,7 @@ class DealtShoes:
         return np.add.reduceat(np.where(self.is_dealt, values, 0.0), self._starts)
 
     def shoes_and_rounds(self) -> dict[str, Floats]:
-        """The columns that figures "a shoe" and "a round" are divided by."""
+        """The denominators of figures per shoe and per round."""
         return {"shoes": np.ones(self.shoes), "rounds": self.per_shoe(1.0)}
 
     def by_cut(self, values: Floats) -> Floats:
@@ -69,10 +67,10 @@ class DealtShoes:
 
 
 @dataclass(frozen=True)
-class Curve:
-    """A sum a shoe at each of several settings, beside that sum at the table as it is.
+class SumsBySetting:
+    """A per-shoe sum at each of several settings, paired with the sum at the table's own setting.
 
-    The same shoes serve every setting, so a difference is known far better than either side.
+    Every setting uses the same shoes, so differences are much more precise than either value.
     """
 
     shoes: int
@@ -114,10 +112,10 @@ class Curve:
         return Moments(("shoes", "present", "changed"), np.array(products))
 
     def mean(self, setting: int, times: float = 1.0) -> Estimate:
-        return a_shoe(self.at(setting), "changed", times)
+        return mean_per_shoe(self.at(setting), "changed", times)
 
 
-def a_shoe(moments: Moments, name: str, times: float = 1.0) -> Estimate:
+def mean_per_shoe(moments: Moments, name: str, times: float = 1.0) -> Estimate:
     return always_defined(moments, lambda sums: times * sums[name] / sums["shoes"])
 
 
@@ -130,17 +128,17 @@ def always_defined(moments: Moments, formula: Callable[[Sums], Any]) -> Estimate
 
 @dataclass(frozen=True)
 class Measured:
-    """All the sums over some shoes. Those of two sets of shoes add up."""
+    """All the sums over some shoes. Two of these can be added."""
 
     moments: Mapping[str, Moments]
-    curves: Mapping[str, Curve]
+    curves: Mapping[str, SumsBySetting]
     totals: Mapping[str, Floats]  # sums that need no error bar
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
-            {name: each + other.moments[name] for name, each in self.moments.items()},
-            {name: each + other.curves[name] for name, each in self.curves.items()},
-            {name: each + other.totals[name] for name, each in self.totals.items()},
+            {name: sums + other.moments[name] for name, sums in self.moments.items()},
+            {name: curve + other.curves[name] for name, curve in self.curves.items()},
+            {name: total + other.totals[name] for name, total in self.totals.items()},
         )
 
     @property

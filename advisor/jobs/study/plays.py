@@ -1,18 +1,18 @@
-"""What a way of betting earns in units. No bet is won or lost here, so luck plays no part."""
+"""The expected units that a way of betting earns. No bet is settled, so there is no luck."""
 
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Mask
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments, desirability, share_of
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.limits import is_open
 from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.jobs.study.dealing import DealtShoes, Flags, a_shoe, always_defined
+from advisor.jobs.study.dealing import DealtShoes, always_defined, mean_per_shoe
 from advisor.odds.batch import BatchPricer
 from advisor.results import Estimate
 
@@ -28,13 +28,13 @@ class PlayFigures(TypedDict):
     shoes_with_a_bet: Estimate
 
 
-def is_worth_betting(bet: Bet, number: NDArray[Any], ev: Floats) -> Flags:
-    """Where perfect play makes this bet, taken by itself."""
-    worth_it: Flags = is_open(bet.last_round, number) & (ev > 0)
+def is_worth_betting(bet: Bet, number: NDArray[Any], ev: Floats) -> Mask:
+    """The rounds in which perfect play makes this bet, considered alone."""
+    worth_it: Mask = is_open(bet.last_round, number) & (ev > 0)
     return worth_it
 
 
-def mean_squares(pricer: BatchPricer, states: States, wanted: Flags) -> Floats:
+def mean_squares(pricer: BatchPricer, states: States, wanted: Mask) -> Floats:
     """The mean square of one unit's profit on the pricer's one bet; 0 where it is not wanted."""
     squares = np.zeros(len(states))
     if wanted.any():
@@ -57,18 +57,18 @@ def play_columns(
 
 
 def play_figures(moments: Moments) -> PlayFigures:
-    """From the moments of `play_columns`."""
+    """The figures of a play, from the moments of `play_columns`."""
     return PlayFigures(
         frequency=always_defined(moments, lambda sums: sums["bets"] / sums["rounds"]),
         average_ev=moments.ratio("ev", "staked"),
-        units_per_shoe=a_shoe(moments, "ev"),
+        units_per_shoe=mean_per_shoe(moments, "ev"),
         units_per_100_rounds=always_defined(
             moments, lambda sums: 100 * sums["ev"] / sums["rounds"]
         ),
         desirability_index=moments.estimate(
             lambda sums: desirability(sums["ev"], sums["squares"], sums["rounds"])
         ),
-        shoes_with_a_bet=a_shoe(moments, "shoes_with_a_bet"),
+        shoes_with_a_bet=mean_per_shoe(moments, "shoes_with_a_bet"),
     )
 
 

@@ -1,4 +1,4 @@
-"""What a study is asked, once its settings have been read. Stakes are in hundredths."""
+"""A study's parsed settings. Stakes are in hundredths."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _USUAL_SHUFFLE_MINUTES = 5.0
 
 @dataclass(frozen=True)
 class OrdinaryStakes:
-    """Some of what players who do not count put on one bet, in an average round."""
+    """What a group of non-counting players stake on one bet in an average round."""
 
     bet: str
     players: float
@@ -24,7 +24,7 @@ class StudyRequest:
     table: Table
     bet: str | None = None  # None studies the whole table
 
-    # The count: given whole, or else found among these tags and of this kind.
+    # The count: either given in full, or searched for with these tags and this kind.
     count: Count | None = None
     tags: tuple[float, ...] | None = None
     count_kind: CountKind | None = None
@@ -36,14 +36,14 @@ class StudyRequest:
     rounds_per_hour: int
     shuffle_minutes: float | None = None
 
-    worth: float  # units a shoe; not used if `worth_per_hour` is given
+    worth: float  # units per shoe; not used if `worth_per_hour` is given
     worth_per_hour: float | None = None
     action: tuple[OrdinaryStakes, ...] = ()
     attacked: float  # the share of hours with the attackers at the table
 
     @property
     def money_of_hundredths(self) -> float:
-        """Multiplies one seat's hundredths to give the money of all the seats."""
+        """The factor from one seat's hundredths to the money of all the seats."""
         return self.seats / 100
 
     def clock(self, rounds_per_shoe: float) -> "Clock":

@@ -182,7 +182,7 @@ class BetStudy(Study, DescribedBet):
     count_notes: tuple[str, ...] = field(metadata=NOT_IN_JSON)
     net: Net
     cut_card_curve: tuple[CutPoint, ...]
-    worth: float | None  # units a shoe below which an attack is not worth making, or else…
+    worth: float | None  # units per shoe below which an attack is not worth making, or else…
     worth_per_hour: float | None  # …money an hour
     # The deepest cut card at which perfect play, after any main bet, earns less than that.
     not_worth_from_cut: int | None
@@ -229,8 +229,8 @@ class BetStudy(Study, DescribedBet):
 def cells(result: Result, prefix: str = "") -> dict[str, Any]:
     """The single figures and words of a result. Each estimate is followed by its error."""
     row: dict[str, Any] = {}
-    for each in fields(result):
-        value, name = getattr(result, each.name), prefix + each.name
+    for member in fields(result):
+        value, name = getattr(result, member.name), prefix + member.name
         if isinstance(value, Estimate):
             row |= {name: float(value), f"{name}_error": value.error}
         elif isinstance(value, str | int | float):

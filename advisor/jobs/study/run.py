@@ -1,4 +1,4 @@
-"""What both kinds of study do: deal their shoes on the workers, and say what was dealt."""
+"""Run the measurements of either kind of study on the workers."""
 
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -17,10 +17,10 @@ class Plan(Protocol):
     """What to measure. It is sent to the workers."""
 
     def measurer(self) -> Callable[[Source], Measured]:
-        """Measures one batch of shoes. It may be slow to make and is used for many."""
+        """A function that measures one batch of shoes. It may be slow to build, and is reused."""
 
 
-class Dealt(TypedDict):
+class CommonFields(TypedDict):
     """The fields of `Study`."""
 
     table: str
@@ -42,10 +42,10 @@ def measure_part(plan: Plan, part: Source) -> Measured:
 def measure_all(
     plan: Plan, parts: Iterable[Source], shoes: int, workers: Workers, progress: Progress | None
 ) -> Measured:
-    """Ctrl-C gives the sums so far, if there are any."""
+    """Measure all the parts. Ctrl-C returns the sums so far, if there are any."""
     measured: Measured | None = None
     try:
-        for part in workers.map(measure_part, ((plan, each) for each in parts)):
+        for part in workers.map(measure_part, ((plan, part) for part in parts)):
             measured = measured + part if measured else part
             if progress:
                 progress(measured.shoes, shoes)
@@ -56,9 +56,9 @@ def measure_all(
     return measured
 
 
-def what_was_dealt(request: StudyRequest, source: Source, measured: Measured) -> Dealt:
+def common_fields(request: StudyRequest, source: Source, measured: Measured) -> CommonFields:
     assert source.seed is not None
-    return Dealt(
+    return CommonFields(
         table=request.table.name,
         decks=request.table.decks,
         cut_card=request.table.cut_card,

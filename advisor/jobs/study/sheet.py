@@ -1,12 +1,12 @@
-"""A true count made fit for a pencil: the running count to bet at, round by round."""
+"""Convert a true count for pencil and paper: the running count to bet at in each round."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.execution.sources import Source
-from advisor.game.cases import Floats
 from advisor.game.counts import Count
 from advisor.game.states import States
 from advisor.game.table import Table
@@ -23,7 +23,7 @@ def usual_unseen(table: Table) -> Floats:
 
 
 def running_counts_by_round(count: Count, unseen: Floats) -> Floats:
-    """The least running count that reaches each of `count.steps`: a row a round."""
+    """The least running count that reaches each of `count.steps`: one row per round."""
     decks_left = unseen / 52 if count.kind == "true" else np.ones(len(unseen))
     reached = np.outer(decks_left, count.steps)
     per_point = 1 if all(tag == int(tag) for tag in count.tags) else 100
@@ -31,6 +31,6 @@ def running_counts_by_round(count: Count, unseen: Floats) -> Floats:
 
 
 def units_by_round(by_round: Floats, running: Floats, number: NDArray[Any]) -> NDArray[Any]:
-    """The units that such a sheet calls for. Its last row serves for any later round."""
+    """The units that a sheet calls for. Its last row also covers any later round."""
     row = np.minimum(number, len(by_round)) - 1
     return np.asarray((running[:, None] >= by_round[row]).sum(axis=1))

@@ -59,7 +59,7 @@ class TableCount(Money):
 
     tags: tuple[float, ...] | None  # ace to ten, or ace to king
     kind: str  # "true" or "running"
-    triggers: tuple[Trigger, ...]  # richest bet first; a bet with none is never made
+    triggers: tuple[Trigger, ...]  # most profitable bet first; a bet with none is never made
     main_bet: str | None  # the name of the main bet to place when one is demanded
     share_of_perfect: Estimate | None
 
@@ -109,7 +109,7 @@ class TableCutPoint(ResultWithErrors):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TableStudy(Study):
-    ranking: tuple[RankedBet, ...]  # by units a shoe, most first
+    ranking: tuple[RankedBet, ...]  # by units per shoe, most first
     together: Together
     worth_per_hour: float  # money below which an attack is not worth making
     # The deepest cut card at which perfect play on all bets together earns less than that.
@@ -121,8 +121,8 @@ class TableStudy(Study):
 
     @property
     def by_money(self) -> list[RankedBet]:
-        """The ranking by money a shoe, most first."""
-        return sorted(self.ranking, key=lambda each: -each.money_per_shoe)
+        """The ranking by money per shoe, most first."""
+        return sorted(self.ranking, key=lambda ranked: -ranked.money_per_shoe)
 
     @property
     def has_count(self) -> bool:
@@ -130,13 +130,16 @@ class TableStudy(Study):
 
     @property
     def summary(self) -> pl.DataFrame:
-        """A row a bet, in the order of `ranking`: perfect play on it in money, and in units."""
-        return frame([cells(each) | cells(each.perfect) for each in self.ranking])
+        """One row per bet, in the order of `ranking`: perfect play on it in money, and in units."""
+        return frame([cells(ranked) | cells(ranked.perfect) for ranked in self.ranking])
 
     @property
     def by_protection(self) -> pl.DataFrame:
         """`protections`, a row each."""
-        rows = [cells(each) | {"setting": str(each.setting)} for each in self.protections]
+        rows = [
+            cells(protection) | {"setting": str(protection.setting)}
+            for protection in self.protections
+        ]
         return frame(rows)
 
     @property

@@ -7,15 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from advisor.arrays import Floats
 from advisor.game.bets import Bet
 from advisor.game.cards import SOME_TEN, Card
-from advisor.game.cases import Floats
 from advisor.game.counts import CountKind, tags_by_rank
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.odds.prices import price
-
-RANKS = "A23456789TJQK"
 
 Tags = tuple[float, ...]
 
@@ -38,7 +36,7 @@ class Effects:
         alone, full = replace(table, bets={bet.id: bet}), Shoe(table.decks)
         before = price(full, alone).bets[bet.id].ev_exact
         after = (price(full.without([Card(rank)]), alone) for rank in (*range(1, 14), SOME_TEN))
-        *by_rank, of_some_ten = (float(each.bets[bet.id].ev_exact - before) for each in after)
+        *by_rank, of_some_ten = (float(prices.bets[bet.id].ev_exact - before) for prices in after)
         return cls(float(before), tuple(by_rank), of_some_ten)
 
     @property
@@ -55,14 +53,14 @@ class Effects:
         return len(set(self.by_rank[9:])) > 1
 
     def correlation(self, tags: Sequence[float]) -> float | None:
-        """Over the 13 ranks. None if either side is the same for all."""
+        """The correlation of tags and effects over the 13 ranks; None if either is constant."""
         if len(set(tags)) == 1 or self.are_all_alike:
             return None
         return float(np.corrcoef(tags_by_rank(tags), self.by_rank)[0, 1])
 
 
 def ideal_tags(by_rank: Floats, full_shoe_ev: float, decks: int, kind: CountKind) -> Floats:
-    """Thirteen tags of any size that would follow a bet's ev as well as a sum of tags can.
+    """The thirteen real-valued tags that track a bet's ev best.
 
     With n of N cards unseen, the ev is about `full_shoe_ev + (N − 1) / n × Σ effects seen`. It is
     positive when `Σ (effect − full_shoe_ev / (N − 1))` passes a number that does not depend on n.
@@ -74,7 +72,7 @@ def ideal_tags(by_rank: Floats, full_shoe_ev: float, decks: int, kind: CountKind
 def candidate_tags(ideal: Floats, level: int, kind: CountKind) -> list[Tags]:
     """Whole tags no larger than `level` that are nearest to the 13 ideal ones, best first.
 
-    There are ten of them unless the ideal tells the tens apart. A true count's are balanced.
+    There are ten tags unless the ideal distinguishes the tens. A true count's tags are balanced.
     """
     if np.ptp(ideal) <= 1e-9 * np.abs(ideal).max():
         return []

@@ -1,4 +1,4 @@
-"""Choosing a count. It is chosen on shoes of its own and scored on others, so no luck is kept."""
+"""Choose a count on training shoes. It is scored on other shoes, to avoid overfitting."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.execution.sources import Source
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.counts import Count, CountKind
 from advisor.game.states import States
 from advisor.game.table import Table
@@ -39,7 +39,7 @@ class TrainingRounds:
 
     @classmethod
     def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, job_rounds: int) -> Self:
-        """About as many shoes as the study will deal, from its seed."""
+        """Deal about as many training shoes as the study has, from the same seed."""
         prices_a_shoe = len(bets) * 10 * table.decks
         fewest = min(_FEWEST_SHOES, _FEWEST_PRICES // prices_a_shoe)
         shoes = min(max(len(study), fewest), _MOST_SHOES, _MOST_PRICES // prices_a_shoe)
@@ -66,7 +66,7 @@ class CountBins:
         return np.asarray(np.bincount(self._bin, by_round), np.float64)
 
     def trigger(self, last_bin: int, sign: int = 1) -> float:
-        """The trigger that takes in this bin and all above it, or with a sign of -1 all below."""
+        """The trigger that includes this bin and all above it, or all below it if `sign` is -1."""
         steps = sign * self._steps[self._bin == last_bin]
         return round(float(sign * np.floor(steps.min()) * self._width), 9) + 0.0
 
@@ -85,12 +85,12 @@ def best_count(
     rounds: TrainingRounds, bet: str, wager: Wager, candidates: Iterable[tuple[Tags, CountKind]]
 ) -> Count | None:
     """The tags and trigger that earn most after the main bet; None if none earns anything."""
-    # A counter cannot tell which main bet is cheaper in each round, so keeps to one.
+    # A counter cannot know which main bet is cheaper in each round, so always uses the same one.
     profits = [rounds.priced.profit(bet, wager, main) for main in wager.main_stakes or [None]]
     best, most = None, 0.0
     for tags, kind in candidates:
         bins = CountBins(rounds, tags, kind)
-        earned, last_bin = max(best_last_bin(bins.sums(each)) for each in profits)
+        earned, last_bin = max(best_last_bin(bins.sums(by_round)) for by_round in profits)
         if earned > most:
             best, most = Count(tags, bins.trigger(last_bin), kind), earned
     return best

@@ -2,27 +2,26 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.errors import UsageError
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
-from advisor.game.limits import is_open, least_main_stake, limit_records
+from advisor.game.limits import is_open, least_main_stake, least_stake, limit_records
 from advisor.game.money import format_amount
-from advisor.game.shoe import Shoe
 from advisor.game.table import Table
-from advisor.odds.prices import price
+from advisor.odds.prices import full_shoe_ev
 from advisor.settings import setting
 
 
 @dataclass(frozen=True)
 class Wager:
     stake: int
-    # Any one of these main bets will do, at the stake given. Empty if none is paid for.
+    # Alternative main bets, each with its stake. Empty if no main bet is needed.
     main_stakes: Mapping[str, int]
 
     @property
@@ -31,34 +30,30 @@ class Wager:
 
 
 class PricedBets:
-    """The evs of some bets, a row a round, and what wagers on them are expected to make."""
+    """The evs of some bets, one row per round, and what wagers on them are expected to make."""
 
     def __init__(self, bets: Sequence[Bet], ev: Floats, number: NDArray[Any]) -> None:
         self.bets, self.number = {bet.id: bet for bet in bets}, number
         self.ev = dict(zip(self.bets, np.ascontiguousarray(ev.T), strict=True))
 
     def main_profit(self, wager: Wager, main: str | None = None) -> Floats:
-        """From this main bet, or else from each round's cheapest; -inf where none is taken."""
+        """The expected profit of `main`, or of each round's cheapest; -inf if none is open."""
         best = np.full(len(self.number), -np.inf if wager.main_stakes else 0.0)
-        for each, stake in wager.main_stakes.items():
-            if main in (None, each):
-                offered = is_open(self.bets[each].last_round, self.number)
-                np.maximum(best, stake * self.ev[each], out=best, where=offered)
+        for main_id, stake in wager.main_stakes.items():
+            if main in (None, main_id):
+                offered = is_open(self.bets[main_id].last_round, self.number)
+                np.maximum(best, stake * self.ev[main_id], out=best, where=offered)
         return best
 
     def profit(self, bet: str, wager: Wager, main: str | None = None) -> Floats:
-        """From the bet and its main bet together; 0 where the table would not take them."""
+        """The expected profit of the bet and its main bet; 0 where the table refuses them."""
         profit = wager.stake * self.ev[bet] + self.main_profit(wager, main)
         is_taken = is_open(self.bets[bet].last_round, self.number) & np.isfinite(profit)
         return np.where(is_taken, profit, 0.0)
 
     def perfect_profit(self, bet: str, wager: Wager) -> Floats:
-        """Betting only when the bet is positive by more than its main bet costs."""
+        """The expected profit from betting only when the edge exceeds the cost of the main bet."""
         return np.where(self.ev[bet] > 0, np.maximum(self.profit(bet, wager), 0), 0.0)
-
-
-def full_shoe_ev(table: Table, bet: Bet) -> float:
-    return price(Shoe(table.decks), replace(table, bets={bet.id: bet})).bets[bet.id].ev
 
 
 def full_shoe_profit(table: Table, bet: Bet, wager: Wager) -> float:
@@ -69,20 +64,11 @@ def full_shoe_profit(table: Table, bet: Bet, wager: Wager) -> float:
     return wager.stake * full_shoe_ev(table, bet) + max(mains, default=0)
 
 
-def main_bets(table: Table) -> list[Bet]:
-    return [bet for bet in table.bets.values() if bet.is_main]
-
-
-def least_stake(table: Table, bet: Bet) -> int:
-    least = max(bet.minimum, table.minimum if bet.is_main else 0)
-    return -(-least // table.step) * table.step
-
-
 def wager_of(table: Table, bet: Bet, stake: int, main_stake: int | None = None) -> Wager | None:
     """This stake with the least main bet, or with `main_stake`; None if the table refuses it."""
-    if not least_stake(table, bet) <= stake <= min(bet.maximum, table.maximum):
+    if not least_stake(table, bet, alone=bet.is_main) <= stake <= min(bet.maximum, table.maximum):
         return None
-    mains = main_bets(table)
+    mains = table.main_bets
     side, *main_limits = limit_records(table, [bet, *mains])
     # A stake under the table's minimum is taken only if a main bet makes up the difference.
     side["needs_main"] |= stake < table.minimum or bool(main_stake)
@@ -99,7 +85,9 @@ def wager_of(table: Table, bet: Bet, stake: int, main_stake: int | None = None) 
 
 def largest_wager(table: Table, bet: Bet, main_stake: int | None = None) -> Wager | None:
     """The most that the table takes on this bet; None if its limits leave nothing."""
-    stakes = range(least_stake(table, bet), min(bet.maximum, table.maximum) + 1, table.step)
+    stakes = range(
+        least_stake(table, bet, alone=bet.is_main), min(bet.maximum, table.maximum) + 1, table.step
+    )
     if stakes and (whole := wager_of(table, bet, stakes[-1], main_stake)):
         return whole
     refused = bisect_left(stakes, True, key=lambda s: not wager_of(table, bet, s, main_stake))
@@ -109,10 +97,10 @@ def largest_wager(table: Table, bet: Bet, main_stake: int | None = None) -> Wage
 def ramp_wagers(
     table: Table, bet: Bet, steps: int, stake: int | None, main_stake: int | None
 ) -> tuple[Wager, ...]:
-    """The wagers of one, two… units. By default the last is the most that the table takes."""
+    """The wagers of 1, 2, … `steps` units. By default the last is the most that the table takes."""
     _check_given(table, bet, stake, main_stake)
     largest = largest_wager(table, bet, main_stake) or _refuse(table, bet, main_stake)
-    least = least_stake(table, bet)
+    least = least_stake(table, bet, alone=bet.is_main)
     unit = stake or max(largest.stake // steps // table.step * table.step, least)
     if not least <= unit <= largest.stake:
         if main_stake is not None and wager_of(table, bet, unit):
@@ -123,13 +111,13 @@ def ramp_wagers(
         )
     stakes = (min(unit * units, largest.stake) for units in range(1, steps + 1))
     return tuple(
-        wager_of(table, bet, each, main_stake) or _refuse(table, bet, main_stake, each)
-        for each in stakes
+        wager_of(table, bet, amount, main_stake) or _refuse(table, bet, main_stake, amount)
+        for amount in stakes
     )
 
 
 def _check_given(table: Table, bet: Bet, stake: int | None, main_stake: int | None) -> None:
-    if main_stake and (bet.is_main or not main_bets(table)):
+    if main_stake and (bet.is_main or not table.main_bets):
         raise UsageError(
             f"{setting('main_stake')} goes with a side bet, at a table that has a main bet."
         )
@@ -141,7 +129,7 @@ def _check_given(table: Table, bet: Bet, stake: int | None, main_stake: int | No
 
 
 def _refuse(table: Table, bet: Bet, main_stake: int | None, stake: int | None = None) -> NoReturn:
-    demanded = wager_of(table, bet, stake or least_stake(table, bet))
+    demanded = wager_of(table, bet, stake or least_stake(table, bet, alone=bet.is_main))
     if main_stake is None or demanded is None:
         raise UsageError(
             f"No stake on {bet.name} fits the limits of table {table.name}. Check its minimums, "

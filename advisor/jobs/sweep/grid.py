@@ -179,7 +179,7 @@ def _with_limits(table: Table, settings: Mapping[str, str]) -> Table:
             continue
         closes = limit == "closes_after_round"
         change = {limit: parsed("vary", whole(0, 9999), settings[key]) if closes else settings[key]}
-        side_bets = [each.id for each in table.bets.values() if not each.is_main]
+        side_bets = [bet.id for bet in table.bets.values() if not bet.is_main]
         bets = [table.bet(bet).id] if bet else side_bets
         layer = {"bets": dict.fromkeys(bets, change)} if bet or closes else {"limits": change}
         document = layers.merge(document, layer)

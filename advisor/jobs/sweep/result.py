@@ -26,7 +26,7 @@ class SweptFigures(StrategyFigures):
 
     @property
     def settings_text(self) -> str:
-        return ", ".join(f"{key}={setting_text(each)}" for key, each in self.settings.items())
+        return ", ".join(f"{key}={setting_text(value)}" for key, value in self.settings.items())
 
 
 def setting_text(value: Setting) -> str:
@@ -36,9 +36,9 @@ def setting_text(value: Setting) -> str:
 def best_first(results: tuple[SweptFigures, ...], by: str) -> list[SweptFigures]:
     """A setting that never bet loses nothing, but it is no way to play, so it comes last."""
 
-    def rank(each: SweptFigures) -> tuple[bool, bool, float]:
-        figure = getattr(each, by)
-        return not each.bets, figure is None, -(figure or 0)
+    def rank(row: SweptFigures) -> tuple[bool, bool, float]:
+        figure = getattr(row, by)
+        return not row.bets, figure is None, -(figure or 0)
 
     return sorted(results, key=rank)
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.records.headings import (
     ROWS_TO_FIND_HEADER,
@@ -84,7 +85,7 @@ class Column:
         return sum(n for text, n in self.sample.items() if test(text)) / max(self.sample.total(), 1)
 
     @cached_property
-    def numbers(self) -> NDArray[np.int64]:
+    def numbers(self) -> Integers:
         """Whole numbers from 0 up, with MISSING for anything else."""
         texts, place = self._coded
         plain = texts.str.contains("^[0-9]{1,15}$").to_numpy()

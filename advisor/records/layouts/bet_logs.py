@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Integers, Mask
 from advisor.game.cards import NO_CARD
 from advisor.game.money import MAX_STAKE
 from advisor.game.rules import WINNERS
@@ -40,7 +41,7 @@ _UNREADABLE = NOT_RECORDED + 1
 
 
 def read_slips(
-    roles: Roles, is_round: NDArray[np.bool_], winners: NDArray[np.int8], notes: Notes
+    roles: Roles, is_round: Mask, winners: NDArray[np.int8], notes: Notes
 ) -> pl.DataFrame | None:
     """The stakes as in `schema.STAKES`, with table rows for `slip` and `row`. None if none."""
     by_bet = [role for role in roles.found if role.startswith(STAKE_ON)]
@@ -112,7 +113,7 @@ def _decimal_mark(roles: Roles, stakes: list[Column], notes: Notes) -> str | Non
     return None
 
 
-def _amounts(column: Column, mark: str) -> NDArray[np.int64]:
+def _amounts(column: Column, mark: str) -> Integers:
     def read(text: str) -> int:
         if (amount := read_amount(text, mark)) is not None:
             return amount
@@ -160,9 +161,7 @@ def _stakes(bet: pl.Expr, column: Column, mark: str, names: Column | None) -> pl
     )
 
 
-def _money(
-    roles: Roles, role: str, mark: str, is_round: NDArray[np.bool_], notes: Notes
-) -> pl.Series | None:
+def _money(roles: Roles, role: str, mark: str, is_round: Mask, notes: Notes) -> pl.Series | None:
     if role not in roles:
         return None
     amounts = _amounts(roles[role], mark)
@@ -241,7 +240,7 @@ def winners_by_bets(roles: Roles) -> WinnersByBets | None:
     )
 
 
-def rows_sat_out(roles: Roles) -> NDArray[np.bool_]:
+def rows_sat_out(roles: Roles) -> Mask:
     """The rows without a bet, in a log whose winners are known only from its bets."""
     if "bet" not in roles or any(
         role in roles for role in ("winner", "player", "p1", "player_total")
@@ -265,7 +264,7 @@ def _sides_bet(roles: Roles) -> NDArray[np.int8]:
         bet = read_bet(split_stake(text)[0], roles.options.bets, roles.options.codes)
         return WINNERS.index(bet) if bet in WINNERS else MISSING
 
-    def is_staked(role: str) -> NDArray[np.bool_]:
+    def is_staked(role: str) -> Mask:
         return roles[role].read(lambda text: bool(read_amount(text)), bool)
 
     if "bet" in roles:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Card
 from advisor.records.containers.grid import (
     LONGEST_HAND_TEXT,
@@ -122,7 +123,7 @@ def _hand_layout(roles: Roles, name: str, columns: list[list[int]]) -> _HandLayo
     return _HandLayout(name, columns, codes)
 
 
-def _text_where(roles: Roles, indices: list[int], faulty: NDArray[np.bool_]) -> pl.Series:
+def _text_where(roles: Roles, indices: list[int], faulty: Mask) -> pl.Series:
     cells = [pl.nth(at).cast(pl.String).str.strip_chars().replace("", None) for at in indices]
     whole = pl.concat_str([cell.fill_null("x") for cell in cells], separator=" ")
     text = whole.str.replace("( x)+$", "") if len(cells) > 1 else whole

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Mask
 from advisor.game.cards import CARDS
 from advisor.records.containers.grid import MISSING, Column, Grid, nullable
 from advisor.records.headings import MAX_SIDES_IN_A_ROW, Row, read_result, role_of
@@ -242,9 +243,7 @@ class _RowKind(IntEnum):
     UNPLAYED = 7
 
 
-def _row_kinds(
-    roles: Roles, has_result: NDArray[np.bool_], sat_out: NDArray[np.bool_], notes: Notes
-) -> NDArray[np.int8]:
+def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> NDArray[np.int8]:
     """Classify each row. One without a result that fits no other kind is a faulty round."""
     grid = roles.grid
     events = grid.cells["event"].to_numpy() if "event" in grid.cells else np.zeros_like(has_result)

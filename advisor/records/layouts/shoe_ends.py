@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from advisor.arrays import Indices
 from advisor.game.rules import ROUND_CARDS
 from advisor.records.limits import MAX_NAME_LENGTH
 from advisor.records.notes import AmbiguousFileError, Notes, Offer
@@ -34,7 +35,7 @@ def split_shoes(
     `time`, `cards_left`, and `marked` and `blank`: running counts of the marker rows and blank
     rows above.
 
-    `exact` says that `round` is the place in the shoe, as it is in the files we write.
+    `exact` says that `round` is the index in the shoe, as it is in the files we write.
     """
     ids: list[str] = [name for name in ID_COLUMNS if name in frame.columns]
     gappy = [name for name in ids if frame[name].has_nulls()]
@@ -188,7 +189,7 @@ def _describe_boundaries(signs: pl.DataFrame, frame: pl.DataFrame, options: Read
     return notes
 
 
-def _too_long(sizes: NDArray[np.intp], names: list[str], options: ReadOptions) -> Notes:
+def _too_long(sizes: Indices, names: list[str], options: ReadOptions) -> Notes:
     found = np.flatnonzero(sizes > options.longest_shoe)
     if not len(found):
         return []
@@ -201,7 +202,7 @@ def _too_long(sizes: NDArray[np.intp], names: list[str], options: ReadOptions) -
     ]
 
 
-def _shoe_names(frame: pl.DataFrame, ids: list[str], starts: NDArray[np.intp]) -> list[str]:
+def _shoe_names(frame: pl.DataFrame, ids: list[str], starts: Indices) -> list[str]:
     if not ids:
         return [str(number + 1) for number in range(len(starts))]
     firsts = frame.select(ids)[starts]
@@ -287,7 +288,7 @@ def _counter_restarts(*, has_shoe_id: bool) -> pl.Expr:
 
 
 def _with_numbers(frame: pl.DataFrame, longest_shoe: int, *, exact: bool) -> pl.DataFrame:
-    """Add `number`, the place in the shoe, and fill in `round`, the file's own number."""
+    """Add `number`, the index in the shoe, and fill in `round`, the file's own number."""
     starts, sizes = shoe_spans(frame["shoe"])
     if "round" not in frame.columns:
         place = pl.Series(_places(starts, sizes))
@@ -308,7 +309,7 @@ def _with_numbers(frame: pl.DataFrame, longest_shoe: int, *, exact: bool) -> pl.
     return frame.with_columns(number=number.clip(1, 2**31 - 1, out=number).astype(np.int32))
 
 
-def _places(starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.int32]:
+def _places(starts: Indices, sizes: Indices) -> NDArray[np.int32]:
     places = np.arange(1, sizes.sum() + 1, dtype=np.int32)
     places -= np.repeat(starts.astype(np.int32), sizes)
     return places

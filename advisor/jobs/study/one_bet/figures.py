@@ -1,9 +1,9 @@
-"""From the sums measured for one bet to the figures of its result."""
+"""Turn the sums measured for one bet into the figures of its result."""
 
+from advisor.arrays import Floats
 from advisor.execution.statistics import Moments
-from advisor.game.cases import Floats
 from advisor.jobs.study.cut_card import Pace, charted_cuts
-from advisor.jobs.study.dealing import Measured, a_shoe
+from advisor.jobs.study.dealing import Measured, mean_per_shoe
 from advisor.jobs.study.one_bet.plan import BetPlan
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
@@ -32,7 +32,7 @@ def count_play(
         running_count_by_round=tuple(
             map(as_written, plan.sheets[name][: plan.bet.last_round].tolist())
         ),
-        units_per_shoe_by_round=a_shoe(moments, "ev_by_sheet"),
+        units_per_shoe_by_round=mean_per_shoe(moments, "ev_by_sheet"),
     )
 
 
@@ -51,27 +51,27 @@ def _ev_by_count(sums: Floats) -> tuple[EvAtCount, ...]:
     )
 
 
-def net(request: StudyRequest, plan: BetPlan, measured: Measured, pace: Pace) -> Net:
+def net_profits(request: StudyRequest, plan: BetPlan, measured: Measured, pace: Pace) -> Net:
     money = request.money_of_hundredths
 
     def profits(moments: Moments) -> dict[str, Estimate]:
         return {
-            "profit_per_shoe": a_shoe(moments, "money", money),
-            "profit_per_hour": a_shoe(moments, "money", money * pace.shoes_an_hour_now),
-            "with_main_bet_every_round": a_shoe(moments, "every_round", money),
+            "profit_per_shoe": mean_per_shoe(moments, "money", money),
+            "profit_per_hour": mean_per_shoe(moments, "money", money * pace.shoes_an_hour_now),
+            "with_main_bet_every_round": mean_per_shoe(moments, "every_round", money),
         }
 
     def of_count(name: str) -> CountNetProfit | None:
         if name not in plan.counts:
             return None
         moments = measured.moments[name]
-        main = max(plan.mains, key=lambda each: moments[f"money_with_{each.id}"], default=None)
+        main = max(plan.mains, key=lambda main: moments[f"money_with_{main.id}"], default=None)
         as_counted = f"money_with_{main.id}" if main else "money"
         return CountNetProfit(
             **profits(moments),
             share_of_perfect=moments.ratio(as_counted, "perfect_money"),
             main_bet=main.name if main else None,
-            with_that_main_bet=a_shoe(moments, as_counted, money),
+            with_that_main_bet=mean_per_shoe(moments, as_counted, money),
         )
 
     first = plan.wagers[0]
@@ -103,10 +103,10 @@ def cut_points(
     )
 
 
-def safe_cut(
+def find_safe_cut(
     request: StudyRequest, plan: BetPlan, measured: Measured, pace: Pace
 ) -> tuple[int | None, tuple[int | None, int | None] | None]:
-    """Where perfect play stops being worth it, and where it does two standard errors either way."""
+    """The cut at which perfect play stops being worthwhile, and its range at ±2 standard errors."""
     curve = measured.curves["money"]
     scale: Floats | float
     if request.worth_per_hour is None:

@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Integers
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.counts import Count, true_count
 from advisor.game.limits import is_open
 from advisor.game.table import Table
@@ -21,8 +20,6 @@ from advisor.jobs.study.sheet import units_by_round
 from advisor.jobs.study.wagers import PricedBets, Wager
 from advisor.odds.batch import BatchPricer
 
-Units = NDArray[np.int64]
-
 # The chart of ev by count has this many bins on each side of zero. Counts beyond go in the last.
 _BINS = 200
 _BINS_OF_A_RUNNING_COUNT = 2000
@@ -32,7 +29,7 @@ _BINS_OF_A_RUNNING_COUNT = 2000
 class BetPlan:
     table: Table
     bet: Bet
-    wagers: tuple[Wager, ...]  # of one, two… units; perfect play makes the last
+    wagers: tuple[Wager, ...]  # for 1, 2, … units; perfect play always makes the last
     counts: Mapping[str, Count]  # by their key in the result
     sheets: Mapping[str, Floats]  # each count's running counts by round
     job_rounds: int
@@ -43,7 +40,7 @@ class BetPlan:
         return mains_beside(self.table, self.wagers)
 
     def measurer(self) -> Callable[[Source], Measured]:
-        return _Measurer(self).measure
+        return _BetMeasurer(self).measure
 
 
 def mains_beside(table: Table, wagers: tuple[Wager, ...]) -> list[Bet]:
@@ -51,14 +48,14 @@ def mains_beside(table: Table, wagers: tuple[Wager, ...]) -> list[Bet]:
     return [bet for bet in table.bets.values() if bet.id in wanted]
 
 
-class _Measurer:
+class _BetMeasurer:
     def __init__(self, plan: BetPlan) -> None:
         self.plan, self.bets = plan, [plan.bet, *plan.mains]
         self.pricer = BatchPricer(plan.table, self.bets, job_rounds=plan.job_rounds)
         self.bet_pricer = BatchPricer(plan.table, [plan.bet], job_rounds=plan.job_rounds)
         self.six_seven = (
             six_seven.SixSevenMeasurer(plan.table, job_rounds=plan.job_rounds)
-            if six_seven.applies_to(plan.bet)
+            if six_seven.six_seven_applies(plan.bet)
             else None
         )
 
@@ -72,7 +69,7 @@ class _Measurer:
             name: count.units_at(values[name]) * offered for name, count in plan.counts.items()
         }
         squares = mean_squares(self.bet_pricer, dealt.states, np.any(list(units.values()), axis=0))
-        columns = {name: play_columns(dealt, each, ev, squares) for name, each in units.items()}
+        columns = {name: play_columns(dealt, staked, ev, squares) for name, staked in units.items()}
 
         perfect_money = priced.perfect_profit(bet.id, plan.wagers[-1])
         columns["perfect"] |= {
@@ -91,17 +88,17 @@ class _Measurer:
 
         curves = {name: ev * units[name] for name in units if name != "running_count"}
         return Measured(
-            {name: Moments.of(each) for name, each in columns.items()}
+            {name: Moments.of(sums) for name, sums in columns.items()}
             | (self.six_seven.measure(dealt) if self.six_seven else {}),
             {
-                name: cut_curve(dealt, each)
-                for name, each in (curves | {"money": perfect_money}).items()
+                name: cut_curve(dealt, by_round)
+                for name, by_round in (curves | {"money": perfect_money}).items()
             },
             totals,
         )
 
     def _money_columns(
-        self, dealt: DealtShoes, priced: PricedBets, units: Units
+        self, dealt: DealtShoes, priced: PricedBets, units: Integers
     ) -> dict[str, Floats]:
         def money(main: str | None) -> Floats:
             return dealt.per_shoe(self._money(priced, units, main))
@@ -112,14 +109,14 @@ class _Measurer:
             "every_round": self._every_round(dealt, priced, units),
         }
 
-    def _money(self, priced: PricedBets, units: Units, main: str | None = None) -> Floats:
+    def _money(self, priced: PricedBets, units: Integers, main: str | None = None) -> Floats:
         money = np.zeros(len(units))
         for level, wager in enumerate(self.plan.wagers, 1):
             money += priced.profit(self.plan.bet.id, wager, main) * (units == level)
         return money
 
-    def _every_round(self, dealt: DealtShoes, priced: PricedBets, units: Units) -> Floats:
-        """Money a shoe when the smallest wager's main bet is also placed while waiting."""
+    def _every_round(self, dealt: DealtShoes, priced: PricedBets, units: Integers) -> Floats:
+        """Money per shoe if the smallest wager's main bet is also placed in all other rounds."""
         waiting = np.nan_to_num(priced.main_profit(self.plan.wagers[0]), neginf=0)
         return dealt.per_shoe(np.where(units > 0, self._money(priced, units), waiting))
 
@@ -135,4 +132,4 @@ def _sums_by_count(dealt: DealtShoes, count: Count, value: Floats, ev: Floats) -
     place = np.clip(np.floor(value / width), -bins, bins).astype(np.intp) + bins
     rows = dealt.is_dealt
     weights = (np.ones(len(ev)), value, true, ev, ev**2)
-    return np.array([np.bincount(place[rows], each[rows], 2 * bins + 1) for each in weights])
+    return np.array([np.bincount(place[rows], weight[rows], 2 * bins + 1) for weight in weights])

@@ -5,30 +5,30 @@ from advisor.game.bets import Bet
 from advisor.game.counts import six_seven_fires
 from advisor.game.limits import is_open
 from advisor.game.table import Table
-from advisor.jobs.study.dealing import DealtShoes, a_shoe, always_defined
+from advisor.jobs.study.dealing import DealtShoes, always_defined, mean_per_shoe
 from advisor.jobs.study.plays import is_worth_betting
 from advisor.jobs.study.result import SixSevenRule
 from advisor.odds.batch import BatchPricer
 from advisor.tables.load import load_table
 
-PAYOUTS = ("8:1", "9:1")
+SIX_SEVEN_PAYOUTS = ("8:1", "9:1")
 
 
-def applies_to(bet: Bet) -> bool:
+def six_seven_applies(bet: Bet) -> bool:
     return bet.id == "tie" and len(bet.lines) == 1
 
 
 class SixSevenMeasurer:
     def __init__(self, table: Table, *, job_rounds: int) -> None:
-        tables = {pays: load_table(table, pays={"tie": pays}) for pays in PAYOUTS}
+        tables = {pays: load_table(table, pays={"tie": pays}) for pays in SIX_SEVEN_PAYOUTS}
         self._tie = table.bets["tie"]
         self._pricers = {
-            pays: BatchPricer(each, [each.bets["tie"]], job_rounds=job_rounds)
-            for pays, each in tables.items()
+            pays: BatchPricer(variant, [variant.bets["tie"]], job_rounds=job_rounds)
+            for pays, variant in tables.items()
         }
 
     def measure(self, dealt: DealtShoes) -> dict[str, Moments]:
-        """By payout."""
+        """The rule's sums for each payout."""
         fires = is_open(self._tie.last_round, dealt.number) & six_seven_fires(dealt.states.values)
         moments = {}
         for pays, pricer in self._pricers.items():
@@ -41,7 +41,7 @@ class SixSevenMeasurer:
                 "ev": ev * fires,
                 "perfect_ev": ev * positive,
             }
-            by_shoe = {name: dealt.per_shoe(each) for name, each in by_round.items()}
+            by_shoe = {name: dealt.per_shoe(values) for name, values in by_round.items()}
             moments[pays] = Moments.of(dealt.shoes_and_rounds() | by_shoe)
         return moments
 
@@ -52,6 +52,6 @@ def six_seven_rule(moments: Moments) -> SixSevenRule:
         false_alarms=moments.estimate(lambda sums: 1 - sums["right"] / sums["fires"]),
         misses=moments.estimate(lambda sums: 1 - sums["right"] / sums["positive"]),
         average_ev=moments.ratio("ev", "fires"),
-        units_per_shoe=a_shoe(moments, "ev"),
-        perfect_units_per_shoe=a_shoe(moments, "perfect_ev"),
+        units_per_shoe=mean_per_shoe(moments, "ev"),
+        perfect_units_per_shoe=mean_per_shoe(moments, "perfect_ev"),
     )

@@ -8,6 +8,7 @@ from advisor import reports
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
+from advisor.game.cards import RANKS
 from advisor.game.counts import Count, CountKind, is_balanced, tags_by_rank
 from advisor.jobs.study.cut_card import Pace
 from advisor.jobs.study.one_bet import figures, six_seven
@@ -18,9 +19,9 @@ from advisor.jobs.study.result import (
     BetStudy,
     Play,
 )
-from advisor.jobs.study.run import Progress, measure_all, what_was_dealt
+from advisor.jobs.study.run import Progress, common_fields, measure_all
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
-from advisor.jobs.study.tags import RANKS, Effects, Tags, candidate_tags, ideal_tags
+from advisor.jobs.study.tags import Effects, Tags, candidate_tags, ideal_tags
 from advisor.jobs.study.training import TrainingRounds, best_count
 from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
 
@@ -28,7 +29,7 @@ from advisor.jobs.study.wagers import Wager, full_shoe_profit, ramp_wagers
 def study_bet(
     request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
 ) -> BetStudy:
-    """Ctrl-C gives the findings so far, marked `interrupted`."""
+    """Study one bet. Ctrl-C returns the findings so far, marked `interrupted`."""
     assert request.bet is not None
     table, bet = request.table, request.table.bet(request.bet)
     steps = len(request.count.steps) if request.count else 1
@@ -42,9 +43,9 @@ def study_bet(
 
     pace = Pace(request, measured)
     plays = {name: figures.count_play(request, plan, measured, effects, name) for name in counts}
-    safe_cut, interval = figures.safe_cut(request, plan, measured, pace)
+    safe_cut, interval = figures.find_safe_cut(request, plan, measured, pace)
     return BetStudy(
-        **what_was_dealt(request, source, measured),
+        **common_fields(request, source, measured),
         bet=bet.id,
         name=bet.name,
         pays=bet.payout_text,
@@ -55,7 +56,7 @@ def study_bet(
         count=plays.get("count"),
         running_count=plays.get("running_count"),
         count_notes=tuple(_notes(request, counts.get("count"), wagers[0], effects)),
-        net=figures.net(request, plan, measured, pace),
+        net=figures.net_profits(request, plan, measured, pace),
         cut_card_curve=figures.cut_points(request, plan, measured, pace),
         worth=request.worth if request.worth_per_hour is None else None,
         worth_per_hour=request.worth_per_hour,
@@ -63,8 +64,11 @@ def study_bet(
         not_worth_from_cut_interval=interval,
         rounds_lost_at_that_cut=None if safe_cut is None else pace.rounds_lost(safe_cut),
         six_seven=(
-            {pays: six_seven.six_seven_rule(measured.moments[pays]) for pays in six_seven.PAYOUTS}
-            if six_seven.applies_to(bet)
+            {
+                pays: six_seven.six_seven_rule(measured.moments[pays])
+                for pays in six_seven.SIX_SEVEN_PAYOUTS
+            }
+            if six_seven.six_seven_applies(bet)
             else None
         ),
     )
@@ -83,7 +87,9 @@ def _counts(
     rounds = TrainingRounds.deal(
         request.table, bets, source, job_rounds=source.estimated_rounds(request.table)
     )
-    found = {name: best_count(rounds, bet.id, wager, each) for name, each in searches.items()}
+    found = {
+        name: best_count(rounds, bet.id, wager, candidates) for name, candidates in searches.items()
+    }
     return {name: count for name, count in found.items() if count}
 
 
@@ -93,14 +99,14 @@ def _searches(
     """For each count to be found, the tags and kinds to try."""
     tags, kind = request.tags, request.count_kind
     if tags:
-        # Unbalanced tags are nearly always meant as a running count; the money decides.
+        # Unbalanced tags usually mean a running count, so try both and keep the more profitable.
         either: list[CountKind] = ["true"] if is_balanced(tags) else ["true", "running"]
-        return {"count": [(tags, each) for each in ([kind] if kind else either)]}
+        return {"count": [(tags, tried) for tried in ([kind] if kind else either)]}
 
     def derived(kind: CountKind) -> list[tuple[Tags, CountKind]]:
         net_ev = full_shoe_profit(request.table, bet, wager) / wager.stake
         ideal = ideal_tags(np.array(effects.by_rank), net_ev, request.table.decks, kind)
-        return [(each, kind) for each in candidate_tags(ideal, request.level, kind)]
+        return [(candidate, kind) for candidate in candidate_tags(ideal, request.level, kind)]
 
     if kind:
         return {"count": derived(kind)}

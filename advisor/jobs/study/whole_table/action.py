@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats
 from advisor.errors import UsageError
-from advisor.game.cases import Floats
 from advisor.game.limits import is_open
 from advisor.game.money import exact_number, format_amount, parse_money
 from advisor.game.table import Table
 from advisor.jobs.study.request import OrdinaryStakes
-from advisor.jobs.study.wagers import full_shoe_ev
+from advisor.odds.prices import full_shoe_ev
 from advisor.text import quoted
 
 _MOST_PLAYERS = 1_000_000
 
 
 def parse_action(table: Table, given: object) -> tuple[OrdinaryStakes, ...]:
-    """From `BET=AMOUNT` or `BET=PLAYERSxSTAKE`: one, a list of them, or a dict by bet."""
+    """Parse `BET=AMOUNT` or `BET=PLAYERSxSTAKE`: one item, a list of them, or a dict by bet."""
     return tuple(_stakes(table, bet.strip().lower(), text) for bet, text in _entries(given))
 
 
@@ -56,15 +56,15 @@ def _stakes(table: Table, bet_id: str, text: str) -> OrdinaryStakes:
     return OrdinaryStakes(bet.id, float(number), stake)
 
 
-def win_a_round(table: Table, action: Sequence[OrdinaryStakes]) -> dict[str, float]:
+def win_per_round(table: Table, action: Sequence[OrdinaryStakes]) -> dict[str, float]:
     """The house's win on each bet while it is open, in hundredths.
 
-    A stake above the maximum is cut to it. Money that a bet turns away goes on no other.
+    A stake above the maximum is reduced to it, and the excess is not moved to another bet.
     """
     staked: dict[str, float] = {}
-    for each in action:
-        stake = min(each.stake, table.bets[each.bet].maximum)
-        staked[each.bet] = staked.get(each.bet, 0) + each.players * stake
+    for ordinary in action:
+        stake = min(ordinary.stake, table.bets[ordinary.bet].maximum)
+        staked[ordinary.bet] = staked.get(ordinary.bet, 0) + ordinary.players * stake
     return {bet: -full_shoe_ev(table, table.bets[bet]) * total for bet, total in staked.items()}
 
 

@@ -6,9 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from advisor.game.bets import Bet
+from advisor.game.limits import least_stake
 from advisor.game.table import Table
 from advisor.jobs.study.table_result import ProtectionKind
-from advisor.jobs.study.wagers import largest_wager, least_stake
+from advisor.jobs.study.wagers import largest_wager
 from advisor.tables.load import load_table
 
 _SHARES_OF_MAXIMUM = (0.5, 0.25, 0.1)
@@ -33,7 +34,7 @@ def side_bets(table: Table) -> list[Bet]:
 
 
 def closing_rounds(rounds_per_shoe: float) -> list[int]:
-    """Those worth showing for all side bets at once."""
+    """The closing rounds to try for all side bets at once."""
     return sorted({_round_at(share, rounds_per_shoe) for share in _CLOSING_POINTS}, reverse=True)
 
 
@@ -43,7 +44,9 @@ def _round_at(share: float, rounds_per_shoe: float) -> int:
 
 
 def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float) -> list[Change]:
-    """Lower maximums for all side bets, and three changes to each of the richest bets alone."""
+    """Lower maximums for all side bets, and three changes to each of the most
+    profitable bets alone.
+    """
 
     def tried() -> Iterator[Change]:
         for share in _SHARES_OF_MAXIMUM:
@@ -60,31 +63,32 @@ def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float)
 def _with_bets(
     kind: ProtectionKind, table: Table, bet: Bet | None, setting: float, changed: list[Bet]
 ) -> Change:
-    bets = {**table.bets, **{each.id: each for each in changed}}
+    bets = {**table.bets, **{new.id: new for new in changed}}
     return Change(kind, bet, setting, replace(table, bets=bets), tuple(b.id for b in changed))
 
 
 def close_after(table: Table, bet: Bet | None, last_round: int) -> Change:
     still_open = [b for b in ([bet] if bet else side_bets(table)) if b.last_round > last_round]
-    closed = [replace(each, closes_after_round=last_round) for each in still_open]
+    closed = [replace(side_bet, closes_after_round=last_round) for side_bet in still_open]
     return _with_bets("closing_round", table, bet, last_round, closed)
 
 
 def lower_maximums(table: Table, bet: Bet | None, share: float) -> Change:
-    """To this share of what can really be staked now, and never below the minimum."""
+    """Lower maximums to this share of the largest stake now possible, but not below the minimum."""
     lowered = []
-    for each in [bet] if bet else side_bets(table):
-        if now := largest_wager(table, each):
+    for target in [bet] if bet else side_bets(table):
+        if now := largest_wager(table, target):
             maximum = max(
-                int(now.stake * share) // table.step * table.step, least_stake(table, each)
+                int(now.stake * share) // table.step * table.step,
+                least_stake(table, target, alone=target.is_main),
             )
             if maximum < now.stake:
-                lowered.append(replace(each, maximum=maximum))
+                lowered.append(replace(target, maximum=maximum))
     return _with_bets("maximum", table, bet, share, lowered)
 
 
 def lower_payout(table: Table, bet: Bet) -> Change:
-    """Every winning line pays about a tenth less."""
+    """Lower the payout of every winning line by about a tenth."""
 
     def lowered(pays: Fraction) -> str:
         exact = pays * _SHARE_OF_PAYOUT

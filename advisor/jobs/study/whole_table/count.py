@@ -1,4 +1,4 @@
-"""The one count that takes most from all of a table's bets, with a trigger for each.
+"""Find the single count that earns most from all of a table's bets, with a trigger for each.
 
 A model of the shoe suggests tags quickly, and training shoes then choose among the best of them.
 """
@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.arrays import Floats, Mask
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.counts import Count, CountKind, Unseen
 from advisor.game.limits import is_open
 from advisor.game.table import Table
-from advisor.jobs.study.dealing import Flags
 from advisor.jobs.study.tags import Tags
 from advisor.jobs.study.training import CountBins, TrainingRounds, best_last_bin
 from advisor.jobs.study.wagers import Wager
@@ -32,7 +31,7 @@ class BetTrigger(NamedTuple):
     sign: int  # 1 to bet at the trigger or above, -1 at it or below
     average_ev: float  # of its bets on the training shoes
 
-    def fires(self, count: Floats, number: NDArray[Any]) -> Flags:
+    def fires(self, count: Floats, number: NDArray[Any]) -> Mask:
         reached = self.sign * count >= self.sign * self.trigger
         return np.asarray(reached & is_open(self.bet.last_round, number))
 
@@ -41,14 +40,14 @@ class BetTrigger(NamedTuple):
 class SharedCount:
     tags: Tags
     kind: CountKind
-    triggers: tuple[BetTrigger, ...]  # richest first
+    triggers: tuple[BetTrigger, ...]  # most profitable first
     main: str | None  # the main bet that is placed when one is demanded
 
     def value(self, unseen: Unseen) -> Floats:
         return np.asarray(Count(self.tags, 0, self.kind).value(unseen))
 
     def believed_ev(self, table: Table, unseen: Unseen, number: NDArray[Any]) -> Floats:
-        """Evs that lead `BestStakes` to stake as the counter does, who knows no exact price.
+        """Artificial evs that make `BestStakes` stake as the counter would, without exact prices.
 
         The chosen main bet looks free and the others ruinous, so only that one is ever added.
         """
@@ -56,8 +55,8 @@ class SharedCount:
         believed = np.full((len(number), len(ids)), -1e6)
         if self.main:
             believed[:, ids.index(self.main)] = -1e-12
-        for each in self.triggers:
-            believed[each.fires(value, number), ids.index(each.bet.id)] = each.average_ev
+        for trigger in self.triggers:
+            believed[trigger.fires(value, number), ids.index(trigger.bet.id)] = trigger.average_ev
         return believed
 
 
@@ -71,17 +70,17 @@ def best_shared_count(
 
     def each_bet_alone(tags: Tags) -> float:
         bins = CountBins(rounds, tags, kind)
-        return sum(_best_range(bins.sums(each)).earned for each in profits)
+        return sum(_best_range(bins.sums(by_round)).earned for by_round in profits)
 
-    # Sharing the main bet is slow to work out, so only a few tags get that far.
+    # Sharing the main bet is slow to evaluate, so only the best few tags are tried with it.
     finalists = sorted(candidates, key=each_bet_alone, reverse=True)[:_FINALISTS]
-    mains: list[str | None] = [*sorted({m for each in wagers.values() for m in each.main_stakes})]
+    mains: list[str | None] = [*sorted({m for wager in wagers.values() for m in wager.main_stakes})]
     searches = (
         _TriggerSearch(rounds, wagers, tags, kind, main)
         for tags in finalists
         for main in mains or [None]
     )
-    earned, count = max((search.best() for search in searches), key=lambda each: each[0])
+    earned, count = max((search.best() for search in searches), key=lambda outcome: outcome[0])
     return count if earned > 0 and count.triggers else None
 
 
@@ -92,7 +91,7 @@ class _Range(NamedTuple):
     last_bin: int
     sign: int
 
-    def holds(self, bins: int) -> Flags:
+    def holds(self, bins: int) -> Mask:
         return (self.sign * np.arange(bins) >= self.sign * self.last_bin) & (self.earned > 0)
 
 
@@ -102,7 +101,9 @@ def _best_range(profit_by_bin: Floats) -> _Range:
 
 
 class _TriggerSearch:
-    """Triggers for one set of tags and one main bet. Arrays have a row a bet and a column a bin."""
+    """Triggers for one set of tags and one main bet. Arrays have one row per bet and
+    one column per bin.
+    """
 
     def __init__(
         self,
@@ -130,16 +131,16 @@ class _TriggerSearch:
         # Moving one trigger at a time can get stuck, so start from both extremes: each bet
         # paying for a main bet of its own, and none paying at all.
         starts = (self._gross - self._cost, self._gross)
-        earned, ranges = max(map(self._improved, starts), key=lambda each: each[0])
+        earned, ranges = max(map(self._improved, starts), key=lambda outcome: outcome[0])
         triggers = [
             BetTrigger(
                 self._bets[row],
-                self._bins.trigger(each.last_bin, each.sign),
-                each.sign,
-                self._average_ev(row, each),
+                self._bins.trigger(span.last_bin, span.sign),
+                span.sign,
+                self._average_ev(row, span),
             )
-            for row, each in sorted(enumerate(ranges), key=lambda each: -each[1].earned)
-            if each.earned > max(_LEAST_SHARE * earned, 0)
+            for row, span in sorted(enumerate(ranges), key=lambda pair: -pair[1].earned)
+            if span.earned > max(_LEAST_SHARE * earned, 0)
         ]
         return earned, replace(self._count, triggers=tuple(triggers))
 
@@ -147,7 +148,7 @@ class _TriggerSearch:
         """Give each bet in turn the trigger that adds most to what the others earn."""
         bins = start.shape[1]
         ranges = list(map(_best_range, start))
-        made = np.array([each.holds(bins) for each in ranges])
+        made = np.array([span.holds(bins) for span in ranges])
         for row in [*range(len(ranges))] * _PASSES:
             made[row] = False
             without = self._shared_cost(made)
@@ -156,8 +157,8 @@ class _TriggerSearch:
             made[row] = ranges[row].holds(bins)
         return float((self._gross * made).sum() - self._shared_cost(made).sum()), ranges
 
-    def _shared_cost(self, made: Flags) -> Floats:
-        """One main bet serves all, and none is added where a main bet is made for its own sake."""
+    def _shared_cost(self, made: Mask) -> Floats:
+        """The main bet's cost by bin. Side bets share one, which is free where it is bet anyway."""
         return np.where(made[self._is_main].any(axis=0), 0, (self._cost * made).max(axis=0))
 
     def _average_ev(self, row: int, bins: _Range) -> float:

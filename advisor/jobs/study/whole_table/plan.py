@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from advisor.arrays import Floats
 from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments
-from advisor.game.cases import Floats
 from advisor.game.table import Table
 from advisor.jobs.study.cut_card import cut_curve, rounds_by_cut
-from advisor.jobs.study.dealing import Curve, DealtShoes, Measured
+from advisor.jobs.study.dealing import DealtShoes, Measured, SumsBySetting
 from advisor.jobs.study.plays import is_worth_betting, mean_squares, play_columns
 from advisor.jobs.study.wagers import PricedBets, Wager
 from advisor.jobs.study.whole_table.action import win_by_round
@@ -29,14 +29,14 @@ class TablePlan:
     wagers: Mapping[str, Wager]  # the largest on each bet that can be made at all
     count: SharedCount | None
     changes: tuple[Change, ...]
-    ordinary_wins: Mapping[str, float]  # the house's, a round, by bet
+    ordinary_wins: Mapping[str, float]  # the house's win per round, by bet
     job_rounds: int
 
     def measurer(self) -> Callable[[Source], Measured]:
-        return _Measurer(self).measure
+        return _TableMeasurer(self).measure
 
 
-class _Measurer:
+class _TableMeasurer:
     def __init__(self, plan: TablePlan) -> None:
         table, self.plan, self.bets = plan.table, plan, list(plan.table.bets.values())
         self.pricer = BatchPricer(table, self.bets, job_rounds=plan.job_rounds)
@@ -56,15 +56,15 @@ class _Measurer:
         is_main = np.array([bet.is_main for bet in self.bets])
         mains = self.best.profit(np.where(is_main, ev, -1.0), dealt.number)
         by_closing = dealt.per_shoe(mains)[:, None] + dealt.by_last_round(perfect - mains)
-        by_change = [dealt.per_shoe(each.profit(dealt, ev, perfect)) for each in self.changed]
+        by_change = [dealt.per_shoe(change.profit(dealt, ev, perfect)) for change in self.changed]
         ordinary = win_by_round(plan.table, plan.ordinary_wins, dealt.number)
         return Measured(
             {TOGETHER: Moments.of(together)} | self._each_alone(dealt, ev),
             {
                 "perfect_by_cut": cut_curve(dealt, perfect),
                 "count_by_cut": cut_curve(dealt, count),
-                "by_closing_round": Curve.of(by_closing, now),
-                "by_change": Curve.of(np.array(by_change).reshape(-1, dealt.shoes).T, now),
+                "by_closing_round": SumsBySetting.of(by_closing, now),
+                "by_change": SumsBySetting.of(np.array(by_change).reshape(-1, dealt.shoes).T, now),
             },
             rounds_by_cut(dealt)
             | {
@@ -102,7 +102,7 @@ class _ChangeMeasurer:
 
     def profit(self, dealt: DealtShoes, ev: Floats, before: Floats) -> Floats:
         """What perfect play makes in each round after the change."""
-        # A change only ever takes away, so it matters only where a changed bet was being made.
+        # A change never adds profit, so it matters only in rounds where a changed bet was made.
         matters = dealt.is_dealt & (before > 0)
         if not self._is_main:
             matters &= (ev[:, self._columns] > 0).any(axis=1)

@@ -9,13 +9,13 @@ from advisor.execution.statistics import Moments, Sums
 from advisor.game.limits import is_open
 from advisor.game.table import Table
 from advisor.jobs.study.cut_card import Pace, charted_cuts
-from advisor.jobs.study.dealing import Measured, a_shoe, always_defined
+from advisor.jobs.study.dealing import Measured, always_defined, mean_per_shoe
 from advisor.jobs.study.request import StudyRequest
 from advisor.jobs.study.table_result import Protection, TableCutPoint
-from advisor.jobs.study.wagers import full_shoe_ev
-from advisor.jobs.study.whole_table.action import win_a_round, win_by_round
+from advisor.jobs.study.whole_table.action import win_by_round, win_per_round
 from advisor.jobs.study.whole_table.changes import Change, close_after, closing_rounds
 from advisor.jobs.study.whole_table.plan import TablePlan
+from advisor.odds.prices import full_shoe_ev
 
 USUAL_WORTH_PER_HOUR = 50.0
 _CUTS = (26, 39, 52, 78, 104, 156, 208)
@@ -38,7 +38,7 @@ class Protections:
         self.safe_cut = self.pace.first_cut_under(self.worth_per_hour, hourly)
 
     def all(self) -> Iterator[Protection]:
-        """Those for the whole table first, each kind from its mildest; then those for one bet."""
+        """The whole-table protections, mildest of each kind first, then those for one bet."""
         table = self._table
         for cut in sorted({*_CUTS, self.safe_cut or 0}):
             if table.cut_card < cut <= table.deepest_cut:
@@ -52,7 +52,7 @@ class Protections:
             yield self._of_change(change, self._curves["by_change"].at(place))
 
     def _safe_closing_round(self) -> list[int]:
-        """The latest that is enough, if one is needed and there is one."""
+        """The latest closing round that is enough; empty if none is needed or none works."""
         hourly = self._curves["by_closing_round"].means * self._money * self.pace.shoes_an_hour_now
         enough = np.flatnonzero(hourly < self.worth_per_hour)
         return [int(enough[-1])] if len(enough) and 0 < enough[-1] < len(hourly) - 1 else []
@@ -87,7 +87,7 @@ class Protections:
             last = max(table.bets[bet].last_round for bet in change.changed_bets)
             return float(self._rounds_by_number @ is_open(last, self._numbers))
 
-        wins = win_a_round(change.table, self._request.action)
+        wins = win_per_round(change.table, self._request.action)
         win_a_shoe = self._rounds_by_number @ win_by_round(change.table, wins, self._numbers) / 100
         return self._protection(
             change,
@@ -109,7 +109,7 @@ class Protections:
                 self._money * (before * sums["present"] - after * sums["changed"]) / sums["shoes"]
             )
 
-        left = a_shoe(moments, "changed", self._money * after)
+        left = mean_per_shoe(moments, "changed", self._money * after)
         net = None
         if cost is not None:
             net = always_defined(moments, lambda s: self._request.attacked * removed(s) - cost)
@@ -126,7 +126,7 @@ class Protections:
                 if change.kind == "maximum"
                 else None
             ),
-            money_per_shoe=a_shoe(moments, "changed", self._money),
+            money_per_shoe=mean_per_shoe(moments, "changed", self._money),
             money_per_hour=left,
             removes_per_hour=always_defined(moments, removed),
             share_removed=moments.estimate(

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from advisor.arrays import Floats
 from advisor.execution.sources import SHOES_A_BATCH, Source
 from advisor.execution.statistics import Moments
 from advisor.execution.workers import Workers
 from advisor.game.bets import Bet
-from advisor.game.cases import Floats
 from advisor.game.counts import Count
-from advisor.jobs.study.dealing import a_shoe
+from advisor.jobs.study.dealing import mean_per_shoe
 from advisor.jobs.study.plays import play_figures
 from advisor.jobs.study.request import StudyRequest
 from advisor.jobs.study.result import Play
-from advisor.jobs.study.run import Progress, measure_all, what_was_dealt
+from advisor.jobs.study.run import Progress, common_fields, measure_all
 from advisor.jobs.study.sheet import running_counts_by_round, usual_unseen
 from advisor.jobs.study.table_result import (
     Money,
@@ -25,16 +25,17 @@ from advisor.jobs.study.table_result import (
 )
 from advisor.jobs.study.tags import as_written
 from advisor.jobs.study.training import TrainingRounds
-from advisor.jobs.study.wagers import Wager, full_shoe_ev, largest_wager
-from advisor.jobs.study.whole_table.action import win_a_round
+from advisor.jobs.study.wagers import Wager, largest_wager
+from advisor.jobs.study.whole_table.action import win_per_round
 from advisor.jobs.study.whole_table.changes import changes_to_try
 from advisor.jobs.study.whole_table.count import BetTrigger, best_shared_count
 from advisor.jobs.study.whole_table.plan import TOGETHER, TablePlan
 from advisor.jobs.study.whole_table.protections import Protections
 from advisor.jobs.study.whole_table.tag_model import suggested_tags
+from advisor.odds.prices import full_shoe_ev
 from advisor.results import Estimate
 
-# The count is sought for the richest bets, and the very richest get protections of their own.
+# The count covers the most profitable bets, and the top few also get their own protections.
 _MOST_BETS_COUNTED, _MOST_BETS_PROTECTED = 24, 8
 _LEAST_SHARE_OF_MONEY = 0.002
 
@@ -42,7 +43,7 @@ _LEAST_SHARE_OF_MONEY = 0.002
 def study_table(
     request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
 ) -> TableStudy:
-    """Ctrl-C gives the findings so far, marked `interrupted`."""
+    """Study a whole table. Ctrl-C returns the findings so far, marked `interrupted`."""
     unseen = usual_unseen(request.table)
     plan = _plan(request, source, unseen)
     # A whole table is slow for each shoe, so its tasks are smaller and Ctrl-C loses less.
@@ -53,8 +54,8 @@ def study_table(
     figures = _Figures(request, plan, protections.pace.shoes_an_hour_now, unseen)
     ranking = [figures.ranked(bet, measured.moments[bet.id]) for bet in request.table.bets.values()]
     return TableStudy(
-        **what_was_dealt(request, source, measured),
-        ranking=tuple(sorted(ranking, key=lambda each: -each.perfect.units_per_shoe)),
+        **common_fields(request, source, measured),
+        ranking=tuple(sorted(ranking, key=lambda ranked: -ranked.perfect.units_per_shoe)),
         together=figures.together(measured.moments[TOGETHER]),
         worth_per_hour=protections.worth_per_hour,
         not_worth_from_cut=protections.safe_cut,
@@ -66,7 +67,7 @@ def study_table(
 
 
 def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
-    """All that is chosen is chosen here, on training shoes."""
+    """Choose the count and the protections to measure, using training shoes only."""
     job_rounds = source.estimated_rounds(request.table)
     table, bets, kind = (
         request.table,
@@ -75,7 +76,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
     )
     wagers = {bet.id: wager for bet in bets if (wager := largest_wager(table, bet))}
     rounds = TrainingRounds.deal(table, bets, source, job_rounds=job_rounds)
-    # Before the main bet, since bets that share one may pay together where none does alone.
+    # Ignore the main bet's cost here: bets that share one may pay together where none does alone.
     money = {
         bet: rounds.priced.perfect_profit(bet, Wager(wager.stake, {})).sum()
         for bet, wager in wagers.items()
@@ -94,7 +95,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
         wagers,
         best_shared_count(rounds, counted, candidates, kind),
         tuple(changes_to_try(table, protected, source.rounds_a_shoe(table))),
-        win_a_round(table, request.action),
+        win_per_round(table, request.action),
         job_rounds,
     )
 
@@ -109,8 +110,8 @@ class _Figures:
     def _money(self, moments: Moments, name: str) -> Mapping[str, Estimate]:
         money = self.request.money_of_hundredths
         return {
-            "money_per_shoe": a_shoe(moments, name, money),
-            "money_per_hour": a_shoe(moments, name, money * self.shoes_an_hour),
+            "money_per_shoe": mean_per_shoe(moments, name, money),
+            "money_per_hour": mean_per_shoe(moments, name, money * self.shoes_an_hour),
         }
 
     def ranked(self, bet: Bet, moments: Moments) -> RankedBet:
@@ -129,7 +130,7 @@ class _Figures:
     def together(self, moments: Moments) -> Together:
         count, wagers = self.plan.count, self.plan.wagers
         triggers = count.triggers if count else ()
-        is_demanded = any(wagers[each.bet.id].main_stakes for each in triggers)
+        is_demanded = any(wagers[trigger.bet.id].main_stakes for trigger in triggers)
         main = count.main if count and is_demanded else None
         return Together(
             perfect=Money(**self._money(moments, "perfect")),
@@ -143,16 +144,16 @@ class _Figures:
             ),
         )
 
-    def _trigger(self, each: BetTrigger) -> Trigger:
+    def _trigger(self, rule: BetTrigger) -> Trigger:
         assert self.plan.count is not None
-        # "At or below" is "at or above" for the count with its sign turned.
-        turned = Count(self.plan.count.tags, each.sign * each.trigger, self.plan.count.kind)
-        by_round = each.sign * running_counts_by_round(turned, self.unseen)[:, 0]
+        # "At or below" is "at or above" for the negated count.
+        turned = Count(self.plan.count.tags, rule.sign * rule.trigger, self.plan.count.kind)
+        by_round = rule.sign * running_counts_by_round(turned, self.unseen)[:, 0]
         return Trigger(
-            bet=each.bet.id,
-            name=each.bet.name,
-            trigger=each.trigger,
-            direction="above" if each.sign == 1 else "below",
-            stake=self.plan.wagers[each.bet.id].stake / 100,
-            running_count_by_round=as_written(by_round[: each.bet.last_round].tolist()),
+            bet=rule.bet.id,
+            name=rule.bet.name,
+            trigger=rule.trigger,
+            direction="above" if rule.sign == 1 else "below",
+            stake=self.plan.wagers[rule.bet.id].stake / 100,
+            running_count_by_round=as_written(by_round[: rule.bet.last_round].tolist()),
         )

@@ -1,8 +1,8 @@
 """The stakes that make most from all of a table's bets at once. Money is in hundredths.
 
-With the main bet settled the rest is simple: every positive bet takes its maximum, best ev first,
-until the table's maximum is reached. So each main bet that could be best is tried in turn. The
-compulsory main bet goes on one side; backing both to raise a side bet's cap is not tried.
+Once the main bet is fixed, every positive bet takes its maximum, best ev first, until the table's
+maximum is reached. So each main bet that could be best is tried in turn. The compulsory main bet
+goes on one side only; backing both sides to raise a side bet's cap is not tried.
 """
 
 from bisect import bisect_right
@@ -12,19 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.game.cases import Floats
-from advisor.game.limits import is_open, limit_records
+from advisor.arrays import Floats, Integers, Mask
+from advisor.game.limits import is_open, least_stake, limit_records
 from advisor.game.table import Table
-from advisor.jobs.study.wagers import largest_wager, least_stake, wager_of
-
-Stakes = NDArray[np.int64]
+from advisor.jobs.study.wagers import largest_wager, wager_of
 
 # Where a side bet has no more stakes than this to choose from, each one's main bet is tried.
 _FEW_STAKES = 20
 
 
 class BestStakes:
-    """Takes evs with a row a round and a column for each bet of the table, in its order."""
+    """Finds the best stakes from evs with one row per round and one column per bet of the table."""
 
     def __init__(self, table: Table) -> None:
         self._table, self._bets = table, list(table.bets.values())
@@ -36,7 +34,7 @@ class BestStakes:
         profit: Floats = np.einsum("rb,rb->r", self.stakes(ev, number), ev)
         return profit
 
-    def stakes(self, ev: Floats, number: NDArray[Any]) -> Stakes:
+    def stakes(self, ev: Floats, number: NDArray[Any]) -> Integers:
         offered = is_open(self._limits["last_round"], number[:, None])
         stakes = np.zeros(ev.shape, np.int64)
         rows = np.flatnonzero((offered & (ev > 0)).any(axis=1))
@@ -50,9 +48,7 @@ class BestStakes:
         stakes[rows] = best
         return stakes
 
-    def _beside(
-        self, main: int | None, main_stake: int, ev: Floats, offered: NDArray[np.bool_]
-    ) -> Stakes:
+    def _beside(self, main: int | None, main_stake: int, ev: Floats, offered: Mask) -> Integers:
         """The best stakes that include at least `main_stake` on the bet in column `main`."""
         table, limits = self._table, self._limits
         compulsory = np.zeros(len(limits), np.int64)
@@ -63,7 +59,7 @@ class BestStakes:
         crowded = np.flatnonzero(added.sum(axis=1) > room)
         if len(crowded):
             added[crowded] = self._best_first(added[crowded], ev[crowded], room, compulsory)
-        stakes: Stakes = added + compulsory
+        stakes: Integers = added + compulsory
         short = np.maximum(-((stakes.sum(axis=1) - table.minimum) // table.step), 0) * table.step
         if main is None:
             stakes[short > 0] = 0
@@ -75,7 +71,7 @@ class BestStakes:
             stakes[too_much | ~offered[:, main]] = 0
         return stakes
 
-    def _caps(self, main_stake: int) -> Stakes:
+    def _caps(self, main_stake: int) -> Integers:
         """The most that each bet takes beside this main bet."""
         limits, step = self._limits, self._table.step
         by_share = main_stake * limits["share"] // limits["share_per"]
@@ -84,8 +80,10 @@ class BestStakes:
         is_refused = (caps < limits["minimum"]) | ((limits["needs_main"] == 1) & (main_stake == 0))
         return np.where(is_refused, 0, caps)
 
-    def _best_first(self, wanted: Stakes, ev: Floats, room: int, compulsory: Stakes) -> Stakes:
-        """Share out what the table's maximum leaves room for."""
+    def _best_first(
+        self, wanted: Integers, ev: Floats, room: int, compulsory: Integers
+    ) -> Integers:
+        """Allocate the room under the table's maximum, best ev first."""
         step, rows = self._table.step, np.arange(len(wanted))
         given, left = np.zeros_like(wanted), np.full(len(wanted), room // step * step)
         for bet in np.argsort(np.where(wanted > 0, -ev, np.inf), axis=1, kind="stable").T:
@@ -103,14 +101,14 @@ class BestStakes:
         if not any(bet.needs_main_bet or bet.maximum < table.minimum for bet in sides):
             return
         for column, main in enumerate(self._bets):
-            if main.is_main and (least := -(-main.minimum // step) * step) <= main.maximum:
+            if main.is_main and (least := least_stake(table, main, alone=False)) <= main.maximum:
                 yield column, least
                 yield from (
                     (column, stake) for stake in self._filling_the_table(least, main.maximum)
                 )
         for bet in sides:
             if bet.max_share_of_main and (largest := largest_wager(table, bet)):
-                stakes = range(least_stake(table, bet), largest.stake + 1, step)
+                stakes = range(least_stake(table, bet, alone=False), largest.stake + 1, step)
                 for stake in stakes if len(stakes) <= _FEW_STAKES else (stakes[0], stakes[-1]):
                     wager = wager_of(table, bet, stake)
                     mains = wager.main_stakes if wager else {}
