@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from advisor.jobs.audit.api import run_audit
     from advisor.jobs.backtest.api import run_backtest
     from advisor.jobs.patterns.api import run_patterns
+    from advisor.jobs.prices import price, price_batch
     from advisor.jobs.rebate.api import run_rebate
     from advisor.jobs.round_prices import price_rounds
     from advisor.jobs.shoes import Shoes, read_shoes, simulate_shoes
     from advisor.jobs.study.api import run_study
     from advisor.jobs.sweep.api import run_sweep
-    from advisor.odds.batch import price_batch
-    from advisor.odds.prices import Price, Prices, price
+    from advisor.pricing.prices import Price, Prices
     from advisor.results import Estimate
     from advisor.strategy.library import explain_strategy
     from advisor.strategy.view import LastBet, View
@@ -68,16 +68,16 @@ _MODULE_OF = {
     "Card": "game.cards",
     "Estimate": "results",
     "LastBet": "strategy.view",
-    "Price": "odds.prices",
-    "Prices": "odds.prices",
+    "Price": "pricing.prices",
+    "Prices": "pricing.prices",
     "Shoe": "game.shoe",
     "Shoes": "jobs.shoes",
     "Table": "game.table",
     "View": "strategy.view",
     "explain_strategy": "strategy.library",
     "load_table": "tables.load",
-    "price": "odds.prices",
-    "price_batch": "odds.batch",
+    "price": "jobs.prices",
+    "price_batch": "jobs.prices",
     "price_rounds": "jobs.round_prices",
     "read_shoes": "jobs.shoes",
     "run_audit": "jobs.audit.api",

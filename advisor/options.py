@@ -39,19 +39,19 @@ class TermKeywords(TypedDict, total=False):
         _table(
             "A built-in table (default standard) or a .toml file.",
             "NAME|FILE",
-            offers="advisor.tables.layers:built_in_names",
+            offers="advisor.tables.load:built_in_names",
         ),
     ]
     decks: Annotated[
         int | str | None,
-        _table("1 to 16. Default: the table's (8).", "N", "advisor.tables.choose:parse_decks"),
+        _table("1 to 16. Default: the table's (8).", "N", "advisor.tables.load:parse_decks"),
     ]
     pays: Annotated[
         Mapping[str, Number] | Sequence[str] | None,
         _table(
             "Change a payout, as in tie=9.",
             "BET=N",
-            "advisor.tables.choose:parse_payouts",
+            "advisor.tables.load:parse_payouts",
             repeats=True,
         ),
     ]
@@ -220,7 +220,7 @@ class AdviceKeywords(TypedDict, total=False):
         _money(
             "Share of the full Kelly stake to advise.",
             "F",
-            "advisor.odds.kelly:parse_fraction",
+            "advisor.pricing.kelly:parse_fraction",
             KELLY_FRACTION,
             needs="bankroll",
         ),

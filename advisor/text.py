@@ -34,7 +34,7 @@ def counted(number: int, noun: str) -> str:
 
 def listed(words: Iterable[str], last: str = "and") -> str:
     """As in "a, b and c"."""
-    *others, final = words
+    *others, final = list(words) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 

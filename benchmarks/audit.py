@@ -10,10 +10,8 @@ import numpy as np
 
 from advisor.arrays import Floats, Integers
 from advisor.execution.workers import one_blas_thread
-from advisor.jobs.audit.edges import Edges
-from advisor.jobs.audit.other_shoes import other_shoes
 from advisor.jobs.audit.result import ALARM_LEVEL
-from advisor.jobs.audit.timing import TimingTest, above_usual
+from advisor.jobs.audit.timing import Edges, TimingTest, above_usual, other_shoes
 from advisor.records.dealer import deal
 from advisor.tables.load import load_table
 from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Integers
 from advisor.game.counts import PUBLISHED
+from advisor.game.rounds import States
 from advisor.game.rules import WINNERS
-from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.jobs.audit.edges import Edges
+from advisor.jobs.audit.timing import Edges
 
 BANKER, TIE = WINNERS.index("banker"), WINNERS.index("tie")
 

@@ -19,9 +19,9 @@ from advisor import (
 )
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
-from advisor.game.states import States
+from advisor.game.rounds import States
 from advisor.jobs.backtest.run import Contender, Job, run
-from advisor.ledger.terms import Staking
+from advisor.ledger.bettor import Staking
 from advisor.records.dealer import deal
 from advisor.strategy.catalogue import SIZES
 from advisor.strategy.specs import parse_spec

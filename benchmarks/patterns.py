@@ -13,12 +13,9 @@ from threadpoolctl import threadpool_limits
 from advisor.execution.sources import Sample, Source
 from advisor.game.cards import NO_CARD, RANK_OF_CODE
 from advisor.game.rounds import WINNER_ONLY, Rounds
-from advisor.jobs.patterns.api import run_patterns
-from advisor.jobs.patterns.counting import count_record
-from advisor.jobs.patterns.fair import fair_chances
+from advisor.jobs.patterns.api import count_record, overall_p_value, run_patterns
+from advisor.jobs.patterns.chance import TIE, fair_chances
 from advisor.jobs.patterns.result import ALARM_LEVEL
-from advisor.jobs.patterns.verdict import overall_p_value
-from advisor.jobs.patterns.winner_tally import TIE
 from advisor.jobs.shoes import simulate_shoes
 from advisor.records.dealer import deal_with_depth, shuffle
 from advisor.tables.load import load_table

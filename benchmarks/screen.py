@@ -20,7 +20,7 @@ from unittest.mock import patch
 
 from advisor import load_table
 from advisor.game.cards import CARDS
-from advisor.live.journal_writer import JournalWriter
+from advisor.live.journals import JournalWriter
 from advisor.live.session import scorekeeper
 from advisor.records.dealer import deal
 

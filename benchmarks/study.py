@@ -3,7 +3,7 @@
 import time
 
 from advisor.jobs.study.api import run_study
-from advisor.jobs.study.table_result import TableStudy
+from advisor.jobs.study.result import TableStudy
 
 _SIDE_BETS = {
     "tie": 500,

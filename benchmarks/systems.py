@@ -11,7 +11,7 @@ from advisor import load_table
 from advisor.execution.sources import Source
 from advisor.execution.workers import Workers
 from advisor.jobs.backtest.run import Contender, Job, run
-from advisor.ledger.terms import Staking
+from advisor.ledger.bettor import Staking
 from advisor.records.dealer import deal
 from advisor.strategy.catalogue import SIZES
 from advisor.strategy.document import library_files

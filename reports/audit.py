@@ -19,7 +19,7 @@ from advisor.jobs.audit.result import (
     Timing,
     WrongPayout,
 )
-from advisor.ledger.luck_shares import BEYOND_LUCK
+from advisor.ledger.luck import BEYOND_LUCK
 from advisor.text import counted, listed
 
 from . import audit_charts as charts
@@ -180,8 +180,8 @@ def answers(result: AuditResult, bettor: BettorAudit) -> dict[str, Answer]:
             ". They are settled as recorded."
         )
         breaches = [
-            f"{breach.reason} ({counted(breach.rounds, 'round')}, first in shoe {breach.first_shoe}, "
-            f"round {breach.first_round})"
+            f"{breach.reason} ({counted(breach.rounds, 'round')}, "
+            f"first in shoe {breach.first_shoe}, round {breach.first_round})"
             for breach in bettor.limit_breaches
         ]
         topics["limits"] = text, False, breaches

@@ -8,8 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from advisor.game.table import Table
-from advisor.jobs.backtest.result import ENOUGH_SHOES, ENOUGH_WINS, Backtest, ShownShoe
-from advisor.jobs.backtest.series import BacktestCharts, TripAxes
+from advisor.jobs.backtest.result import (
+    ENOUGH_SHOES,
+    ENOUGH_WINS,
+    Backtest,
+    BacktestCharts,
+    ShownShoe,
+    TripAxes,
+)
 from advisor.text import counted
 
 from . import backtest_charts as draw

@@ -7,8 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from advisor.jobs.backtest.result import Backtest, StrategyFigures
-from advisor.jobs.backtest.series import Course, EdgeByRound, TripAxes, TripSeries
+from advisor.jobs.backtest.result import (
+    Backtest,
+    Course,
+    EdgeByRound,
+    StrategyFigures,
+    TripAxes,
+    TripSeries,
+)
 from advisor.text import counted
 
 from . import style

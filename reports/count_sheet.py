@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from advisor.jobs.study.result import BetStudy, Study
-from advisor.jobs.study.table_result import TableStudy
+from advisor.jobs.study.result import BetStudy, Study, TableStudy
 
 from .outline import CountCard
 from .page import environment

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from advisor.odds.summary import percent
+from advisor.pricing.summary import percent
 from advisor.text import counted
 
 from .outline import Answer, Outline, Rows, Section
 
 if TYPE_CHECKING:
     from advisor.jobs.odds.api import Odds
-    from advisor.odds.prices import Price
-    from advisor.odds.result import BetPrice
+    from advisor.pricing.prices import Price
+    from advisor.pricing.summary import BetPrice
 
 
 def outline(result: Odds) -> Outline:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from advisor.game.cards import RANKS
 from advisor.jobs.study.result import (
     BetStudy,
     CountNetProfit,
@@ -101,7 +102,6 @@ def _which_cards_matter(result: BetStudy) -> Iterator[Section]:
 
 
 ERROR_BARS = "Each round's ev is exact; ± is one standard error from the sample of shoes."
-RANKS = "A23456789TJQK"
 
 amount = formatted(",.12g")
 _CUTS_SHOWN = (14, 26, 52, 78, 104, 156, 208)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from advisor.jobs.study.result import BetStudy, CountPlay
-from advisor.jobs.study.table_result import TableStudy
+from advisor.jobs.study.result import BetStudy, CountPlay, TableStudy
 from advisor.results import Estimate
 
 from . import style

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from advisor.jobs.study.table_result import Protection, TableStudy, Trigger
+from advisor.jobs.study.result import Protection, TableStudy, Trigger
 from advisor.text import counted
 
 from . import study_charts as charts
@@ -208,7 +208,8 @@ def _loss(result: TableStudy, protection: Protection) -> str:
     match protection.kind:
         case "cut_card":
             slower = 1 - protection.rounds_per_hour / result.rounds_per_hour
-            return f"loses {protection.rounds_lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's{cost}"
+            lost = protection.rounds_lost
+            return f"loses {lost:.0%} of a shoe's rounds, {slower:.1%} of an hour's{cost}"
         case "closing_round":
             return f"closed for {protection.rounds_lost:.0%} of the rounds now open{cost}"
         case "payout":
@@ -307,7 +308,8 @@ def protection_rows(result: TableStudy, protections: Sequence[Protection]) -> Ro
     has_action = result.ordinary_win_per_hour is not None
     rows = []
     for protection in protections:
-        removed = f"{with_error(protection.removes_per_hour, money)} ({_percent(protection.share_removed)})"
+        share = _percent(protection.share_removed)
+        removed = f"{with_error(protection.removes_per_hour, money)} ({share})"
         costs = [_short_loss(protection)]
         if has_action:
             loses = " (costs more)" if (protection.net_per_hour or 0) < 0 else ""

@@ -6,7 +6,7 @@ from math import floor, log10
 from typing import TYPE_CHECKING
 
 from advisor.jobs.backtest.result import Ruling, Verdict
-from advisor.ledger.luck_shares import BEYOND_LUCK, Luck
+from advisor.ledger.luck import BEYOND_LUCK, Luck
 
 from .wording import capitalised, one_in
 

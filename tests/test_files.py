@@ -8,7 +8,7 @@ import pytest
 
 from advisor import UsageError, load_table
 from advisor.files import atomic_path, read_text
-from advisor.live.journal_writer import JournalWriter
+from advisor.live.journals import JournalWriter
 
 JOURNAL = (Path(__file__).parent / "formats" / "journal-1.jsonl").read_bytes()
 HEADER, _, ENTRIES = JOURNAL.partition(b"\n")

@@ -84,7 +84,7 @@ def test_an_ignored_signal_stays_ignored_and_handlers_are_put_back(run_as_comman
 def test_a_signal_survives_being_dropped_and_a_second_does_not_cut_clearing_up_short():
     script = """
 import signal, time
-from advisor.cli.signals import Stopped, stopping_cleanly
+from advisor.cli.main import Stopped, stopping_cleanly
 try:
     with stopping_cleanly():
         try:

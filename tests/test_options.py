@@ -7,7 +7,7 @@ import pytest
 import advisor
 from advisor import AdvisorError, run_backtest, run_sweep, simulate_shoes
 from advisor.jobs.backtest.options import PlayKeywords
-from advisor.live.resuming import KEPT
+from advisor.live.journals import KEPT
 from advisor.options import MoneyKeywords, ReadingKeywords
 from advisor.settings import declared
 

@@ -55,7 +55,7 @@ def journals(as_json: Json = False) -> None:
 
     For example: baccarat journals
     """
-    from advisor.live.journal_list import list_journals
+    from advisor.live.journals import list_journals
 
     show(list_journals(), reports.listings.journals_outline, as_json)
 

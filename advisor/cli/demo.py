@@ -32,15 +32,15 @@ def demo(page: PageKeywords) -> None:
 
 
 def _replay(path: Path) -> "Table":
-    from advisor.game.states import States
+    from advisor.game.rounds import States
     from advisor.jobs.shoes import sample_of
-    from advisor.odds.prices import price
-    from advisor.odds.summary import headline, percent
+    from advisor.pricing.prices import exact_prices
+    from advisor.pricing.summary import headline, percent
 
     sample = sample_of(path, {})
     table, rounds = sample.table, sample.source.rounds(sample.table)
     states = States.before(rounds, table.decks)
-    prices = [price(states.shoe(row), table) for row in range(len(rounds))]
+    prices = [exact_prices(states.shoe(row), table) for row in range(len(rounds))]
     stop = next(row for row, price in enumerate(prices) if "tie" in price.alerts())
     rows = []
     for row in sorted({*range(0, stop, 15), *range(stop - 2, stop + 1)}):
@@ -69,7 +69,7 @@ def _replay(path: Path) -> "Table":
 
 def _rarity(table: "Table") -> str:
     from advisor.execution.sources import Source
-    from advisor.jobs.study.plays import shoes_with_a_positive
+    from advisor.jobs.study.measuring import shoes_with_a_positive
 
     share = shoes_with_a_positive(table, "tie", Source(0, _SHOES_FOR_RARITY, seed=1))
     assert share and share.error

@@ -15,7 +15,7 @@ from advisor.settings import Settings, no_effect, picked
 from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.live.journal_writer import JournalWriter
+    from advisor.live.journals import JournalWriter
     from advisor.live.outlook import Adviser, Outlook
     from advisor.live.scorekeeper import Scorekeeper
 
@@ -28,9 +28,9 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
 
     For example: baccarat live --table ez --strategy martingale
     """
-    from advisor.live import resuming, session
-    from advisor.live.journal_writer import check_same_table
-    from advisor.tables.choose import choose_table
+    from advisor.live import session
+    from advisor.live.journals import check_same_table, merge_settings
+    from advisor.tables.load import choose_table
 
     settings, given = Settings(LiveKeywords, options), picked(options, SavedKeywords)
     typing, bell = sys.stdin is not None and sys.stdin.isatty(), "bell" in settings
@@ -56,7 +56,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
         mode = session.entry_mode(
             saved, any_order="any_order" in settings, winners_only=settings["winners_only"]
         )
-        keeper = session.scorekeeper(table, journal, mode, resuming.merge_settings(saved, given))
+        keeper = session.scorekeeper(table, journal, mode, merge_settings(saved, given))
         adviser.outlook(keeper.position)
         loaded()
         if full_screen:
@@ -81,19 +81,19 @@ def play(options: PracticeKeywords) -> None:
     For example: baccarat play --table ez --drill
     """
     from advisor.jobs.shoes import seed_or_new
-    from advisor.live import resuming, session
+    from advisor.live import session
     from advisor.live.app import run_screen
-    from advisor.live.drill import Drill
+    from advisor.live.journals import merge_settings
     from advisor.live.play_screen import PlayScreen
-    from advisor.live.practice import Practice
-    from advisor.tables.choose import choose_table
+    from advisor.live.practice import Drill, Practice
+    from advisor.tables.load import choose_table
 
     settings, drill = Settings(PracticeKeywords, options), "drill" in options
     if drill and "count_bet" not in settings:
         options.setdefault("table", "ez")  # the standard table has no bet with a published count
     table, given = (
         choose_table(options),
-        resuming.merge_settings({}, picked(options, SavedKeywords)),
+        merge_settings({}, picked(options, SavedKeywords)),
     )
     followed = session.follow(table, given, needs_count=drill)
     adviser = followed.adviser(table, options, stakes=True)

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Indices, Mask
 from advisor.game.conditions import Condition
-from advisor.game.rounds import RESULT_FITS, Rounds
+from advisor.game.rounds import RESULT_FITS, Rounds, States
 from advisor.game.shoe import Shoe
-from advisor.game.states import States
 
 PayTable = tuple[Condition, ...]
 Lines = NDArray[np.int8]

@@ -1,4 +1,4 @@
-"""What is left in a shoe, as far as it is known."""
+"""The unseen cards of a shoe, as far as they are known."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -1,14 +1,92 @@
-"""A table: the shoe it deals, the bets it offers and its terms."""
+"""Bets and tables as data, and their terms in words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal
 
 from advisor.errors import UsageError, did_you_mean
-from advisor.game.bets import LOSE, PUSH, Bet
+from advisor.game.cases import Cases, Lines, Need, PayTable
+from advisor.game.conditions import Condition
+from advisor.game.money import format_amount
+from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, cards_burnt
-from advisor.text import described, quoted
+from advisor.text import counted, described, quoted
+
+# --- A bet and its pay table, which defines its price, its settlement and its help text
+
+PUSH = Fraction(0)
+LOSE = Fraction(-1)
+
+_NEVER_CLOSES = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class PayLine:
+    when: Condition
+    pays: Fraction  # to 1, or PUSH, or LOSE
+
+    def __str__(self) -> str:
+        if self.pays <= 0:
+            return f"{self.when}: {'pushes' if self.pays == PUSH else 'loses'}"
+        return f"{self.when}: pays {format_payout(self.pays)}"
+
+
+def format_payout(pays: Fraction) -> str:
+    """Format a payout as in `8:1`, `0.54:1` or `1:3`."""
+    if 10**6 % pays.denominator:
+        return f"{pays.numerator}:{pays.denominator}"
+    return f"{float(pays):.10g}:1"
+
+
+@dataclass(frozen=True)
+class Bet:
+    """The first line that is met decides the bet. If none is, it loses. Money is in hundredths."""
+
+    id: str
+    name: str
+    lines: tuple[PayLine, ...]
+    family: type[Cases]  # prices and settles its lines
+    minimum: int
+    maximum: int
+    is_main: bool = False
+    commission: bool = False
+    needs_main_bet: bool = False
+    max_share_of_main: Fraction | None = None
+    closes_after_round: int | None = None
+
+    @property
+    def last_round(self) -> int:
+        """The last round of a shoe in which the bet can be placed, for `is_open`."""
+        return self.closes_after_round or _NEVER_CLOSES
+
+    @cached_property
+    def pay_table(self) -> PayTable:
+        return tuple(line.when for line in self.lines)
+
+    @cached_property
+    def payouts(self) -> tuple[Fraction, ...]:
+        """The payout of each line, followed by the loss when no line is met."""
+        return (*(line.pays for line in self.lines), LOSE)
+
+    @cached_property
+    def needs(self) -> Need:
+        """The least detail that a record needs to settle this bet in every round."""
+        return self.family.of(self.pay_table).needs
+
+    @property
+    def payout_text(self) -> str:
+        """The winning payouts, as in `8:1` or `12/20:1`."""
+        wins = dict.fromkeys(format_payout(pays) for pays in self.payouts if pays > 0)
+        return "/".join(wins).replace(":1/", "/")
+
+    def deciding_lines(self, rounds: Rounds) -> Lines:
+        """Each round's index into `payouts`, or UNSETTLED where the record lacks the detail."""
+        return self.family.of(self.pay_table).deciding_lines(rounds)
+
+
+# --- A table: the shoe it deals, the bets it offers and its terms
 
 Rounding = Literal["up", "down", "nearest"]
 RebateBasis = Literal["staked", "resolved", "lost"]
@@ -85,3 +163,44 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {', '.join(self.bets)}>"
+
+
+# --- A table's terms in words
+
+
+def limits_text(limited: Bet | Table) -> str:
+    return f"{format_amount(limited.minimum)} to {format_amount(limited.maximum)}"
+
+
+def table_terms(table: Table) -> list[str]:
+    burn = "a shown card sets the burn" if table.burn == "shown" else f"{table.burn} cards burnt"
+    terms = [
+        f"{counted(table.decks, 'deck')}, {burn}, cut card {table.cut_card} from the end.",
+        f"Table limits {limits_text(table)}.",
+    ]
+    if table.step > 1:
+        terms.append(f"Stakes in steps of {format_amount(table.step)}.")
+    if table.rebate.rate:
+        terms.append(f"Rebate of {float(table.rebate.rate * 100):g}% on money {table.rebate.on}.")
+    return terms
+
+
+def bet_conditions(table: Table, bet: Bet) -> list[str]:
+    """The bet's terms other than its pay lines, as phrases."""
+    conditions = []
+    fee = table.commission
+    if bet.commission and fee.rate:
+        text = f"less {float(fee.rate * 100):g}% commission"
+        if fee.minimum:
+            text += f", at least {format_amount(fee.minimum)}"
+        if fee.round_to > 1:
+            way = "to the nearest" if fee.rounding == "nearest" else f"{fee.rounding} to"
+            text += f", rounded {way} {format_amount(fee.round_to)}"
+        conditions.append(text)
+    if bet.max_share_of_main:
+        conditions.append(f"at most {float(bet.max_share_of_main * 100):g}% of the main bet")
+    elif bet.needs_main_bet:
+        conditions.append("needs a main bet")
+    if bet.closes_after_round:
+        conditions.append(f"closes after round {bet.closes_after_round}")
+    return conditions

@@ -1,15 +1,252 @@
-"""The tracker: applies entries to a position, with undo and redo to any depth."""
+"""Track a live shoe: apply entries to a position, with undo and redo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import replace
+from itertools import groupby
 from typing import Self
 
 from advisor.errors import UsageError
 from advisor.game.cards import TEN, Card
-from advisor.game.dealing import apply_entries
 from advisor.game.entries import CORRECTIONS, Entry
-from advisor.game.position import Position
+from advisor.game.money import MAX_STAKE
+from advisor.game.position import Position, ShoeRecord, Stakes, corrected, possible_winners
+from advisor.game.rounds import SeenRound
+from advisor.game.rules import (
+    FEWEST_CARDS,
+    OUTCOME_AFTER,
+    OUTCOMES,
+    ROUND_CARDS,
+    Round,
+    Winner,
+    cards_burnt,
+)
 from advisor.game.table import Table
+from advisor.text import counted
+
+# --- What each entry does to a position
+#
+# Consecutive entries are applied to one mutable `_Deal`, and only the final state becomes a
+# `Position`. This lets a journal of hundreds of shoes open quickly.
+
+# These entries need a complete `Position` before them, so they are applied one at a time.
+_APPLIED_SINGLY = frozenset(("new", "repeat", "double", "join", *CORRECTIONS))
+# Indexed by Player's two-card total, Banker's, and the fifth card's value. The sixth card never
+# changes the size of a hand.
+_OUTCOME_BY_FIFTH = OUTCOME_AFTER[..., 0].tolist()
+
+
+def apply_entries(position: Position, entries: Sequence[Entry]) -> Position:
+    """The position after these entries. Raises UsageError if one of them is impossible."""
+    for singly, run in groupby(entries, lambda entry: entry.kind in _APPLIED_SINGLY):
+        if singly:
+            for entry in run:
+                position = _apply_one(position, entry)
+        else:
+            position = _Deal(position).take(list(run))
+    return position
+
+
+def _apply_one(position: Position, entry: Entry) -> Position:
+    if entry.kind == "new":
+        dealt = position.coming_round
+        stakes = {
+            number: on_round for number, on_round in position.stakes.items() if number < dealt
+        }
+        shoes = (*position.earlier_shoes, ShoeRecord(position.rounds, stakes))
+        return Position.fresh(position.table, position.shoe_index + 1, shoes)
+    if entry.kind in CORRECTIONS:
+        return _replay_shoe(position, corrected(position, entry))
+    if entry.kind == "join":
+        return _Deal(position).take(_joining(position, entry))
+    return _Deal(position).take(_staking_again(position, double=entry.kind == "double"))
+
+
+def _bets(stakes: Stakes, times: int = 1) -> list[Entry]:
+    return [Entry("bet", bet=bet, stake=stake * times) for bet, stake in stakes.items()]
+
+
+def _joining(position: Position, join: Entry) -> list[Entry]:
+    """The entries for joining a shoe midway. Pending stakes move to the joined round."""
+    gap = [Entry("result", winners=(winner,)) for winner in join.winners] or [join]
+    return [*_bets(position.coming_stakes, 0), *gap, *_bets(position.coming_stakes)]
+
+
+def _staking_again(position: Position, *, double: bool) -> list[Entry]:
+    waiting = position.coming_stakes
+    stakes = waiting if double and waiting else position.last_stakes
+    if not stakes:
+        raise UsageError(f"There is no stake to {'double' if double else 'repeat'} yet. Enter one.")
+    if double and 2 * max(stakes.values()) > MAX_STAKE * 100:
+        raise UsageError(f"A stake can be {MAX_STAKE:,} at most.")
+    others = {bet: stake for bet, stake in waiting.items() if bet not in stakes}
+    return [*_bets(others, 0), *_bets(stakes, 2 if double else 1)]
+
+
+def _replay_shoe(position: Position, entries: list[Entry]) -> Position:
+    start = Position.fresh(position.table, position.shoe_index, position.earlier_shoes)
+    try:
+        return _Deal(start).take(entries)
+    except UsageError:
+        pass  # Replay entry by entry below, to name the failing round.
+    for entry in entries:
+        try:
+            start = _Deal(start).take([entry])
+        except UsageError as error:
+            raise UsageError(f"That correction fails in round {start.number}: {error}") from None
+    return start
+
+
+class _Deal:
+    """A mutable position, with the same attributes as `Position`."""
+
+    def __init__(self, start: Position) -> None:
+        self.start, self.number, self.link = start, start.number, start.last_link
+        self.dealt, self.loose, self.shown = list(start.hands.dealt), start.loose, start.shown
+        self.face_down, self.missed = start.face_down, start.missed
+        self.rounds, self.stakes = list(start.rounds), dict(start.stakes)
+
+    def take(self, entries: Sequence[Entry]) -> Position:
+        seen: list[Card] = []
+        for entry in entries:
+            number = self.number
+            if entry.kind == "card":
+                self._deal(entry.cards[0])
+            elif entry.kind == "bet":
+                number = self._stake(entry)
+            else:
+                self._take_other(entry)
+            seen += entry.cards
+            self.link = (number, entry, self.link)
+        position = replace(
+            self.start,
+            shoe=self.start.shoe.without(seen),
+            number=self.number,
+            hands=Round.of(self.dealt),
+            loose=self.loose,
+            shown=self.shown,
+            face_down=self.face_down,
+            missed=self.missed,
+            rounds=tuple(self.rounds),
+            stakes=self.stakes,
+            last_link=self.link,
+        )
+        if position.most_left < 0:
+            left = counted(self.start.most_left, "card")
+            raise UsageError(f"The shoe has {left} left. Undo, or start a new shoe.")
+        return position
+
+    def _take_other(self, entry: Entry) -> None:
+        match entry.kind:
+            case "seen":
+                self._see(entry.cards[0])
+            case "?":
+                self.face_down += 1
+            case "burn":
+                self._burn(entry.cards[0])
+            case "missed":
+                self._skip(1)
+            case "result":
+                self._record_winner(entry.winners[0])
+            case "join":
+                if entry.number <= self.number:
+                    raise UsageError(f"This is already round {self.number}. Join at a later one.")
+                self._skip(entry.number - self.number)
+            case _:
+                self._end_any_order(entry.kind)
+
+    def _deal(self, card: Card) -> None:
+        if self.loose:
+            raise _wrong_mode_error()
+        dealt = self.dealt
+        dealt.append(card)
+        if len(dealt) < FEWEST_CARDS:
+            return
+        player, banker = dealt[0].value + dealt[2].value, dealt[1].value + dealt[3].value
+        fifth = dealt[4].value if len(dealt) > FEWEST_CARDS else 0
+        outcome = OUTCOMES[_OUTCOME_BY_FIFTH[player % 10][banker % 10][fifth]]
+        if len(dealt) == outcome.player_cards + outcome.banker_cards:
+            hands = Round(
+                tuple(dealt[::2][: outcome.player_cards]),
+                (dealt[1], dealt[3], card)[: outcome.banker_cards],
+            )
+            self.rounds.append(SeenRound(self.start.shoe_index, self.number, hands, self.shown))
+            self.number, self.dealt, self.shown = self.number + 1, [], ()
+
+    def _see(self, card: Card) -> None:
+        if self.dealt:
+            raise _wrong_mode_error()
+        if len(self.loose) == ROUND_CARDS:
+            raise UsageError("A round has six cards at most. Say who won, or undo.")
+        self.loose += (card,)
+
+    def _stake(self, entry: Entry) -> int:
+        """Record a stake, and return its round: the first that has not begun.
+
+        A correction can shift the cards so that a stake falls inside the round that it was on,
+        which `entry.number` then names. It stays on that round.
+        """
+        self.start.table.bet(entry.bet)
+        too_late = (self.dealt or self.loose) and entry.number != self.number
+        number = self.number + 1 if too_late else self.number
+        stakes = {**self.stakes.get(number, {}), entry.bet: entry.stake}
+        if not entry.stake:
+            del stakes[entry.bet]
+        self.stakes[number] = stakes
+        return number
+
+    def _burn(self, card: Card) -> None:
+        discarded, link = 0, self.link
+        while link:
+            _, earlier, link = link
+            if earlier.kind == "?":
+                discarded += 1
+            elif earlier.kind != "bet":
+                raise UsageError(
+                    "The burn comes once, before the first round. Start a new shoe first, "
+                    "or enter a card discarded face down."
+                )
+        self.shown, self.face_down = (card,), discarded + cards_burnt(card.value)
+
+    def _skip(self, rounds: int) -> None:
+        """Skip rounds that were missed. Any cards already entered still count as seen."""
+        begun = (*self.dealt, *self.loose)
+        self.dealt, self.loose, self.shown = [], (), self.shown + begun
+        self.face_down += FEWEST_CARDS * rounds - min(len(begun), FEWEST_CARDS)
+        self.number += rounds
+        self.missed += rounds
+
+    def _record_winner(self, winner: Winner) -> None:
+        """Finish a round by its winner. Its cards count as seen from the next round on."""
+        self.rounds.append(
+            SeenRound(self.start.shoe_index, self.number, Round(), self.shown, winner)
+        )
+        self.shown = ()
+        self._skip(1)
+
+    def _end_any_order(self, word: str) -> None:
+        if not self.loose:
+            alone = "" if word == "end" else f", or write: result {word}"
+            raise UsageError(
+                f"{word!r} ends a round entered in any order. Enter its cards first{alone}."
+            )
+        winners = possible_winners(self.loose)
+        possible = [winner for winner in winners if word in (winner, "end")]
+        if not possible:
+            result = "a whole round" if word == "end" or not winners else f"a {word} result"
+            raise UsageError(f"No order of these cards makes {result}. Check them, or undo.")
+        if len(possible) == 1:
+            self._record_winner(possible[0])
+        else:
+            self._skip(1)
+        self.missed -= 1  # all of its cards were seen
+
+
+def _wrong_mode_error() -> UsageError:
+    return UsageError("This round was begun in the other entry mode. Finish it, or undo.")
+
+
+# --- The tracker: applies entries to a position, with undo and redo to any depth
 
 _NOT_STEPS = frozenset(("show", "undo", "redo", "suit"))
 # Undo replays from the last checkpoint. One is saved after these entries, which are slow to replay.

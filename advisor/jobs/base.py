@@ -11,11 +11,10 @@ from typing import ClassVar
 from advisor import reports
 from advisor.errors import UsageError
 from advisor.files import atomic_path, check_output
-from advisor.game.table import Table
+from advisor.game.table import Table, bet_conditions, limits_text, table_terms
 from advisor.options import FilePath
 from advisor.results import NOT_IN_JSON, Result
 from advisor.settings import file_path, parsed, setting
-from advisor.tables.describe import bet_conditions, limits_text, table_terms
 
 # Takes the work done so far, and the work in all.
 Progress = Callable[[int, int], None]

@@ -8,10 +8,10 @@ from typing import Unpack
 import polars as pl
 
 from advisor.errors import UsageError
-from advisor.game.states import States
+from advisor.game.rounds import States
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
-from advisor.odds.batch import BatchPricer
 from advisor.options import ShoeKeywords
+from advisor.pricing.prices import BatchPricer
 from advisor.records.write import as_text
 from advisor.settings import Settings, parsed, texts
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Unpack
 
 from advisor import reports
 from advisor.execution.sources import Sample
-from advisor.game.bets import Bet
-from advisor.game.limits import is_open
 from advisor.game.roads import all_roads
+from advisor.game.rounds import States
 from advisor.game.rules import WINNERS
-from advisor.game.states import States
+from advisor.game.stakes import is_open
+from advisor.game.table import Bet
 from advisor.jobs.base import JobResult, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
-from advisor.odds.batch import BatchPricer
 from advisor.options import RecordKeywords
-from advisor.records.journal_folder import latest_journal_path
+from advisor.pricing.prices import BatchPricer
+from advisor.records.journal import latest_journal_path
 from advisor.results import NOT_IN_JSON, Result
 from advisor.settings import Settings
 

@@ -25,7 +25,7 @@ from advisor.options import (
     shoe_count,
 )
 from advisor.settings import Settings, file_path, parsed, picked, setting
-from advisor.tables.choose import choose_table
+from advisor.tables.load import choose_table
 from advisor.text import counted, printable
 
 if TYPE_CHECKING:

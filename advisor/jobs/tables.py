@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from advisor.game.shoe import Shoe
-from advisor.odds.prices import price
+from advisor.game.table import bet_conditions, limits_text, table_terms
 from advisor.options import TableKeywords
+from advisor.pricing.prices import exact_prices
 from advisor.results import NOT_IN_JSON, Result
-from advisor.tables.choose import choose_table
-from advisor.tables.describe import bet_conditions, limits_text, table_terms
-from advisor.tables.layers import built_in_names
+from advisor.tables.load import built_in_names, choose_table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +41,7 @@ class BuiltInTables(Result):
 
 def describe_table(**terms: Unpack[TableKeywords]) -> TableDescription:
     table = choose_table(terms)
-    prices = price(Shoe(table.decks), table).bets
+    prices = exact_prices(Shoe(table.decks), table).bets
     bets = {
         bet.id: BetDescription(
             name=bet.name,

@@ -1,22 +1,27 @@
-"""A bettor: one strategy and its bankroll, playing priced rounds in order."""
+"""Play a strategy, or stakes that a person placed, through the ledger's loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from advisor.arrays import Integers, Records
 from advisor.errors import DataError
-from advisor.game import limits, settlement
+from advisor.game import stakes
 from advisor.game.money import MAX_STAKE
+from advisor.game.stakes import exact_sum
 from advisor.jit import Compiled
-from advisor.ledger import kernel, placing, progressions
-from advisor.ledger.layout import (
+from advisor.ledger import kernel, progressions
+from advisor.ledger.kernel import (
     ACCOUNT,
     ENTRY,
+    IN_MONEY,
     NO_LIMIT,
     NO_MAIN_BET,
+    NOT_SETTLED,
     REASONS,
     ROUND,
     RULES,
@@ -24,21 +29,166 @@ from advisor.ledger.layout import (
     KernelInputs,
     KernelOutputs,
     KernelSetup,
+    begin_round,
+    mode_of,
 )
-from advisor.ledger.plain import ROUNDS_WORTH_CONVERTING, run_plainly
-from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.ledger.priced import PricedRounds, RoundPricer, add_values
 from advisor.ledger.progressions import room_needed
-from advisor.ledger.staker import RowsToPlay, Sizing, Staker
-from advisor.ledger.terms import Staking
-from advisor.ledger.valuation import add_values
-from advisor.options import WHEN_SHORT
+from advisor.options import WHEN_SHORT, StakingKeywords
+from advisor.settings import Settings, picked
+
+# --- The bettor's own terms: bankroll, unit, and when a trip ends
+
+_DEFAULTS = Settings(StakingKeywords, {})
+
+
+@dataclass(frozen=True)
+class Staking:
+    """Money is in hundredths."""
+
+    bankroll: int = _DEFAULTS["bankroll"]
+    unit: int = _DEFAULTS["unit"]
+    when_short: str = _DEFAULTS["when_short"]
+    stop_loss: int | None = None
+    win_goal: int | None = None
+    loss_rebate: Fraction = Fraction(0)  # the share of a losing trip's loss that is paid back
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> Self:
+        """From a job's keywords, of which it takes its own."""
+        return cls(**Settings(StakingKeywords, picked(given, StakingKeywords)).values())
+
+
+@dataclass(frozen=True)
+class RecordFacts:
+    """What a strategy must know of the record that it is played on."""
+
+    has_cards: bool = True
+    # A backtest refuses a stake that the record cannot settle; live play hands it back.
+    must_settle: bool = True
+    shoe_names: tuple[str, ...] = ()
+
+    def shoe_name(self, shoe: int) -> str:
+        return self.shoe_names[shoe] if self.shoe_names else str(shoe + 1)
+
+
+# --- The interface between the ledger and a strategy
+
+
+@dataclass(frozen=True)
+class ShoeRules:
+    """When a strategy bets for real, shoe by shoe. Stops are in hundredths of a unit."""
+
+    wait_for_losses: int = 0
+    restart: bool = False  # the progression starts again in each shoe
+    stop_win: int | None = None
+    stop_loss: int | None = None
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """How the ledger turns what a staker wants into stakes."""
+
+    progression: int = IN_MONEY
+    numbers: Sequence[int] = ()  # the progression's settings
+    main: str | None = None  # the bet to add where the table demands a main bet
+    main_must_pay: bool = False  # add it only if the round is then expected to win more
+    as_given: bool = False  # the stakes were really placed, so no limit or bankroll stops them
+    gives_money: bool = False  # the progression's stakes are money already, not units
+    parts: int = 1  # what `wanted` holds for one whole stake
+    moves_if_refused: bool = False  # the progression follows the pick, not the stakes placed
+    shoe: ShoeRules = ShoeRules()
+
+
+class RowsToPlay(NamedTuple):
+    priced: PricedRounds
+    inputs: KernelInputs
+    out: KernelOutputs
+    rows: range
+    advance: Callable[[int, int], int]  # plays from one row up to another; gives the entries so far
+    rehearsal: bool  # the round is not dealt yet, and will be played again once it is
+    setup: KernelSetup
+
+
+class Staker:
+    """A strategy as the ledger sees it. Override `wanted` if all stakes are known in advance, or
+    `drive` if they depend on each result or on the bankroll.
+    """
+
+    sizing = Sizing()
+
+    @property
+    def read_bankroll(self) -> bool:
+        """Whether any stake depended on the bankroll, so that a larger bankroll would change it."""
+        return False
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        """By round and bet, as `KernelInputs.wanted` holds it."""
+        return np.zeros(priced.decided.shape, np.int64)
+
+    def drive(self, turn: RowsToPlay) -> None:
+        """Advance through all the rows, writing into `turn.inputs.wanted` on the way."""
+        turn.advance(turn.rows.start, turn.rows.stop)
+
+
+# --- Run the ledger's loops faster when they are not compiled
+#
+# Python is several times slower on numpy's scalars and records than on its own numbers and dicts.
+# So, during a call, records are replaced by dicts and other arrays by memoryviews. A loop may only
+# index an array and take its length.
+
+T = TypeVar("T")
+
+# With fewer rounds than this, the conversion costs more than it saves.
+ROUNDS_WORTH_CONVERTING = 20
+_FEW_RECORDS = 100
+
+
+class _RecordsAsUsed(dict[Any, dict[str, Any]]):
+    """Converts a record when it is first asked for."""
+
+    def __init__(self, array: Records) -> None:
+        self._array, self._names = array, array.dtype.names or ()
+
+    def __missing__(self, index: Any) -> dict[str, Any]:
+        record = self[index] = dict(zip(self._names, self._array.item(index), strict=True))
+        return record
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+
+def run_plainly(loop: Callable[..., T], *arguments: Any) -> T:
+    """Call `loop` with arrays, named tuples of arrays and numbers. It may write to the arrays."""
+    converted: list[tuple[Records, Any]] = []
+
+    def stand_in(given: Any) -> Any:
+        if isinstance(given, tuple):
+            return type(given)(*map(stand_in, given))
+        if not isinstance(given, np.ndarray):
+            return given
+        if not (names := given.dtype.names):
+            return given.data if given.size else given
+        records: Any = _RecordsAsUsed(given)
+        if given.ndim == 1 and len(given) <= _FEW_RECORDS:
+            records = [dict(zip(names, values, strict=True)) for values in given.tolist()]
+        converted.append((given, records))
+        return records
+
+    result = loop(*map(stand_in, arguments))
+    for array, records in converted:
+        if array.flags.writeable:
+            for index, record in enumerate(records) if type(records) is list else records.items():
+                array[index] = tuple(record.values())
+    return result
+
+
+# --- A bettor: one strategy and its bankroll, playing priced rounds in order
 
 # Its unit of work is one round.
 _COMPILED_PLAY = Compiled(
     kernel.play,
-    placing,
-    limits,
-    settlement,
+    stakes,
     progressions,
     compile_seconds=4.3,
     saves_microseconds=15,
@@ -106,8 +256,8 @@ class Bettor:
     def approach(self, shoe: int) -> tuple[int, int]:
         """The mode of this trip's next round if it is in `shoe`, and the index of its step."""
         accounts, memory = np.array([self.account]), self._memory_for(1)
-        placing.begin_round(self._setup, memory, accounts[0], shoe)
-        return placing.mode_of(self._setup.rules[0], accounts[0]), int(memory[0])
+        begin_round(self._setup, memory, accounts[0], shoe)
+        return mode_of(self._setup.rules[0], accounts[0]), int(memory[0])
 
     def _memory_for(self, rounds: int) -> Integers:
         """A copy of the progression's memory, with room for this many more rounds."""
@@ -195,3 +345,58 @@ def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
 def _in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
     """Convert a stop to money, rounding up so that it is reached only at that many whole units."""
     return -(-hundredths_of_a_unit * unit // 100) if hundredths_of_a_unit else NO_LIMIT
+
+
+# --- Stakes that a person really placed: live, at the practice table or in a log
+
+
+class _GivenStakes(Staker):
+    sizing = Sizing(as_given=True)
+
+    def __init__(self, stakes: Integers) -> None:
+        self._stakes = stakes
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        return self._stakes
+
+
+def settle_stakes(
+    pricer: RoundPricer, priced: PricedRounds, stakes: Integers, rows: range | None = None
+) -> Played:
+    """Settle and value stakes, given in hundredths by round and bet, just as they were placed.
+
+    No limit clips them. The account starts at 0, so its bankroll is the profit so far.
+    """
+    bettor = Bettor(_GivenStakes(stakes), pricer, Staking(bankroll=0))
+    return bettor.play(priced, np.zeros(len(priced), np.int64), rows)
+
+
+def settle_round(
+    pricer: RoundPricer, priced: PricedRounds, row: int, stakes: Mapping[str, int]
+) -> Played:
+    """`settle_stakes` for one round, with the stakes by bet id."""
+    wanted = np.zeros(priced.decided.shape, np.int64)
+    wanted[row] = [stakes.get(bet, 0) for bet in pricer.ids]
+    return settle_stakes(pricer, priced, wanted, range(row, row + 1))
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A ledger's entries, summed. Money is in hundredths."""
+
+    bets: int = 0
+    wagered: int = 0
+    profit: int = 0
+    expected_profit: float = 0.0
+    not_settled: int = 0  # stakes handed back, because the cards as entered do not decide them
+
+    def after(self, played: Played) -> Self:
+        entries = played.entries
+        return replace(
+            self,
+            bets=self.bets + len(entries),
+            wagered=self.wagered + exact_sum(entries["stake"]),
+            profit=self.profit + exact_sum(entries["profit"]),
+            expected_profit=self.expected_profit + float(entries["expected"].sum()),
+            not_settled=self.not_settled + int(played.reasons[NOT_SETTLED]),
+        )

@@ -3,25 +3,279 @@
 It uses only numbers, arrays and records. Live play runs it uncompiled; long backtests compile it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.arrays import Integers, Record, Records
+from advisor.arrays import Floats, Integers, Record, Records
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import LOST, PUSHED, WON, result_of_line, result_of_round, settle
-from advisor.ledger.layout import (
-    IN_MONEY,
-    LAST_STEP,
-    NOT_SETTLED,
-    REAL,
-    STOP_LOSS,
-    WIN_GOAL,
-    KernelInputs,
-    KernelOutputs,
-    KernelSetup,
+from advisor.game.stakes import (
+    LIMIT_REASONS,
+    LOST,
+    PUSHED,
+    WON,
+    apply_limits,
+    is_open,
+    least_main_stake,
+    result_of_line,
+    result_of_round,
+    settle,
 )
-from advisor.ledger.placing import begin_round, mode_of, place, step_progression
-from advisor.ledger.progressions import MOST_UNITS, RIDE, STEPS, STOP
+from advisor.ledger.progressions import MOST_UNITS, RIDE, START, STEPS, STOP, next_stake
+from advisor.options import WHEN_SHORT
+
+# --- The arrays that the ledger's loops read and write. Money is in hundredths throughout.
+
+# Why a stake was changed or not placed: the table's reasons, and then the bettor's own.
+REASONS = (
+    *LIMIT_REASONS,
+    "all_in",
+    "progression_reset",
+    "not_settled",
+    "not_worth_main_bet",
+)
+ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(LIMIT_REASONS), len(REASONS))
+
+# Why a trip stopped.
+STOPS = (None, "short", "stop_loss", "win_goal", "last_step")
+SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP = 1, 2, 3, 4
+
+# How a strategy plays a round: for real, on paper, or not at all for one of three reasons.
+MODES = ("real", "paper", "stop_win", "stop_loss", "last_step")
+REAL, PAPER, WON_ENOUGH, LOST_ENOUGH, OUT_OF_STEPS = range(len(MODES))
+
+IN_MONEY = -1  # in place of a progression: `wanted` holds money, not units
+NO_MAIN_BET = -1
+NO_LIMIT = 2**61
+
+RULES = np.dtype(
+    [
+        ("progression", "i8"),  # a kind from advisor.ledger.progressions, or IN_MONEY
+        ("unit", "i8"),
+        ("parts", "i8"),  # `wanted` holds this for one whole stake, so that it can ask for less
+        ("most_units", "i8"),  # more than any table takes; keeps units × unit inside 64 bits
+        ("main", "i8"),  # the bet to add where the table demands a main bet, or NO_MAIN_BET
+        ("main_must_pay", "i8"),  # 1: add it only if the round is then expected to win more
+        ("as_given", "i8"),  # 1: the stakes were really placed, so no limit or bankroll stops them
+        ("when_short", "i8"),  # an index into WHEN_SHORT
+        ("bankroll", "i8"),  # at the start of each trip
+        ("floor", "i8"),  # the trip stops once the bankroll is down to this
+        ("goal", "i8"),  # or up to this
+        ("moves_if_refused", "i8"),  # 1: the progression follows the pick, not the stakes placed
+        ("wait_for_losses", "i8"),  # bets are real only after so many losses in a row in the shoe
+        ("restart", "i8"),  # 1: the progression starts again in each shoe
+        ("shoe_floor", "i8"),  # the rest of a shoe is sat out once its profit is down to this
+        ("shoe_goal", "i8"),  # or up to this
+    ]
+)
+ACCOUNT = np.dtype(
+    [
+        ("bankroll", "i8"),
+        ("peak", "i8"),  # the highest that the bankroll has been
+        ("max_drawdown", "i8"),
+        ("needed", "i8"),  # the least bankroll that pays every stake so far; NO_LIMIT if unknown
+        ("units", "i8"),  # the progression's next stake
+        ("losing_run", "i8"),
+        ("longest_losing_run", "i8"),
+        ("rounds", "i8"),  # played so far, with or without a stake
+        ("stopped", "i8"),  # an index into STOPS
+        ("stopped_in_shoe", "i8"),
+        ("stopped_at_round", "i8"),
+        ("unpaid", "i8"),  # the stake that could not be paid
+        ("shoe", "i8"),  # the shoe being played
+        ("bankroll_before_shoe", "i8"),
+        ("pick_losses", "i8"),  # the pick's present run in this shoe, on paper and for real
+    ]
+)
+ROUND = np.dtype(
+    [
+        ("age", "i8"),  # the round's number in its trip, from 1; 0 once the trip has stopped
+        ("staked", "i8"),
+        ("profit", "i8"),
+        ("result", "i8"),  # WON, LOST or PUSHED, for the round's stakes together
+        ("bankroll", "i8"),  # after the round
+        ("drawdown", "i8"),  # how far that is below the peak
+        ("expected", "f8"),  # profit; this and the variance are filled in by `add_values`
+        ("variance", "f8"),
+    ]
+)
+ENTRY = np.dtype(
+    [
+        ("row", "i8"),  # the round
+        ("bet", "i8"),  # the bet's column
+        ("stake", "i8"),
+        ("result", "i8"),  # WON, LOST or PUSHED
+        ("profit", "i8"),  # with the commission taken off and the rebate added
+        ("commission", "i8"),
+        ("rebate", "i8"),
+        ("expected", "f8"),  # filled in by `add_values`
+    ]
+)
+
+
+class KernelSetup(NamedTuple):
+    """The settings that are constant for a whole run."""
+
+    rules: Records  # one row of RULES
+    numbers: Integers  # the progression's settings
+    limits: Records  # by bet
+    lines: Records  # by bet and pay line
+
+
+class KernelInputs(NamedTuple):
+    """The loop's inputs, with one row per round."""
+
+    trip: Integers  # an index into `KernelOutputs.accounts`
+    shoe: Integers
+    number: Integers  # the round's number in its shoe
+    ev: Floats  # by bet; read only under the rule `main_must_pay`
+    decided: NDArray[np.int8]  # by bet: the pay line that settles it
+    wanted: Integers  # by bet: how many times the progression's stake, or else money
+
+
+class KernelOutputs(NamedTuple):
+    """What the loop writes."""
+
+    accounts: Records  # an ACCOUNT per trip
+    rounds: Records  # a ROUND for each row of the inputs
+    entries: Records  # an ENTRY per stake
+    reasons: Integers  # how often each of REASONS applied
+    memory: Integers  # the progression's own
+    round_stakes: Integers  # scratch: the current round's stakes, by bet
+    round_reasons: Integers  # scratch: its reasons, which count only if those stakes are placed
+
+
+# --- Turn the stakes that a strategy wants into those that the table takes
+
+_GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
+
+
+def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int) -> None:
+    """Reset the account's state at the start of a trip or a shoe. Calling it twice is harmless."""
+    is_new_trip = account["rounds"] == 0
+    if is_new_trip or shoe != account["shoe"]:
+        account["shoe"], account["bankroll_before_shoe"] = shoe, account["bankroll"]
+        account["pick_losses"] = 0
+        if is_new_trip or setup.rules[0]["restart"]:
+            step_progression(setup, memory, account, START)
+
+
+def mode_of(rules: Record, account: Record) -> int:
+    """How the round that has begun is played, as an index into MODES."""
+    shoe_profit = account["bankroll"] - account["bankroll_before_shoe"]
+    if shoe_profit >= rules["shoe_goal"]:
+        return WON_ENOUGH
+    if shoe_profit <= rules["shoe_floor"]:
+        return LOST_ENOUGH
+    if rules["progression"] == STEPS and account["units"] == STOP:
+        return OUT_OF_STEPS
+    return PAPER if account["pick_losses"] < rules["wait_for_losses"] else REAL
+
+
+def step_progression(setup: KernelSetup, memory: Integers, account: Record, event: int) -> None:
+    kind = setup.rules[0]["progression"]
+    if kind != IN_MONEY:
+        account["units"] = next_stake(kind, event, account["units"], memory, setup.numbers)
+
+
+def place(
+    setup: KernelSetup, inputs: KernelInputs, out: KernelOutputs, account: Record, row: int
+) -> int:
+    """Fill in `out.round_stakes` and return their total. If it cannot be paid, stop the account."""
+    rules, wants_any = setup.rules[0], False
+    for bet in range(len(setup.limits)):
+        wants_any |= inputs.wanted[row, bet] != 0
+    if not wants_any:
+        return 0
+    # The first attempt ignores the bankroll. If that cannot be paid, `when_short` may allow a
+    # second: all-in, or from the start of the progression.
+    purse, remedy, unpaid, staked = NO_LIMIT, -1, 0, 0
+    for attempt in range(2):
+        staked = _best_offer(setup, inputs, out, account, row, purse)
+        if rules["as_given"] or (staked <= account["bankroll"] and (staked or remedy != ALL_IN)):
+            break
+        account["needed"], unpaid = NO_LIMIT, staked or unpaid
+        if attempt == 0 and rules["when_short"] == _GO_ALL_IN:
+            purse, remedy = account["bankroll"], ALL_IN
+        elif attempt == 0 and rules["when_short"] == _GO_BACK:
+            step_progression(setup, out.memory, account, START)
+            remedy = RESET
+        else:
+            account["stopped"], account["unpaid"] = SHORT, unpaid
+            return 0
+    if remedy >= 0:
+        out.reasons[remedy] += 1
+    for reason in range(len(out.reasons)):
+        out.reasons[reason] += out.round_reasons[reason]
+    return staked
+
+
+def _best_offer(
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    account: Record,
+    row: int,
+    purse: int,
+) -> int:
+    """Write the stakes with their compulsory main bet, or without those that need it if that is
+    worth more. Return their total.
+    """
+    rules, staked, worth_without = setup.rules[0], 0, 0.0
+    # With a choice to make, the tries are: without the main bet, with it, and without it again.
+    for attempt in range(0 if rules["main_must_pay"] else 1, 3):
+        staked = _offer(setup, inputs, out, account, row, purse, attempt == 1)
+        if not rules["main_must_pay"]:
+            break
+        worth = 0.0
+        for bet in range(len(setup.limits)):
+            worth += out.round_stakes[bet] * inputs.ev[row, bet]
+        if attempt == 0:
+            worth_without = worth
+        elif attempt == 1 and (worth > worth_without or (staked == 0 and worth_without <= 0)):
+            break
+    return staked
+
+
+def _offer(
+    setup: KernelSetup,
+    inputs: KernelInputs,
+    out: KernelOutputs,
+    account: Record,
+    row: int,
+    purse: int,
+    with_main: bool,
+) -> int:
+    """Write the stakes as the table would take them from this purse, and return their total."""
+    rules, stakes, number = setup.rules[0], out.round_stakes, inputs.number[row]
+    for reason in range(len(out.round_reasons)):
+        out.round_reasons[reason] = 0
+    main, main_stake, total = rules["main"], 0, 0
+    for bet in range(len(stakes)):
+        stake, limit = inputs.wanted[row, bet], setup.limits[bet]
+        if stake and rules["progression"] != IN_MONEY:
+            units = min(account["units"], rules["most_units"])
+            stake = min(stake * units, rules["most_units"]) * rules["unit"]
+            if rules["parts"] != 1:
+                stake //= rules["parts"]
+        if stake and main != NO_MAIN_BET and is_open(limit["last_round"], number):
+            needed = least_main_stake(stake, limit, setup.limits[main])
+            if with_main:
+                main_stake = max(main_stake, needed)
+            elif needed > 0 and inputs.wanted[row, main] == 0:
+                stake = 0
+                out.round_reasons[NOT_WORTH_MAIN] += 1
+        stakes[bet] = stake
+        total += stake
+    if rules["as_given"]:
+        return total
+    if main_stake:
+        stakes[main] = max(stakes[main], main_stake)
+    return apply_limits(stakes, setup.limits, number, purse, out.round_reasons)
+
+
+# --- The ledger's loop: place each round's stakes, settle them, and keep the account
 
 
 def play(

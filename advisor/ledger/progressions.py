@@ -6,7 +6,7 @@ arrays, so that backtests can compile them.
 """
 
 from advisor.arrays import Integers
-from advisor.game.settlement import LOST, WON
+from advisor.game.stakes import LOST, WON
 
 START = 0  # equal to PUSHED, which a progression never receives
 FLAT, MARTINGALE, STEPS, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR, HOLLANDISH, HELD = range(9)

@@ -1,13 +1,16 @@
-"""Which key does what. The first key of a command is the one shown on screen."""
+"""The key bindings of both screens, and the help screen that lists them."""
 
-import re
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import NamedTuple
 
 from rich.text import Text
 
 from advisor.game.cards import RANK_SYMBOLS
 from advisor.game.rules import Winner
+from advisor.live.app import Box, Frame
+
+# --- Which key does what. The first key of a command is the one shown on screen.
 
 CARD_KEYS = (*RANK_SYMBOLS.lower(), "1")
 WINNER_KEYS: dict[str, Winner] = {
@@ -19,11 +22,6 @@ WINNER_KEYS: dict[str, Winner] = {
     "3": "tie",
 }
 
-# Some terminals name the keypad's keys instead of sending their characters.
-_KEYPAD = {"subtract": "-", "add": "+", "multiply": "*", "divide": "/", "decimal": "."}
-_MODIFIER = re.compile(
-    r"(left|right)_(shift|control|alt|super|hyper|meta)|iso_level._shift|(caps|num|scroll)_lock"
-)
 _SHORT_NAMES = {"backspace": "⌫", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -84,18 +82,6 @@ PLAY = (
 )
 
 
-def is_modifier(key: str) -> bool:
-    """Terminals that use the kitty protocol report a lone Shift, Alt or Caps Lock as a key."""
-    return bool(_MODIFIER.fullmatch(key.rpartition("+")[2]))
-
-
-def key_name(key: str, character: str | None) -> str:
-    """A printable key as its character in lower case, whatever Caps Lock says; others by name."""
-    if character and character.isprintable() and character != " ":
-        return character.lower()
-    return _KEYPAD.get(key, key)
-
-
 def action_of(commands: Sequence[KeyCommand], key: str) -> str | None:
     return next((command.action for command in commands if key in command.keys), None)
 
@@ -119,3 +105,78 @@ def legend(hints: Sequence[tuple[str, str]], width: int) -> list[Text]:
     for line in lines:
         line.rstrip()
     return lines
+
+
+# --- The help screen: every key, and the terms that need explaining
+
+Topics = Sequence[tuple[str, str]]
+
+_TERMS = (
+    ("Edge", "What a bet gains on average for each 100 staked, from the cards unseen."),
+    ("Expected", "What your stakes were worth on average. The rest of a result is luck."),
+    ("Stake", "The Kelly stake for the bankroll: none unless an edge is positive."),
+    (
+        "6-and-7 rule",
+        "A rule of thumb: bet Tie when the unseen 6s and 7s are twice as common as the other "
+        "ranks. It is shown beside the exact edge, which is the one to believe.",
+    ),
+    (
+        "Roads",
+        "History, which predicts nothing. A green digit or a small letter marks ties. ● is red and "
+        "○ blue; 'if B' and 'if P' give the three derived roads' next marks if that side wins.",
+    ),
+)
+
+
+def _keys_of(commands: Sequence[KeyCommand]) -> Topics:
+    return [
+        (" ".join(map(shown_as, command.keys)), command.help)
+        for command in commands
+        if command.help
+    ]
+
+
+LIVE_HELP = (
+    ("0-9 ATJQK", "The next card, in dealing order. 1 is an ace, 0 any ten"),
+    ("s h d c", "The suit of the card just entered"),
+    *_keys_of(LIVE),
+    ("↑ ↓", "Scroll a long list"),
+    ("", ""),
+    *_TERMS,
+)
+PLAY_HELP = (
+    ("1-9", "Choose a chip's value"),
+    ("b p t", "Add a chip to Banker, Player or Tie. The mouse works too"),
+    ("← → ↑ ↓", "Focus a bet, and see its limits"),
+    *_keys_of(PLAY),
+    ("", ""),
+    *_TERMS,
+)
+_INDENT = 15
+
+
+class HelpScreen:
+    def __init__(self, topics: Topics) -> None:
+        self._topics, self._scroll, self.is_open = topics, 0, False
+
+    def open(self) -> None:
+        self.is_open, self._scroll = True, 0
+
+    def press(self, key: str) -> None:
+        if key in SCROLLS:
+            self._scroll = max(self._scroll + SCROLLS[key], 0)
+        else:
+            self.is_open = False
+
+    def draw(self, frame: Frame) -> None:
+        lines = []
+        for name, words in self._topics:
+            for row, line in enumerate(wrap(words, max(frame.width - _INDENT, 10)) or [""]):
+                label = "" if row else f" {name}"
+                lines.append(Text.assemble((label.ljust(_INDENT), "bold cyan"), line))
+        room = frame.height - 2
+        self._scroll = min(self._scroll, max(len(lines) - room, 0))
+        frame.row(0, Text(" Help", "bold"))
+        frame.put(Box(0, 1, frame.width, room), lines[self._scroll :])
+        more = "↑ ↓ scroll for more; any other" if len(lines) > room else "Any"
+        frame.message(frame.height - 1, f"{more} key goes back.", "bold reverse")

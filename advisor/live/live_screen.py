@@ -1,19 +1,111 @@
-"""The layout and input handling of the live screen."""
+"""The live screen: its lists, its layout and its input."""
 
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from advisor.errors import UsageError
+from advisor.game.entries import Entry
 from advisor.game.money import format_amount
-from advisor.game.rules import Round
-from advisor.live import keys, lists, mending, panels, receipts, road_panel, tie_chart, wording
-from advisor.live.frame import Box, Frame
-from advisor.live.help_screen import LIVE_HELP, HelpScreen
-from advisor.live.keypad import Keypad
-from advisor.live.mending import RoundEditor, RoundPicker
+from advisor.game.position import Position, Stakes, cards_entered, rounds_entered
+from advisor.game.rounds import SeenRound
+from advisor.game.rules import WINNERS, Round
+from advisor.live import keys, panels, wording
+from advisor.live.app import Box, Frame, fitted
+from advisor.live.keypad import (
+    CARD_EDITOR_HINTS,
+    PICKER_HINTS,
+    WINNER_EDITOR_HINTS,
+    Keypad,
+    RoundEditor,
+    RoundPicker,
+    initials,
+    listed_rounds,
+)
+from advisor.live.keys import LIVE_HELP, HelpScreen
 from advisor.live.outlook import Adviser, Outlook
-from advisor.live.scorekeeper import Scorekeeper
+from advisor.live.panels import COLOURS, ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
+from advisor.live.scorekeeper import Scorekeeper, changes_text
+from advisor.pricing.summary import percent
+
+# --- The live screen's two lists: bets with their prices, and this shoe's rounds
+
+_FIGURES_WIDTH = 24
+
+
+def bet_heading(outlook: Outlook, width: int) -> Text:
+    name = "Next round" if outlook.position.betting_open else "Provisional"
+    return Text(
+        f"{fitted(name, width - _FIGURES_WIDTH)}{'Chance':>7}{'Edge':>9}{'Stake':>8}", "bold"
+    )
+
+
+def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
+    """The bets in the table's order if all fit; otherwise the main three, then the best."""
+    if outlook.prices is None:
+        return []
+    prices, stakes = outlook.prices.bets, outlook.advice.stakes if outlook.advice else {}
+    order = list(prices)
+    if len(order) > room:
+        order.sort(key=lambda bet: (0, 0.0) if bet in WINNERS else (1, -prices[bet].ev))
+    rows = []
+    for bet in order:
+        price, alerted = prices[bet], bet in outlook.alerts
+        name = fitted(
+            f"{'★' if alerted else ''}{outlook.table.bets[bet].name}", width - _FIGURES_WIDTH
+        )
+        stake = format_amount(stakes[bet]) if bet in stakes else "–"
+        style = "bold green" if alerted else "" if outlook.position.betting_open else "dim"
+        rows.append(
+            Text(f"{name}{price.win_probability:7.2%} {percent(price.ev):>8} {stake:>7}", style)
+        )
+    return rows
+
+
+ROUND_HEADING = f"  # {'Player':<9} {'Banker':<8} {'Won':<6} Yours"
+
+
+def round_rows(position: Position) -> dict[int, Text]:
+    """The rows of rounds by number, latest first: the hands, the winner and the user's stakes."""
+    finished = {seen.number: seen for seen in position.rounds}
+    entered, rows = rounds_entered(position), {}
+    for number in listed_rounds(position):
+        seen = finished.get(number)
+        if number == 0:
+            cards = f"burn {wording.cards_text(cards_entered(position, 0))}"
+        else:
+            cards = _cards_cell(entered[number], seen.hands if seen else None)
+        row = rows[number] = Text(f"{number:>3} {cards:<18} ")
+        row.append(f"{_result_cell(seen):<6} ", COLOURS[seen.winner] if seen else None)
+        row.append(_stakes_cell(position.stakes.get(number, {})), "yellow")
+        row.rstrip()
+    return rows
+
+
+def _cards_cell(entries: Sequence[Entry], hands: Round | None) -> str:
+    cards = [card for entry in entries for card in entry.cards]
+    if entries[-1].kind == "card":
+        hands = hands or Round.of(cards)
+        return f"{wording.cards_text(hands.player):<9} {wording.cards_text(hands.banker)}"
+    if cards:
+        return f"({wording.cards_text(cards)})"
+    return "not seen" if entries[-1].kind == "missed" else f"{'–':<9} –"
+
+
+def _result_cell(seen: SeenRound | None) -> str:
+    if seen is None:
+        return ""
+    if not seen.hands.player:
+        return seen.winner.title()
+    low, high = sorted(seen.hands.outcome[:2])
+    return f"{seen.winner[0].upper()} {high}–{low}"
+
+
+def _stakes_cell(stakes: Stakes) -> str:
+    return " ".join(f"{initials(bet).upper()} {format_amount(s)}" for bet, s in stakes.items())
+
+
+# --- The layout and input handling of the live screen
 
 _CARD_HINTS = (("0-9 ATJQK", "card"),)
 _WINNER_HINTS = (("b", "Banker"), ("p", "Player"), ("t", "Tie"), ("w", "cards"))
@@ -82,8 +174,8 @@ class LiveScreen:
         message_row = bottom = frame.height - _LEGEND_ROWS - 1
         frame.put(Box(0, message_row + 1, frame.width, _LEGEND_ROWS), legend)
         if frame.height >= 23:
-            bottom -= road_panel.ROADS_HEIGHT
-            road_panel.draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
+            bottom -= ROADS_HEIGHT
+            draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
         top, status = 4 if frame.roomy else 3, self._status(outlook, frame.width - 1)
         frame.put(Box(1, top, frame.width - 1, len(status)), status)
         body = Box(0, top + len(status), frame.width, bottom - top - len(status))
@@ -92,9 +184,9 @@ class LiveScreen:
 
     def _hints(self) -> Sequence[tuple[str, str]]:
         if isinstance(editor := self._editing, RoundEditor):
-            return mending.WINNER_EDITOR_HINTS if editor.by_winner else mending.CARD_EDITOR_HINTS
+            return WINNER_EDITOR_HINTS if editor.by_winner else CARD_EDITOR_HINTS
         if self._editing:
-            return mending.PICKER_HINTS
+            return PICKER_HINTS
         if self.keeper.mode == "winners only":
             useful = [command for command in keys.LIVE if command.action not in _NOT_WITH_WINNERS]
             return (*_WINNER_HINTS, *keys.hints(useful))
@@ -115,13 +207,13 @@ class LiveScreen:
         position, width = outlook.position, 43
         left = self._hands(outlook, large=False)
         if self.keeper.mode == "winners only":  # there are no cards to show
-            left += [Text(lists.ROUND_HEADING, "bold"), *lists.round_rows(position).values()]
+            left += [Text(ROUND_HEADING, "bold"), *round_rows(position).values()]
         else:
             if body.height != 8:  # at that height, omitting the heading lets the tie's chart fit
                 left.append(panels.section_heading("Unseen cards", width))
             left += panels.unseen_lines(position.shoe, 2)
             history = self.adviser.tie_history(position)
-            left += tie_chart.tie_lines(outlook, history, width, min(body.height - len(left), 5))
+            left += tie_lines(outlook, history, width, min(body.height - len(left), 5))
         frame.put(body._replace(width=width), left)
         frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)
@@ -135,7 +227,7 @@ class LiveScreen:
         ranks = frame.panel(Box(0, y + 7, width, half), "Unseen cards")
         frame.put(ranks, panels.unseen_lines(position.shoe, ranks.height))
         below = Box(0, y + 7 + half, width, body.height - 7 - half)
-        tie_chart.draw_tie_panel(frame, below, outlook, self.adviser.tie_history(position))
+        draw_tie_panel(frame, below, outlook, self.adviser.tie_history(position))
         right = Box(width, y, body.width - width, body.height)
         if not self._shows_rounds:
             needed = len(outlook.table.bets) + 3
@@ -156,14 +248,14 @@ class LiveScreen:
     def _draw_list(self, frame: Frame, box: Box, outlook: Outlook, *, rounds: bool) -> None:
         """Draw a list: in two columns if one is too short, and scrolled if both are."""
         per_column = max(box.height - 1, 2)
-        by_number = lists.round_rows(outlook.position) if rounds else {}
+        by_number = round_rows(outlook.position) if rounds else {}
         count = len(by_number if rounds else outlook.table.bets)
         columns = 2 if box.width >= 76 and count > per_column else 1
         width, room = min((box.width + 2) // columns - 2, _WIDEST_LIST), per_column * columns
         if rounds:
-            heading, rows = Text(lists.ROUND_HEADING, "bold"), list(by_number.values())
+            heading, rows = Text(ROUND_HEADING, "bold"), list(by_number.values())
         else:
-            heading, rows = lists.bet_heading(outlook, width), lists.bet_rows(outlook, width, room)
+            heading, rows = bet_heading(outlook, width), bet_rows(outlook, width, room)
         numbers = list(by_number)
         if self._editing and self._editing.number in by_number:
             picked = numbers.index(self._editing.number)
@@ -231,7 +323,7 @@ class LiveScreen:
             trial = self.keeper.preview(editor.item)
         except UsageError as error:
             return f"Not yet: {error}"
-        return f"With Enter: {receipts.changes_text(trial)}"
+        return f"With Enter: {changes_text(trial)}"
 
 
 def _edited(editor: RoundEditor, *, large: bool) -> list[Text]:

@@ -4,22 +4,55 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from advisor.errors import UsageError
-from advisor.game.counts import six_seven_fires
+from advisor.game.counts import Count, CountKind, six_seven_fires
 from advisor.game.position import Position
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
+from advisor.game.stakes import is_open
 from advisor.game.table import Table
-from advisor.ledger.given import Totals
-from advisor.live.counting import CountReading, KeptCount
-from advisor.live.follower import Standing, StrategyFollower
-from advisor.live.own_bets import OwnBets
-from advisor.odds.in_round import round_chances
-from advisor.odds.kelly import Advice, advise
-from advisor.odds.prices import Prices, price
-from advisor.odds.summary import open_bets
+from advisor.ledger.bettor import Totals
+from advisor.live.accounts import OwnBets, Standing, StrategyFollower
 from advisor.options import KELLY_FRACTION
+from advisor.pricing.kelly import Advice, advise
+from advisor.pricing.prices import Prices, exact_prices, round_chances
+from advisor.pricing.summary import open_bets
+
+# --- The count that a person would keep for one bet, read off a live position
+
+
+class CountReading(NamedTuple):
+    bet: str
+    kind: CountKind  # the kind of count that is compared with the trigger
+    running: float
+    value: float  # the count of that kind
+    trigger: float
+    units: int  # what the count says to bet on the next round
+    is_open: bool  # whether the table still takes the bet then
+
+
+@dataclass(frozen=True)
+class KeptCount:
+    bet: str
+    count: Count
+
+    def read(self, position: Position) -> CountReading:
+        count, shoe = self.count, position.shoe
+        offered = bool(is_open(position.table.bets[self.bet].last_round, position.coming_round))
+        return CountReading(
+            self.bet,
+            count.kind,
+            float(count.running(shoe)),
+            float(count.value(shoe)),
+            count.trigger,
+            int(count.units(shoe)) if offered and position.betting_open else 0,
+            offered,
+        )
+
+
+# --- Everything computed about a position, for line mode, JSON and the screens to show
 
 
 @dataclass(frozen=True)
@@ -68,10 +101,12 @@ class Adviser:
         self._min_ev, self._kelly_fraction, self._follower = min_ev, kelly_fraction, follower
         self._count, self.own_bets = count, OwnBets(table)
         self._tie_alone = replace(table, bets={k: v for k, v in table.bets.items() if k == "tie"})
-        self._prices = lru_cache(16)(lambda shoe: price(shoe, table))
+        self._prices = lru_cache(16)(lambda shoe: exact_prices(shoe, table))
         self._no_kelly: Advice | None = None
         self._advice = lru_cache(16)(self._advise)
-        self._tie_ev = lru_cache(1024)(lambda shoe: price(shoe, self._tie_alone).bets["tie"].ev)
+        self._tie_ev = lru_cache(1024)(
+            lambda shoe: exact_prices(shoe, self._tie_alone).bets["tie"].ev
+        )
 
     def outlook(self, position: Position) -> Outlook:
         shoe = position.shoe

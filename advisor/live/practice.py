@@ -1,22 +1,36 @@
-"""Mini-baccarat for play money. The shoes are those that `baccarat simulate` deals."""
+"""The practice table's game, and the counting drill."""
 
+import random
 from collections import Counter
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from advisor.errors import UsageError
-from advisor.game.cards import CARDS
+from advisor.game.cards import CARDS, RANKS
+from advisor.game.counts import parse_number, tags_by_rank
 from advisor.game.entries import Entry
-from advisor.game.limits import refusal
-from advisor.game.money import format_amount, format_money
+from advisor.game.money import MAX_STAKE, format_amount, format_money
 from advisor.game.position import Position, Stakes
 from advisor.game.rounds import Rounds, SeenRound
-from advisor.ledger.given import Totals, settle_round
+from advisor.game.stakes import (
+    LIMIT_REASONS,
+    apply_limits,
+    least_main_stake,
+    limit_records,
+    refusal,
+)
+from advisor.ledger.bettor import Totals, settle_round
 from advisor.ledger.priced import RoundPricer
 from advisor.live import wording
+from advisor.live.outlook import CountReading, KeptCount
 from advisor.live.scorekeeper import Scorekeeper
+from advisor.pricing.prices import exact_prices
 from advisor.records.dealer import deal
-from advisor.text import counted
+from advisor.text import counted, quoted
+
+# --- Mini-baccarat for play money. The shoes are those that `baccarat simulate` deals.
 
 Chips = list[tuple[str, int]]  # each bet and amount, in the order in which they were placed
 
@@ -141,3 +155,138 @@ def _summed(chips: Chips) -> dict[str, int]:
     for bet, chip in chips:
         stakes[bet] += chip
     return dict(stakes)
+
+
+# --- Practice at keeping a count: a question now and then, and what the mistakes cost
+
+Asked = Literal["count", "decision"]
+
+_CHANCE_OF_A_QUESTION = 1 / 5
+# A count says "no bet" in most rounds. Asking more often when it says "bet" keeps that answer
+# from being a safe guess.
+_CHANCE_WHEN_IT_BETS = 1 / 2
+_FEWEST_ROUNDS_BETWEEN = 2
+_UNITS_OF_WORD = {"n": 0, "no": 0, "y": 1, "yes": 1}
+
+
+@dataclass(frozen=True)
+class DrillAnswer:
+    asked: Asked
+    is_right: bool
+    cost: float  # expected hundredths lost on that round; below 0 if the mistake happened to help
+
+
+class Drill:
+    def __init__(self, kept: KeptCount, unit: int, seed: int) -> None:
+        self.kept, self._unit, self._random = kept, unit, random.Random(seed)
+        self.asked: Asked | None = None
+        self.answers: list[DrillAnswer] = []
+        self._rounds_since = 0
+
+    def introduction(self, position: Position) -> str:
+        count, name = self.kept.count, position.table.bets[self.kept.bet].name
+        steps = ", one more at ".join(f"{step:g}" for step in count.steps)
+        burn = f" Burn card: {wording.cards_text(position.shown)}." if position.shown else ""
+        return f"Count every card. Bet a unit on {name} at a {count.kind} count of {steps}.{burn}"
+
+    def tags_text(self) -> str:
+        """As in "Tags: 4567 -1, 89 +2"."""
+        ranks: dict[float, str] = {}
+        for rank, tag in zip(RANKS, tags_by_rank(self.kept.count.tags), strict=True):
+            ranks[tag] = ranks.get(tag, "") + rank
+        return f"Tags: {', '.join(f'{ranks[tag]} {tag:+g}' for tag in sorted(ranks) if tag)}"
+
+    def after_round(self, position: Position) -> None:
+        """Decide at random whether to ask a question about the next round."""
+        self._rounds_since += 1
+        reading = self.kept.read(position)
+        if not position.rounds or self._rounds_since < _FEWEST_ROUNDS_BETWEEN:
+            return
+        if self._random.random() < (
+            _CHANCE_WHEN_IT_BETS if reading.units else _CHANCE_OF_A_QUESTION
+        ):
+            for_decision = reading.is_open and self._random.random() < 1 / 2
+            self.asked, self._rounds_since = "decision" if for_decision else "count", 0
+
+    def question(self, position: Position) -> str:
+        if self.asked == "count":
+            return "What is the running count? Type it, then Enter:"
+        name = position.table.bets[self.kept.bet].name
+        decks = f"With {position.shoe.unseen / 52:.1f} decks unseen"
+        if self.kept.count.ramp:
+            return f"{decks}, how many units on {name}? Type 0 or more, then Enter:"
+        return f"{decks}, does the count bet {name} now? y or n:"
+
+    def answer(self, text: str, position: Position) -> str:
+        """Grade the answer and return the feedback. Raises UsageError if it cannot be parsed."""
+        assert self.asked is not None
+        reading = self.kept.read(position)
+        if self.asked == "count":
+            running = parse_number(text)
+            is_right = abs(running - reading.running) < 0.005
+            units = reading.units if is_right else self._units_for(running, reading, position)
+        else:
+            units = self._units_said(text)
+            is_right = units == reading.units
+        cost = 0.0
+        if units != reading.units:
+            cost = self._worth(reading.units, position) - self._worth(units, position)
+        self.answers.append(DrillAnswer(self.asked, is_right, cost))
+        self.asked = None
+        truth = f"{wording.counts_text(reading)}, so {wording.units_text(reading.units)}"
+        return f"Right: {truth}." if is_right else f"No: {truth}. {_cost_text(cost)}"
+
+    def _units_said(self, text: str) -> int:
+        word = text.strip().lower()
+        if word in _UNITS_OF_WORD:
+            return _UNITS_OF_WORD[word]
+        if not (word.isascii() and word.isdigit()):
+            raise UsageError(f"{quoted(word)} is no number of units.")
+        return int(word)
+
+    def _units_for(self, running: float, reading: CountReading, position: Position) -> int:
+        """The units that a player would bet who believed this running count."""
+        value = running * 52 / position.shoe.unseen if reading.kind == "true" else running
+        return int(self.kept.count.units_at(value)) if reading.is_open else 0
+
+    def _worth(self, units: int, position: Position) -> float:
+        """The expected profit of these units, within the limits and with any main bet they need."""
+        table = position.table
+        prices = exact_prices(position.shoe, table).bets
+        mains = [bet for bet in table.bets.values() if bet.is_main and bet.id != self.kept.bet]
+        bets = [table.bets[self.kept.bet], *sorted(mains, key=lambda bet: -prices[bet.id].ev)[:1]]
+        limits, stakes = limit_records(table, bets), np.zeros(len(bets), np.int64)
+        stakes[0] = min(units * self._unit, MAX_STAKE * 100)
+        if units and mains:
+            stakes[1] = least_main_stake(int(stakes[0]), limits[0], limits[1])
+        reasons = np.zeros(len(LIMIT_REASONS), np.int64)
+        apply_limits(stakes, limits, position.number, table.maximum, reasons)
+        return sum(int(stake) * prices[bet.id].ev for bet, stake in zip(bets, stakes, strict=True))
+
+    def score(self) -> str:
+        right = sum(answer.is_right for answer in self.answers)
+        return f"Drill: {right} of {len(self.answers)} right"
+
+    def summary(self) -> str:
+        if not self.answers:
+            return "Drill: no question was answered."
+        parts = []
+        for asked in ("count", "decision"):
+            if marks := [answer.is_right for answer in self.answers if answer.asked == asked]:
+                parts.append(f"{sum(marks)} of {counted(len(marks), asked)}")
+        share = sum(answer.is_right for answer in self.answers) / len(self.answers)
+        words = f"{self.score()} ({share:.0%}): {' and '.join(parts)}."
+        if share == 1:
+            return words
+        cost = sum(answer.cost for answer in self.answers)
+        verb = "cost" if cost >= 0 else "happened to gain"
+        return (
+            f"{words}\nAt {format_amount(self._unit)} a unit, the mistakes {verb} "
+            f"{format_money(abs(cost))} of expected profit in the rounds that were asked about."
+        )
+
+
+def _cost_text(cost: float) -> str:
+    if not round(cost):
+        return "It cost nothing here."
+    return f"It {'cost' if cost > 0 else 'happened to gain'} {format_money(abs(cost))} expected."

@@ -7,16 +7,20 @@ from pathlib import Path
 from advisor.errors import AdvisorError, UsageError
 from advisor.game.table import Table
 from advisor.game.tracker import Tracker
-from advisor.ledger.terms import Staking
-from advisor.live import resuming
-from advisor.live.counting import KeptCount
-from advisor.live.follower import StrategyFollower
-from advisor.live.journal_writer import JournalWriter
-from advisor.live.outlook import Adviser
-from advisor.live.resuming import SavedSettings
+from advisor.ledger.bettor import Staking
+from advisor.live.accounts import StrategyFollower
+from advisor.live.journals import (
+    COUNT,
+    NAME,
+    JournalWriter,
+    SavedSettings,
+    merge_settings,
+    settings_to_save,
+)
+from advisor.live.outlook import Adviser, KeptCount
 from advisor.live.scorekeeper import EntryMode, Scorekeeper, mode_setting
 from advisor.options import AdviceKeywords
-from advisor.records.journal_folder import latest_journal_path, new_journal_path
+from advisor.records.journal import latest_journal_path, new_journal_path
 from advisor.settings import Settings, picked, setting
 from advisor.strategy.protocol import Strategy
 from advisor.strategy.specs import parse_spec
@@ -24,7 +28,7 @@ from advisor.text import printable
 
 
 @dataclass(frozen=True)
-class Followed:
+class FollowedPlay:
     """What some settings ask to be shown beside the prices."""
 
     settings: SavedSettings
@@ -48,19 +52,19 @@ class Followed:
 
 def follow(
     table: Table, settings: SavedSettings, *, allow_python: bool = True, needs_count: bool = False
-) -> Followed:
+) -> FollowedPlay:
     staking = Staking.of(settings)
     strategy = None
     if "strategy" in settings:
         strategy = parse_spec(settings["strategy"], table, allow_python=allow_python)
-        strategy = replace(strategy, spec=printable(settings.get(resuming.NAME, strategy.spec)))
+        strategy = replace(strategy, spec=printable(settings.get(NAME, strategy.spec)))
     kept = strategy.pick.kept_count if strategy else None
-    count_settings = {key: settings[key] for key in resuming.COUNT if key in settings}
+    count_settings = {key: settings[key] for key in COUNT if key in settings}
     if count_settings or (needs_count and not kept):
         kept = _count_strategy(table, count_settings).pick.kept_count
     follower = StrategyFollower(strategy, table, staking) if strategy else None
     remarks = " ".join(map(str, strategy.notes)) if strategy else ""
-    return Followed(settings, staking, follower, KeptCount(*kept) if kept else None, remarks)
+    return FollowedPlay(settings, staking, follower, KeptCount(*kept) if kept else None, remarks)
 
 
 def _count_strategy(table: Table, settings: SavedSettings) -> Strategy:
@@ -73,12 +77,14 @@ def _count_strategy(table: Table, settings: SavedSettings) -> Strategy:
         raise UsageError(f"{options}: {error.__context__ or error}") from None
 
 
-def follow_again(table: Table, saved: SavedSettings, given: SavedSettings) -> tuple[Followed, str]:
+def follow_again(
+    table: Table, saved: SavedSettings, given: SavedSettings
+) -> tuple[FollowedPlay, str]:
     """With what a journal has saved, and a note if some of that had to be left out.
 
     A journal can come from anyone, so a strategy that only it names is never Python.
     """
-    settings = resuming.merge_settings(saved, given)
+    settings = merge_settings(saved, given)
     attempts, problem = [settings], ""
     if "strategy" in settings and "strategy" not in given:
         attempts.append({key: text for key, text in settings.items() if key != "strategy"})
@@ -88,7 +94,7 @@ def follow_again(table: Table, saved: SavedSettings, given: SavedSettings) -> tu
         except AdvisorError as error:
             problem = f"Not brought back: {error}"
     # If the fault is in what was given, it is raised here.
-    return follow(table, resuming.merge_settings({}, given)), problem
+    return follow(table, merge_settings({}, given)), problem
 
 
 def open_journal(record: Path | None, *, resume: bool, always: bool) -> JournalWriter | None:
@@ -109,7 +115,7 @@ def scorekeeper(
         return Scorekeeper(Tracker(table), None, mode)
     if journal.found is None:
         journal.begin(table)
-    journal.save_settings(resuming.settings_to_save(settings) | mode_setting(mode))
+    journal.save_settings(settings_to_save(settings) | mode_setting(mode))
     return Scorekeeper(journal.found.tracker if journal.found else Tracker(table), journal, mode)
 
 
@@ -123,7 +129,7 @@ def entry_mode(saved: SavedSettings, *, any_order: bool, winners_only: bool | No
     return "winners only" if winners_only else "dealing order"
 
 
-def resumed_note(journal: JournalWriter, followed: Followed, given: SavedSettings) -> str:
+def resumed_note(journal: JournalWriter, followed: FollowedPlay, given: SavedSettings) -> str:
     assert journal.found is not None
     position = journal.found.tracker.position
     note = f"Resumed {journal.path.name} at shoe {position.shoe_index + 1}, round {position.number}"

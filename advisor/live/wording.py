@@ -11,12 +11,11 @@ from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
-from advisor.ledger.given import Totals
-from advisor.live.counting import CountReading
-from advisor.live.follower import Standing
-from advisor.live.outlook import Outlook
-from advisor.odds import summary
-from advisor.odds.kelly import Advice
+from advisor.ledger.bettor import Totals
+from advisor.live.accounts import Standing
+from advisor.live.outlook import CountReading, Outlook
+from advisor.pricing import summary
+from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
 from advisor.text import counted
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from advisor.game.bets import Bet
 from advisor.game.rules import WINNERS
+from advisor.game.table import Bet
 from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
@@ -26,7 +26,7 @@ from advisor.records.vocabulary import (
     read_winner,
     split_label,
 )
-from advisor.tables.layers import catalogue
+from advisor.tables.load import catalogue
 
 # --- Headings and cells in a log of bets ---
 

@@ -42,7 +42,7 @@ from advisor.records.notes import AmbiguousFileError, ColumnsUsed, MissingStakes
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
 from advisor.settings import setting
-from advisor.tables.choose import choose_table
+from advisor.tables.load import choose_table
 from advisor.text import counted, printable, quoted
 
 # The shoes of one file, by the name of their sheet or table. Other files have one part, named "".

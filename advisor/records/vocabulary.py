@@ -350,16 +350,16 @@ _LABEL = re.compile(
 )
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int
     text: str
     shoe: str | None = None  # its name, where a column or a key gives one
 
 
-def lines_of(text: str) -> list[Line]:
+def lines_of(text: str) -> list[TextLine]:
     """Numbered lines. Of several empty lines in a row, only the first is kept."""
     pairs = enumerate(pairwise(["", *text.split("\n")]), start=1)
-    return [Line(number, line) for number, (above, line) in pairs if line or above]
+    return [TextLine(number, line) for number, (above, line) in pairs if line or above]
 
 
 def tokens_of(text: str) -> list[str]:
@@ -380,7 +380,7 @@ def is_comment(text: str) -> bool:
     return not (is_marker(text) and any(map(str.isalpha, text)))
 
 
-def without_comments(lines: Sequence[Line], notes: Notes) -> list[Line]:
+def without_comments(lines: Sequence[TextLine], notes: Notes) -> list[TextLine]:
     """Drop the comments. If most lines start like `#12 BPPT`, `#` introduces a shoe number."""
     numbered = sum(bool(re.match(r"\s*#\d", line.text)) for line in lines)
     if numbered * 2 > sum(bool(line.text.strip()) for line in lines):

@@ -24,8 +24,9 @@ from advisor.game.counts import (
 )
 from advisor.game.money import exact_number
 from advisor.game.roads import BANKER, PLAYER
-from advisor.game.settlement import LOST, WON
+from advisor.game.stakes import LOST, WON
 from advisor.game.table import Table
+from advisor.ledger.bettor import Sizing, Staker
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import (
     DALEMBERT,
@@ -42,9 +43,8 @@ from advisor.ledger.progressions import (
     next_stake,
     room_needed,
 )
-from advisor.ledger.staker import Sizing, Staker
-from advisor.odds.kelly import parse_fraction
 from advisor.options import KELLY_FRACTION
+from advisor.pricing.kelly import parse_fraction
 from advisor.strategy.history import FOLLOWERS, history_of
 from advisor.strategy.kelly import KellySize
 from advisor.strategy.protocol import Pick, Picks, PlayContext, Size, Traits, no_such_parameter

@@ -31,7 +31,8 @@ from advisor.strategy.history import (
     pattern_machine,
 )
 from advisor.strategy.protocol import Traits
-from advisor.strategy.schema import WhenKeys, listed
+from advisor.strategy.schema import WhenKeys
+from advisor.text import listed
 
 # A set of situations in a shoe: for each subject of conditions, a bit for each of its samples.
 Situations = dict[Hashable, int]
@@ -48,7 +49,7 @@ _HANDS = {
 
 
 @dataclass(frozen=True)
-class Condition(ABC):
+class RuleCondition(ABC):
     """Something that must be true for a rule to bet.
 
     Conditions with the same `subject` can be compared, to find rules that are never reached.
@@ -80,7 +81,7 @@ class Condition(ABC):
 
 
 @dataclass(frozen=True)
-class _OnLastRound(Condition):
+class _OnLastRound(RuleCondition):
     needs: str  # what a record must give
     allowed: frozenset[Any]
 
@@ -132,7 +133,7 @@ class LastPairs(_OnLastRound):
 
 
 @dataclass(frozen=True)
-class _Within(Condition):
+class _Within(RuleCondition):
     """A number that is at least `least` and less than `below`."""
 
     least: float
@@ -173,7 +174,7 @@ class CountIs(_Within):
 
 
 @dataclass(frozen=True)
-class RoadColour(Condition):
+class RoadColour(RuleCondition):
     road: int  # a column of `DerivedRoads`
     colours: tuple[int, ...]
 
@@ -192,7 +193,7 @@ class RoadColour(Condition):
 
 
 @dataclass(frozen=True)
-class EndsIn(Condition):
+class EndsIn(RuleCondition):
     """The shoe's decisions end in one of these patterns."""
 
     patterns: tuple[str, ...]
@@ -214,12 +215,12 @@ class EndsIn(Condition):
         return bool(sample.endswith(self.patterns))
 
 
-def conditions_of(when: WhenKeys | None) -> tuple[Condition, ...]:
+def conditions_of(when: WhenKeys | None) -> tuple[RuleCondition, ...]:
     return (*_on_last_round(when), *_on_shoe(when)) if when else ()
 
 
-def _on_last_round(when: WhenKeys) -> Iterator[Condition]:
-    def outcome(clause: str, needs: str, marks: Any) -> Condition:
+def _on_last_round(when: WhenKeys) -> Iterator[RuleCondition]:
+    def outcome(clause: str, needs: str, marks: Any) -> RuleCondition:
         return LastOutcome(clause, needs, frozenset(np.flatnonzero(marks).tolist()))
 
     is_tie = WINNERS.index("tie") == WINNER_OF_OUTCOME
@@ -242,7 +243,7 @@ def _on_last_round(when: WhenKeys) -> Iterator[Condition]:
         yield LastPairs(f"{hand} of the last round was a pair", "pairs", frozenset(allowed))
 
 
-def _on_shoe(when: WhenKeys) -> Iterator[Condition]:
+def _on_shoe(when: WhenKeys) -> Iterator[RuleCondition]:
     if first := when.from_round:
         yield RoundNumber(f"it is round {first} of the shoe or later", first, inf)
     if last := when.to_round:
@@ -263,7 +264,7 @@ def _on_shoe(when: WhenKeys) -> Iterator[Condition]:
         )
 
 
-def implied_by(conditions: Sequence[Condition]) -> Iterator[Condition]:
+def implied_by(conditions: Sequence[RuleCondition]) -> Iterator[RuleCondition]:
     """Conditions on other subjects that must be met whenever these are."""
     outcomes = [condition.allowed for condition in conditions if isinstance(condition, LastOutcome)]
     for condition in conditions:
@@ -280,7 +281,7 @@ def implied_by(conditions: Sequence[Condition]) -> Iterator[Condition]:
 class SituationSpace:
     """All the situations that some conditions can distinguish."""
 
-    def __init__(self, conditions: Sequence[Condition]) -> None:
+    def __init__(self, conditions: Sequence[RuleCondition]) -> None:
         samples: dict[Hashable, dict[Any, None]] = defaultdict(dict)
         for condition in conditions:
             samples[condition.subject].update(dict.fromkeys(condition.samples))
@@ -292,7 +293,7 @@ class SituationSpace:
             for condition in set(conditions)
         }
 
-    def meeting(self, conditions: Sequence[Condition]) -> Situations:
+    def meeting(self, conditions: Sequence[RuleCondition]) -> Situations:
         situations = dict(self._all)
         for condition in conditions:
             situations[condition.subject] &= self._bits[condition]

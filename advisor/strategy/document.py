@@ -20,10 +20,10 @@ from advisor.strategy.schema import (
     SOURCES,
     items,
     key_as_written,
-    listed,
     plain_key,
     value_at,
 )
+from advisor.text import listed
 
 # Found by path and never imported, since a user's own module may be called `strategies`.
 _LIBRARY = Path(__file__).parents[2] / "strategies" / "systems"

@@ -7,11 +7,11 @@ import numpy as np
 
 from advisor.arrays import Floats, Integers, Mask
 from advisor.game.counts import running_count, tags_by_rank
-from advisor.game.states import States
+from advisor.game.rounds import States
 from advisor.game.table import Table
+from advisor.ledger.bettor import RowsToPlay, Staker
 from advisor.ledger.priced import PricedRounds
-from advisor.ledger.staker import RowsToPlay, Staker
-from advisor.odds.kelly import Kelly
+from advisor.pricing.kelly import Kelly
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 
 

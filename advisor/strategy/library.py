@@ -8,18 +8,17 @@ from typing import ClassVar, Unpack
 
 from advisor.errors import UsageError
 from advisor.files import atomic_path, read_text
-from advisor.game.settlement import LOST, WON
+from advisor.game.stakes import LOST, WON
 from advisor.game.table import Table
 from advisor.options import FilePath, TableKeywords
 from advisor.results import IN_JSON_IF_SET, Result
 from advisor.settings import Settings, setting
 from advisor.strategy.catalogue import NAMES, PICKS, SIZES, parameters_of
 from advisor.strategy.document import Document, library_files
-from advisor.strategy.schema import FORMAT, SOURCES, listed, value_at
+from advisor.strategy.schema import FORMAT, SOURCES, value_at
 from advisor.strategy.specs import StrategySource, parse_spec
-from advisor.tables.choose import choose_table
-from advisor.tables.load import load_table
-from advisor.text import printable, quoted
+from advisor.tables.load import choose_table, load_table
+from advisor.text import listed, printable, quoted
 
 
 @dataclass(frozen=True, kw_only=True)

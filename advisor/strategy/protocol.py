@@ -14,9 +14,8 @@ from advisor.errors import UsageError, did_you_mean
 from advisor.game.counts import Count
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
+from advisor.ledger.bettor import RecordFacts, ShoeRules, Staker
 from advisor.ledger.priced import PricedRounds, RoundPricer
-from advisor.ledger.staker import ShoeRules, Staker
-from advisor.ledger.terms import RecordFacts
 from advisor.text import quoted
 
 

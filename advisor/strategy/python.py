@@ -18,13 +18,12 @@ from advisor.game.cards import CARDS
 from advisor.game.cases import UNSETTLED
 from advisor.game.money import MAX_BANKROLL
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import RESULTS
+from advisor.game.stakes import RESULTS
 from advisor.game.table import Table
-from advisor.ledger.layout import ENTRY, REAL
-from advisor.ledger.placing import begin_round, mode_of
+from advisor.ledger.bettor import RowsToPlay, Sizing, Staker
+from advisor.ledger.kernel import ENTRY, REAL, begin_round, mode_of
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import HELD, MOST_UNITS
-from advisor.ledger.staker import RowsToPlay, Sizing, Staker
 from advisor.strategy.catalogue import Progression
 from advisor.strategy.history import NATURALS, TOTALS, by_result, history_of, pairs_of
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits

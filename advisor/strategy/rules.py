@@ -19,15 +19,15 @@ from advisor.arrays import Indices, Integers
 from advisor.errors import closest, did_you_mean
 from advisor.game.roads import BLUE, NOBODY, RED
 from advisor.game.rounds import Rounds
-from advisor.game.settlement import LOST, PUSHED, WON
+from advisor.game.stakes import LOST, PUSHED, WON
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
 from advisor.strategy.catalogue import bets_behind, describe_bet
 from advisor.strategy.conditions import (
-    Condition,
     EndsIn,
     RoadColour,
     RoundNumber,
+    RuleCondition,
     Situations,
     SituationSpace,
     conditions_of,
@@ -45,18 +45,10 @@ from advisor.strategy.history import (
     pattern_machine,
 )
 from advisor.strategy.protocol import Pick, Picks, Traits
-from advisor.strategy.schema import (
-    SOURCES,
-    SWITCHES,
-    BettingKeys,
-    PickKeys,
-    Shares,
-    SystemKeyError,
-    listed,
-)
+from advisor.strategy.schema import SOURCES, SWITCHES, BettingKeys, PickKeys, Shares, SystemKeyError
 from advisor.strategy.steps import in_units
-from advisor.tables.layers import catalogue
-from advisor.text import counted, quoted
+from advisor.tables.load import catalogue
+from advisor.text import counted, listed, quoted
 
 _SIDES = ("banker", "player")  # by BANKER and PLAYER
 _OTHER_SIDE = {"banker": "player", "player": "banker"}
@@ -89,7 +81,7 @@ class Rule:
     source: str  # one of SOURCES
     choices: tuple[Choice, ...]
     machine: Machine | None  # answers with a index in `choices`; None if there is only one
-    conditions: tuple[Condition, ...]
+    conditions: tuple[RuleCondition, ...]
 
     def options(self, priced: PricedRounds) -> Indices:
         """Before each round: twice the place of its choice, plus the side that the choice's
@@ -238,7 +230,7 @@ def build_rules(keys: PickKeys) -> RulePick:
 
 
 def _rule(
-    keys: BettingKeys, place: str, conditions: tuple[Condition, ...], name: str | None
+    keys: BettingKeys, place: str, conditions: tuple[RuleCondition, ...], name: str | None
 ) -> Rule:
     """`name` is None for the one rule that stands in `[pick]` itself."""
     source = keys.one_of(SOURCES) or "side"
@@ -387,7 +379,7 @@ def _in_order_of_trial(rule: Rule) -> Sequence[Choice]:
     return rule.choices[:1]  # a template has a side for every round
 
 
-def _conditions(rule: Rule, choice: Choice) -> list[Condition]:
+def _conditions(rule: Rule, choice: Choice) -> list[RuleCondition]:
     """All that must hold for this choice to be made, if nothing before it was."""
     conditions = list(rule.conditions)
     if choice.pattern:

@@ -29,7 +29,7 @@ from advisor.game.rules import WINNERS
 from advisor.ledger.progressions import RIDE
 from advisor.strategy.catalogue import SIZES, as_in_a_spec, whole
 from advisor.strategy.history import FOLLOWERS, LETTERS
-from advisor.text import quoted
+from advisor.text import listed, quoted
 
 FORMAT = 1
 MOST_RULES = 50
@@ -98,10 +98,6 @@ def at_key(key: str) -> Iterator[None]:
 class Move(NamedTuple):
     word: str  # one of _MOVES
     steps: int = 1  # how far "next" and "back" go
-
-
-def listed(words: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def _narrow(given: object) -> str:
@@ -315,7 +311,7 @@ Colour = Annotated[str | None, _word_among(*COLOURS)]
 StepName = Annotated[str, PlainValidator(_text_up_to(1000))]
 
 
-class _Section(BaseModel):
+class _SystemSection(BaseModel):
     """Unknown keys are refused in `_plain_keys`, where the hint has this section's keys at hand."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
@@ -351,7 +347,7 @@ class _Section(BaseModel):
         return given[0] if given else None
 
 
-class CountKeys(_Section):
+class CountKeys(_SystemSection):
     tags: Annotated[tuple[float, ...], PlainValidator(_tags)] = ()
     trigger: Number = -inf
     below: Number = inf
@@ -365,7 +361,7 @@ class CountKeys(_Section):
         return self
 
 
-class WhenKeys(_Section):
+class WhenKeys(_SystemSection):
     natural: WhichHands = None
     pair: WhichHands = None
     tie: Flag = None
@@ -380,7 +376,7 @@ class WhenKeys(_Section):
     count: CountKeys | None = None
 
 
-class BettingKeys(_Section):
+class BettingKeys(_SystemSection):
     """What to bet and when: the keys that a rule and `[pick]` itself both take."""
 
     after: Annotated[dict[str, Shares], PlainValidator(_patterns)] = {}
@@ -423,7 +419,7 @@ class PickKeys(BettingKeys):
         return self
 
 
-class StakeKeys(_Section):
+class StakeKeys(_SystemSection):
     """A ladder, or else a built-in progression with its parameters as further keys."""
 
     # Levels of stakes, in hundredths of a unit. Most ladders have one level.
@@ -473,7 +469,7 @@ class StakeKeys(_Section):
         return self
 
 
-class StepKeys(_Section):
+class StepKeys(_SystemSection):
     stake: Annotated[int, PlainValidator(_stake_or_ride)]  # in hundredths of a unit, or RIDE
     win: StepName
     loss: StepName
@@ -490,13 +486,13 @@ def _table_of_steps(given: object) -> object:
     return given
 
 
-class ShoeKeys(_Section):
+class ShoeKeys(_SystemSection):
     restart: Flag = None
     stop_win: Units = None
     stop_loss: Units = None
 
 
-class SystemKeys(_Section):
+class SystemKeys(_SystemSection):
     format: Any = FORMAT
     name: Annotated[str, PlainValidator(_text_up_to(100))] = ""
     description: Annotated[str, PlainValidator(_text_up_to(1000))] = ""

@@ -17,7 +17,7 @@ from advisor.errors import AdvisorError, DataError, UsageError, closest, did_you
 from advisor.files import read_text
 from advisor.game.rules import most_rounds
 from advisor.game.table import Table
-from advisor.ledger.staker import ShoeRules
+from advisor.ledger.bettor import ShoeRules
 from advisor.settings import setting
 from advisor.strategy import catalogue
 from advisor.strategy.catalogue import EVERY_ROUND, NAMES, PICKS, SIZES, PickOrSize

@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from advisor.errors import did_you_mean
+from advisor.ledger.bettor import Staker
 from advisor.ledger.progressions import MOST_UNITS, RIDE, STEPS, STOP
-from advisor.ledger.staker import Staker
 from advisor.strategy.catalogue import Progression
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 from advisor.strategy.schema import Move, StakeKeys, StepKeys, SystemKeyError

@@ -10,6 +10,7 @@ from itertools import groupby
 from random import Random
 from typing import Any, NamedTuple
 
+from advisor.game.cards import RANKS
 from advisor.game.counts import true_count
 from advisor.game.roads import COLOURS
 
@@ -214,7 +215,7 @@ class View:
     @property
     def ranks(self) -> dict[str, int]:
         """Unseen cards by rank, "A" to "K". A card entered as 0 lowers none of them."""
-        return dict(zip("A23456789TJQK", map(int, self._known()[-13:]), strict=True))
+        return dict(zip(RANKS, map(int, self._known()[-13:]), strict=True))
 
     def true_count(self, tags: Sequence[float]) -> float:
         """The true count for ten tags (ace to ten) or thirteen (ace to king)."""

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from advisor import UsageError, load_table
-from advisor.game.corrections import changes
 from advisor.game.entries import parse_entry, split_items
+from advisor.game.position import changes
 from advisor.game.tracker import Tracker
 from advisor.records.dealer import deal
 from tests.game.test_tracker import TABLE, tracked

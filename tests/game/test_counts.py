@@ -11,7 +11,7 @@ from advisor.game.counts import (
     parse_ramp,
     parse_tags,
 )
-from advisor.game.states import States
+from advisor.game.rounds import States
 from advisor.tables.load import load_table
 
 BY_RANK = (1, 0, -1, -1, -1, 0, 0, -1, 2, 0, 0, 1, 1)

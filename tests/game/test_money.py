@@ -3,11 +3,10 @@ import pytest
 from advisor import UsageError
 from advisor.game.cards import parse_cards
 from advisor.game.cases import UNSETTLED
-from advisor.game.limits import refusal
 from advisor.game.money import parse_money
 from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import Round
-from advisor.game.settlement import profits
+from advisor.game.stakes import profits, refusal
 from tests.shoes import table_of
 
 

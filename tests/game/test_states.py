@@ -1,6 +1,6 @@
 from advisor import Shoe, load_table
 from advisor.game.cards import CARDS
-from advisor.game.states import States
+from advisor.game.rounds import States
 from advisor.records.dealer import deal
 
 

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from advisor.ledger.plain import run_plainly
+from advisor.ledger.bettor import run_plainly
 
 RECORD = np.dtype([("count", "i8"), ("share", "f8")])
 

@@ -6,8 +6,7 @@ from textual import events
 
 from advisor import load_table
 from advisor.game.tracker import Tracker
-from advisor.live.app import TableApp
-from advisor.live.frame import Frame
+from advisor.live.app import Frame, TableApp
 from advisor.live.live_screen import LiveScreen
 from advisor.live.scorekeeper import Scorekeeper
 from advisor.live.session import follow

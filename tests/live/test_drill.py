@@ -2,9 +2,8 @@ import pytest
 
 from advisor import load_table, price
 from advisor.game.tracker import Tracker
-from advisor.live.drill import Drill
 from advisor.live.play_screen import PlayScreen
-from advisor.live.practice import Practice
+from advisor.live.practice import Drill, Practice
 from advisor.live.scorekeeper import Scorekeeper
 from advisor.live.session import follow
 from tests.live.helpers import adviser_of, shown

@@ -11,11 +11,10 @@ import pytest
 
 from advisor import DataError, Shoe, UsageError, load_table
 from advisor.game.entries import WITH_ARGUMENT, WITHOUT_ARGUMENT
-from advisor.live.journal_writer import JournalWriteError, JournalWriter, check_same_table
+from advisor.live.journals import JournalWriteError, JournalWriter, check_same_table
 from advisor.live.session import scorekeeper
-from advisor.records.journal import replay
-from advisor.records.journal_folder import latest_journal_path
-from advisor.tables.layers import built_in_names
+from advisor.records.journal import latest_journal_path, replay
+from advisor.tables.load import built_in_names
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "journal-1.jsonl"
 TABLE = load_table()

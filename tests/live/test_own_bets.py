@@ -1,7 +1,7 @@
 import pytest
 
 from advisor import Shoe, UsageError, load_table, price
-from advisor.live.typed_stakes import read_stakes
+from advisor.live.keypad import read_stakes
 from tests.live.helpers import STANDARD
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from advisor import UsageError, load_table
 from advisor.game.tracker import Tracker
-from advisor.live.journal_writer import JournalWriter
+from advisor.live.journals import JournalWriter
 from advisor.live.play_screen import PlayScreen
 from advisor.live.practice import Practice
 from advisor.live.scorekeeper import Scorekeeper

@@ -7,7 +7,8 @@ from textual import events
 from textual._xterm_parser import XTermParser
 
 from advisor import Shoe, load_table
-from advisor.live import keys, tie_chart
+from advisor.live import keys
+from advisor.live.panels import _tie_chart
 from benchmarks.screen import terminal
 from tests.live.helpers import (
     ONE_DECK,
@@ -268,5 +269,5 @@ def test_no_hint_reads_as_a_tip_or_names_the_wrong_key():
 
 
 def test_the_ties_chart_has_a_scale_and_a_zero_line():
-    rows = [line.plain for line in tie_chart._tie_chart([-0.14, -0.05, 0.05], 11, 3)]
+    rows = [line.plain for line in _tie_chart([-0.14, -0.05, 0.05], 11, 3)]
     assert rows == ["   0% __▅__", "  -8%  ▃█  ", " -16% ▂██  "]

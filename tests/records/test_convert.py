@@ -42,7 +42,7 @@ def rounds(draw):
             ]
         )
     )
-    hands = [" ".join(spell(*each) for each in hand) for hand in (player, banker)]
+    hands = [" ".join(spell(*held) for held in hand) for hand in (player, banker)]
     winner, totals = oracle.winner(player, banker), [oracle.points(player), oracle.points(banker)]
     burn = draw(st.sampled_from(["", "", "Kh", "0", "4 5"]))
     return draw(

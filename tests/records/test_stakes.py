@@ -87,8 +87,8 @@ def test_the_winner_follows_from_the_bet_and_how_it_ended(text, winners):
 @pytest.mark.parametrize(
     ("text", "hundredths"),
     [
-        *[(each, 125_050) for each in ("1,250.50", "1.250,50", "1 250,5", "HK$1'250.50")],
-        *[(each, -2000) for each in ("-20", "(20.00)", "−$20", "$-20", "20-", "-20 EUR")],
+        *[(written, 125_050) for written in ("1,250.50", "1.250,50", "1 250,5", "HK$1'250.50")],
+        *[(written, -2000) for written in ("-20", "(20.00)", "−$20", "$-20", "20-", "-20 EUR")],
         ("1,00,000", 10_000_000),
         ("1.000.000", 100_000_000),
         ("2.5k", 250_000),
@@ -96,7 +96,10 @@ def test_the_winner_follows_from_the_bet_and_how_it_ended(text, winners):
         ("0.475", 48),
         ("9.499999999", 950),
         ("3 units", 300),
-        *[(each, None) for each in ("ten", "1,2,3", "5m", "1 2", "12.3.4", "2025-03-01", "5%")],
+        *[
+            (written, None)
+            for written in ("ten", "1,2,3", "5m", "1 2", "12.3.4", "2025-03-01", "5%")
+        ],
     ],
 )
 def test_amounts(text, hundredths):

@@ -168,7 +168,7 @@ def test_sweep_page(opened):
     page, result = opened(*words.split())
     sides = [result[key]["profit"] for key in ("winner", "winner_on_unseen")]
     assert row(page, "Profit") == sides
-    expected = [each["expected_profit"] for each in result["results"]]
+    expected = [item["expected_profit"] for item in result["results"]]
     assert any(-1 < value < 0 for value in expected)
     cells = chart(page, "The grid").locator(".heatmap-label").all_text_contents()
     assert sorted(cells) == sorted(f"{value:.2f}" for value in expected)
@@ -193,7 +193,7 @@ def test_study_pages(opened):
 def test_shoe_page(opened):
     page, result = opened("shoe", SAMPLES / "simulated-chosen-shoe.csv")
     tie = page.evaluate("document.querySelector('.chart').data[0]")
-    assert tie["y"] == [each["ev"]["tie"] for each in result["by_round"]]
+    assert tie["y"] == [item["ev"]["tie"] for item in result["by_round"]]
     assert page.locator(".chart").first.locator(".shapelayer path").count() == 1
     beads = page.locator(".roads svg").first.locator("circle")
     assert beads.count() == result["rounds"]

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import advisor
-from advisor.jobs.backtest import findings
+from advisor.jobs.backtest import metrics
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +24,7 @@ def system():
 def bets(monkeypatch):
     """The stakes on shoes such as "BBTP PPB", as in "B1 P2": the bet's first letter, and units."""
     # Simulating other players for the luck figure would take most of the time, and moves no stake.
-    monkeypatch.setattr(findings, "other_players", lambda job, *_: [None] * len(job.contenders))
+    monkeypatch.setattr(metrics, "other_players", lambda job, *_: [None] * len(job.contenders))
 
     def play(strategy, shoes, **options):
         winners = {"B": "banker", "P": "player", "T": "tie"}

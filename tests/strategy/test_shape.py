@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import advisor
-from advisor.jobs.backtest import findings
+from advisor.jobs.backtest import metrics
 from advisor.strategy.catalogue import SIZES
 from advisor.strategy.document import library_files
 
@@ -23,7 +23,7 @@ IDLE_BESIDE_RULES = ["from_round=1", "to_round=1000", "switch_after_losses=100"]
 
 @pytest.fixture
 def ledgers(monkeypatch):
-    monkeypatch.setattr(findings, "other_players", lambda job, *_: [None] * len(job.contenders))
+    monkeypatch.setattr(metrics, "other_players", lambda job, *_: [None] * len(job.contenders))
 
     def play(strategies, seed, table, **money):
         shoes = advisor.simulate_shoes(3, seed=seed, table=advisor.load_table(table))

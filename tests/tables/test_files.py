@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from advisor import DataError, Shoe, load_table, price
-from advisor.tables.build import build
+from advisor.tables.schema import build
 
 BASE = 'extends = "standard"\n'
 OWN = BASE + "[bets.own]\nlines = "

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from advisor.jobs.audit.api import AuditedStakes
 from advisor.jobs.audit.bettors import StakedRecord
 from advisor.jobs.audit.result import AuditResult
-from advisor.jobs.audit.run import AuditedStakes
 
 _TIMING = {"p_value": pl.Float64, "follows_edge": pl.Boolean, "mean_edge": pl.Float64}
 _WRONG_PAYOUT: dict[str, Any] = {

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Integers, Mask
 from advisor.game.cases import UNSETTLED
-from advisor.game.settlement import LOST, PUSHED, WON, line_records, result_of_line, settle
+from advisor.game.stakes import LOST, PUSHED, WON, line_records, result_of_line, settle
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import Payouts, WrongPayout
 from advisor.records.stakes import NOT_RECORDED, StatedResult

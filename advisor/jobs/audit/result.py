@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from advisor import reports
 from advisor.jobs.base import JobResult
-from advisor.ledger.luck_shares import Luck
+from advisor.ledger.luck import Luck
 from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from advisor.jobs.audit.api import AuditedStakes
     from advisor.jobs.audit.bettors import StakedRecord
-    from advisor.jobs.audit.run import AuditedStakes
 
 
 # Stakes are said to follow the edge when at most this share of innocent records would look so.

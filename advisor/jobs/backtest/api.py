@@ -16,16 +16,20 @@ from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
 from advisor.game.money import format_money
 from advisor.jobs.backtest.charts import backtest_charts
-from advisor.jobs.backtest.findings import job_for, strategy_figures
-from advisor.jobs.backtest.metrics import Reporting
+from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures
 from advisor.jobs.backtest.options import BacktestKeywords
-from advisor.jobs.backtest.result import ENOUGH_SHOES, Backtest, ShownShoe, StrategyFigures
+from advisor.jobs.backtest.result import (
+    ENOUGH_SHOES,
+    Backtest,
+    BacktestCharts,
+    ShownShoe,
+    StrategyFigures,
+)
 from advisor.jobs.backtest.rounds_shown import replay_shoe
 from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
-from advisor.jobs.backtest.series import BacktestCharts
 from advisor.jobs.base import Progress, advancing, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
-from advisor.ledger.terms import Staking
+from advisor.ledger.bettor import Staking
 from advisor.settings import Settings, setting
 from advisor.strategy.specs import StrategySource, parse_spec
 from advisor.text import counted
@@ -103,7 +107,7 @@ def run_backtest(
     `baccarat backtest`: `table`, `bankroll`, `unit`, `trip_shoes`, `ledger` and so on.
     """
     settings = Settings(BacktestKeywords, options)
-    asked = [*_listed(strategies), *_listed(strategy)]
+    asked = [*_as_list(strategies), *_as_list(strategy)]
     if not 1 <= len(asked) <= MAX_STRATEGIES:
         raise UsageError(
             f"Give 1 to {MAX_STRATEGIES} strategies, as in {setting('strategy', 'martingale')}. "
@@ -144,7 +148,7 @@ def run_backtest(
     )
 
 
-def _listed(given: StrategySource | Iterable[StrategySource]) -> list[Any]:
+def _as_list(given: StrategySource | Iterable[StrategySource]) -> list[Any]:
     is_many = isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | Mapping)
     return list(given) if is_many else [given]  # type: ignore[arg-type]
 

@@ -5,27 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from advisor.arrays import Integers
+from advisor.arrays import Floats, Integers
 from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers
 from advisor.game.cases import UNSETTLED
+from advisor.game.rounds import States
 from advisor.game.rules import most_rounds
-from advisor.game.states import States
 from advisor.game.table import Table
-from advisor.jobs.backtest.findings import strategy_figures
-from advisor.jobs.backtest.metrics import Reporting, bankroll_percentiles
-from advisor.jobs.backtest.result import StrategyFigures
-from advisor.jobs.backtest.run import Contender, Job, run
-from advisor.jobs.backtest.series import (
+from advisor.jobs.backtest.metrics import Reporting, bankroll_percentiles, strategy_figures
+from advisor.jobs.backtest.result import (
     BacktestCharts,
     Charted,
     EdgeByRound,
-    Series,
+    StrategyFigures,
     TripAxes,
     TripSeries,
 )
+from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.jobs.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
-from advisor.odds.batch import BatchPricer
+from advisor.pricing.prices import BatchPricer
 from advisor.strategy.specs import parse_spec
 
 _DEPTH_SHOES = 1000
@@ -116,7 +114,7 @@ def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeri
     return TripAxes(fan_rounds, fan_trips, edges, times, depths / 100), series
 
 
-def _fan(tally: Tally, finals: Integers) -> Series:
+def _fan(tally: Tally, finals: Integers) -> Floats:
     paths = np.full((min(len(finals), FAN_TRIPS), FAN_STEPS + 1), np.nan)
     for first, block in tally.paths:
         np.copyto(paths[first : first + len(block)], block, where=~np.isnan(block))

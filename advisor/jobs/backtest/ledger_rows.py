@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import RESULTS
+from advisor.game.stakes import RESULTS
 from advisor.jobs.backtest.run import Job
 from advisor.ledger.bettor import Played
 from advisor.ledger.priced import PricedRounds

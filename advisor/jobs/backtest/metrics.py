@@ -1,12 +1,13 @@
 """A strategy's figures. The terminal, the JSON and the page all show these same ones."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
 from advisor import reports
+from advisor.execution.sources import Sample, Source
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
 from advisor.jobs.backtest.result import (
@@ -18,10 +19,12 @@ from advisor.jobs.backtest.result import (
     Trips,
     Verdict,
 )
-from advisor.jobs.backtest.run import Contender
+from advisor.jobs.backtest.run import Contender, Job, Tallied, coverage
 from advisor.jobs.backtest.tally import Tally
-from advisor.ledger.layout import NO_LIMIT, REASONS, STOPS
-from advisor.ledger.terms import RecordFacts
+from advisor.jobs.backtest.verdict import judge, other_players
+from advisor.ledger.bettor import RecordFacts
+from advisor.ledger.kernel import NO_LIMIT, REASONS, STOPS
+from advisor.records.faults import Implausible
 from advisor.results import Estimate
 
 PERCENTILES = (5, 25, 50, 75, 95)
@@ -218,3 +221,49 @@ def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[s
     for reason in REASONS:
         if counts[reason]:
             yield reports.backtest.stakes_adjusted(reason, counts[reason], minimums.get(reason))
+
+
+# --- From a sample and some strategies to their figures, for a backtest or a sweep
+
+
+def job_for(
+    sample: Sample, table: Table, contenders: Sequence[Contender]
+) -> tuple[Job, tuple[str, ...]]:
+    """A job that keeps to what the sample can settle, and what a reader should know of both."""
+    job = Job(table, tuple(contenders))
+    of_strategies = dict.fromkeys(
+        note for contender in contenders for note in contender.strategy.notes
+    )
+    notes = (*map(str, (*sample.notes, *of_strategies)), *reports.backtest.rebate_notes(table))
+    if sample.source.recorded is None:
+        return job, notes
+    covered = coverage(
+        sample.source.recorded, table, [contender.strategy for contender in contenders]
+    )
+    record = RecordFacts(has_cards=covered.has_cards, shoe_names=sample.shoe_names)
+    return replace(job, record=record, left_out=covered.left_out), notes + covered.notes
+
+
+def strategy_figures(
+    job: Job,
+    sample: Sample,
+    source: Source,
+    tallied: Tallied,
+    reporting: Reporting,
+    *,
+    replay: bool = True,
+) -> list[StrategyFigures]:
+    """`source` is the part of the sample that was played. `replay` simulates other players."""
+    pricer, dealt = job.pricer(), DealtRounds(len(source), tallied.rounds, job.record, job.table)
+    tallies, is_recorded = tallied.tallies, source.recorded is not None
+    everyone = (
+        other_players(job, source, tallies, dealt.rounds) if replay else [None] * len(tallies)
+    )
+    is_doubtful = any(isinstance(note, Implausible) for note in sample.notes)
+    found = []
+    for contender, tally, others in zip(job.contenders, tallies, everyone, strict=True):
+        verdict = judge(
+            contender, tally, pricer, others, is_recorded=is_recorded, is_doubtful=is_doubtful
+        )
+        found.append(figures(contender, tally, verdict, dealt, reporting))
+    return found

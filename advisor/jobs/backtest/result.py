@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from advisor import reports
+from advisor.arrays import Floats
 from advisor.jobs.base import JobResult
-from advisor.ledger.luck_shares import Luck
+from advisor.ledger.luck import Luck
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Interval, Result
 
 if TYPE_CHECKING:
@@ -18,6 +19,74 @@ if TYPE_CHECKING:
 
     from advisor.jobs.backtest.api import FinishedRun
 
+# --- The series that a backtest's page draws. Money is as the user counts it.
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Running totals from zero, with a point for each stretch of rounds played."""
+
+    round: Floats  # the last of the stretch
+    profit: Floats  # before any loss rebate
+    expected: Floats
+    spread: Floats  # the standard deviation of profit about expected profit
+    low: Floats  # the least profit within the stretch
+    high: Floats
+    drawdown: Floats  # the deepest within the stretch
+    stake: Floats  # the largest within the stretch
+
+
+@dataclass(frozen=True, eq=False)
+class TripSeries:
+    """One strategy's trips, on the axes in `TripAxes`."""
+
+    fan: Floats  # the bankroll at the 5th, 25th, 50th, 75th and 95th percentiles, a row each
+    finals: Floats  # the share of trips in each bin of final bankrolls
+    ruin: Floats  # the share ruined so far
+    drawdowns: Floats  # the share that fell at least so far below their peak
+
+
+@dataclass(frozen=True, eq=False)
+class TripAxes:
+    fan_rounds: Floats
+    fan_trips: int  # how many trips the fans are drawn from
+    finals_edges: Floats
+    ruin_rounds: Floats
+    drawdown_depths: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeByRound:
+    """One bet's exact ev before each round, over many shoes."""
+
+    round: Floats
+    shoes: Floats  # how many reached that round
+    p5: Floats
+    median: Floats
+    p95: Floats
+    high: Floats
+    positive: float  # the share of all those rounds in which it was positive
+
+
+@dataclass(frozen=True, eq=False)
+class Charted:
+    figures: StrategyFigures
+    course: Course
+    trips: TripSeries | None
+    is_baseline: bool = False  # flat Banker, added to the page for comparison
+
+
+@dataclass(frozen=True, eq=False)
+class BacktestCharts:
+    strategies: tuple[Charted, ...]
+    trip_axes: TripAxes | None
+    bet_names: Mapping[str, str]
+    maximums: Mapping[str, float]  # by bet
+    depth: Mapping[str, EdgeByRound]  # by bet; empty for a record without cards
+    depth_shoes: int
+
+
+# --- What a backtest finds. Money is as the user counts it, not in hundredths.
 
 # With fewer than these, intervals are rough.
 ENOUGH_SHOES, ENOUGH_WINS = 1000, 30

@@ -6,12 +6,11 @@ import numpy as np
 
 from advisor.execution.sources import Source
 from advisor.game.rules import WINNERS
-from advisor.game.settlement import RESULTS
+from advisor.game.stakes import RESULTS
 from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
 from advisor.jobs.backtest.run import Contender, Job
 from advisor.ledger.bettor import Bettor
-from advisor.ledger.kernel import result_of_pick
-from advisor.ledger.layout import IN_MONEY, MODES, PAPER, REAL, REASONS
+from advisor.ledger.kernel import IN_MONEY, MODES, PAPER, REAL, REASONS, result_of_pick
 from advisor.ledger.priced import PricedRounds
 from advisor.strategy.history import TOTALS, UNKNOWN, by_result
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for

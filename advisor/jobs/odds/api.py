@@ -7,13 +7,20 @@ from typing import Unpack
 from advisor.errors import UsageError
 from advisor.game.shoe import Shoe
 from advisor.jobs.odds.options import OddsKeywords
-from advisor.odds.kelly import advise
-from advisor.odds.prices import price
-from advisor.odds.result import RoundPrices, StakeAdvice
-from advisor.odds.summary import advice_text, headline, open_bets, round_prices, stake_advice
+from advisor.pricing.kelly import advise
+from advisor.pricing.prices import exact_prices
+from advisor.pricing.summary import (
+    RoundPrices,
+    StakeAdvice,
+    advice_text,
+    headline,
+    open_bets,
+    round_prices,
+    stake_advice,
+)
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.settings import Settings, parsed
-from advisor.tables.choose import choose_table
+from advisor.tables.load import choose_table
 
 _INFINITE = ("inf", "infinite", "∞")
 
@@ -43,7 +50,7 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
     if counts := settings["remaining"]:
         shoe = parsed("remaining", lambda counts: Shoe.remaining(counts, table.decks), counts)
     shoe = parsed("seen", shoe.without, " ".join(seen))
-    prices = price(shoe, table)
+    prices = exact_prices(shoe, table)
     alerts, advice = open_bets(table, prices.alerts(settings["min_ev"]), number), None
     if bankroll := settings["bankroll"]:
         advice = advise(shoe, table, prices, bankroll, settings["kelly_fraction"], number)

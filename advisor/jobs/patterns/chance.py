@@ -1,8 +1,10 @@
-"""The distribution of a count in fair shoes, and ways to combine p-values."""
+"""What fair shoes produce: the distributions of counts and streaks, and the tests built on them."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cache, lru_cache
 from math import ceil, expm1, floor, log1p, sqrt
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +13,37 @@ from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtri
 
 from advisor.arrays import Floats
+from advisor.game.roads import BANKER
+from advisor.game.rounds import States
+from advisor.game.rules import WINNERS
+from advisor.game.shoe import Shoe
+from advisor.game.table import Table
 from advisor.jobs.patterns.result import RANGE_SHARE, Comparison, FairnessTest
+from advisor.pricing.prices import BatchPricer, exact_prices
+from advisor.tables.load import load_table
+
+# --- Tallies that can be added, so that a record can be counted in pieces
+
+
+@dataclass(frozen=True, eq=False)
+class AdditiveTally:
+    """Adds field by field. A field that is None is not being counted."""
+
+    def __add__(self, other: Self) -> Self:
+        pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
+        return type(self)(*(None if own is None else own + more for own, more in pairs))
+
+
+def frequencies(values: NDArray[Any]) -> Counter[int]:
+    """How often each value occurs."""
+    distinct, times = np.unique(values, return_counts=True)
+    return Counter(dict(zip(distinct.tolist(), times.tolist(), strict=True)))
+
+
+TIE = WINNERS.index("tie")
+
+
+# --- The distribution of a count in fair shoes, and ways to combine p-values
 
 RANGE_TAIL = (1 - RANGE_SHARE) / 2
 
@@ -187,3 +219,119 @@ def most_extreme_test(name: str, counts: Sequence[ObservedCount]) -> list[Fairne
 def chance_of_any(tries: float, chance: float) -> float:
     """The chance that something happens at least once. As a p-value, this is Šidák's rule."""
     return 1.0 if chance >= 1 else abs(expm1(tries * log1p(-chance)))
+
+
+# --- The distribution of streaks in fair shoes, given each shoe's number of decisions
+#
+# `lengths` maps a number of decisions to the number of shoes with that many.
+
+# A streak this long is so rare that the chance of one equals the expected number of them.
+_VERY_LONG = 48
+
+
+def streak_count(
+    lengths: Mapping[int, int], chance: float, length: int, *, or_more: bool = False
+) -> CountDistribution:
+    """The number of one side's streaks of this length. Its mean and variance are exact."""
+    decisions, shoes = np.array(list(lengths.items()), float).reshape(-1, 2).T
+    mean, pairs = _streaks_and_pairs(decisions, chance, length, or_more)
+    return CountDistribution(float(shoes @ mean), float(shoes @ (2 * pairs + mean - mean**2)))
+
+
+def _streaks_and_pairs(
+    decisions: Floats, chance: float, length: int, or_more: bool
+) -> tuple[Floats, Floats]:
+    """The expected number of such streaks in a shoe, and of pairs of them.
+
+    Each is a sum over the ways to share out the spare decisions before, between and after the
+    streaks. A stretch that borders a streak must end in the other side, unless it is empty.
+    """
+    other, streak = 1 - chance, chance**length
+    spare, spare_of_two = decisions - length, decisions - 2 * length - 1
+    if or_more:
+        one = 1 + spare * other
+        two = (spare_of_two + 1) * (1 + spare_of_two * other / 2)
+    else:
+        one = np.where(spare == 0, 1, 2 * other + (spare - 1) * other**2)
+        inner = spare_of_two - 1
+        with_stretches = 3 * other + 3 * inner * other**2 + inner * (inner - 1) / 2 * other**3
+        two = np.where(spare_of_two == 0, 1, with_stretches)
+    return (
+        np.where(spare >= 0, streak * one, 0),
+        np.where(spare_of_two >= 0, streak**2 * other * two, 0),
+    )
+
+
+def chance_of_streak(decisions: Floats, banker: float, length: int) -> Floats:
+    """For shoes with these numbers of decisions: the chance of a streak at least this long."""
+    if length >= _VERY_LONG:
+        sides = (_streaks_and_pairs(decisions, side, length, True) for side in (banker, 1 - banker))
+        return np.asarray(np.minimum(sum(streaks for streaks, _ in sides), 1))
+    return np.array([_chance_within(int(count), banker, length) for count in decisions])
+
+
+@lru_cache(maxsize=16_384)
+def _chance_within(decisions: int, banker: float, length: int) -> float:
+    if decisions < length or length <= 1:
+        return float(decisions >= length)
+    # A Markov chain on the present streak: Banker's of 1 to length - 1, Player's, then "reached".
+    short = length - 1
+    step = np.zeros((2 * short + 1, 2 * short + 1))
+    step[-1, -1] = 1
+    first = np.zeros(len(step))
+    for start, other_start, chance in ((0, short, banker), (short, 0, 1 - banker)):
+        states = np.arange(start, start + short)
+        step[states, np.append(states[1:], -1)] = chance
+        step[states, other_start] = 1 - chance
+        first[start] = chance
+    return min(float(first @ np.linalg.matrix_power(step, decisions - 1)[:, -1]), 1.0)
+
+
+# --- The fair chances of Banker, Player and Tie: from a full shoe, and round by round
+
+# Any payout would work. This one keeps evs away from zero, where they are recomputed slowly.
+_PAYS = 999
+
+
+@dataclass(frozen=True)
+class FairChances:
+    of_round: tuple[float, ...]  # by WINNERS
+
+    @property
+    def banker(self) -> float:
+        """Banker's share of decisions."""
+        return self.of_round[BANKER] / (1 - self.of_round[TIE])
+
+    @property
+    def chop(self) -> float:
+        """The chance that two decisions in a row go to different sides."""
+        return 2 * self.banker * (1 - self.banker)
+
+
+@cache
+def fair_chances(decks: int) -> FairChances:
+    chances = exact_prices(Shoe(decks), _plain_bets(decks)).probabilities
+    return FairChances(tuple(float(chances[winner]) for winner in WINNERS))
+
+
+def exact_chances(states: States, *, job_rounds: int) -> tuple[Floats, Floats]:
+    """The chance of a Banker win, and of a tie, in each state."""
+    chances = (_pricer(states.decks, job_rounds).ev(states) + 1) / (_PAYS + 1)
+    banker, tie = chances.clip(0, 1).T
+    return banker, tie
+
+
+@cache
+def _plain_bets(decks: int) -> Table:
+    """A bet on Banker and one on a tie that never push, so that their evs give their chances."""
+    bets = {
+        f"{winner}_wins": {"lines": [{"winner": winner, "pays": _PAYS}]}
+        for winner in ("banker", "tie")
+    }
+    return load_table({"name": "chances", "decks": decks, "bets": bets})
+
+
+@lru_cache(maxsize=4)
+def _pricer(decks: int, job_rounds: int) -> BatchPricer:
+    table = _plain_bets(decks)
+    return BatchPricer(table, list(table.bets.values()), job_rounds=job_rounds)

@@ -1,22 +1,160 @@
-"""The best rule for quitting, when a share of any loss is given back.
+"""When to quit under a loss rebate: the wager, its random walk, and the optimal quit points."""
 
-Quitting at a profit of x pays x, plus the rebate if x is negative. That is convex, with its only
-bend at zero, so it pays to play on in one unbroken range of profits around zero. The range is
-grown from nothing until no profit outside it gains by another round, which proves it the best.
-"""
-
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import cbrt, log1p
-from typing import NamedTuple
+from math import cbrt, ceil, floor, gcd, log1p, sqrt
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
+from scipy.special import logsumexp
 
 from advisor.arrays import Floats, Integers
-from advisor.jobs.rebate.wager import RoundWager
-from advisor.jobs.rebate.walk import Walk
+from advisor.errors import UsageError
+from advisor.game.money import format_amount
+from advisor.game.shoe import Shoe
+from advisor.game.stakes import (
+    least_main_stake,
+    least_stake,
+    limit_records,
+    profits,
+    refusal,
+    round_up_to_step,
+)
+from advisor.game.table import Bet, Table
+from advisor.pricing.prices import joint_groups
+from advisor.settings import setting
+
+# --- The stakes of one round, and the profits that they can make. Money is in hundredths.
+
+_USUAL_STAKE = 100
+
+
+@dataclass(frozen=True)
+class RoundWager:
+    stakes: Mapping[str, int]  # the chosen bet, and then any main bet that must go with it
+    chances: Mapping[int, float]  # of each profit, from a full shoe
+    is_exact: bool  # False if the two bets had to be taken as independent
+
+    @cached_property
+    def mean(self) -> float:
+        return sum(profit * chance for profit, chance in self.chances.items())
+
+    @cached_property
+    def deviation(self) -> float:
+        return sqrt(sum((x - self.mean) ** 2 * chance for x, chance in self.chances.items()))
+
+
+def place_wager(table: Table, bet: Bet, stake: int | None) -> RoundWager:
+    """The wager of this stake with any compulsory main bet. The default is 1, or the least allowed.
+
+    Of several main bets, the one that costs least is chosen.
+    """
+    if stake is None:
+        least = least_stake(table, bet, alone=not bet.needs_main_bet)
+        stake = max(least, round_up_to_step(_USUAL_STAKE, table.step))
+    options = [{bet.id: stake}]
+    if bet.needs_main_bet and (mains := table.main_bets):
+        options = [
+            {bet.id: stake, main.id: least_main_stake(stake, *limit_records(table, [bet, main]))}
+            for main in mains
+        ]
+    allowed = [stakes for stakes in options if refusal(table, stakes, 1) is None]
+    if not allowed:
+        raise UsageError(
+            f"{setting('stake')}: table {table.name} does not take {format_amount(stake)} on "
+            f"{bet.name}. {refusal(table, options[0], 1)}"
+        )
+    return max((_wager(table, stakes) for stakes in allowed), key=lambda wager: wager.mean)
+
+
+def _wager(table: Table, stakes: Mapping[str, int]) -> RoundWager:
+    bets = [table.bets[bet] for bet in stakes]
+    groups = joint_groups(table, bets)
+    chances = {0: 1.0}
+    for group in groups:
+        ways, out_of = group.cases.ways(Shoe(table.decks))
+        by_case = sum(
+            np.array(profits(table, bet, stakes[bet.id]))[lines]
+            for bet, lines in zip(group.bets, group.cases.lines.T, strict=True)
+        )
+        together: dict[int, float] = defaultdict(float)
+        for profit, times in zip(np.asarray(by_case).tolist(), ways.tolist(), strict=True):
+            for earlier, chance in chances.items():
+                together[earlier + profit] += chance * (times / out_of)
+        chances = {profit: chance for profit, chance in together.items() if chance}
+    return RoundWager(stakes, chances, is_exact=len(groups) == 1)
+
+
+# --- A trip's running profit, as a random walk on a grid of equal cells
+
+# The chance that a walk leaves `Walk.reach` is below exp(-_NEGLIGIBLE).
+_NEGLIGIBLE = 23
+
+
+@dataclass(frozen=True)
+class Walk:
+    cell: float  # in hundredths
+    moves: tuple[tuple[int, float], ...]  # cells moved in a round, and the chance of that
+    is_exact: bool
+
+    @classmethod
+    def of(cls, wager: RoundWager, least_cell: float = 0) -> Self:
+        """The exact walk, unless its cells would be smaller than this.
+
+        On a coarser grid each profit is shared between the two nearest cells, keeping its mean.
+        """
+        exact_cell = gcd(*wager.chances)
+        cell = max(exact_cell, least_cell)
+        moves: dict[int, float] = defaultdict(float)
+        for profit, chance in wager.chances.items():
+            below = floor(profit / cell)
+            part = profit / cell - below
+            moves[below] += chance * (1 - part)
+            moves[below + 1] += chance * part
+        return cls(cell, tuple(move for move in moves.items() if move[1]), cell == exact_cell)
+
+    def profits(self, cells: Integers) -> Floats:
+        return np.asarray(cells * self.cell, np.float64)
+
+    def reach(self, rounds: int) -> tuple[int, int]:
+        """The lowest and highest cells that this many rounds can touch, by Chernoff's bound."""
+        steps, chances = np.array(self.moves).T
+        tilts = np.geomspace(1e-4, 10, 60) / np.abs(steps).max()
+
+        def farthest(steps: Floats) -> int:
+            growth = np.maximum(logsumexp(np.outer(tilts, steps), b=chances, axis=1), 0)
+            bound = ((rounds * growth + _NEGLIGIBLE) / tilts).min()
+            return ceil(float(min(bound, rounds * max(steps.max(), 0))))
+
+        return -farthest(-steps), farthest(steps)
+
+    def averaged(self, values: Floats) -> Floats:
+        """From each cell's value a round from now, its expected value now."""
+        return _shifted_sum(values, self.moves)
+
+    def moved(self, chances: Floats) -> Floats:
+        """From each cell's chance now, its chance a round from now."""
+        return _shifted_sum(chances, tuple((-step, chance) for step, chance in self.moves))
+
+
+def _shifted_sum(values: Floats, moves: tuple[tuple[int, float], ...]) -> Floats:
+    """Sum shifted `values`. They must cover the walk's reach: the rest counts as 0."""
+    total = np.zeros_like(values)
+    for step, chance in moves:
+        if overlap := max(len(values) - abs(step), 0):
+            total[max(-step, 0) :][:overlap] += chance * values[max(step, 0) :][:overlap]
+    return total
+
+
+# --- The best rule for quitting, when a share of any loss is given back
+#
+# Quitting at a profit of x pays x, plus the rebate if x is negative. That is convex, with its only
+# bend at zero, so it pays to play on in one unbroken range of profits around zero. The range is
+# grown from nothing until no profit outside it gains by another round, which proves it the best.
 
 # Bounds on the cells between the quit points, and on the work of solving for them, which grows as
 # their number times the square of the cells in a round's usual move.

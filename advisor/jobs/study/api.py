@@ -14,17 +14,15 @@ from advisor.game.counts import make_count
 from advisor.game.table import Table
 from advisor.jobs.base import Progress, checked_progress, provenance
 from advisor.jobs.shoes import Shoes, SimulatedShoes, sample_of, simulate_shoes
-from advisor.jobs.study.one_bet.study import study_bet
+from advisor.jobs.study.changes import parse_action
+from advisor.jobs.study.measuring import StudyRequest
+from advisor.jobs.study.one_bet import study_bet
 from advisor.jobs.study.options import StudyKeywords
-from advisor.jobs.study.request import StudyRequest
-from advisor.jobs.study.result import BetStudy
-from advisor.jobs.study.table_result import TableStudy
-from advisor.jobs.study.whole_table.action import parse_action
-from advisor.jobs.study.whole_table.study import study_table
+from advisor.jobs.study.result import BetStudy, TableStudy
+from advisor.jobs.study.whole_table import study_table
 from advisor.options import TableKeywords, shoe_count
 from advisor.settings import Settings, parsed, picked, setting
-from advisor.tables.choose import choose_table
-from advisor.tables.layers import catalogue
+from advisor.tables.load import catalogue, choose_table
 from advisor.text import counted
 
 

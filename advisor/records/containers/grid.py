@@ -24,7 +24,7 @@ from advisor.records.notes import Notes, left_out, titles_left_out
 from advisor.records.vocabulary import (
     BAD_CARD,
     COMMENT,
-    Line,
+    TextLine,
     is_comment,
     is_empty,
     read_card,
@@ -178,11 +178,11 @@ class Grid:
         is_word = re.fullmatch(r"[^\W\d]\w{0,39}", heading) and heading.lower() != "none"
         return heading if is_word and is_unique else index + 1
 
-    def as_lines(self, most: int | None = None) -> list[Line]:
+    def as_lines(self, most: int | None = None) -> list[TextLine]:
         cells = [pl.nth(at).cast(pl.String).fill_null("") for at in range(len(self.headings))]
         rows = self.cells if self.all_rows is None else self.all_rows
         texts = rows[:most].select("line", pl.concat_str(cells, separator=",").str.strip_chars(","))
-        return [Line(*row) for row in texts.iter_rows()]
+        return [TextLine(*row) for row in texts.iter_rows()]
 
 
 def numbered_rows(texts: pl.DataFrame) -> pl.DataFrame:
@@ -230,7 +230,9 @@ class Content:
     """A file, or one sheet or table of it. With neither grid nor lines, it is empty or hidden."""
 
     grid: Grid | None = None
-    lines: Callable[[], Sequence[Line]] | None = None  # the text, whether or not it makes a grid
+    lines: Callable[[], Sequence[TextLine]] | None = (
+        None  # the text, whether or not it makes a grid
+    )
 
     notes: Notes = field(default_factory=list)
     name: str = ""  # of the sheet or table

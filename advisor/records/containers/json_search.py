@@ -36,7 +36,7 @@ from advisor.records.containers.json_values import (
 from advisor.records.headings import role_of
 from advisor.records.limits import check_shape
 from advisor.records.notes import Notes, left_out
-from advisor.records.vocabulary import Line, is_cards, is_run
+from advisor.records.vocabulary import TextLine, is_cards, is_run
 from advisor.text import counted, quoted
 
 _NO_RESULT: tuple[str | None, ...] = (
@@ -99,11 +99,11 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
     copies = copies_among([(key, tokens_or_letters(line.text)) for key, line in search.lines])
     notes += left_out(_COPY, [search.lines[at][1].number for at in sorted(copies)])
     kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
-    lines = [item for line in kept for item in (line, Line(line.number, ""))]
+    lines = [item for line in kept for item in (line, TextLine(line.number, ""))]
     return Content(lines=lambda: lines, notes=notes, decks=decks)
 
 
-def _refuse_to_drop_most(lists: list[tuple[str, Line]], rounds: int) -> None:
+def _refuse_to_drop_most(lists: list[tuple[str, TextLine]], rounds: int) -> None:
     """Bare lists beside a list of rounds are left out, unless they hold far more winners."""
     winners = [
         (key, len(tokens_or_letters(line.text))) for key, line in lists if is_run(line.text, {})
@@ -173,7 +173,7 @@ class _Search:
         self.line_of, self.chosen, self.in_bets = line_of, chosen, in_bets
         self.decks: set[int] = set()
         self.rows: list[_Row] = []
-        self.lines: list[tuple[str, Line]] = []  # each with its key
+        self.lines: list[tuple[str, TextLine]] = []  # each with its key
         self.passed_over: dict[str, None] = {}  # keys, in the order met
         self.rounds = self.groups = 0
 
@@ -187,7 +187,7 @@ class _Search:
             self._visit_object(node, place)
         elif texts := as_sequence(node, place.key):
             name = place.ids.get("shoe", place.name)
-            self.lines += [(place.key, Line(place.line, text, name)) for text in texts]
+            self.lines += [(place.key, TextLine(place.line, text, name)) for text in texts]
         elif isinstance(node, list) and not (place.key and (is_hand(node) or is_pair(node))):
             self.visit_list(node, place)
 

@@ -22,7 +22,7 @@ from advisor.records.limits import MAX_COLUMNS, MAX_LINES_BYTES, check_shape, ch
 from advisor.records.notes import Notes
 from advisor.records.options import ReadOptions
 from advisor.records.schema import OWN_COLUMNS
-from advisor.records.vocabulary import Line, is_comment, lines_of, read_winner
+from advisor.records.vocabulary import TextLine, is_comment, lines_of, read_winner
 from advisor.settings import setting
 
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -46,7 +46,7 @@ def read_text_file(raw: bytes, options: ReadOptions) -> Content:
     if not text or text.isspace():
         raise DataError("the file is empty.")
 
-    def lines() -> list[Line]:
+    def lines() -> list[TextLine]:
         check_size(len(text), MAX_LINES_BYTES, "lines of winners or cards")
         return lines_of(text.decode())
 

@@ -20,7 +20,7 @@ from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_columns
 from advisor.records.vocabulary import (
     BAD_CARD,
-    Line,
+    TextLine,
     is_marker,
     read_card,
     read_hand,
@@ -35,7 +35,7 @@ _FEWEST_TO_COUNT_TENS = 100
 
 
 class _CardLine(NamedTuple):
-    line: Line
+    line: TextLine
     codes: list[int]
 
 
@@ -47,7 +47,7 @@ class _RoundStart(NamedTuple):
     burn: str | None
 
 
-def read_stream(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+def read_stream(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
     """None if the lines are not mostly cards."""
     notes: Notes = ["A stream of cards in dealing order."]
     if not (blocks := _blocks(without_comments(lines, notes), notes)):
@@ -135,7 +135,7 @@ def _deal(
     return starts
 
 
-def _blocks(lines: Sequence[Line], notes: Notes) -> list[list[_CardLine]]:
+def _blocks(lines: Sequence[TextLine], notes: Notes) -> list[list[_CardLine]]:
     """The lines of cards between blank lines and markers. Empty if most is not cards."""
     read = cache(read_hand)
     lines_of_cards = _without_labels(lines)
@@ -169,7 +169,7 @@ def _blocks(lines: Sequence[Line], notes: Notes) -> list[list[_CardLine]]:
     return [block for block in blocks if block]
 
 
-def _without_labels(lines: Sequence[Line]) -> list[Line]:
+def _without_labels(lines: Sequence[TextLine]) -> list[TextLine]:
     """Remove labels and line numbers from the lines, since numbers would pass for cards."""
     written = [line for line in lines if line.text.strip()]
     starts = [re.match(r"\s*([0-9]{1,9})[\s,;|]", line.text) for line in written]
@@ -182,7 +182,7 @@ def _without_labels(lines: Sequence[Line]) -> list[Line]:
         if counts_up and is_long and not label:
             text = re.sub(r"^\s*[0-9]+", "", text)
         if label and is_marker(label):
-            named.append(Line(line.number, text, line.shoe or label))
+            named.append(TextLine(line.number, text, line.shoe or label))
         elif label and len(tokens_of(text)) < 4:  # a title, such as "Decks: 8"
             named.append(line)
         else:

@@ -28,7 +28,7 @@ from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_matrix, judge
 from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
-    Line,
+    TextLine,
     code_key,
     is_cards,
     is_date,
@@ -65,7 +65,7 @@ def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
     return shoes
 
 
-def _read_lines(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+def _read_lines(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
     if shoes := read_bead_plates(lines, options) or read_winner_lists(lines, options):
         options.applied.add("codes")
     elif shoes := read_stream(lines, options):
@@ -180,7 +180,7 @@ def _require_evidence(shoes: FoundShoes) -> None:
 _CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
 
 
-def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] | None:
+def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], str] | None:
     """A line for each shoe and a note on where they were, or None for another kind of table."""
     if not grid.has_header or grid.cells.is_empty():
         return None
@@ -188,7 +188,9 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] 
     if len(by_shoe) > 1:
         first = grid.cells["line"][0]
         lines = [
-            Line(first, ",".join(cell or "" for cell in grid.columns[at].series), grid.headings[at])
+            TextLine(
+                first, ",".join(cell or "" for cell in grid.columns[at].series), grid.headings[at]
+            )
             for at in by_shoe
         ]
         return lines, "Each column is a shoe."
@@ -199,7 +201,7 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[Line], str] 
         named = [index_of(grid, "shoe", options.columns["shoe"])]
     names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
     rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
-    lines = [Line(number, text or "", name) for number, text, name in rows]
+    lines = [TextLine(number, text or "", name) for number, text, name in rows]
     return lines, f"The rounds are those in {grid.title(found)}."
 
 

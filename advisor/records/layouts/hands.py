@@ -37,7 +37,7 @@ _WITHOUT_CARDS = Offer("column", {"player": "none"}, "to do without the cards")
 
 
 @dataclass
-class Hands:
+class HandColumns:
     cards: Codes  # Player's three and Banker's; a faulty hand is all NO_CARD
     faults: dict[str, pl.Series]  # the text of faulty hands, by schema column
 
@@ -55,7 +55,7 @@ class _HandLayout(NamedTuple):
         return np.minimum(np.hstack([codes[:, :3] for codes in self.codes]), NO_CARD)
 
 
-def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> Hands | None:
+def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> HandColumns | None:
     """The hands, or None if the table has no cards. `stated` winners help to find their order."""
     if "none" in (roles.options.columns.get(side, "").lower() for side in SIDES):
         for role in (*SIDES, *(side[0] + place for side in SIDES for place in "1234")):
@@ -107,7 +107,7 @@ def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> H
         notes += settle_zeros(cards)
     if not roles.has_own_headings:  # under our headings, 10 is the ten
         notes += pool_tens(cards)
-    return Hands(cards, faults)
+    return HandColumns(cards, faults)
 
 
 def _named_columns(roles: Roles, side: str) -> list[int]:

@@ -28,8 +28,8 @@ from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.vocabulary import (
     UNREADABLE,
-    Line,
     Run,
+    TextLine,
     code_key,
     is_date,
     is_marker,
@@ -75,14 +75,14 @@ class _ParsedLine(NamedTuple):
 class _DataLine(NamedTuple):
     """A line that gives rounds, with running counts of the markers and blank lines above it."""
 
-    line: Line
+    line: TextLine
     name: str | None
     run: Run
     marked: int
     blank: int
 
 
-def read_winner_lists(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+def read_winner_lists(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
     """None if the lines hold no winners."""
     notes: Notes = []
     lines = _without_scores(_split_bracketed_lists(without_comments(lines, notes)), notes)
@@ -126,7 +126,7 @@ def read_winner_lists(lines: Sequence[Line], options: ReadOptions) -> FoundShoes
     return split_shoes(frame, options, ["Winners only, in order.", *notes])
 
 
-def _split_bracketed_lists(lines: list[Line]) -> list[Line]:
+def _split_bracketed_lists(lines: list[TextLine]) -> list[TextLine]:
     """Split a line such as `0[B, P, P]1[P, T, B]`. The text before a list is its name."""
     separate = []
     for line in lines:
@@ -135,7 +135,7 @@ def _split_bracketed_lists(lines: list[Line]) -> list[Line]:
             named = [
                 (" ".join(tokens_of(lead)).strip("=") or None, inside) for lead, inside in lists
             ]
-            separate += [Line(line.number, inside, name) for name, inside in named]
+            separate += [TextLine(line.number, inside, name) for name, inside in named]
         else:
             separate.append(line)
     return separate
@@ -199,7 +199,7 @@ def _is_results(label: str, codes: Mapping[str, int]) -> bool:
     return len(tokens) > 1 and all(read_run(token, codes).readable for token in tokens)
 
 
-def _starts_with_ids(lines: Sequence[Line], codes: Mapping[str, int]) -> bool:
+def _starts_with_ids(lines: Sequence[TextLine], codes: Mapping[str, int]) -> bool:
     """Whether each line starts with its number, which could pass for a winner's code."""
     rows = [tokens for line in lines[:1000] if (tokens := tokens_of(line.text[:40]))]
     firsts = [code_key(row[0]) for row in rows if row[0].isdigit()]
@@ -208,7 +208,7 @@ def _starts_with_ids(lines: Sequence[Line], codes: Mapping[str, int]) -> bool:
 
 
 def _data_lines(
-    lines: Sequence[Line], parsed: list[_ParsedLine], notes: Notes, *, has_shoe_lines: bool
+    lines: Sequence[TextLine], parsed: list[_ParsedLine], notes: Notes, *, has_shoe_lines: bool
 ) -> list[_DataLine]:
     data = [parsed_line for parsed_line in parsed if parsed_line.is_data]
     all_lead = len(data) > 1 and all(parsed_line.lead.winners for parsed_line in data)
@@ -250,7 +250,7 @@ def _data_lines(
     return entries
 
 
-def _is_heading(line: Line, parsed: _ParsedLine, above: _DataLine) -> bool:
+def _is_heading(line: TextLine, parsed: _ParsedLine, above: _DataLine) -> bool:
     """Whether a line is a heading: words between named shoes, or a day between any shoes."""
     if line.shoe or parsed.label or parsed.run.readable:
         return False
@@ -291,7 +291,7 @@ def _frame(entries: list[_DataLine]) -> pl.DataFrame:
     )
 
 
-def _without_scores(lines: list[Line], notes: Notes) -> list[Line]:
+def _without_scores(lines: list[TextLine], notes: Notes) -> list[TextLine]:
     """Remove winning totals. Streaks alternate, so if `B9` often follows `B7` they are totals."""
     start = " ".join(line.text[:1000] for line in lines[:200])
     counted = len(_COUNTED.findall(start))
@@ -305,7 +305,7 @@ def _without_scores(lines: list[Line], notes: Notes) -> list[Line]:
     return lines
 
 
-def _refuse_bare_codes(lines: Sequence[Line]) -> None:
+def _refuse_bare_codes(lines: Sequence[TextLine]) -> None:
     labelled = [(line.text, split_label(line.text[:2000])[1]) for line in lines[:500]]
     # A heading such as "Shoe 2 (table 3)" continues in words, and a shoe of codes does not.
     texts = [rest for text, rest in labelled if not (is_marker(text) and re.search("[a-z]", rest))]
@@ -330,7 +330,7 @@ _FEWEST_FOR_A_PATTERN = 6
 _LONGEST_ROW = 4
 
 
-def _refuse_other_lists(lists: Sequence[str], first: Line, codes: Mapping[str, int]) -> None:
+def _refuse_other_lists(lists: Sequence[str], first: TextLine, codes: Mapping[str, int]) -> None:
     """`lists` has a digit for each winner. `first` is the line that the first list came from."""
     lists = lists[:_SAMPLE_LISTS]
     tokens = tokens_of(first.text)
@@ -383,7 +383,7 @@ def _are_windows(lists: Sequence[str]) -> bool:
 # --- Bead plates: six rows for each shoe, filled down the columns ---
 
 
-def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes | None:
+def read_bead_plates(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
     """None unless the lines have that shape. Nothing shows their direction, so the user must."""
     asked = options.order == "down-columns"
     if not asked and (options.order or options.shoe_per):
@@ -421,12 +421,12 @@ def read_bead_plates(lines: Sequence[Line], options: ReadOptions) -> FoundShoes 
     return shoes
 
 
-def _is_row(line: Line, options: ReadOptions) -> bool:
+def _is_row(line: TextLine, options: ReadOptions) -> bool:
     tokens = tokens_of(line.text[:400])
     winners = sum(read_winner(token, options.codes) is not None for token in tokens)
     return winners * 2 > len(tokens) and not tokens[0].isdigit()
 
 
-def _as_one_line(plate: Sequence[Line]) -> Line:
+def _as_one_line(plate: Sequence[TextLine]) -> TextLine:
     columns = zip_longest(*(tokens_of(line.text) for line in plate))
     return plate[0]._replace(text=",".join(cell for column in columns for cell in column if cell))

@@ -1,0 +1,399 @@
+"""What both kinds of study share: the request, the dealt shoes, and the sums taken over them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any, Protocol, Self, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from advisor.arrays import Floats, Mask
+from advisor.errors import UsageError
+from advisor.execution.sources import Source
+from advisor.execution.statistics import Moments, Sums, desirability, share_of
+from advisor.execution.workers import Workers
+from advisor.game.counts import Count, CountKind
+from advisor.game.rounds import States
+from advisor.game.stakes import is_open
+from advisor.game.table import Bet, Table
+from advisor.pricing.prices import BatchPricer
+from advisor.records.dealer import deal_with_depth, shuffle
+from advisor.results import Estimate
+from advisor.settings import setting
+
+# --- A study's parsed settings. Stakes are in hundredths.
+
+_USUAL_SHUFFLE_MINUTES = 5.0
+
+
+@dataclass(frozen=True)
+class OrdinaryStakes:
+    """What a group of non-counting players stake on one bet in an average round."""
+
+    bet: str
+    players: float
+    stake: float  # of each
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyRequest:
+    table: Table
+    bet: str | None = None  # None studies the whole table
+
+    # The count: either given in full, or searched for with these tags and this kind.
+    count: Count | None = None
+    tags: tuple[float, ...] | None = None
+    count_kind: CountKind | None = None
+    level: int  # the largest tag to derive
+
+    stake: int | None = None
+    main_stake: int | None = None
+    seats: int
+    rounds_per_hour: int
+    shuffle_minutes: float | None = None
+
+    worth: float  # units per shoe; not used if `worth_per_hour` is given
+    worth_per_hour: float | None = None
+    action: tuple[OrdinaryStakes, ...] = ()
+    attacked: float  # the share of hours with the attackers at the table
+
+    @property
+    def money_of_hundredths(self) -> float:
+        """The factor from one seat's hundredths to the money of all the seats."""
+        return self.seats / 100
+
+    def clock(self, rounds_per_shoe: float) -> "Clock":
+        """The table's timing, given how many rounds its own cut card leaves in a shoe."""
+        minutes_a_shoe = 60 * rounds_per_shoe / self.rounds_per_hour
+        shuffle = self.shuffle_minutes
+        if shuffle is None:
+            shuffle = min(_USUAL_SHUFFLE_MINUTES, minutes_a_shoe / 2)
+        return Clock(shuffle, max(minutes_a_shoe - shuffle, 0) / rounds_per_shoe)
+
+    def check_clock(self, rounds_per_shoe: float) -> None:
+        if self.clock(rounds_per_shoe).minutes_a_round == 0:
+            raise UsageError(
+                f"{setting('shuffle_minutes')}: at {self.rounds_per_hour:g} rounds an hour a whole "
+                f"shoe takes {60 * rounds_per_shoe / self.rounds_per_hour:.1f} minutes, its "
+                f"shuffle included. Give fewer minutes, or lower {setting('rounds_per_hour')}."
+            )
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A shorter shoe takes less time but the same shuffle, so it deals fewer rounds an hour."""
+
+    shuffle_minutes: float
+    minutes_a_round: float
+
+    def shoes_an_hour(self, rounds_per_shoe: float) -> float:
+        return 60 / (self.shuffle_minutes + rounds_per_shoe * self.minutes_a_round)
+
+
+# --- Shoes dealt for a study, and the sums that are taken over them
+
+
+class DealtShoes:
+    """Shoes dealt to the very end, so that one pass serves every position of the cut card.
+
+    Its arrays, and those that its methods take, have one row per round.
+    """
+
+    def __init__(self, table: Table, batch: Source, *, suits: bool) -> None:
+        assert batch.seed is not None
+        shuffled = shuffle(table.decks, batch.seed, batch.first, len(batch))
+        rounds, cards_left = deal_with_depth(replace(table, cut_card=0), shuffled)
+        self.cards, self.shoes = 52 * table.decks, len(batch)
+        self._most_rounds = self.cards // 4  # a round takes four cards or more
+        self.shoe, self.number, self._starts = rounds.shoe, rounds.number, rounds.starts
+        self.states = States.before(rounds, table.decks, suits=suits)
+        # A round is dealt if the one before it began with more cards than the cut card's figure.
+        self._last_cut = np.where(rounds.number == 1, self.cards, np.roll(cards_left, 1) - 1)
+        self.is_dealt = self._last_cut >= table.cut_card  # with the table's own cut card
+
+    def per_shoe(self, values: Any) -> Floats:
+        """Each shoe's sum, up to the table's own cut card."""
+        return np.add.reduceat(np.where(self.is_dealt, values, 0.0), self._starts)
+
+    def shoes_and_rounds(self) -> dict[str, Floats]:
+        """The denominators of figures per shoe and per round."""
+        return {"shoes": np.ones(self.shoes), "rounds": self.per_shoe(1.0)}
+
+    def by_cut(self, values: Floats) -> Floats:
+        """Each shoe's sum for every position of the cut card, from 0 cards to all of them."""
+        return self._running_sums(self.cards - self._last_cut, values, self.cards + 1)[:, ::-1]
+
+    def total_by_cut(self, values: Floats) -> Floats:
+        """As `by_cut`, for all the shoes together."""
+        by_depth = np.bincount(self.cards - self._last_cut, values, self.cards + 1)
+        return np.cumsum(by_depth, dtype=np.float64)[::-1]
+
+    def by_last_round(self, values: Floats) -> Floats:
+        """Each shoe's sum up to round 0, 1, 2…, and never past the table's own cut card."""
+        return self._running_sums(self.number, values * self.is_dealt, self._most_rounds + 1)
+
+    def total_by_number(self) -> Floats:
+        """How many of the shoes deal a round 0, 1, 2… with the table's own cut card."""
+        return np.asarray(np.bincount(self.number, self.is_dealt, self._most_rounds + 1), float)
+
+    def _running_sums(self, column: NDArray[Any], values: Floats, width: int) -> Floats:
+        rows = np.flatnonzero(values)
+        place = self.shoe[rows] * width + column[rows]
+        sums = np.bincount(place, values[rows], self.shoes * width).astype(np.float64, copy=False)
+        return sums.reshape(-1, width).cumsum(axis=1)
+
+
+@dataclass(frozen=True)
+class SumsBySetting:
+    """A per-shoe sum at each of several settings, paired with the sum at the table's own setting.
+
+    Every setting uses the same shoes, so differences are much more precise than either value.
+    """
+
+    shoes: int
+    sums: Floats  # by setting: of the value, of its square, and of its product with the present one
+    present: Floats  # of the present value, and of its square
+
+    @classmethod
+    def of(cls, by_shoe_and_setting: Floats, present: Floats) -> Self:
+        values = by_shoe_and_setting
+        sums = [values.sum(axis=0), np.einsum("sc,sc->c", values, values), present @ values]
+        return cls(len(values), np.array(sums), np.array([present.sum(), present @ present]))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(
+            self.shoes + other.shoes, self.sums + other.sums, self.present + other.present
+        )
+
+    @property
+    def means(self) -> Floats:
+        means: Floats = self.sums[0] / self.shoes
+        return means
+
+    @property
+    def errors(self) -> Floats:
+        variance = np.maximum(self.sums[1] / self.shoes - self.means**2, 0)
+        errors: Floats = np.sqrt(variance / max(self.shoes - 1, 1))
+        return errors
+
+    def at(self, setting: int) -> Moments:
+        """The sums named "shoes", "present" and "changed", for this setting."""
+        (changed, squares, cross), (present, present_squares) = self.sums[:, setting], self.present
+        of_ones = [self.shoes, self.shoes, present, changed]
+        products = [
+            of_ones,
+            of_ones,
+            [present, present, present_squares, cross],
+            [changed, changed, cross, squares],
+        ]
+        return Moments(("shoes", "present", "changed"), np.array(products))
+
+    def mean(self, setting: int, times: float = 1.0) -> Estimate:
+        return mean_per_shoe(self.at(setting), "changed", times)
+
+
+def mean_per_shoe(moments: Moments, name: str, times: float = 1.0) -> Estimate:
+    return always_defined(moments, lambda sums: times * sums[name] / sums["shoes"])
+
+
+def always_defined(moments: Moments, formula: Callable[[Sums], Any]) -> Estimate:
+    """An estimate whose formula divides by nothing but shoes or rounds, which are never 0."""
+    estimate = moments.estimate(formula)
+    assert estimate is not None
+    return estimate
+
+
+@dataclass(frozen=True)
+class Measured:
+    """All the sums over some shoes. Two of these can be added."""
+
+    moments: Mapping[str, Moments]
+    curves: Mapping[str, SumsBySetting]
+    totals: Mapping[str, Floats]  # sums that need no error bar
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(
+            {name: sums + other.moments[name] for name, sums in self.moments.items()},
+            {name: curve + other.curves[name] for name, curve in self.curves.items()},
+            {name: total + other.totals[name] for name, total in self.totals.items()},
+        )
+
+    @property
+    def shoes(self) -> int:
+        return next(iter(self.moments.values())).units
+
+    @property
+    def rounds_per_shoe(self) -> float:
+        return next(iter(self.moments.values()))["rounds"] / self.shoes
+
+
+# --- The cut-card positions that a study reports, and their effect on the table's pace
+
+
+def charted_cuts(table: Table, *also: int | None) -> list[int]:
+    cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card, *also}
+    return sorted(cut for cut in cuts if cut is not None and cut <= table.deepest_cut)
+
+
+def cut_curve(dealt: DealtShoes, values: Floats) -> SumsBySetting:
+    return SumsBySetting.of(dealt.by_cut(values), dealt.per_shoe(values))
+
+
+def rounds_by_cut(dealt: DealtShoes) -> dict[str, Floats]:
+    """The total that `Pace` needs."""
+    return {"rounds_by_cut": dealt.total_by_cut(np.ones(len(dealt.number)))}
+
+
+class Pace:
+    """Rounds per shoe and shoes an hour, for every position of the cut card."""
+
+    def __init__(self, request: StudyRequest, measured: Measured) -> None:
+        self._table = request.table
+        self.clock = request.clock(measured.rounds_per_shoe)
+        self.rounds: Floats = measured.totals["rounds_by_cut"] / measured.shoes
+        self.shoes_an_hour: Floats = np.array(list(map(self.clock.shoes_an_hour, self.rounds)))
+        self.shoes_an_hour_now = float(self.shoes_an_hour[request.table.cut_card])
+
+    def rounds_lost(self, cut: int) -> float:
+        """The rounds lost at this cut, as a share of those dealt with the table's own cut card."""
+        return max(float(1 - self.rounds[cut] / self.rounds[self._table.cut_card]), 0.0)
+
+    def first_cut_under(self, level: float, by_cut: Floats) -> int | None:
+        """The smallest cut (in cards from the end) at which `by_cut` is below the level."""
+        under = np.flatnonzero(by_cut[: self._table.deepest_cut + 1] < level)
+        return int(under[0]) if len(under) else None
+
+
+# --- The expected units that a way of betting earns. No bet is settled, so there is no luck.
+
+
+class PlayFigures(TypedDict):
+    """The fields of a `Play`."""
+
+    frequency: Estimate
+    average_ev: Estimate | None
+    units_per_shoe: Estimate
+    units_per_100_rounds: Estimate
+    desirability_index: Estimate | None
+    shoes_with_a_bet: Estimate
+
+
+def is_worth_betting(bet: Bet, number: NDArray[Any], ev: Floats) -> Mask:
+    """The rounds in which perfect play makes this bet, considered alone."""
+    worth_it: Mask = is_open(bet.last_round, number) & (ev > 0)
+    return worth_it
+
+
+def mean_squares(pricer: BatchPricer, states: States, wanted: Mask) -> Floats:
+    """The mean square of one unit's profit on the pricer's one bet; 0 where it is not wanted."""
+    squares = np.zeros(len(states))
+    if wanted.any():
+        squares[wanted] = pricer.square(states[wanted])[:, 0]
+    return squares
+
+
+def play_columns(
+    dealt: DealtShoes, units: NDArray[Any], ev: Floats, squares: Floats
+) -> dict[str, Floats]:
+    """Each shoe's sums from staking these units."""
+    bets = dealt.per_shoe(units > 0)
+    return dealt.shoes_and_rounds() | {
+        "bets": bets,
+        "staked": dealt.per_shoe(units),
+        "shoes_with_a_bet": np.minimum(bets, 1),
+        "ev": dealt.per_shoe(ev * units),
+        "squares": dealt.per_shoe(squares * units * units),
+    }
+
+
+def play_figures(moments: Moments) -> PlayFigures:
+    """The figures of a play, from the moments of `play_columns`."""
+    return PlayFigures(
+        frequency=always_defined(moments, lambda sums: sums["bets"] / sums["rounds"]),
+        average_ev=moments.ratio("ev", "staked"),
+        units_per_shoe=mean_per_shoe(moments, "ev"),
+        units_per_100_rounds=always_defined(
+            moments, lambda sums: 100 * sums["ev"] / sums["rounds"]
+        ),
+        desirability_index=moments.estimate(
+            lambda sums: desirability(sums["ev"], sums["squares"], sums["rounds"])
+        ),
+        shoes_with_a_bet=mean_per_shoe(moments, "shoes_with_a_bet"),
+    )
+
+
+def shoes_with_a_positive(table: Table, bet_id: str, source: Source) -> Estimate:
+    """The share of simulated shoes in which this bet is ever positive, without a whole study."""
+    bet = table.bet(bet_id)
+    pricer, found = BatchPricer(table, [bet]), 0
+    for batch in source.pieces():
+        dealt = DealtShoes(table, batch, suits=pricer.needs_suits)
+        positive = is_worth_betting(bet, dealt.number, pricer.ev(dealt.states)[:, 0])
+        found += int(np.count_nonzero(dealt.per_shoe(positive)))
+    return share_of(found, len(source))
+
+
+# --- Run the measurements of either kind of study on the workers
+
+Progress = Callable[[int, int], None]
+
+
+class Plan(Protocol):
+    """What to measure. It is sent to the workers."""
+
+    def measurer(self) -> Callable[[Source], Measured]:
+        """A function that measures one batch of shoes. It may be slow to build, and is reused."""
+
+
+class CommonFields(TypedDict):
+    """The fields of `Study`."""
+
+    table: str
+    decks: int
+    cut_card: int
+    shoes: int
+    seed: int
+    interrupted: bool
+    rounds_per_shoe: float
+    rounds_per_hour: float
+    shuffle_minutes: float
+    seats: int
+
+
+def measure_part(plan: Plan, part: Source) -> Measured:
+    return reduce(add, map(plan.measurer(), part.pieces()))
+
+
+def measure_all(
+    plan: Plan, parts: Iterable[Source], shoes: int, workers: Workers, progress: Progress | None
+) -> Measured:
+    """Measure all the parts. Ctrl-C returns the sums so far, if there are any."""
+    measured: Measured | None = None
+    try:
+        for part in workers.map(measure_part, ((plan, part) for part in parts)):
+            measured = measured + part if measured else part
+            if progress:
+                progress(measured.shoes, shoes)
+    except KeyboardInterrupt:
+        if measured is None:
+            raise
+    assert measured is not None
+    return measured
+
+
+def common_fields(request: StudyRequest, source: Source, measured: Measured) -> CommonFields:
+    assert source.seed is not None
+    return CommonFields(
+        table=request.table.name,
+        decks=request.table.decks,
+        cut_card=request.table.cut_card,
+        shoes=measured.shoes,
+        seed=source.seed,
+        interrupted=measured.shoes < len(source),
+        rounds_per_shoe=measured.rounds_per_shoe,
+        rounds_per_hour=request.rounds_per_hour,
+        shuffle_minutes=request.clock(measured.rounds_per_shoe).shuffle_minutes,
+        seats=request.seats,
+    )

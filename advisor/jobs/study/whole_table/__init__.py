@@ -1,1 +1,0 @@
-"""The study of a whole table: its exposure in money, one count for it, and its protections."""

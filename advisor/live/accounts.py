@@ -1,0 +1,262 @@
+"""The accounts kept during live play: the user's own stakes, and a strategy that is followed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from advisor.errors import AdvisorError
+from advisor.game.position import Position, ShoeRecord
+from advisor.game.rounds import Rounds, SeenRound
+from advisor.game.rules import ROUND_CARDS, Round
+from advisor.game.table import Table
+from advisor.ledger.bettor import Bettor, Played, RecordFacts, Staking, Totals, settle_stakes
+from advisor.ledger.kernel import STOPS
+from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
+
+# --- Convert a live table's rounds for the ledger
+
+ShoeRecords = tuple[ShoeRecord, ...]
+
+_SHOES_AT_ONCE = 12
+_LATEST_SINGLY = 2
+
+
+class Priceable(NamedTuple):
+    """Rounds for the ledger, omitting those that began with too few unseen cards to price."""
+
+    seen: list[SeenRound]
+    arrays: Rounds
+
+
+def priceable(shoes: Iterable[Sequence[SeenRound]], table: Table) -> Priceable:
+    kept = []
+    for rounds in shoes:
+        unseen = 52 * table.decks
+        for seen in rounds:
+            unseen -= len(seen.shown)
+            if unseen >= ROUND_CARDS:
+                kept.append(seen)
+            unseen -= len(seen.hands.player) + len(seen.hands.banker)
+    return Priceable(kept, Rounds.of(kept))
+
+
+@lru_cache(64)
+def priceable_batch(batch: ShoeRecords, table: Table) -> Priceable:
+    """`priceable` for finished shoes, cached for a strategy and the user's stakes to share."""
+    return priceable((shoe.rounds for shoe in batch), table)
+
+
+def shoe_batches(shoes: ShoeRecords, done: int) -> Iterator[ShoeRecords]:
+    """Batch the shoes after the first `done`. Large batches play faster, but undo can only return
+    to the end of a batch, so the latest shoes come one at a time.
+    """
+    while done < len(shoes):
+        size = min(max(len(shoes) - done - _LATEST_SINGLY, 1), _SHOES_AT_ONCE)
+        yield shoes[done : done + size]
+        done += size
+
+
+# --- The user's own stakes, settled and valued by the ledger that backtests use
+
+
+class OwnBets:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._pricer = cache(lambda bets: RoundPricer(table, bets, reads_prices=False))
+        # Totals at the ends of earlier shoes, so that only the last shoe is settled again.
+        self._finished: list[tuple[ShoeRecords, Totals]] = [((), Totals())]
+        self._asked: object = None
+        self._answer = Totals()
+
+    def totals(self, position: Position) -> Totals:
+        """The totals of the user's stakes on finished rounds."""
+        shoes = position.earlier_shoes
+        over = {n: stakes for n, stakes in position.stakes.items() if n < position.number}
+        if (asked := (shoes, position.rounds, over)) != self._asked:
+            current = (ShoeRecord(position.rounds, over),)
+            self._asked, self._answer = asked, self._after(self._before(shoes), current)
+        return self._answer
+
+    def _before(self, shoes: ShoeRecords) -> Totals:
+        while shoes[: len(self._finished[-1][0])] != self._finished[-1][0]:
+            self._finished.pop()
+        done, totals = self._finished[-1]
+        for batch in shoe_batches(shoes, len(done)):
+            done, totals = done + batch, self._after(totals, batch)
+            self._finished.append((done, totals))
+        return totals
+
+    def _after(self, totals: Totals, batch: ShoeRecords) -> Totals:
+        entered = sum(len(stakes) for shoe in batch for stakes in shoe.stakes.values())
+        if not entered:
+            return totals
+        rounds, arrays = priceable_batch(batch, self._table)
+        by_shoe = {shoe.rounds[0].shoe: shoe.stakes for shoe in batch if shoe.rounds}
+        placed = [by_shoe[seen.shoe].get(seen.number, {}) for seen in rounds]
+        if any(placed):
+            pricer = self._pricer(frozenset().union(*placed))
+            stakes = np.array([[by_bet.get(bet, 0) for bet in pricer.ids] for by_bet in placed])
+            totals = totals.after(settle_stakes(pricer, pricer.price(arrays), stakes))
+        without_result = entered - sum(map(len, placed))
+        return replace(totals, not_settled=totals.not_settled + without_result)
+
+
+# --- A strategy that follows a live shoe, through the ledger that backtests use
+
+_CACHE_SIZE = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing(Totals):
+    """A strategy's account, and its stakes on the current round. Money is in hundredths."""
+
+    name: str
+    bankroll: int
+    stakes: Mapping[str, int] = field(default_factory=dict)
+    max_drawdown: int = 0
+    rounds_played: int = 0
+    stopped_because: str | None = None
+    error: str | None = None
+
+    def after(self, played: Played) -> Self:
+        account = played.accounts[-1]
+        return replace(
+            super().after(played),
+            bankroll=int(account["bankroll"]),
+            max_drawdown=int(account["max_drawdown"]),
+            rounds_played=int(account["rounds"]),
+            stopped_because=STOPS[account["stopped"]],
+        )
+
+
+class _Snapshot(NamedTuple):
+    """The strategy's state after these shoes, and these rounds of the next shoe."""
+
+    shoes: ShoeRecords
+    rounds: tuple[SeenRound, ...]
+    bettor: Bettor
+    standing: Standing
+    next_shoe: int  # its number for the ledger, which counts only shoes that have a round
+
+
+class StrategyFollower:
+    """Plays a strategy along a live shoe. Undo and corrections resume from a snapshot.
+
+    A user's Python strategy may keep state anywhere, so it is replayed from the first shoe instead.
+    """
+
+    def __init__(self, strategy: Strategy, table: Table, staking: Staking) -> None:
+        self._strategy, self._table, self._staking = strategy, table, staking
+        self.name, self._pricer = strategy.spec, pricer_for(table, [strategy])
+        self._answer = lru_cache(_CACHE_SIZE)(self._compute)
+        self._start_again()
+
+    def _start_again(self) -> None:
+        context = PlayContext(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
+        bettor = Bettor(self._strategy.staker(context), self._pricer, self._staking)
+        standing = Standing(name=self.name, bankroll=self._staking.bankroll)
+        self._snapshots = [_Snapshot((), (), bettor, standing, 0)]
+        self._rehearsed: SeenRound | None = None
+
+    def standing(self, position: Position) -> Standing:
+        coming = None
+        if position.betting_open or position.in_round:
+            coming = SeenRound(position.shoe_index, position.number, Round(), position.shown)
+        if self._strategy.traits.runs_user_code and not self._answer.cache_info().currsize:
+            # On resuming, evaluate round by round, so that undo finds each answer in the cache.
+            for done, seen in enumerate(position.rounds):
+                self._answer(position.earlier_shoes, position.rounds[:done], _undealt(seen))
+        return self._answer(position.earlier_shoes, position.rounds, coming)
+
+    @property
+    def _latest(self) -> _Snapshot:
+        return self._snapshots[-1]
+
+    def _compute(
+        self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+    ) -> Standing:
+        self._rewind(earlier, rounds, coming)
+        try:
+            for batch in shoe_batches(earlier, len(self._latest.shoes)):
+                self._finish(batch)
+            return self._play_current_shoe(rounds, coming)
+        except AdvisorError as error:
+            failed = replace(self._latest.standing, error=str(error))
+            self._start_again()
+            return failed
+
+    def _rewind(
+        self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+    ) -> None:
+        """Forget the snapshots that are not part of this history."""
+        latest = self._latest
+        # Each shoe's rounds, and then what follows them.
+        history = [*((*shoe.rounds, None) for shoe in earlier), (*rounds, coming)]
+        while True:
+            shoes, played = self._latest.shoes, self._latest.rounds
+            if earlier[: len(shoes)] == shoes and history[len(shoes)][: len(played)] == played:
+                break
+            self._snapshots.pop()
+        then = history[len(shoes)][len(played)]
+        as_asked = then and _undealt(then)
+        goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
+        if self._strategy.traits.runs_user_code and not goes_on:
+            self._start_again()
+
+    def _finish(self, batch: ShoeRecords) -> None:
+        """Play to the end of these shoes, and keep only the snapshot at their end."""
+        start, rounds = self._latest, priceable_batch(batch, self._table)
+        end = self._played(self._priced(rounds), len(rounds.seen)) if rounds.seen else start
+        while self._latest.rounds:
+            self._snapshots.pop()
+        next_shoe = start.next_shoe + rounds.arrays.shoe_count
+        self._snapshots.append(
+            end._replace(shoes=start.shoes + batch, rounds=(), next_shoe=next_shoe)
+        )
+
+    def _play_current_shoe(
+        self, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+    ) -> Standing:
+        """Play this shoe's remaining rounds, and get the stakes for the coming round."""
+        so_far = priceable([(*rounds, coming) if coming else rounds], self._table)
+        if not so_far.seen:
+            return self._latest.standing
+        priced, finished = self._priced(so_far), min(len(rounds), len(so_far.seen))
+        if finished > len(self._latest.rounds):
+            self._snapshots.append(
+                self._played(priced, finished)._replace(rounds=rounds[:finished])
+            )
+        if finished == len(priced):
+            return self._latest.standing
+        self._rehearsed = coming
+        trip = np.zeros(len(priced), np.int64)
+        return self._with_stakes(self._latest.bettor.rehearse(priced, trip, finished))
+
+    def _priced(self, rounds: Priceable) -> PricedRounds:
+        numbered = rounds.arrays.shoe + self._latest.next_shoe
+        return self._pricer.price(replace(rounds.arrays, shoe=numbered))
+
+    def _played(self, priced: PricedRounds, stop: int) -> _Snapshot:
+        """The latest snapshot, with its bettor and standing moved on to row `stop`."""
+        start = self._latest
+        if not (rows := range(len(start.rounds), stop)):
+            return start
+        bettor, self._rehearsed = copy(start.bettor), None
+        played = bettor.play(priced, np.zeros(len(priced), np.int64), rows)
+        return start._replace(bettor=bettor, standing=start.standing.after(played))
+
+    def _with_stakes(self, rehearsed: Played) -> Standing:
+        stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
+        # A rehearsal has a dummy result, so only a stop that came before any stake is real.
+        stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
+        return replace(self._latest.standing, stakes=stakes, stopped_because=stop)
+
+
+def _undealt(seen: SeenRound) -> SeenRound:
+    """A round as it was known before its first card."""
+    return SeenRound(seen.shoe, seen.number, Round(), seen.shown)

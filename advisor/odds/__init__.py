@@ -1,1 +1,0 @@
-"""Exact prices, for one shoe state and for millions."""

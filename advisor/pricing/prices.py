@@ -1,0 +1,385 @@
+"""Exact prices of a table's bets: for one shoe, during a round, and for many shoe states."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate
+from math import lcm
+from operator import mul
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from advisor.arrays import Floats
+from advisor.errors import UsageError
+from advisor.game.cases import Averager, Cases
+from advisor.game.conditions import Condition
+from advisor.game.money import exact_number
+from advisor.game.rounds import States
+from advisor.game.rules import OUTCOME_AFTER, ROUND_CARDS, WINNER_OF_OUTCOME, WINNERS, Round
+from advisor.game.shoe import Shoe
+from advisor.game.table import PUSH, Bet, PayLine, Table
+from advisor.pricing.families import FAMILIES, OutcomeCases
+from advisor.pricing.multisets import sequences
+
+# --- Bets whose cases are counted together
+
+# Limits the memory used for the chances of many states, however many cases there are.
+_CHANCES_AT_ONCE = 4_000_000
+
+
+class BetGroup:
+    """The bets at `columns` of `bets`, and the cases that they distinguish."""
+
+    def __init__(
+        self,
+        table: Table,
+        bets: Sequence[Bet],
+        columns: Sequence[int],
+        family: type[Cases],
+        job_rounds: int = 0,
+    ) -> None:
+        self.columns, self.bets = list(columns), [bets[column] for column in columns]
+        self._table, self._family, self._job_rounds = table, family, job_rounds
+        self._shortcuts: dict[int, Averager | None] = {}
+
+    @cached_property
+    def cases(self) -> Cases:
+        return self._family.of(*(bet.pay_table for bet in self.bets))
+
+    @cached_property
+    def returns(self) -> Floats:
+        """Profit per unit, by case and bet."""
+        returns = np.empty(self.cases.lines.shape)
+        for place, bet in enumerate(self.bets):
+            by_line = np.array(self._table.returns(bet), np.float64)
+            returns[:, place] = by_line[self.cases.lines[:, place]]
+        return returns
+
+    def pieces(self, states: int) -> list[slice]:
+        """Slices of this many states, each small enough for its chances to fit in memory."""
+        size = max(_CHANCES_AT_ONCE // len(self.cases.lines), 1)
+        return [slice(start, start + size) for start in range(0, states, size)]
+
+    def chances(self, states: States) -> Floats:
+        """The chance of each case, one row per state."""
+        return self.cases.chances(states, job_rounds=self._job_rounds)
+
+    def shortcut(self, power: int = 1) -> Averager | None:
+        """A function that computes `mean` without the chances, or None if that is no cheaper."""
+        if power not in self._shortcuts:
+            values = self.returns**power
+            self._shortcuts[power] = self.cases.shortcut(values)
+        return self._shortcuts[power]
+
+    def mean(self, states: States, power: int = 1) -> Floats:
+        """The mean of this power of the profit per unit, by state and bet."""
+        if shortcut := self.shortcut(power):
+            return shortcut(states)
+        values, means = self.returns**power, np.empty((len(states), len(self.bets)))
+        for rows in self.pieces(len(states)):
+            np.matmul(self.chances(states[rows]), values, out=means[rows])
+        return means
+
+
+def _by_family(bets: Sequence[Bet]) -> dict[type[Cases], list[int]]:
+    found = {
+        family: [at for at, bet in enumerate(bets) if bet.family is family] for family in FAMILIES
+    }
+    return {family: own for family, own in found.items() if own}
+
+
+def cheapest_groups(
+    table: Table, bets: Sequence[Bet], *, all_known: bool, job_rounds: int = 0
+) -> list[BetGroup]:
+    """The groups that give each bet's own chances with least work. See `Cases.cheapest_groups`."""
+    return [
+        BetGroup(table, bets, [own[place] for place in places], family, job_rounds)
+        for family, own in _by_family(bets).items()
+        for places in family.cheapest_groups(
+            [bets[column].pay_table for column in own], all_known=all_known
+        )
+    ]
+
+
+def joint_groups(table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> list[BetGroup]:
+    """The bets in as few groups as can be counted exactly.
+
+    A family's bets join the group of a later family if it can count them all. Bets in different
+    groups are treated as independent.
+    """
+    groups = _by_family(bets)
+    for family in list(groups):
+        conditions = [when for column in groups[family] for when in bets[column].pay_table]
+        later = (other for other in FAMILIES[FAMILIES.index(family) + 1 :] if other in groups)
+        if wider := next((other for other in later if all(map(other.takes, conditions))), None):
+            groups[wider] = sorted(groups[wider] + groups.pop(family))
+    return [BetGroup(table, bets, own, family, job_rounds) for family, own in groups.items()]
+
+
+# --- Exact prices for one shoe state
+
+
+class _Returns(NamedTuple):
+    """A bet's profit per unit on each line, over a common denominator."""
+
+    scaled: tuple[int, ...]
+    scale: int
+    wins: tuple[bool, ...]
+
+    @classmethod
+    def of(cls, table: Table, bet: Bet) -> "_Returns":
+        returns = table.returns(bet)
+        scale = lcm(*(profit.denominator for profit in returns))
+        wins = tuple(pays > 0 for pays in bet.payouts)
+        return cls(tuple(int(profit * scale) for profit in returns), scale, wins)
+
+
+class Price:
+    """One bet's price per unit staked, pushes counted as staked. Floats round the exact value."""
+
+    __slots__ = ("_out_of", "_returns", "_total", "_ways")
+
+    def __init__(self, ways: Sequence[int], out_of: int, returns: _Returns) -> None:
+        self._ways, self._out_of, self._returns = ways, out_of, returns
+        self._total: int = sum(map(mul, ways, returns.scaled))
+
+    @property
+    def ev(self) -> float:
+        """Expected profit. The house edge is its negative."""
+        return self._total / (self._out_of * self._returns.scale)
+
+    @property
+    def ev_exact(self) -> Fraction:
+        return Fraction(self._total, self._out_of * self._returns.scale)
+
+    @property
+    def win_probability(self) -> float:
+        winning: int = sum(map(mul, self._ways, self._returns.wins))
+        return winning / self._out_of
+
+    @property
+    def variance(self) -> float:
+        squares = sum(
+            ways * x * x for ways, x in zip(self._ways, self._returns.scaled, strict=True)
+        )
+        denominator = (self._out_of * self._returns.scale) ** 2
+        return (squares * self._out_of - self._total**2) / denominator
+
+    def __repr__(self) -> str:
+        return f"<Price ev={self.ev:+.6f}>"
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The next round's chances (`banker`, `player`, `tie`) and every bet's price."""
+
+    unseen: int
+    probabilities: Mapping[str, Fraction]
+    bets: Mapping[str, Price]
+
+    def alerts(self, min_ev: float | str | Fraction = 0) -> list[str]:
+        """The bets whose ev is above `min_ev`, best first. Decided exactly."""
+        least = exact_number(min_ev)
+        evs = {bet: bet_price.ev_exact for bet, bet_price in self.bets.items()}
+        return sorted((bet for bet, ev in evs.items() if ev > least), key=lambda bet: -evs[bet])
+
+
+class _LineCounter:
+    """Exact ways for each pay line of a group's bets."""
+
+    def __init__(self, group: BetGroup) -> None:
+        self._cases = group.cases
+        starts = [0, *accumulate(len(bet.payouts) for bet in group.bets)]
+        # Each bet's id, with the slice of its lines among all the group's lines.
+        self.bets = [(bet.id, slice(*starts[at : at + 2])) for at, bet in enumerate(group.bets)]
+        line = (group.cases.lines + np.array(starts[:-1], np.int16)).ravel()
+        order = np.argsort(line, kind="stable")
+        self._case_by_line, self._size = order // len(group.bets), starts[-1]
+        self._firsts = np.flatnonzero(np.diff(line[order], prepend=-1))
+        self._reached = line[order[self._firsts]].astype(np.intp)
+
+    def ways(self, shoe: Shoe) -> tuple[list[int], int]:
+        by_case, out_of = self._cases.ways(shoe)
+        by_line = np.zeros(self._size, by_case.dtype)
+        by_line[self._reached] = np.add.reduceat(by_case.take(self._case_by_line), self._firsts)
+        return by_line.tolist(), out_of
+
+
+class _TablePricer:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._returns = {bet.id: _Returns.of(table, bet) for bet in table.bets.values()}
+        self._counters: dict[bool, list[_LineCounter]] = {}
+
+    def price(self, shoe: Shoe) -> Prices:
+        all_known = sum(shoe.cards) == shoe.unseen
+        if all_known not in self._counters:
+            offered = [_WHO_WINS, *self._table.bets.values()]
+            groups = cheapest_groups(self._table, offered, all_known=all_known)
+            self._counters[all_known] = [_LineCounter(group) for group in groups]
+        chances: dict[str, Fraction] = {}
+        bets: dict[str, Any] = dict.fromkeys(self._returns)
+        for counter in self._counters[all_known]:
+            ways, out_of = counter.ways(shoe)
+            for bet_id, lines in counter.bets:
+                if bet_id == _WHO_WINS.id:
+                    by_winner = zip(WINNERS, ways[lines], strict=False)
+                    chances = {winner: Fraction(count, out_of) for winner, count in by_winner}
+                else:
+                    bets[bet_id] = Price(ways[lines], out_of, self._returns[bet_id])
+        return Prices(shoe.unseen, chances, bets)
+
+
+# The winners' chances are counted as the lines of one more bet, which no table offers.
+_WHO_WINS = Bet(
+    id="",
+    name="",
+    lines=tuple(PayLine(Condition(outcome=(("winner", (side,)),)), PUSH) for side in WINNERS),
+    family=OutcomeCases,
+    minimum=0,
+    maximum=0,
+)
+
+
+@lru_cache(maxsize=256)
+def _one_bet(table: Table, bet_id: str) -> tuple[_LineCounter, _Returns]:
+    bet = table.bets[bet_id]
+    return _LineCounter(BetGroup(table, [bet], [0], bet.family)), _Returns.of(table, bet)
+
+
+def price_of_bet(shoe: Shoe, table: Table, bet_id: str) -> Price:
+    """The exact price of one bet, without the work of pricing the others."""
+    counter, returns = _one_bet(table, bet_id)
+    return Price(*counter.ways(shoe), returns)
+
+
+_pricer = lru_cache(maxsize=256)(_TablePricer)
+
+
+def exact_prices(shoe: Shoe, table: Table) -> Prices:
+    """The exact price of every bet on the table for the next round from this shoe."""
+    if shoe.unseen < ROUND_CARDS:
+        raise UsageError(
+            f"Only {shoe.unseen} cards are unseen, and a round needs {ROUND_CARDS}. "
+            "Leave more cards in the shoe."
+        )
+    return _pricer(table).price(shoe)
+
+
+def full_shoe_ev(table: Table, bet: Bet) -> float:
+    return exact_prices(Shoe(table.decks), replace(table, bets={bet.id: bet})).bets[bet.id].ev
+
+
+# --- Chances for a round that is already being dealt. No bet can be placed on these.
+
+
+def round_chances(shoe: Shoe, hands: Round) -> dict[str, Fraction] | None:
+    """The exact chance of each winner. `shoe` is without the cards in `hands`.
+
+    None when too few cards are unseen to be sure of finishing the round.
+    """
+    dealt = [card.value for card in hands.dealt]
+    to_come = ROUND_CARDS - len(dealt)
+    if shoe.unseen < to_come:
+        return None
+    coming = np.ix_(*[np.arange(10)] * to_come)
+    ways = np.ones((), np.int64)
+    for place, value in enumerate(coming):
+        ways = ways * (np.take(shoe.values, value) - sum(value == gone for gone in coming[:place]))
+    cards: list[Any] = [*dealt, *coming]
+    first, second, third, fourth, fifth, sixth = cards
+    outcome = OUTCOME_AFTER[(first + third) % 10, (second + fourth) % 10, fifth, sixth]
+    winner, out_of = WINNER_OF_OUTCOME[outcome], sequences(shoe.unseen, to_come)
+    return {
+        name: Fraction(int((ways * (winner == index)).sum()), out_of)
+        for index, name in enumerate(WINNERS)
+    }
+
+
+# --- Prices for many shoe states at once
+#
+# The arithmetic is in floats. Wherever an ev comes close to zero or to a threshold, it is
+# recomputed exactly, because small shoes do land exactly there.
+
+# The chances of each group's cases, keyed by the columns of the group's bets.
+ChancesByGroup = Mapping[tuple[int, ...], Floats]
+
+# Float error is about 1e-16 times a bet's largest payout. This leaves a wide margin.
+_TOO_CLOSE = 1e-13
+
+
+class BatchPricer:
+    """Prices some of a table's bets, exactly at zero and at each of `thresholds`.
+
+    `job_rounds` is how many rounds the whole job has. A long job may use compiled loops.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        bets: Sequence[Bet],
+        thresholds: Iterable[float] = (),
+        *,
+        job_rounds: int = 0,
+    ) -> None:
+        self.table, self.bets, self.job_rounds = table, bets, job_rounds
+        self.needs_suits = any(bet.needs == "suits" for bet in bets)
+        self._own_table = replace(table, bets={bet.id: bet for bet in bets})
+        self._thresholds = {0.0, *thresholds}
+        self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
+        self._groups: dict[bool, list[BetGroup]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the constructor's arguments, never the large tables."""
+        made = partial(BatchPricer, job_rounds=self.job_rounds)
+        return made, (self.table, self.bets, self._thresholds)
+
+    def ev(self, states: States, known: ChancesByGroup | None = None) -> Floats:
+        """The ev by state and bet. `known` holds any chances that the caller already has."""
+        return self._made_exact(self._mean(states, 1, known or {}), states)
+
+    def square(self, states: States) -> Floats:
+        """The mean square of the profit per unit, by state and bet."""
+        return self._mean(states, 2, {})
+
+    def groups(self, states: States) -> list[BetGroup]:
+        """The groups that price the bets most cheaply in these states."""
+        all_known = self.needs_suits and bool(states.suits_known.all())
+        if all_known not in self._groups:
+            self._groups[all_known] = cheapest_groups(
+                self.table, self.bets, all_known=all_known, job_rounds=self.job_rounds
+            )
+        return self._groups[all_known]
+
+    def joint_groups_with_parts(self, states: States) -> list[tuple[BetGroup, list[BetGroup]]]:
+        """Each group with exact joint chances, with the members of `groups` that it contains."""
+        parts = self.groups(states)
+        return [
+            (joint, [part for part in parts if part.columns[0] in joint.columns])
+            for joint in self._joint_groups
+        ]
+
+    @cached_property
+    def _joint_groups(self) -> list[BetGroup]:
+        return joint_groups(self.table, self.bets, job_rounds=self.job_rounds)
+
+    def _mean(self, states: States, power: int, known: ChancesByGroup) -> Floats:
+        means = np.empty((len(states), len(self.bets)))
+        for group in self.groups(states):
+            if (chances := known.get(tuple(group.columns))) is not None:
+                means[:, group.columns] = chances @ group.returns**power
+            else:
+                means[:, group.columns] = group.mean(states, power)
+        return means
+
+    def _made_exact(self, ev: Floats, states: States) -> Floats:
+        """Recompute exactly any ev that is too close to a threshold for floats to decide."""
+        for threshold in self._thresholds:
+            close = (ev > threshold - self._error) & (ev < threshold + self._error)
+            for place in np.flatnonzero(close).tolist():
+                row, column = divmod(place, len(self.bets))
+                exact = price_of_bet(states.shoe(row), self._own_table, self.bets[column].id)
+                ev[row, column] = exact.ev
+        return ev
