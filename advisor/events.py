@@ -1,4 +1,4 @@
-"""What a command mentions as it happens. The library only announces it, and prints nothing."""
+"""Events that a command may report as they happen. The library itself prints nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -121,7 +121,7 @@ def journal_lock(path: Path) -> Path:
 
 
 def _refuse_journal(path: Path) -> None:
-    """A journal is the only record of what was dealt, so a file that may be one is kept."""
+    """Refuse to overwrite a file that may be a journal, the only record of what was dealt."""
     try:
         with path.open("rb") as file:
             start = file.read(MAX_TEXT_BYTES)

@@ -213,7 +213,7 @@ def _remove_stale_caches() -> None:
 
 
 def _kind(argument: Any) -> object:
-    """Tells apart the arguments that `numba.typeof` does, in a fraction of its time."""
+    """A key that distinguishes the same arguments as `numba.typeof`, but much faster."""
     if isinstance(argument, tuple):
         return type(argument), *map(_kind, argument)
     if hasattr(argument, "flags"):
@@ -232,7 +232,7 @@ def _allow_in_compiled_code(helper: Loop) -> None:
 
 
 def _no_reference_counts() -> dict[str, bool]:
-    """The option is private to numba. Should it go, loops are slower but still right."""
+    """Switch off reference counting. The option is private; without it, loops are only slower."""
     try:
         from numba.core.cpu import CPUTargetOptions
     except ImportError:

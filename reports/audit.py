@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 
 def outline(result: AuditResult) -> Outline:
-    """It leads with the bettor of most concern, and with any finding about the others."""
+    """The audit's outline, led by the bettor of most concern and any finding about the others."""
     in_full, several = featured(result), len(result.bettors) > 1
     lead = [
         answer._replace(name=f"{bettor.name}, {answer.name.lower()}") if several else answer
@@ -139,7 +139,7 @@ def by_concern(result: AuditResult) -> list[BettorAudit]:
 
 
 def featured(result: AuditResult) -> list[BettorAudit]:
-    """Those who are written about in full."""
+    """The bettors who are reported in full."""
     return by_concern(result)[:GIVEN_IN_FULL]
 
 
@@ -215,7 +215,7 @@ def _luck(figures: StakeFigures) -> str:
 
 
 def _two_digits(number: float) -> str:
-    """Never with an exponent."""
+    """Two significant digits, never with an exponent."""
     return format(Decimal(f"{number:.2g}"), "f")
 
 

@@ -50,7 +50,7 @@ class Drawn(NamedTuple):
         return Chart(self.name, draw, self.colour, self.group)
 
     def line(self, chart: go.Figure, x: object, y: object, **look: object) -> None:
-        """Its line in a chart that it shares with the other strategies."""
+        """The strategy's line in a chart shared with the other strategies."""
         style.line(chart, x, y, style.label(self.name), self.colour, **look)
         chart.data[-1].legendgroup = self.group
 

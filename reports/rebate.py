@@ -157,7 +157,7 @@ def minimum_rows(result: RebateResult) -> Rows:
 
 
 def _mean_money(amount: float, sign: str = "") -> str:
-    """A mean may be far less than a hundredth."""
+    """Format a mean amount, which may be far less than a hundredth."""
     return f"{amount:{sign},.{2 if abs(amount) >= 1 else 4}f}"
 
 

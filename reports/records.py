@@ -32,7 +32,7 @@ def check_outline(found: CheckFindings, *, show_all: bool = False) -> Outline:
 
 
 def _how_read(found: CheckFindings, *, show_all: bool) -> Iterator[str]:
-    """Files that were read alike share one account."""
+    """How the files were read, with one description for files that were read alike."""
     alike: dict[str, list[str]] = {}
     for file, steps in found.read_as.items():
         alike.setdefault(" ".join(map(str, steps)), []).append(file)

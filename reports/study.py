@@ -380,7 +380,9 @@ def bet_cards(result: BetStudy) -> list[CountCard]:
 
 
 def _every_round_rows(count: CountPlay) -> Rows:
-    """Ten rounds to a row. A long ramp would not fit, so gets a row a step for some rounds."""
+    """Ten rounds per row. A long ramp would not fit, so it gets one row per step for
+    some rounds.
+    """
     if len(count.ramp) >= _MOST_STEPS_BY_ROUND:
         return every_tenth_round_rows(count)
     cells = ["/".join(f"{step:g}" for step in steps) for steps in count.running_count_by_round]

@@ -13,7 +13,7 @@ PAPER, PANEL, NOTICE = "#ffffff", "#f6f7f9", "#fff8e5"
 INK, MUTED, RULE, GRID, BASELINE = "#1c2128", "#59636e", "#aab1b9", "#e6e8eb", "#6e7781"
 SIDES = {"banker": "#c62828", "player": "#1f5fbf", "tie": "#1b8046"}
 _SIDE_BET = "#3d4f5c"
-# Apart in lightness as well as hue, and clear of the sides' red, blue and green.
+# These differ in lightness as well as hue, and avoid the sides' red, blue and green.
 STRATEGIES = ("#5b2a86", "#d98200", "#2aa7c9", "#cc6fa5", INK, "#8c6d31", "#b5b000", "#9a8fe0")
 ACCENT, SECOND = STRATEGIES[:2]
 HIGHLIGHT = "#ffd966"
@@ -119,7 +119,7 @@ def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = Fa
 
 
 def line(chart: go.Figure, x: Any, y: Any, name: str, colour: str, **style: Any) -> None:
-    """It is hidden together with any band of the same name."""
+    """A line that is hidden together with any band of the same name."""
     chart.add_scatter(
         x=x,
         y=y,

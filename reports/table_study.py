@@ -145,7 +145,7 @@ def mildest_enough(result: TableStudy) -> list[Protection]:
 
 
 def _weighed(result: TableStudy) -> list[Protection]:
-    """A lower payout is left out: it always gains on paper, since nobody is taken to leave."""
+    """All but lower payouts, which always gain on paper since no player is assumed to leave."""
     return [protection for protection in result.protections if protection.kind != "payout"]
 
 
@@ -304,7 +304,7 @@ def _left(protection: Protection) -> str:
 
 
 def protection_rows(result: TableStudy, protections: Sequence[Protection]) -> Rows:
-    """Money is an hour. With the ordinary action a cost is money; without, it is in"""
+    """The table's rows. Money is per hour; costs are in money only if the action was given."""
     has_action = result.ordinary_win_per_hour is not None
     rows = []
     for protection in protections:

@@ -9,7 +9,7 @@ Format = Callable[[Any], str]
 
 NOTHING = "–"
 INTERVALS = "Brackets hold 95% intervals."
-# Past this, doubts about a record outweigh the arithmetic, so no rarer chance is put in words.
+# Rarer chances are not put in words, since errors in the record are then more likely.
 RAREST_IN_WORDS = 1e-6
 
 

@@ -28,7 +28,7 @@ class Stopped(KeyboardInterrupt):
 
 
 def stems_from(error: BaseException | None, cause: type[BaseException]) -> bool:
-    """Libraries turn Ctrl-C and a closed pipe into exits and errors of their own."""
+    """Whether the error has this cause. Libraries wrap Ctrl-C and a closed pipe in their own."""
     while error is not None and not isinstance(error, cause):
         error = error.__cause__ or error.__context__
     return error is not None
@@ -117,7 +117,7 @@ def _run_command(arguments: list[str]) -> None:
 
 @contextmanager
 def _mentioning_events() -> Iterator[None]:
-    # Every loop on every worker announces its compiling. One line speaks for all.
+    # Every loop on every worker announces its compilation. Print only one line.
     unsaid = iter(["Compiling for speed. This takes about ten seconds, and is kept for next time."])
 
     def compiling() -> None:
@@ -132,7 +132,7 @@ def _mentioning_events() -> Iterator[None]:
 
 
 def _described(error: OSError) -> str:
-    """A failed write does not say which file it was to."""
+    """The message for an OS error. A failed write does not name its file."""
     if error.errno == errno.ENOSPC and (folder := _full_temporary_folder()):
         return f"the temporary folder {folder} is full. Free some space, or set TMPDIR to another."
     return f"{str(error.filename or 'output')[:200]}: {error.strerror or error}."

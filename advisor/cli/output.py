@@ -54,7 +54,7 @@ def show(
 
 
 def prepare(options: Mapping[str, Any]) -> None:
-    """What any command does about its options before its job starts."""
+    """Apply the options that every command handles before its job starts."""
     if re.fullmatch(r"0*\.0*[1-9][0-9]*%?", commission := options.get("commission", "")):
         warn(f"--commission is in percent, so this is {commission}%. The usual one is 5.")
     if re.fullmatch("[1-9][0-9]?", workers := options.get("workers", "")):
@@ -62,7 +62,7 @@ def prepare(options: Mapping[str, Any]) -> None:
 
 
 def page_path(command: str, output: OutputKeywords) -> Path | None:
-    """Where the page goes, checked before the work starts. JSON brings none by default."""
+    """The page's path, checked before the work starts. With JSON there is none by default."""
     from advisor.jobs.base import check_page_path
 
     is_asked_for = "report" in output or "open" in output

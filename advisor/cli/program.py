@@ -24,7 +24,9 @@ COMMANDS = tuple(command.__name__ for group in _HEADINGS.values() for command in
 
 
 def program(arguments: Sequence[str] = ()) -> typer.Typer:
-    """With just the command that these arguments name, if any: setting up each one takes time."""
+    """The program, with only the command that these arguments name, since each is
+    slow to set up.
+    """
     app = typer.Typer(
         help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
         "Baccarat nearly always loses; this shows when it does not.",

@@ -51,7 +51,7 @@ def connect(address: str) -> Iterator[tuple[Submit, int]]:
             count = cluster.check_at_start()
             yield cluster.submit, count
         finally:
-            with suppress(OSError):  # a scheduler that has gone cannot be told
+            with suppress(OSError):  # the scheduler may already be gone
                 client.close(timeout=_CONNECT_SECONDS)
 
 
@@ -130,7 +130,7 @@ class _Cluster:
             return outcome
 
     def _await(self, future: Any) -> bytes | None:
-        """Dask itself would wait for ever once no worker is left."""
+        """Wait for a task, but stop if no worker is left. Dask itself would wait for ever."""
         last_seen = time.monotonic()
         while True:
             with suppress(TimeoutError):

@@ -14,13 +14,13 @@ from advisor.events import COMPILING
 
 COMPILING_TOPIC = "baccarat-advisor-compiling"
 
-# Tasks share buffers and the random module, so a worker with many threads takes them in turn.
+# Tasks share buffers and the random module, so a threaded worker runs them one at a time.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 @cache
 def identity() -> str:
-    """What must be the same on every machine. Two checkouts can share a version number."""
+    """The version and source hash that every machine must share, since checkouts can differ."""
     root, digest = Path(__file__).parents[2], hashlib.sha256()
     sources = [path for name in ("advisor", "reports") for path in (root / name).rglob("*.py")]
     sources += (root / "advisor" / "data").rglob("*.toml")

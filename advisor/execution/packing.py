@@ -80,7 +80,9 @@ def _unpack_task(packed: bytes) -> Any:
 
 
 def _sendable(error: BaseException) -> BaseException:
-    """Not every exception survives pickling: one with an `__init__` of its own may not."""
+    """A picklable form of the error. An exception with its own `__init__` may not
+    survive pickling.
+    """
     try:
         pickle.loads(_Pickler.dumps(error))
     except Exception:

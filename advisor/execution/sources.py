@@ -76,7 +76,7 @@ class Sample:
 
     @property
     def facts(self) -> dict[str, str]:
-        """For the end of a page."""
+        """The facts about the sample that are listed at the end of a page."""
         skipped = counted(self.skipped_rounds, "round"), counted(self.skipped_shoes, "whole shoe")
         return {"Data": self.described, "Skipped": "; ".join(skipped)}
 

@@ -42,7 +42,7 @@ class Moments:
     def estimate(self, formula: Callable[[Sums], Any]) -> Estimate | None:
         """A smooth function of the sums, with its error by the delta method; None if undefined."""
         sums, tiny = self.products[0, 1:], 1e-20
-        # A step along the imaginary axis gives each derivative without rounding error.
+        # Complex-step differentiation gives each derivative without rounding error.
         stepped = sums[:, None] + 1j * tiny * np.eye(len(sums))
         with np.errstate(all="ignore"):
             value = float(formula(dict(zip(self.names, sums, strict=True))))
@@ -61,7 +61,7 @@ class Moments:
         return self.estimate(lambda sums: times * sums[top] / sums[bottom])
 
     def with_interval(self, value: float, error: float) -> Estimate:
-        """Student's t on that standard error."""
+        """An estimate with a Student's t interval from this standard error."""
         from scipy.special import stdtrit
 
         reach = float(stdtrit(self.units - 1, 1 - _TAIL)) * error
@@ -75,7 +75,7 @@ def desirability(expected: Any, squares: Any, rounds: Any) -> Any:
 
 
 def share_of(hits: int, tries: int) -> Estimate:
-    """With the Clopper-Pearson interval, which holds for rare events too."""
+    """A proportion with its Clopper-Pearson interval, which is valid for rare events too."""
     from scipy.special import betaincinv
 
     low = float(betaincinv(hits, tries - hits + 1, _TAIL)) if hits else 0.0

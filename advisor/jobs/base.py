@@ -16,7 +16,7 @@ from advisor.options import FilePath
 from advisor.results import NOT_IN_JSON, Result
 from advisor.settings import file_path, parsed, setting
 
-# Takes the work done so far, and the work in all.
+# Called with the work done so far, and the total work.
 Progress = Callable[[int, int], None]
 
 
@@ -89,7 +89,7 @@ def checked_progress(progress: Progress | None) -> Progress:
 
 
 def advancing(progress: Progress | None, total: int) -> Callable[[int], None]:
-    """A function that takes each further number of shoes done, and tells `progress` the sum."""
+    """A callback that adds up the shoes finished, and reports the sum to `progress`."""
     done, tell = 0, checked_progress(progress)
 
     def advance(shoes: int) -> None:

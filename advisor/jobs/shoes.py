@@ -118,7 +118,7 @@ class SimulatedShoes(Shoes):
         return Path(path)
 
     def write_counting(self, path: Path, progress: Progress | None = None) -> int:
-        """As `write`, and gives the number of rounds."""
+        """Like `write`, but return the number of rounds written."""
         from advisor.records.write import frame_writer
 
         rounds = 0

@@ -29,7 +29,7 @@ from advisor.text import printable
 
 @dataclass(frozen=True)
 class FollowedPlay:
-    """What some settings ask to be shown beside the prices."""
+    """The strategy and the count that are shown beside the prices."""
 
     settings: SavedSettings
     staking: Staking
@@ -80,9 +80,9 @@ def _count_strategy(table: Table, settings: SavedSettings) -> Strategy:
 def follow_again(
     table: Table, saved: SavedSettings, given: SavedSettings
 ) -> tuple[FollowedPlay, str]:
-    """With what a journal has saved, and a note if some of that had to be left out.
+    """Follow a journal's saved settings. Also return a note if some had to be left out.
 
-    A journal can come from anyone, so a strategy that only it names is never Python.
+    A journal may come from anyone, so a strategy named only there is never run as Python.
     """
     settings = merge_settings(saved, given)
     attempts, problem = [settings], ""
@@ -110,7 +110,7 @@ def open_journal(record: Path | None, *, resume: bool, always: bool) -> JournalW
 def scorekeeper(
     table: Table, journal: JournalWriter | None, mode: EntryMode, settings: SavedSettings
 ) -> Scorekeeper:
-    """Goes on with the journal, or begins it."""
+    """A scorekeeper that continues the journal, or begins it."""
     if journal is None:
         return Scorekeeper(Tracker(table), None, mode)
     if journal.found is None:

@@ -32,7 +32,7 @@ from advisor.records.vocabulary import BAD_CARD, is_date, read_hand
 from advisor.results import Note
 from advisor.text import counted, quoted
 
-# Judging takes some 150 bytes a round, so a long record is judged in batches.
+# Checking takes about 150 bytes per round, so a long record is checked in batches.
 _ROUNDS_AT_ONCE = 500_000
 _OPTION_USES = {
     "column": "tables",
@@ -51,13 +51,13 @@ _OPTION_USES = {
 class Checked:
     recording: Recording
     decks: int
-    result: NDArray[np.int16]  # the most that is known, as Rounds has it, or NO_RESULT
+    result: NDArray[np.int16]  # the fullest result known, coded as in Rounds; or NO_RESULT
     winners: NDArray[np.int8]  # as recorded: the stated one where there is one; or NO_RESULT
     shown_before: Integers
     shown_card: NDArray[np.uint8]
     rounds_with_cards: int
     implausible: tuple[Implausible, ...]
-    problems: pl.DataFrame  # row, kind and a number whose meaning goes with the kind
+    problems: pl.DataFrame  # row, kind, and a detail that depends on the kind
 
     @cached_property
     def cards(self) -> NDArray[np.uint8]:
@@ -137,7 +137,9 @@ _SAME_SHOE_ROUNDS = 40
 
 
 class _CheckedBatch(NamedTuple):
-    """Rows count from the batch's first. The first five are as in `Checked`."""
+    """The checks of one batch, with rows counted from its start. Most fields are as
+    in `Checked`.
+    """
 
     result: NDArray[np.int16]
     winners: NDArray[np.int8]
@@ -308,7 +310,7 @@ def _overfull_shoes(
         for index in np.flatnonzero(over) + first:
             start, stop = starts[index], starts[index + 1]
             dealt = start + np.flatnonzero((cards[start:stop] != NO_CARD).any(axis=1))
-            # No shoe survives more rounds with cards than it has cards.
+            # A shoe with more dealt rounds than it has cards is certainly overfull.
             stop = min(stop, dealt[52 * decks] + 1) if len(dealt) > 52 * decks else stop
             excess = tally(start, stop, np.arange(stop - start)).cumsum(axis=0) > most
             row, limit = divmod(int(excess.argmax()), len(_CARD_LIMITS))

@@ -18,7 +18,7 @@ def shuffle(decks: int, seed: int, first: int, count: int) -> NDArray[np.uint8]:
     """Card codes in dealing order for shoes `first` to `first + count - 1`, a row each."""
     size = 52 * decks
     stream = np.random.PCG64(seed).advance(first * size)
-    # Sorting on 56 random bits shuffles; the card rides along in the last 8.
+    # Shuffle by sorting on 56 random bits, with the card's code in the low 8 bits.
     keys = stream.random_raw((count, size))
     keys <<= np.uint64(8)
     keys |= np.arange(size, dtype=np.uint64) % np.uint64(52)
@@ -41,7 +41,8 @@ def deal_with_depth(
     end = np.arange(1, count + 1) * size
     shown = shoes[:, 0] if table.burn == "shown" else shoes[:0, 0]
     burnt = 1 + _BURNT[VALUE_OF_CODE[shown]] if table.burn == "shown" else table.burn
-    # By round and shoe, the place of its first card. Shoes run on past their ends, to be cut after.
+    # The index of each round's first card, by round and shoe. Shoes are dealt past their ends, and
+    # trimmed afterwards.
     starts = [end - size + burnt]
     while len(starts) % _ROUNDS_BETWEEN_CHECKS or (end - starts[-1] >= ROUND_CARDS).any():
         at = starts[-1]

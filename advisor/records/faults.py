@@ -41,7 +41,7 @@ class Implausible(Note):
 
 @dataclass(frozen=True, kw_only=True)
 class Problem(Result):
-    """A fault and its place. One that is about a whole record stands at its first round."""
+    """A fault and its location. A fault of a whole record is reported at its first round."""
 
     json_properties = ("severity", "message")
 

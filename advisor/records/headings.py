@@ -35,7 +35,7 @@ UNKNOWN_BET = "unknown"
 
 _STAKE = "(?:bets?|wagers?|wagered|stakes?|staked|下注|投注|押注|베팅|배팅|ベット)"
 _AMOUNT = "(?:amount|amt|金额|金額|额|額|금액)"
-_MONEY = f"(?:in)?(?:{CURRENCY_WORD}|hk|us|nt)?"  # headings have lost any sign, such as $
+_MONEY = f"(?:in)?(?:{CURRENCY_WORD}|hk|us|nt)?"  # currency signs are already removed
 _PREFIX = f"(?:my|our|main|current|actual)?{_STAKE}*"
 _WIN_OR_LOSS = "(?:wins?|won)(?:or)?lo(?:sses|ss|se|st)"
 _FUNDS = "(?:balance|bankroll|bal|wallet|funds|credits?|capital|equity|saldo|solde|余额|餘額|잔액)"
@@ -205,7 +205,7 @@ _ROUND_HEADINGS = {
     "burn": "burn(?:t|ed)?(?:cards?)?",
     "tie_mark": "(?:t|tie|draw|和)(?:wins?|won)?",
 }
-# Sides under such a heading are what somebody expected, or the winners of other rounds.
+# Sides under such a heading are predictions, or the winners of other rounds.
 FORECAST = "bet|wager|pick|predict|guess|advice|side|choice|signal"
 _WAGER = f"{FORECAST}|prev|last|next"
 _CARD = "(?:cards?|c|hand|draw|牌|카드|カード)"
@@ -422,7 +422,7 @@ def _join_group_headings(above: Row, headings: Sequence[str]) -> list[str]:
     if not {"player", "banker"} <= {role_of(cell) for cell in above if cell}:
         return []
     if is_marker(" ".join(filter(None, headings))) and "123" not in "".join(headings):
-        return []  # the row above then lists a shoe's winners, and heads nothing
+        return []  # the row above is then a shoe's winners, not a heading
     joined, group = [], ""
     for at, heading in enumerate(headings):
         over = (above[at] if at < len(above) else None) or ""

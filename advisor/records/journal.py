@@ -1,6 +1,6 @@
 """The live journal: JSON Lines, a header with the table and then one entry a line.
 
-Version 2 adds entries, and lines of settings. All that version 1 could hold means what it did.
+Version 2 adds kinds of entry, and lines of settings. Version 1 lines keep their meaning.
 """
 
 import json
@@ -37,7 +37,7 @@ def is_journal(start: bytes) -> bool:
 
 
 def is_torn_header(raw: bytes) -> bool:
-    """Whether this is what a crash leaves of a journal before its first line is whole."""
+    """Whether this is a journal whose first line was cut short by a crash."""
     opening = json.dumps({"format": JOURNAL_FORMAT})[:-1].encode()
     return b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
 
@@ -51,8 +51,8 @@ def needs_version_2(entry: Entry) -> bool:
 class Replayed:
     tracker: Tracker
     has_entries: bool
-    whole_bytes: int  # what follows is a torn line, which was never shown
-    version: int  # that of its last line, since a journal of version 1 can be continued
+    whole_bytes: int  # anything after this is a partial line, never confirmed
+    version: int  # of its last line, as a version 1 journal can be continued
     is_practice: bool  # kept by `baccarat play`
     settings: Mapping[str, str]  # the options to resume with, as last saved
     first_entered: datetime | None
@@ -99,7 +99,8 @@ def _table_of(header: dict[str, Any], name: str) -> Table:
     if header.get("version") not in range(1, VERSION + 1):
         raise DataError(f'{name}, line 1: the version is unknown. Restore "version": {VERSION}.')
     try:
-        # As recorded. Merging it as a table file would give an EZ Banker its commission back.
+        # Build the table exactly as recorded. Merging it as a table file would restore the
+        # commission on an EZ Banker.
         return build(header["table"])
     except TableKeyError as error:
         raise DataError(f"{name}, line 1: {error}") from None
@@ -205,14 +206,14 @@ def noted_as_latest() -> Path | None:
 
 
 def known_journals() -> list[Path]:
-    """The folder's, and those recorded elsewhere that are still there."""
+    """The journals in the folder, and those recorded elsewhere that still exist."""
     latest = noted_as_latest()
     paths = [*journal_folder().glob("*.jsonl"), *_elsewhere(), *([latest] if latest else [])]
     return sorted({path.resolve() for path in filter(os.path.isfile, paths)})
 
 
 def note_journal(path: Path, *, as_latest: bool) -> None:
-    """So that it can be listed and resumed. The journal itself never depends on this."""
+    """Register a journal so that it can be listed and resumed. A failure here loses no entry."""
     folder, path = journal_folder(), path.resolve()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

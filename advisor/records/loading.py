@@ -62,7 +62,9 @@ _MAX_QUESTIONS = 3
 def read_and_check(
     files: Files | pl.DataFrame, reading: ReadingKeywords, terms: TableKeywords
 ) -> tuple[Checked, Table]:
-    """The checked rounds and their table. A table that the caller names outranks the files'."""
+    """The checked rounds and their table. A table that the caller names overrides the
+    files' own.
+    """
     named = choose_table({"table": terms.get("table"), "decks": terms.get("decks")})
     is_chosen = terms.get("table") is not None or terms.get("decks") is not None
     options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()))
@@ -313,7 +315,7 @@ def try_offers(read: Reader, options: ReadOptions, size: int) -> Parts:
 
 
 def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> bool:
-    """Whether the offer leads to a sound reading, after at most this many questions."""
+    """Whether the offered option gives a valid reading, within this many further questions."""
     try:
         options = options.with_keywords({offer.keyword: offer.value})
         return all(weigh_evidence(shoes).is_enough for shoes in read(options).values())

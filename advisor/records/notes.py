@@ -72,7 +72,7 @@ class MissingStakes(Note):
 
 
 def stakes_not_read(cause: str, options: Sequence[str]) -> MissingStakes:
-    """Any one of `options` would settle the doubt."""
+    """A note that the stakes were not read. Any one of `options` would resolve the ambiguity."""
     remedy = f" Say which with {' or '.join(options)}." if options else ""
     return MissingStakes(f"The stakes are not read: {cause}.{remedy}")
 
@@ -93,7 +93,7 @@ class Offer(NamedTuple):
 
 
 def _shell_quoted(value: str) -> str:
-    """Prefers double quotes, because Windows accepts no others."""
+    """Quote text for a shell, preferring double quotes because Windows accepts no others."""
     if re.fullmatch(r"[\w=,.+-]+", value):
         return value
     return f'"{value}"' if _SAFE_IN_DOUBLE_QUOTES.fullmatch(value) else shlex.quote(value)

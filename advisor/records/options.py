@@ -34,7 +34,7 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
-    # Readers add each keyword that matters to their file, so that an idle one can be pointed out.
+    # Readers add each keyword that they use, so that an option with no effect can be reported.
     applied: set[str] = field(default_factory=set, compare=False)
 
     @property
@@ -43,7 +43,7 @@ class ReadOptions:
 
     @property
     def headings(self) -> list[str]:
-        """Those that the user named, in lower case."""
+        """The headings that the user named, in lower case."""
         return [name.lower() for name in self.columns.values() if not name.isdigit()]
 
     def with_keywords(self, given: Mapping[str, object]) -> Self:
@@ -79,7 +79,7 @@ def parse_codes(given: object) -> dict[str, int]:
     if isinstance(given, Mapping):
         pairs = [(str(code), str(name)) for code, name in given.items()]
     else:
-        # Spaces may part the pairs, or belong to a code such as "no winner".
+        # Spaces may separate the pairs, or belong to a code such as "no winner".
         text = re.sub(r"\s*=\s*", "=", str(given))
         pieces = [
             pair

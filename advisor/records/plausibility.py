@@ -55,7 +55,7 @@ def judge_counts(
         "ties": _surprise(tie, banker + player + tie, _TIES),
     }
     odd = max(surprises, key=surprises.__getitem__)
-    # There are four ways to stray: too many or too few, of Bankers or of ties.
+    # There are four tails to allow for: too many or too few, of Banker wins or of ties.
     if surprises[odd] < log(4 / level):
         return None
     expected = (_BANKER_OF_DECIDED if odd == "sides" else _TIES).usual

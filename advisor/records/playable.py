@@ -141,7 +141,7 @@ def _playable_stakes(
         listed = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
         missing = counted(unreadable + skipped, "stake")
         notes.append(f"The figures leave out {missing} ({listed}); `baccarat check` says why.")
-    # What a slip paid cannot be judged without all its stakes.
+    # A slip's payout cannot be checked unless all its stakes are known.
     stakes = stakes.filter("is_kept", pl.col("unreadable").is_null()).with_columns(
         pl.when("is_whole").then(pl.col("payout", "balance", "stated_result"))
     )

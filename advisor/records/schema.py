@@ -55,7 +55,7 @@ STAKES: dict[str, pl.DataType | type[pl.DataType]] = {
     "bet": pl.String,  # an id
     "amount": pl.Int64,  # in hundredths, as are the payout and the balance
     "unreadable": pl.String,  # the text of a stake that has no `amount`
-    # These three are the slip's, and so the same in all its rows.
+    # These three belong to the slip, so they are the same in all its rows.
     "payout": pl.Int64,
     "balance": pl.Int64,
     "stated_result": pl.Int8,
@@ -108,7 +108,7 @@ def card_columns(cards: NDArray[np.uint8]) -> dict[str, Any]:
 
 
 def frame_of(rounds: Rounds) -> pl.DataFrame:
-    """Sound rounds, from the dealer or a journal."""
+    """A frame of valid rounds, from the dealer or a journal."""
     names = pl.Series([str(card) for card in CARDS])
     burn_cards = (
         pl.DataFrame({"row": rounds.shown_before, "burn": names.gather(rounds.shown_card)})

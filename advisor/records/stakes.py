@@ -48,7 +48,7 @@ class Slips:
 
 @dataclass(frozen=True, eq=False)
 class RecordedStakes:
-    """Each array has a place for each stake, in the order of the rounds."""
+    """The recorded stakes. Each array has one element per stake, in the order of the rounds."""
 
     bettors: tuple[str, ...]  # a log that names nobody has one, with an empty name
     bets: tuple[str, ...]  # ids, as the log gives them: the table may not offer them all

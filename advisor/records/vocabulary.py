@@ -126,7 +126,7 @@ def plain(text: str) -> str:
 
 
 def alphanumeric(text: str) -> str:
-    """As `plain`, keeping only letters and digits."""
+    """Like `plain`, but keeping only letters and digits."""
     return re.sub(r"[\W_]", "", plain(text))
 
 

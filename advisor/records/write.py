@@ -24,7 +24,9 @@ def check_ending(path: Path) -> None:
 
 
 def as_text(text: pl.Expr) -> pl.Expr:
-    """A leading apostrophe stops a spreadsheet running the text, or a reader skipping it."""
+    """Escape text with an apostrophe where a spreadsheet would run it, or a reader
+    would skip it.
+    """
     safe = text.cast(pl.String).str.replace_all(r"[\p{Cc}\p{Cf}]", "?")
     return safe.str.replace(r"^(\s*[=+\-@#/`'])", "'$1")
 

@@ -185,13 +185,13 @@ class PositiveEv(Pick):
 
 @dataclass(frozen=True)
 class Progression(Size):
-    """A size that the ledger's own loop works out, from wins and losses alone."""
+    """A size that the ledger's loop computes from wins and losses alone."""
 
     kind: int  # from advisor.ledger.progressions
     numbers: tuple[int, ...] = ()  # that kind's settings
     in_money: bool = False  # its stakes are hundredths of money, not units
-    # It moves on whether the pick won, even if the table refused the stake. Otherwise it moves
-    # only on stakes that were placed.
+    # If true, the progression follows the pick's result even when the table refused the stake.
+    # Otherwise it follows only the stakes that were placed.
     moves_if_refused: bool = True
 
     @property
@@ -283,7 +283,9 @@ def _progression(
 
 
 def _up_on_wins(*stakes: int) -> list[int]:
-    """A table of steps: one on after a win, and back to the first after a loss or the last."""
+    """A table of steps: forward after a win, and back to the first after a loss or
+    the last step.
+    """
     return [n for at, stake in enumerate(stakes) for n in (stake, (at + 1) % len(stakes), 0)]
 
 
@@ -396,7 +398,7 @@ SIZES: dict[str, Recipe[Size]] = {
     "hollandish": _progression(
         "Three bets each at 1, 3, 5…; back to 1 when two of the three win, else up", HOLLANDISH
     ),
-    # Its open losses are always 1, 2, 3, 5… up to some length, so it is a Fibonacci from 1 and 2.
+    # Its unrecovered losses are always 1, 2, 3, 5, …, so this is a Fibonacci from 1 and 2.
     "whittaker": _progression(
         "The last two losses that no win has cancelled; 1 with none open, 2 with one",
         FIBONACCI,

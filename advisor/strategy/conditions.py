@@ -37,7 +37,7 @@ from advisor.text import listed
 # A set of situations in a shoe: for each subject of conditions, a bit for each of its samples.
 Situations = dict[Hashable, int]
 
-_MOST_PIECES = 200  # of situations left over, beyond which `is_covered` gives up
+_MOST_PIECES = 200  # the most uncovered parts before `is_covered` gives up
 # For each word: the flags of Player's hand and Banker's that it allows, and how to say so.
 _HANDS = {
     "true": ({(0, 1), (1, 0), (1, 1)}, "either hand"),
@@ -62,7 +62,7 @@ class RuleCondition(ABC):
 
     @abstractmethod
     def met(self, priced: PricedRounds) -> Mask:
-        """Whether it is met before each round. It is not where the record leaves a doubt."""
+        """Whether the condition holds before each round. False where the record cannot tell."""
 
     def unmet_need(self, rounds: Rounds) -> str | None:
         """As `Pick.unmet_need`."""

@@ -68,7 +68,8 @@ class Document:
             if isinstance(value, Mapping):
                 return {str(key): copied(inner, depth + 1) for key, inner in value.items()}
             if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
-                # One item more than any limit allows is enough to have the list refused.
+                # Copy only one item past the largest limit, which is enough for the list to be
+                # refused.
                 return [copied(item, depth + 1) for item in value[: MOST_PATTERNS + 1]]
             return value
 

@@ -1,4 +1,4 @@
-"""What was known of a shoe's past as each round was about to start, for many shoes at once."""
+"""The history of a shoe before each round, computed for many shoes at once."""
 
 from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cached_property
@@ -77,7 +77,7 @@ class History:
         return derived_roads(self._winner, self._shoe)
 
     def of_last_round(self, values: NDArray[Any], in_first_round: object) -> NDArray[Any]:
-        """From a value for each round, that of the round before it."""
+        """Shift values by one round, so that each round has the value of the round before it."""
         shifted = np.roll(values, 1, axis=0)
         shifted[self._starts] = in_first_round
         return shifted
@@ -101,9 +101,7 @@ class History:
 
     @cached_property
     def _places(self) -> tuple[Indices, int]:
-        """Where each round stands in a flat grid with one column per shoe, and that
-        grid's height.
-        """
+        """Each round's index in a flat grid with one column per shoe, and that grid's height."""
         lengths = np.diff(self._starts, append=len(self._shoe))
         shoe = np.repeat(np.arange(len(lengths)), lengths)
         within = np.arange(len(shoe)) - self._starts[shoe]
@@ -142,7 +140,7 @@ class Machine(NamedTuple):
     answers: Indices  # by state
 
     def run(self, history: History, inputs: NDArray[np.int8] | None = None) -> Indices:
-        """Its answer before each round. The inputs are the decisions by default."""
+        """The machine's output before each round. The inputs are the decisions by default."""
         inputs = history.decisions if inputs is None else inputs
         return self.answers.take(history.walk(self.moves, inputs))
 
@@ -197,7 +195,7 @@ NATURALS = np.array(
 
 
 def by_result(of_outcome: NDArray[np.generic]) -> NDArray[np.int8]:
-    """From a fact of each outcome, that of each recorded result; UNKNOWN where it could differ."""
+    """Map a fact of each outcome to each recorded result; UNKNOWN where the result is too vague."""
     facts = of_outcome.astype(np.int8)
     least = np.where(RESULT_FITS, facts, np.int8(127)).min(axis=1)
     most = np.where(RESULT_FITS, facts, np.int8(0)).max(axis=1)

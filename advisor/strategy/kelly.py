@@ -40,7 +40,7 @@ class KellySize(Size):
 
 
 class _KellyStaker(Staker):
-    """Asks the optimiser in each round where the pick finds a positive bet."""
+    """Calls the Kelly optimiser in each round where the pick finds a positive bet."""
 
     def __init__(self, pick: Pick, fraction: float, context: PlayContext) -> None:
         self._pick, self._fraction, self._pricer = pick, fraction, context.pricer
@@ -59,7 +59,7 @@ class _KellyStaker(Staker):
             marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
         )
         candidates = np.flatnonzero(worth_a_look.any(axis=1))
-        # The loop runs once a candidate, so it reads arrays through memoryviews, which are fastest.
+        # This loop runs for every candidate round, so it uses memoryviews, which index fastest.
         bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
         done = rows.start
         job_rounds = self._pricer.job_rounds * len(candidates) // max(len(rows), 1)
@@ -108,11 +108,11 @@ def known_from_tags(
 ) -> Floats:
     """The best straight-line estimate of `exact(states)` from the count and the cards unseen.
 
-    `exact` gives chances or evs, one row per state. It is asked only about a full shoe and a full
-    shoe less one card, never about `states`. With n of N cards unseen, the cards seen have moved
-    each figure by about (N − 1) / n times the sum of their effects of removal. The count knows the
-    part of each effect that goes with the card's tag, and so tags that follow no effect know
-    nothing.
+    `exact` returns chances or evs, with one row per state. It is called only for a full shoe and
+    for a full shoe less one card, never for `states`. With n of N cards unseen, the cards seen have
+    moved each figure by about (N − 1) / n times the sum of their effects of removal. The count
+    captures only the part of each effect that is correlated with the tags, so unrelated tags
+    capture nothing.
     """
     decks = states.decks
     # The full shoe, and then that shoe less an ace, less a 2, and so on.

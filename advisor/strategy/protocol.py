@@ -1,6 +1,6 @@
 """The one shape of a strategy: a pick (what to bet), a size (how much) and shoe rules (when).
 
-Callers go by a strategy's traits, and never by how it was written.
+Callers use a strategy's traits, and never ask how it was written.
 """
 
 from abc import ABC, abstractmethod
@@ -27,13 +27,13 @@ class Traits:
     reads_cards: bool = False
     # Exact prices, which must then be computed for every round.
     reads_prices: bool = False
-    # The bankroll, so that there is no one bankroll that it needs.
+    # The bankroll, in which case "the bankroll needed" has no meaning.
     reads_bankroll: bool = False
     # Its own wins and losses, as a progression does.
     follows_results: bool = False
     # By its rule, it stakes only in rounds that it expects to win.
     only_when_positive: bool = False
-    # A user's Python, which may go by anything. It is run when asked for, and never a second time.
+    # A user's Python, which may depend on anything. It is run once, and never replayed.
     runs_user_code: bool = False
     # Rules, steps or stops that somebody wrote down, and will want to check round by round.
     has_written_rules: bool = False
@@ -43,7 +43,7 @@ class Traits:
 
     @property
     def is_blind(self) -> bool:
-        """Whether it is certain not to depend on the cards left."""
+        """Whether its stakes certainly ignore the cards left."""
         return not (self.reads_cards or self.runs_user_code)
 
 
@@ -97,7 +97,7 @@ class Pick(ABC):
         return None
 
     def staker(self, size: "Size", main: str | None, context: PlayContext) -> Staker:
-        """The size makes the staker, unless the pick must be asked round by round."""
+        """The staker for this pick and size. A pick that is asked round by round overrides this."""
         return size.staker(self, main, context)
 
 

@@ -66,7 +66,7 @@ class PythonPick(Pick):
 
 
 class ReturnedStakes(Size):
-    """The size of a Python pick that is given no other: the very money that it returns."""
+    """The default size of a Python pick: exactly the money that the function returns."""
 
     traits = _TRAITS
 
@@ -94,7 +94,7 @@ class PythonSize(Size):
 
 
 class _Packed(NamedTuple):
-    """Some rounds in forms that are quick to cut a view from."""
+    """Some rounds, packed so that a view can be sliced from them quickly."""
 
     priced: PricedRounds
     cards: bytes
@@ -127,7 +127,8 @@ def _packed(priced: PricedRounds, has_cards: bool) -> _Packed:
 class _FunctionStaker(Staker, ABC):
     """Calls the user's function before each round. Subclasses say what its answer means."""
 
-    # For a size: plays up to a row, and gives the pick if a real bet is due. Else it is not asked.
+    # For a size: plays up to a row, and returns the pick if a real bet is due. The function is only
+    # called then.
     _pick_due: Callable[[RowsToPlay, int, int], Mapping[str, float] | None] | None = None
 
     def __init__(self, code: UserCode, parameters: Mapping[str, Any], context: PlayContext) -> None:
@@ -146,7 +147,9 @@ class _FunctionStaker(Staker, ABC):
     def _enter(
         self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay
     ) -> str | None:
-        """Enter an answer that is not None, or say what is wrong with it."""
+        """Record the function's non-None result, or raise an error that says what is
+        wrong with it.
+        """
 
     def _advancing(self, turn: RowsToPlay) -> tuple[Advance, Any]:
         """How to play rows, and the array that `_enter` takes as `wanted`."""
@@ -280,7 +283,7 @@ class _MoneyStaker(_FunctionStaker):
 
 
 class _PickSoFar(Pick):
-    """What a size is given in place of a pick in Python. Its rows are filled in as play goes on."""
+    """Stands in for a Python pick before a size. Its rows are filled in during play."""
 
     named_bets, parts = (), _PARTS
 
@@ -315,7 +318,7 @@ class _PickingStaker(_MoneyStaker):
 
         def advance(start: int, stop: int) -> int:
             rows = slice(start, stop)
-            # Such a size is costly to ask, and has nothing to say unless a picked bet is positive.
+            # Such a size is slow to call, and stakes nothing unless a picked bet is positive.
             if self._only_when_positive and not picked[rows][turn.priced.ev[rows] > 0].any():
                 return turn.advance(start, stop)
             self._size.drive(turn._replace(rows=range(start, stop)))

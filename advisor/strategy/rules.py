@@ -191,8 +191,9 @@ class RulePick(Pick):
 
     @cached_property
     def _switch(self) -> Machine:
-        """Answers 1 while the sides are switched. Each round's input holds two results as digits
-        in base 3: that of the bets as picked, and that of the same bets switched."""
+        """A machine that outputs 1 while the sides are switched. Each round's input holds two
+        results as base-3 digits: that of the bets as picked, and that of the same bets switched.
+        """
 
         def move(state: tuple[int, int, int], both_results: int) -> tuple[int, int, int]:
             switched, losses, wins = state
@@ -209,7 +210,7 @@ class RulePick(Pick):
 
 
 def build_rules(keys: PickKeys) -> RulePick:
-    """With no rule at all the pick is Banker, as it is for a progression."""
+    """Build a system's pick. With no rules it bets Banker, as a progression does."""
     shared = conditions_of(keys.when)
     rules = [
         _rule(
@@ -353,7 +354,7 @@ def describe_losses(number: int) -> str:
 def unreachable_rules(pick: RulePick, most_rounds: int) -> Iterator[tuple[list[str], str]]:
     """Keys of rules or patterns that can never decide, with the reason. It may miss some."""
     if len(pick.rules) == 1 and not pick.rules[0].conditions:
-        return  # a shoe may open with any pattern, and then no longer one matches
+        return  # any pattern can open a shoe, before a longer one could match
     cases = [(rule, choice) for rule in pick.rules for choice in _in_order_of_trial(rule)]
     asked = [_conditions(rule, choice) for rule, choice in cases]
     in_a_shoe = RoundNumber("", 1, most_rounds + 1)

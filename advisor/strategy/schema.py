@@ -77,7 +77,7 @@ Shares = dict[str, int]
 
 
 class SystemKeyError(ValueError):
-    """What is wrong, and at which key. The loader adds the file's name."""
+    """An error at one key of a system. The loader adds the file's name."""
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}" if key else problem)
@@ -101,12 +101,12 @@ class Move(NamedTuple):
 
 
 def _narrow(given: object) -> str:
-    """As text, with the full-width letters of East Asian keyboards as ordinary ones."""
+    """The value as text, with full-width East Asian letters converted to ordinary ones."""
     return unicodedata.normalize("NFKC", str(given)).strip()
 
 
 def plain_key(key: object) -> str:
-    """Capitals, dashes and spaces make no difference to a key."""
+    """Normalise a key, so that capitals, dashes and spaces make no difference."""
     return re.sub(r"[\s-]+", "_", _narrow(key).lower())
 
 
@@ -133,7 +133,7 @@ def _text_up_to(most: int) -> Callable[[object], str]:
 
 
 def _choice(given: object, choices: Sequence[str]) -> str:
-    """True and false are the words "true" and "false", for which "yes" and "no" also do."""
+    """Parse one of `choices`, accepting "yes" and "no" for "true" and "false"."""
     word = _narrow(given).lower()
     word = {"yes": "true", "no": "false"}.get(word, word)
     if word in choices:
@@ -509,7 +509,7 @@ class SystemKeys(_SystemSection):
         return self
 
 
-# Where each key belongs, so that a spec may leave that out and a misplaced key can be sent there.
+# The section of each key, so that a spec can omit it and an error can point a misplaced key to it.
 HOME: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(CountKeys.model_fields, ("pick", "when", "count")),
     **dict.fromkeys(WhenKeys.model_fields, ("pick", "when")),
@@ -544,7 +544,7 @@ def validate_system(document: Mapping[str, Any]) -> SystemKeys:
 
 
 def require_whole_system(document: Mapping[str, Any], keys: SystemKeys) -> None:
-    """A file or a dict must say something, and its `[pick]` what to bet. A spec need not."""
+    """Refuse an empty file, or a `[pick]` that names no bet. A spec may omit these."""
     if not any(value_at(document, section) for section in SECTIONS):
         fix = 'Start with [pick], and below it a line such as side = "follow".'
         raise SystemKeyError("", f"holds no system. {fix}")

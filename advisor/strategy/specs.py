@@ -61,7 +61,8 @@ _Named = str | Document | UserCode
 _FILE_ENDINGS = (".py", ".toml")
 _LADDER = re.compile(r"[0-9.]+(-[0-9.]+)+")
 _FILE_FIRST = re.compile(
-    # Not where a name comes first and the file is a parameter, as in count:size=mine.toml.
+    # Does not match where a name comes first and the file is a parameter, as in
+    # count:size=mine.toml.
     rf"(?![\w.-]+:\s*[\w.-]+\s*=)(.*?(?:{'|'.join(map(re.escape, _FILE_ENDINGS))}))(?::(.*))?",
     re.I | re.DOTALL,
 )
@@ -250,7 +251,8 @@ class _Assembler:
         blamed = DataError if head is None and not texts else UsageError
         if texts:
             document.remove("description")  # which may no longer be true
-        # A function's own parameters prevail over `size` and a system's keys of the same name.
+        # A function's own parameters take precedence over `size` and a system's keys of the same
+        # name.
         pick = _python_pick(head, texts, size) if isinstance(head, UserCode) else None
         if isinstance(head, str) and head in SIZES:
             size = head

@@ -79,7 +79,7 @@ def named_steps(written: Mapping[str, StepKeys]) -> Steps:
     steps = []
     for name, step in written.items():
         key = f"steps.{name[:60]}"
-        # A step's own name prevails over these words.
+        # A step's own name takes precedence over these words.
         targets = {"restart": 0, "stay": places[name], "stop": STOPPED, **places}
         for result, target in (("win", step.win), ("loss", step.loss)):
             if target not in targets:

@@ -101,7 +101,9 @@ class UserCode(ABC):
 
 @dataclass(frozen=True)
 class UserFile(UserCode):
-    """The text travels with the path, so that a worker on another machine runs the same code."""
+    """A strategy file. Its text is sent with its path, so that a remote worker runs
+    the same code.
+    """
 
     source: str
     role: str = "strategy"  # the function to look for first
@@ -127,7 +129,7 @@ class UserFile(UserCode):
         return filename == self.name
 
     def printing(self) -> AbstractContextManager[object]:
-        """Standard output is kept for a command's results."""
+        """Redirect the file's prints, since standard output is reserved for a command's results."""
         return redirect_stdout(sys.stderr)
 
 

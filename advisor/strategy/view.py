@@ -1,4 +1,4 @@
-"""All that a user's Python strategy is shown: the facts of one moment, and no way to the shoe.
+"""The view that a user's Python strategy receives: the present facts, with no access to the shoe.
 
 The shoe's past reaches the view as a *board*: bytes that are decoded only if they are looked at,
 and that hold nothing of the rounds to come. Each round has one record, about the round before it.
@@ -127,7 +127,7 @@ class TripFacts:
         return Random(f"view {self.first_shoe}")
 
     def hands(self, board: bytes) -> tuple[Hands, ...]:
-        """Rounds that were decoded for an earlier view of this shoe are not decoded again."""
+        """The shoe's rounds so far, reusing those decoded for an earlier view."""
         known, hands = self._decoded if board.startswith(self._decoded[0]) else (b"", ())
         hands += hands_of(board[max(len(known), RECORD_BYTES) :], self._card_names)
         self._decoded = board, hands

@@ -170,7 +170,7 @@ def _play(job: Job, sample: Sample, settings: Settings, progress: Progress | Non
 def _with_sample_sizes(
     figures: list[StrategyFigures], shoes: int
 ) -> tuple[list[StrategyFigures], list[str]]:
-    """One note stands for all that played the whole of a small sample. Others get a remark."""
+    """Add one note for all strategies that played a whole small sample, and remarks for others."""
     played = [strategy.shoes_played for strategy in figures if strategy.bets]
     has_one_note = shoes < ENOUGH_SHOES and (shoes in played or not played)
 
@@ -189,7 +189,7 @@ def _with_sample_sizes(
 def _recording(
     job: Job, path: Path | None, inputs: Sequence[Path], kept: list[tuple[Any, ...]] | None
 ) -> Iterator[OnPlay | None]:
-    """Yields what must be told of each stake, for the ledger's file and for `kept`."""
+    """Yield the callback that records each stake, in the ledger's file and in `kept`."""
     if path is None:
         yield None if kept is None else lambda *played: kept.append(played)
         return

@@ -178,7 +178,7 @@ def _is_table_key(key: str) -> bool:
 
 def _with_limits(table: Table, settings: Mapping[str, str]) -> Table:
     document = table.document
-    # A bet's own setting comes last, so that it prevails.
+    # A bet's own setting is applied last, so that it takes precedence.
     for key in sorted(settings, key=lambda key: "." in key):
         limit, _, bet = key.partition(".")
         if limit not in _LIMITS:

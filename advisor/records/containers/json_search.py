@@ -104,7 +104,9 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
 
 
 def _refuse_to_drop_most(lists: list[tuple[str, TextLine]], rounds: int) -> None:
-    """Bare lists beside a list of rounds are left out, unless they hold far more winners."""
+    """Bare lists next to a list of rounds are ignored, but refused if they hold far
+    more winners.
+    """
     winners = [
         (key, len(tokens_or_letters(line.text))) for key, line in lists if is_run(line.text, {})
     ]
@@ -198,7 +200,7 @@ class _Search:
         self.groups += 1
         group, rounds_before, rows_before = self.groups, self.rounds, len(self.rows)
         inherited = place.cells()
-        # Among lists that are rounds, one that is not is a faulty round.
+        # Where the other lists are rounds, treat this one as a faulty round.
         are_rounds = sum(map(is_round_as_list, items[:200])) * 2 > len(items[:200])
         are_windows = all(map(is_window, items[:200]))
         for item, line in zip(items, lines, strict=True):

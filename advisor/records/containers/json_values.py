@@ -111,14 +111,14 @@ def cell_text(value: Any) -> str | None:
         return _card_text({plain(key): item for key, item in value.items()})
     if value is None or (text := str(value)).isascii():
         return value if value is None else text
-    return text.encode(errors="replace").decode()  # JSON can spell half a character
+    return text.encode(errors="replace").decode()  # JSON allows lone surrogates
 
 
 def _card_text(card: dict[str, Any]) -> str:
     ranks = [cell_text(card[key]) or "?" for key in _RANK_KEYS if key in card]
     rank = next((text for text in ranks if is_cards(text, 1, 1)), ranks[0] if ranks else "?")
     suited = rank + (cell_text(card.get("suit", card.get("s"))) or "")[:1]
-    # A suit beside 0 would make it the ten, and one given as a number says nothing.
+    # Drop the suit after a 0, where it would mean the ten, and any suit given as a number.
     return suited if rank != "0" and not suited.isdigit() and is_cards(suited, 1, 1) else rank
 
 
@@ -155,7 +155,7 @@ def cells_of_list(values: list[Any]) -> Cells:
 
 
 def cells_of_object(node: dict[str, Any], prefix: str = "") -> Cells:
-    """Nested objects are opened out, so that `player: {cards: …}` is `player cards`."""
+    """Flatten nested objects, so that `player: {cards: …}` becomes `player cards`."""
     cells: Cells = {}
     nested = []
     for key, value in node.items():
@@ -295,7 +295,7 @@ def states_result(cells: Cells, node: dict[str, Any]) -> bool:
 
 
 def is_window(item: Any) -> bool:
-    """Whether an object has one winner beside a list of the last few, which is then no shoe."""
+    """Whether an object has one winner and a list of recent winners, which is not a shoe."""
     cells = cells_of_object(item) if isinstance(item, dict) else {}
     named = {name: text for name, text in cells.items() if isinstance(name, str) and text}
     windows = [name for name, text in named.items() if len(text) < 200 and is_run(text, {})]

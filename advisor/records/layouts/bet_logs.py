@@ -95,7 +95,7 @@ def attach_to_rounds(
 
 
 def _decimal_mark(roles: Roles, stakes: list[Column], notes: Notes) -> str | None:
-    """None if an amount such as 1.250 could be read either way, and no other shows which."""
+    """The decimal mark, or None if an amount such as 1.250 is ambiguous and no other settles it."""
     if roles.options.decimal or roles.is_own:
         return DECIMAL_MARKS[roles.options.decimal or "point"]
     columns = stakes + [roles[role] for role in ("payout", "balance") if role in roles]
@@ -221,7 +221,7 @@ def stated_results(roles: Roles, winners: NDArray[np.int8] | None = None) -> NDA
 
 
 def winners_by_bets(roles: Roles) -> WinnersByBets | None:
-    """None unless the log gives the side that was bet, and WIN or LOSE or a profit."""
+    """Infer winners from the side bet on and a WIN, LOSE or profit. None if the log lacks those."""
     results = stated_results(roles)
     if "bet_result" not in roles and "payout" in roles:
         results = roles["payout"].read(_by_sign, np.int8)
@@ -299,7 +299,7 @@ def with_bet_results(frame: pl.DataFrame, slips: pl.DataFrame) -> pl.DataFrame:
 
 # --- Logs in which several rows belong to one round ---
 
-# Rows of one round have the same winner, apart from typos. Other rows do 42 times in 100.
+# Rows of one round have the same winner, apart from typos. Unrelated rows agree 42% of the time.
 _MIN_AGREEMENT = 0.9
 _FIRST_GIVEN = ("winner", "player_total", "banker_total", "player_pair", "banker_pair", "burn")
 
@@ -414,7 +414,7 @@ def _across_bettors(rows: pl.DataFrame, roles: Roles) -> pl.Series:
     is_apart = (earliest != pl.col("first")) & pl.col("round").is_not_null()
     agrees = (pl.col("known") == result).fill_null(True)
     apart, agreeing = rows.select(is_apart.sum(), agreeing=(is_apart & agrees).sum()).row(0)
-    if agreeing < _MIN_AGREEMENT * apart:  # the ids have come into use again, for other shoes
+    if agreeing < _MIN_AGREEMENT * apart:  # the ids are reused for other shoes
         return rows["first"]
     return rows.select(pl.when(is_apart & agrees).then(earliest).otherwise("first")).to_series()
 

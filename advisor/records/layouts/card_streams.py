@@ -48,7 +48,7 @@ class _RoundStart(NamedTuple):
 
 
 def read_stream(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
-    """None if the lines are not mostly cards."""
+    """Read a stream of cards. Return None if the lines are not mostly cards."""
     notes: Notes = ["A stream of cards in dealing order."]
     if not (blocks := _blocks(without_comments(lines, notes), notes)):
         return None
@@ -122,7 +122,7 @@ def _deal(
         end = first + size
         shown = CARDS[cards[first]] if burn == "shown" else None
         at = first + (1 + cards_burnt(shown.value) if shown else int(burn))
-        # A whole shoe is dealt by the six-card rule; a record of part of one, to its last round.
+        # A whole shoe is dealt while six cards remain; a partial one, to its last full round.
         last_start = end - (ROUND_CARDS if size == 52 * options.decks else 1)
         while at <= last_start and at + used[at] <= end:
             starts.append(_RoundStart(at, shoe, str(shown) if shown else None))
@@ -136,7 +136,9 @@ def _deal(
 
 
 def _blocks(lines: Sequence[TextLine], notes: Notes) -> list[list[_CardLine]]:
-    """The lines of cards between blank lines and markers. Empty if most is not cards."""
+    """The lines of cards between blank lines and markers. Empty unless most of the
+    text is cards.
+    """
     read = cache(read_hand)
     lines_of_cards = _without_labels(lines)
     refuse_numbered_cards(line.text[:2000] for line in lines_of_cards[:200])

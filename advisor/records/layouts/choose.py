@@ -142,7 +142,7 @@ class Evidence(NamedTuple):
 
     @property
     def is_enough(self) -> bool:
-        # One title is ordinary, even over one round.
+        # One title line is normal, even above a single round.
         return self.sound > self.faulty + max(self.dropped - 1, 0)
 
 

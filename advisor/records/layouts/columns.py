@@ -187,9 +187,9 @@ class Roles:
         return bool(both.sum() <= 0.3 * either.sum() and max(player.max(), banker.max()) > 900)
 
     def _choose_among(self, role: str, indices: list[int]) -> int:
-        if role == "time":  # of a date and a time of day, the time comes last
+        if role == "time":  # given a date and a time, the time is the later column
             return indices[-1]
-        if role == "round":  # of those that count rounds, the number in the shoe is the smallest
+        if role == "round":  # of several round counters, the in-shoe one is smallest
             steps = {at: (abs(np.diff(self.columns[at].numbers)) == 1).sum() for at in indices}
             counting = [at for at in indices if steps[at] * 2 >= max(steps.values())]
             return min(counting, key=lambda at: self.columns[at].numbers.max())

@@ -1,4 +1,4 @@
-"""Read the cards of a table. Where no heading says which are Player's, the drawing rules do."""
+"""Read a table's cards. Without headings, the drawing rules decide which cards are Player's."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -252,7 +252,7 @@ def _as_dealt(player: Codes, banker: Codes) -> list[Codes]:
 # --- Cards written as numbers ---
 
 _ZERO, _BARE_TEN = CODE_OF[Card(SOME_TEN)], CODE_OF[Card(TEN)]
-# With this many tens and no face card, chance is ruled out at one in 65,000.
+# With this many tens, the chance of no face card in a fair record is 1 in 65,000.
 _TENS_WITHOUT_FACES = 8
 
 

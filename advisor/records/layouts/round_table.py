@@ -63,7 +63,7 @@ _RESULT_ROLES = ("winner", "player", "p1", "player_total", "player_mark", "bet")
 
 
 def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
-    """None if the grid holds no results in this layout."""
+    """Read a table with one row per round or stake. Return None if it holds no results."""
     if not _has_one_round_per_row(grid, options):
         return None
     roles, notes = Roles(grid, options), Notes()
@@ -254,7 +254,7 @@ def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> N
         if cells not in kind_of:
             kind_of[cells] = _kind_of(cells, roles)
         kinds[row] = kind_of[cells]
-    if "event" in grid.cells:  # in JSON, the shape of an object has told what it is
+    if "event" in grid.cells:  # in JSON, an object's shape has already classified it
         kinds[kinds != _RowKind.MARKER] = _RowKind.ROUND
         kinds[events & (kinds != _RowKind.MARKER)] = _RowKind.EVENT
     kinds[sat_out & ~has_result & (kinds == _RowKind.ROUND)] = _RowKind.UNPLAYED
@@ -353,7 +353,7 @@ def _extra_cells(roles: Roles) -> pl.Series | None:
     return texts if 0 < texts.count() * 2 <= len(texts) else None
 
 
-# --- Shoe ids, round numbers, times and _burn_cards ---
+# --- Shoe ids, round numbers, times and burn cards ---
 
 _DATE_FORMS = [
     f"{day}{time}"

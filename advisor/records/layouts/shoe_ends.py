@@ -31,9 +31,9 @@ _BOUNDARIES = {
 def split_shoes(
     frame: pl.DataFrame, options: ReadOptions, notes: Notes, *, exact: bool = False
 ) -> FoundShoes:
-    """Beside its rounds, `frame` may have the ids `table_id` and `shoe_id`, a `round` counter, a
-    `time`, `cards_left`, and `marked` and `blank`: running counts of the marker rows and blank
-    rows above.
+    """Split rounds into shoes. `frame` may also have the ids `table_id` and `shoe_id`, a `round`
+    counter, a `time`, `cards_left`, and `marked` and `blank`, which are running counts of the
+    marker rows and blank rows above.
 
     `exact` says that `round` is the index in the shoe, as it is in the files we write.
     """
@@ -62,7 +62,7 @@ def split_shoes(
 def shoes_as_marked(
     frame: pl.DataFrame, names: Sequence[str | None], options: ReadOptions, notes: Notes
 ) -> FoundShoes:
-    """For a layout that knows its shoes: `shoe` already indexes `names`."""
+    """Finish the shoes of a layout that has split them itself: `shoe` already indexes `names`."""
     frame = _oldest_first(frame, [], options, notes)
     order = frame["shoe"].unique(maintain_order=True)
     frame = _with_numbers(
@@ -86,9 +86,9 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def _group_by_id(frame: pl.DataFrame, ids: list[str], notes: Notes) -> pl.DataFrame:
-    """Add `key`, and bring together the rows of each id, which tables that take turns leave apart.
+    """Add `key`, and gather the rows of each id, which are interleaved when tables take turns.
 
-    If rows move, `row` is where each was. `visit` changes where an id comes into use again.
+    If rows move, `row` holds their original index. `visit` changes where an id is reused.
     """
     if not ids:
         return frame.with_columns(key=0)
@@ -280,7 +280,7 @@ def _with_usable_counter(frame: pl.DataFrame, notes: Notes, *, exact: bool) -> p
 def _counter_restarts(*, has_shoe_id: bool) -> pl.Expr:
     before = _round.fill_null(strategy="forward").shift()
     falls = _same_key & (_round < before)
-    # One mistyped number is no restart: the count goes on around it.
+    # One mistyped number is not a restart if the count continues on both sides of it.
     goes_on = (_round.shift(-1) == before + 2) | (_round == _round.shift(2) + 2)
     is_typo = goes_on.fill_null(False) & (before > 2)
     is_far = pl.lit(False) if has_shoe_id else before - _round >= _FALL_OF_A_RESTART

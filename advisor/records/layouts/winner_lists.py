@@ -83,7 +83,7 @@ class _DataLine(NamedTuple):
 
 
 def read_winner_lists(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
-    """None if the lines hold no winners."""
+    """Read lists of winners. Return None if the lines hold none."""
     notes: Notes = []
     lines = _without_scores(_split_bracketed_lists(without_comments(lines, notes)), notes)
     if sum(bool(_LOST.search(line.text[:2000])) for line in lines[:200]) * 10 > len(lines[:200]):
@@ -384,7 +384,7 @@ def _are_windows(lists: Sequence[str]) -> bool:
 
 
 def read_bead_plates(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
-    """None unless the lines have that shape. Nothing shows their direction, so the user must."""
+    """Read bead plates, or return None for other lines. The user must give their direction."""
     asked = options.order == "down-columns"
     if not asked and (options.order or options.shoe_per):
         return None
