@@ -7,7 +7,7 @@ RUN = "$(UV)" run --no-sync
 # numba has no wheels for Alpine, and pyproject.toml cannot recognise an Alpine container.
 LEFT_OUT = $(if $(wildcard /etc/alpine-release),--no-install-package numba --no-install-package llvmlite)
 
-.PHONY: demo test lint bench wheel-check platforms test-lowest setup setup-dev uv
+.PHONY: demo test quick-test lint bench wheel-check platforms test-lowest setup setup-dev uv
 
 demo: setup
 	$(RUN) baccarat demo
@@ -16,6 +16,9 @@ demo: setup
 test: setup-dev
 	$(RUN) python -m compileall -q advisor strategies reports
 	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
+
+quick-test: setup-dev
+	$(RUN) pytest -n auto --maxprocesses 4 tests/game tests/pricing tests/tables tests/ledger tests/strategy tests/test_options.py
 
 lint: setup-dev
 	$(RUN) ruff check

@@ -28,7 +28,7 @@ _SECONDS_TO_WAIT_FOR_LOCK = 120
 
 _PACKAGE = Path(__file__).parent
 # Compiled code cannot import these, so editing them need not make the cache stale.
-_UPPER_LAYERS = {"api", "cli", "execution", "jobs", "live", "records"}
+_UPPER_LAYERS = {"cli", "execution", "jobs", "live", "records"}
 
 
 @cache
