@@ -46,6 +46,13 @@ class TermKeywords(TypedDict, total=False):
         int | str | None,
         _table("1 to 16. Default: the table's (8).", "N", "advisor.tables.load:parse_decks"),
     ]
+    shuffle: Annotated[
+        str | None,
+        _table(
+            "How often the cards are shuffled. Software games often do so every round.",
+            choices=("shoe", "round"),
+        ),
+    ]
     pays: Annotated[
         Mapping[str, Number] | Sequence[str] | None,
         _table(

@@ -37,7 +37,7 @@ class Scene(NamedTuple):
 
 def counter(scene: Scene) -> Integers:
     """Plays the published count, and lets a fifth of its chances go."""
-    fires = PUBLISHED[scene.bet].units(States.before(scene.edges.rounds, scene.table.decks))
+    fires = PUBLISHED[scene.bet].units(States.before(scene.edges.rounds, scene.table))
     return np.asarray(fires * (scene.random.random(len(fires)) < 0.8))
 
 

@@ -55,7 +55,7 @@ def _microseconds(work: Callable[[], object], items: int, runs: int = _RUNS) -> 
 
 def _states(shoes: int) -> States:
     """Distinct states: the one before each round of some dealt shoes."""
-    return States.before(deal(load_table(), 1, 0, shoes), 8, suits=True)
+    return States.before(deal(load_table(), 1, 0, shoes), load_table(), suits=True)
 
 
 def baseline() -> float:

@@ -82,8 +82,14 @@ class Outline:
     title: str = ""
     subtitle: str = ""  # what was run
     answers: Sequence[Answer] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[str] = ()  # only what changes what the reader should do
     sections: Sequence[Section] = ()
+    detail_notes: Sequence[str] = ()  # shown with the details: they change nothing that one does
+
+    @property
+    def has_details(self) -> bool:
+        hidden = (section.has_text and not section.main for section in self.sections)
+        return bool(self.detail_notes) or any(hidden)
 
     @property
     def heading(self) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from html import escape
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -66,7 +67,33 @@ def _before_opacity(colour: str) -> str:
 
 def label(text: str, most: int = 34) -> str:
     """A user's text for a chart, which would otherwise read tags in it."""
-    return escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)
+    return labels([text], most)[0]
+
+
+def labels(names: Sequence[str], most: int = 34) -> list[str]:
+    """As `label`, for names that must stay distinct."""
+    return [escape(name, quote=False) for name in shortened(names, most)]
+
+
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """Names cut to length. Each keeps its start, and the part that tells it from its likest."""
+
+    def cut(name: str) -> str:
+        alike = max((_shared_start(name, other) for other in names if other != name), default=0)
+        if len(name) <= most or alike < most - 2:
+            return name if len(name) <= most else name[: most - 1] + "…"
+        head, room = name[: most // 2 - 1], most - most // 2
+        tail = name[min(alike - 2, len(name) - room) :]
+        return f"{head}…{tail if len(tail) <= room else tail[: room - 1] + '…'}"
+
+    short = list(map(cut, names))
+    if len(set(short)) < len(set(names)):
+        return [f"{place}. {name}" for place, name in enumerate(short, 1)]
+    return short
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def figure(x_title: str, y_title: str, *, y_format: str = ",", legend: bool = False) -> go.Figure:

@@ -1,5 +1,6 @@
 """Draw an outline in a terminal: what was run, the tables, and then the answer."""
 
+import os
 import sys
 from collections.abc import Iterator
 
@@ -19,7 +20,7 @@ _MOST_PADDED_COLUMNS = 5  # more are set closer together, to fit 80 characters
 def console(*, stderr: bool = False) -> Console:
     """Markup is off, so that brackets in users' text stay brackets."""
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else _WIDTH_IN_A_PIPE
+    width = None if stream.isatty() or "COLUMNS" in os.environ else _WIDTH_IN_A_PIPE
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
@@ -47,7 +48,7 @@ def show(outline: Outline, *, details: bool = False) -> None:
         say(f"{answer.name}: {answer.text}" if answer.name else answer.text, _TONES[answer.tone])
         for remark in answer.remarks:
             say(f"  {remark}" if answer.name else remark)
-    for note in outline.notes:
+    for note in (*outline.notes, *(outline.detail_notes if details else ())):
         say(note, "dim")
 
 

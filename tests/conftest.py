@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 from dataclasses import dataclass
 
 import pytest
@@ -25,6 +26,7 @@ PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"
 
 @pytest.fixture(autouse=True)
 def _own_journal_folder(monkeypatch, tmp_path_factory):
+    monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("BACCARAT_HOME", str(tmp_path_factory.mktemp("home")))
 
 
@@ -32,6 +34,13 @@ def _own_journal_folder(monkeypatch, tmp_path_factory):
 def always_compiled(monkeypatch):
     """Even a short job uses the compiled loops."""
     monkeypatch.setattr("advisor.jit.Compiled.repays", lambda _, work: work and can_compile())
+
+
+def screen_lines(text):
+    """How many lines this output takes on a terminal of 80 columns."""
+    return sum(
+        len(textwrap.wrap(line, 80, break_on_hyphens=False)) or 1 for line in text.splitlines()
+    )
 
 
 @dataclass

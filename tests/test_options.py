@@ -16,6 +16,7 @@ BASE = {"simulate": 4, "seed": 1, "trip_shoes": 1, "bankroll": 200}
 OTHER_VALUE = {
     "table": "ez",
     "decks": 6,
+    "shuffle": "round",
     "pays": "banker=2",
     "commission": 4,
     "rebate": 2,

@@ -23,8 +23,8 @@ from advisor.settings import Option
 Command = TypeVar("Command")
 
 _FILES_HELP = "Shoe files, folders or patterns; - is standard input."
-Files = Annotated[list[str], typer.Argument(metavar="FILE…", help=_FILES_HELP)]
-OptionalFiles = Annotated[list[str] | None, typer.Argument(metavar="FILE…", help=_FILES_HELP)]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help=_FILES_HELP)]
+OptionalFiles = Annotated[list[str] | None, typer.Argument(metavar="FILE", help=_FILES_HELP)]
 ShoeFile = Annotated[str, Option("Ends in .csv or .parquet.", "FILE", flags=["-o", "--output"])]
 
 

@@ -39,7 +39,7 @@ def _replay(path: Path) -> "Table":
 
     sample = sample_of(path, {})
     table, rounds = sample.table, sample.source.rounds(sample.table)
-    states = States.before(rounds, table.decks)
+    states = States.before(rounds, table)
     prices = [exact_prices(states.shoe(row), table) for row in range(len(rounds))]
     stop = next(row for row, price in enumerate(prices) if "tie" in price.alerts())
     rows = []

@@ -37,6 +37,7 @@ class PageKeywords(TypedDict, total=False):
 
 
 class OutputKeywords(PageKeywords, total=False):
+    details: Annotated[bool, Option("Print every figure, with what it means.")]
     json: Json
 
 
@@ -44,11 +45,15 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def print_json(result: "Result") -> None:
+    print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+
+
 def show(
     result: Shown, outline: "Callable[[Shown], reports.outline.Outline]", as_json: bool
 ) -> None:
     if as_json:
-        print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+        print_json(result)
     else:
         reports.terminal.show(outline(result))
 
@@ -79,9 +84,15 @@ def present(result: "JobResult", path: Path | None, output: OutputKeywords) -> N
     """Write the page before the terminal's output, which a closed pipe may cut short."""
     if path:
         result.report(path, command=_repeating_command(getattr(result, "seed", None)))
-    show(result, type(result)._outline, "json" in output)
-    if path:
-        warn(f"Report: {path}")
+    closing = [f"Report: {path}"] if path else []
+    if "json" in output:
+        print_json(result)
+    else:
+        reports.terminal.show(outline := result._outline(), details="details" in output)
+        if outline.has_details and "details" not in output:
+            closing.append("More figures: --details.")
+    if closing:
+        warn(". ".join(closing))
     if path and "open" in output:
         import webbrowser
 

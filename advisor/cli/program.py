@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any, get_args, is_typeddict
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from advisor.cli import commands, demo, output, playing
 from advisor.settings import Option, declared, flag
@@ -23,11 +24,29 @@ _HEADINGS: dict[str, list[Any]] = {
 COMMANDS = tuple(command.__name__ for group in _HEADINGS.values() for command in group)
 
 
+class _WithoutTypeNames:
+    """typer's help would put `<bool>` beside a flag and `<list[str]>` beside an argument."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", True):
+                parameter.display_type_rich = lambda ctx: None
+        return parameters
+
+
+class _Command(_WithoutTypeNames, TyperCommand): ...
+
+
+class _Program(_WithoutTypeNames, TyperGroup): ...
+
+
 def program(arguments: Sequence[str] = ()) -> typer.Typer:
     """The program, with only the command that these arguments name, since each is
     slow to set up.
     """
     app = typer.Typer(
+        cls=_Program,
         help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
         "Baccarat nearly always loses; this shows when it does not.",
         epilog="For a command's options and an example: baccarat COMMAND --help",
@@ -40,7 +59,7 @@ def program(arguments: Sequence[str] = ()) -> typer.Typer:
     for heading, group in _HEADINGS.items():
         for command in group:
             if command.__name__ in wanted:
-                app.command(rich_help_panel=heading)(_with_options(command))
+                app.command(cls=_Command, rich_help_panel=heading)(_with_options(command))
     return app
 
 

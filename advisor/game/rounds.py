@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from advisor.arrays import Indices, Integers, Mask
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, SOME_TEN, TEN, Card
 from advisor.game.rules import INDEX_OF_OUTCOME, OUTCOMES, WINNER_OF_OUTCOME, WINNERS, Round, Winner
 from advisor.game.shoe import Shoe
+
+if TYPE_CHECKING:
+    from advisor.game.table import Table
 
 # --- Finished rounds as arrays: the common form of simulated, recorded and live shoes
 
@@ -162,8 +165,11 @@ class States:
     cards: CardCounts | None = None
 
     @classmethod
-    def before(cls, rounds: Rounds, decks: int, *, suits: bool = False) -> Self:
+    def before(cls, rounds: Rounds, table: "Table", *, suits: bool = False) -> Self:
         """What was unseen as each round was about to start."""
+        decks = table.decks
+        if table.reshuffles:
+            return cls.full_shoe(decks)[np.zeros(len(rounds), np.intp)]
         by_rank = _seen_before(rounds, _TAKES_RANK)
         cards = decks - _seen_before(rounds, _TAKES_CARD) if suits else None
         return cls.of_ranks(decks, 4 * decks - by_rank[:, 1:14], by_rank[:, SOME_TEN], cards)

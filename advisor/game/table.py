@@ -120,6 +120,9 @@ class Table:
     decks: int
     burn: Literal["shown"] | int  # a shown card sets the burn, or this many go face down
     cut_card: int
+    # With "round", every round comes from a full shoe, and a "shoe" is just a run of rounds.
+    shuffle: Literal["shoe", "round"]
+    both_sides: bool  # whether Banker and Player may be bet together
     chips: tuple[int, ...]
     step: int
     minimum: int
@@ -152,6 +155,10 @@ class Table:
         )
 
     @property
+    def reshuffles(self) -> bool:
+        return self.shuffle == "round"
+
+    @property
     def main_bets(self) -> list[Bet]:
         return [bet for bet in self.bets.values() if bet.is_main]
 
@@ -174,10 +181,12 @@ def limits_text(limited: Bet | Table) -> str:
 
 def table_terms(table: Table) -> list[str]:
     burn = "a shown card sets the burn" if table.burn == "shown" else f"{table.burn} cards burnt"
-    terms = [
-        f"{counted(table.decks, 'deck')}, {burn}, cut card {table.cut_card} from the end.",
-        f"Table limits {limits_text(table)}.",
-    ]
+    dealing = f"{burn}, cut card {table.cut_card} from the end"
+    if table.reshuffles:
+        dealing = "reshuffled before every round"
+    terms = [f"{counted(table.decks, 'deck')}, {dealing}.", f"Table limits {limits_text(table)}."]
+    if not table.both_sides:
+        terms.append("Banker and Player cannot be bet together.")
     if table.step > 1:
         terms.append(f"Stakes in steps of {format_amount(table.step)}.")
     if table.rebate.rate:

@@ -41,7 +41,7 @@ def price_rounds(
     parts = []
     for batch in source.pieces():
         rounds = batch.rounds(table)
-        ev = pricer.ev(States.before(rounds, table.decks, suits=pricer.needs_suits))
+        ev = pricer.ev(States.before(rounds, table, suits=pricer.needs_suits))
         places = pl.DataFrame({"shoe": rounds.shoe + 1, "round": rounds.number}).cast(pl.Int32)
         if sample.shoe_names:
             places = places.with_columns(shoe=names.gather(rounds.shoe))

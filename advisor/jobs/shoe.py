@@ -97,7 +97,7 @@ def run_shoe(
 def _shoe_report(sample: Sample, index: int) -> ShoeReport:
     table, bets = sample.table, list(sample.table.bets.values())
     rounds, pricer = sample.source.part(index, index + 1).rounds(table), BatchPricer(table, bets)
-    states = States.before(rounds, table.decks, suits=pricer.needs_suits)[:_MOST_ROUNDS]
+    states = States.before(rounds, table, suits=pricer.needs_suits)[:_MOST_ROUNDS]
     evs, winners = pricer.ev(states), [WINNERS[winner] for winner in rounds.winner[:_MOST_ROUNDS]]
     played = tuple(
         ShoeRound(

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 ShoesOrFiles: TypeAlias = "Shoes | Files | pl.DataFrame"
 
+_DEALING = ("decks", "cut", "shuffle")  # the keywords that change which rounds are dealt
 _SHOES_A_FRAME = 4000
 
 
@@ -133,12 +134,12 @@ class SimulatedShoes(Shoes):
     def _sample(self, options: ShoeKeywords) -> Sample:
         if picked(options, ReadingKeywords):
             raise UsageError("The options for reading files do not go with simulated shoes.")
-        dealing = {key: value for key, value in self.chosen.items() if key in ("decks", "cut")}
+        dealing = {key: value for key, value in self.chosen.items() if key in _DEALING}
         table = choose_table(dealing | picked(options, TableKeywords), self.table)
         if self.chosen and _way_of_dealing(table) != _way_of_dealing(self.table):
             raise UsageError(
-                f"These shoes are dealt by table {self.table.name}, whose decks, burn or cut card "
-                f"differ from those asked for now. Give simulate_shoes the same table."
+                f"These shoes are dealt by table {self.table.name}, whose decks, shuffle, burn or "
+                "cut card differ from those asked for now. Give simulate_shoes the same table."
             )
         return Sample(Source(0, self.count, self.seed), table, f"simulated, seed {self.seed}")
 
@@ -268,7 +269,7 @@ def sample_of(shoes: ShoesOrFiles | None, keywords: Mapping[str, object]) -> Sam
 
 
 def _way_of_dealing(table: Table) -> tuple[object, ...]:
-    return table.decks, table.burn, table.cut_card
+    return table.decks, table.shuffle, table.burn, table.cut_card
 
 
 def _refuse_dealing(options: Mapping[str, object]) -> None:

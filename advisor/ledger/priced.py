@@ -89,7 +89,7 @@ class RoundPricer:
         self._full_shoe_chances: dict[BetGroup, Floats] = {}
 
     def price(self, rounds: Rounds) -> PricedRounds:
-        states = States.before(rounds, self.table.decks, suits=self.pricer.needs_suits)
+        states = States.before(rounds, self.table, suits=self.pricer.needs_suits)
         chances = {
             tuple(group.columns): group.chances(states)
             for group in self.pricer.groups(states)

@@ -10,6 +10,7 @@ from advisor.game.rules import CARDS_USED, DREW_THIRD, OUTCOME_AFTER, ROUND_CARD
 from advisor.game.table import Table
 
 _PLAYER_DREW, _BANKER_DREW = DREW_THIRD.T.copy()
+RESHUFFLED_ROUNDS = 80  # in a simulated "shoe" of a game that reshuffles every round
 _ROUNDS_BETWEEN_CHECKS = 8
 _BURNT = np.array([cards_burnt(value) for value in range(10)])
 
@@ -27,8 +28,26 @@ def shuffle(decks: int, seed: int, first: int, count: int) -> NDArray[np.uint8]:
 
 
 def deal(table: Table, seed: int, first: int, count: int) -> Rounds:
-    """Deal these shoes by the table's burn and cut card."""
+    """Deal these shoes by the table's terms."""
+    if table.reshuffles:
+        return _deal_from_full_shoes(table.decks, seed, first, count)
     return deal_with_depth(table, shuffle(table.decks, seed, first, count), first)[0]
+
+
+def _deal_from_full_shoes(decks: int, seed: int, first: int, count: int) -> Rounds:
+    """Each round takes six different places of a full shoe, and uses as many as it needs."""
+    rounds = count * RESHUFFLED_ROUNDS
+    stream = np.random.PCG64(seed).advance(first * RESHUFFLED_ROUNDS * ROUND_CARDS)
+    still_there = np.arange(52 * decks, 52 * decks - ROUND_CARDS, -1, dtype=np.uint64)
+    places = stream.random_raw((rounds, ROUND_CARDS)) % still_there
+    # Each place is counted among the cards still there, so it steps over those taken before it.
+    for earlier in reversed(range(ROUND_CARDS - 1)):
+        places[:, earlier + 1 :] += places[:, earlier + 1 :] >= places[:, [earlier]]
+    cards, rows = (places % 52).astype(np.uint8).ravel(), np.arange(rounds)
+    outcome = outcome_from_each_card(VALUE_OF_CODE.take(cards))[::ROUND_CARDS].copy()
+    shoe, place = np.divmod(rows, RESHUFFLED_ROUNDS)
+    hands = hands_at(cards, rows * ROUND_CARDS, outcome)
+    return Rounds(shoe + first, place + 1, hands, outcome, rows[:0], cards[:0])
 
 
 def deal_with_depth(

@@ -120,6 +120,7 @@ TableSource = str | os.PathLike[str] | Table | Mapping[str, Any]
 
 _SETTING_OF_KEY = {
     "decks": "decks",
+    "shuffle": "shuffle",
     "commission.percent": "commission",
     "rebate.percent": "rebate",
     "rebate.on": "rebate_on",
@@ -135,6 +136,7 @@ def load_table(
     commission: Number | None = None,
     rebate: Number | None = None,
     rebate_on: str | None = None,
+    shuffle: str | None = None,
 ) -> Table:
     """A built-in table, a TOML file, a dict of its keys or a loaded table, with any changes.
 
@@ -146,6 +148,7 @@ def load_table(
     layer = _without_none(
         decks=decks,
         cut_card=cut_card,
+        shuffle=None if shuffle == table.shuffle else shuffle,
         commission=_without_none(percent=commission) or None,
         rebate=_without_none(percent=rebate, on=rebate_on) or None,
         bets={table.bet(bet).id: {"pays": payout} for bet, payout in (pays or {}).items()} or None,
@@ -156,7 +159,7 @@ def load_table(
         changed = build(merge(table.document, layer))
     except TableKeyError as error:
         raise UsageError(f"{_setting_at(error.key)}: {error.problem}") from None
-    name = ", ".join([table.name, *_money_changes(table, changed)])[:100]
+    name = ", ".join([table.name, *_notable_changes(table, changed)])[:100]
     return replace(changed, name=name, document={**changed.document, "name": name})
 
 
@@ -179,10 +182,10 @@ def _setting_at(key: str) -> str:
     return f"{setting('pays')} {key.split('.')[1]}"
 
 
-def _money_changes(before: Table, after: Table) -> Iterator[str]:
-    """Changes of payout, commission and rebate. They go in the table's name, so that its results
-    are not mistaken for those of the usual terms.
-    """
+def _notable_changes(before: Table, after: Table) -> Iterator[str]:
+    """These go in the table's name, so that no result is mistaken for one of the usual terms."""
+    if after.shuffle != before.shuffle:
+        yield f"shuffled every {after.shuffle}"
     for bet in after.bets.values():
         if bet.payouts != before.bets[bet.id].payouts:
             yield f"{bet.id} {bet.payout_text}"
@@ -258,6 +261,7 @@ def choose_table(given: Mapping[str, object], default: Table | None = None) -> T
         rebate=terms["rebate"],
         rebate_on=terms["rebate_on"],
         cut_card=terms["cut"],
+        shuffle=terms["shuffle"],
     )
     if "rebate_on" in terms and "rebate" not in terms and not table.rebate.rate:
         raise UsageError(

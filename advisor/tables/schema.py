@@ -118,6 +118,8 @@ class TableKeys(_Section):
     decks: Annotated[int, Field(ge=1, le=MAX_DECKS)] = 8
     burn: Annotated[Literal["shown"] | int, PlainValidator(_burn)] = "shown"
     cut_card: Annotated[int, Field(ge=0)] = 14
+    shuffle: Literal["shoe", "round"] = "shoe"
+    both_sides: bool = True
     chips: Annotated[list[Money], Field(min_length=1, max_length=9)] = [
         1_00,
         5_00,
@@ -390,6 +392,8 @@ def build(document: Mapping[str, Any]) -> Table:
         decks=keys.decks,
         burn=keys.burn,
         cut_card=keys.cut_card,
+        shuffle=keys.shuffle,
+        both_sides=keys.both_sides,
         chips=tuple(sorted(set(keys.chips))),
         step=keys.step,
         minimum=keys.limits.minimum,

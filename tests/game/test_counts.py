@@ -43,7 +43,7 @@ def test_fractional_tags_fire_exactly_at_the_trigger():
 
 @pytest.mark.parametrize("kind", ["true", "running"])
 def test_many_states_agree_with_one_at_a_time(kind):
-    states = States.before(Source(0, 2, 1).rounds(load_table("ez")), 8)
+    states = States.before(Source(0, 2, 1).rounds(load_table("ez")), load_table("ez"))
     count = Count(BY_RANK, 2, kind, (5, 9))
     one_by_one = [count.units(states.shoe(row)) for row in range(len(states))]
     assert count.units(states).tolist() == one_by_one

@@ -6,7 +6,7 @@ from advisor.records.dealer import deal
 
 def test_each_state_has_seen_the_shown_burn_card_and_earlier_rounds_only():
     rounds = deal(load_table(decks=2), 1, 0, 3)
-    states, burns = States.before(rounds, 2, suits=True), iter(rounds.shown_card)
+    states, burns = States.before(rounds, load_table(decks=2), suits=True), iter(rounds.shown_card)
     for row in range(len(rounds)):
         if rounds.number[row] == 1:
             shoe = Shoe(2).without([CARDS[next(burns)]])

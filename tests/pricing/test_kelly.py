@@ -179,7 +179,7 @@ def test_the_solver_agrees_with_scipy(seed):
 def test_compiled_and_plain_stakes_agree():
     table = table_of("step = 0.5\nbets.lucky6.max_share_of_main = 0.5\n[bets.tie_7]", "macau")
     bets, rounds = list(table.bets.values()), deal(table, 1, 0, 3)
-    states, kelly = States.before(rounds, 8), Kelly(table, bets)
+    states, kelly = States.before(rounds, table), Kelly(table, bets)
     ev = BatchPricer(table, bets).ev(states)
     given = kelly.chances(states), ev, np.ones(ev.shape, bool), rounds.number, np.arange(len(ev))
     plain, compiled = np.zeros((2, *ev.shape), np.int64)

@@ -145,7 +145,7 @@ def test_a_table_without_bets_on_any_card_builds_nothing_for_them(monkeypatch):
 
 
 def test_the_second_moment_follows_from_the_variance():
-    states = States.before(deal(ALL, 2, 0, 1), 8, suits=True)[[0, 40, 79]]
+    states = States.before(deal(ALL, 2, 0, 1), ALL, suits=True)[[0, 40, 79]]
     squares = BatchPricer(ALL, list(ALL.bets.values())).square(states)
     for row, found in enumerate(squares):
         exact = [bet.variance + bet.ev**2 for bet in price(states.shoe(row), ALL).bets.values()]

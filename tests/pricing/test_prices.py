@@ -135,7 +135,7 @@ def test_exactly_zero_is_not_positive():
 @pytest.mark.parametrize("decks", [1, 8, 9, 16])
 def test_batches_equal_single_states(decks, compiled):
     table = load_table("all", decks=decks, cut_card=0)
-    states = States.before(deal(table, decks, 0, 6), decks, suits=True)
+    states = States.before(deal(table, decks, 0, 6), table, suits=True)
     pricer = BatchPricer(table, list(table.bets.values()), job_rounds=LONG_JOB if compiled else 0)
     evs = pricer.ev(states)
     rows = {*range(0, len(states), 23), *np.flatnonzero(states.unseen < 12)}

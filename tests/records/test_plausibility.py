@@ -3,7 +3,6 @@ import pytest
 from scipy.stats import binom
 
 import advisor
-from advisor.records.faults import Implausible
 from advisor.records.plausibility import FALSE_ALARMS, judge_counts
 from tests.records.samples import Read, read, write
 
@@ -16,7 +15,7 @@ def test_too_many_bankers_is_a_warning_that_a_backtest_repeats(baccarat):
     (problem,) = result.json["problems"]
     assert (result.code, problem["kind"], problem["severity"]) == (0, "implausible", "warning")
     notes = advisor.run_backtest(name, ["flat"]).notes
-    assert [str(note) for note in notes if isinstance(note, Implausible)] == [problem["message"]]
+    assert notes.count(problem["message"]) == 1
     assert "Banker 291, Player 42, Tie 42: Banker won 87.4%" in problem["message"]
 
 

@@ -134,7 +134,7 @@ def fitted_rule(
     table, shoe = record.table, record.rounds.shoe[rows]
     shoes = _shoes_to_fit(shoe, stakes)
     rows, stakes = rows[np.isin(shoe, shoes)], stakes[np.isin(shoe, shoes)]
-    parts = [States.before(record.rounds.shoes(shoe, shoe + 1), table.decks) for shoe in shoes]
+    parts = [States.before(record.rounds.shoes(shoe, shoe + 1), table) for shoe in shoes]
     values, ranks = (
         np.vstack([getattr(part, name) for part in parts]) for name in ("values", "ranks")
     )
@@ -191,7 +191,7 @@ def _simulate_rule(
     fires = []
     for first in range(0, rounds.shoe_count, SHOES_A_BATCH):
         batch, start = rounds.shoes(first, first + SHOES_A_BATCH), others.starts[first]
-        fires.append(fit.fires(States.before(batch, table.decks), ev[start : start + len(batch)]))
+        fires.append(fit.fires(States.before(batch, table), ev[start : start + len(batch)]))
     dealt = others.unseen >= depths[rounds.shoe % len(depths)]
     bets = np.concatenate(fires) & dealt & is_open(last_round, rounds.number)
     by_round = {"units": ev * bets, "bets": bets, "rounds": dealt}

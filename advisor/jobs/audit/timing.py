@@ -34,7 +34,7 @@ class Edges:
         unseen, done = np.empty(len(rounds), np.int16), 0
         for first in range(0, rounds.shoe_count, SHOES_A_BATCH):
             batch = rounds.shoes(first, first + SHOES_A_BATCH)
-            states = States.before(batch, table.decks, suits=pricer.needs_suits)
+            states = States.before(batch, table, suits=pricer.needs_suits)
             rows = slice(done, done := done + len(batch))
             ev[:, rows], unseen[rows] = pricer.ev(states).T, states.unseen
         return cls(

@@ -129,7 +129,7 @@ def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
     import polars as pl
 
     rounds, pricer = source.rounds(table), BatchPricer(table, [table.bets[bet] for bet in bet_ids])
-    evs = pricer.ev(States.before(rounds, table.decks, suits=pricer.needs_suits))
+    evs = pricer.ev(States.before(rounds, table, suits=pricer.needs_suits))
     ev, bets = pl.col("ev"), {}
     for column, bet in enumerate(bet_ids):
         by_round = (

@@ -29,6 +29,7 @@ from advisor.jobs.patterns.chance import (
     trial_sums,
 )
 from advisor.jobs.patterns.result import POWER, FairnessTest
+from advisor.tables.load import load_table
 
 # --- The ranks seen, against what drawing that many cards from full shoes would give
 #
@@ -214,7 +215,7 @@ class HandTally(AdditiveTally):
 
 def tally_hands(rounds: Rounds, pack: Pack, *, job_rounds: int) -> HandTally:
     rows, fair = np.flatnonzero(rounds.has_cards), fair_chances(pack.decks)
-    states, cards = States.before(rounds, pack.decks)[rows], rounds.cards[rows]
+    states, cards = States.before(rounds, load_table(decks=pack.decks))[rows], rounds.cards[rows]
     winner, openings = rounds.winner[rows], [cards[:, hand] for hand in _OPENINGS.values()]
     two_card_draws = states.unseen * (states.unseen - 1.0)
 

@@ -123,7 +123,7 @@ _SHOES = Source(0, 1000, seed=0)
 def usual_unseen(table: Table) -> Floats:
     """How many cards are unseen, on average, as each round of a shoe begins."""
     rounds = _SHOES.rounds(table)
-    unseen = States.before(rounds, table.decks).unseen
+    unseen = States.before(rounds, table).unseen
     return np.bincount(rounds.number - 1, unseen) / np.bincount(rounds.number - 1)
 
 
@@ -172,7 +172,7 @@ class TrainingRounds:
         pricer, parts = BatchPricer(table, bets, job_rounds=job_rounds), []
         for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, study.seed).pieces():
             rounds = batch.rounds(table)
-            states = States.before(rounds, table.decks, suits=pricer.needs_suits)
+            states = States.before(rounds, table, suits=pricer.needs_suits)
             parts.append((states.values, states.ranks, pricer.ev(states), rounds.number))
         values, ranks, ev, number = map(np.concatenate, zip(*parts, strict=True))
         unseen = _Unseen(table.decks, values.astype(np.float64), ranks)

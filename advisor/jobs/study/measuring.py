@@ -108,7 +108,7 @@ class DealtShoes:
         self.cards, self.shoes = 52 * table.decks, len(batch)
         self._most_rounds = self.cards // 4  # a round takes four cards or more
         self.shoe, self.number, self._starts = rounds.shoe, rounds.number, rounds.starts
-        self.states = States.before(rounds, table.decks, suits=suits)
+        self.states = States.before(rounds, table, suits=suits)
         # A round is dealt if the one before it began with more cards than the cut card's figure.
         self._last_cut = np.where(rounds.number == 1, self.cards, np.roll(cards_left, 1) - 1)
         self.is_dealt = self._last_cut >= table.cut_card  # with the table's own cut card

@@ -50,7 +50,7 @@ def test_refusals(settings, said):
 @pytest.mark.parametrize("tags", [DRAGON, HOW_BY_RANK, (1, -1, 1, -1, 1, -1, 0, 1, -1, 0)])
 def test_what_a_count_knows_is_right_on_average(tags):
     table = advisor.load_table("ez")
-    states = States.before(Source(0, 600, 5).rounds(table), 8)
+    states = States.before(Source(0, 600, 5).rounds(table), table)
     pricer = BatchPricer(table, [table.bets["dragon7"]])
     exact, known = pricer.ev(states)[:, 0], known_from_tags(tags, pricer.ev, states)[:, 0]
     full = advisor.price(advisor.Shoe(8), table).bets["dragon7"].ev
@@ -72,7 +72,7 @@ def test_kelly_goes_by_what_the_count_knows():
 
 def test_kelly_stakes_the_counts_edge_over_the_payout():
     table = advisor.load_table("ez")
-    states = States.before(Source(0, 3, 3).rounds(table), 8)
+    states = States.before(Source(0, 3, 3).rounds(table), table)
     ev = known_from_tags(DRAGON, BatchPricer(table, [table.bets["dragon7"]]).ev, states)[:, 0]
     first = int(np.argmax(ev > 0.01))
     shoes = advisor.simulate_shoes(3, seed=3, table="ez")
