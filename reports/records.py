@@ -54,7 +54,7 @@ def _problems(found: CheckFindings, *, show_all: bool) -> Iterator[Answer]:
     with_file = len(found.read_as) > 1
     for cause, problems in groups.items():
         lines = (f"  {problem.described(with_file=with_file)}" for problem in problems[:examples])
-        yield Answer(f"{len(problems):,} × {cause}", remarks=["\n".join(lines)])
+        yield Answer(f"{len(problems):,} {cause}", remarks=["\n".join(lines)])
     warnings = len(found.problems) - found.errors
     summary = f"{counted(found.errors, 'error')}, {counted(warnings, 'warning')}."
     if found.errors:

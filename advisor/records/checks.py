@@ -15,8 +15,8 @@ from advisor.game.cards import CARDS, CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, 
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
 from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, total
 from advisor.records.containers.grid import LONGEST_HAND_TEXT
-from advisor.records.faults import WARNINGS, Implausible, Problem
-from advisor.records.plausibility import implausible_counts
+from advisor.records.faults import ERRORS, WARNINGS, Implausible, Problem
+from advisor.records.plausibility import implausible_findings, reshuffle_evidence
 from advisor.records.schema import (
     CARD_COLUMNS,
     EXTRA_CELL,
@@ -51,6 +51,7 @@ _OPTION_USES = {
 class Checked:
     recording: Recording
     decks: int
+    reshuffles: bool  # whether the table deals every round from a full shoe
     result: NDArray[np.int16]  # the fullest result known, coded as in Rounds; or NO_RESULT
     winners: NDArray[np.int8]  # as recorded: the stated one where there is one; or NO_RESULT
     shown_before: Integers
@@ -65,7 +66,7 @@ class Checked:
 
     @property
     def errors(self) -> pl.DataFrame:
-        return self.problems.filter(~pl.col("kind").is_in(WARNINGS))
+        return self.problems.filter(~pl.col("kind").is_in(list(WARNINGS)))
 
     @property
     def notes(self) -> list[str]:
@@ -86,16 +87,17 @@ class Checked:
         return int(np.count_nonzero(self.winners == WINNERS.index(winner)))
 
 
-def check(recording: Recording, decks: int) -> Checked:
+def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Checked:
     frame = recording.frame
     starts, _ = shoe_spans(frame["shoe"])
     firsts = starts[np.unique(starts // _ROUNDS_AT_ONCE, return_index=True)[1]].tolist()
     batches = {
-        first: _check_batch(frame[first:stop], decks)
+        first: _check_batch(frame[first:stop], decks, reshuffles=reshuffles)
         for first, stop in pairwise([*firsts, len(frame)])
     }
     winners = np.concatenate([batch.winners for batch in batches.values()])
-    implausible = implausible_counts(recording, winners)
+    evidence = np.concatenate([batch.reshuffle_evidence for batch in batches.values()])
+    implausible = implausible_findings(recording, winners, evidence)
     unreadable = recording.stakes["unreadable"].is_not_null().arg_true()
     problems = [
         *(_offset_rows(batch.problems, first) for first, batch in batches.items()),
@@ -103,11 +105,12 @@ def check(recording: Recording, decks: int) -> Checked:
             pl.concat(_offset_rows(batch.digests, first) for first, batch in batches.items())
         ),
         _problem_rows("bad_stake", recording.stakes["row"].gather(unreadable), unreadable),
-        _problem_rows("implausible", [row for row, _ in implausible], range(len(implausible))),
+        *(_problem_rows(fault.kind, [row], [at]) for at, (row, fault) in enumerate(implausible)),
     ]
     return Checked(
         recording,
         decks,
+        reshuffles,
         result=np.concatenate([batch.result for batch in batches.values()]),
         winners=winners,
         shown_before=np.concatenate(
@@ -137,9 +140,7 @@ _SAME_SHOE_ROUNDS = 40
 
 
 class _CheckedBatch(NamedTuple):
-    """The checks of one batch, with rows counted from its start. Most fields are as
-    in `Checked`.
-    """
+    """As `Checked`, for one batch, with rows counted from its start."""
 
     result: NDArray[np.int16]
     winners: NDArray[np.int8]
@@ -148,9 +149,10 @@ class _CheckedBatch(NamedTuple):
     problems: pl.DataFrame
     rounds_with_cards: int
     digests: pl.DataFrame  # of long shoes: the first row, the shoe, and what a copy would share
+    reshuffle_evidence: NDArray[np.float64]  # by shoe
 
 
-def _check_batch(frame: pl.DataFrame, decks: int) -> _CheckedBatch:
+def _check_batch(frame: pl.DataFrame, decks: int, *, reshuffles: bool) -> _CheckedBatch:
     cards = card_matrix(frame)
     judged = judge(cards)
     stated, player, banker = (
@@ -178,9 +180,13 @@ def _check_batch(frame: pl.DataFrame, decks: int) -> _CheckedBatch:
     }
     shown_before, shown_card = _shown_cards(frame["burn"])
     parts = [_problem_rows(kind, np.flatnonzero(flags)) for kind, flags in faults.items()]
-    shoe = frame["shoe"].to_numpy()
-    overfull = list(_overfull_shoes(shoe - shoe[0], cards, shown_before, shown_card, decks))
-    parts.append(_problem_rows("too_many_cards", *np.array(overfull, np.int64).reshape(-1, 2).T))
+    shoe = frame["shoe"].to_numpy() - frame["shoe"][0]
+    evidence = np.zeros(shoe[-1] + 1)
+    if not reshuffles and any_card.any():
+        evidence = reshuffle_evidence(cards, shoe, frame["number"].to_numpy(), decks)
+    if not reshuffles:
+        overfull = list(_overfull_shoes(shoe, cards, shown_before, shown_card, decks))
+        parts.append(_problem_rows("too_many_cards", *np.array(overfull, int).reshape(-1, 2).T))
     parts += _faults_of_numbering(frame)
     parts += [_problem_rows("pair_mismatch", *_pair_mismatches(frame, cards, at)) for at in (0, 1)]
     held = [
@@ -195,6 +201,7 @@ def _check_batch(frame: pl.DataFrame, decks: int) -> _CheckedBatch:
         pl.concat(parts),
         int((held[0] & held[1]).sum()),
         _digests(frame, result),
+        evidence,
     )
 
 
@@ -376,21 +383,21 @@ def _rule_columns(judged: Judged) -> list[pl.Series]:
 
 
 def by_cause(checked: Checked) -> dict[str, Problems]:
-    """Problems by kind, errors first, with breaches of the drawing rules split by cause."""
+    """Problems by their kind in words, errors first, with wrong draws split by cause."""
     cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[checked.problems["row"]])
     is_complete, side, must_draw, _ = _rule_columns(judge(cards))
     cause = np.where(is_complete.to_numpy(), (1 + 2 * side + must_draw.cast(int)).to_numpy(), 0)
-    causes = ["a hand has too few or too many cards"]
+    causes = ["where a hand has too few or too many cards"]
     causes += [
-        f"{s.title()} {did}"
-        for s in SIDES
+        f"where {name.title()} {did}"
+        for name in SIDES
         for did in ("drew but should stand", "stood but should draw")
     ]
     kind = pl.col("kind")
     title = (
         pl.when(kind == "drawing_rule")
-        .then(kind + ": " + pl.Series(causes).gather(cause))
-        .otherwise(kind)
+        .then(pl.Series(causes).gather(cause))
+        .otherwise(kind.replace_strict(ERRORS | WARNINGS, return_dtype=pl.String))
     )
     groups = checked.problems.with_columns(title=title).partition_by("title", maintain_order=True)
     groups.sort(key=lambda group: (group["kind"][0] in WARNINGS, -len(group)))
@@ -441,7 +448,8 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
             cards, per_deck = _CARD_LIMITS[detail]
             return (
                 f"more {cards} than the {per_deck * checked.decks} in "
-                f"{counted(checked.decks, 'deck')}. Check the number of decks, and where shoes end."
+                f"{counted(checked.decks, 'deck')}. If the game reshuffles every round, use "
+                "--shuffle round; if not, check --decks and where shoes end."
             )
         case "missing_round":
             return (

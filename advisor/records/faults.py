@@ -1,19 +1,58 @@
-"""What can be wrong with recorded rounds: a problem and its place, and implausible counts."""
+"""What can be wrong with recorded rounds: a problem and its place, and implausible records."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from advisor.results import NOT_IN_JSON, Note, Result
 
 Severity = Literal["error", "warning"]
 
-# The kinds of problem that do not stop a job.
-WARNINGS = ("duplicate", "missing_round", "pair_mismatch", "bad_stake", "implausible")
+# Each kind of problem, as the JSON names it, with the words that count it for a reader.
+ERRORS = {
+    "drawing_rule": "against the drawing rules",
+    "winner_mismatch": "with a winner that the cards or totals contradict",
+    "total_mismatch": "with totals that the cards contradict",
+    "bad_card": "with something that is no card",
+    "no_result": "without a readable result",
+    "too_many_cards": "where a shoe has more of a card than its decks hold",
+}
+WARNINGS = {
+    "duplicate": "repeating an earlier round or shoe",
+    "missing_round": "after a gap in the round numbers",
+    "pair_mismatch": "with a pair flag that the cards contradict",
+    "bad_stake": "with a stake that cannot be read",
+    "implausible": "on the counts of winners",
+    "reshuffled": "on the shuffle",
+}
 
 
 @dataclass(frozen=True)
 class Implausible(Note):
-    """Counts of winners that fair shoes almost never give. It concerns the whole record."""
+    """A whole record that the table's shoes cannot have dealt. No job may find an edge in it."""
+
+    kind: ClassVar[str]
+
+
+@dataclass(frozen=True)
+class Reshuffled(Implausible):
+    """Cards that come up as if each round were dealt from a full shoe."""
+
+    kind = "reshuffled"
+    file: str | None = None  # None if it takes all the files together to show it
+
+    def __str__(self) -> str:
+        return (
+            f"The cards{f' in {self.file}' if self.file else ''} do not run down as a shoe's "
+            "would, so no edge found by counting them is real. If the game reshuffles every "
+            "round, use --shuffle round; if not, check --decks and where shoes end."
+        )
+
+
+@dataclass(frozen=True)
+class ImplausibleCounts(Implausible):
+    """Counts of winners that fair shoes almost never give."""
+
+    kind = "implausible"
 
     banker: int
     player: int

@@ -1,17 +1,20 @@
 """Statistical tests of a whole record: could fair shoes have produced it?"""
 
 from math import log
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor.game.cards import NO_CARD, VALUE_OF_CODE
 from advisor.game.rules import WINNERS
-from advisor.records.faults import Implausible
+from advisor.records.faults import Implausible, ImplausibleCounts, Reshuffled
 from advisor.records.schema import Recording
 
-# Fair shoes are called implausible less often than this, whatever their number.
+# Each test raises an alarm on fair shoes less often than this, whatever their number.
 FALSE_ALARMS = 1e-6
+# The share of shoes allowed to be mistyped or run together. It caps the evidence of any one.
+_ODD_SHOES = 0.01
 
 
 class _Share(NamedTuple):
@@ -26,29 +29,63 @@ _BANKER_OF_DECIDED = _Share(0.505, 0.5068, 0.509)
 _TIES = _Share(0.092, 0.0952, 0.097)
 
 
-def implausible_counts(
-    recording: Recording, winners: NDArray[np.int8]
+def implausible_findings(
+    recording: Recording, winners: NDArray[np.int8], evidence: NDArray[np.float64]
 ) -> list[tuple[int, Implausible]]:
-    """The implausible files, or else the whole record if it is, each with its first row."""
+    """Each finding with its first row. `evidence` is `reshuffle_evidence` for every shoe."""
+    shoe = recording.frame["shoe"].to_numpy()
+
+    def counts(start: int, stop: int, level: float, file: str | None) -> Implausible | None:
+        return judge_counts(_counts(winners[start:stop]), level, file)
+
+    def shuffle(start: int, stop: int, level: float, file: str | None) -> Implausible | None:
+        is_found = evidence[shoe[start] : shoe[stop - 1] + 1].sum() > -log(level)
+        return Reshuffled(file) if is_found else None
+
     files = list(recording.notes)
-    first_shoes = {file: shoe for shoe, file in reversed(list(enumerate(recording.shoe_files)))}
-    starts = np.searchsorted(recording.frame["shoe"].to_numpy(), [first_shoes[f] for f in files])
-    spans = list(zip(files, starts.tolist(), [*starts[1:].tolist(), len(winners)], strict=True))
+    first_shoes = {file: at for at, file in reversed(list(enumerate(recording.shoe_files)))}
+    starts = np.searchsorted(shoe, [first_shoes[file] for file in files]).tolist()
+    spans = zip(starts, [*starts[1:], len(shoe)], files, strict=True)
+    by_file = list(spans) if len(files) > 1 else []
     # Half of the false alarms are shared out among the files, and half go to the whole.
-    for parts in ([spans] if len(files) > 1 else []) + [[("", 0, len(winners))]]:
-        level = FALSE_ALARMS / len(parts) / min(len(files), 2)
-        tested = [
-            (start, judge_counts(_counts(winners[start:stop]), level, file or None))
-            for file, start, stop in parts
-        ]
-        if found := [(start, fault) for start, fault in tested if fault]:
-            return found
-    return []
+    level = FALSE_ALARMS / min(len(files), 2)
+    findings = []
+    for test in (counts, shuffle):
+        found = [(row, test(row, stop, level / len(files), file)) for row, stop, file in by_file]
+        if not any(finding for _, finding in found):
+            found = [(0, test(0, len(shoe), level, None))]
+        findings += [(row, finding) for row, finding in found if finding]
+    return findings
+
+
+def reshuffle_evidence(
+    cards: NDArray[np.uint8], shoe: NDArray[Any], number: NDArray[Any], decks: int
+) -> NDArray[np.float64]:
+    """For each shoe, the log of how much likelier its point values are from full shoes.
+
+    If shoes do run down, the ratio averages at most 1, so by Markov's inequality the sum over
+    any shoes passes log(1 / a) with a chance below a. `shoe` counts from 0.
+    """
+    shoes = shoe[-1] + 1
+    cells = shoe[:, None] * 11 + np.where(cards == NO_CARD, 10, VALUE_OF_CODE[cards])
+    seen = np.bincount(cells.ravel(), minlength=shoes * 11).reshape(shoes, 11)[:, :10]
+    full = decks * np.array([16, *[4] * 9])
+    drawn = np.minimum(seen, full)
+    log_factorial = np.log(np.arange(full.sum() + 1).clip(1)).cumsum()
+    running_down = (log_factorial[full] - log_factorial[full - drawn]).sum(axis=1)
+    running_down -= log_factorial[-1] - log_factorial[full.sum() - drawn.sum(axis=1)]
+    running_down[(seen > full).any(axis=1)] = -np.inf
+    from_full = seen @ np.log(full / full.sum())
+    evidence = -np.logaddexp(log(1 - _ODD_SHOES) + running_down - from_full, log(_ODD_SHOES))
+    # Rounds that were picked for the record, as a counter's bets are, are no fair sample of cards.
+    with_cards = np.bincount(shoe, cards[:, 0] != NO_CARD, shoes)
+    last_round = np.maximum.reduceat(number, np.searchsorted(shoe, np.arange(shoes)))
+    return np.where(with_cards >= 0.8 * last_round, evidence, 0.0)
 
 
 def judge_counts(
     counts: tuple[int, int, int], level: float = FALSE_ALARMS, file: str | None = None
-) -> Implausible | None:
+) -> ImplausibleCounts | None:
     banker, player, tie = counts
     surprises: dict[Literal["sides", "ties"], float] = {
         "sides": _surprise(banker, banker + player, _BANKER_OF_DECIDED),
@@ -59,7 +96,7 @@ def judge_counts(
     if surprises[odd] < log(4 / level):
         return None
     expected = (_BANKER_OF_DECIDED if odd == "sides" else _TIES).usual
-    return Implausible(banker, player, tie, odd, expected, file)
+    return ImplausibleCounts(banker, player, tie, odd, expected, file)
 
 
 def _counts(winners: NDArray[np.int8]) -> tuple[int, int, int]:

@@ -12,6 +12,7 @@ from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, most_rounds
 from advisor.records.checks import Checked, Problems
+from advisor.records.faults import ERRORS
 from advisor.records.notes import MissingStakes, Notes
 from advisor.records.schema import SIDES, Recording
 from advisor.records.stakes import NOT_RECORDED, RecordedStakes, Slips, StatedResult
@@ -49,10 +50,9 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     keep = _rounds_to_keep(checked, on_problem)
     notes: Notes = [*checked.implausible, *checked.notes]
     if not keep.all():
-        counts = errors["kind"].value_counts().sort("kind").iter_rows()
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts)
-        notes.append(f"Skipped {counted(int((~keep).sum()), 'round')} for errors ({kinds}).")
-    if (too_late := keep & (_unseen_cards(checked, shoe, keep) < ROUND_CARDS)).any():
+        notes.append(_skipped(errors, int((~keep).sum())))
+    too_late = keep & (_unseen_cards(checked, shoe, keep) < ROUND_CARDS)
+    if too_late.any() and not checked.reshuffles:
         keep &= ~too_late
         notes.append(f"Skipped {counted(int(too_late.sum()), 'round')} begun with under six cards.")
     if warnings := len(checked.problems) - len(errors) - len(checked.implausible):
@@ -77,7 +77,8 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         checked.shown_card[same_shoe],
         _pair_flags(checked, rows),
     )
-    if (longest := int(np.bincount(renumbered).max())) > most_rounds(checked.decks):
+    longest = int(np.bincount(renumbered).max())
+    if longest > most_rounds(checked.decks) and not checked.reshuffles:
         notes.append(
             f"One shoe has {longest:,} rounds, so it is several run together; see `baccarat check`."
         )
@@ -87,6 +88,16 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     return Playable(
         rounds, kept_names, *skipped, tuple(notes), *_playable_stakes(checked.recording, keep)
     )
+
+
+def _skipped(errors: pl.DataFrame, rounds: int) -> str:
+    """Each round is counted once, under its first error, so that the figures add up."""
+    firsts = errors.unique("row", keep="first")
+    counts = firsts["kind"].value_counts().sort("count", "kind", descending=True).iter_rows()
+    causes = [f"{count:,} {ERRORS[kind]}" for kind, count in counts]
+    if others := rounds - len(firsts):
+        causes.append(f"{others:,} more in the same shoes")
+    return f"Skipped {counted(rounds, 'round')}: {'; '.join(causes)}."
 
 
 def _rounds_to_keep(checked: Checked, on_problem: str) -> Mask:

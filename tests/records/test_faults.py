@@ -102,13 +102,13 @@ def test_thousands_of_faults_fit_a_screen(baccarat):
     name = write(HEADER + "".join(rows))
     out = baccarat("check", name).out
     assert len(out.splitlines()) <= 24
-    assert "600 × drawing_rule: Player stood but should draw" in out
+    assert "600 where Player stood but should draw" in out
     assert baccarat("check", name, "--all").out.count("  line ") == 3000
 
 
 def test_text_from_a_file_cannot_steer_the_terminal(baccarat):
     result = baccarat("check", write("shoe,winner,\x1b[2J\n\x1b[31m,B,1\n\x1b[31m,\x1b]0;x,2\n"))
-    assert "no_result" in result.out
+    assert "without a readable result" in result.out
     assert "\x1b" not in result.out + result.err
 
 
@@ -124,7 +124,7 @@ def test_skipping_a_round_keeps_the_places_of_the_rest():
     found = playable(read(FAULTY).checked, "skip-round")
     assert found.rounds.number.tolist() == [1, 3, 1, 2, 3]
     assert (found.skipped_rounds, found.skipped_shoes) == (1, 0)
-    assert found.notes == ("Skipped 1 round for errors (1 drawing_rule).",)
+    assert found.notes == ("Skipped 1 round: 1 against the drawing rules.",)
 
 
 def test_skipping_a_shoe():

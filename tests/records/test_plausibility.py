@@ -1,9 +1,15 @@
+import random
+
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import binom
 
 import advisor
-from advisor.records.plausibility import FALSE_ALARMS, judge_counts
+from advisor.records.dealer import deal
+from advisor.records.faults import Reshuffled
+from advisor.records.plausibility import FALSE_ALARMS, judge_counts, reshuffle_evidence
+from tests import oracle
 from tests.records.samples import Read, read, write
 
 FAIR = "BPBBPTPBPPBBPBTPBPPBB"
@@ -50,3 +56,47 @@ def test_a_long_fair_record_passes_and_a_small_bias_in_it_does_not():
         counts = chance.multinomial(size, [0.458597, 0.446247, 0.095156], 500).tolist()
         assert not any(judge_counts(tuple(count)) for count in counts)
     assert judge_counts((470_000, 435_000, 95_000)).odd == "sides"
+
+
+def fresh_rounds(shoes, rounds, seed=1):
+    """Each round is dealt by the oracle from a full shoe."""
+    chance, deck = random.Random(seed), [(rank, 0) for rank in range(1, 14)] * 32
+    lines = ["shoe,player,banker"]
+    for at in range(shoes * rounds):
+        hands = oracle.play(chance.sample(deck, 6))
+        cards = [" ".join(str(rank) for rank, _ in hand) for hand in hands]
+        lines.append(",".join([str(at // rounds), *cards]))
+    return "\n".join(lines)
+
+
+def test_cards_that_do_not_run_down_are_a_warning_and_give_no_edge():
+    found = read(fresh_rounds(60, 40))
+    warnings = [problem.kind for problem in found.problems if problem.severity == "warning"]
+    assert warnings == ["reshuffled"]
+    result = advisor.run_backtest(
+        "shoes.txt", ["positive-ev"], table="egalite", bankroll=100_000, on_problem="skip-shoe"
+    )
+    assert str(Reshuffled()) in result.notes
+    assert not result.strategies[0].has_edge
+
+
+def test_a_reshuffled_file_among_fair_ones_is_named():
+    fair = advisor.simulate_shoes(30, seed=1).write("fair.csv")
+    found = Read(fair, write(fresh_rounds(60, 40), "online.csv"))
+    assert found.checked.implausible == (Reshuffled("online.csv"),)
+
+
+@pytest.mark.parametrize("decks", [1, 8])
+def test_the_evidence_for_a_reshuffle_is_a_fair_bet_on_shoes_that_run_down(decks):
+    rounds = deal(advisor.load_table("standard", decks=decks, cut_card=14), 1, 0, 2000)
+    kept = rounds.number <= 3 * decks
+    evidence = reshuffle_evidence(rounds.cards[kept], rounds.shoe[kept], rounds.number[kept], decks)
+    assert 0.8 < np.exp(evidence).mean() < 1.1
+    assert evidence.reshape(-1, 20).sum(axis=1).max() < -np.log(FALSE_ALARMS)
+
+
+def test_a_few_shoes_run_together_are_not_called_reshuffled():
+    rounds = advisor.simulate_shoes(6, seed=1).rounds
+    joined = rounds.select("player", "banker", shoe=pl.col("shoe").cast(int) // 2)
+    kinds = {problem.kind for problem in advisor.read_shoes(joined).problems}
+    assert kinds == {"too_many_cards"}

@@ -11,7 +11,7 @@ from advisor.game.cards import NO_CARD
 from advisor.game.rounds import WINNER_ONLY, Rounds
 from advisor.game.rules import most_rounds
 from advisor.records.checks import Checked, check
-from advisor.records.faults import Implausible
+from advisor.records.faults import ImplausibleCounts
 from advisor.records.schema import NO_RESULT, conform
 
 
@@ -28,7 +28,7 @@ def for_patterns(sample: Sample, checked: Checked) -> Sample:
     rounds = sample.source.recorded
     assert rounds is not None
     # The tests themselves say more than the reader's warning of implausible counts.
-    notes = [note for note in sample.notes if not isinstance(note, Implausible)]
+    notes = [note for note in sample.notes if not isinstance(note, ImplausibleCounts)]
     if sample.skipped_rounds and checked.rounds_with_cards:
         notes.append(reports.patterns.rounds_were_skipped())
     if copies := int((checked.problems["kind"] == "duplicate").sum()):
