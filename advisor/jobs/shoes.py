@@ -205,8 +205,8 @@ class RecordedShoes(Shoes):
             raise UsageError(f"{name}: these shoes are already read. Give it to read_shoes.")
         _refuse_dealing(options)
         table, checked = choose_table(picked(options, TableKeywords), self.table), self.checked
-        if table.decks != checked.decks:
-            checked = check(checked.recording, table.decks)
+        if (table.decks, table.reshuffles) != (checked.decks, checked.reshuffles):
+            checked = check(checked.recording, table.decks, reshuffles=table.reshuffles)
         fit = playable(checked, options.get("on_problem") or self.on_problem)
         return Sample(
             Source(0, fit.rounds.shoe_count, recorded=fit.rounds),

@@ -62,12 +62,11 @@ _MAX_QUESTIONS = 3
 def read_and_check(
     files: Files | pl.DataFrame, reading: ReadingKeywords, terms: TableKeywords
 ) -> tuple[Checked, Table]:
-    """The checked rounds and their table. A table that the caller names overrides the
-    files' own.
-    """
+    """The checked rounds and their table. A table that the caller names overrides a file's."""
     named = choose_table({"table": terms.get("table"), "decks": terms.get("decks")})
+    reshuffles = (terms.get("shuffle") or named.shuffle) == "round"
     is_chosen = terms.get("table") is not None or terms.get("decks") is not None
-    options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()))
+    options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()), reshuffles)
     recording = _read(files, options := options.with_keywords(reading))
     given = [name for name, value in reading.items() if value is not None]
     idle = [name for name in given if name not in options.applied]
@@ -85,7 +84,7 @@ def read_and_check(
     if all_agree and not is_chosen and not recorded:
         terms = terms | {"decks": stated.pop()}
     table = choose_table(terms, recorded)
-    return check(recording, table.decks), table
+    return check(recording, table.decks, reshuffles=table.reshuffles), table
 
 
 def _read(source: object, options: ReadOptions) -> Recording:

@@ -24,6 +24,7 @@ class ReadOptions:
     decks: int = 8
     decks_are_chosen: bool = False  # if not, a file that gives its own is believed
     bets: Mapping[str, str] = field(default_factory=bets_by_name)  # a plain name → a bet's id
+    reshuffles: bool = False  # if so, a shoe is only a run of rounds, and may be of any length
 
     columns: Mapping[str, str] = field(default_factory=dict)  # role → heading or column number
     codes: Mapping[str, int] = field(default_factory=dict)  # a file's code → index into WINNERS

@@ -100,3 +100,13 @@ def test_a_few_shoes_run_together_are_not_called_reshuffled():
     joined = rounds.select("player", "banker", shoe=pl.col("shoe").cast(int) // 2)
     kinds = {problem.kind for problem in advisor.read_shoes(joined).problems}
     assert kinds == {"too_many_cards"}
+
+
+def test_a_table_that_reshuffles_never_has_too_many_cards():
+    name = write(fresh_rounds(1, 150))
+    (problem,) = Read(name).problems
+    assert (problem.kind, "--shuffle round" in problem.message) == ("too_many_cards", True)
+    found = Read(name, shuffle="round")
+    assert (found.problems, "more rounds than" in found.notes) == ([], False)
+    for shoes, options in ((found.shoes, {}), (advisor.read_shoes(name), {"shuffle": "round"})):
+        assert advisor.run_backtest(shoes, ["flat"], **options).to_json()["data"]["rounds"] == 150

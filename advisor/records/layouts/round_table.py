@@ -94,7 +94,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
         frame, slips = merge_shared_rounds(frame, slips, roles, winners, notes)
     notes = [*grid.notes, roles.describe(), *notes]
     shoes = split_shoes(frame, options, notes, exact=roles.is_own)
-    if shoe_spans(shoes.frame["shoe"])[1].max() > options.longest_shoe:
+    if shoe_spans(shoes.frame["shoe"])[1].max() > options.longest_shoe and not options.reshuffles:
         notes += _suggest_shoe_column(roles)
     if "burn" in roles and not roles.is_own:
         shoes.frame = _without_repeated_burns(shoes.frame)

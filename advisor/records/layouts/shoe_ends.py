@@ -191,7 +191,7 @@ def _describe_boundaries(signs: pl.DataFrame, frame: pl.DataFrame, options: Read
 
 def _too_long(sizes: Indices, names: list[str], options: ReadOptions) -> Notes:
     found = np.flatnonzero(sizes > options.longest_shoe)
-    if not len(found):
+    if not len(found) or options.reshuffles:
         return []
     if len(sizes) == 1:
         return ["That is more rounds than a shoe holds: add a shoe column to tell them apart."]
