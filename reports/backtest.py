@@ -185,6 +185,7 @@ _ADJUSTMENTS = {
     "below_table_minimum": "not placed, being under the table's minimum",
     "no_main_bet": "refused for want of a main bet (add main=banker to a built-in strategy)",
     "closed": "refused after the bet closed",
+    "both_sides": "refused, as the table takes Banker or Player but not both",
     "all_in": "cut to the money left",
     "progression_reset": "sent back to the progression's start for want of money",
     "not_settled": "handed back, as the record could not settle them",

@@ -12,9 +12,9 @@ MAX_DECKS = 16
 
 
 def check_decks(decks: int) -> int:
-    if isinstance(decks, bool) or not isinstance(decks, int) or not 1 <= decks <= MAX_DECKS:
-        raise UsageError(f"A shoe has 1 to {MAX_DECKS} decks, not {decks!r}.")
-    return decks
+    if isinstance(decks, bool) or not is_whole_below(decks, MAX_DECKS + 1) or decks == 0:
+        raise UsageError(f"A shoe has 1 to {MAX_DECKS} decks, as a whole number, not {decks!r}.")
+    return int(decks)
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
@@ -32,7 +32,7 @@ class Shoe:
     cards: tuple[int, ...]
 
     def __init__(self, decks: int = 8) -> None:
-        check_decks(decks)
+        decks = check_decks(decks)
         self._set(
             decks=decks,
             is_infinite=False,
@@ -68,7 +68,7 @@ class Shoe:
             raise UsageError(
                 f"Give a dict of counts by rank, as in {{'A': 4, 'K': 2}}, not {described(counts)}."
             )
-        check_decks(decks)
+        decks = check_decks(decks)
         left: dict[int, int] = {}
         for symbol, count in counts.items():
             card = as_card(symbol)
@@ -82,7 +82,7 @@ class Shoe:
                     f"{symbol}={count!r}: this {decks}-deck shoe holds 0 to {most} of these. "
                     "Use more decks, or 0=N to count all ten-value cards together."
                 )
-            left[card.rank] = count
+            left[card.rank] = int(count)
         pooled = SOME_TEN in left
         if pooled and max(left) >= 10:
             raise UsageError("Give either 0 for all ten-value cards, or T, J, Q and K; not both.")

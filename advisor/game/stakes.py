@@ -8,6 +8,7 @@ import numpy as np
 
 from advisor.arrays import Integers, Record, Records
 from advisor.game.money import format_amount
+from advisor.game.rules import WINNER_OF_OUTCOME, WINNERS
 from advisor.game.table import Bet, Table
 
 # --- What a stake wins, in exact hundredths
@@ -109,8 +110,9 @@ LIMIT_REASONS = (
     "below_table_minimum",
     "no_main_bet",
     "closed",
+    "both_sides",
 )
-MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED = range(
+MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED, BOTH_SIDES = range(
     len(LIMIT_REASONS)
 )
 
@@ -122,6 +124,7 @@ LIMIT = np.dtype(
             "minimum",
             "maximum",
             "is_main",
+            "side",  # 0 unless the table takes one side only; a bet then excludes the other sign
             "needs_main",
             "share",
             "share_per",
@@ -134,6 +137,13 @@ LIMIT = np.dtype(
 )
 
 
+def side_backed(bet: Bet) -> int:
+    """1 for a main bet that only Banker's win can win, -1 for one on Player, and otherwise 0."""
+    winning = (line.when.met_by_outcomes() for line in bet.lines if bet.is_main and line.pays > 0)
+    winners = {WINNERS[winner] for met in winning for winner in WINNER_OF_OUTCOME[met]}
+    return (winners == {"banker"}) - (winners == {"player"})
+
+
 def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
     """The limits of each bet, as `apply_limits` takes them."""
     return np.array(
@@ -143,6 +153,7 @@ def limit_records(table: Table, bets: Sequence[Bet]) -> Records:
                 bet.minimum,
                 bet.maximum,
                 bet.is_main,
+                0 if table.both_sides else side_backed(bet),
                 bet.needs_main_bet,
                 *(bet.max_share_of_main or Fraction(0)).as_integer_ratio(),
                 bet.last_round,
@@ -189,9 +200,10 @@ def apply_limits(
     """Reduce `stakes` in place to fit the limits in round `number` and the money in `purse`. Return
     their total.
 
-    Each reduction is counted in `reasons`, unless it was for lack of money. Main bets go first.
+    Each reduction is counted in `reasons`, unless it was for lack of money. Main bets go first,
+    and where only one side may be bet, the first that is placed stands.
     """
-    staked = main = 0
+    staked = main = side = 0
     for wanted_main in (1, 0):
         for bet in range(len(stakes)):
             stake, limit = stakes[bet], limits[bet]
@@ -203,6 +215,9 @@ def apply_limits(
                 continue
             if limit["needs_main"] and main == 0:
                 reasons[NO_MAIN] += 1
+                continue
+            if limit["side"] * side < 0:
+                reasons[BOTH_SIDES] += 1
                 continue
             stake = _cap(stake, limit["maximum"], MAXIMUM, reasons)
             if limit["share"]:
@@ -217,6 +232,7 @@ def apply_limits(
             stakes[bet] = stake
             staked += stake
             main += stake * wanted_main
+            side += limit["side"]
     if 0 < staked < limits[0]["table_minimum"]:
         for bet in range(len(stakes)):
             if stakes[bet]:
@@ -246,6 +262,8 @@ def _refusal_text(
         return f"{bet.name} closes after round {bet.closes_after_round}."
     if not bet.minimum <= stake <= bet.maximum:
         return f"{bet.name} takes {format_amount(bet.minimum)} to {format_amount(bet.maximum)}."
+    if why[BOTH_SIDES]:
+        return "The table takes Banker or Player, but not both."
     if why[NO_MAIN] and bet.needs_main_bet:
         return f"{bet.name} needs a main bet beside it."
     if why[SHARE] and share:

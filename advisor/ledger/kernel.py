@@ -252,6 +252,11 @@ def _offer(
     for reason in range(len(out.round_reasons)):
         out.round_reasons[reason] = 0
     main, main_stake, total = rules["main"], 0, 0
+    if main != NO_MAIN_BET and setup.limits[main]["side"] and not inputs.wanted[row, main]:
+        # The table takes one side only, so a wanted bet on the other side must be the main bet.
+        for bet in range(len(stakes)):
+            if inputs.wanted[row, bet] and setup.limits[bet]["side"]:
+                main = bet
     for bet in range(len(stakes)):
         stake, limit = inputs.wanted[row, bet], setup.limits[bet]
         if stake and rules["progression"] != IN_MONEY:

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from advisor.errors import DataError, UsageError, did_you_mean
 from advisor.files import read_toml
 from advisor.game.shoe import MAX_DECKS
@@ -204,7 +206,9 @@ def table_from_layer(document: Mapping[str, Any], source: str) -> Table:
 
 
 def _without_none(**settings: object) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if value is not None}
+    """The settings that were given, with numpy's whole numbers as Python's."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    return given | {key: int(n) for key, n in given.items() if isinstance(n, np.integer)}
 
 
 @cache

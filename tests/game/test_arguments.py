@@ -13,6 +13,13 @@ def test_remaining_takes_ranks_as_numbers():
     assert Shoe.remaining({1: 3, np.int64(13): 4}) == Shoe.remaining({"A": 3, "K": 4})
 
 
+@pytest.mark.parametrize("whole", [np.int64, np.uint8, np.int8])
+def test_decks_may_be_any_whole_number(whole):
+    assert Shoe(whole(16)) == Shoe(16)  # its 256 tens would overflow a byte
+    assert Shoe.remaining({0: whole(9)}, whole(16)) == Shoe.remaining({0: 9}, 16)
+    assert load_table(decks=whole(6)).decks == 6
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -22,6 +29,9 @@ def test_remaining_takes_ranks_as_numbers():
         (lambda: Card(np.arange(2)), "Use Card.parse"),
         (lambda: Card.parse(None), "None is not a card. Give text"),
         (lambda: Shoe("8"), "1 to 16 decks"),
+        (lambda: Shoe(8.5), "as a whole number"),
+        (lambda: Shoe(True), "as a whole number"),
+        (lambda: Shoe(np.int64(0)), "1 to 16 decks"),
         (lambda: Shoe.remaining([1, 2]), "dict of counts"),
         (lambda: Shoe.remaining({14: 1}), "not a card"),
         (lambda: Shoe.remaining({2: 1, "2": 1}), "given twice"),

@@ -77,3 +77,19 @@ def test_refusals(stakes, number, reason):
         side_bets = { max_share_of_main = 0.25, closes_after_round = 50 }
     """)
     assert refusal(table, stakes, number) == reason
+
+
+@pytest.mark.parametrize(
+    ("bets", "refused"),
+    [
+        ("banker player", True),
+        ("player banker_ez", True),
+        ("banker banker_no_commission", False),
+        ("banker player_bonus tie", False),
+    ],
+)
+def test_a_table_may_take_one_side_only(bets, refused):
+    stakes = dict.fromkeys(bets.split(), 10_00)
+    reason = "The table takes Banker or Player, but not both." if refused else None
+    assert refusal(table_of("both_sides = false", "all"), stakes, 1) == reason
+    assert refusal(table_of("", "all"), stakes, 1) is None
