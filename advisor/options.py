@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from advisor.game.money import exact_number, parse_bankroll, parse_money, parse_percent
-from advisor.settings import Number, Option, whole
+from advisor.settings import Number, Option, true_or_false, whole
 
 if TYPE_CHECKING:
     from advisor.tables.load import TableSource
@@ -204,6 +204,13 @@ class MoneyKeywords(TypedDict, total=False):
     win_goal: Annotated[
         Number | None, _money("End a trip once this much is won.", "AMOUNT", parse_bankroll)
     ]
+    strict_stop_loss: Annotated[
+        bool | None,
+        _money(
+            "Place no stake that could pass the stop-loss.", "", true_or_false, needs="stop_loss"
+        ),
+    ]
+    trip_rounds: Annotated[int | None, _money("End a trip after N rounds.", "N", whole(1, 10**12))]
 
 
 class StakingKeywords(MoneyKeywords, total=False):

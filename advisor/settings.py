@@ -172,6 +172,11 @@ def whole(least: int, most: int) -> Callable[[object], int]:
     return parse
 
 
+def true_or_false(given: object) -> bool:
+    """A flag, which a sweep, a journal or a system file may give as text."""
+    return _choose(str(given).strip().lower(), ("true", "false", "yes", "no")) in ("true", "yes")
+
+
 def _choose(given: object, choices: Sequence[str]) -> str:
     for choice in choices:
         if str(given).replace("_", "-") == choice.replace("_", "-"):

@@ -167,6 +167,8 @@ def backtest_subtitle(result: Backtest) -> str:
 
 def money_terms(result: Backtest) -> str:
     terms = f"a bankroll of {money(result.bankroll)} and a unit of {money(result.unit)}"
+    if result.trip_rounds:
+        terms += f", for at most {counted(result.trip_rounds, 'round')}"
     trips = result.strategies[0].trips
     if trips is None or result.trip_shoes is None:
         return f"One trip, with {terms}."
@@ -214,9 +216,11 @@ def stopped_early(
     unpaid_stake: float | None,
     more_shoes: bool,  # whether shoes that it never reached are left
 ) -> str:
-    why = f"it reached its {because.replace('_', ' ')}"
-    if because == "last_step":
-        why = "it ran past its last step"
+    why = {
+        "stop_loss": "its stop-loss ended the trip",
+        "last_step": "it ran past its last step",
+        "rounds": "it had played its rounds",
+    }.get(because, "it reached its win goal")
     if unpaid_stake:
         why = f"{bankroll:,.2f} could not pay a stake of {unpaid_stake:,.2f}"
     fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."

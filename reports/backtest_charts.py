@@ -30,6 +30,7 @@ _WHY_STOPPED = {
     "stop_loss": "Hit the stop-loss",
     "win_goal": "Reached the win goal",
     "last_step": "Ran past its last step",
+    "rounds": "Played its rounds",
 }
 
 

@@ -29,6 +29,8 @@ OTHER_VALUE = {
     "when_short": "reset",
     "stop_loss": 30,
     "win_goal": 30,
+    "strict_stop_loss": True,
+    "trip_rounds": 5,
     "loss_rebate": 10,
     "rounds_per_hour": 40,
     "trip_shoes": 2,
@@ -46,6 +48,8 @@ def test_the_sweeps_below_cover_every_option_that_simulated_shoes_have():
 @pytest.mark.parametrize(("name", "value"), OTHER_VALUE.items())
 def test_a_swept_option_gives_the_figures_of_a_backtest_with_it(name, value):
     base = BASE | {"rebate": 1, "rebate_on": "lost"}
+    if name == "strict_stop_loss":
+        base["stop_loss"] = 40
 
     def figures(strategy):
         trips = strategy.trips

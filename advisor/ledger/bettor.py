@@ -51,6 +51,8 @@ class Staking:
     when_short: str = _DEFAULTS["when_short"]
     stop_loss: int | None = None
     win_goal: int | None = None
+    strict_stop_loss: bool = False
+    trip_rounds: int | None = None
     loss_rebate: Fraction = Fraction(0)  # the share of a losing trip's loss that is paid back
 
     @classmethod
@@ -335,6 +337,10 @@ def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
     rules["when_short"], rules["bankroll"] = WHEN_SHORT.index(staking.when_short), staking.bankroll
     rules["floor"] = staking.bankroll - staking.stop_loss if staking.stop_loss else -NO_LIMIT
     rules["goal"] = staking.bankroll + staking.win_goal if staking.win_goal else NO_LIMIT
+    # A stop-loss above the bankroll can never be passed, so running short stays what it is.
+    is_strict = staking.strict_stop_loss and rules["floor"][0] >= 0
+    rules["strict_floor"] = rules["floor"] if is_strict else -NO_LIMIT
+    rules["trip_rounds"] = staking.trip_rounds or NO_LIMIT
     rules["moves_if_refused"] = sizing.moves_if_refused
     rules["wait_for_losses"], rules["restart"] = sizing.shoe.wait_for_losses, sizing.shoe.restart
     rules["shoe_floor"] = -_in_money(sizing.shoe.stop_loss, staking.unit)

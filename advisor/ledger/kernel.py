@@ -37,9 +37,9 @@ REASONS = (
 )
 ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(LIMIT_REASONS), len(REASONS))
 
-# Why a trip stopped.
-STOPS = (None, "short", "stop_loss", "win_goal", "last_step")
-SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP = 1, 2, 3, 4
+# Why a trip stopped. All but the last depend on its wins and losses.
+STOPS = (None, "short", "stop_loss", "win_goal", "last_step", "rounds")
+SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP, OUT_OF_ROUNDS = range(1, len(STOPS))
 
 # How a strategy plays a round: for real, on paper, or not at all for one of three reasons.
 MODES = ("real", "paper", "stop_win", "stop_loss", "last_step")
@@ -62,6 +62,8 @@ RULES = np.dtype(
         ("bankroll", "i8"),  # at the start of each trip
         ("floor", "i8"),  # the trip stops once the bankroll is down to this
         ("goal", "i8"),  # or up to this
+        ("trip_rounds", "i8"),  # or after this many rounds
+        ("strict_floor", "i8"),  # or before a stake whose loss would leave less than this
         ("moves_if_refused", "i8"),  # 1: the progression follows the pick, not the stakes placed
         ("wait_for_losses", "i8"),  # bets are real only after so many losses in a row in the shoe
         ("restart", "i8"),  # 1: the progression starts again in each shoe
@@ -79,6 +81,7 @@ ACCOUNT = np.dtype(
         ("losing_run", "i8"),
         ("longest_losing_run", "i8"),
         ("rounds", "i8"),  # played so far, with or without a stake
+        ("sat_out", "i8"),  # how many of those a stop for the shoe made it sit out
         ("stopped", "i8"),  # an index into STOPS
         ("stopped_in_shoe", "i8"),
         ("stopped_at_round", "i8"),
@@ -148,7 +151,7 @@ class KernelOutputs(NamedTuple):
 
 # --- Turn the stakes that a strategy wants into those that the table takes
 
-_GO_ALL_IN, _GO_BACK = WHEN_SHORT.index("all-in"), WHEN_SHORT.index("reset")
+_GIVE_UP, _GO_ALL_IN = WHEN_SHORT.index("stop"), WHEN_SHORT.index("all-in")
 
 
 def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int) -> None:
@@ -182,7 +185,7 @@ def step_progression(setup: KernelSetup, memory: Integers, account: Record, even
 def place(
     setup: KernelSetup, inputs: KernelInputs, out: KernelOutputs, account: Record, row: int
 ) -> int:
-    """Fill in `out.round_stakes` and return their total. If it cannot be paid, stop the account."""
+    """Fill in `out.round_stakes` and return their total, or stop the account and return 0."""
     rules, wants_any = setup.rules[0], False
     for bet in range(len(setup.limits)):
         wants_any |= inputs.wanted[row, bet] != 0
@@ -193,17 +196,23 @@ def place(
     purse, remedy, unpaid, staked = NO_LIMIT, -1, 0, 0
     for attempt in range(2):
         staked = _best_offer(setup, inputs, out, account, row, purse)
-        if rules["as_given"] or (staked <= account["bankroll"] and (staked or remedy != ALL_IN)):
+        left = account["bankroll"] - staked
+        is_paid = rules["as_given"] or (left >= 0 and (staked > 0 or remedy != ALL_IN))
+        is_final = is_paid or attempt == 1 or rules["when_short"] == _GIVE_UP
+        if is_final and left < rules["strict_floor"]:
+            account["stopped"] = STOP_LOSS
+            return 0
+        if is_paid:
             break
         account["needed"], unpaid = NO_LIMIT, staked or unpaid
-        if attempt == 0 and rules["when_short"] == _GO_ALL_IN:
-            purse, remedy = account["bankroll"], ALL_IN
-        elif attempt == 0 and rules["when_short"] == _GO_BACK:
-            step_progression(setup, out.memory, account, START)
-            remedy = RESET
-        else:
+        if is_final:
             account["stopped"], account["unpaid"] = SHORT, unpaid
             return 0
+        if rules["when_short"] == _GO_ALL_IN:
+            purse, remedy = account["bankroll"], ALL_IN
+        else:
+            step_progression(setup, out.memory, account, START)
+            remedy = RESET
     if remedy >= 0:
         out.reasons[remedy] += 1
     for reason in range(len(out.reasons)):
@@ -299,11 +308,13 @@ def play(
             continue
         begin_round(setup, out.memory, account, inputs.shoe[row])
         staked, first_entry = 0, entries
-        is_real = mode_of(rules, account) == REAL
+        mode = mode_of(rules, account)
+        is_real = mode == REAL
         if is_real:
             staked = place(setup, inputs, out, account, row)
         if not account["stopped"]:
             account["rounds"] += 1
+            account["sat_out"] += mode > PAPER
             lost_so_far = rules["bankroll"] - account["bankroll"]
             account["needed"] = max(account["needed"], staked + lost_so_far)
             log = out.rounds[row]
@@ -315,6 +326,8 @@ def play(
             _follow_result(setup, inputs, out, account, row, is_real, first_entry, entries)
             if not rules["floor"] < account["bankroll"] < rules["goal"]:
                 account["stopped"] = WIN_GOAL if account["bankroll"] >= rules["goal"] else STOP_LOSS
+            elif account["rounds"] == rules["trip_rounds"] and not account["stopped"]:
+                account["stopped"] = OUT_OF_ROUNDS
         if account["stopped"]:
             account["stopped_in_shoe"] = inputs.shoe[row]
             account["stopped_at_round"] = inputs.number[row]

@@ -25,6 +25,7 @@ _STOPPED = {
     "stop_loss": "reached its stop-loss",
     "win_goal": "reached its win goal",
     "last_step": "ran past its last step",
+    "rounds": "has played its rounds",
 }
 
 

@@ -157,10 +157,10 @@ class Strategy:
 
     @property
     def traits(self) -> Traits:
-        shoe = self.shoe
+        # A stop for the shoe may never apply. The account's `sat_out` tells whether it did.
         of_shoe = Traits(
-            follows_results=bool(shoe.wait_for_losses or shoe.stop_win or shoe.stop_loss),
-            has_written_rules=shoe != ShoeRules(),
+            follows_results=bool(self.shoe.wait_for_losses),
+            has_written_rules=self.shoe != ShoeRules(),
         )
         return self.pick.traits | self.size.traits_with(self.pick) | of_shoe
 

@@ -136,6 +136,8 @@ def run_backtest(
         bankroll=staking.bankroll / 100,
         unit=staking.unit / 100,
         trip_shoes=job.trip_shoes,
+        trip_rounds=staking.trip_rounds,
+        strict_stop_loss=staking.strict_stop_loss,
         rounds_per_hour=settings["rounds_per_hour"],
         prices="exact" if job.record.has_cards else "full_shoe",
         skipped_rounds=sample.skipped_rounds,
@@ -214,7 +216,10 @@ def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
         f"trips of {counted(job.trip_shoes, 'shoe')}" if job.trip_shoes else "one trip",
         f"when short: {staking.when_short}",
     ]
-    for name, amount in (("stop-loss", staking.stop_loss), ("win goal", staking.win_goal)):
+    if staking.trip_rounds:
+        terms.append(f"at most {counted(staking.trip_rounds, 'round')} a trip")
+    stop_loss = "strict stop-loss" if staking.strict_stop_loss else "stop-loss"
+    for name, amount in ((stop_loss, staking.stop_loss), ("win goal", staking.win_goal)):
         if amount:
             terms.append(f"{name} {format_money(amount)}")
     if staking.loss_rebate:

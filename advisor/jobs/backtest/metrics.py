@@ -23,7 +23,7 @@ from advisor.jobs.backtest.run import Contender, Job, Tallied, coverage
 from advisor.jobs.backtest.tally import Tally
 from advisor.jobs.backtest.verdict import judge, other_players
 from advisor.ledger.bettor import RecordFacts
-from advisor.ledger.kernel import NO_LIMIT, REASONS, STOPS
+from advisor.ledger.kernel import NO_LIMIT, OUT_OF_ROUNDS, REASONS, STOPS
 from advisor.records.faults import Implausible
 from advisor.results import Estimate
 
@@ -202,7 +202,7 @@ def _endings(tally: Tally, dealt: DealtRounds) -> Iterator[str]:
             stop.unpaid_stake,
             more_shoes=tally.total("bets") > 0 and tally.moments["shoes"] < dealt.shoes,
         )
-    elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:]):
+    elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:OUT_OF_ROUNDS]):
         ruined, others = (
             counts["ruined"],
             (counts[why] for why in ("stop_loss", "win_goal", "last_step")),

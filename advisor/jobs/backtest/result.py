@@ -198,7 +198,7 @@ class StrategyFigures(Result):
     max_drawdown: float  # the largest fall from a peak within a trip
     rounds_played: int  # with or without a bet
     shoes_played: int
-    stopped_because: str | None  # "short", "stop_loss" or "win_goal"; None over several trips
+    stopped_because: str | None  # one of the ledger's STOPS; None over several trips
     stopped_at: StoppedAt | None
     ruined: bool  # some trip could not pay a stake, and was behind
     standard_deviation: float  # of the stakes' profit about their expected profit
@@ -291,6 +291,8 @@ class Backtest(JobResult):
     bankroll: float  # at the start of each trip
     unit: float
     trip_shoes: int | None
+    trip_rounds: int | None = None
+    strict_stop_loss: bool = False
     rounds_per_hour: int
     prices: str  # "exact", or "full_shoe" for a record without cards
     skipped_rounds: int

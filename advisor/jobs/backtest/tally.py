@@ -194,6 +194,7 @@ class Tally:
         stops = np.bincount(accounts["stopped"], minlength=len(STOPS)).tolist()
         self.counts.update(dict(zip(map(str, STOPS[1:]), stops[1:], strict=True)))
         self.counts["trips"] += len(accounts)
+        self.counts["sat_out"] += int(accounts["sat_out"].sum())
         self.counts["ruined"] += int(ruined.sum())
         self.counts["ahead"] += int((profits > 0).sum())
         self.counts["loss_rebate"] += exact_sum(rebates)

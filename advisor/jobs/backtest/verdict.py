@@ -13,7 +13,7 @@ from advisor.jobs.backtest.result import Ruling, Verdict
 from advisor.jobs.backtest.run import Contender, Job
 from advisor.jobs.backtest.tally import Tally
 from advisor.ledger.bettor import Bettor
-from advisor.ledger.kernel import REASONS, STOPS
+from advisor.ledger.kernel import OUT_OF_ROUNDS, REASONS, STOPS
 from advisor.ledger.luck import ROUNDS, Luck, luck_of
 from advisor.ledger.priced import RoundPricer
 from advisor.records.dealer import deal
@@ -36,7 +36,8 @@ _NEARLY_ALL = 0.9
 
 def follows_results(contender: Contender, tally: Tally) -> bool:
     """Whether the contender's stakes, or its stopping, depend on its wins and losses."""
-    traits, has_stopped = contender.strategy.traits, any(tally.counts[str(s)] for s in STOPS[1:])
+    traits = contender.strategy.traits
+    has_stopped = any(tally.counts[str(stop)] for stop in (*STOPS[1:OUT_OF_ROUNDS], "sat_out"))
     has_quit_points = contender.staking.stop_loss or contender.staking.win_goal
     return bool(traits.follows_results or traits.reads_bankroll or has_stopped or has_quit_points)
 
@@ -194,7 +195,9 @@ def _ruling(
     )
     if not stakes_can_win and not counts["loss_rebate"]:
         return Ruling.ACCIDENT
-    if not _data_show_an_edge(tally, stakes_can_jump=traits.follows_results):
+    if not _data_show_an_edge(
+        tally, stakes_can_jump=traits.follows_results or counts["sat_out"] > 0
+    ):
         return Ruling.UNPROVEN
     if not stakes_can_win:
         return Ruling.EDGE_IN_LOSS_REBATE
