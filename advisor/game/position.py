@@ -166,7 +166,7 @@ def possible_winners(cards: tuple[Card, ...]) -> list[Winner]:
 
 # --- Corrections: how they rewrite a shoe's entries, and what changes as a result
 
-_NOT_PART_OF_A_ROUND = ("burn", "?", "join", "bet")
+_NOT_PART_OF_A_ROUND = ("burn", "?", "join", "board", "bet")
 
 
 def corrected(position: Position, correction: Entry) -> list[Entry]:

@@ -46,6 +46,7 @@ class SeenRound(NamedTuple):
     hands: Round
     shown: tuple[Card, ...] = ()
     stated_winner: Winner = "tie"  # counts only when the hands are not known
+    joined: bool = False  # read off the board on joining the table, so nothing could be staked
 
     @property
     def winner(self) -> Winner:
@@ -71,6 +72,7 @@ class Rounds:
     # By round and side (Player, Banker), for records that flag pairs without giving the cards:
     # 1 if the first two cards were a pair, 0 if not, -1 if not recorded.
     pair_flags: NDArray[np.int8] | None = None
+    joined_flags: Mask | None = None  # see `joined`
 
     @classmethod
     def of(cls, rounds: Sequence[SeenRound]) -> Self:
@@ -86,6 +88,7 @@ class Rounds:
             result=np.array([seen.result for seen in rounds], np.int16),
             shown_before=np.array([row for row, _ in shown], np.int64),
             shown_card=np.array([code for _, code in shown], np.uint8),
+            joined_flags=np.array([seen.joined for seen in rounds], dtype=bool),
         )
 
     def __len__(self) -> int:
@@ -108,6 +111,11 @@ class Rounds:
     @property
     def has_cards(self) -> Mask:
         return self.result < TOTALS_ONLY
+
+    @property
+    def joined(self) -> Mask:
+        """The rounds from before the player sat down. A strategy plays them on paper only."""
+        return np.zeros(len(self), dtype=bool) if self.joined_flags is None else self.joined_flags
 
     @property
     def tracks_cards(self) -> bool:
@@ -142,6 +150,7 @@ class Rounds:
             self.shown_before[shown] - start,
             self.shown_card[shown],
             None if self.pair_flags is None else self.pair_flags[rows],
+            None if self.joined_flags is None else self.joined_flags[rows],
         )
 
 

@@ -67,8 +67,12 @@ def _bets(stakes: Stakes, times: int = 1) -> list[Entry]:
 
 
 def _joining(position: Position, join: Entry) -> list[Entry]:
-    """The entries for joining a shoe midway. Pending stakes move to the joined round."""
-    gap = [Entry("result", winners=(winner,)) for winner in join.winners] or [join]
+    """The entries for joining a shoe midway. Pending stakes move to the joined round.
+
+    A "board" entry stands on each side of the board's rounds, so that corrections keep them joined.
+    """
+    board = [Entry("result", winners=(winner,)) for winner in join.winners]
+    gap = [Entry("board"), *board, Entry("board")] if board else [join]
     return [*_bets(position.coming_stakes, 0), *gap, *_bets(position.coming_stakes)]
 
 
@@ -105,6 +109,7 @@ class _Deal:
         self.dealt, self.loose, self.shown = list(start.hands.dealt), start.loose, start.shown
         self.face_down, self.missed = start.face_down, start.missed
         self.rounds, self.stakes = list(start.rounds), dict(start.stakes)
+        self._on_board = False
 
     def take(self, entries: Sequence[Entry]) -> Position:
         seen: list[Card] = []
@@ -144,6 +149,8 @@ class _Deal:
                 self.face_down += 1
             case "burn":
                 self._burn(entry.cards[0])
+            case "board":
+                self._on_board = not self._on_board
             case "missed":
                 self._skip(1)
             case "result":
@@ -170,8 +177,12 @@ class _Deal:
                 tuple(dealt[::2][: outcome.player_cards]),
                 (dealt[1], dealt[3], card)[: outcome.banker_cards],
             )
-            self.rounds.append(SeenRound(self.start.shoe_index, self.number, hands, self.shown))
+            self._finish(hands)
             self.number, self.dealt, self.shown = self.number + 1, [], ()
+
+    def _finish(self, hands: Round, winner: Winner = "tie") -> None:
+        place = self.start.shoe_index, self.number
+        self.rounds.append(SeenRound(*place, hands, self.shown, winner, self._on_board))
 
     def _see(self, card: Card) -> None:
         if self.dealt:
@@ -218,9 +229,7 @@ class _Deal:
 
     def _record_winner(self, winner: Winner) -> None:
         """Finish a round by its winner. Its cards count as seen from the next round on."""
-        self.rounds.append(
-            SeenRound(self.start.shoe_index, self.number, Round(), self.shown, winner)
-        )
+        self._finish(Round(), winner)
         self.shown = ()
         self._skip(1)
 

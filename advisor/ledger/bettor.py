@@ -290,6 +290,7 @@ class Bettor:
             trip=local_trip,
             shoe=priced.shoe,
             number=priced.number,
+            joined=priced.rounds.joined & (not self.staker.sizing.as_given),
             ev=priced.ev if self.staker.sizing.main_must_pay else np.zeros((0, bets)),
             decided=np.zeros_like(priced.decided) if rehearsal else priced.decided,
             wanted=self.staker.wanted(priced),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.arrays import Floats, Integers, Record, Records
+from advisor.arrays import Floats, Integers, Mask, Record, Records
 from advisor.game.cases import UNSETTLED
 from advisor.game.stakes import (
     LIMIT_REASONS,
@@ -132,6 +132,7 @@ class KernelInputs(NamedTuple):
     trip: Integers  # an index into `KernelOutputs.accounts`
     shoe: Integers
     number: Integers  # the round's number in its shoe
+    joined: Mask  # dealt before the player sat down, and so played on paper
     ev: Floats  # by bet; read only under the rule `main_must_pay`
     decided: NDArray[np.int8]  # by bet: the pay line that settles it
     wanted: Integers  # by bet: how many times the progression's stake, or else money
@@ -308,7 +309,7 @@ def play(
             continue
         begin_round(setup, out.memory, account, inputs.shoe[row])
         staked, first_entry = 0, entries
-        mode = mode_of(rules, account)
+        mode = PAPER if inputs.joined[row] else mode_of(rules, account)
         is_real = mode == REAL
         if is_real:
             staked = place(setup, inputs, out, account, row)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -62,10 +62,9 @@ class Scorekeeper:
 
         Raises AdvisorError, having changed nothing, if an item is refused or cannot be saved.
         """
-        trial, entered = self._tried(items)
-        kept = [step.entry for step in entered if step.entry.kind != "show"]
-        if self.journal and kept:
-            self.journal.record(kept)
+        trial, entered, steps = self._tried(items)
+        if self.journal and steps:
+            self.journal.record(steps)
         self.tracker = trial
         return entered
 
@@ -85,24 +84,32 @@ class Scorekeeper:
             return str(error)
         return self.take_warning()
 
-    def _tried(self, items: Sequence[str]) -> tuple[Tracker, list[Entered]]:
-        trial, entered = Scorekeeper(self.tracker.copy(), None, self.chosen_mode), []
+    def _tried(self, items: Sequence[str]) -> tuple[Tracker, list[Entered], list[Entry]]:
+        trial, entered, steps = replace(self, tracker=self.tracker.copy()), [], []
         for done, item in enumerate(items, 1):
             try:
                 before, entry = trial.position, trial._read(item)
-                trial.tracker.enter(entry)
+                for step in trial._steps_of(entry):
+                    trial.tracker.enter(step)
+                    steps.append(step)
             except UsageError as error:
                 if len(items) == 1:
                     raise
                 raise UsageError(f"Nothing taken. Item {done} of {len(items)}: {error}") from None
             entered.append(Entered(entry, before, trial.position))
-        return trial.tracker, entered
+        return trial.tracker, entered, steps
+
+    def _steps_of(self, entry: Entry) -> list[Entry]:
+        """What the tracker and the journal get for this entry."""
+        if entry.kind == "result":
+            return [Entry("result", winners=(winner,)) for winner in entry.winners]
+        return [] if entry.kind == "show" else [entry]
 
     def _read(self, item: str) -> Entry:
         if self.mode != "winners only":
             return parse_entry(item, any_order=self.mode == "any order")
         if board := winners_of(item[0] if item.lower() in WINNERS else item):
-            return Entry("result" if len(board) == 1 else "join", winners=board)
+            return Entry("result", winners=board)
         entry = parse_entry(item)
         if entry.kind == "card":
             raise UsageError(f"{quoted(item)} is a card, and only winners are kept: B, P or T.")

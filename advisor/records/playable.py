@@ -76,6 +76,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         before[same_shoe],
         checked.shown_card[same_shoe],
         _pair_flags(checked, rows),
+        frame["joined"].fill_null(False).to_numpy()[rows],
     )
     longest = int(np.bincount(renumbered).max())
     if longest > most_rounds(checked.decks) and not checked.reshuffles:

@@ -38,6 +38,7 @@ SCHEMA: dict[str, pl.DataType | type[pl.DataType]] = {
     "winner": pl.Int8,  # as stated: an index into WINNERS
     "player_pair": pl.Boolean,  # as flagged
     "banker_pair": pl.Boolean,
+    "joined": pl.Boolean,  # as `Rounds.joined`; only a journal has it
     "burn": pl.Categorical(),  # cards seen outside any hand before this round, in our notation
     # The original text is kept only for faulty cells.
     "player_text": pl.Categorical(),
@@ -121,6 +122,7 @@ def frame_of(rounds: Rounds) -> pl.DataFrame:
         "round": rounds.number,
         "number": rounds.number,
         "winner": rounds.winner,
+        "joined": rounds.joined,
         "burn": burn.scatter(burn_cards["row"], burn_cards["burn"]) if len(burn_cards) else burn,
     }
     return conform(pl.DataFrame(columns | card_columns(rounds.cards)))

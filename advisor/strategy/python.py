@@ -275,7 +275,8 @@ class _MoneyStaker(_FunctionStaker):
             amount = given if type(given) is float and given <= MAX_BANKROLL else _amount(given)
             if not amount >= 0:
                 return f"the stake on {bet} is {quoted(str(given))}. Use a number, zero or more."
-            if decided[row, column] == UNSETTLED and amount and self._record.must_settle:
+            is_unsettled = decided[row, column] == UNSETTLED and not turn.inputs.joined[row]
+            if is_unsettled and amount and self._record.must_settle:
                 return f"{bet} needs {self._pricer.bets[column].needs}, which this round lacks."
             # Round down to a hundredth, forgiving the error in floats such as 1.1 × 3.
             wanted[row, column] = int(amount * 100 + 1e-4)
@@ -358,7 +359,8 @@ class _SizingStaker(_FunctionStaker):
         account = turn.out.accounts[turn.inputs.trip[row]]
         account["units"] = 0  # unless the function gives a stake
         begin_round(turn.setup, turn.out.memory, account, turn.inputs.shoe[row])
-        return pick if mode_of(turn.setup.rules[0], account) == REAL else None
+        is_real = mode_of(turn.setup.rules[0], account) == REAL and not turn.inputs.joined[row]
+        return pick if is_real else None
 
     def _enter(
         self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay

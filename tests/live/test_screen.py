@@ -200,7 +200,6 @@ SLIPPED = "2t82jkq4a88297"
         (["wbbpf2", ENTER, "t"], "wbtp"),
         (["wbbpf2", ENTER, ["backspace"]], "wbp"),
         (["wbpf+t"], "wbtp"),
-        (["gbp pt", ENTER], "w2113"),
     ],
 )
 def test_a_slip_is_mended_from_the_list(pressed, same_as):
@@ -221,6 +220,15 @@ def test_the_editor_shows_two_hands_and_says_what_would_change(size):
     assert "402 unseen" in text
     assert "Corrected." in shown(screen, ENTER, size=size)
     assert "402 unseen" in shown(screen, "-", size=size)
+
+
+def test_a_board_that_is_joined_gives_the_same_rounds_but_marked():
+    joined, played = live_screen(), live_screen()
+    shown(joined, "gbp pt", ENTER)
+    shown(played, "w2113")
+    assert joined.keypad.prompt is None
+    marked = tuple(seen._replace(joined=True) for seen in played.keeper.position.rounds)
+    assert joined.keeper.position.rounds == marked
 
 
 def test_the_picked_round_stays_in_view_and_can_be_clicked():

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from advisor.arrays import Integers, Mask
 from advisor.errors import DataError
 from advisor.execution.sources import Sample
-from advisor.game.cards import CARDS, NO_CARD, RANK_OF_CODE, SOME_TEN
-from advisor.game.cases import UNSETTLED
-from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
+from advisor.game.detail import detail_levels, undecided_levels
+from advisor.game.rounds import Rounds
 from advisor.game.stakes import LOST, PUSHED, WON, is_open, refusal
 from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import LimitBreach, StakeFigures
@@ -27,9 +26,6 @@ from advisor.text import quoted
 
 MAX_BETTORS = 2_000
 MAX_PRICES = 50_000_000  # rounds × bets staked on
-
-_LACKS_SUIT = np.array([*(card.suit is None for card in CARDS), False])
-_LACKS_RANK = (RANK_OF_CODE == SOME_TEN) & (np.arange(NO_CARD + 1) != NO_CARD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +77,8 @@ class StakedRecord:
 
     @cached_property
     def counts_in_result(self) -> Mask:
-        """By round and bet: whether the bet can be settled in every round recorded in the same
-        detail.
-
-        A score card settles every Dragon 7 that loses to Player, and none that wins. Counting just
-        the stakes that can be settled would make anyone look impossibly unlucky.
-        """
-        detail = _detail(self.rounds)
-        counts = np.empty(self.lines.shape, dtype=bool)
-        for column, lines in enumerate(self.lines.T):
-            counts[:, column] = ~np.isin(detail, detail[lines == UNSETTLED])
-        return counts
+        """By round and bet: whether a stake counts, by the rule in `game/detail.py`."""
+        return ~undecided_levels(self.rounds, self.bets)[detail_levels(self.rounds)]
 
     @cached_property
     def starts(self) -> Integers:
@@ -183,24 +170,6 @@ def _indices_by_owner(owner: Integers, owners: int) -> list[Integers]:
     """The indices that belong to each owner, in order."""
     order = np.argsort(owner, kind="stable")
     return np.split(order, np.searchsorted(owner[order], np.arange(1, owners)))
-
-
-def _detail(rounds: Rounds) -> Integers:
-    """The level of detail of each round: 0 winner, 1 totals, 2 points, 3 ranks, 4 suits.
-
-    Only a ten-value card can lack its rank, so ranks are judged per shoe, not per round.
-    """
-    by_shoe = np.logical_or.reduceat(_LACKS_RANK[rounds.cards].any(axis=1), rounds.starts)
-    return np.select(
-        [
-            rounds.result >= WINNER_ONLY,
-            rounds.result >= TOTALS_ONLY,
-            by_shoe[rounds.shoe],
-            _LACKS_SUIT[rounds.cards].any(axis=1),
-        ],
-        range(4),
-        default=4,
-    )
 
 
 # --- The result: each bettor's stakes, settled and valued by the ledger

@@ -54,6 +54,7 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
     totals = [by_result(side)[priced.rounds.result].tolist() for side in TOTALS.T]
     for row in range(len(priced)):
         mode, place = bettor.approach(int(priced.shoe[row]))
+        mode = PAPER if priced.rounds.joined[row] else mode
         played = bettor.play(priced, trip, range(row, row + 1), valued=False)
         log, balance = played.rounds[row], int(bettor.account["bankroll"])
         stakes = {priced.bets[e["bet"]]: int(e["stake"]) / 100 for e in played.entries}

@@ -72,17 +72,17 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
 
 
 def _unsettled(bet: Bet, rounds: Rounds) -> int:
-    return int((bet.deciding_lines(rounds) == UNSETTLED).sum())
+    return int((bet.deciding_lines(rounds) == UNSETTLED)[~rounds.joined].sum())
 
 
 def _is_left_out(bet: Bet, rounds: Rounds) -> bool:
     """Whether to leave a bet out of the whole run. If only some cards lack rank or suit, the ledger
     decides shoe by shoe instead, as it does live.
     """
-    if not rounds.has_cards.all():
+    if not (rounds.has_cards | rounds.joined).all():
         return _unsettled(bet, rounds) > 0
     dealt = rounds.cards[rounds.cards != NO_CARD]
-    return bet.needs == "suits" and bool(dealt.min() >= 52)
+    return bet.needs == "suits" and bool((dealt >= 52).all())
 
 
 # --- Play strategies through shoes: batch by batch, and trip by trip across workers
