@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from reports import records as records
     from reports import shoe as shoe
     from reports import study as study
+    from reports import style as style
     from reports import sweep as sweep
     from reports import table_study as table_study
     from reports import terminal as terminal

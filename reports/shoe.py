@@ -29,7 +29,8 @@ def outline(story: ShoeReport) -> Outline:
     if len(played) < story.rounds:
         notes.append(f"Only the first {len(played)} rounds are shown. Are the shoes' ends marked?")
     if story.has_cards:
-        bets = sorted(story.bets, key=lambda bet: not story.bets[bet].positive_rounds)
+        # The best come first, so that the bet which the answer names is in view.
+        bets = sorted(story.bets, key=lambda bet: _rank(story.bets[bet]))
         charts = [
             Chart(
                 f"{story.bets[bet].name} {story.bets[bet].pays}",
@@ -60,8 +61,8 @@ def outline(story: ShoeReport) -> Outline:
     if story.has_cards and len(charts) > _BETS_IN_VIEW:
         sections.append(Section("The other bets", charts=charts[_BETS_IN_VIEW:], folded=True))
     results = f"Banker {story.banker:,}, Player {story.player:,}, Tie {story.tie:,}"
-    size = f"{story.place:,} of {story.shoes:,}; {counted(story.rounds, 'round')}"
-    subtitle = f"Place {size}: {results}; table {story.table}"
+    place = f"Number {story.place:,} of {story.shoes:,} in the record. " if story.shoes > 1 else ""
+    subtitle = f"{place}{counted(story.rounds, 'round')}: {results}; table {story.table}"
     return Outline(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections)
 
 
@@ -98,9 +99,11 @@ def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
         }
         for run in stretches
     ]
-    return chart.update_layout(shapes=shapes).update_yaxes(
-        rangemode="tozero", zerolinecolor=style.INK
-    )
+    chart.update_layout(shapes=shapes)
+    if closed := [row.round for row in played if bet in row.closed]:
+        style.level(chart, f"closed after round {closed[0] - 1}", x=closed[0] - 0.5)
+        chart.layout.annotations[-1].update(xanchor="right")
+    return chart.update_yaxes(rangemode="tozero", zerolinecolor=style.INK)
 
 
 def _cards(played: ShoeRound) -> str:
@@ -142,6 +145,8 @@ def shoe_verdict(result: ShoeReport) -> str:
     if not result.has_cards:
         return "This shoe was recorded without cards, so every price stays that of a full shoe."
     best = _best_first(result)[0]
+    if result.reshuffles and not best.positive_rounds:
+        return "This game reshuffles before every round, so no card matters and no bet is positive."
     if not best.positive_rounds:
         any_closed = any(row.closed for row in result.by_round)
         return f"No bet was ever positive in this shoe{' while it was open' if any_closed else ''}."
@@ -191,4 +196,8 @@ def _positive_bets(result: ShoeReport, played: ShoeRound) -> str:
 
 
 def _best_first(result: ShoeReport) -> list[BetInShoe]:
-    return sorted(result.bets.values(), key=lambda bet: (bet.best_ev is None, -(bet.best_ev or 0)))
+    return sorted(result.bets.values(), key=_rank)
+
+
+def _rank(bet: BetInShoe) -> tuple[bool, float]:
+    return bet.best_ev is None, -(bet.best_ev or 0)

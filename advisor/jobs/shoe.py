@@ -72,6 +72,7 @@ class ShoeReport(JobResult):
     by_round: tuple[ShoeRound, ...]
     roads: Mapping[str, tuple[RoadMark, ...]]
     notes: tuple[str, ...]
+    reshuffles: bool = field(metadata=NOT_IN_JSON)
     place: int = field(metadata=NOT_IN_JSON)  # among the record's shoes, from 1
     shoes: int = field(metadata=NOT_IN_JSON)  # in the record
 
@@ -129,6 +130,7 @@ def _shoe_report(sample: Sample, index: int) -> ShoeReport:
         notes=tuple(map(str, sample.notes)),
         provenance=provenance(table, sample.source.seed, sample.facts),
         _inputs=sample.paths,
+        reshuffles=table.reshuffles,
         place=index + 1,
         shoes=len(sample.source),
     )

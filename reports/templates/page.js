@@ -1,3 +1,27 @@
+// A table that is too wide says so, and shows no part of a column: half a number misleads.
+for (const table of document.querySelectorAll(".scroll > table")) {
+  const box = table.parentElement, sign = box.previousElementSibling;
+  const fit = () => {
+    const overflows = table.offsetWidth > box.clientWidth + 1;
+    const [names, ...columns] = [...table.rows[0].cells].map(cell => cell.getBoundingClientRect());
+    const right = box.getBoundingClientRect().left + box.clientWidth;
+    const before = columns.map(column => overflows && column.left < names.right - 3);
+    const after = columns.map(column => overflows && column.right > right + 3);
+    // A column that is wider than the room can only ever be seen in part.
+    const isCut = at => (before[at] || after[at]) && columns[at].width <= right - names.right;
+    for (const row of table.rows) {
+      [...row.cells].slice(1).forEach((cell, at) => cell.classList.toggle("cut", isCut(at)));
+    }
+    const [left, beyond] = [before, after].map(side => side.filter(Boolean).length);
+    sign.textContent = `${left ? "← " : ""}Scroll sideways for ${left + beyond} more${beyond ? " →" : ""}`;
+    sign.hidden = !overflows;
+    box.className = `scroll ${overflows ? "overflows" : "fits"}`;
+    box.style.scrollPaddingLeft = `${names.width}px`;
+  };
+  box.onscroll = fit;
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
+}
+
 // Draws the page's charts, and makes them act as one.
 (async () => {
   const read = id => document.getElementById(id).textContent;
@@ -32,6 +56,14 @@
     const source = JSON.stringify(figures[boxes.indexOf(box)]);
     const {data, layout} = JSON.parse(source, dark.matches && !printing ? recoloured : undefined);
     for (const trace of data) if (hidden.has(trace.legendgroup)) trace.visible = "legendonly";
+    // A chart is drawn afresh for a reset, a theme or print; its slider stays where it was put.
+    const step = layout.sliders?.[0].steps[box.dataset.step];
+    if (step) {
+      layout.sliders[0].active = Number(box.dataset.step);
+      for (const [key, values] of Object.entries(step.args[0])) {
+        values.forEach((value, at) => { data[at][key] = value; });
+      }
+    }
     // On a touch screen a drag must scroll the page.
     layout.dragmode = finger.matches ? false : "zoom";
     const drawn = Plotly.newPlot(box, data, layout, config);
@@ -43,6 +75,7 @@
     box.on("plotly_relayout", change => {
       if (Object.keys(change).some(key => key.includes(".range["))) resetButton(box).hidden = false;
     });
+    box.on("plotly_sliderchange", ({slider}) => { box.dataset.step = slider.active; });
     box.on("plotly_doubleclick", () => { resetButton(box).hidden = true; });
     box.on("plotly_legendclick", ({data, curveNumber}) => {
       const group = data[curveNumber].legendgroup;

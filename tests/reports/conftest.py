@@ -58,8 +58,8 @@ def opened(browser, baccarat):
     assert trouble == []
 
 
-# Numbers in tables that run over two lines, or past the edge of a phone.
-_BROKEN_NUMBERS = """() => [...document.querySelectorAll("td")].flatMap(cell => {
+# Numbers on show in tables that run over two lines, or past the edge of a phone.
+_BROKEN_NUMBERS = """() => [...document.querySelectorAll("td:not(.cut)")].flatMap(cell => {
   const text = cell.firstChild, range = document.createRange();
   if (!text?.data || !cell.checkVisibility()) return [];
   return [...text.data.matchAll(/[\\d,.]+/g)].filter(number => {
