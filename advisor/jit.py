@@ -22,7 +22,7 @@ Loop = Callable[..., Any]
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Times are from the machine in docs/performance.md. Only their ratios matter.
+# Times are from the machine in docs/reference/performance.md. Only their ratios matter.
 _SECONDS_TO_START_NUMBA = 0.6
 _SECONDS_TO_WAIT_FOR_LOCK = 120
 

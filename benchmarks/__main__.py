@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md. `--scale` adds the million-shoe runs."""
+"""Print the tables of docs/reference/performance.md. `--scale` adds the million-shoe runs."""
 
 import os
 import platform

@@ -1,4 +1,7 @@
-"""The figures of docs/patterns.md: `python -m benchmarks.patterns [speed|alarms|power]`."""
+"""The figures of docs/reference/patterns.md.
+
+Run `python -m benchmarks.patterns [speed|alarms|power]`.
+"""
 
 import sys
 import time

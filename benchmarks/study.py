@@ -13,7 +13,7 @@ _SIDE_BETS = {
     "player_pair": 200,
     "banker_pair": 200,
 }
-# The table of docs/studies.md.
+# The table of docs/reference/studies.md.
 FLOOR = {
     "name": "floor",
     "extends": "ez",

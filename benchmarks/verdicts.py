@@ -1,4 +1,4 @@
-"""Print the error rates in docs/verdicts.md: `python -m benchmarks.verdicts [SEEDS]`."""
+"""Print the error rates in docs/reference/verdicts.md: `python -m benchmarks.verdicts [SEEDS]`."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
