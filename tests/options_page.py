@@ -22,7 +22,8 @@ def commands_by_option():
     for name, command in get_command(program()).commands.items():
         for option in command.params:
             if option.opts[0].startswith("-"):
-                spelling = f"{', '.join(option.opts)} {option.metavar or ''}".strip()
+                flags = " / ".join((*option.opts, *option.secondary_opts))
+                spelling = f"{flags} {option.metavar or ''}".strip()
                 found[option.rich_help_panel or "General", spelling, option.help].append(name)
     return found
 
