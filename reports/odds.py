@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def outline(result: Odds) -> Outline:
     size = f"{counted(result.decks, 'deck')}, {result.unseen} cards unseen"
     title = f"Table {result.table}: {size if result.unseen else 'infinite shoe'}"
+    title += f", next {result.next_cards}" if result.next_cards else ""
     rows = price_rows(result.bets, result.bet_names, result.payouts)
     advice = [result.advice_text] if result.advice_text else []
     answer = Answer(result.headline, remarks=advice, tone="good" if result.alerts else "plain")

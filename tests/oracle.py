@@ -129,6 +129,8 @@ def profits(player, banker):
     natural = any(len(hand) == 2 and points(hand) > 7 for hand in (player, banker))
     lead = (p > b) - (p < b)
     dragon, six = b == 7 > p and len(banker) == 3, b == 6 > p
+    nines = sum(len(hand) == 3 and points(hand) == 9 for hand in (player, banker))
+    blazing = (p == b == 7) * {4: 50, 5: 0, 6: 200}[cards]
 
     def bonus(margin):
         if natural:
@@ -151,6 +153,10 @@ def profits(player, banker):
         "small7": 15 * (p == 7 > b and len(player) == 2),
         "big7": 30 * (p == 7 > b and len(player) == 3),
         "ox6": 40 * (p == 6 > b and len(player) == 3),
+        "heavenly9": (0, 10, 75)[nines],
+        "blazing7": blazing,
+        "cover_all": 6 * bool(dragon or (p == 8 > b and len(player) == 3) or nines or blazing),
+        "kill": 30 * ((p == 6 <= b and len(player) == 3) or (b == 7 <= p and len(banker) == 3)),
         "quik": {0: 50, 18: 25}.get(p + b, int(p + b <= 3 or p + b >= 15)),
     }
     for side, hand in (("player", player), ("banker", banker)):

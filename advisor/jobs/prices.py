@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike
 
 from advisor.arrays import Floats
 from advisor.errors import UsageError
+from advisor.game.cards import Card
 from advisor.game.rounds import States
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
+from advisor.pricing.next_cards import parse_next_cards
 from advisor.pricing.prices import BatchPricer, Prices, exact_prices
+from advisor.settings import parsed
 from advisor.tables.load import TableSource, load_table
 from advisor.text import described
 
@@ -28,11 +31,20 @@ def as_table(table: TableSource) -> Table:
     return _built_in(str(table)) if is_name else load_table(table)
 
 
-def price(shoe: Shoe, table: TableSource = "standard") -> Prices:
-    """The exact price of every bet on the table for the next round from this shoe."""
+def price(
+    shoe: Shoe,
+    table: TableSource = "standard",
+    next_cards: str | Iterable[Card | str] | None = None,
+) -> Prices:
+    """The exact price of every bet on the table for the next round from this shoe.
+
+    `next_cards` gives what is known of up to six next cards, which are among the unseen ones. Each
+    is a card, `?` or a range of points, as in "9 ? 6-9". Bets on suits are then `left_out`.
+    """
     if not isinstance(shoe, Shoe):
         raise UsageError(f"Give a shoe to price, as in price(Shoe(8)), not {described(shoe)}.")
-    return exact_prices(shoe, as_table(table))
+    known = None if next_cards is None else parsed("next_cards", parse_next_cards, next_cards)
+    return exact_prices(shoe, as_table(table), known)
 
 
 _STATES_AT_ONCE = 8192
@@ -53,6 +65,8 @@ def price_batch(
     ids = asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
     chosen = list({bet.id: bet for bet in map(table.bet, ids)}.values())
     states = _states(unseen, table.decks)
+    if table.reshuffles:
+        states = States.full_shoe(table.decks)[np.zeros(len(states), np.intp)]
     if not chosen:
         return {}
     if len(states) and states.unseen.min() < ROUND_CARDS:

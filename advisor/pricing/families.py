@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Mask
+from advisor.errors import ImpossibleCardError
 from advisor.game.cards import FITS, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN
 from advisor.game.cases import (
     UNSETTLED,
@@ -31,6 +32,7 @@ from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds, States
 from advisor.game.rules import OUTCOMES
 from advisor.game.shoe import Shoe
 from advisor.pricing.cells import OpeningCounter
+from advisor.pricing.next_cards import NextCards
 from advisor.pricing.six_cards import SixCardCounter
 
 # --- The base of the families that are counted over all six cards
@@ -253,6 +255,19 @@ class AnyCardCases(SixCardCases):
 
     def _new_counter(self) -> SixCardCounter:
         return SixCardCounter.of_deals(self._deals, self._case_of_deal)
+
+    def ways_given(self, shoe: Shoe, next_cards: NextCards) -> tuple[NDArray[Any], int]:
+        """As `ways`, among the deals that begin with these cards."""
+        shoe.without(next_cards.cards)  # refuses a card that is already out
+        # The counter's case 0 takes the deals that do not fit.
+        counter = SixCardCounter.of_deals(self._deals, self._case_of_deal + 1, next_cards.fits())
+        ways = counter.ways(shoe)[0][1:]
+        if not ways.any():
+            raise ImpossibleCardError(
+                "The unseen cards cannot supply those next cards. Check the ranges, and do not "
+                "count the next cards among those seen."
+            )
+        return ways, int(ways.sum())
 
 
 @lru_cache(maxsize=128)

@@ -50,7 +50,8 @@ from advisor.pricing.kelly_solver import (
     spread_over_cases,
     weighted_return,
 )
-from advisor.pricing.prices import Prices, joint_groups
+from advisor.pricing.next_cards import NextCards
+from advisor.pricing.prices import Prices, joint_groups, shoe_dealt_from, whole_round_group
 
 # --- A table's limits as linear constraints on shares of the wealth
 
@@ -419,9 +420,15 @@ class Advice:
 class Kelly:
     """Computes Kelly stakes for some bets of a table."""
 
-    def __init__(self, table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> None:
+    def __init__(
+        self, table: Table, bets: Sequence[Bet], *, job_rounds: int = 0, known_cards: bool = False
+    ) -> None:
         self.table, self.bets = table, bets
-        self._groups = joint_groups(table, bets, job_rounds=job_rounds)
+        self._groups = (
+            [whole_round_group(table, bets)]
+            if known_cards
+            else joint_groups(table, bets, job_rounds=job_rounds)
+        )
         sizes = [len(group.cases.lines) for group in self._groups]
         if prod(sizes) * len(bets) > MOST_JOINT_RETURNS:
             raise UsageError(
@@ -477,12 +484,14 @@ class Kelly:
             return _COMPILED_SIZE_STAKES.bind(search, rounds, then=(0, 0.0))
         return _COMPILED_SIZE_STAKES.timing(partial(size_stakes, search, rounds))
 
-    def advise(self, shoe: Shoe, ev: Floats, wealth: float, number: int) -> Advice:
+    def advise(
+        self, shoe: Shoe, next_cards: NextCards | None, ev: Floats, wealth: float, number: int
+    ) -> Advice:
         usable = is_open(self._limits["last_round"], number)
         if not (ev[usable] > 0).any():
             which = "open bet" if (ev > 0).any() else "bet"
             return Advice(reason=f"no {which} has a positive expectation")
-        exact = (group.cases.ways(shoe) for group in self._groups)
+        exact = (group.ways(shoe, next_cards) for group in self._groups)
         chances = np.array([count / out_of for ways, out_of in exact for count in ways.tolist()])
         stakes, first = np.zeros(len(ev), np.int64), np.zeros(1, np.int64)
         self.sizer(chances[None], ev[None], usable[None], first + number, first, stakes[None])(
@@ -513,13 +522,20 @@ class Kelly:
 
 
 @lru_cache(maxsize=8)
-def _for_all_bets(table: Table) -> Kelly:
-    return Kelly(table, list(table.bets.values()))
+def _kelly_for(table: Table, bet_ids: tuple[str, ...], known_cards: bool) -> Kelly:
+    return Kelly(table, [table.bets[bet] for bet in bet_ids], known_cards=known_cards)
 
 
 def advise(
-    shoe: Shoe, table: Table, prices: Prices, bankroll: int, fraction: float, number: int = 1
+    shoe: Shoe,
+    table: Table,
+    prices: Prices,
+    bankroll: int,
+    fraction: float,
+    number: int = 1,
+    next_cards: NextCards | None = None,
 ) -> Advice:
     """Stakes for round `number` from this shoe, whose prices are `prices`."""
     ev = np.array([bet_price.ev for bet_price in prices.bets.values()])
-    return _for_all_bets(table).advise(shoe, ev, bankroll * fraction, number)
+    kelly = _kelly_for(table, tuple(prices.bets), next_cards is not None)
+    return kelly.advise(shoe_dealt_from(shoe, table), next_cards, ev, bankroll * fraction, number)

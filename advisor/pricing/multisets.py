@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.arrays import Floats, Indices, Integers
+from advisor.arrays import Floats, Indices, Integers, Mask
 from advisor.game.cards import TEN
 from advisor.game.conditions import BY_RANK, BY_VALUE, Deals
 from advisor.game.rules import ROUND_CARDS
@@ -144,13 +144,26 @@ def _sequence_table(infinite: bool) -> Integers:
     return np.array([[sequences(n, k, infinite=infinite) for k in _SIZES] for n in counts])
 
 
-def counting_table(deals: Deals, case_of_deal: NDArray[Any]) -> csr_array[Any]:
-    """Count the orderings by case and multiset. Case 0 is left empty, and found by subtraction."""
+def counting_table(
+    deals: Deals, case_of_deal: NDArray[Any], fits: Mask | None = None
+) -> csr_array[Any]:
+    """Count the orderings by case and multiset. Case 0 is left empty, and found by subtraction.
+
+    `fits` marks the ranks that each of the six cards may have. Other orderings are not counted.
+    """
     from scipy.sparse import csr_array
 
-    counted = np.flatnonzero(case_of_deal)
-    orders = 1 + (deals.low != deals.high).astype(np.int64)
-    orderings = np.outer(orders, orders).take(counted // deals.kinds**2)
+    if fits is None:
+        fits = np.ones((ROUND_CARDS, BY_RANK), dtype=bool)
+    elif deals.kinds == BY_VALUE:
+        fits = np.logical_or.reduceat(fits, np.arange(BY_VALUE), axis=1)  # T stands for T to K
+    first, second, third, fourth, fifth, sixth = fits[:, : deals.kinds].astype(np.int8)
+    low, high = deals.low - 1, deals.high - 1
+    player = first[low] * third[high] + first[high] * third[low] * (low != high)
+    banker = second[low] * fourth[high] + second[high] * fourth[low] * (low != high)
+    by_deal = np.outer(np.outer(player, banker), np.outer(fifth, sixth)).ravel()
+    counted = np.flatnonzero((by_deal > 0) & (case_of_deal.ravel() > 0))
+    orderings = by_deal.take(counted).astype(np.int64)
     places = case_of_deal.take(counted), _multiset_of_deal(deals).take(counted)
     shape = int(case_of_deal.max()) + 1, len(multisets(deals.kinds))
     return csr_array((orderings, places), shape=shape)
@@ -275,9 +288,9 @@ class SparseCounter:
         self._multisets, self._rows = multisets, rows.astype(np.float64).tocsc()
 
     def ways(self, counts: NDArray[Any], thinning: Floats | None, *, job_rounds: int) -> Floats:
+        """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
         compiled = _ADD_SPARSE_TERMS.repays(job_rounds * self._rows.nnz)
         multiply = self._by_compiled_loop if compiled else _ADD_SPARSE_TERMS.timing(self._by_scipy)
-        """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
         sets, at_once = self._multisets, STATES_PER_BLOCK if compiled else _STATES_AT_ONCE
         ways = np.empty((self._rows.shape[0], counts.shape[1]))
         for start in range(0, counts.shape[1], at_once):

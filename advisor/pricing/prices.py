@@ -1,7 +1,7 @@
 """Exact prices of a table's bets: for one shoe, during a round, and for many shoe states."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate
@@ -10,6 +10,7 @@ from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.arrays import Floats
 from advisor.errors import UsageError
@@ -17,11 +18,11 @@ from advisor.game.cases import Averager, Cases
 from advisor.game.conditions import Condition
 from advisor.game.money import exact_number
 from advisor.game.rounds import States
-from advisor.game.rules import OUTCOME_AFTER, ROUND_CARDS, WINNER_OF_OUTCOME, WINNERS, Round
+from advisor.game.rules import ROUND_CARDS, WINNERS, Round
 from advisor.game.shoe import Shoe
 from advisor.game.table import PUSH, Bet, PayLine, Table
-from advisor.pricing.families import FAMILIES, OutcomeCases
-from advisor.pricing.multisets import sequences
+from advisor.pricing.families import FAMILIES, AnyCardCases, OutcomeCases
+from advisor.pricing.next_cards import NextCards
 
 # --- Bets whose cases are counted together
 
@@ -56,6 +57,13 @@ class BetGroup:
             by_line = np.array(self._table.returns(bet), np.float64)
             returns[:, place] = by_line[self.cases.lines[:, place]]
         return returns
+
+    def ways(self, shoe: Shoe, next_cards: NextCards | None) -> tuple[NDArray[Any], int]:
+        """The exact ways to deal each case, and their total."""
+        if next_cards is None:
+            return self.cases.ways(shoe)
+        assert isinstance(self.cases, AnyCardCases)
+        return self.cases.ways_given(shoe, next_cards)
 
     def pieces(self, states: int) -> list[slice]:
         """Slices of this many states, each small enough for its chances to fit in memory."""
@@ -118,6 +126,11 @@ def joint_groups(table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> l
     return [BetGroup(table, bets, own, family, job_rounds) for family, own in groups.items()]
 
 
+def whole_round_group(table: Table, bets: Sequence[Bet]) -> BetGroup:
+    """The bets counted over whole deals, which is the only method that can use known cards."""
+    return BetGroup(table, bets, range(len(bets)), AnyCardCases)
+
+
 # --- Exact prices for one shoe state
 
 
@@ -178,6 +191,7 @@ class Prices:
     unseen: int
     probabilities: Mapping[str, Fraction]
     bets: Mapping[str, Price]
+    left_out: Mapping[str, str] = field(default_factory=dict)  # why a bet has no price
 
     def alerts(self, min_ev: float | str | Fraction = 0) -> list[str]:
         """The bets whose ev is above `min_ev`, best first. Decided exactly."""
@@ -190,7 +204,7 @@ class _LineCounter:
     """Exact ways for each pay line of a group's bets."""
 
     def __init__(self, group: BetGroup) -> None:
-        self._cases = group.cases
+        self._group = group
         starts = [0, *accumulate(len(bet.payouts) for bet in group.bets)]
         # Each bet's id, with the slice of its lines among all the group's lines.
         self.bets = [(bet.id, slice(*starts[at : at + 2])) for at, bet in enumerate(group.bets)]
@@ -200,8 +214,8 @@ class _LineCounter:
         self._firsts = np.flatnonzero(np.diff(line[order], prepend=-1))
         self._reached = line[order[self._firsts]].astype(np.intp)
 
-    def ways(self, shoe: Shoe) -> tuple[list[int], int]:
-        by_case, out_of = self._cases.ways(shoe)
+    def ways(self, shoe: Shoe, next_cards: NextCards | None = None) -> tuple[list[int], int]:
+        by_case, out_of = self._group.ways(shoe, next_cards)
         by_line = np.zeros(self._size, by_case.dtype)
         by_line[self._reached] = np.add.reduceat(by_case.take(self._case_by_line), self._firsts)
         return by_line.tolist(), out_of
@@ -209,28 +223,39 @@ class _LineCounter:
 
 class _TablePricer:
     def __init__(self, table: Table) -> None:
-        self._table = table
+        self._table, self._bets = table, [_WHO_WINS, *table.bets.values()]
         self._returns = {bet.id: _Returns.of(table, bet) for bet in table.bets.values()}
         self._counters: dict[bool, list[_LineCounter]] = {}
 
-    def price(self, shoe: Shoe) -> Prices:
-        all_known = sum(shoe.cards) == shoe.unseen
-        if all_known not in self._counters:
-            offered = [_WHO_WINS, *self._table.bets.values()]
-            groups = cheapest_groups(self._table, offered, all_known=all_known)
-            self._counters[all_known] = [_LineCounter(group) for group in groups]
+    def price(self, shoe: Shoe, next_cards: NextCards | None) -> Prices:
         chances: dict[str, Fraction] = {}
-        bets: dict[str, Any] = dict.fromkeys(self._returns)
-        for counter in self._counters[all_known]:
-            ways, out_of = counter.ways(shoe)
+        found: dict[str, Price] = {}
+        for counter in [self._by_whole_round] if next_cards else self._cheapest(shoe):
+            ways, out_of = counter.ways(shoe, next_cards)
             for bet_id, lines in counter.bets:
                 if bet_id == _WHO_WINS.id:
                     by_winner = zip(WINNERS, ways[lines], strict=False)
                     chances = {winner: Fraction(count, out_of) for winner, count in by_winner}
                 else:
-                    bets[bet_id] = Price(ways[lines], out_of, self._returns[bet_id])
-        return Prices(shoe.unseen, chances, bets)
+                    found[bet_id] = Price(ways[lines], out_of, self._returns[bet_id])
+        bets = {bet: found[bet] for bet in self._returns if bet in found}
+        left_out = {bet: _NEEDS_SUITS for bet in self._returns if bet not in found}
+        return Prices(shoe.unseen, chances, bets, left_out)
 
+    def _cheapest(self, shoe: Shoe) -> list[_LineCounter]:
+        all_known = sum(shoe.cards) == shoe.unseen
+        if all_known not in self._counters:
+            groups = cheapest_groups(self._table, self._bets, all_known=all_known)
+            self._counters[all_known] = [_LineCounter(group) for group in groups]
+        return self._counters[all_known]
+
+    @cached_property
+    def _by_whole_round(self) -> _LineCounter:
+        bets = [bet for bet in self._bets if all(map(AnyCardCases.takes, bet.pay_table))]
+        return _LineCounter(whole_round_group(self._table, bets))
+
+
+_NEEDS_SUITS = "suits matter, and rounds with known cards are counted by rank only"
 
 # The winners' chances are counted as the lines of one more bet, which no table offers.
 _WHO_WINS = Bet(
@@ -258,44 +283,39 @@ def price_of_bet(shoe: Shoe, table: Table, bet_id: str) -> Price:
 _pricer = lru_cache(maxsize=256)(_TablePricer)
 
 
-def exact_prices(shoe: Shoe, table: Table) -> Prices:
+def shoe_dealt_from(shoe: Shoe, table: Table) -> Shoe:
+    """The next round's shoe: this one, or a full one if the table reshuffles every round."""
+    return Shoe(shoe.decks) if table.reshuffles and not shoe.is_infinite else shoe
+
+
+def exact_prices(shoe: Shoe, table: Table, next_cards: NextCards | None = None) -> Prices:
     """The exact price of every bet on the table for the next round from this shoe."""
+    shoe = shoe_dealt_from(shoe, table)
     if shoe.unseen < ROUND_CARDS:
         raise UsageError(
             f"Only {shoe.unseen} cards are unseen, and a round needs {ROUND_CARDS}. "
             "Leave more cards in the shoe."
         )
-    return _pricer(table).price(shoe)
+    return _pricer(table).price(shoe, next_cards)
 
 
 def full_shoe_ev(table: Table, bet: Bet) -> float:
     return exact_prices(Shoe(table.decks), replace(table, bets={bet.id: bet})).bets[bet.id].ev
 
 
-# --- Chances for a round that is already being dealt. No bet can be placed on these.
-
-
 def round_chances(shoe: Shoe, hands: Round) -> dict[str, Fraction] | None:
-    """The exact chance of each winner. `shoe` is without the cards in `hands`.
+    """The exact chance of each winner in a round that is being dealt: its cards are known cards.
 
-    None when too few cards are unseen to be sure of finishing the round.
+    `shoe` is without the cards in `hands`. None when it may hold too few to finish the round.
     """
-    dealt = [card.value for card in hands.dealt]
-    to_come = ROUND_CARDS - len(dealt)
-    if shoe.unseen < to_come:
+    dealt = np.bincount([card.value for card in hands.dealt], minlength=10)
+    before = Shoe._counted(shoe.decks, (dealt + shoe.values).tolist())  # winners need only values
+    if before.unseen < ROUND_CARDS:
         return None
-    coming = np.ix_(*[np.arange(10)] * to_come)
-    ways = np.ones((), np.int64)
-    for place, value in enumerate(coming):
-        ways = ways * (np.take(shoe.values, value) - sum(value == gone for gone in coming[:place]))
-    cards: list[Any] = [*dealt, *coming]
-    first, second, third, fourth, fifth, sixth = cards
-    outcome = OUTCOME_AFTER[(first + third) % 10, (second + fourth) % 10, fifth, sixth]
-    winner, out_of = WINNER_OF_OUTCOME[outcome], sequences(shoe.unseen, to_come)
-    return {
-        name: Fraction(int((ways * (winner == index)).sum()), out_of)
-        for index, name in enumerate(WINNERS)
-    }
+    cases = AnyCardCases.of(_WHO_WINS.pay_table)
+    ways, out_of = cases.ways_given(before, NextCards(hands.dealt))
+    by_line = dict(zip(cases.lines[:, 0].tolist(), ways.tolist(), strict=True))
+    return {winner: Fraction(by_line[line], out_of) for line, winner in enumerate(WINNERS)}
 
 
 # --- Prices for many shoe states at once

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.arrays import Floats, Integers
+from advisor.arrays import Floats, Integers, Mask
 from advisor.game.cards import TEN
 from advisor.game.cases import Averager
 from advisor.game.conditions import BY_RANK, BY_VALUE, Deals, all_deals
@@ -48,8 +48,8 @@ class SixCardCounter:
         self._cases, self._case_of_outcome = table.shape[0], case_of_outcome
 
     @classmethod
-    def of_deals(cls, deals: Deals, case_of_deal: NDArray[Any]) -> Self:
-        return cls(deals.kinds, counting_table(deals, case_of_deal))
+    def of_deals(cls, deals: Deals, case_of_deal: NDArray[Any], fits: Mask | None = None) -> Self:
+        return cls(deals.kinds, counting_table(deals, case_of_deal, fits))
 
     @classmethod
     def of_outcomes(cls, case_of_outcome: NDArray[Any]) -> Self:

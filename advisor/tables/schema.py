@@ -45,7 +45,7 @@ from advisor.text import printable, quoted
 # --- The keys of a table file, and messages for those that are wrong
 
 FORMAT = 1
-MAX_BETS = 120
+MAX_BETS = 124
 MAX_LINES = 40
 
 

@@ -47,7 +47,7 @@ def test_nonsense_in_every_option_gets_one_message(baccarat, command, monkeypatc
         for option in (option for option in options if option != "--scheduler"):
             for value in ("nan", "-1", "1e999", "9" * 40, "", "\x1b[2J", "no/such/place.csv"):
                 done = baccarat(command, *SOUND[command].split(), f"{option}={value}")
-                if option in MAY_PASS or (option, value) == ("--seen", ""):
+                if option in MAY_PASS or (option in ("--seen", "--next") and not value):
                     assert done.code in (0, 2), (option, value)
                 else:
                     assert (done.code, done.out) == (2, ""), (option, value)
@@ -95,7 +95,7 @@ def test_odds_refusals(baccarat, words, message):
 
 
 def test_tables(baccarat):
-    assert len(baccarat("tables", "--json").json["tables"]) == 7
+    assert len(baccarat("tables", "--json").json["tables"]) == 9
     shown = baccarat("tables", "ez").out
     assert "Banker wins, Banker has 7, Banker holds 3 cards: pays 40:1" in shown
     assert "7.6113%" in shown
@@ -136,7 +136,7 @@ def test_closed_pipe(words, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("words", ["strategies", "odds --help", "study tie --shoes 9 --no-report"])
-def test_ascii_locale(baccarat_process, words):
+def test_ascii_locale(baccarat, baccarat_process, words):
     plain = {
         "LC_ALL": "C",
         "PYTHONUTF8": "0",
@@ -145,7 +145,7 @@ def test_ascii_locale(baccarat_process, words):
     }
     done = baccarat_process(*words.split(), env=os.environ | plain)
     assert (done.code, done.err) == (0, "")
-    assert "?" not in done.out
+    assert done.out.count("?") == baccarat(*words.split()).out.count("?")  # none is a lost sign
 
 
 def test_help_and_odds_import_only_what_they_need():

@@ -26,6 +26,7 @@ HOUSE_EDGES = """
     tie_5 11.8732 tie_6 11.4952 tie_7 6.3899 tie_8 11.0669 tie_9 10.6348
     small7 13.0453 big7 15.4063 ox6 10.3376 quik 8.1550 three_giving_eight 8.6823 monkey6 23.1366
     monkey6_tie 12.2858 grand_monkey 19.8640 low_tie 16.4547 high_tie 11.7391 lucky_match 8.8870
+    heavenly9 9.3105 blazing7 7.7797 cover_all 2.9664 kill 13.7559
 """
 
 
@@ -80,6 +81,8 @@ def test_every_house_edge():
         ("no-commission", 1.4581, "player_pair banker_pair lucky6"),
         ("macau", 1.0579, "player_pair banker_pair lucky6 lucky7 super_lucky7"),
         ("tiger", 1.4581, "lucky6 small_tiger big_tiger tiger_tie tiger_pair"),
+        ("five-treasures", 1.0183, "dragon7 panda8 heavenly9 blazing7 cover_all"),
+        ("dai-bacc", 1.0183, "dragon7 ox6 kill"),
         ("egalite", 1.0579, " ".join(f"tie_{total}" for total in range(10))),
     ],
 )

@@ -114,10 +114,11 @@ def test_format_1_opens_with_every_term():
     assert (bets["royal"].needs, bets["royal"].maximum, len(bets)) == ("suits", 500_00, 10)
 
 
-def test_a_file_that_filled_the_first_releases_hundred_bets_still_opens():
-    own = {f"b{number}": {"like": "tie"} for number in range(100 - 39)}
-    assert len(load_table({"extends": "all", "bets": own}).bets) == 111
-    with pytest.raises(DataError, match="takes up to 120, counting those"):
+def test_a_file_that_filled_a_releases_limit_of_bets_still_opens():
+    # Release 1.1 took 120 bets, and its `all` had 50.
+    own = {f"b{number}": {"like": "tie"} for number in range(120 - 50)}
+    assert len(load_table({"extends": "all", "bets": own}).bets) == 124
+    with pytest.raises(DataError, match="takes up to 124, counting those"):
         load_table({"extends": "all", "bets": own | {f"c{bet}": own[bet] for bet in own}})
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from advisor.errors import UsageError
+from advisor.game.cards import parse_cards
 from advisor.game.shoe import Shoe
 from advisor.jobs.odds.options import OddsKeywords
 from advisor.pricing.kelly import advise
@@ -19,8 +20,9 @@ from advisor.pricing.summary import (
     stake_advice,
 )
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON
-from advisor.settings import Settings, parsed
+from advisor.settings import Settings, no_effect, parsed, setting, texts
 from advisor.tables.load import choose_table
+from advisor.text import listed
 
 _INFINITE = ("inf", "infinite", "∞")
 
@@ -33,6 +35,7 @@ class Odds(RoundPrices):
     notes: tuple[str, ...] | None = field(metadata=IN_JSON_IF_SET)
     table: str = field(metadata=NOT_IN_JSON)  # its name
     decks: int = field(metadata=NOT_IN_JSON)
+    next_cards: str = field(metadata=NOT_IN_JSON)  # as given
     bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)
     payouts: Mapping[str, str] = field(metadata=NOT_IN_JSON)  # by bet, as in "12/20:1"
     headline: str = field(metadata=NOT_IN_JSON)  # the positive bets, or the cheapest
@@ -46,14 +49,25 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
     table, seen, number = choose_table(settings.given), settings["seen"] or [], settings["round"]
     if infinite and (seen or "remaining" in settings):
         raise UsageError("No card changes an infinite shoe. Give a number of decks instead.")
-    shoe = Shoe.infinite() if infinite else Shoe(table.decks)
-    if counts := settings["remaining"]:
-        shoe = parsed("remaining", lambda counts: Shoe.remaining(counts, table.decks), counts)
-    shoe = parsed("seen", shoe.without, " ".join(seen))
-    prices = exact_prices(shoe, table)
+    shoe, notes = Shoe.infinite() if infinite else Shoe(table.decks), settings.idle_notes()
+    if table.reshuffles:
+        parsed("seen", parse_cards, " ".join(seen))
+        idle = (name for name in ("seen", "remaining") if name in settings)
+        notes += [no_effect(name, "at a table that reshuffles every round") for name in idle]
+    else:
+        if counts := settings["remaining"]:
+            shoe = parsed("remaining", lambda counts: Shoe.remaining(counts, table.decks), counts)
+        shoe = parsed("seen", shoe.without, " ".join(seen))
+    prices = exact_prices(shoe, table, settings["next"])
+    for reason in dict.fromkeys(prices.left_out.values()):
+        names = [table.bets[bet].name for bet, why in prices.left_out.items() if why == reason]
+        notes.append(f"No price for {listed(names)}: {reason}.")
+    if not prices.bets:
+        raise UsageError(f"{notes[-1]} Leave out {setting('next')}, or use another table.")
     alerts, advice = open_bets(table, prices.alerts(settings["min_ev"]), number), None
     if bankroll := settings["bankroll"]:
-        advice = advise(shoe, table, prices, bankroll, settings["kelly_fraction"], number)
+        fraction = settings["kelly_fraction"]
+        advice = advise(shoe, table, prices, bankroll, fraction, number, settings["next"])
     priced = round_prices(prices, alerts)
     return Odds(
         unseen=None if infinite else priced.unseen,
@@ -62,9 +76,10 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
         alerts=priced.alerts,
         advice=stake_advice(advice) if advice else None,
         advice_text=advice_text(table, advice, prices) if advice else None,
-        notes=tuple(settings.idle_notes()) or None,
+        notes=tuple(notes) or None,
         table=table.name,
         decks=table.decks,
+        next_cards=" ".join(texts(settings.given["next"])) if settings["next"] else "",
         bet_names={bet.id: bet.name for bet in table.bets.values()},
         payouts={bet.id: bet.payout_text for bet in table.bets.values()},
         headline=headline(table, prices, alerts),

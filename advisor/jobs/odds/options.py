@@ -31,6 +31,15 @@ class OddsKeywords(TermKeywords, AdviceKeywords, total=False):
     remaining: Annotated[
         str | None, Option("The cards left; other ranks have none.", "A=4,2=4,…", _counts_by_rank)
     ]
+    next: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            'Up to six next cards, not yet seen: each a card, ? or a range, as in "9 ? 6-9".',
+            "CARDS",
+            "advisor.pricing.next_cards:parse_next_cards",
+            repeats=True,
+        ),
+    ]
     bankroll: Annotated[
         Number | None,
         Option("Advise Kelly stakes for this bankroll.", "AMOUNT", parse_bankroll, panel="Money"),
