@@ -52,11 +52,11 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
         notes = [resumed, problem, followed.remarks]
         if "kelly_fraction" in settings and not (full_screen or "bankroll" in followed.settings):
             notes.append(no_effect("kelly_fraction", "without --bankroll"))
-        note = " ".join(filter(None, notes))
         mode = session.entry_mode(
             saved, any_order="any_order" in settings, winners_only=settings["winners_only"]
         )
         keeper = session.scorekeeper(table, journal, mode, merge_settings(saved, given))
+        note = " ".join(filter(None, [*notes, keeper.take_warning()]))
         adviser.outlook(keeper.position)
         loaded()
         if full_screen:

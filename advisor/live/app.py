@@ -199,7 +199,9 @@ class Canvas(Widget):
         self._changed()
 
 
-class TableApp(App[None]):
+class TableApp(App[int]):
+    """Its result is the signal that ended it, if one did."""
+
     TITLE = "baccarat"
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen, Canvas { background: ansi_default; color: ansi_default; height: 100%; }"
@@ -229,7 +231,7 @@ class TableApp(App[None]):
     def on_ready(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
             # An orderly exit restores the terminal's state.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, signal.SIGTERM)
         self.set_interval(_SECONDS_BETWEEN_WATCHES, self._watch)
 
     def _watch(self) -> None:
@@ -273,8 +275,12 @@ def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None
 
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, hang_up)
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     with _drawing_on_the_terminal():
-        app.run()
+        ended_by = app.run()
+    signal.signal(signal.SIGTERM, on_sigterm)
+    if ended_by:  # now that the terminal is restored, stop as any other command does
+        signal.raise_signal(ended_by)
     if app.return_code:
         raise AdvisorError("The screen failed; please report it. A journal keeps what was entered.")
 

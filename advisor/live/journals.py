@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from itertools import count
@@ -32,6 +32,7 @@ from advisor.records.journal import (
     note_journal,
     noted_as_latest,
     replay,
+    torn_line_notes,
 )
 from advisor.results import Result
 from advisor.settings import declared
@@ -164,9 +165,8 @@ class JournalWriter:
             self._file.close()
             raise
         # A copy of the whole journal, so that it can be rewritten whatever happens to the file.
-        self._content = bytearray(raw[: self.found.whole_bytes if self.found else 0])
-        self._torn_end = raw[len(self._content) :]
-        self.was_torn = bool(self._torn_end)
+        self._torn_end = self.found.torn_end if self.found else raw
+        self._content = bytearray(raw.removesuffix(self._torn_end))
         self.has_entries = bool(self.found and self.found.has_entries)
         self._version = self.found.version if self.found else VERSION
         self._is_practice = bool(self.found and self.found.is_practice)
@@ -198,6 +198,22 @@ class JournalWriter:
         if settings != self.settings:
             self._append([{"settings": settings}], version=VERSION)
             self.settings = dict(settings)
+
+    def set_aside_torn_end(self) -> None:
+        """Move a last line that cannot be read to a file of its own, so that nothing is erased."""
+        for note in torn_line_notes(self._torn_end):
+            kept = _free_name_beside(self.path, "torn", ".txt")
+            try:
+                with closing(LockedFile(kept)) as file:
+                    file.write_from(0, self._torn_end)
+                    file.sync_folder()
+                self._file.write_from(len(self._content), b"")
+            except (OSError, UsageError):
+                raise JournalWriteError(
+                    f"{self.path}: its last line is torn, and cannot be kept in {kept.name} "
+                    "beside it. Make room there, or mend or remove that line."
+                ) from None
+            self._torn_end, self._warning = b"", f"{note} It is kept in {kept}."
 
     def take_warning(self) -> str | None:
         """Return and clear the warning about the journal's file, if there is one."""
@@ -246,6 +262,7 @@ class JournalWriter:
 
     def _append(self, lines: Sequence[Mapping[str, object]], version: int = 1) -> None:
         """Append lines durably. `version` is the oldest format version that can read them."""
+        self.set_aside_torn_end()
         if version > self._version:
             lines = [{"version": version}, *lines]
         added = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
@@ -275,9 +292,9 @@ class JournalWriter:
             self._file.close(discard=not (self.has_entries or self._keep_empty))
 
 
-def _free_name_beside(path: Path) -> Path:
-    endings = ("-recovered" if n == 1 else f"-recovered-{n}" for n in count(1))
-    names = (path.with_name(f"{path.stem[:200]}{ending}.jsonl") for ending in endings)
+def _free_name_beside(path: Path, word: str = "recovered", suffix: str = ".jsonl") -> Path:
+    endings = (word if n == 1 else f"{word}-{n}" for n in count(1))
+    names = (path.with_name(f"{path.stem[:200]}-{ending}{suffix}") for ending in endings)
     return next(name for name in names if not os.path.lexists(name))
 
 

@@ -234,7 +234,7 @@ class Drill:
         self.answers.append(DrillAnswer(self.asked, is_right, cost))
         self.asked = None
         truth = f"{wording.counts_text(reading)}, so {wording.units_text(reading.units)}"
-        return f"Right: {truth}." if is_right else f"No: {truth}. {_cost_text(cost)}"
+        return f"Right: {truth}." if is_right else f"Wrong: {truth}. {_cost_text(cost)}"
 
     def _units_said(self, text: str) -> int:
         word = text.strip().lower()

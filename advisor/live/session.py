@@ -115,6 +115,7 @@ def scorekeeper(
         return Scorekeeper(Tracker(table), None, mode)
     if journal.found is None:
         journal.begin(table)
+    journal.set_aside_torn_end()
     journal.save_settings(settings_to_save(settings) | mode_setting(mode))
     return Scorekeeper(journal.found.tracker if journal.found else Tracker(table), journal, mode)
 
@@ -135,7 +136,7 @@ def resumed_note(journal: JournalWriter, followed: FollowedPlay, given: SavedSet
     note = f"Resumed {journal.path.name} at shoe {position.shoe_index + 1}, round {position.number}"
     if followed.follower and "strategy" not in given:
         note += f", with {followed.follower.name}"
-    return f"{note}.{' Its last line was cut short, and is left out.' if journal.was_torn else ''}"
+    return f"{note}."
 
 
 def practice_keeper(table: Table, journal: JournalWriter | None) -> Scorekeeper:

@@ -42,6 +42,13 @@ def is_torn_header(raw: bytes) -> bool:
     return b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
 
 
+def torn_line_notes(torn_end: bytes) -> list[str]:
+    entries = torn_end.count(b'"entry"')
+    holding = f" It holds {entries:,} entries: put each on a line of its own to use them."
+    note = f"The journal's last line is torn, and is left out.{holding if entries > 1 else ''}"
+    return [note] if torn_end.strip() else []
+
+
 def needs_version_2(entry: Entry) -> bool:
     new_words = ("insert", "delete", "edit", "repeat", "double")
     return bool(entry.kind in new_words or entry.winners or entry.bet)
@@ -51,7 +58,7 @@ def needs_version_2(entry: Entry) -> bool:
 class Replayed:
     tracker: Tracker
     has_entries: bool
-    whole_bytes: int  # anything after this is a partial line, never confirmed
+    torn_end: bytes  # a last line that cannot be read, as a crash leaves it
     version: int  # of its last line, as a version 1 journal can be continued
     is_practice: bool  # kept by `baccarat play`
     settings: Mapping[str, str]  # the options to resume with, as last saved
@@ -81,7 +88,7 @@ def replay(raw: bytes, name: str) -> Replayed:
     return Replayed(
         tracker,
         bool(body.entries),
-        len(raw) - len(torn),
+        torn,
         body.version,
         header.get("practice") is True,
         body.settings,

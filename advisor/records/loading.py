@@ -34,7 +34,7 @@ from advisor.records.containers.typed_tables import (
 )
 from advisor.records.containers.workbooks import is_workbook, read_workbook
 from advisor.records.headings import bets_by_name
-from advisor.records.journal import is_journal, replay
+from advisor.records.journal import is_journal, replay, torn_line_notes
 from advisor.records.layouts.choose import explain_no_rounds, read_content, weigh_evidence
 from advisor.records.layouts.shoe_ends import unique_names
 from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
@@ -280,11 +280,12 @@ def _is_summary(shoes: FoundShoes) -> bool:
 
 
 def _read_journal(raw: bytes, label: str) -> FoundShoes:
-    position = replay(raw, label).tracker.position
+    found = replay(raw, label)
+    position, torn = found.tracker.position, torn_line_notes(found.torn_end)
     if not position.all_rounds:
-        raise DataError(f"{label}: this journal has no finished round yet.")
+        raise DataError(" ".join([f"{label}: this journal has no finished round yet.", *torn]))
     rounds, own = Rounds.of(position.all_rounds), position.own_stakes()
-    notes: Notes = [f"A live journal, of table {position.table.name}."]
+    notes: Notes = [f"A live journal, of table {position.table.name}.", *map(MissingStakes, torn)]
     if own.without_result:
         lost = counted(own.without_result, "stake")
         notes.append(MissingStakes(f"Left out: {lost} on missed or unfinished rounds."))

@@ -61,7 +61,7 @@ def test_someone_who_counts_every_card_on_the_screen_is_always_right():
 def test_a_mistake_costs_what_the_other_decision_is_worth(cards, asked, said, units_lost):
     drill, position = drill_of(EZ), after(EZ, cards)
     drill.asked = asked
-    assert drill.answer(said, position).startswith("No: running")
+    assert drill.answer(said, position).startswith("Wrong: running")
     worth = 10_00 * price(position.shoe, EZ).bets["dragon7"].ev
     assert drill.answers[0].cost == pytest.approx(units_lost * worth)
     assert "0 of 1 right (0%)" in drill.summary()

@@ -68,6 +68,46 @@ def test_a_file_torn_anywhere_keeps_its_whole_entries_and_goes_on(path):
         assert entered(path).shoe == Shoe(8).without(kept + "2")
 
 
+def ending_in_returns(raw):
+    header, _, rest = raw.partition(b"\n")
+    return header + b"\n" + rest.replace(b"\n", b"\r")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda raw: raw[:-9], ending_in_returns, lambda raw: raw.replace(b"\n", b"\r")]
+)
+def test_what_is_cut_off_is_kept_beside_the_journal(path, live, damage):
+    entered(path, *"9KK82")
+    damaged = damage(path.read_bytes())
+    for name in ("shoe-torn.txt", "shoe-torn-2.txt"):
+        path.write_bytes(damaged)
+        assert f"It is kept in {path.with_name(name)}." in live("7", "--record", path).err
+        whole, _, torn = damaged.rpartition(b"\n")
+        assert path.with_name(name).read_bytes() == torn
+        assert path.read_bytes().startswith(whole)
+    assert "torn" not in live("7", "--record", path).err
+
+
+def test_a_torn_line_that_cannot_be_kept_is_not_cut_off(path, live, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    entered(path, "9", "K")
+    path.write_bytes(damaged := path.read_bytes()[:-9])
+    monkeypatch.setattr(os, "fsync", full)
+    assert "cannot be kept" in live("7", "--record", path).err
+    assert path.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("command", [["check"], ["audit", "--no-report"]])
+@pytest.mark.parametrize("damage", [lambda raw: raw[:-9], ending_in_returns])
+def test_readers_mention_a_torn_line(path, baccarat, command, damage):
+    entered(path, "bet player 5", *"9KK82")
+    path.write_bytes(damage(path.read_bytes()))
+    said = baccarat(*command, path)
+    assert "last line is torn" in " ".join((said.out + said.err).split())
+
+
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [

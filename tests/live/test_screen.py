@@ -128,7 +128,7 @@ def test_a_screen_closed_before_any_entry_leaves_no_journal(ending, tmp_path):
         screen.process.send_signal(getattr(signal, ending))
         if ending == "SIGTERM":
             screen.wait_for("\x1b[?1049l")
-        screen.process.wait(60)
+        assert screen.process.wait(60) == {"SIGTERM": 143, "SIGHUP": -signal.SIGHUP}[ending]
     assert not list(tmp_path.glob("*.jsonl"))
 
 
