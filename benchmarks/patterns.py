@@ -1,6 +1,6 @@
 """The figures of docs/reference/patterns.md.
 
-Run `python -m benchmarks.patterns [speed|alarms|power]`.
+`python -m benchmarks.patterns [speed|power|alarms|reshuffled|repeats]`
 """
 
 import sys
@@ -16,9 +16,11 @@ from threadpoolctl import threadpool_limits
 from advisor.execution.sources import Sample, Source
 from advisor.game.cards import NO_CARD, RANK_OF_CODE
 from advisor.game.rounds import WINNER_ONLY, Rounds
+from advisor.game.table import Table
 from advisor.jobs.patterns.api import count_record, overall_p_value, run_patterns
 from advisor.jobs.patterns.chance import TIE, fair_chances
-from advisor.jobs.patterns.result import ALARM_LEVEL
+from advisor.jobs.patterns.repeats import find_repeats
+from advisor.jobs.patterns.result import ALARM_LEVEL, REPEAT_LEVEL
 from advisor.jobs.shoes import simulate_shoes
 from advisor.records.dealer import deal_with_depth, shuffle
 from advisor.tables.load import load_table
@@ -66,15 +68,24 @@ def short_of_nines(shoes: int, seed: int, missing: int = 8) -> Rounds:
     return deal_with_depth(TABLE, cards[kept].reshape(shoes, -1))[0]
 
 
-def fair_p_values(shoes: int, seeds: Iterable[int]) -> NDArray[np.float64]:
+def fair_p_values(shoes: int, seeds: Iterable[int], table: Table = TABLE) -> NDArray[np.float64]:
     """A row a fair record: its overall p-value with its cards, and from its winners alone."""
     rows = []
     for seed in seeds:
-        counts = count_record(Sample(Source(0, shoes, seed), TABLE, ""))
+        counts = count_record(Sample(Source(0, shoes, seed), table, ""))
         assert counts.ranks and counts.hands
         of_winners, of_cards = counts.winners.tests(), counts.ranks.tests() + counts.hands.tests()
         rows.append((overall_p_value(of_winners + of_cards), overall_p_value(of_winners)))
     return np.array(rows)
+
+
+def repeat_p_values(
+    shoes: int, seeds: Iterable[int], table: Table = TABLE, *, tens_apart: bool = True
+) -> NDArray[np.float64]:
+    """Of each fair record's longest run, under a level so lax that runs do turn up."""
+    samples = (Sample(Source(0, shoes, seed), table, "") for seed in seeds)
+    found = (find_repeats(fair, tens_apart=tens_apart, level=0.5) for fair in samples)
+    return np.array([repeats[0].p_value if repeats else 1 for repeats in found])
 
 
 def share_caught(make: Maker, shoes: int, records: int) -> float:
@@ -92,11 +103,27 @@ def speed(shoes: int = 25_000) -> float:
         return time.process_time() - start
 
 
-def _print_alarms() -> None:
+def _print_repeats() -> None:
+    print("| Shoes | Records | Runs found at 10%, 1% and the real level | Seconds a record |")
+    kinds = {
+        "": (TABLE, True, ((2, 10_000), (100, 2_000), (2_500, 100), (25_000, 20))),
+        ", point values": (TABLE, False, ((100, 2_000),)),
+        ", one deck": (load_table(decks=1), True, ((100, 5_000),)),
+        ", reshuffled": (load_table(shuffle="round"), True, ((100, 2_000),)),
+    }
+    for name, (table, tens_apart, sizes) in kinds.items():
+        for shoes, records in sizes:
+            start = time.process_time()
+            p_values = repeat_p_values(shoes, range(records), table, tens_apart=tens_apart)
+            seconds = (time.process_time() - start) / records
+            rates = (f"{np.mean(p_values < level):.2%}" for level in (0.1, 0.01, REPEAT_LEVEL))
+            print(f"| {shoes:,}{name} | {records:,} | {', '.join(rates)} | {seconds:.3f} |")
+
+
+def _print_alarms(table: Table, sizes: Iterable[tuple[int, int]]) -> None:
     print("| Shoes | Records | With cards: alarms at 5%, 1%, 0.1% | Winners only |")
-    sizes = ((1, 20_000), (10, 15_000), (2_000, 500))
     for shoes, records in sizes:
-        p_values = fair_p_values(shoes, range(shoes * 100_000, shoes * 100_000 + records))
+        p_values = fair_p_values(shoes, range(shoes * 100_000, shoes * 100_000 + records), table)
         rates = (", ".join(f"{np.mean(p < level):.2%}" for level in LEVELS) for p in p_values.T)
         print(f"| {shoes:,} | {records:,} | {' | '.join(rates)} |", flush=True)
 
@@ -114,11 +141,15 @@ def _print_power(records: int = 400) -> None:
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["speed", "power", "alarms"]
+    parts = sys.argv[1:] or ["speed", "power", "alarms", "reshuffled", "repeats"]
     if "speed" in parts:
         print(f"25,000 shoes with cards, from CSV to page: {speed():.1f} s")
     with threadpool_limits(1):
         if "power" in parts:
             _print_power()
         if "alarms" in parts:
-            _print_alarms()
+            _print_alarms(TABLE, ((1, 20_000), (10, 15_000), (2_000, 500)))
+        if "reshuffled" in parts:
+            _print_alarms(load_table(shuffle="round"), ((10, 3_000), (500, 200)))
+        if "repeats" in parts:
+            _print_repeats()

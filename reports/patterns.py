@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from advisor.jobs.patterns.result import (
     ALARM_LEVEL,
@@ -14,6 +14,7 @@ from advisor.jobs.patterns.result import (
     Comparison,
     HiddenShare,
     PatternsResult,
+    Repeat,
 )
 from advisor.text import counted
 
@@ -26,18 +27,26 @@ if TYPE_CHECKING:
 
 
 _PATTERN_LENGTH_DRAWN = 3
+_MOST_REPEATS_LISTED = 100
+# Below this p-value, but above the alarm level, the most extreme count is mentioned.
+_MENTION_LEVEL = 0.02
 
 
 def outline(result: PatternsResult) -> Outline:
+    # Where there is more to say than the verdict, the sentences take the table's room.
+    has_room = not (result.faults or result.asked or result.repeats or result.advice)
+    counts = *result.winners.values(), result.banker_share, result.chops, result.longest_streak
+    key = [_STAR] if any(count.is_outside for count in counts) else []
     sections = [
-        Section("Who won", key(result), winner_rows(result), main=True),
+        *([_repeats_section(result.repeats)] if result.repeats else []),
+        Section("Who won", _KEY, _rows("Results", counts), lines=key, main=has_room),
         *_streak_sections(result),
         _after_section(result),
         Section(
             "What followed each road's colour",
             "How often a derived road's next mark had the colour of its last. In fair shoes that "
             "is about half the time, whatever the road shows.",
-            road_rows(result),
+            _rows("Roads", (count for road in result.roads.values() for count in road.values())),
         ),
         *(_card_sections(result.cards) if result.cards else []),
         Section(
@@ -45,12 +54,36 @@ def outline(result: PatternsResult) -> Outline:
             "A p-value is the share of fair records that look at least as odd. The overall one "
             f"allows for the number of tests, and raises the alarm below {ALARM_LEVEL:g}.",
             test_rows(result),
+            lines=[could_miss(result)],
             folded=True,
         ),
     ]
-    tone: Literal["plain", "alarm"] = "plain" if result.fair else "alarm"
-    answer = Answer(result.verdict, remarks=[could_miss(result)], tone=tone)
-    return Outline("Is this game fair?", subtitle(result), [answer], result.notes, sections)
+    banker = result.could_miss.banker
+    limit = f"This much data could have missed Banker winning {_span(banker, 'decisions')}."
+    remarks = [limit] if result.fair and not banker.is_any else []
+    answers = [
+        Answer(result.verdict, remarks=remarks, tone="plain" if result.fair else "alarm"),
+        *(Answer(what_followed(result, pattern)) for pattern in result.asked),
+    ]
+    if result.faults:
+        answers.insert(0, Answer(f"The record is faulty. {result.faults}", tone="alarm"))
+    details = [note for note in result.notes if note not in (result.faults, *result.advice)]
+    return Outline(
+        "Is this game fair?", subtitle(result), answers, result.advice, sections, details
+    )
+
+
+def _repeats_section(repeats: Sequence[Repeat]) -> Section:
+    rows = [
+        (*_places(repeat), f"{repeat.rounds:,}", f"{repeat.cards:,}")
+        for repeat in repeats[:_MOST_REPEATS_LISTED]
+    ]
+    return Section(
+        "Cards that recur",
+        f"Runs too long to be chance, longest first, up to {_MOST_REPEATS_LISTED}. Cards are "
+        "compared in dealing order, so after a new cut they may fall into other hands.",
+        Rows(("First at", "Again at", "Rounds", "Cards"), rows, text_columns=2),
+    )
 
 
 def _streak_sections(result: PatternsResult) -> list[Section]:
@@ -76,7 +109,7 @@ def _streak_sections(result: PatternsResult) -> list[Section]:
         Section(
             "Long streaks",
             "They are commoner than they feel: about one full shoe in four has a streak of 8.",
-            long_streak_rows(result),
+            _rows("Long streaks", [*result.shoes_with_streak.values(), result.longest_streak]),
             folded=True,
         ),
     ]
@@ -94,7 +127,6 @@ def _after_section(result: PatternsResult) -> Section:
         "the rounds were decisions.",
         after_rows(result),
         charts=[Chart("", partial(_after_chart, drawn))] if drawn else [],
-        main=True,
         table_title="The counts" if drawn else "",
     )
 
@@ -114,12 +146,14 @@ def _rank_chart(cards: CardFindings) -> go.Figure:
 
 
 def _card_sections(cards: CardFindings) -> list[Section]:
+    ranks = [(rank.name, *_cells(rank)) for rank in cards.ranks.values()]
+    hands = *cards.naturals.values(), *cards.pairs.values(), *cards.results.values()
     return [
         Section(
             "Ranks",
-            "A shoe dealt nearly to its end shows nearly every card, so the ranges are narrow and "
-            "missing cards stand out.",
-            rank_rows(cards),
+            "The more of a shoe is dealt before the next shuffle, the narrower the ranges are, and "
+            "the sooner missing cards stand out.",
+            Rows(("Ranks", "Seen", "Expected", "Range"), ranks),
             charts=[Chart("", partial(_rank_chart, cards))],
             table_title="The counts",
         ),
@@ -127,7 +161,7 @@ def _card_sections(cards: CardFindings) -> list[Section]:
             "Naturals, pairs and results",
             "Each is set against its exact chance in every round, from the cards not yet seen. "
             "The cards are in favour of a result when they make it likelier than a full shoe does.",
-            hand_rows(cards),
+            _rows("Hands", hands),
         ),
     ]
 
@@ -201,7 +235,8 @@ def subtitle(result: PatternsResult) -> str:
     else:
         is_whole = result.cards.rounds == result.rounds
         cards = "with cards" if is_whole else f"{result.cards.rounds:,} with cards"
-    return f"{size}, {cards} ({result.data}), against fair {result.decks}-deck shoes"
+    shuffle = ", reshuffled every round" if result.shuffle == "round" else ""
+    return f"{size}, {cards} ({result.data}), against fair {result.decks}-deck shoes{shuffle}"
 
 
 def could_miss(result: PatternsResult) -> str:
@@ -210,7 +245,7 @@ def could_miss(result: PatternsResult) -> str:
         return "This much data could have missed a bias of any size towards either side."
     shares = (
         f"Banker winning {_span(missed.banker, 'decisions')}",
-        f"repeats making {_span(missed.repeats, 'them')}",
+        f"the last winner winning {_span(missed.repeats, 'them')}",
         f"ties making {_span(missed.tie, 'rounds')}",
     )
     sentences = [f"This much data could have missed {', '.join(shares[:2])}, or {shares[2]}."]
@@ -229,18 +264,13 @@ def _span(share: HiddenShare, whole: str) -> str:
     return f"{low} to {high} of {whole} (fair is {fair})"
 
 
-def key(result: PatternsResult) -> str:
-    return (
-        "A decision is a round that is no tie; streaks, chops and patterns skip ties. A count "
-        f"marked * is outside the range that holds {RANGE_SHARE:.0%} of fair records. Chance alone "
-        f"marks up to 1 count in {1 / (1 - RANGE_SHARE):.0f}, so go by the overall answer, which "
-        "allows for all that was looked at."
-    )
-
-
-def winner_rows(result: PatternsResult) -> Rows:
-    counts = *result.winners.values(), result.banker_share, result.chops, result.longest_streak
-    return _rows("Results", counts)
+_KEY = (
+    "A decision is a round that is no tie, and a chop is one that goes against the last; streaks "
+    f"and patterns skip ties. A count marked * is outside the range that holds {RANGE_SHARE:.0%} "
+    f"of fair records. Chance alone marks up to 1 count in {1 / (1 - RANGE_SHARE):.0f}, so go by "
+    "the overall answer, which allows for all that was looked at."
+)
+_STAR = "* Outside the usual range, as about 1 count in 20 is by chance."
 
 
 def streak_rows(result: PatternsResult) -> Rows:
@@ -257,10 +287,6 @@ def streak_rows(result: PatternsResult) -> Rows:
     )
 
 
-def long_streak_rows(result: PatternsResult) -> Rows:
-    return _rows("Long streaks", [*result.shoes_with_streak.values(), result.longest_streak])
-
-
 def after_rows(result: PatternsResult) -> Rows:
     """The patterns asked for, and then the short ones."""
     rows = []
@@ -271,24 +297,9 @@ def after_rows(result: PatternsResult) -> Rows:
     return Rows(("After", "Rounds", "Tie", "Player", "Banker", "Expected", "Range"), rows)
 
 
-def road_rows(result: PatternsResult) -> Rows:
-    return _rows(
-        "Roads", (comparison for road in result.roads.values() for comparison in road.values())
-    )
-
-
-def rank_rows(cards: CardFindings) -> Rows:
-    rows = [(rank.name, *_cells(rank)) for rank in cards.ranks.values()]
-    return Rows(("Ranks", "Seen", "Expected", "Range"), rows)
-
-
-def hand_rows(cards: CardFindings) -> Rows:
-    counts = *cards.naturals.values(), *cards.pairs.values(), *cards.results.values()
-    return _rows("Hands", counts)
-
-
 def test_rows(result: PatternsResult) -> Rows:
     tests = [(test.name, test.p_value) for test in result.tests]
+    tests += [("Cards that recur", result.repeats[0].p_value)] if result.repeats else []
     rows = [(name, _p_value(p)) for name, p in [*tests, ("All taken together", result.p_value)]]
     return Rows(("Test", "p-value"), rows, TEST_HINTS)
 
@@ -304,7 +315,7 @@ def _rows(title: str, counts: Iterable[Comparison]) -> Rows:
         (count.name, NOTHING if count.out_of is None else f"{count.out_of:,}", *_cells(count))
         for count in counts
     ]
-    return Rows((title, "Of", "Seen", "Expected", "Range"), rows)
+    return Rows((title, "Of", "Seen", "Expected", "Usual range"), rows)
 
 
 def _cells(count: Comparison) -> tuple[str, str, str]:
@@ -317,59 +328,76 @@ def _how_often(p_value: float) -> str:
     return "more often than not" if p_value > 0.5 else f"in {one_in(p_value, 'record')}"
 
 
-def no_sign_of_bias(p_value: float) -> str:
+def what_followed(result: PatternsResult, pattern: str) -> str:
+    followed, count = result.after[pattern], result.banker_after[pattern]
+    if not followed.times:
+        return f"{pattern} never occurred with a round after it, so nothing can be said of it."
+    seen = f"After {pattern}, Banker won {followed.banker:,} and Player {followed.player:,}"
+    if (count.low, count.high) == (0, count.out_of):
+        return f"{seen}: too few rounds to tell anything."
+    if not count.is_outside:
+        return f"{seen}: no more than chance."
+    if count.p_value < result.alarm_level:
+        return f"{seen}: more than chance explains, unless you spotted it in these shoes."
     return (
-        f"No sign of bias. Fair shoes look at least this odd {_how_often(p_value)}. "
+        f"{seen}: unusual, but chance does that {_how_often(count.p_value)}. It is no sign "
+        "of a pattern unless new shoes show it too."
+    )
+
+
+def _places(repeat: Repeat) -> list[str]:
+    places = (repeat.shoe, repeat.round), (repeat.again_in_shoe, repeat.again_at_round)
+    return [f"shoe {shoe}, round {number}" for shoe, number in places]
+
+
+def verdict(result: PatternsResult) -> str:
+    oddest = min(result.tests, key=lambda test: test.p_value).standout
+    failed = [test.standout for test in result.tests if test.p_value < result.alarm_level]
+    how_often, ties = _how_often(result.p_value), result.winners["tie"]
+    if result.repeats:
+        return _cards_recur(result.repeats) + (f" Also odd: {oddest}" if failed else "")
+    if failed == [ties] and not ties.observed:
+        return (
+            f"This record has no ties, where fair shoes would have {ties.allowed}. Score "
+            "cards often leave them out. If this one does, the rest of it shows no clear sign of "
+            "bias, which is not proof of a fair game."
+        )
+    if failed:
+        found = list(dict.fromkeys(map(str, [*failed[:2], oddest, *failed])))[:3]
+        # Leaving out n rounds moves a count by at most n, and its range is about this wide.
+        if (skipped := result.skipped_rounds) > ties.high - ties.low:
+            found.append(f"The {skipped:,} rounds skipped for errors may be the whole cause.")
+        return (
+            f"This record does not look like fair shoes, which are this odd {how_often}. "
+            f"{' '.join(found)} An odd record is more often mistyped "
+            "than rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
+            "number of decks, or shoes kept because they were remarkable."
+        )
+    if result.p_value < _MENTION_LEVEL:
+        return (
+            f"No clear sign of bias, but one thing is unusual. {oddest} Fair shoes look at "
+            f"least this odd {how_often}, and the alarm is set at 1 in "
+            f"{1 / ALARM_LEVEL:,.0f}. If it is real, it will show again in new shoes."
+        )
+    if result.could_miss.banker.is_any:
+        return (
+            "No sign of bias, but the record is too short to show one: even a side that won every "
+            "round could be luck."
+        )
+    return (
+        f"No sign of bias. Fair shoes look at least this odd {how_often}. "
         "That is not proof of a fair game: a small bias would look the same."
     )
 
 
-def too_short_to_judge() -> str:
+def _cards_recur(repeats: Sequence[Repeat]) -> str:
+    longest, (first, again) = repeats[0], _places(repeats[0])
+    others = f" It is the longest of {len(repeats):,} such runs." if len(repeats) > 1 else ""
     return (
-        "No sign of bias, but the record is too short to show one: even a side that won every "
-        "round could be luck."
-    )
-
-
-def somewhat_odd(p_value: float, standout: Comparison) -> str:
-    return (
-        f"No clear sign of bias, but one thing is unusual. {standout} Fair shoes look at "
-        f"least this odd {_how_often(p_value)}, and the alarm is set at 1 in "
-        f"{1 / ALARM_LEVEL:,.0f}. If it is real, it will show again in new shoes."
-    )
-
-
-def not_like_fair_shoes(
-    p_value: float,
-    standouts: tuple[Comparison, ...],  # the plainest first
-    skipped_rounds: int,  # if they are enough to be the cause; otherwise 0
-) -> str:
-    found = " ".join(map(str, standouts))
-    skipped = (
-        f" The {skipped_rounds:,} rounds skipped for errors may be the whole cause."
-        if skipped_rounds
-        else ""
-    )
-    return (
-        "This record does not look like fair shoes, which are this odd "
-        f"{_how_often(p_value)}. {found}{skipped} An odd record is more often mistyped "
-        "than rigged: look first for rounds left out or entered twice, swapped codes, a wrong "
-        "number of decks, or shoes kept because they were remarkable."
-    )
-
-
-def only_ties_missing(expected: Comparison) -> str:
-    return (
-        f"This record has no ties, where fair shoes would have {expected.allowed}. Score "
-        "cards often leave them out. If this one does, the rest of it shows no clear sign of "
-        "bias, which is not proof of a fair game."
-    )
-
-
-def rounds_were_skipped() -> str:
-    return (
-        "Faulty rounds are seldom a random sample, so leaving out many can itself look like "
-        "bias. --winners-only keeps every recorded winner."
+        f"Cards recur: {longest.cards:,} cards dealt from {first} come again in the same order "
+        f"from {again}, for {counted(longest.rounds, 'round')}. Fair shoes do that "
+        f"{_how_often(longest.p_value)}.{others} A copied record is a commoner cause than a false "
+        "shuffle, so look first for rounds entered twice."
     )
 
 
@@ -380,19 +408,15 @@ def copies_counted(copies: int) -> str:
     )
 
 
-def joined_shoes_without_cards() -> str:
-    return (
-        "Where several shoes run together, only their winners are used, since cards can be "
-        "judged only shoe by shoe."
-    )
-
-
-def cards_set_aside() -> str:
-    return "Any cards were set aside, and the winners taken as recorded."
-
-
-def patterns_chosen_in_advance() -> str:
-    return (
-        "The overall answer takes each --after pattern as chosen before seeing these shoes. "
-        "One that was spotted in them must be tried on new shoes."
-    )
+SEEMS_RESHUFFLED = (
+    "The cards do not run down as a shoe's would, so the game is tested as one that reshuffles "
+    "every round (--shuffle round). If it does not, check --decks and where shoes end."
+)
+SKIPPING_CAN_MISLEAD = (
+    "Leaving out faulty rounds can itself look like bias. --winners-only keeps every winner."
+)
+JOINED_SHOES = "Where several shoes run together, only their winners are used."
+CHOSEN_IN_ADVANCE = (
+    "The overall answer takes each --after pattern as chosen before seeing these shoes. "
+    "One that was spotted in them must be tried on new shoes."
+)

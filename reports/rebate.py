@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from advisor.jobs.rebate.options import MAX_ROUNDS
 from advisor.jobs.rebate.result import RebateResult
-from advisor.text import counted
+from advisor.text import counted, listed
 
 from . import style
 from .outline import Answer, Chart, Outline, Rows, Section
@@ -25,7 +25,13 @@ def outline(result: RebateResult) -> Outline:
             "The stakes lose to the house edge, as ever. Any gain is the rebate: a win is kept "
             "whole, while part of a loss comes back."
         )
-        sections.append(Section("One trip", about, trip_rows(result), main=True))
+        sections += [
+            Section("An average trip", about, trip_rows(result), main=True),
+            Section("How trips vary", lines=[spread(result)]),
+        ]
+    by_bet = [(bet.name, money(bet.stake), _mean_money(bet.gain, "+")) for bet in result.by_bet]
+    about = "Each at the same stake, or the nearest within its limits, with its own quit points."
+    sections.append(Section("Every bet", about, Rows(("Bet", "Stake", "Gain a trip"), by_bet)))
     if result.stops_paying_at != 0:
         sections += [
             Section(
@@ -40,13 +46,12 @@ def outline(result: RebateResult) -> Outline:
                 "root, so a long enough minimum ends any offer.",
                 minimum_rows(result),
                 charts=[Chart("", partial(_by_minimum, result))],
-                main=True,
+                lines=[stops_paying(result.stops_paying_at)],
             ),
         ]
-    sections.append(Section("What this assumes", lines=result.assumptions, main=True))
+    sections.append(Section("What this assumes", lines=result.assumptions))
     if result.backtest_command:
-        command = result.backtest_command
-        sections.append(Section("To play it on dealt shoes", command=command, main=True))
+        sections.append(Section("To play it on dealt shoes", command=result.backtest_command))
     lead = Answer(
         answer(result), remarks=remarks(result), tone="good" if result.gain > 0 else "plain"
     )
@@ -91,58 +96,77 @@ def subtitle(result: RebateResult) -> str:
     minimum = f", after at least {counted(result.min_rounds, 'round')}" if result.min_rounds else ""
     return (
         f"{result.percent:g}% of a trip's loss given back{minimum}; "
-        f"{money(result.stake).removesuffix('.00')} a round on {result.bet_name}, "
-        f"table {result.table}"
+        f"{_stake(result.stake)} a round on {result.bet_name}, table {result.table}"
     )
 
 
 def answer(result: RebateResult) -> str:
+    fails = f"A flat {_stake(result.stake)} on {result.bet_name} does not pay"
     if not result.rounds:
-        return "This offer does not pay: the rebate is too small to cover even one round's edge."
+        return f"{fails}: the rebate is too small to cover even one round's edge."
     if result.gain <= 0:
-        return (
-            f"This offer does not pay: with the minimum played out, the best play loses "
-            f"{_mean_money(-result.gain)} a trip on average."
-        )
+        return f"{fails}: with the minimum played out, it loses {_mean_money(-result.gain)} a trip."
     start = "Play the minimum, then quit" if result.min_rounds else "Quit"
     return (
         f"{start} on being {money(result.quit_at_loss)} down or {money(result.quit_at_win)} up. "
-        f"That gains {_mean_money(result.gain)} a trip on average, rebate included."
+        f"That gains {_mean_money(result.gain)} a trip on average, rebate included, though "
+        f"{result.chance_of_loss:.0%} of trips lose."
     )
 
 
 def remarks(result: RebateResult) -> list[str]:
-    found = []
-    if result.gain > 0:
-        trips = ceil((_NINETEEN_IN_TWENTY * result.standard_deviation / result.gain) ** 2)
-        found.append(
-            f"{result.chance_of_loss:.0%} of trips still lose, and it takes about "
-            f"{counted(int(float(f'{trips:.2g}')), 'trip')} to be ahead 19 times in 20."
-        )
-    if result.stops_paying_at is None:
-        found.append(f"The offer still pays at a minimum of {MAX_ROUNDS:,} rounds.")
-    elif result.stops_paying_at:
-        least = counted(result.stops_paying_at, "round")
-        found.append(f"The offer stops paying at a minimum of {least}, if that is played out.")
+    found = [best_bet(result)]
     if result.min_rounds and result.gain_if_free_to_leave > max(result.gain, 0) * (1 + 1e-6):
         found.append(
-            "A player who may leave sooner with a win, giving up the rebate, gains "
+            f"If you may leave sooner with a win, giving up the rebate, {result.bet_name} gains "
             f"{_mean_money(result.gain_if_free_to_leave)} a trip."
+        )
+    if result.min_rounds:
+        found.append(
+            "Only flat stakes were searched: small stakes until the minimum, then large ones, "
+            "can also pay."
         )
     return found
 
 
+def best_bet(result: RebateResult) -> str:
+    best, left_out = result.best_bet, result.bets_left_out
+    scope = "At about this stake"
+    if left_out:
+        more = [f"{len(left_out) - 3} more"] if len(left_out) > 3 else []
+        scope += f", and leaving out {listed([*left_out[:3], *more])} (--bet says why)"
+    if best.gain <= 0:
+        return f"{scope}, no other bet of the table pays either."
+    if best.bet == result.bet:
+        return f"{scope}, {best.name} is the table's best bet."
+    return (
+        f"{scope}, the table's best bet is {best.name} (--bet {best.bet}): "
+        f"{_stake(best.stake)} a round gains {_mean_money(best.gain)} a trip."
+    )
+
+
+def spread(result: RebateResult) -> str:
+    ends = (
+        f"{share(result.chance_of_win)} of trips end ahead and {share(result.chance_of_loss)} "
+        f"behind. The usual swing (standard deviation) is {money(result.standard_deviation)}."
+    )
+    if result.gain <= 0:
+        return ends
+    trips = ceil((_NINETEEN_IN_TWENTY * result.standard_deviation / result.gain) ** 2)
+    rounded = counted(int(float(f"{trips:.2g}")), "trip")
+    return f"{ends} It takes about {rounded} to be ahead 19 times in 20."
+
+
+def stops_paying(rounds: int | None) -> str:
+    if rounds is None:
+        return f"This play still pays at a minimum of {MAX_ROUNDS:,} rounds."
+    return f"This play stops paying at a minimum of {counted(rounds, 'round')}, if played out."
+
+
 def trip_rows(result: RebateResult) -> Rows:
-    rows = [
-        ("Chance of ending ahead", share(result.chance_of_win)),
-        ("Chance of ending behind", share(result.chance_of_loss)),
-        ("Mean rounds played", f"{result.rounds:,.1f}"),
-        ("Mean profit of the stakes", _mean_money(result.expected_profit, "+")),
-        ("Mean rebate", _mean_money(result.expected_rebate, "+")),
-        ("Mean gain", _mean_money(result.gain, "+")),
-        ("Standard deviation", money(result.standard_deviation)),
-    ]
-    return Rows(("One trip", ""), rows)
+    amounts = result.expected_profit, result.expected_rebate, result.gain
+    row = *(_mean_money(amount, "+") for amount in amounts), f"{result.rounds:,.1f}"
+    return Rows(("", "Bets", "Rebate", "Gain", "Rounds"), [("An average trip", *row)])
 
 
 def minimum_rows(result: RebateResult) -> Rows:
@@ -161,10 +185,13 @@ def _mean_money(amount: float, sign: str = "") -> str:
     return f"{amount:{sign},.{2 if abs(amount) >= 1 else 4}f}"
 
 
+def _stake(amount: float) -> str:
+    return money(amount).removesuffix(".00")
+
+
 def main_bet_added(name: str, stake: float) -> str:
-    amount = f"{stake:,.2f}".removesuffix(".00")
     return (
-        f"The table demands a main bet, so each round also has {amount} on {name}, the "
+        f"The table demands a main bet, so each round also has {_stake(stake)} on {name}, the "
         "cheapest. Every figure is for the two bets together."
     )
 
@@ -176,12 +203,8 @@ def bet_closes(name: str, last_round: int) -> str:
     )
 
 
-def bets_taken_apart() -> str:
-    return "The figures are approximate: the two bets are taken as independent of each other."
-
-
-def coarse_grid() -> str:
-    return (
-        "These stakes reach too many different profits to list, so the figures come from a "
-        "coarser grid. The gain is good to about 0.1% of the expected rebate."
-    )
+BETS_TAKEN_APART = "The figures are approximate: the two bets are taken as independent."
+COARSE_GRID = (
+    "These stakes reach too many different profits to list, so the figures come from a "
+    "coarser grid. The gain is good to about 0.1% of the expected rebate."
+)

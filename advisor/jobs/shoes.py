@@ -197,16 +197,22 @@ class RecordedShoes(Shoes):
         # Several slips on one round would repeat it, and it would then be counted twice.
         yield staked if len(staked) == len(rounds) else rounds
 
-    def _sample(self, options: ShoeKeywords) -> Sample:
+    def checked_for(self, table: Table) -> Checked:
+        """The record, checked against this table's decks and shuffle."""
         from advisor.records.checks import check
+
+        if (table.decks, table.reshuffles) == (self.checked.decks, self.checked.reshuffles):
+            return self.checked
+        return check(self.checked.recording, table.decks, reshuffles=table.reshuffles)
+
+    def _sample(self, options: ShoeKeywords) -> Sample:
         from advisor.records.playable import playable
 
         for name in picked(options, ReadingKeywords):
             raise UsageError(f"{name}: these shoes are already read. Give it to read_shoes.")
         _refuse_dealing(options)
-        table, checked = choose_table(picked(options, TableKeywords), self.table), self.checked
-        if (table.decks, table.reshuffles) != (checked.decks, checked.reshuffles):
-            checked = check(checked.recording, table.decks, reshuffles=table.reshuffles)
+        table = choose_table(picked(options, TableKeywords), self.table)
+        checked = self.checked_for(table)
         fit = playable(checked, options.get("on_problem") or self.on_problem)
         return Sample(
             Source(0, fit.rounds.shoe_count, recorded=fit.rounds),

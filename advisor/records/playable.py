@@ -50,7 +50,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     keep = _rounds_to_keep(checked, on_problem)
     notes: Notes = [*checked.implausible, *checked.notes]
     if not keep.all():
-        notes.append(_skipped(errors, int((~keep).sum())))
+        notes.append(f"Skipped {errors_in_words(errors, int((~keep).sum()))}.")
     too_late = keep & (_unseen_cards(checked, shoe, keep) < ROUND_CARDS)
     if too_late.any() and not checked.reshuffles:
         keep &= ~too_late
@@ -91,14 +91,15 @@ def playable(checked: Checked, on_problem: str) -> Playable:
     )
 
 
-def _skipped(errors: pl.DataFrame, rounds: int) -> str:
+def errors_in_words(errors: pl.DataFrame, rounds: int = 0) -> str:
     """Each round is counted once, under its first error, so that the figures add up."""
     firsts = errors.unique("row", keep="first")
+    rounds = rounds or len(firsts)
     counts = firsts["kind"].value_counts().sort("count", "kind", descending=True).iter_rows()
     causes = [f"{count:,} {ERRORS[kind]}" for kind, count in counts]
     if others := rounds - len(firsts):
         causes.append(f"{others:,} more in the same shoes")
-    return f"Skipped {counted(rounds, 'round')}: {'; '.join(causes)}."
+    return f"{counted(rounds, 'round')}: {'; '.join(causes)}"
 
 
 def _rounds_to_keep(checked: Checked, on_problem: str) -> Mask:

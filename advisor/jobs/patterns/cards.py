@@ -15,6 +15,7 @@ from advisor.game.cards import NO_CARD, RANK_OF_CODE, RANKS, SOME_TEN, TEN, VALU
 from advisor.game.roads import BANKER
 from advisor.game.rounds import Rounds, States
 from advisor.game.rules import is_natural
+from advisor.game.table import Table
 from advisor.jobs.patterns.chance import (
     TIE,
     AdditiveTally,
@@ -29,7 +30,6 @@ from advisor.jobs.patterns.chance import (
     trial_sums,
 )
 from advisor.jobs.patterns.result import POWER, FairnessTest
-from advisor.tables.load import load_table
 
 # --- The ranks seen, against what drawing that many cards from full shoes would give
 #
@@ -38,9 +38,12 @@ from advisor.tables.load import load_table
 
 _NAMES = "Aces Twos Threes Fours Fives Sixes Sevens Eights Nines Tens Jacks Queens Kings"
 
-# The last round's cards decide how many cards per shoe shows. That shifts a rank's count by up to
+# The last round's cards decide how many cards a shoe shows. That shifts a rank's count by up to
 # about this many cards per shoe, which would look like a bias over 100,000 shoes.
 _CUT_CARD_EFFECT = 0.003
+# Likewise a round's first cards decide whether it takes more. Where each round has a full shoe,
+# that shifts a count by up to this many cards per round, divided by the cards in the shoe.
+_THIRD_CARD_EFFECT = 0.1
 
 
 class RankGroup(NamedTuple):
@@ -64,7 +67,7 @@ class Shortage(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class RankTally(AdditiveTally):
     found: Integers  # by group
-    seen_a_shoe: Counter[int]  # how many shoes showed each number of cards
+    seen_a_shuffle: Counter[int]  # how many shuffles showed each number of cards
     shortages: tuple[Shortage, ...]  # the worst in each piece of the record
 
 
@@ -72,7 +75,7 @@ class RankTally(AdditiveTally):
 class Pack:
     """A full shoe, as groups of ranks."""
 
-    decks: int
+    table: Table
     tens_apart: bool  # whether every ten-value card was recorded with its rank
 
     @cached_property
@@ -83,19 +86,43 @@ class Pack:
 
     @property
     def size(self) -> int:
-        return 52 * self.decks
+        return 52 * self.table.decks
 
     @cached_property
     def copies(self) -> list[int]:
-        return [4 * self.decks * len(set(group.ranks) - {SOME_TEN}) for group in self.groups]
+        decks = self.table.decks
+        return [4 * decks * len(set(group.ranks) - {SOME_TEN}) for group in self.groups]
+
+    def drawn(
+        self, shuffles: Mapping[int, int], copies: int, missing: int = 0
+    ) -> CountDistribution:
+        """How many of some cards turn up, if `missing` of their copies have been taken out.
+
+        It is a sum of hypergeometric counts. `shuffles` is as `RankTally.seen_a_shuffle`.
+        """
+        seen, times = np.array(list(shuffles.items()), float).T
+        size = self.size - missing
+        share = (copies - missing) / size
+        variances = seen * share * (1 - share) * (size - seen) / (size - 1)
+        third_moments = variances * (1 - 2 * share) * (size - 2 * seen) / (size - 2)
+        shift = _THIRD_CARD_EFFECT / size if self.table.reshuffles else _CUT_CARD_EFFECT
+        return CountDistribution(
+            float(times @ seen * share),
+            float(times @ variances + (shift * times @ (variances > 0)) ** 2),
+            float(times @ third_moments),
+        )
 
 
 def tally_ranks(rounds: Rounds, pack: Pack) -> RankTally:
     shoe, codes = rounds.shoe - rounds.shoe[0], NO_CARD + 1
+    in_group = np.array([np.isin(RANK_OF_CODE[:NO_CARD], group.ranks) for group in pack.groups])
+    if pack.table.reshuffles:
+        found = in_group @ np.bincount(rounds.cards.ravel(), minlength=codes)[:NO_CARD]
+        seen = (rounds.cards != NO_CARD).sum(axis=1)
+        return RankTally(found, frequencies(seen[seen > 0]), shortages=())
     in_hands = (shoe[:, None] * codes + rounds.cards).ravel()
     shown = shoe[rounds.shown_before] * codes + rounds.shown_card
     by_code = np.bincount(np.append(in_hands, shown), minlength=rounds.shoe_count * codes)
-    in_group = np.array([np.isin(RANK_OF_CODE[:NO_CARD], group.ranks) for group in pack.groups])
     found = by_code.reshape(-1, codes)[:, :NO_CARD] @ in_group.T
     seen = found.sum(axis=1)
     chances = np.stack(
@@ -117,17 +144,18 @@ class RankCounts:
 
     @cached_property
     def ranks(self) -> Mapping[str, ObservedCount]:
-        found, seen = self.tally.found.tolist(), self.tally.seen_a_shoe
+        found, seen = self.tally.found.tolist(), self.tally.seen_a_shuffle
         return {
             group.symbol: ObservedCount(
-                group.name, times, sum(found), _drawn(seen, self.pack.size, copies)
+                group.name, times, sum(found), self.pack.drawn(seen, copies)
             )
             for group, times, copies in zip(self.pack.groups, found, self.pack.copies, strict=True)
         }
 
     def tests(self) -> list[FairnessTest]:
         overall = most_extreme_test("Ranks", list(self.ranks.values()))
-        return overall + ([self._shortest_shoe()] if self.tally.seen_a_shoe.total() > 1 else [])
+        has_shoes = self.tally.shortages and self.tally.seen_a_shuffle.total() > 1
+        return overall + ([self._shortest_shoe()] if has_shoes else [])
 
     def hidden_shortage(self, level: float) -> int:
         """The most cards of one rank that every shoe could lack without detection at POWER."""
@@ -135,18 +163,17 @@ class RankCounts:
         level_of_rank = chance_of_any(1 / len(self.pack.groups), level)
         for missing in range(1, copies + 1):
             seen: Counter[int] = Counter()
-            for cards, shoes in self.tally.seen_a_shoe.items():
+            for cards, shoes in self.tally.seen_a_shuffle.items():
                 seen[round(cards * (size - missing) / size)] += shoes
-            fewest_allowed, _ = _drawn(seen, size, copies).unremarkable(level_of_rank)
-            short = _drawn(seen, size - missing, copies - missing)
-            if short.tails(fewest_allowed - 1)[0] >= POWER:
+            fewest_allowed, _ = self.pack.drawn(seen, copies).unremarkable(level_of_rank)
+            if self.pack.drawn(seen, copies, missing).tails(fewest_allowed - 1)[0] >= POWER:
                 return missing - 1
         return copies
 
     def _shortest_shoe(self) -> FairnessTest:
         """Test the worst single shoe, since one tampered shoe would be lost in the totals."""
         worst, size = min(self.tally.shortages), self.pack.size
-        seen, shoes = np.array(list(self.tally.seen_a_shoe.items())).T
+        seen, shoes = np.array(list(self.tally.seen_a_shuffle.items())).T
         # The chance that no rank in any fair shoe is shorter, and that none is as short.
         spared = np.ones(2)
         for copies in self.pack.copies:
@@ -158,7 +185,7 @@ class RankCounts:
             f"{self.pack.groups[worst.group].name} in shoe {shoe}",
             worst.found,
             int(worst.seen),
-            _drawn({int(worst.seen): 1}, size, self.pack.copies[worst.group]),
+            self.pack.drawn({int(worst.seen): 1}, self.pack.copies[worst.group]),
         )
         # Subtracting from 1 cannot give a p-value below rounding error; the shoe's own chance can.
         p_value = max(1 - float(spared.mean()), float(worst.chance) / 2)
@@ -167,25 +194,9 @@ class RankCounts:
         )
 
 
-def _drawn(seen_a_shoe: Mapping[int, int], size: int, copies: int) -> CountDistribution:
-    """How many of some cards turn up in all these shoes: a sum of hypergeometric counts."""
-    seen, shoes = np.array(list(seen_a_shoe.items()), float).T
-    share = copies / size
-    variances = seen * share * (1 - share) * (size - seen) / (size - 1)
-    third_moments = variances * (1 - 2 * share) * (size - 2 * seen) / (size - 2)
-    allowance = (_CUT_CARD_EFFECT * shoes @ (variances > 0)) ** 2
-    return CountDistribution(
-        float(shoes @ seen * share),
-        float(shoes @ variances + allowance),
-        float(shoes @ third_moments),
-    )
-
-
 @cache
 def _at_most(size: int, copies: int) -> Floats:
-    """The hypergeometric CDF, indexed by cards seen and by how many of them are among
-    the copies.
-    """
+    """The hypergeometric CDF, by cards seen and by how many of them are among the copies."""
 
     def log_ways(total: int | Integers, taken: Integers) -> Floats:
         return np.asarray(gammaln(total + 1) - gammaln(taken + 1) - gammaln(total - taken + 1))
@@ -214,8 +225,8 @@ class HandTally(AdditiveTally):
 
 
 def tally_hands(rounds: Rounds, pack: Pack, *, job_rounds: int) -> HandTally:
-    rows, fair = np.flatnonzero(rounds.has_cards), fair_chances(pack.decks)
-    states, cards = States.before(rounds, load_table(decks=pack.decks))[rows], rounds.cards[rows]
+    rows, fair = np.flatnonzero(rounds.has_cards), fair_chances(pack.table.decks)
+    states, cards = States.before(rounds, pack.table)[rows], rounds.cards[rows]
     winner, openings = rounds.winner[rows], [cards[:, hand] for hand in _OPENINGS.values()]
     two_card_draws = states.unseen * (states.unseen - 1.0)
 
@@ -256,7 +267,7 @@ def _by_favour(hit: Mask, chance: Floats, usual: float) -> Floats:
 @dataclass(frozen=True)
 class HandCounts:
     tally: HandTally
-    tens_apart: bool
+    pack: Pack
 
     def tests(self) -> list[FairnessTest]:
         groups = {"Naturals": self.naturals, "Pairs": self.pairs, "Exact chances": self.results}
@@ -276,12 +287,13 @@ class HandCounts:
 
     @cached_property
     def pairs(self) -> Mapping[str, ObservedCount]:
-        return self._of_hands(
-            "pairs" if self.tens_apart else "pairs, ace to nine", self.tally.pairs
-        )
+        name = "pairs" if self.pack.tens_apart else "pairs, ace to nine"
+        return self._of_hands(name, self.tally.pairs)
 
     @cached_property
     def results(self) -> Mapping[str, ObservedCount]:
+        if self.pack.table.reshuffles:  # a full shoe's chances are the winners' tests over again
+            return {}
         banker, ties = self.tally.banker_wins, self.tally.ties
         return {
             "banker_favoured": ObservedCount.of_trials("Banker wins, cards in favour", banker[1]),

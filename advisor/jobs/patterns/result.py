@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # A record is called unfair if fair shoes look as odd, in any way, less often than this.
 ALARM_LEVEL = 0.001
+# A run of cards is a repeat if fair records of the same size hold one less often than this.
+REPEAT_LEVEL = ALARM_LEVEL / 100
 # The share of fair records whose count falls inside its range.
 RANGE_SHARE = 0.95
 # A bias counts as caught if it raises the alarm in this share of records.
@@ -81,6 +83,19 @@ class CardFindings(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Repeat(Result):
+    """A run of cards that left the shoe again in the same order."""
+
+    shoe: str
+    round: int
+    again_in_shoe: str
+    again_at_round: int
+    rounds: int  # that it fills the second time
+    cards: int
+    p_value: float  # at most this share of fair records of this size hold a run so long
+
+
+@dataclass(frozen=True, kw_only=True)
 class HiddenShare(Result):
     """A true share between `low` and `high` would escape the alarm more than 1 time in 10."""
 
@@ -110,15 +125,17 @@ class PatternsResult(JobResult):
     """A decision is a round that Banker or Player won. Streaks and patterns skip ties."""
 
     job_name = "patterns"
+    json_properties = ("verdict",)
+
     fair: bool  # False if the tests, taken together, reject fair shoes at 1 in 1,000
     p_value: float  # of the tests taken together
-    verdict: str
     could_miss: CouldMiss
     tests: tuple[FairnessTest, ...]
 
     data: str  # the files' names, or the seed
     seed: int | None
     decks: int
+    shuffle: str  # as tested: "round" also where the cards show it, whatever the table says
     shoes: int
     rounds: int
     skipped_rounds: int
@@ -135,8 +152,16 @@ class PatternsResult(JobResult):
     banker_after: Mapping[str, Comparison]  # by pattern: Banker's wins among the next decisions
     roads: Mapping[str, Mapping[str, Comparison]]  # by road and last colour: that colour again
     cards: CardFindings | None
+    repeats: tuple[Repeat, ...] | None  # longest first; None if too many shoes were simulated
 
     asked: tuple[str, ...] = field(metadata=NOT_IN_JSON)  # the patterns given as `after`
+    alarm_level: float = field(metadata=NOT_IN_JSON)  # the p-value at which one test fails
+    faults: str = field(default="", metadata=NOT_IN_JSON)  # the record's errors, in words
+    advice: tuple[str, ...] = field(default=(), metadata=NOT_IN_JSON)  # the notes to act on
+
+    @property
+    def verdict(self) -> str:
+        return reports.patterns.verdict(self)
 
     def comparisons(self) -> Iterator[tuple[str, Comparison]]:
         """Every count, with the name of the field that holds it."""

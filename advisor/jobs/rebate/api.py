@@ -13,6 +13,7 @@ from advisor.arrays import Floats
 from advisor.errors import UsageError
 from advisor.game.money import parse_percent
 from advisor.game.rules import ROUND_CARDS
+from advisor.game.stakes import least_stake
 from advisor.game.table import Table
 from advisor.jobs.base import provenance
 from advisor.jobs.rebate.options import MAX_ROUNDS, RebateKeywords
@@ -20,6 +21,7 @@ from advisor.jobs.rebate.result import (
     MAX_TRIP_ROUNDS,
     AtMinimum,
     AtProfit,
+    BetGain,
     PaysUpTo,
     RebateResult,
     Replay,
@@ -34,6 +36,7 @@ from advisor.jobs.rebate.stopping import (
     rough_width,
 )
 from advisor.options import TableKeywords
+from advisor.records.dealer import RESHUFFLED_ROUNDS
 from advisor.settings import Number, Settings, command_line, flag, parsed, picked
 from advisor.tables.load import choose_table
 
@@ -58,7 +61,7 @@ class Minimums:
 
 
 def minimums(rule: QuitRule, asked: int) -> Minimums:
-    usual = rule.prospects(np.zeros(1)).rounds.item()
+    usual = rule.from_level.rounds.item()
     horizon = min(max(round(_FIRST_HORIZON * (usual + 1)), asked), MAX_ROUNDS)
     while (found := _up_to(rule, asked, horizon)).free_to_leave[-1] > 0 and horizon < MAX_ROUNDS:
         horizon = min(2 * horizon, MAX_ROUNDS)
@@ -112,11 +115,13 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
     _refuse_endless(table, wager, share)
     rule = best_rule(wager, share)
     by_minimum = minimums(rule, min_rounds)
-    trip = by_minimum.asked if min_rounds else rule.prospects(np.zeros(1))
+    trip = by_minimum.asked if min_rounds else rule.from_level
     gain, rounds = trip.gain(wager).item(), trip.rounds.item()
     deviation = sqrt(max(trip.squared_result.item() - gain**2, 0))
     (bet, stake), *main = wager.stakes.items()
     is_on_grid = rule.walk.is_exact and by_minimum.is_exact
+    chosen = BetGain(bet=bet, stake=stake / 100, gain=gain / 100, name=table.bets[bet].name)
+    others, left_out = _other_bets(table, wager, share, min_rounds)
     return RebateResult(
         gain=gain / 100,
         quit_at_loss=round(-rule.low * rule.walk.cell) / 100,
@@ -134,7 +139,9 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
         min_rounds=min_rounds,
         table=table.name,
         bet=bet,
-        bet_name=table.bets[bet].name,
+        bet_name=chosen.name,
+        by_bet=tuple(sorted([chosen, *others], key=lambda found: -found.gain)),
+        bets_left_out=tuple(left_out),
         stake=stake / 100,
         main_stakes={name: amount / 100 for name, amount in main},
         exact=wager.is_exact and is_on_grid,
@@ -143,6 +150,30 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
         by_profit=_by_profit(rule),
         by_minimum=_by_minimum(by_minimum, min_rounds),
     )
+
+
+def _other_bets(
+    table: Table, chosen: RoundWager, share: float, min_rounds: int
+) -> tuple[list[BetGain], list[str]]:
+    """Each other bet's gain at the nearest stake that it takes, and the ids of those refused."""
+    (chosen_id, wanted), *_ = chosen.stakes.items()
+    gains, left_out = [], []
+    for bet in table.bets.values():
+        if bet.id == chosen_id:
+            continue
+        least = least_stake(table, bet, alone=not bet.needs_main_bet)
+        stake = min(max(wanted, least), bet.maximum // table.step * table.step)
+        try:
+            wager = place_wager(table, bet, stake)
+            _refuse_endless(table, wager, share)
+        except UsageError:
+            left_out.append(bet.id)
+            continue
+        rule = best_rule(wager, share)
+        trip = _up_to(rule, min_rounds, min_rounds).asked if min_rounds else rule.from_level
+        gain = trip.gain(wager).item() / 100
+        gains.append(BetGain(bet=bet.id, stake=stake / 100, gain=gain, name=bet.name))
+    return gains, left_out
 
 
 def _refuse_endless(table: Table, wager: RoundWager, share: float) -> None:
@@ -187,16 +218,17 @@ def _notes(table: Table, wager: RoundWager, is_on_grid: bool) -> tuple[str, ...]
     if bet.closes_after_round:
         notes.append(reports.rebate.bet_closes(bet.name, bet.closes_after_round))
     if not wager.is_exact:
-        notes.append(reports.rebate.bets_taken_apart())
+        notes.append(reports.rebate.BETS_TAKEN_APART)
     if not is_on_grid:
-        notes.append(reports.rebate.coarse_grid())
+        notes.append(reports.rebate.COARSE_GRID)
     return tuple(notes)
 
 
 def _replay(table: Table, rule: QuitRule, gain: float, deviation: float) -> Replay:
     """The settings of a backtest whose trips rarely run out of shoes, and never out of money."""
     last_round = min(table.bets[bet].last_round for bet in rule.wager.stakes)
-    rounds_a_shoe = max(min((52 * table.decks - table.cut_card) / ROUND_CARDS, last_round), 1)
+    to_cut_card = (52 * table.decks - table.cut_card) / ROUND_CARDS
+    rounds_a_shoe = max(min(RESHUFFLED_ROUNDS if table.reshuffles else to_cut_card, last_round), 1)
     longest_mean = rule.prospects(_profits_inside(rule)).rounds.max()
     trip_shoes = ceil(_LONG_TRIP * longest_mean / rounds_a_shoe)
     trips = min(_rounded_up((_STANDARD_ERRORS * deviation / gain) ** 2), _MOST_SHOES // trip_shoes)

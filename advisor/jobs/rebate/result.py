@@ -49,6 +49,16 @@ class AtProfit(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class BetGain(Result):
+    """What one bet gains a trip under the offer, at a flat stake."""
+
+    bet: str
+    stake: float
+    gain: float
+    name: str = field(metadata=NOT_IN_JSON)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Replay(Result):
     """The size of a backtest that can show the gain."""
 
@@ -62,7 +72,7 @@ class RebateResult(JobResult):
     """A trip is one visit: flat stakes until a quit point, and then the rebate on any loss."""
 
     job_name = "rebate"
-    json_properties = ("assumptions",)
+    json_properties = ("assumptions", "best_bet")
 
     gain: float  # the mean result of a trip, rebate included
     quit_at_loss: float  # quit on being this far down or more; with `quit_at_win`, 0 for at once
@@ -90,10 +100,18 @@ class RebateResult(JobResult):
     notes: tuple[str, ...]
     backtest_command: str | None = None  # plays the advice; None if there is none to play
 
+    # The bets, best first, each at `stake` or the nearest within its limits.
+    by_bet: tuple[BetGain, ...] = field(metadata=NOT_IN_JSON)
+    bets_left_out: tuple[str, ...]  # those with no best time to quit, or refused at that stake
+
     bet_name: str = field(metadata=NOT_IN_JSON)
     replay: Replay | None = field(metadata=NOT_IN_JSON)
     by_profit: tuple[AtProfit, ...] = field(metadata=NOT_IN_JSON)
     by_minimum: tuple[AtMinimum, ...] = field(metadata=NOT_IN_JSON)
+
+    @property
+    def best_bet(self) -> BetGain:
+        return self.by_bet[0]
 
     @property
     def assumptions(self) -> tuple[str, ...]:

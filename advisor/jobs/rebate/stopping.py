@@ -199,10 +199,13 @@ class QuitRule:
         return Prospects(*((1 - part) * self._at(below) + part * self._at(below + 1)))
 
     @property
+    def from_level(self) -> Prospects:
+        """The prospects of a whole trip."""
+        return self.prospects(np.zeros(1))
+
+    @property
     def beats_quitting(self) -> bool:
-        """Whether playing on beats quitting in every cell; the best range then
-        contains this one.
-        """
+        """Whether playing on beats quitting in every cell; the best range then holds this one."""
         cells = self._inside
         return bool((self._advantage(cells, self._at(cells)) > -_NO_GAIN).all())
 
@@ -248,9 +251,7 @@ class QuitRule:
 
     @cached_property
     def _solution(self) -> Floats:
-        """Solve the sparse linear system in which each cell's prospects are the mean
-        of the next round's.
-        """
+        """Solve the linear system in which each cell's prospects are the mean of the next."""
         cells, size = self._inside, len(self._inside)
         system = sparse.eye_array(size, format="csc")
         known = np.zeros((len(Prospects._fields), size))

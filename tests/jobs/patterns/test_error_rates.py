@@ -73,7 +73,7 @@ def test_a_single_shoe_short_of_a_quarter_of_its_nines_shows():
 
 
 def test_one_shoe_without_nines_is_found_among_many():
-    fair, short = deal(TABLE, 1, 0, 700), short_of_nines(1, 1, missing=24)
+    fair, short = deal(TABLE, 1, 0, 700), short_of_nines(1, 2, missing=24)
     rounds = replace(
         fair,
         shoe=np.append(fair.shoe, short.shoe + 700),

@@ -5,6 +5,7 @@ import pytest
 
 import advisor
 from advisor import reports
+from tests.conftest import screen_lines
 
 
 @pytest.fixture(scope="module")
@@ -55,14 +56,17 @@ def test_an_odd_record_is_first_suspected_of_being_mistyped(baccarat):
 def test_a_score_card_without_ties_is_told_so(dealt):
     result = advisor.run_patterns(dealt.select("shoe", "winner").filter(pl.col("winner") != "tie"))
     assert not result.fair
-    assert result.verdict == reports.patterns.only_ties_missing(result.winners["tie"])
+    allowed = result.winners["tie"].allowed
+    assert result.verdict.startswith(
+        f"This record has no ties, where fair shoes would have {allowed}."
+    )
 
 
 @pytest.mark.parametrize("winners", ["B", "T", "BPB", "TBT"])
 def test_the_shortest_records_claim_nothing(winners, tmp_path):
     result = advisor.run_patterns(pl.DataFrame({"winner": list(winners)}))
     assert result.fair
-    assert result.verdict == reports.patterns.too_short_to_judge()
+    assert "the record is too short to show one" in result.verdict
     assert "any size" in result.report(tmp_path / "page.html").read_text(encoding="utf-8")
 
 
@@ -82,7 +86,7 @@ def test_faulty_rounds_get_two_ways_on(baccarat, dealt):
     skipping = advisor.run_patterns(file, on_problem="skip-round")
     assert skipping.rounds + skipping.skipped_rounds == len(dealt)
     assert f"The {skipping.skipped_rounds} rounds skipped for errors may be" in skipping.verdict
-    assert reports.patterns.rounds_were_skipped() in skipping.notes
+    assert reports.patterns.SKIPPING_CAN_MISLEAD in skipping.notes
 
     winners = advisor.run_patterns(file, winners_only=True)
     assert (winners.fair, winners.cards) == (True, None)
@@ -93,7 +97,7 @@ def test_the_cards_of_shoes_run_together_are_not_judged(dealt):
     now_and_then = pl.when(pl.int_range(pl.len()) % 20 == 0).then(pl.col("player", "banker"))
     result = advisor.run_patterns(dealt.select(now_and_then, "winner"), on_problem="skip-round")
     assert (result.fair, result.cards) == (True, None)
-    assert reports.patterns.joined_shoes_without_cards() in result.notes
+    assert reports.patterns.JOINED_SHOES in result.notes
 
 
 def test_shoes_entered_twice_are_pointed_out(dealt):
@@ -139,3 +143,70 @@ def test_json_survives_counts_at_the_ends_of_their_ranges(baccarat):
     done = baccarat("patterns", file, "--json")
     assert (done.code, done.json["fair"]) == (0, False)
     assert "NaN" not in done.out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "fair.csv",
+        "fair.csv --after BBB --after BPBPBPBPBPBPBPBPBPBP --after PP",
+        "biased.csv",
+        "twice.csv --after BBB",
+        "faulty.csv --winners-only --after BBB",
+        "faulty.csv --on-problem skip-round --after BBB",
+    ],
+)
+def test_the_default_is_one_screen_without_statistics(baccarat, dealt, arguments):
+    saved(dealt, "fair.csv")
+    saved(dealt.select("shoe", "winner").filter(pl.col("winner") != "player"), "biased.csv")
+    saved(pl.concat([dealt, dealt.with_columns(pl.col("shoe") + 100)]), "twice.csv")
+    saved(dealt.with_columns(pl.col("banker").str.slice(0, 5)), "faulty.csv")
+    shown = baccarat("patterns", *arguments.split(), "--no-report").out
+    assert 5 < screen_lines(shown) <= 22  # the page's name would share the last line
+    assert "p-value" not in shown
+
+
+def test_faults_come_first_and_add_up(baccarat, dealt):
+    row = pl.int_range(pl.len())
+    wrong_winner = pl.col("winner").replace({"banker": "player", "player": "tie", "tie": "banker"})
+    faulty = dealt.filter(pl.col("round") <= 60).with_columns(
+        player=pl.when(row.is_in([5, 100, 200])).then(pl.lit("9 K 2")).otherwise("player"),
+        winner=pl.when(row.is_in([7, 300])).then(wrong_winner).otherwise("winner"),
+    )
+    file, faults = saved(faulty), "5 rounds: 3 against the drawing rules; 2 with a winner that"
+    assert faults in baccarat("patterns", file).err.splitlines()[0]
+    for way_on in (["--winners-only"], ["--on-problem", "skip-round"]):
+        shown = baccarat("patterns", file, *way_on).out
+        for text in (shown, Path("patterns.html").read_text(encoding="utf-8")):
+            assert text.index(faults) < text.index("sign of bias")
+            assert text.count(faults) == 1
+
+
+def test_each_pattern_asked_for_gets_a_sentence(baccarat):
+    Path("card.txt").write_text("BBBPTPBP" * 20)
+    asked = [word for pattern in ("BBB", "B", "PPPP") for word in ("--after", pattern)]
+    shown = baccarat("patterns", "card.txt", *asked).out
+    for text in (shown, Path("patterns.html").read_text(encoding="utf-8")):
+        assert "After BBB, Banker won 0 and Player 20: more than chance explains" in text
+        assert "After B, Banker won 40 and Player 40: no more than chance." in text
+        assert "PPPP never occurred" in text
+
+
+def test_a_reshuffled_game_is_set_against_full_shoes():
+    result = advisor.run_patterns(simulate=300, seed=1, shuffle="round", decks=1)
+    assert (result.fair, result.shuffle, result.repeats) == (True, "round", ())
+    # In one deck, three of the other 51 cards pair the first.
+    assert result.cards.pairs["player"].expected == pytest.approx(300 * 80 * 3 / 51)
+    assert "Ranks, shoe by shoe" not in result.summary["name"]
+
+
+def test_cards_that_do_not_run_down_are_tested_as_reshuffled():
+    rounds = advisor.simulate_shoes(100, seed=1, shuffle="round").rounds.filter(
+        pl.col("round") < 35
+    )
+    ranks = rounds.with_columns(pl.col("player", "banker").str.replace_all("[cdhs]", ""))
+    told, found = advisor.run_patterns(ranks, shuffle="round"), advisor.run_patterns(ranks)
+    assert found.notes == (reports.patterns.SEEMS_RESHUFFLED,)
+    assert found.to_json() | {"notes": []} == told.to_json()
+    assert found.fair
+    assert "do not run down" in repr(found)

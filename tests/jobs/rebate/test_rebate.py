@@ -9,6 +9,7 @@ import pytest
 import advisor
 from advisor import reports
 from advisor.jobs.rebate import api, stopping
+from tests.conftest import screen_lines
 
 # Of all eight-deck sequences of six cards.
 BANKER, PLAYER, TIE = (
@@ -160,7 +161,7 @@ def test_a_coarse_grid_is_said_so_and_is_as_good_as_it_says(monkeypatch):
     assert (exact.exact, coarse.exact, coarse.notes) == (
         True,
         False,
-        (reports.rebate.coarse_grid(),),
+        (reports.rebate.COARSE_GRID,),
     )
     assert coarse.gain == pytest.approx(exact.gain, abs=0.001 * exact.expected_rebate)
 
@@ -170,7 +171,7 @@ def test_a_compulsory_main_bet_is_added_and_named():
     assert result.main_stakes == {"banker": 3}
     assert result.notes == (
         reports.rebate.main_bet_added("Banker", 3),
-        reports.rebate.bets_taken_apart(),
+        reports.rebate.BETS_TAKEN_APART,
     )
     assert result.expected_profit / result.rounds == pytest.approx(-0.103614 - 3 * 0.010183, 1e-4)
 
@@ -204,7 +205,7 @@ def test_the_command_prints_the_apis_json_and_writes_a_page(baccarat):
     found = baccarat("rebate", "15%", "--stake", 100, "--pays", "tie=9", "--json").json
     assert found == advisor.run_rebate(15, stake=100, pays={"tie": 9}).to_json()
     assert found["backtest_command"].endswith("--loss-rebate 15 --pays tie=9")
-    shown = baccarat("rebate", 15, "--stake", 100).out
+    shown = baccarat("rebate", 15, "--stake", 100, "--details").out
     for text in (shown, Path("rebate.html").read_text(encoding="utf-8")):
         assert "Quit on being 295.00 down or 280.00 up. That gains 12.25 a trip" in text
         assert "stops paying at a minimum of 37 rounds" in text
@@ -227,3 +228,47 @@ def test_refusals(baccarat, arguments, words):
     done = baccarat("rebate", *arguments.split())
     assert done.code == 2
     assert words in done.err
+
+
+def test_the_best_bet_is_the_best_of_every_bet_asked_for_alone():
+    table = {"extends": "standard", "bets": {"tie_7": {"maximum": 50}}}
+    offer = {"table": table, "min_rounds": 40}
+    result = advisor.run_rebate(15, stake=100, **offer)
+    stakes = dict.fromkeys(advisor.load_table(table).bets, 100) | {"tie_7": 50}
+    gains = {
+        bet: advisor.run_rebate(15, bet=bet, stake=stake, **offer).gain
+        for bet, stake in stakes.items()
+    }
+    assert result.gain < 0 < max(gains.values())
+    assert result.to_json()["best_bet"] == {
+        "bet": max(gains, key=gains.get),
+        "stake": 50,
+        "gain": pytest.approx(max(gains.values())),
+    }
+    assert "A flat 100 on Banker does not pay" in repr(result)
+    assert "(--bet tie_7)" in repr(result)
+    assert "Only flat stakes were searched" in repr(result)
+
+
+def test_a_bet_with_no_best_time_to_quit_is_named_and_not_ranked():
+    result = advisor.run_rebate(1, pays={"tie": 10})
+    assert result.bets_left_out == ("tie",)
+    assert "leaving out tie" in repr(result)
+
+
+def test_the_backtest_of_a_reshuffled_game_has_its_shuffle_and_its_longer_shoes():
+    command = advisor.run_rebate(15, decks=1, shuffle="round").backtest_command
+    assert "--trip-shoes 2 " in command
+    assert command.endswith("--shuffle round")
+
+
+@pytest.mark.parametrize(
+    "arguments", ["15", "1", "30 --bet player_pair --table main.toml --min-rounds 50"]
+)
+def test_the_default_is_one_screen(baccarat, arguments):
+    Path("main.toml").write_text(
+        'extends = "standard"\n[side_bets]\nneeds_main_bet = true\ncloses_after_round = 50\n'
+    )
+    shown = baccarat("rebate", *arguments.split()).out
+    assert 3 < screen_lines(shown) <= 23
+    assert "deviation" not in shown
