@@ -22,7 +22,6 @@ from advisor.game.stakes import (
     LIMIT_REASONS,
     apply_limits,
     is_open,
-    least_main_stake,
     least_stake,
     limit_records,
     line_records,
@@ -55,8 +54,8 @@ from advisor.pricing.prices import Prices, joint_groups, shoe_dealt_from, whole_
 
 # --- A table's limits as linear constraints on shares of the wealth
 
-# The status of each bet in a branch of the search.
-DROPPED, OPTIONAL, FORCED = 0, 1, 2
+# A branch of the search has two rows: each bet's least and most stake, in hundredths.
+LEAST, MOST = 0, 1
 
 _TABLE_MAXIMUM, _TABLE_MINIMUM, _FIRST_SHARE = 0, 1, 2  # rows
 
@@ -76,13 +75,9 @@ def write_limits(
     fill(limits.rows[_TABLE_MINIMUM], -1.0)
     for place in range(len(bets)):
         own, is_active = terms[bets[place]], active[bets[place]]
-        least = (
-            round_up_to_step(own["minimum"], own["step"]) / wealth
-            if branch[bets[place]] == FORCED
-            else 0.0
-        )
+        least, most = branch[LEAST, bets[place]] / wealth, branch[MOST, bets[place]] / wealth
         limits.least[place] = least
-        limits.most[place] = max(min(own["maximum"] / wealth, 1.0), least) if is_active else 0.0
+        limits.most[place] = max(min(most, 1.0), least) if is_active else 0.0
         if is_active and own["share"]:
             for other in range(len(bets)):
                 is_main = terms[bets[other]]["is_main"]
@@ -120,7 +115,6 @@ def start_within(terms: Records, bets: Integers, limits: Limits, rows: int, stak
 
 # --- Round continuous stakes to amounts that the table takes, judged by their real settlement
 
-NO_MAIN_BET = -1
 NEGLIGIBLE_STAKE = 1e-3  # in hundredths: anything less is the solver's rounding error
 # Below this share of the wealth the logarithm is extended linearly, so that stakes which could lose
 # everything score very badly instead of being undefined.
@@ -152,7 +146,6 @@ def round_stakes(
     joint: JointCases,
     stakes: Floats,
     wealth: float,
-    main: int,
     number: int,
     rounding: StakeRounding,
     best: Integers,
@@ -160,61 +153,53 @@ def round_stakes(
 ) -> float:
     """Round these shares of the wealth down to the table's step, then try each a step higher.
 
-    With a compulsory `main` bet, each try is also made beside the least main bet that it needs.
-    One that beats `best_growth` is written to `best`, by bet. The best growth is returned.
+    A try that beats `best_growth` is written to `best`, by bet. The best growth is returned.
     """
     bets, cases, step = len(stakes), joint.size[1], rounding.terms[0]["step"]
     terms, kept, tried = rounding.terms_by_place[:bets], rounding.kept[:bets], rounding.tried[:bets]
     profit, own = rounding.by_case[0, :cases], rounding.by_case[1, :cases]
-    main_place, kept_growth = NO_MAIN_BET, -np.inf
+    kept_growth = -np.inf
     for place in range(bets):
         terms[place] = rounding.terms[joint.bets[place]]
         kept[place] = int(stakes[place] * wealth / step + NEGLIGIBLE_STAKE) * step
-        main_place = place if joint.bets[place] == main else main_place
     for raised in range(-1, bets):
         if raised >= 0 and stakes[raised] * wealth <= NEGLIGIBLE_STAKE:
             continue
-        is_better = False
-        for with_least_main in range(1 if main == NO_MAIN_BET else 2):
-            least_main = 0
+        for place in range(bets):
+            tried[place] = kept[place] + (step if place == raised else 0)
+        apply_limits(tried, terms, number, int(wealth), rounding.reasons)
+        fill(profit, 0.0)
+        for place in range(bets):
+            if tried[place]:
+                for line in range(terms[place]["lines"]):
+                    terms_of_line = rounding.lines[joint.bets[place], line]
+                    rounding.by_line[line] = settle(tried[place], terms_of_line)[0]
+                gather(own, rounding.by_line, joint.lines[place, :cases])
+                add_multiple(profit, own, 1 / wealth)
+        growth = mean_log(joint.chances[:cases], profit, NEARLY_BROKE)
+        if growth > kept_growth:
+            kept_growth = growth
+            if raised >= 0:
+                kept[raised] += step
+        if growth > best_growth:
+            best_growth = growth
             for place in range(bets):
-                tried[place] = kept[place] + (step if place == raised else 0)
-                if with_least_main and tried[place]:
-                    needed = least_main_stake(tried[place], terms[place], terms[main_place])
-                    least_main = max(least_main, needed)
-            if with_least_main:
-                tried[main_place] = least_main
-            apply_limits(tried, terms, number, int(wealth), rounding.reasons)
-            fill(profit, 0.0)
-            for place in range(bets):
-                if tried[place]:
-                    for line in range(terms[place]["lines"]):
-                        terms_of_line = rounding.lines[joint.bets[place], line]
-                        rounding.by_line[line] = settle(tried[place], terms_of_line)[0]
-                    gather(own, rounding.by_line, joint.lines[place, :cases])
-                    add_multiple(profit, own, 1 / wealth)
-            growth = mean_log(joint.chances[:cases], profit, NEARLY_BROKE)
-            if growth > kept_growth and not with_least_main:
-                kept_growth, is_better = growth, True
-            if growth > best_growth:
-                best_growth = growth
-                for place in range(bets):
-                    best[joint.bets[place]] = tried[place]
-        if is_better and raised >= 0:
-            kept[raised] += step
+                best[joint.bets[place]] = tried[place]
     return best_growth
 
 
 # --- A branch-and-bound search for the stakes, around the continuous solver
 #
-# A stake is either zero or at least its minimum, which a continuous solver cannot express. So
-# minimums are ignored at first. Wherever a stake falls short, the search tries both dropping the
-# bet and forcing it to its minimum. A branch ends when its continuous optimum cannot beat the best
-# stakes so far.
+# A continuous solver cannot express that a stake is whole chips, that it is zero or at least its
+# minimum, or that only one side may be bet. So those rules are ignored at first. Where the answer
+# breaks one, the search splits that bet's range of stakes in two, leaving out the forbidden part.
+# A branch ends when its continuous optimum cannot beat the best stakes so far.
 #
 # Live play runs these functions uncompiled, and long backtests compile them.
 
-_MOST_SOLVES = 40  # with each choice of main bet
+NO_MAIN_BET = -1
+_MOST_SOLVES = 200  # with each choice of main bet
+_CLOSE_ENOUGH = 0.999  # of a branch's continuous growth: no better rounding is then looked for
 _LEAST_HEDGE_SLOPE = 1e-9
 
 
@@ -238,7 +223,7 @@ class Search(NamedTuple):
     limits: Limits
     newton: Newton
     rounding: StakeRounding
-    branches: Integers  # a stack of branches, each with the status of every bet
+    branches: Integers  # a stack of the branches still to be solved
     weighed: Mask  # by bet: whether the joint cases distinguish its lines
     active: Mask  # by bet: whether the solver may stake it
     stakes: Floats  # the continuous optimum, for each bet considered
@@ -253,7 +238,7 @@ class Search(NamedTuple):
             Limits.allocate(bets),
             Newton.allocate(joint),
             StakeRounding.allocate(terms, lines, joint),
-            np.empty((_MOST_SOLVES + 1, bets), np.int64),
+            np.empty((_MOST_SOLVES + 1, 2, bets), np.int64),
             np.empty(bets, dtype=bool),
             np.empty(bets, dtype=bool),
             np.empty(bets),
@@ -268,7 +253,7 @@ def size_stakes(search: Search, rounds: RoundsToSize, place: int, wealth: float)
     main_is_compulsory = False
     for bet in range(len(ev)):
         best[bet], search.weighed[bet] = 0, False
-        if ev[bet] > 0 and terms[bet]["needs_main"]:
+        if terms[bet]["needs_main"]:
             main_is_compulsory = True
     for main in range(NO_MAIN_BET, len(ev) if main_is_compulsory else 0):
         if not _start_branch(terms, rounds.offered[place], number, main, branches[0]):
@@ -278,58 +263,80 @@ def size_stakes(search: Search, rounds: RoundsToSize, place: int, wealth: float)
             if pending == 0:
                 break
             pending -= 1
-            if _solve_continuous(search, chances, ev, branches[pending], wealth) <= best_growth:
+            ceiling = _solve_continuous(search, chances, ev, branches[pending], wealth)
+            if ceiling <= best_growth:
                 continue
             stakes = search.stakes[: joint.size[0]]
             best_growth = round_stakes(
-                joint, stakes, wealth, main, number, search.rounding, best, best_growth
+                joint, stakes, wealth, number, search.rounding, best, best_growth
             )
-            pending += _branch_on_minimum(terms, joint.bets, stakes, wealth, branches, pending)
+            is_close = best_growth >= _CLOSE_ENOUGH * ceiling
+            pending += _split(terms, joint.bets, stakes, wealth, is_close, branches[pending:])
 
 
 def _start_branch(terms: Records, offered: Mask, number: int, main: int, branch: Integers) -> bool:
-    """Start a branch with `main` as the compulsory main bet. Return False if it cannot be one."""
-    if main != NO_MAIN_BET and not terms[main]["is_main"]:
-        return False
-    for bet in range(len(branch)):
-        has_main = main != NO_MAIN_BET or not terms[bet]["needs_main"]
-        if offered[bet] and has_main and is_open(terms[bet]["last_round"], number):
-            branch[bet] = FORCED if bet == main else OPTIONAL
-        else:
-            branch[bet] = DROPPED
-    return main == NO_MAIN_BET or bool(branch[main] == FORCED)
-
-
-def _branch_on_minimum(
-    terms: Records, bets: Integers, stakes: Floats, wealth: float, branches: Integers, top: int
-) -> int:
-    """Split the `top` branch on the stake furthest below its minimum. Return the branches made."""
-    short, lowest = -1, 1.0
-    for place in range(len(stakes)):
-        stake, limit = stakes[place] * wealth, terms[bets[place]]
-        least = round_up_to_step(limit["minimum"], limit["step"])
-        is_short = (
-            branches[top, bets[place]] == OPTIONAL
-            and NEGLIGIBLE_STAKE < stake < least - NEGLIGIBLE_STAKE
-        )
-        if is_short and stake / least < lowest:
-            short, lowest = bets[place], stake / least
-    if short < 0:
-        return 0
+    """Start a branch whose first main bet is `main`. Return False if it cannot be."""
     for bet in range(len(terms)):
-        branches[top + 1, bet] = branches[top, bet]
-    # The likelier of the two goes on top.
-    branches[top, short] = FORCED if lowest < 0.5 else DROPPED
-    branches[top + 1, short] = DROPPED if lowest < 0.5 else FORCED
+        own = terms[bet]
+        fits_main = main != NO_MAIN_BET if own["needs_main"] else not own["is_main"] or bet >= main
+        is_allowed = offered[bet] and fits_main and is_open(own["last_round"], number)
+        branch[LEAST, bet] = 0
+        branch[MOST, bet] = own["maximum"] // own["step"] * own["step"] if is_allowed else 0
+    if main == NO_MAIN_BET:
+        return True
+    _require(terms, branch, main, round_up_to_step(terms[main]["minimum"], terms[main]["step"]))
+    return bool(terms[main]["is_main"] and branch[MOST, main])
+
+
+def _require(terms: Records, branch: Integers, bet: int, least: int) -> None:
+    """Require this stake or more on a bet, which rules out any bet that cannot go with it."""
+    branch[LEAST, bet] = least
+    for other in range(len(terms)):
+        if terms[other]["side"] * terms[bet]["side"] < 0:
+            branch[MOST, other] = 0
+
+
+def _split(
+    terms: Records, bets: Integers, stakes: Floats, wealth: float, is_close: bool, stack: Integers
+) -> int:
+    """Split `stack[0]` at the stake that most breaks the rules. Return the branches made."""
+    side = bet = below = above = likelier = 0
+    worst = 0.0
+    for place in range(len(stakes)):
+        stake, own = stakes[place] * wealth, terms[bets[place]]
+        if stake <= NEGLIGIBLE_STAKE:
+            continue
+        least = round_up_to_step(own["minimum"], own["step"])
+        low = int((stake + NEGLIGIBLE_STAKE) / own["step"]) * own["step"]
+        high = low + own["step"]
+        if own["side"] * side < 0 or low < least:
+            low, high, fault = 0, least, 1 + least / stake
+        elif is_close or stake - low <= NEGLIGIBLE_STAKE:
+            fault = 0.0
+        else:  # the smaller a stake, the more one chip matters
+            fault = min(stake - low, high - stake) / stake
+        side = side or own["side"]
+        if fault > worst:
+            worst, bet, below, above = fault, bets[place], low, high
+            likelier = int(2 * stake >= low + high)
+    if not worst:
+        return 0
+    for row in (LEAST, MOST):
+        for other in range(len(terms)):
+            stack[1, row, other] = stack[0, row, other]
+    # The likelier half goes on top of the stack, and is solved first.
+    stack[1 - likelier, MOST, bet] = below
+    _require(terms, stack[likelier], bet, above)
     return 2
 
 
 def _solve_continuous(
     search: Search, chances: Floats, ev: Floats, branch: Integers, wealth: float
 ) -> float:
-    """Solve with minimums on forced bets only. Write the stakes, and return their growth.
+    """Solve for stakes of any size within the branch. Write them, and return their growth.
 
-    Start with the positive bets, and add a losing bet only when it pays as a hedge.
+    Start with the positive bets. Add a losing bet only when it pays as a hedge, or as the cheaper
+    way to make up the table's minimum.
     """
     terms, joint, active, weighed = (
         search.rounding.terms,
@@ -337,19 +344,19 @@ def _solve_continuous(
         search.active,
         search.weighed,
     )
-    any_positive = with_mains = False
+    any_positive = with_mains = with_all = may_fall_short = False
     for bet in range(len(ev)):
-        positive = branch[bet] != DROPPED and ev[bet] > 0
-        active[bet] = positive or branch[bet] == FORCED
-        if positive:
-            any_positive = True
-        if active[bet] and terms[bet]["share"]:
-            with_mains = True
+        positive = branch[MOST, bet] > 0 and ev[bet] > 0
+        active[bet] = positive or branch[LEAST, bet] > 0
+        any_positive |= positive
+        may_fall_short |= positive and terms[bet]["minimum"] < terms[bet]["table_minimum"]
     while any_positive:
         is_new = False
         for bet in range(len(ev)):
-            if with_mains and branch[bet] != DROPPED and terms[bet]["is_main"]:
-                active[bet] = True
+            with_mains |= active[bet] and terms[bet]["share"] > 0
+        for bet in range(len(ev)):
+            if with_all or (with_mains and terms[bet]["is_main"]):
+                active[bet] = branch[MOST, bet] > 0
             if active[bet] and not weighed[bet]:
                 is_new = weighed[bet] = True
         if is_new:
@@ -357,9 +364,9 @@ def _solve_continuous(
         bets, stakes = joint.bets[: joint.size[0]], search.stakes[: joint.size[0]]
         rows = write_limits(terms, bets, branch, active, wealth, search.limits)
         if not start_within(terms, bets, search.limits, rows, stakes):
-            if with_mains:
+            if with_all or not may_fall_short:
                 break
-            with_mains = True  # a main bet may yet make up the table's minimum
+            with_all = True  # a losing bet may yet make up the table's minimum
             continue
         maximise_growth(joint, search.limits, rows, stakes, search.newton)
 
@@ -372,14 +379,14 @@ def _solve_continuous(
         add_multiple(weights, profit, 1.0)
         divide(weights, joint.chances[:cases], weights, NEARLY_BROKE)
         spread_over_cases(weights, chances, search.merging)
+        # The multiplier of the table's minimum is what one more unit on any other bet would save.
+        saving = search.newton.solved[len(stakes) + _TABLE_MINIMUM] if may_fall_short else 0.0
         has_hedge = False
         for bet in range(len(ev)):
-            could_join = branch[bet] != DROPPED and not active[bet]
-            if (
-                could_join
-                and weighted_return(search.table, bet, search.merging) > _LEAST_HEDGE_SLOPE
-            ):
-                has_hedge = active[bet] = True
+            if branch[MOST, bet] and not active[bet]:
+                slope = weighted_return(search.table, bet, search.merging) + saving
+                active[bet] = slope > _LEAST_HEDGE_SLOPE
+                has_hedge |= active[bet]
         if not has_hedge:
             return mean_log(joint.chances[:cases], profit, NEARLY_BROKE)
     return 0.0

@@ -18,6 +18,7 @@ from advisor.pricing.prices import BatchPricer
 from advisor.records.dealer import deal
 from tests import oracle
 from tests.conftest import LONG_JOB
+from tests.pricing.every_stake import Game, random_game
 from tests.shoes import shoe_of, table_of
 
 NO_PAIRS = 'remove = ["player_pair", "banker_pair"]\n'
@@ -91,6 +92,23 @@ def test_overlapping_bets_match_a_search_of_every_stake():
     best = max(map(growth, product(range(25), repeat=3)))
     assert len(found) > 1
     assert growth([found.get(bet, 0) / 100 for bet in bets]) == pytest.approx(best, rel=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_stakes_that_the_table_takes_grow_faster(seed):
+    found, best = random_game(seed).growths()
+    assert found >= 0.999 * best - 1e-12
+
+
+@pytest.mark.parametrize(
+    ("both_sides", "stakes", "growth"), [(True, [10, 10, 5], 0.01210), (False, [0, 10, 5], 0.00872)]
+)
+def test_losing_bets_make_up_a_table_minimum_where_that_is_cheaper(both_sides, stakes, growth):
+    bets = {"banker": {"minimum": 10}, "player": {"minimum": 10}, "tie": {"pays": 12, "minimum": 5}}
+    table = {"step": 5, "limits": {"minimum": 10}, "both_sides": both_sides, "bets": bets}
+    game = Game({9: 3, 10: 6, 4: 6}, table, 100)
+    assert game.advised().tolist() == stakes
+    assert game.growths() == pytest.approx((growth, growth), abs=5e-6)
 
 
 @pytest.mark.parametrize(("fraction", "stake"), [("1", 499.70), ("0.5", 249.85), ("0.1", 49.97)])
@@ -176,8 +194,10 @@ def test_the_solver_agrees_with_scipy(seed):
 
 
 @pytest.mark.skipif(not can_compile(), reason="needs numba")
-def test_compiled_and_plain_stakes_agree():
-    table = table_of("step = 0.5\nbets.lucky6.max_share_of_main = 0.5\n[bets.tie_7]", "macau")
+@pytest.mark.parametrize("terms", ["", "both_sides = false\nlimits.minimum = 5"])
+def test_compiled_and_plain_stakes_agree(terms):
+    terms += "\nstep = 0.5\nbets.lucky6.max_share_of_main = 0.5\n[bets.tie_7]"
+    table = table_of(terms, "macau")
     bets, rounds = list(table.bets.values()), deal(table, 1, 0, 3)
     states, kelly = States.before(rounds, table), Kelly(table, bets)
     ev = BatchPricer(table, bets).ev(states)
@@ -203,3 +223,13 @@ def test_the_advice_says_why_it_stakes_on_a_losing_bet():
     assert hedged.count("(") == 1
     forced = advice("K=32,9=4,5=4,2=4", player_pair=20, banker_pair=20, tie=20)
     assert "(the compulsory main bet)" in forced
+
+
+@pytest.mark.parametrize("both_sides", [True, False])
+def test_a_backtest_stakes_both_sides_only_where_the_table_allows(both_sides):
+    table = {"extends": "ez", "both_sides": both_sides, "side_bets": {"max_share_of_main": 0.1}}
+    result = run_backtest(simulate=4, seed=1, table=table, strategy="kelly", bankroll=20_000)
+    mains = result.ledger.filter(result.ledger["bet"].is_in(["banker", "player"]))
+    assert len(mains) > 10
+    assert mains.select("shoe", "round").is_duplicated().any() == both_sides
+    assert not result.strategies[0].to_json()["adjusted_stakes"]
