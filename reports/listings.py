@@ -98,7 +98,7 @@ def strategy_outline(strategy: Explanation) -> Outline:
 
 
 def _stakes(stakes: Sequence[float], strategy: Explanation) -> str:
-    listed = ", ".join(f"{stake:.12g}" for stake in stakes)
+    listed = ", ".join(f"{stake:.12g}" if stake else "paper" for stake in stakes)
     return f"{listed}…" if len(stakes) == strategy.example_bets else f"{listed}, and it stops."
 
 

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
 
 from .outline import Rows, Section
 from .wording import money, signed_money
-
-if TYPE_CHECKING:
-    pass
-
 
 _MODES = {
     "real": "real",
@@ -19,6 +13,7 @@ _MODES = {
     "no_pick": "no bet",
     "stop_win": "out: won",
     "stop_loss": "out: lost",
+    "trailing_stop": "out: fell",
     "last_step": "stopped",
     "trip_over": "trip over",
 }
@@ -26,6 +21,7 @@ _EXPLAINED = {
     "paper": "A paper bet is followed but not placed.",
     "stop_win": "Out: the shoe reached its stop, and the rest is sat out.",
     "stop_loss": "Out: the shoe reached its stop, and the rest is sat out.",
+    "trailing_stop": "Out: the shoe fell too far from its peak, and the rest is sat out.",
     "last_step": "Stopped: the system ran past its last step.",
     "trip_over": "The trip had ended; with --trip-shoes 1 each shoe has a fresh bankroll.",
 }

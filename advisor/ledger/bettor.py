@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.arrays import Integers, Records
 from advisor.errors import DataError
@@ -33,7 +34,7 @@ from advisor.ledger.kernel import (
     mode_of,
 )
 from advisor.ledger.priced import PricedRounds, RoundPricer, add_values
-from advisor.ledger.progressions import room_needed
+from advisor.ledger.progressions import GIVE_MONEY, in_money, room_needed
 from advisor.options import WHEN_SHORT, StakingKeywords
 from advisor.settings import Settings, picked
 
@@ -82,9 +83,11 @@ class ShoeRules:
     """When a strategy bets for real, shoe by shoe. Stops are in hundredths of a unit."""
 
     wait_for_losses: int = 0
+    wait_for_wins: int = 0
     restart: bool = False  # the progression starts again in each shoe
     stop_win: int | None = None
     stop_loss: int | None = None
+    trailing_stop: int | None = None
 
 
 @dataclass(frozen=True)
@@ -96,10 +99,12 @@ class Sizing:
     main: str | None = None  # the bet to add where the table demands a main bet
     main_must_pay: bool = False  # add it only if the round is then expected to win more
     as_given: bool = False  # the stakes were really placed, so no limit or bankroll stops them
-    gives_money: bool = False  # the progression's stakes are money already, not units
     parts: int = 1  # what `wanted` holds for one whole stake
     moves_if_refused: bool = False  # the progression follows the pick, not the stakes placed
     shoe: ShoeRules = ShoeRules()
+    max_units: int | None = None  # the largest stake on a bet, in hundredths of a unit
+    # For each side that a step has of its own: a function that gives its `KernelInputs.sides`.
+    sides: Sequence[Callable[[PricedRounds], NDArray[np.int8]]] = ()
 
 
 class RowsToPlay(NamedTuple):
@@ -286,6 +291,8 @@ class Bettor:
             round_stakes=np.zeros(bets, np.int64),
             round_reasons=np.zeros(len(REASONS), np.int64),
         )
+        picked = self.staker.wanted(priced)
+        sides = [side(priced) for side in self.staker.sizing.sides]
         inputs = KernelInputs(
             trip=local_trip,
             shoe=priced.shoe,
@@ -293,7 +300,9 @@ class Bettor:
             joined=priced.rounds.joined & (not self.staker.sizing.as_given),
             ev=priced.ev if self.staker.sizing.main_must_pay else np.zeros((0, bets)),
             decided=np.zeros_like(priced.decided) if rehearsal else priced.decided,
-            wanted=self.staker.wanted(priced),
+            wanted=np.zeros_like(picked) if sides else picked,
+            picked=picked,
+            sides=np.array(sides, np.int8).reshape(len(sides), len(priced)),
         )
         play: Callable[[int, int, int], int] = _COMPILED_PLAY.timing(
             partial(_play_uncompiled, setup, inputs, out)
@@ -330,9 +339,11 @@ def _play_uncompiled(
 
 def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
     rules = np.zeros(1, RULES)
-    unit = 1 if sizing.gives_money else staking.unit
+    unit = 1 if sizing.progression in GIVE_MONEY else staking.unit
     rules["progression"], rules["unit"], rules["parts"] = sizing.progression, unit, sizing.parts
     rules["most_units"] = (MAX_STAKE * 100 // unit + 1) * sizing.parts
+    largest = sizing.max_units
+    rules["largest_stake"] = in_money(largest, staking.unit) if largest else NO_LIMIT
     rules["main"] = pricer.ids.index(sizing.main) if sizing.main else NO_MAIN_BET
     rules["main_must_pay"], rules["as_given"] = sizing.main_must_pay, sizing.as_given
     rules["when_short"], rules["bankroll"] = WHEN_SHORT.index(staking.when_short), staking.bankroll
@@ -343,15 +354,18 @@ def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
     rules["strict_floor"] = rules["floor"] if is_strict else -NO_LIMIT
     rules["trip_rounds"] = staking.trip_rounds or NO_LIMIT
     rules["moves_if_refused"] = sizing.moves_if_refused
-    rules["wait_for_losses"], rules["restart"] = sizing.shoe.wait_for_losses, sizing.shoe.restart
-    rules["shoe_floor"] = -_in_money(sizing.shoe.stop_loss, staking.unit)
-    rules["shoe_goal"] = _in_money(sizing.shoe.stop_win, staking.unit)
+    shoe = sizing.shoe
+    rules["wait_for_losses"], rules["wait_for_wins"] = shoe.wait_for_losses, shoe.wait_for_wins
+    rules["restart"] = shoe.restart
+    rules["shoe_floor"] = -_stop_in_money(shoe.stop_loss, staking.unit)
+    rules["shoe_goal"] = _stop_in_money(shoe.stop_win, staking.unit)
+    rules["trailing_stop"] = _stop_in_money(shoe.trailing_stop, staking.unit)
     return rules
 
 
-def _in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
+def _stop_in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
     """Convert a stop to money, rounding up so that it is reached only at that many whole units."""
-    return -(-hundredths_of_a_unit * unit // 100) if hundredths_of_a_unit else NO_LIMIT
+    return min(-(-(hundredths_of_a_unit or 0) * unit // 100), NO_LIMIT) or NO_LIMIT
 
 
 # --- Stakes that a person really placed: live, at the practice table or in a log

@@ -22,7 +22,18 @@ from advisor.game.stakes import (
     result_of_round,
     settle,
 )
-from advisor.ledger.progressions import MOST_UNITS, RIDE, START, STEPS, STOP, next_stake
+from advisor.ledger.progressions import (
+    AS_PICKED,
+    MOST_UNITS,
+    ON_PAPER,
+    RIDE,
+    SIDE,
+    START,
+    STEPS,
+    STOP,
+    next_stake,
+    of_step,
+)
 from advisor.options import WHEN_SHORT
 
 # --- The arrays that the ledger's loops read and write. Money is in hundredths throughout.
@@ -41,9 +52,9 @@ ALL_IN, RESET, NOT_SETTLED, NOT_WORTH_MAIN = range(len(LIMIT_REASONS), len(REASO
 STOPS = (None, "short", "stop_loss", "win_goal", "last_step", "rounds")
 SHORT, STOP_LOSS, WIN_GOAL, LAST_STEP, OUT_OF_ROUNDS = range(1, len(STOPS))
 
-# How a strategy plays a round: for real, on paper, or not at all for one of three reasons.
-MODES = ("real", "paper", "stop_win", "stop_loss", "last_step")
-REAL, PAPER, WON_ENOUGH, LOST_ENOUGH, OUT_OF_STEPS = range(len(MODES))
+# How a strategy plays a round: for real, on paper, or not at all for one of four reasons.
+MODES = ("real", "paper", "stop_win", "stop_loss", "trailing_stop", "last_step")
+REAL, PAPER, WON_ENOUGH, LOST_ENOUGH, FELL_FROM_PEAK, OUT_OF_STEPS = range(len(MODES))
 
 IN_MONEY = -1  # in place of a progression: `wanted` holds money, not units
 NO_MAIN_BET = -1
@@ -55,6 +66,7 @@ RULES = np.dtype(
         ("unit", "i8"),
         ("parts", "i8"),  # `wanted` holds this for one whole stake, so that it can ask for less
         ("most_units", "i8"),  # more than any table takes; keeps units × unit inside 64 bits
+        ("largest_stake", "i8"),  # the strategy's own limit on each bet
         ("main", "i8"),  # the bet to add where the table demands a main bet, or NO_MAIN_BET
         ("main_must_pay", "i8"),  # 1: add it only if the round is then expected to win more
         ("as_given", "i8"),  # 1: the stakes were really placed, so no limit or bankroll stops them
@@ -66,9 +78,11 @@ RULES = np.dtype(
         ("strict_floor", "i8"),  # or before a stake whose loss would leave less than this
         ("moves_if_refused", "i8"),  # 1: the progression follows the pick, not the stakes placed
         ("wait_for_losses", "i8"),  # bets are real only after so many losses in a row in the shoe
+        ("wait_for_wins", "i8"),  # or so many wins; 0 for no such wait
         ("restart", "i8"),  # 1: the progression starts again in each shoe
         ("shoe_floor", "i8"),  # the rest of a shoe is sat out once its profit is down to this
         ("shoe_goal", "i8"),  # or up to this
+        ("trailing_stop", "i8"),  # or this far below its peak
     ]
 )
 ACCOUNT = np.dtype(
@@ -88,7 +102,9 @@ ACCOUNT = np.dtype(
         ("unpaid", "i8"),  # the stake that could not be paid
         ("shoe", "i8"),  # the shoe being played
         ("bankroll_before_shoe", "i8"),
-        ("pick_losses", "i8"),  # the pick's present run in this shoe, on paper and for real
+        ("shoe_peak", "i8"),  # the highest that the bankroll has been in that shoe
+        ("pick_run", "i8"),  # its wins in a row in this shoe, on paper too; losses are negative
+        ("was_reset", "i8"),  # 1: it was reset to a step on paper, and has paid no stake since
     ]
 )
 ROUND = np.dtype(
@@ -136,6 +152,9 @@ class KernelInputs(NamedTuple):
     ev: Floats  # by bet; read only under the rule `main_must_pay`
     decided: NDArray[np.int8]  # by bet: the pay line that settles it
     wanted: Integers  # by bet: how many times the progression's stake, or else money
+    # If steps have sides of their own, the loop fills in `wanted` from these two.
+    picked: Integers  # as `wanted`, for the steps that have none
+    sides: NDArray[np.int8]  # by side and round: the bet's column, or negative for no bet
 
 
 class KernelOutputs(NamedTuple):
@@ -159,8 +178,8 @@ def begin_round(setup: KernelSetup, memory: Integers, account: Record, shoe: int
     """Reset the account's state at the start of a trip or a shoe. Calling it twice is harmless."""
     is_new_trip = account["rounds"] == 0
     if is_new_trip or shoe != account["shoe"]:
-        account["shoe"], account["bankroll_before_shoe"] = shoe, account["bankroll"]
-        account["pick_losses"] = 0
+        account["shoe"], account["pick_run"] = shoe, 0
+        account["bankroll_before_shoe"] = account["shoe_peak"] = account["bankroll"]
         if is_new_trip or setup.rules[0]["restart"]:
             step_progression(setup, memory, account, START)
 
@@ -172,9 +191,22 @@ def mode_of(rules: Record, account: Record) -> int:
         return WON_ENOUGH
     if shoe_profit <= rules["shoe_floor"]:
         return LOST_ENOUGH
-    if rules["progression"] == STEPS and account["units"] == STOP:
-        return OUT_OF_STEPS
-    return PAPER if account["pick_losses"] < rules["wait_for_losses"] else REAL
+    if account["shoe_peak"] - account["bankroll"] >= rules["trailing_stop"]:
+        return FELL_FROM_PEAK
+    if rules["progression"] == STEPS and account["units"] <= STOP:
+        return OUT_OF_STEPS if account["units"] == STOP else PAPER
+    losses, wins, run = rules["wait_for_losses"], rules["wait_for_wins"], account["pick_run"]
+    return REAL if losses + wins == 0 or 0 < losses <= -run or 0 < wins <= run else PAPER
+
+
+def _want_side_of_step(setup: KernelSetup, inputs: KernelInputs, step: int, row: int) -> None:
+    """Fill in this row of `inputs.wanted`: with the step's own side, or else with the pick."""
+    side = of_step(setup.numbers, step, SIDE)
+    for bet in range(len(setup.limits)):
+        if side == AS_PICKED:
+            inputs.wanted[row, bet] = inputs.picked[row, bet]
+        else:
+            inputs.wanted[row, bet] = setup.rules[0]["parts"] * (inputs.sides[side, row] == bet)
 
 
 def step_progression(setup: KernelSetup, memory: Integers, account: Record, event: int) -> None:
@@ -199,7 +231,9 @@ def place(
         staked = _best_offer(setup, inputs, out, account, row, purse)
         left = account["bankroll"] - staked
         is_paid = rules["as_given"] or (left >= 0 and (staked > 0 or remedy != ALL_IN))
-        is_final = is_paid or attempt == 1 or rules["when_short"] == _GIVE_UP
+        is_final = (
+            is_paid or attempt == 1 or rules["when_short"] == _GIVE_UP or account["was_reset"]
+        )
         if is_final and left < rules["strict_floor"]:
             account["stopped"] = STOP_LOSS
             return 0
@@ -214,6 +248,9 @@ def place(
         else:
             step_progression(setup, out.memory, account, START)
             remedy = RESET
+            if len(inputs.sides):
+                _want_side_of_step(setup, inputs, 0, row)
+    account["was_reset"] = account["units"] == ON_PAPER
     if remedy >= 0:
         out.reasons[remedy] += 1
     for reason in range(len(out.reasons)):
@@ -270,10 +307,11 @@ def _offer(
     for bet in range(len(stakes)):
         stake, limit = inputs.wanted[row, bet], setup.limits[bet]
         if stake and rules["progression"] != IN_MONEY:
-            units = min(account["units"], rules["most_units"])
+            units = min(max(account["units"], 0), rules["most_units"])
             stake = min(stake * units, rules["most_units"]) * rules["unit"]
             if rules["parts"] != 1:
                 stake //= rules["parts"]
+        stake = min(stake, rules["largest_stake"])
         if stake and main != NO_MAIN_BET and is_open(limit["last_round"], number):
             needed = least_main_stake(stake, limit, setup.limits[main])
             if with_main:
@@ -308,10 +346,11 @@ def play(
         if account["stopped"]:
             continue
         begin_round(setup, out.memory, account, inputs.shoe[row])
+        if len(inputs.sides):
+            _want_side_of_step(setup, inputs, out.memory[0], row)
         staked, first_entry = 0, entries
         mode = PAPER if inputs.joined[row] else mode_of(rules, account)
-        is_real = mode == REAL
-        if is_real:
+        if mode == REAL:
             staked = place(setup, inputs, out, account, row)
         if not account["stopped"]:
             account["rounds"] += 1
@@ -324,7 +363,7 @@ def play(
                 _keep_account(account, log)
             log["age"], log["bankroll"] = account["rounds"], account["bankroll"]
             log["drawdown"] = account["peak"] - account["bankroll"]
-            _follow_result(setup, inputs, out, account, row, is_real, first_entry, entries)
+            _follow_result(setup, inputs, out, account, row, mode, first_entry, entries)
             if not rules["floor"] < account["bankroll"] < rules["goal"]:
                 account["stopped"] = WIN_GOAL if account["bankroll"] >= rules["goal"] else STOP_LOSS
             elif account["rounds"] == rules["trip_rounds"] and not account["stopped"]:
@@ -341,22 +380,26 @@ def _follow_result(
     out: KernelOutputs,
     account: Record,
     row: int,
-    is_real: bool,
+    mode: int,
     first_entry: int,
     entries: int,
 ) -> None:
-    """Count the pick's losses and, after a round played for real, move the progression.
+    """Count the pick's run. After a real bet, or a step on paper, move the progression.
 
     The stakes that were placed in this round are the entries from `first_entry` on.
     """
     rules, result, returned = setup.rules[0], PUSHED, 0
-    if rules["wait_for_losses"] or rules["moves_if_refused"]:
+    waits = rules["wait_for_losses"] or rules["wait_for_wins"]
+    is_paper_step = account["units"] == ON_PAPER and mode <= PAPER and not inputs.joined[row]
+    goes_by_pick = is_paper_step or rules["moves_if_refused"]
+    if waits or goes_by_pick:
         result = result_of_pick(setup.lines, inputs.wanted, inputs.decided, row)
-    if rules["wait_for_losses"] and result != PUSHED:
-        account["pick_losses"] = account["pick_losses"] + 1 if result == LOST else 0
-    if not is_real or rules["progression"] == IN_MONEY:
+    if waits and result != PUSHED:
+        run = account["pick_run"]
+        account["pick_run"] = max(run, 0) + 1 if result == WON else min(run, 0) - 1
+    if not (mode == REAL or is_paper_step) or rules["progression"] == IN_MONEY:
         return
-    if not rules["moves_if_refused"]:
+    if not goes_by_pick:
         result, returned = _result_as_placed(inputs, out, row, first_entry, entries)
     if result == PUSHED:
         return
@@ -432,6 +475,7 @@ def _settle_round(
 def _keep_account(account: Record, log: Record) -> None:
     account["bankroll"] += log["profit"]
     account["peak"] = max(account["peak"], account["bankroll"])
+    account["shoe_peak"] = max(account["shoe_peak"], account["bankroll"])
     account["max_drawdown"] = max(account["max_drawdown"], account["peak"] - account["bankroll"])
     if log["result"] == WON:
         account["losing_run"] = 0

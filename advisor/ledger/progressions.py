@@ -1,7 +1,7 @@
-"""How much to bet, in units.
+"""How much to bet: in units or, for the kinds in GIVE_MONEY, in hundredths of money.
 
 A progression receives an event (START, WON or LOST) and returns the next stake. It never receives a
-push. Its state is in `memory`, and its settings in `numbers`. These functions use only integers and
+push. Its state is in `memory`, and its settings in `numbers`. These functions use only numbers and
 arrays, so that backtests can compile them.
 """
 
@@ -10,25 +10,50 @@ from advisor.game.stakes import LOST, WON
 
 START = 0  # equal to PUSHED, which a progression never receives
 FLAT, MARTINGALE, STEPS, FIBONACCI, DALEMBERT, LABOUCHERE, OSCAR, HOLLANDISH, HELD = range(9)
+# Their stakes can be fractions of a unit. For each of them, `numbers[0]` is the unit.
+GIVE_MONEY = MARTINGALE, STEPS, DALEMBERT, HELD
 
-# In place of a step's stake: no more bets, or the last stake together with its winnings.
-STOP, RIDE = 0, -1
+# In place of a step's stake: no more bets, the last stake with its winnings, or a bet on paper.
+STOP, RIDE, ON_PAPER = 0, -1, -2
+# The places of a step's numbers. SIDE holds an index into `KernelInputs.sides`, or AS_PICKED.
+STAKE, AFTER_WIN, AFTER_LOSS, SIDE, STEP_WIDTH = range(5)
+AS_PICKED = -1
+
+FACTOR_PARTS = 10**4  # a Martingale's factor is given in these
 
 # Beyond any table's maximum. Holding stakes here keeps a long losing run from overflowing.
 MOST_UNITS = 10**12
 
 
 def martingale(event: int, stake: int, memory: Integers, numbers: Integers) -> int:
-    added, give_up_after = numbers[0], numbers[1]
+    unit, factor, added, give_up_after = numbers[0], numbers[1], numbers[2], numbers[3]
     losses = memory[0] + 1 if event == LOST else 0
     memory[0] = 0 if losses == give_up_after else losses
-    return 2 * stake + added if memory[0] else 1
+    if memory[0] == 0:
+        return int(unit)
+    if stake == MOST_UNITS:
+        return stake
+    # Each stake is worked out from the first, so that rounding down to a hundredth never adds up.
+    growth = (factor / FACTOR_PARTS) ** float(losses)
+    return int(unit * (growth + added * (growth - 1)) + 1e-4)
 
 
-def steps(event: int, memory: Integers, table: Integers) -> int:
-    """`table` holds three numbers a step: its stake, the step after a win, and after a loss."""
-    memory[0] = 0 if event == START else table[3 * memory[0] + (1 if event == WON else 2)]
-    return int(table[3 * memory[0]])
+def of_step(numbers: Integers, step: int, place: int) -> int:
+    """One of a step's numbers. The table of steps follows the unit."""
+    return int(numbers[1 + STEP_WIDTH * step + place])
+
+
+def steps(event: int, memory: Integers, numbers: Integers) -> int:
+    """The table's stakes are in hundredths of a unit."""
+    move = AFTER_WIN if event == WON else AFTER_LOSS
+    memory[0] = 0 if event == START else of_step(numbers, memory[0], move)
+    stake = of_step(numbers, memory[0], STAKE)
+    return in_money(stake, numbers[0]) if stake > 0 else stake
+
+
+def in_money(hundredths_of_a_unit: int, unit: int) -> int:
+    """Rounded down, but not to nothing. The first limit keeps the product inside 64 bits."""
+    return int(max(min(hundredths_of_a_unit, 100 * MOST_UNITS // unit + 1) * unit // 100, 1))
 
 
 def fibonacci(event: int, memory: Integers, first_two: Integers) -> int:
@@ -39,8 +64,11 @@ def fibonacci(event: int, memory: Integers, first_two: Integers) -> int:
     return stake
 
 
-def dalembert(event: int, stake: int) -> int:
-    return 1 if event == START else max(1, stake + (1 if event == LOST else -1))
+def dalembert(event: int, memory: Integers, numbers: Integers) -> int:
+    """The two steps, and the stake in `memory`, are in hundredths of a unit."""
+    unit, up, down = numbers[0], numbers[1], numbers[2]
+    memory[0] = 100 if event == START else max(100, memory[0] + (up if event == LOST else -down))
+    return in_money(memory[0], unit)
 
 
 def labouchere(event: int, stake: int, memory: Integers, numbers: Integers) -> int:
@@ -92,7 +120,7 @@ def next_stake(kind: int, event: int, stake: int, memory: Integers, numbers: Int
     elif kind == FIBONACCI:
         stake = fibonacci(event, memory, numbers)
     elif kind == DALEMBERT:
-        stake = dalembert(event, stake)
+        stake = dalembert(event, memory, numbers)
     elif kind == LABOUCHERE:
         stake = labouchere(event, stake, memory, numbers)
     elif kind == OSCAR:

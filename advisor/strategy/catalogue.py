@@ -6,9 +6,11 @@ A pick that is named alone stakes one unit, and a size that is named alone bets 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.arrays import Integers
 from advisor.errors import UsageError, closest
@@ -22,19 +24,23 @@ from advisor.game.counts import (
     parse_tags,
     six_seven_fires,
 )
-from advisor.game.money import exact_number
-from advisor.game.roads import BANKER, PLAYER
+from advisor.game.money import MAX_STAKE, exact_number
+from advisor.game.roads import NOBODY
 from advisor.game.stakes import LOST, WON
 from advisor.game.table import Table
 from advisor.ledger.bettor import Sizing, Staker
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import (
+    AS_PICKED,
     DALEMBERT,
+    FACTOR_PARTS,
     FIBONACCI,
     FLAT,
+    GIVE_MONEY,
     HOLLANDISH,
     LABOUCHERE,
     MARTINGALE,
+    ON_PAPER,
     OSCAR,
     RIDE,
     START,
@@ -48,7 +54,8 @@ from advisor.pricing.kelly import parse_fraction
 from advisor.strategy.history import FOLLOWERS, history_of
 from advisor.strategy.kelly import KellySize
 from advisor.strategy.protocol import Pick, Picks, PlayContext, Size, Traits, no_such_parameter
-from advisor.text import quoted
+from advisor.tables.load import catalogue
+from advisor.text import listed, quoted
 
 PickOrSize = TypeVar("PickOrSize", Pick, Size)
 
@@ -65,7 +72,7 @@ class Parameter:
 class Recipe(Generic[PickOrSize]):
     """A pick or a size as the catalogue lists it."""
 
-    summary: str
+    template: str  # of a sentence about it, which may hold {parameters}
     parameters: Sequence[Parameter]
     # Takes every parameter's value by name, and may fill in those that follow from the others.
     build: Callable[[dict[str, Any], Table], PickOrSize]
@@ -74,11 +81,20 @@ class Recipe(Generic[PickOrSize]):
     def defaults(self) -> Mapping[str, Any]:
         return {parameter.name: parameter.default for parameter in self.parameters}
 
+    @property
+    def summary(self) -> str:
+        return self._filled_in(self.defaults)
+
     def describe(self, values: Mapping[str, Any]) -> str:
-        given = [
-            f"{key}={as_in_a_spec(values[key])}" for key in self.defaults if values[key] is not None
-        ]
-        return f"{self.summary} ({'; '.join(given)})." if given else f"{self.summary}."
+        given = "; ".join(
+            f"{key}={as_in_a_spec(values[key])}"
+            for key in self.defaults
+            if values[key] is not None and f"{{{key}}}" not in self.template
+        )
+        return f"{self._filled_in(values)} ({given})." if given else f"{self._filled_in(values)}."
+
+    def _filled_in(self, values: Mapping[str, Any]) -> str:
+        return self.template.format_map({key: as_in_a_spec(values[key]) for key in values})
 
 
 def as_in_a_spec(value: object) -> str:
@@ -87,7 +103,7 @@ def as_in_a_spec(value: object) -> str:
         return joint.join(map(as_in_a_spec, value))
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def whole(least: int, most: int) -> Callable[[object], int]:
@@ -104,9 +120,32 @@ def whole(least: int, most: int) -> Callable[[object], int]:
     return read
 
 
+def decimal(least: float, most: int, places: int = 2) -> Callable[[object], float]:
+    """A reader of numbers within these bounds, with at most so many decimals."""
+
+    def read(given: object) -> float:
+        number = exact_number(given)
+        if (number * 10**places).denominator != 1 or not least <= float(number) <= most:
+            raise UsageError(
+                f"use a number from {least} to {most:,}, with at most {places} decimals; "
+                f"not {quoted(str(given))}."
+            )
+        return float(number)
+
+    return read
+
+
 def bets_behind(bet: str) -> tuple[str, ...]:
     """The table's bets that a `bet=` parameter may lead to."""
     return ("banker", "player") if bet in FOLLOWERS else (bet,)
+
+
+def column_backed(bet: str, priced: PricedRounds) -> NDArray[np.int8]:
+    """By round, the column of this bet, or of the side that this follower backs; or NOBODY."""
+    columns = np.array([*map(priced.bets.index, bets_behind(bet)), NOBODY], np.int8)
+    if bet in FOLLOWERS:
+        return columns.take(history_of(priced).backed_by(FOLLOWERS[bet]))
+    return np.full(len(priced), columns[0])
 
 
 def describe_bet(bet: str, table: Table) -> str:
@@ -124,14 +163,8 @@ class EveryRound(Pick):
         return bets_behind(self.bet)
 
     def units(self, priced: PricedRounds) -> Integers:
-        units = np.zeros((len(priced), len(priced.bets)), np.int64)
-        if self.bet in FOLLOWERS:
-            side = history_of(priced).backed_by(FOLLOWERS[self.bet])
-            units[:, priced.bets.index("banker")] = side == BANKER
-            units[:, priced.bets.index("player")] = side == PLAYER
-        else:
-            units[:, priced.bets.index(self.bet)] = 1
-        return units
+        by_column = np.eye(len(priced.bets) + 1, len(priced.bets), dtype=np.int64)
+        return by_column.take(column_backed(self.bet, priced), axis=0)
 
     def explained(self, priced: PricedRounds) -> Picks:
         units, rule = self.units(priced), self.bet if self.bet in FOLLOWERS else None
@@ -188,11 +221,11 @@ class Progression(Size):
     """A size that the ledger's loop computes from wins and losses alone."""
 
     kind: int  # from advisor.ledger.progressions
-    numbers: tuple[int, ...] = ()  # that kind's settings
-    in_money: bool = False  # its stakes are hundredths of money, not units
+    numbers: tuple[int, ...] = ()  # that kind's settings, without the unit
     # If true, the progression follows the pick's result even when the table refused the stake.
     # Otherwise it follows only the stakes that were placed.
     moves_if_refused: bool = True
+    sides: tuple[str, ...] = ()  # that its steps bet in place of the pick
 
     @property
     def traits(self) -> Traits:
@@ -204,25 +237,29 @@ class Progression(Size):
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
         if not self.traits.follows_results:
             return ()
-        numbers = np.array(self.numbers, np.int64)
+        numbers = np.array(self._settings(100), np.int64)
         memory = np.zeros(room_needed(self.kind, np.zeros(2, np.int64), numbers, bets), np.int64)
-        stakes = [int(next_stake(self.kind, START, 0, memory, numbers))]
+        stakes, event, stake = list[float](), START, 0
         while len(stakes) < bets:
-            stake = int(next_stake(self.kind, result, stakes[-1], memory, numbers))
-            if stake == STOP:
+            following = int(next_stake(self.kind, event, stake, memory, numbers))
+            if following == STOP:
                 break
-            stakes.append(2 * stakes[-1] if stake == RIDE else stake)
-        return tuple(map(float, stakes))
+            event, stake = result, {RIDE: 2 * stake, ON_PAPER: 0}.get(following, following)
+            stakes.append(stake / (100 if self.kind in GIVE_MONEY else 1))
+        return tuple(stakes)
+
+    def _settings(self, unit: int) -> tuple[int, ...]:
+        return (unit, *self.numbers) if self.kind in GIVE_MONEY else self.numbers
 
     def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
         sizing = Sizing(
             self.kind,
-            self.numbers,
+            self._settings(context.unit),
             main,
             main_must_pay=main is not None and pick.traits.only_when_positive,
-            gives_money=self.in_money,
             moves_if_refused=self.moves_if_refused,
             parts=pick.parts,
+            sides=[partial(column_backed, side) for side in self.sides],
         )
         return _ProgressionStaker(pick, sizing)
 
@@ -239,8 +276,8 @@ class _ProgressionStaker(Staker):
 
 def _bet(default: str | None) -> Parameter:
     meaning = (
-        "a bet's id; follow or chop; before-last, big-eye-boy, small-road or cockroach-pig, "
-        "each also with against- in front. positive-ev and kelly default to all bets"
+        "a bet's id; follow, chop or random; before-last, big-eye-boy, small-road or "
+        "cockroach-pig, each also with against- in front. positive-ev and kelly default to all bets"
     )
     return Parameter("bet", meaning, str.lower, default)
 
@@ -283,10 +320,9 @@ def _progression(
 
 
 def _up_on_wins(*stakes: int) -> list[int]:
-    """A table of steps: forward after a win, and back to the first after a loss or
-    the last step.
-    """
-    return [n for at, stake in enumerate(stakes) for n in (stake, (at + 1) % len(stakes), 0)]
+    """Steps that go forward after a win, and back to the first after a loss or the last step."""
+    steps = ((100 * stake, (at + 1) % len(stakes), 0, AS_PICKED) for at, stake in enumerate(stakes))
+    return [number for step in steps for number in step]
 
 
 def _list(*default: int) -> Parameter:
@@ -302,6 +338,9 @@ _SIZE = Parameter(
     "how much: kelly, a progression, a ladder such as 1-2-4, a system, or a .py file",
     str.lower,
     "flat",
+)
+_MAX_UNITS = Parameter(
+    "max_units", "no stake above so many units; the progression goes on", decimal(0.01, MAX_STAKE)
 )
 _MAIN = Parameter(
     "main", "a main bet to add where the table demands one, as in main=banker", str.lower
@@ -362,15 +401,16 @@ SIZES: dict[str, Recipe[Size]] = {
     ),
     "flat": _progression("One unit each time", FLAT),
     "martingale": _progression(
-        "Double after a loss; back to 1 after a win",
+        "Multiply the stake by {factor} after a loss; back to 1 after a win",
         MARTINGALE,
-        lambda losses: (0, losses or 0),
+        lambda factor, losses: (round(factor * FACTOR_PARTS), 0, losses or 0),
+        Parameter("factor", "what a loss multiplies the stake by", decimal(1, 100, 4), 2),
         _LOSSES,
     ),
     "grand-martingale": _progression(
         "Double and add one after a loss; back to 1 after a win",
         MARTINGALE,
-        lambda losses: (1, losses or 0),
+        lambda losses: (2 * FACTOR_PARTS, 1, losses or 0),
         _LOSSES,
     ),
     "paroli": _progression(
@@ -382,7 +422,13 @@ SIZES: dict[str, Recipe[Size]] = {
     "fibonacci": _progression(
         "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI, lambda: (1, 1)
     ),
-    "dalembert": _progression("One more after a loss, one fewer after a win", DALEMBERT),
+    "dalembert": _progression(
+        "{up} more after a loss, {down} less after a win, and never below 1",
+        DALEMBERT,
+        lambda up, down: (round(100 * up), round(100 * down)),
+        Parameter("up", "the units that a loss adds to the stake", decimal(0, 1000), 1),
+        Parameter("down", "the units that a win takes off the stake", decimal(0, 1000), 1),
+    ),
     "labouchere": _progression(
         "First plus last of a list; a win strikes both, a loss adds the stake",
         LABOUCHERE,
@@ -426,7 +472,13 @@ def recipes(name: str, size: str = "flat") -> tuple[Recipe[Pick], Recipe[Size]]:
 
 def parameters_of(name: str, size: str = "flat") -> list[Parameter]:
     pick, sized = recipes(name, size)
-    return [*pick.parameters, *([_SIZE] if name in PICKS else []), *sized.parameters, _MAIN]
+    return [
+        *pick.parameters,
+        *([_SIZE] if name in PICKS else []),
+        *sized.parameters,
+        _MAX_UNITS,
+        _MAIN,
+    ]
 
 
 def read_values(
@@ -449,7 +501,7 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
     """The pick, and a sentence that describes it."""
     pick = recipe.build(values, table)
     for bet in pick.named_bets:
-        _check_bet(bet, table)
+        check_bet(bet, table)
     if pick.kept_count:
         bet, count = pick.kept_count
         ramp = f", and one stake more from each of {as_in_a_spec(count.ramp)}" if count.ramp else ""
@@ -463,16 +515,25 @@ def build_pick(recipe: Recipe[Pick], values: dict[str, Any], table: Table) -> tu
     return pick, f"Bet on {describe_bet(values['bet'], table)}{always}."
 
 
-def _check_bet(bet: str, table: Table) -> None:
-    if bet in table.bets:
-        return
-    own = "A rule of your own can be a system file (.toml): see `baccarat strategies`."
+def check_bet(word: str, table: Table) -> None:
+    """Refuse a word for a side that is no follower, and no bet of this table."""
+    for bet in bets_behind(word):
+        if bet not in table.bets:
+            raise UsageError(_no_such_bet(bet, table))
+
+
+def _no_such_bet(bet: str, table: Table) -> str:
+    if bet in catalogue():
+        return (
+            f"the table {quoted(table.name)} has no bet {quoted(bet)}. "
+            "`baccarat tables` shows what each table offers."
+        )
     if re.fullmatch("[bp]{2,40}", bet):
-        meant = f"Did you mean repeat={bet.upper()}, or after={bet.upper()}-B?"
-        raise UsageError(f"there is no bet {quoted(bet)}. {meant} {own}")
-    if follower := closest(bet, FOLLOWERS):
-        raise UsageError(f"there is no bet {quoted(bet)}. Did you mean {follower!r}? {own}")
-    try:
-        table.bet(bet)
-    except UsageError as error:
-        raise UsageError(f"{error} {own}") from None
+        hint = f"Did you mean repeat={bet.upper()}? "
+    else:
+        meant = closest(bet, [*table.bets, *FOLLOWERS])
+        hint = f"Did you mean {meant!r}? " if meant else ""
+    return (
+        f"there is no bet {quoted(bet)}. {hint}A side is banker, player, tie, a side bet's id, "
+        f"{listed(list(FOLLOWERS), 'or')}. A rule of your own can be a system file (.toml)."
+    )

@@ -139,6 +139,10 @@ class _Within(RuleCondition):
     least: float
     below: float
 
+    @property
+    def samples(self) -> Iterable[float]:
+        return [bound for bound in (-inf, self.least, self.below) if bound < inf]
+
     def holds_for(self, sample: Any) -> Any:
         return (self.least <= sample) & (sample < self.below)
 
@@ -150,9 +154,13 @@ class RoundNumber(_Within):
     def met(self, priced: PricedRounds) -> Mask:
         return np.asarray(self.holds_for(priced.number))
 
-    @property
-    def samples(self) -> Iterable[float]:
-        return 1, self.least, self.below
+
+@dataclass(frozen=True)
+class BankerLead(_Within):
+    subject = "lead"
+
+    def met(self, priced: PricedRounds) -> Mask:
+        return np.asarray(self.holds_for(history_of(priced).banker_lead))
 
 
 @dataclass(frozen=True)
@@ -167,10 +175,6 @@ class CountIs(_Within):
     @property
     def subject(self) -> Hashable:
         return self.count.tags, self.count.kind
-
-    @property
-    def samples(self) -> Iterable[float]:
-        return [bound for bound in (-inf, self.least, self.below) if bound < inf]
 
 
 @dataclass(frozen=True)
@@ -250,6 +254,10 @@ def _on_shoe(when: WhenKeys) -> Iterator[RuleCondition]:
         yield RoundNumber(f"it is round {last} of the shoe or earlier", 1, last + 1)
     if streak := when.streak:
         yield EndsIn(f"the present streak is {streak} or longer", ("B" * streak, "P" * streak))
+    if (lead := when.banker_lead) is not None:
+        yield BankerLead(f"Banker leads Player by {lead} or more in this shoe", lead, inf)
+    if (lead := when.player_lead) is not None:
+        yield BankerLead(f"Player leads Banker by {lead} or more in this shoe", -inf, 1 - lead)
     for road, colour in enumerate((when.big_eye_boy, when.small_road, when.cockroach_pig)):
         if colour:
             clause = f"the {ROAD_NAMES[road].lower()}'s last colour is {colour}"

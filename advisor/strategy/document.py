@@ -17,6 +17,7 @@ from advisor.strategy.protocol import no_such_parameter
 from advisor.strategy.schema import (
     HOME,
     MOST_PATTERNS,
+    SIZE_KEYS,
     SOURCES,
     items,
     key_as_written,
@@ -28,12 +29,7 @@ from advisor.text import listed
 # Found by path and never imported, since a user's own module may be called `strategies`.
 _LIBRARY = Path(__file__).parents[2] / "strategies" / "systems"
 _DEEPEST = 8
-_TEXT_KEYS = (
-    "name",
-    "description",
-    "win",
-    "loss",
-)  # whose values are text, even if they are digits
+_TEXT_KEYS = "name", "description", "win", "loss"  # their values are text, even if they are digits
 
 Place = tuple[str, ...]  # the keys that lead to a value
 
@@ -122,10 +118,11 @@ class Document:
         # A new pick or stake takes the place of the one that is there.
         if len(place) == 2 and place[0] == "pick" and place[1] in SOURCES:
             self.remove(*SOURCES, "rules", within=("pick",))
+        elif place == ("stake", "progression") or (progression and place == ("stake", "ladder")):
+            self.remove("steps")
+            self.remove(*SIZE_KEYS, *of_progression, within=("stake",))
         elif place == ("stake", "ladder"):
-            self.remove("steps", *(["stake"] if progression else []))
-        elif place == ("stake", "progression"):
-            self.remove("stake", "steps")
+            self.remove("steps")
         self.put(place, text)
 
     def _place_of_condition(self, place: Place, key: str) -> Place:

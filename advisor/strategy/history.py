@@ -23,12 +23,13 @@ NO_ANSWER = -1  # of a machine
 UNKNOWN = -1  # a fact that the record leaves in doubt
 # As they are written in a spec, in the order of the columns of `DerivedRoads`.
 ROADS = ("big-eye-boy", "small-road", "cockroach-pig")
+COIN = "coin"
 
 
 class Follower(NamedTuple):
-    """A side that is chosen by the scoreboard."""
+    """A side that is chosen by the scoreboard, or by a coin."""
 
-    guide: str  # "last", "before-last" or one of ROADS
+    guide: str  # "last", "before-last", COIN or one of ROADS
     against: bool  # it backs the side that the guide does not
     meaning: str
 
@@ -49,14 +50,15 @@ FOLLOWERS = {
         "before-last", True, "the side that lost the decision before last"
     ),
     **{word: follower for road in ROADS for word, follower in _road_followers(road).items()},
+    "random": Follower(COIN, False, "the side that a coin picks, tossed anew for each round"),
 }
 
 
 class History:
     """The scoreboard before each round. A row uses the earlier rounds of its own shoe only."""
 
-    def __init__(self, winner: NDArray[np.int8], shoe: Integers) -> None:
-        self._winner, self._shoe = winner, shoe
+    def __init__(self, winner: NDArray[np.int8], shoe: Integers, number: Integers) -> None:
+        self._winner, self._shoe, self._number = winner, shoe, number
         self._starts = np.flatnonzero(np.diff(shoe, prepend=shoe[:1] - 1))
 
     @cached_property
@@ -66,11 +68,20 @@ class History:
         return np.where(decided, self._winner, np.int8(NOBODY))
 
     def backed_by(self, follower: Follower) -> Sides:
+        if follower.guide == COIN:
+            return _coin(self._shoe, self._number)
         if follower.guide in ROADS:
             side = self._repeating_roads[:, ROADS.index(follower.guide)]
         else:
             side = self._last_two[follower.guide == "before-last"]
         return np.array([PLAYER, BANKER, NOBODY], np.int8).take(side) if follower.against else side
+
+    @cached_property
+    def banker_lead(self) -> Integers:
+        """Banker's wins less Player's."""
+        gain = (self._winner == BANKER).astype(np.int64) - (self._winner == PLAYER)
+        lead = np.cumsum(gain) - gain
+        return lead - np.repeat(lead[self._starts], np.diff(self._starts, append=len(lead)))
 
     @cached_property
     def roads(self) -> DerivedRoads:
@@ -123,13 +134,21 @@ class History:
         return self.roads.side_adding(self.roads.last)
 
 
+def _coin(shoe: Integers, number: Integers) -> Sides:
+    """SplitMix64 of each round's place, so a toss is the same however the shoes are divided."""
+    bits = ((shoe.astype(np.uint64) << 32) + number.astype(np.uint64)) * 0x9E3779B97F4A7C15
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
+    return (bits >> 63).astype(np.int8)
+
+
 _HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()
 
 
 def history_of(priced: PricedRounds) -> History:
     """The history that all strategies on these rounds share, so that each road is drawn once."""
     if (history := _HISTORIES.get(priced)) is None:
-        history = _HISTORIES[priced] = History(priced.winner, priced.shoe)
+        history = _HISTORIES[priced] = History(priced.winner, priced.shoe, priced.number)
     return history
 
 

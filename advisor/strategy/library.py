@@ -15,7 +15,7 @@ from advisor.results import IN_JSON_IF_SET, Result
 from advisor.settings import Settings, setting
 from advisor.strategy.catalogue import NAMES, PICKS, SIZES, parameters_of
 from advisor.strategy.document import Document, library_files
-from advisor.strategy.schema import FORMAT, SOURCES, value_at
+from advisor.strategy.schema import FORMAT, SOURCES, validate_system
 from advisor.strategy.specs import StrategySource, parse_spec
 from advisor.tables.load import choose_table, load_table
 from advisor.text import listed, printable, quoted
@@ -45,6 +45,7 @@ class Explanation(Result):
     shoe: tuple[str, ...]  # on what happens within a shoe and between shoes
     # Its stakes in units if every bet loses, and if every bet wins at even money. A list ends
     # early where the system stops, and is empty where stakes do not go by results alone.
+    # A bet on paper is 0.
     stakes_if_losing: tuple[float, ...]
     stakes_if_winning: tuple[float, ...]
     notes: tuple[str, ...]
@@ -83,8 +84,8 @@ def explain_strategy(strategy: StrategySource, **options: Unpack[TableKeywords])
         pick=tuple(map(printable, description.pick)),
         stake=tuple(map(printable, description.stake)),
         shoe=tuple(map(printable, description.shoe)),
-        stakes_if_losing=parsed.size.example_stakes(LOST, Explanation.example_bets),
-        stakes_if_winning=parsed.size.example_stakes(WON, Explanation.example_bets),
+        stakes_if_losing=parsed.example_stakes(LOST, Explanation.example_bets),
+        stakes_if_winning=parsed.example_stakes(WON, Explanation.example_bets),
         notes=parsed.notes,
     )
 
@@ -104,7 +105,8 @@ def copy_strategy(strategy: str, path: FilePath, **options: Unpack[TableKeywords
         text = read_text(shipped)
     elif keys := parse_spec(strategy, table, {"format": str(FORMAT)}).document:
         document = Document.from_mapping(keys, strategy)
-        if not any(value_at(keys, "pick", key) for key in (*SOURCES, "rules")):
+        written = validate_system(keys)
+        if written.uses_pick and not written.pick.given((*SOURCES, "rules")):
             document.put(("pick", "side"), "banker")  # a file must say so, though a spec need not
         text = document.as_toml()
     else:

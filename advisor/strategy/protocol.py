@@ -6,6 +6,7 @@ Callers use a strategy's traits, and never ask how it was written.
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from math import inf
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -108,6 +109,11 @@ class Size(ABC):
     @abstractmethod
     def traits(self) -> Traits: ...
 
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        """The bets that its steps make in place of the pick."""
+        return ()
+
     def traits_with(self, pick: Pick) -> Traits:
         """The size's traits when it is used with this pick."""
         return self.traits
@@ -117,13 +123,18 @@ class Size(ABC):
         return set()
 
     def step_name(self, place: int) -> str | None:
-        """The name of a index in the size's table of steps, if it has such a table."""
+        """The name of a place in the size's table of steps, if it has such a table."""
+        return None
+
+    def step_side(self, place: int) -> str | None:
+        """What that step bets in place of the pick, if anything."""
         return None
 
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
         """The stakes, in units, if so many bets in a row have this result at even money.
 
         The list ends early where the size stops, and is empty unless results alone set the stake.
+        A bet on paper is 0.
         """
         return ()
 
@@ -151,6 +162,7 @@ class Strategy:
     size: Size
     shoe: ShoeRules
     main: str | None  # the bet to add where the table demands a main bet
+    max_units: int | None  # the largest stake on a bet, in hundredths of a unit
     description: Description
     notes: tuple[str, ...]  # what its author should know, such as a rule that is never reached
     document: Mapping[str, Any] | None  # its keys as a system file; None if no file can hold it
@@ -159,21 +171,30 @@ class Strategy:
     def traits(self) -> Traits:
         # A stop for the shoe may never apply. The account's `sat_out` tells whether it did.
         of_shoe = Traits(
-            follows_results=bool(self.shoe.wait_for_losses),
+            follows_results=bool(self.shoe.wait_for_losses or self.shoe.wait_for_wins),
             has_written_rules=self.shoe != ShoeRules(),
         )
         return self.pick.traits | self.size.traits_with(self.pick) | of_shoe
 
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        """The bets that a record must settle."""
+        return *self.pick.named_bets, *self.size.named_bets
+
     def bets(self, table: Table) -> set[str]:
         """Every bet that the strategy might place."""
-        named = self.pick.named_bets
-        own = {*named, *filter(None, [self.main])} if named else set(table.bets)
+        named = {*self.named_bets, *filter(None, [self.main])}
+        own = named if self.pick.named_bets else set(table.bets)
         return own | self.size.further_bets(self.pick, table)
+
+    def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
+        most = (self.max_units or inf) / 100
+        return tuple(min(stake, most) for stake in self.size.example_stakes(result, bets))
 
     def staker(self, context: PlayContext) -> Staker:
         """A new player of this strategy, for the ledger to drive."""
         staker = self.pick.staker(self.size, self.main, context)
-        staker.sizing = replace(staker.sizing, shoe=self.shoe)
+        staker.sizing = replace(staker.sizing, shoe=self.shoe, max_units=self.max_units)
         return staker
 
 

@@ -179,7 +179,7 @@ class _FunctionStaker(Staker, ABC):
         profits, results = out.rounds["profit"].data, out.rounds["result"].data
         done, playing, pick, pick_due = rows.start, -1, None, self._pick_due
         entries, enter, rehearsal = turn.advance(done, done), self._enter, turn.rehearsal
-        ids = self._pricer.ids
+        ids, steps_bet = self._pricer.ids, bool(self.sizing.sides)
         for row, trip, shoe, number in facts:
             if stopped[trip]:
                 continue
@@ -215,7 +215,7 @@ class _FunctionStaker(Staker, ABC):
             if rehearsal:
                 self._rehearsed.append(answer)
                 break
-            if answer:
+            if answer or steps_bet:
                 # Rounds without a bet move no money, so they wait to be played with this one.
                 first, entries, done = entries, advance(done, row + 1), row + 1
                 if entries > first:
@@ -346,7 +346,7 @@ class _SizingStaker(_FunctionStaker):
     ) -> None:
         super().__init__(size.code, size.parameters, context)
         self._pick = pick
-        self.sizing = Progression(HELD, in_money=True).staker(pick, main, context).sizing
+        self.sizing = Progression(HELD).staker(pick, main, context).sizing
 
     def wanted(self, priced: PricedRounds) -> Integers:
         return self._pick.units(priced)

@@ -4,7 +4,6 @@ The rules are built from `[pick]`, played, described in plain English, and searc
 can never be reached.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.arrays import Indices, Integers
-from advisor.errors import closest, did_you_mean
 from advisor.game.roads import BLUE, NOBODY, RED
 from advisor.game.rounds import Rounds
 from advisor.game.stakes import LOST, PUSHED, WON
 from advisor.game.table import Table
 from advisor.ledger.priced import PricedRounds
-from advisor.strategy.catalogue import bets_behind, describe_bet
+from advisor.strategy.catalogue import bets_behind, check_bet, describe_bet
 from advisor.strategy.conditions import (
     EndsIn,
     RoadColour,
@@ -35,6 +33,7 @@ from advisor.strategy.conditions import (
     is_covered,
 )
 from advisor.strategy.history import (
+    COIN,
     FOLLOWERS,
     LETTERS,
     NO_ANSWER,
@@ -45,10 +44,17 @@ from advisor.strategy.history import (
     pattern_machine,
 )
 from advisor.strategy.protocol import Pick, Picks, Traits
-from advisor.strategy.schema import SOURCES, SWITCHES, BettingKeys, PickKeys, Shares, SystemKeyError
+from advisor.strategy.schema import (
+    SOURCES,
+    SWITCHES,
+    BettingKeys,
+    PickKeys,
+    Shares,
+    SystemKeyError,
+    at_key,
+)
 from advisor.strategy.steps import in_units
-from advisor.tables.load import catalogue
-from advisor.text import counted, listed, quoted
+from advisor.text import counted, listed
 
 _SIDES = ("banker", "player")  # by BANKER and PLAYER
 _OTHER_SIDE = {"banker": "player", "player": "banker"}
@@ -66,6 +72,12 @@ class Choice(NamedTuple):
     def follower(self) -> str | None:
         return next((word for word in self.shares if word in FOLLOWERS), None)
 
+    @property
+    def guide(self) -> str | None:
+        """What its follower must wait for on the scoreboard, if anything."""
+        guide = self.follower and FOLLOWERS[self.follower].guide
+        return None if guide == COIN else guide
+
     def shares_backing(self, side: str) -> Shares:
         """The shares by bet, when the choice's follower is on this side."""
         shares: Shares = {}
@@ -80,7 +92,7 @@ class Rule:
     key: str
     source: str  # one of SOURCES
     choices: tuple[Choice, ...]
-    machine: Machine | None  # answers with a index in `choices`; None if there is only one
+    machine: Machine | None  # answers with an index in `choices`; None if there is only one
     conditions: tuple[RuleCondition, ...]
 
     def options(self, priced: PricedRounds) -> Indices:
@@ -259,25 +271,10 @@ def _rule(
 
 def check_bets(pick: RulePick, table: Table) -> None:
     """Refuse a bet that this table lacks, naming the first key that asks for it."""
-    for bet in pick.named_bets:
-        if bet not in table.bets:
-            asking = (
-                choice.key
-                for choice in pick.choices
-                for word in choice.shares
-                if bet in bets_behind(word)
-            )
-            raise SystemKeyError(next(asking, "pick"), _no_such_bet(bet, table))
-
-
-def _no_such_bet(bet: str, table: Table) -> str:
-    known = [*table.bets, *FOLLOWERS]
-    if bet in catalogue():
-        return f"the table {quoted(table.name)} has no bet {quoted(bet)}. Choose one that has it."
-    if re.fullmatch("[bp]{2,}", bet):
-        return f'there is no bet {quoted(bet)}. Did you mean repeat = "{bet.upper()[:40]}"?'
-    hint = did_you_mean(bet, known if closest(bet, known) else [*table.bets, "follow", "chop"])
-    return f"there is no bet {quoted(bet)}. {hint}"
+    asked = [(choice.key, word) for choice in pick.choices for word in choice.shares]
+    for key, word in [*asked, *(("pick", bet) for bet in pick.named_bets)]:
+        with at_key(key):
+            check_bet(word, table)
 
 
 def describe_rules(pick: RulePick, table: Table) -> Iterator[str]:
@@ -298,11 +295,9 @@ def describe_rules(pick: RulePick, table: Table) -> Iterator[str]:
         first = first[0].upper() + first[1:]
         yield f"Rule {number}: {first}" if has_several else first
         yield from rest
-    runs = [describe_losses(pick.switch_after_losses)] if pick.switch_after_losses else []
-    runs += [counted(pick.switch_after_wins, "win")] if pick.switch_after_wins else []
-    if runs:
+    if runs := describe_runs(pick.switch_after_losses, pick.switch_after_wins):
         yield (
-            f"Switch to the other side after {' or '.join(runs)} in a row, and back again in the "
+            f"Switch to the other side after {runs}, and back again in the "
             "same way. A push does not count, and each shoe starts unswitched."
         )
 
@@ -328,7 +323,7 @@ def _describe_rule(rule: Rule, table: Table, *, is_alone: bool, switches: bool) 
         always = " in every round" if is_alone and not (when or choice.follower) else ""
         always = " at first" if switches and is_alone else always
         yield (f"{opening}{_describe_choice(choice, table)}{always}.")
-        if choice.follower and is_alone:
+        if choice.guide and is_alone:
             yield "Ties are skipped. In each shoe, wait until there is a side to go by."
     if when and is_alone:
         yield "In other rounds, do not bet."
@@ -347,11 +342,14 @@ def _describe_choice(choice: Choice, table: Table) -> str:
     return f"bet {listed(list(shares))}"
 
 
-def describe_losses(number: int) -> str:
-    return "1 loss" if number == 1 else f"{number} losses"
+def describe_runs(losses: int, wins: int) -> str:
+    """As in "2 losses or 1 win in a row". Empty if both are 0."""
+    runs = [f"{losses} loss{'es' * (losses > 1)}"] if losses else []
+    runs += [counted(wins, "win")] if wins else []
+    return " or ".join(runs) + (" in a row" if max(losses, wins) > 1 else "")
 
 
-def unreachable_rules(pick: RulePick, most_rounds: int) -> Iterator[tuple[list[str], str]]:
+def unreachable_rules(pick: RulePick, most_rounds: float) -> Iterator[tuple[list[str], str]]:
     """Keys of rules or patterns that can never decide, with the reason. It may miss some."""
     if len(pick.rules) == 1 and not pick.rules[0].conditions:
         return  # any pattern can open a shoe, before a longer one could match
@@ -385,8 +383,7 @@ def _conditions(rule: Rule, choice: Choice) -> list[RuleCondition]:
     conditions = list(rule.conditions)
     if choice.pattern:
         conditions.append(EndsIn("", (choice.pattern,)))
-    guide = FOLLOWERS[choice.follower].guide if choice.follower else None
-    if guide in ROADS:
+    if (guide := choice.guide) in ROADS:
         conditions.append(RoadColour("", ROADS.index(guide), (RED, BLUE)))
     elif guide:
         conditions.append(EndsIn("", ("B", "P") if guide == "last" else ("BB", "BP", "PB", "PP")))

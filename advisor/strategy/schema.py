@@ -26,7 +26,7 @@ from advisor.game.counts import PUBLISHED, CountKind, parse_count_kind, parse_nu
 from advisor.game.money import exact_number
 from advisor.game.roads import COLOURS
 from advisor.game.rules import WINNERS
-from advisor.ledger.progressions import RIDE
+from advisor.ledger.progressions import ON_PAPER, RIDE
 from advisor.strategy.catalogue import SIZES, as_in_a_spec, whole
 from advisor.strategy.history import FOLLOWERS, LETTERS
 from advisor.text import listed, quoted
@@ -68,6 +68,8 @@ _OTHER_WORDS = {
     "round": "from_round",
     "total": "winning_total",
     "reset": "restart",
+    "max": "max_units",
+    "max_bet": "max_units",
     "win_goal": "stop_win",
     "take_profit": "stop_win",
 }
@@ -217,7 +219,7 @@ def _several_bets(given: object) -> Shares:
             if (bet := _bet(written)) in shares:
                 raise UsageError(f"{bet} is given twice. Give it once.")
             if bet in FOLLOWERS and shares.keys() & FOLLOWERS:
-                raise UsageError("only one of the bets may be chosen by the scoreboard.")
+                raise UsageError("only one of the bets may be chosen by the scoreboard or a coin.")
             shares[bet] = _hundredths(share, MOST_SHARE)
     return shares
 
@@ -257,7 +259,7 @@ def _stake(given: object) -> int:
     if str(given) == "0":
         raise UsageError(
             "only a real bet moves the stake, so a stake of 0 would never be left. "
-            "To bet on paper first, use wait_for_losses under [pick]."
+            "To bet on paper, use wait_for_losses under [pick], or paper = true in a named step."
         )
     return _hundredths(given)
 
@@ -306,6 +308,7 @@ Number = Annotated[float, PlainValidator(parse_number)]
 Units = Annotated[int | None, PlainValidator(lambda given: _hundredths(given))]
 RunLength = Annotated[int, PlainValidator(whole(0, LONGEST_RUN))]
 RoundOfShoe = Annotated[int | None, PlainValidator(whole(1, LAST_ROUND))]
+Lead = Annotated[int | None, PlainValidator(whole(0, LAST_ROUND))]
 WhichHands = Annotated[str | None, _word_among("true", "false", "player", "banker", "both")]
 Colour = Annotated[str | None, _word_among(*COLOURS)]
 StepName = Annotated[str, PlainValidator(_text_up_to(1000))]
@@ -370,6 +373,8 @@ class WhenKeys(_SystemSection):
     from_round: RoundOfShoe = None
     to_round: RoundOfShoe = None
     streak: Annotated[int | None, PlainValidator(whole(1, LONGEST_PATTERN))] = None
+    banker_lead: Lead = None
+    player_lead: Lead = None
     big_eye_boy: Colour = None
     small_road: Colour = None
     cockroach_pig: Colour = None
@@ -409,6 +414,7 @@ class PickKeys(BettingKeys):
     switch_after_losses: RunLength = 0
     switch_after_wins: RunLength = 0
     wait_for_losses: RunLength = 0
+    wait_for_wins: RunLength = 0
     main: Annotated[str | None, PlainValidator(lambda given: _text(given).lower())] = None
 
     @model_validator(mode="after")
@@ -432,6 +438,7 @@ class StakeKeys(_SystemSection):
     wins_needed: Annotated[int, PlainValidator(whole(1, MOST_TRIES))] = 1
     on_loss_after_win: Annotated[Move | None, PlainValidator(_move)] = None
     progression: Annotated[str | None, PlainValidator(_progression)] = None
+    max_units: Units = None
 
     @property
     def tries(self) -> int:
@@ -459,7 +466,7 @@ class StakeKeys(_SystemSection):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.progression:
-            self.one_of(list(reversed(StakeKeys.model_fields)))
+            self.one_of(SIZE_KEYS[::-1])
         if not self.one_of(_TRIES) and self.on_loss_after_win:
             problem = f"goes only with {listed(_TRIES, 'or')}. Add one, or remove it."
             raise SystemKeyError("on_loss_after_win", problem)
@@ -469,10 +476,34 @@ class StakeKeys(_SystemSection):
         return self
 
 
+# The keys of `[stake]` that make a size. `max_units` goes with any size, wherever that is from.
+SIZE_KEYS = tuple(key for key in StakeKeys.model_fields if key != "max_units")
+
+
+def _side_of_step(given: object) -> str:
+    if (bet := _bet(given)) == "none":
+        raise UsageError(
+            "only a result moves the step, so one with no bet would never be left. To sit out "
+            "a decision, write paper = true, with the same step for win and loss."
+        )
+    return bet
+
+
 class StepKeys(_SystemSection):
-    stake: Annotated[int, PlainValidator(_stake_or_ride)]  # in hundredths of a unit, or RIDE
+    # In hundredths of a unit, or else RIDE or ON_PAPER.
+    stake: Annotated[int, PlainValidator(_stake_or_ride)] = ON_PAPER
+    side: Annotated[str | None, PlainValidator(_side_of_step)] = None
+    paper: Flag = None
     win: StepName
     loss: StepName
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.paper:
+            self.stake = ON_PAPER
+        elif self.stake == ON_PAPER:
+            raise SystemKeyError("stake", "is missing. Give units, or else paper = true.")
+        return self
 
 
 def _table_of_steps(given: object) -> object:
@@ -490,6 +521,7 @@ class ShoeKeys(_SystemSection):
     restart: Flag = None
     stop_win: Units = None
     stop_loss: Units = None
+    trailing_stop: Units = None
 
 
 class SystemKeys(_SystemSection):
@@ -501,9 +533,14 @@ class SystemKeys(_SystemSection):
     steps: Annotated[dict[str, StepKeys], BeforeValidator(_table_of_steps)] = {}
     shoe: ShoeKeys = Field(default_factory=ShoeKeys.model_construct)
 
+    @property
+    def uses_pick(self) -> bool:
+        """False if every step has a side of its own."""
+        return not self.steps or not all(step.side for step in self.steps.values())
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.steps and (given := self.stake.given(StakeKeys.model_fields)):
+        if self.steps and (given := self.stake.given(SIZE_KEYS)):
             problem = "cannot go with [steps], which say all. Keep one of them."
             raise SystemKeyError(f"stake.{given[0]}", problem)
         return self
@@ -548,7 +585,7 @@ def require_whole_system(document: Mapping[str, Any], keys: SystemKeys) -> None:
     if not any(value_at(document, section) for section in SECTIONS):
         fix = 'Start with [pick], and below it a line such as side = "follow".'
         raise SystemKeyError("", f"holds no system. {fix}")
-    if keys.given(["pick"]) and not keys.pick.given((*SOURCES, "rules")):
+    if keys.uses_pick and keys.given(["pick"]) and not keys.pick.given((*SOURCES, "rules")):
         raise SystemKeyError("pick", _NO_SOURCE)
 
 

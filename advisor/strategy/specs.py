@@ -10,6 +10,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -28,12 +29,13 @@ from advisor.strategy.python import PythonPick, PythonSize, ReturnedStakes
 from advisor.strategy.rules import (
     build_rules,
     check_bets,
-    describe_losses,
     describe_rules,
+    describe_runs,
     unreachable_rules,
 )
 from advisor.strategy.schema import (
     HOME,
+    SIZE_KEYS,
     SOURCES,
     SWITCHES,
     SystemKeyError,
@@ -67,6 +69,7 @@ _FILE_FIRST = re.compile(
     re.I | re.DOTALL,
 )
 _MOST_KEYS_NAMED = 8  # in a note
+_PICK_UNUSED = "every step has a side of its own. To start by the pick, give the first step none"
 
 
 def parse_spec(
@@ -227,7 +230,10 @@ class _Assembler:
             keys = validate_system(document.keys)
             require_whole_system(document.keys, keys)
             build_rules(keys.pick)
-            self._written_size(keys)
+            if keys.steps:
+                named_steps(keys.steps)
+            else:
+                self._written_size(keys)
         return document
 
     def _built_in(self, name: str, texts: Mapping[str, str]) -> Strategy:
@@ -237,6 +243,7 @@ class _Assembler:
         pick, sentence = catalogue.build_pick(pick_recipe, values, self.table)
         sized = _Part(size_recipe.build(values, self.table), [size_recipe.describe(values)])
         document = Document("", {"pick": {"main": values["main"] or None}})
+        document.put(("stake", "max_units"), values["max_units"])
         with _faults_in("", UsageError):
             return replace(self._build(document, _Part(pick, [sentence]), sized), parameters=values)
 
@@ -265,7 +272,8 @@ class _Assembler:
             _put_size(document, size, texts)
         for key, text in texts.items():
             document.change(key, text)
-        has_stake = size or any(value_at(document.keys, key) for key in ("stake", "steps"))
+        places = ("steps",), *(("stake", key) for key in SIZE_KEYS)
+        has_stake = size or any(value_at(document.keys, *place) for place in places)
         if isinstance(head, UserCode) and not has_stake:
             sized = _Part(ReturnedStakes(), ["Stake the money that it returns."])
         with _faults_in(document.origin, blamed):
@@ -293,14 +301,23 @@ class _Assembler:
         keys, fits_a_file = validate_system(document.keys), not (pick or size)
         if pick and (given := keys.pick.given((*SOURCES, "rules", "when", *SWITCHES))):
             raise SystemKeyError(f"pick.{given[0]}", _cannot_go_with("pick"))
-        if size and (given := keys.given(("stake", "steps"))):
-            raise SystemKeyError(given[0], _cannot_go_with("size"))
+        if size and (keys.steps or keys.stake.given(SIZE_KEYS)):
+            raise SystemKeyError("steps" if keys.steps else "stake", _cannot_go_with("size"))
+        has_pick = pick or keys.pick.given((*SOURCES, "rules", "when", *SWITCHES))
         pick, size = pick or self._written_pick(keys), size or self._written_size(keys)
+        if not keys.uses_pick:
+            unused = [(["pick"], _PICK_UNUSED)] if has_pick else []
+            pick = pick._replace(sentences=["Bet on the side of each step."], unreachable=unused)
+        elif size.value.named_bets:
+            own = "A step with a side of its own bets on that side instead, whatever is said above."
+            pick = pick._replace(sentences=[*pick.sentences, own])
         shoe = ShoeRules(
             keys.pick.wait_for_losses,
+            keys.pick.wait_for_wins,
             bool(keys.shoe.restart),
             keys.shoe.stop_win,
             keys.shoe.stop_loss,
+            keys.shoe.trailing_stop,
         )
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
         return Strategy(
@@ -310,6 +327,7 @@ class _Assembler:
             size.value,
             shoe,
             keys.pick.main,
+            keys.stake.max_units,
             self._describe(keys, pick, size, shoe),
             tuple(_unreachable_note(origin, *found) for found in unreachable),
             document.keys if fits_a_file else None,
@@ -318,7 +336,8 @@ class _Assembler:
     def _written_pick(self, keys: SystemKeys) -> _Part[Pick]:
         pick = build_rules(keys.pick)
         check_bets(pick, self.table)
-        unreachable = list(unreachable_rules(pick, most_rounds(self.table.decks)))
+        longest_shoe = inf if self.table.reshuffles else most_rounds(self.table.decks)
+        unreachable = list(unreachable_rules(pick, longest_shoe))
         return _Part(pick, list(describe_rules(pick, self.table)), unreachable=unreachable)
 
     def _written_size(self, keys: SystemKeys) -> _Part[Size]:
@@ -327,7 +346,11 @@ class _Assembler:
                 recipe, values = SIZES[keys.stake.progression], keys.stake.progression_values
             return _Part(recipe.build(values, self.table), [recipe.describe(values)])
         steps = named_steps(keys.steps) if keys.steps else ladder_steps(keys.stake)
-        sentences = describe_steps(steps) if keys.steps else describe_ladder(keys.stake)
+        for step in steps.steps:
+            if step.side:
+                with at_key(f"{step.key}.side"):
+                    catalogue.check_bet(step.side, self.table)
+        sentences = describe_steps(steps, self.table) if keys.steps else describe_ladder(keys.stake)
         missed, reason = steps.unreachable_keys, "no win or loss leads there from the first step"
         unreachable = [(missed, reason)] if missed else []
         return _Part(steps, list(sentences), {}, unreachable, STOPPED in steps.reached)
@@ -336,10 +359,10 @@ class _Assembler:
         self, keys: SystemKeys, pick: _Part[Pick], size: _Part[Size], shoe: ShoeRules
     ) -> Description:
         on_pick, on_shoe = [*pick.sentences], []
-        if shoe.wait_for_losses:
+        if runs := describe_runs(shoe.wait_for_losses, shoe.wait_for_wins):
             on_pick.append(
-                f"Bet on paper until the pick has had {describe_losses(shoe.wait_for_losses)} in a "
-                "row in this shoe. Then bet for real until it wins, and go back to paper."
+                f"Bet on paper until the pick has had {runs} in this shoe. Then bet for real "
+                "until that run ends, and go back to paper."
             )
         if keys.pick.main:
             with at_key("pick.main"):
@@ -348,6 +371,11 @@ class _Assembler:
             on_pick.append(f"Where the table demands a main bet, add the least on {main.name}.")
         stops = [f"{describe_units(shoe.stop_win)} or more up"] if shoe.stop_win else []
         stops += [f"{describe_units(shoe.stop_loss)} or more down"] if shoe.stop_loss else []
+        stops += (
+            [f"{describe_units(shoe.trailing_stop)} or more below its peak"]
+            if shoe.trailing_stop
+            else []
+        )
         if stops:
             on_shoe.append(
                 f"Sit out the rest of a shoe once it is {' or '.join(stops)}, commission counted."
@@ -359,8 +387,16 @@ class _Assembler:
         elif stake_moves:
             also = ", so stopping ends the trip" if size.may_stop else ""
             on_shoe.append(f"The stake carries on from one shoe to the next{also}.")
-        moves = ["The stake does not move on a push, or on paper."] if stake_moves else []
-        return Description(keys.name, keys.description, on_pick, [*size.sentences, *moves], on_shoe)
+        on_stake = [*size.sentences]
+        if keys.stake.max_units:
+            also = ", but move on as if there were no limit" if stake_moves else ""
+            on_stake.append(
+                f"Never stake more than {describe_units(keys.stake.max_units)} on a bet{also}."
+            )
+        if stake_moves:
+            also = ", or while waiting on paper" if runs else ""
+            on_stake.append(f"The stake does not move on a push{also}.")
+        return Description(keys.name, keys.description, on_pick, on_stake, on_shoe)
 
 
 def _python_pick(code: UserCode, texts: dict[str, str], size: _Named | None) -> _Part[Pick]:

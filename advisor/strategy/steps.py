@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from advisor.errors import did_you_mean
+from advisor.game.table import Table
 from advisor.ledger.bettor import Staker
-from advisor.ledger.progressions import MOST_UNITS, RIDE, STEPS, STOP
-from advisor.strategy.catalogue import Progression
+from advisor.ledger.progressions import AS_PICKED, ON_PAPER, RIDE, STEPS, STOP
+from advisor.strategy.catalogue import Progression, bets_behind, describe_bet
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 from advisor.strategy.schema import Move, StakeKeys, StepKeys, SystemKeyError
 from advisor.text import counted, quoted
@@ -21,9 +22,10 @@ STOPPED = -1  # in place of a step to go to
 class Step(NamedTuple):
     key: str  # where it stands in the system
     name: str
-    stake: int  # in hundredths of a unit, or RIDE
+    stake: int  # in hundredths of a unit, or RIDE or ON_PAPER
     win: int  # the place of the step to go to, or STOPPED
     loss: int
+    side: str | None = None  # what it bets in place of the pick
 
 
 @dataclass(frozen=True)
@@ -49,28 +51,37 @@ class Steps(Size):
 
     @property
     def traits(self) -> Traits:
-        stakes = {STOP if at == STOPPED else self.steps[at].stake for at in self.reached}
-        return Traits(follows_results=len(stakes) > 1, has_written_rules=True)
+        steps = [self.steps[place] for place in self.reached - {STOPPED}]
+        varies = len({(step.stake, step.side) for step in steps}) > 1 or STOPPED in self.reached
+        return Traits(follows_results=varies, has_written_rules=True)
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return tuple(bet for side in self._progression.sides for bet in bets_behind(side))
 
     def step_name(self, place: int) -> str | None:
         return self.steps[place].name if place < len(self.steps) > 1 else None
 
+    def step_side(self, place: int) -> str | None:
+        return self.steps[place].side if place < len(self.steps) else None
+
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
-        if not self.traits.follows_results:
-            return ()
-        return tuple(stake / 100 for stake in self._progression(100).example_stakes(result, bets))
+        stakes = {STOP if at == STOPPED else self.steps[at].stake for at in self.reached}
+        return self._progression.example_stakes(result, bets) if len(stakes) > 1 else ()
 
     def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
-        return self._progression(context.unit).staker(pick, main, context)
+        return self._progression.staker(pick, main, context)
 
-    def _progression(self, unit: int) -> Progression:
+    @cached_property
+    def _progression(self) -> Progression:
         """The ledger's table. One more step, which is never left, stands for having stopped."""
-        end, table = len(self.steps), []
+        end, table = len(self.steps), list[int]()
+        sides = tuple(dict.fromkeys(step.side for step in self.steps if step.side))
         for step in self.steps:
-            money = min(max(step.stake * unit // 100, 1), MOST_UNITS)
-            table.append(RIDE if step.stake == RIDE else money)
-            table += [end if place == STOPPED else place for place in (step.win, step.loss)]
-        return Progression(STEPS, (*table, STOP, end, end), in_money=True, moves_if_refused=False)
+            win, loss = (end if place == STOPPED else place for place in (step.win, step.loss))
+            table += step.stake, win, loss, sides.index(step.side) if step.side else AS_PICKED
+        table += STOP, end, end, AS_PICKED
+        return Progression(STEPS, tuple(table), moves_if_refused=False, sides=sides)
 
 
 def named_steps(written: Mapping[str, StepKeys]) -> Steps:
@@ -85,9 +96,13 @@ def named_steps(written: Mapping[str, StepKeys]) -> Steps:
             if target not in targets:
                 problem = f"there is no step {quoted(target)}. {did_you_mean(target, targets)}"
                 raise SystemKeyError(f"{key}.{result}", problem)
-        steps.append(Step(key, name[:60], step.stake, targets[step.win], targets[step.loss]))
+        win, loss = targets[step.win], targets[step.loss]
+        steps.append(Step(key, name[:60], step.stake, win, loss, step.side))
     _check_rides(steps)
-    return Steps(tuple(steps))
+    size = Steps(tuple(steps))
+    if all(steps[place].stake == ON_PAPER for place in size.reached - {STOPPED}):
+        raise SystemKeyError("steps", "never bet for real. Let a win or a loss lead to a stake.")
+    return size
 
 
 def _check_rides(steps: list[Step]) -> None:
@@ -96,12 +111,14 @@ def _check_rides(steps: list[Step]) -> None:
             f"{steps[0].key}.stake", "the first step has no winnings to ride. Give it a number."
         )
     for step in steps:
-        if step.loss != STOPPED and steps[step.loss].stake == RIDE:
-            raise SystemKeyError(
-                f"{step.key}.loss",
-                f"a loss leaves nothing to ride at {quoted(steps[step.loss].name)}. "
-                "Go to a step with a number for its stake.",
-            )
+        for result, place in (("loss", step.loss), ("win", step.win)):
+            has_winnings = result == "win" and step.stake != ON_PAPER
+            if place != STOPPED and steps[place].stake == RIDE and not has_winnings:
+                raise SystemKeyError(
+                    f"{step.key}.{result}",
+                    f"this {result} leaves nothing to ride at {quoted(steps[place].name)}. "
+                    "Go to a step with a number for its stake.",
+                )
 
 
 def ladder_steps(stake: StakeKeys) -> Steps:
@@ -178,13 +195,15 @@ def _describe_move(move: Move) -> str:
     }[move.word]
 
 
-def describe_steps(size: Steps) -> Iterator[str]:
+def describe_steps(size: Steps, table: Table) -> Iterator[str]:
     def going(place: int) -> str:
         return "stop betting" if place == STOPPED else f'go to "{size.steps[place].name}"'
 
     yield f'Stake by these steps, starting at "{size.steps[0].name}":'
-    for _, name, stake, win, loss in size.steps:
-        staked = _LET_IT_RIDE if stake == RIDE else f"stake {describe_units(stake)}"
+    for _, name, stake, win, loss, side in size.steps:
+        words = {RIDE: _LET_IT_RIDE, ON_PAPER: "bet on paper"}
+        staked = words.get(stake) or f"stake {describe_units(stake)}"
+        staked += f" on {describe_bet(side, table)}" if side else ""
         yield f'  "{name}": {staked}. After a win, {going(win)}; after a loss, {going(loss)}.'
 
 

@@ -126,3 +126,12 @@ def follow_natural(view):
     cards = getattr(view.hands[-1], view.results[-1])
     points = sum("A23456789".find(card[0]) + 1 for card in cards) % 10
     return {view.results[-1]: view.unit} if len(cards) == 2 and points >= 8 else None
+
+
+def pbppbb(view):
+    step = on_losses(view, range(6)) / view.unit
+    return {SIDE["PBPPBB"[round(step)]]: view.unit}
+
+
+def rest_after_two(view):
+    return None if decisions(view).endswith("PP") else {"banker": view.unit}

@@ -23,7 +23,7 @@ def test_said_back(system, baccarat):
     said = " ".join(baccarat("strategies", system(MINE)).out.split())
     for words in (
         "after B B, bet on Player. after P B B, bet on Banker. The longest pattern",
-        "on paper until the pick has had 1 loss in a row",
+        "on paper until the pick has had 1 loss in this shoe",
         "1, 2, 4 units. After a win, go back 1 step",
         "After a loss, go to the next step. Past the last step, stop betting.",
         "If every bet loses: 1, 2, 4, and it stops.",

@@ -64,6 +64,21 @@ STEP = '[steps] | a = { stake = 1, win = "a", loss = "a" }'
         ('[steps] | one = { stake = 1, win = "on", loss = "one" }', "Did you mean 'one'?"),
         ('[steps] | a = { stake = 1, win = "a" }', "steps.a.loss: is missing"),
         ('[steps] | a = { stake = "ride", win = "a", loss = "a" }', "no winnings to ride"),
+        ('[steps] | a = { win = "a", loss = "a" }', "steps.a.stake: is missing"),
+        (STEP.replace("stake = 1", "paper = true"), "steps: never bet for real"),
+        (STEP.replace("{", '{ side = "none",'), "steps.a.side: only a result moves the step"),
+        (STEP.replace("{", '{ side = "kill",'), "steps.a.side: the table 'standard' has no bet"),
+        (
+            STEP.replace("{", '{ side = "up",'),
+            "A side is banker, player, tie, a side bet's id, fol",
+        ),
+        (
+            '[steps] | a = { paper = true, win = "b", loss = "a" } '
+            '| b = { stake = "ride", win = "a", loss = "a" }',
+            "steps.a.win: this win leaves nothing to ride",
+        ),
+        ('[stake] | progression = "martingale" | factor = 0.5', "factor: use a number from 1"),
+        ("[stake] | max_units = 0", "stake.max_units: use a number of units above 0"),
         ('[shoe] | restart = "maybe"', "shoe.restart: 'maybe' is not one of its choices"),
         ("[shoe] | stop_loss = -10", "shoe.stop_loss: use a number of units above 0"),
         ("a = " + "[" * 5000 + "]" * 5000, "nested too deeply"),
@@ -100,6 +115,11 @@ def test_a_faulty_spec(system, baccarat, spec, words):
     assert done.code == 2 and words in " ".join(done.err.split())
 
 
+def test_an_unknown_side_lists_words_and_not_bets(baccarat):
+    said = baccarat("strategies", "flat:side=zigzag").err
+    assert "against-before-last" in said and "random" in said and "dragon7" not in said
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_pasted_from_a_forum(bets, encoding):
     text = (
@@ -126,6 +146,11 @@ def _rules(*rules):
         (_rules({"to_round": 9}, {"from_round": 11}, {"pair": True}), ""),
         (_rules({"natural": True, "winning_total": 5}), "pick.rules.1"),
         (_rules({"from_round": 9, "to_round": 8}), "pick.rules.1"),
+        (_rules({"banker_lead": 1, "player_lead": 0}), "pick.rules.1"),
+        (_rules({"banker_lead": 1}, {"player_lead": 0}, {"pair": True}), "pick.rules.3"),
+        (_rules({"banker_lead": 1}, {"player_lead": 1}, {"pair": True}), ""),
+        (_rules({"side": "random", "when": {}}, {"to_round": 1}), "pick.rules.2"),
+        (_rules({}) | {"steps": {"a": {"side": "P", "stake": 1, "win": "a", "loss": "a"}}}, "pick"),
         (_rules({"from_round": 200}), "pick.rules.1"),
         (_rules({"streak": 2}, {"after": {"BB": "P"}, "when": {}}), "pick.rules.2.after.BB"),
         (_rules({"side": "follow", "when": {}}, {"repeat": "BP", "when": {}}), ""),

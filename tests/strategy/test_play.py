@@ -13,6 +13,10 @@ STEPS = """[steps]
 one = { stake = 1, win = "ride", loss = "two" }
 ride = { stake = 2, win = "one", loss = "two" }
 two = { stake = 3, win = "one", loss = "one" }"""
+SIDES = """[steps]
+one = { side = "P", stake = 1, win = "one", loss = "two" }
+two = { side = "B", stake = 2, win = "one", loss = "rest" }
+rest = { side = "B", paper = true, win = "one", loss = "rest" }"""
 
 
 @pytest.mark.parametrize(
@@ -25,6 +29,14 @@ two = { stake = 3, win = "one", loss = "one" }"""
         ('[pick] | after = { BP = "chop", BB = "follow" }', "BBPB", "B1 B1"),
         ('[pick] | repeat = "BBP"', "BTPPBB PP", "B1 B1 B1 P1 B1 B1 B1 B1"),
         ('[pick] | side = "tie"', "BP", "T1 T1"),
+        ('[pick] | side = "P" | wait_for_wins = 2', "PTPPBPP PB", "P1 P1"),
+        ('[pick] | side = "P" | wait_for_wins = 2 | wait_for_losses = 1', "BPPBP", "P1 P1 P1"),
+        ('[pick] | side = "B" | when = { player_lead = 2 }', "PPTBPB PB", "B1 B1 B1"),
+        ('[pick] | side = "P" | [shoe] | trailing_stop = 2', "PPPBPBBP BBP", "P1 " * 8 + "P1"),
+        ('[stake] | progression = "martingale" | factor = 2.5', "PPPBP", "B1 B2.5 B6.25 B15.625 B1"),
+        ("[stake] | ladder = [1, 4, 8, 2] | max_units = 3", "PPPP", "B1 B3 B3 B2"),
+        (SIDES, "BPTPPBPB", "P1 B2 P1 P1"),
+        (f"[stake] | max_units = 1.5 | {SIDES}", "BB", "P1 B1.5"),
         ('[pick] | side = "follow" | wait_for_losses = 2', "BPTBPBBPBP BPB", "B1 P1 B1 B1"),
         ('[pick] | after = { B = "B" } | wait_for_losses = 1', "BPPPBBB", "B1"),
         (
@@ -102,6 +114,27 @@ def test_a_compulsory_main_bet_neither_moves_the_stake_nor_rides(system, bets):
     table = {"bets": {"banker": {"minimum": 50}, "tie": {"needs_main_bet": True}}}
     mine = system('[pick] | side = "tie" | main = "banker" | [stake] | ladder = [1, 2] | ride = 1')
     assert bets(mine, "BTB", table=table, unit=10) == "B5 T1 B5 T2 B5 T18"
+
+
+def test_a_reset_takes_the_first_steps_side(system, bets):
+    money = {"unit": 10, "bankroll": 25, "when_short": "reset"}
+    assert bets(system(SIDES), "BP", **money) == "P1 P1"
+
+
+def test_a_reset_to_a_step_on_paper_waits_and_still_runs_short(system, bets):
+    mine = system(
+        '[steps] | a = { paper = true, win = "a", loss = "b" } '
+        '| b = { stake = 1, win = "a", loss = "c" } | c = { stake = 5, win = "a", loss = "a" }'
+    )
+    money = {"unit": 10, "bankroll": 25, "when_short": "reset"}
+    assert bets(mine, "PPBPPPPPP", **money) == "B1 B1"
+    (played,) = advisor.run_backtest("shoes.csv", mine, **money).strategies
+    assert (played.stopped_because, played.rounds_played) == ("short", 6)
+
+
+def test_a_step_that_bets_what_the_record_cannot_settle_is_refused(system, bets):
+    with pytest.raises(advisor.DataError, match="Player Pair cannot be settled"):
+        bets(system(SIDES.replace('"P"', '"player_pair"')), "BP")
 
 
 def test_running_past_the_last_step_ends_the_trip():

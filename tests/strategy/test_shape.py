@@ -18,6 +18,7 @@ AWKWARD = {
     "limits": {"minimum": 12, "maximum": 200},
 }
 IDLE = ["stop_win=1000000", "stop_loss=1000000", "wait_for_losses=0", "restart=false", "name=x"]
+IDLE += ["trailing_stop=1000000", "wait_for_wins=0", "max_units=1000000"]
 IDLE_BESIDE_RULES = ["from_round=1", "to_round=1000", "switch_after_losses=100"]
 
 
@@ -29,6 +30,7 @@ def ledgers(monkeypatch):
         shoes = advisor.simulate_shoes(3, seed=seed, table=advisor.load_table(table))
         ledger = advisor.run_backtest(shoes, strategies, workers=1, **money).ledger
         names = [getattr(strategy, "__name__", strategy) for strategy in strategies]
+        names = [name["name"] if isinstance(name, dict) else name for name in names]
         return [ledger.filter(strategy=name).drop("strategy") for name in names]
 
     return play
@@ -42,9 +44,9 @@ def test_a_key_that_never_applies_changes_nothing(ledgers, seed):
     with_rules = [f"{size}:bet={draw.choice(bets)}" for size in draw.sample(sorted(SIZES), 6)]
     with_rules = [spec for spec in with_rules if not spec.startswith("kelly")]
     with_rules += ["dalembert:bet=dragon7", "1-2-4:bet=panda8"]
-    # Two systems of the library set one of the keys themselves.
+    # Three systems of the library set one of the keys themselves.
     with_rules += draw.sample(
-        sorted({*library_files()} - {"before-last-to-five", "wait-for-three"}), 3
+        sorted({*library_files()} - {"before-last-to-five", "wait-for-three", "rest-after-two"}), 3
     )
     others = [f"{pick}:size={draw.choice(sorted(SIZES))}" for pick in ("count", "odd.py")]
     idle_keys = dict.fromkeys(with_rules, IDLE + IDLE_BESIDE_RULES[:2])
@@ -58,6 +60,35 @@ def test_a_key_that_never_applies_changes_nothing(ledgers, seed):
     assert sum(map(len, played)) > 1000
     for spec, plain, with_idle_key in zip(specs[1::2], played[::2], played[1::2], strict=True):
         assert with_idle_key.equals(plain), spec
+
+
+def _steps(**idle):
+    one, two = (
+        {"stake": 2, "win": "one", "loss": "two"},
+        {"stake": 3.5, "win": "one", "loss": "one"},
+    )
+    steps = {"one": one, "two": two | idle.pop("two", {}), **idle.pop("further", {})}
+    return {"pick": {"side": "chop"}, "steps": steps, **idle}
+
+
+def test_each_idle_key_of_a_step_or_a_size_changes_nothing(ledgers):
+    unreached = {"x": {"side": "dragon7", "paper": True, "win": "one", "loss": "x"}}
+    leads = [{"side": "chop", "when": {lead: 0}} for lead in ("banker_lead", "player_lead")]
+    systems = [
+        _steps(),
+        _steps(two={"side": "chop"}),
+        _steps(two={"paper": False}),
+        _steps(further=unreached),
+        _steps(stake={"max_units": 3.5}),
+        _steps(shoe={"trailing_stop": 10**9}),
+        _steps(pick={"rules": leads}),
+        _steps(pick={"rules": [{"side": "T", "when": {"player_lead": 99}}, {"side": "chop"}]}),
+    ]
+    systems = [system | {"name": str(place)} for place, system in enumerate(systems)]
+    specs = ["martingale", "martingale:factor=2.0", "dalembert", "dalembert:up=1,down=1.00"]
+    played = ledgers([*specs, *systems], 1, AWKWARD, unit=7, bankroll=300, when_short="reset")
+    assert played[0].equals(played[1]) and played[2].equals(played[3])
+    assert len(played[4]) > 100 and all(ledger.equals(played[4]) for ledger in played[5:])
 
 
 def test_a_built_in_progression_moves_on_a_refused_stake_however_it_is_written(bets):

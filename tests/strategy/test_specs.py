@@ -180,7 +180,10 @@ def test_workers_give_the_same(system):
         ("ride-once", True, False),
         ("flat:ladder=1,at_end=stop", True, False),
         ("flat:wait_for_losses=1", True, False),
-        ("before-last-to-five", True, False),
+        ("before-last-to-five", False, False),  # only a stop that applies follows results
+        ("flat:wait_for_wins=1", True, False),
+        ("pbppbb", True, False),
+        ("flat:bet=random,max_units=1", False, False),
         ("flat:tags=dragon7,trigger=4", False, True),
     ],
 )

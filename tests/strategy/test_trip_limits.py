@@ -1,7 +1,5 @@
 """A trip that is measured in rounds, and a stop-loss that is never passed."""
 
-import json
-
 import pytest
 
 import advisor
@@ -59,5 +57,5 @@ def test_only_a_stop_that_applies_changes_the_figure_for_luck():
     plain, idle, stopping = advisor.run_backtest(None, specs, simulate=2, seed=1).strategies
     assert (idle.chance_of_worse, idle.verdict) == (plain.chance_of_worse, plain.verdict)
     # Only a figure that comes from simulated players has an interval.
-    intervals = [json.loads(played.to_json())["intervals"] for played in (idle, stopping)]
+    intervals = [played.to_json()["intervals"] for played in (idle, stopping)]
     assert [bool(found.get("chance_of_worse")) for found in intervals] == [False, True]

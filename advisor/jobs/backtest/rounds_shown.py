@@ -58,7 +58,8 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
         played = bettor.play(priced, trip, range(row, row + 1), valued=False)
         log, balance = played.rounds[row], int(bettor.account["bankroll"])
         stakes = {priced.bets[e["bet"]]: int(e["stake"]) / 100 for e in played.entries}
-        picked = known.shares if known else played.wanted
+        side = strategy.size.step_side(place)
+        picked = known.shares if known and not sizing.sides else played.wanted
         pick = {
             bet: n / parts for bet, n in zip(priced.bets, picked[row].tolist(), strict=True) if n
         }
@@ -67,6 +68,7 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
         if is_in_play and mode == PAPER and pick:
             result = RESULTS[result_of_pick(bettor.pricer.lines, picked, priced.decided, row)]
         shown_mode = "no_pick" if is_in_play and not pick else MODES[mode]
+        rule = side or (known.rules[row] if known else None)
         player, banker = (None if side[row] == UNKNOWN else side[row] for side in totals)
         yield ShownRound(
             round=int(priced.number[row]),
@@ -74,7 +76,7 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
             player_total=player,
             banker_total=banker,
             pick=pick if is_in_play else {},
-            rule=known.rules[row] if known and is_in_play else None,
+            rule=rule if is_in_play else None,
             step=strategy.size.step_name(place) if is_in_play else None,
             mode=shown_mode if log["age"] else "trip_over",
             stakes=stakes,

@@ -48,7 +48,7 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
                 f"{strategy.spec} goes by {need}, which these shoes do not always give. "
                 f"Use a fuller record, or {setting('simulate')}."
             )
-        for bet in map(table.bet, strategy.pick.named_bets):
+        for bet in map(table.bet, strategy.named_bets):
             if lacking := _unsettled(bet, rounds):
                 raise DataError(
                     f"{strategy.spec}: {bet.name} cannot be settled without {bet.needs}, which "

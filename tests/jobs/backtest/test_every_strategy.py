@@ -41,6 +41,7 @@ SPECS = [
     "guetting:bet=big-eye-boy,wait_for_losses=1,stop_win=6",
     "system:bets=follow-2/tie-0.5,natural=false,switch_after_losses=2,ladder=1-2,ride=1",
     "own.py:size=1-2-4",
+    "pbppbb:steps.two.side=random,steps.four.paper=true,trailing_stop=4",
 ]
 
 
