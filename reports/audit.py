@@ -1,23 +1,23 @@
 """An audit's outline and sentences. They are about a person, so none claims more than it can."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import accumulate
+from textwrap import wrap
 
+from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import (
     ALARM_LEVEL,
     GIVEN_IN_FULL,
     AuditResult,
     BettorAudit,
     FittedRule,
-    Payouts,
+    Foresight,
     StakeFigures,
     Timing,
-    WrongPayout,
+    Together,
 )
 from advisor.ledger.luck import BEYOND_LUCK
 from advisor.text import counted, listed
@@ -35,170 +35,231 @@ from .wording import (
     signed_money,
     signed_share,
     whole,
+    with_its_interval,
 )
 
-if TYPE_CHECKING:
-    pass
+# --- The outline: one screen, and then the details
+
+_ROWS_IN_BRIEF, _MOST_LISTED, _MOST_PAYOUTS, _LONGEST_NAME = 5, 50, 100, 20
+# Of one screen, less the table's headings, the blank lines around it and the closing line.
+_LINES_FOR_TEXT = 18
+_FINDINGS = {  # by topic, gravest first
+    "foresight": "follows a card",
+    "timing": "follows the edge",
+    "payouts": "wrong payouts",
+    "result": "beyond luck",
+    "limits": "outside limits",
+}
+_AS_ONE = "All bettors as one"
+_TESTS_EXPLAINED = (
+    "The edge is what a unit staked is expected to make, given the cards left. The p-value is the "
+    "share of records in which stakes chosen without regard to the cards follow it as closely. "
+    f"It counts as a finding at {ALARM_LEVEL:g} or less."
+)
 
 
 def outline(result: AuditResult) -> Outline:
-    """The audit's outline, led by the bettor of most concern and any finding about the others."""
-    in_full, several = featured(result), len(result.bettors) > 1
-    lead = [
-        answer._replace(name=f"{bettor.name}, {answer.name.lower()}") if several else answer
-        for bettor in in_full
-        for answer in answers(result, bettor).values()
-        if bettor is in_full[0] or answer.tone == "alarm"
-    ]
-    sections = []
-    if several:
-        about = "Those with a finding come first. The timing p-value is the least of their bets'."
-        sections.append(Section("All bettors", about, bettor_rows(result), main=True))
-    for bettor in in_full:
-        is_first = bettor is in_full[0]
-        own = _sections(result, bettor, with_answers=not is_first)
-        sections += own if is_first else (replace(part, folded=True, main=False) for part in own)
-    return Outline("Audit of bets", subtitle(result), lead, notes(result), sections)
-
-
-def _sections(result: AuditResult, bettor: BettorAudit, *, with_answers: bool) -> Iterator[Section]:
-    said = {
-        topic: " ".join([answer.text, *answer.remarks])
-        for topic, answer in answers(result, bettor).items()
-    }
-
-    def title(text: str) -> str:
-        return f"{bettor.name}: {text}" if len(result.bettors) > 1 else capitalised(text)
-
-    about = "Expected profit is each stake times the exact edge of its round. The rest is luck."
-    if with_answers:
-        about = " ".join(
-            text for topic, text in said.items() if topic != "timing" or not bettor.timing
-        )
-    curve = (
-        [Chart("", partial(charts.profit, bettor.curve))] if bettor.curve and bettor.bets else []
+    """A small table and the answers. What would overflow one screen waits in the details."""
+    full, table = page_outline(result), _rows_in_brief(result)
+    answers = [f"{one.name}: {one.text}".removeprefix(": ") for one in full.answers]
+    urgent = 1 + sum(one.tone == "alarm" for one in full.answers)  # the result, and the findings
+    said = [full.heading, *answers[:urgent], *full.notes, *answers[urgent:]]
+    lines = list(accumulate(len(wrap(text, 80, break_on_hyphens=False)) for text in said))
+    room = _LINES_FOR_TEXT - len(table.rows)
+    later = said[sum(used < room for used in lines) :] if lines[-1] > room else []
+    more = [f"The details have {counted(len(later), 'more remark')}."] if later else []
+    return replace(
+        full,
+        answers=[one for one, text in zip(full.answers, answers, strict=True) if text not in later],
+        notes=[*(note for note in full.notes if note not in later), *more],
+        sections=[Section("In brief", table=table, main=True), *full.sections],
+        detail_notes=[*later, *full.detail_notes],
     )
-    yield Section(title("the result"), about, result_rows(result, bettor), charts=curve, main=True)
-    if bettor.timing:
-        about = (
-            "The edge is what a unit staked is expected to make, given the cards left. The p-value "
-            "is the share of records in which stakes chosen without regard to the cards follow it "
-            f"as closely. It counts as a finding at {ALARM_LEVEL:g} or less."
-        )
-        about = said["timing"] if with_answers else about
-        yield Section(title("the timing"), about, timing_rows(result, bettor))
-    for bet, chart in bettor.charts.items():
-        shown, shoes = len(chart.shoes), bettor.timing[bet].shoes
-        some = (
-            f" Of {counted(shoes, 'shoe')}, {shown} in a row can be seen here."
-            if shown < shoes
-            else ""
-        )
-        drawn = [
-            Chart("Through one shoe", partial(charts.through_a_shoe, chart, style.bet_colour(bet))),
-            Chart(
-                "Mean stake, from the worst rounds to the best",
-                partial(charts.stake_by_edge, chart, style.bet_colour(bet)),
-            ),
-        ]
-        if shown > 1:
-            drawn.append(
-                Chart(
-                    "Shoe by shoe: a dot is a stake",
-                    partial(charts.every_shoe, chart, bettor.timing[bet].usual_edge),
-                )
-            )
-        yield Section(
-            title(f"{result.bet_names[bet]} stakes against the edge"),
-            f"Stakes that follow the edge rise with it, whatever the round.{some}",
-            charts=drawn,
-        )
-    if bettor.payouts.wrong:
-        yield Section(
-            title("payouts that differ"),
-            "Due is the round's profit by the table's terms. Recorded is the profit that the "
-            "payout or the balance implies.",
-            wrong_payout_rows(result, bettor, _MOST_PAYOUTS),
-            main=True,
-        )
 
 
-_MOST_PAYOUTS = 100
-_MOST_LISTED = 50
-_LONGEST_NAME = 20
-
-
-def subtitle(result: AuditResult) -> str:
-    bettors = f", {counted(len(result.bettors), 'bettor')}" if len(result.bettors) > 1 else ""
-    size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}{bettors}"
-    return f"{result.data}: {size}; table {result.table}"
-
-
-def by_concern(result: AuditResult) -> list[BettorAudit]:
-    return sorted(result.bettors, key=lambda bettor: bettor.concern, reverse=True)
-
-
-def featured(result: AuditResult) -> list[BettorAudit]:
-    """The bettors who are reported in full."""
-    return by_concern(result)[:GIVEN_IN_FULL]
-
-
-def notes(result: AuditResult) -> list[str]:
-    said = list(result.notes)
-    if (bettors := len(result.bettors)) > GIVEN_IN_FULL:
-        shown = f", and {_MOST_LISTED} are listed" if bettors > _MOST_LISTED else ""
-        said.append(
-            f"Of {bettors:,} bettors, {GIVEN_IN_FULL} are given in full{shown}: those with a "
+def page_outline(result: AuditResult) -> Outline:
+    bettors, sections, notes = _by_concern(result), [], []
+    if together := result.together:
+        lead = list(_answers_for_all(bettors, together))
+        about = "Those with a finding come first. The timing p-value is the least of their bets'."
+        sections.append(Section("All bettors", about, _bettor_rows(bettors[:_MOST_LISTED])))
+        if together.timing:
+            rows = _timing_rows(bettors[0], together.timing)
+            said = _timing_answer(bettors[0], together.timing).remarks
+            sections.append(Section(_AS_ONE, _TESTS_EXPLAINED, rows, lines=said))
+    else:
+        lead = sorted(_topics(bettors[0]).values(), key=lambda one: one.tone != "alarm")
+    for bettor in bettors[:GIVEN_IN_FULL]:
+        own = _sections(bettor, several=together is not None)
+        sections += (replace(part, folded=bettor is not bettors[0]) for part in own)
+    if len(bettors) > GIVEN_IN_FULL:
+        notes.append(
+            f"Of {len(bettors):,} bettors, {GIVEN_IN_FULL} are given in full: those with a "
             "finding first, and then by money staked. --bettor NAME gives another, and --json all."
         )
     if result.timing_tests > 1:
-        said.append(
-            f"Each timing p-value allows for all {result.timing_tests:,} pairs of a bettor and a "
-            "bet in the record."
+        notes.append(
+            f"Each bettor's timing p-value allows for all {result.timing_tests:,} pairs of a "
+            "bettor and a bet in the record, since more tests give more chances of a fluke."
         )
-    return said
+    size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
+    lead = [one._replace(remarks=()) for one in lead if one.text]
+    subtitle = f"{result.data}: {size}; table {result.table}"
+    return Outline("Audit", subtitle, lead, result.notes, sections, notes)
 
 
-def answers(result: AuditResult, bettor: BettorAudit) -> dict[str, Answer]:
-    """By topic."""
-    names = result.bet_names
-    rules = [rule_answer(names[bet], t.count) for bet, t in bettor.timing.items() if t.count]
-    odd_bets = [
-        f"The result on {names[bet]} alone is beyond luck. Check how those stakes were recorded."
-        for bet, figures in bettor.by_bet.items()
-        if figures.beyond_luck and not bettor.beyond_luck
-    ]
-    read_as = [" ".join(bettor.payouts.read_as)] if bettor.payouts.read_as else []
-    topics = {
-        "result": (bettor.answers.result, bettor.beyond_luck, odd_bets),
-        "timing": (bettor.answers.timing, bettor.follows_edge, rules),
-        "payouts": (bettor.answers.payouts, bettor.wrong_payouts > 0, read_as),
-    }
-    if bettor.limit_breaches:
-        text = (
-            f"The table should have refused the stakes of {counted(bettor.outside_limits, 'round')}"
-            ". They are settled as recorded."
-        )
-        breaches = [
-            f"{breach.reason} ({counted(breach.rounds, 'round')}, "
-            f"first in shoe {breach.first_shoe}, round {breach.first_round})"
-            for breach in bettor.limit_breaches
+def _by_concern(result: AuditResult) -> list[BettorAudit]:
+    return sorted(result.bettors, key=lambda bettor: bettor.concern, reverse=True)
+
+
+def _sections(bettor: BettorAudit, *, several: bool) -> Iterator[Section]:
+    topics, table = _topics(bettor), bettor._table
+
+    def title(text: str) -> str:
+        return f"{bettor.name}: {text}" if several else capitalised(text)
+
+    def lines(*names: str) -> list[str]:
+        """A lone bettor's answers lead the outline, so only their remarks are left to say."""
+        answers = (topics[name] for name in names)
+        said = (" ".join([one.text * several, *one.remarks]).strip() for one in answers)
+        return list(filter(None, said))
+
+    about = "Expected profit is each stake times the exact edge of its round. The rest is luck."
+    drawn = (
+        [Chart("", partial(charts.profit, bettor.curve))] if bettor.curve and bettor.bets else []
+    )
+    said = lines("result", "payouts", "limits")
+    yield Section(title("the result"), about, _result_rows(bettor), charts=drawn, lines=said)
+    rows, said = _timing_rows(bettor, bettor.timing), lines("timing", "foresight")
+    if rows.rows or said:
+        about = _TESTS_EXPLAINED if rows.rows else ""
+        yield Section(title("the timing"), about, rows if rows.rows else None, lines=said)
+    for bet, chart in bettor.charts.items():
+        shown, timing, colour = len(chart.shoes), bettor.timing[bet], style.bet_colour(bet)
+        about = "Stakes that follow the edge rise with it, whatever the round."
+        if shown < timing.shoes:
+            about += f" Of {counted(timing.shoes, 'shoe')}, {shown} in a row can be seen here."
+        by_edge = partial(charts.stake_by_edge, chart, colour)
+        drawn = [
+            Chart("Through one shoe", partial(charts.through_a_shoe, chart, colour)),
+            Chart("Mean stake, from the worst rounds to the best", by_edge),
         ]
-        topics["limits"] = text, False, breaches
-    return {
-        topic: Answer(text, topic.title(), style.SECOND, remarks, "alarm")
-        if stands_out
-        else Answer(text, topic.title(), remarks=remarks)
-        for topic, (text, stands_out, remarks) in topics.items()
-    }
+        if shown > 1:
+            every_shoe = partial(charts.every_shoe, chart, timing.usual_edge)
+            drawn.append(Chart("Shoe by shoe: a dot is a stake", every_shoe))
+        yield Section(title(f"{table.bets[bet].name} stakes against the edge"), about, charts=drawn)
+    if bettor.payouts.wrong:
+        about = (
+            "Due is the round's profit by the table's terms. Recorded is the profit that the "
+            "payout or the balance implies."
+        )
+        yield Section(title("payouts that differ"), about, _wrong_payout_rows(bettor))
 
 
-def p_value(timing: Timing | None) -> str:
-    if timing is None or not timing.stakes_vary:
+# --- Tables
+
+_short = partial(style.shortened, most=_LONGEST_NAME)
+_MONEY = ("Stakes", "Wagered", "Profit", "Expected")
+
+
+def _rows_in_brief(result: AuditResult) -> Rows:
+    bettors = _by_concern(result)
+    profit = "Profit due" if any(bettor.payouts.difference for bettor in bettors) else "Profit"
+    if len(bettors) == 1:
+        bets = sorted(bettors[0].by_bet.items(), key=lambda bet: -bet[1].wagered)
+        names = _short([bettors[0]._table.bets[bet].name for bet, _ in bets])
+        rows = [[name, *_money(own)] for name, (_, own) in zip(names, bets, strict=True)]
+        headings = ["Bet", *_MONEY[:2], profit, "Expected"]
+        return _capped(Rows(headings, rows), _ROWS_IN_BRIEF, len(rows))
+    rows = []
+    for name, bettor in _named(bettors[:_MOST_LISTED]):
+        topics = _topics(bettor)
+        found = (words for topic, words in _FINDINGS.items() if topics[topic].tone == "alarm")
+        rows.append([name, next(found, NOTHING), *_money(bettor)[2:]])
+    table = Rows(["Bettor", "Finding", profit, "Expected"], rows, text_columns=2)
+    return _capped(table, _ROWS_IN_BRIEF, len(bettors))
+
+
+def _capped(table: Rows, most: int, total: int) -> Rows:
+    """At most this many rows, of which the last counts the rest."""
+    rest = [f"{total - most + 1:,} more", *[""] * (len(table.headings) - 1)]
+    return table if total <= most else table._replace(rows=[*table.rows[: most - 1], rest])
+
+
+def _named(bettors: list[BettorAudit]) -> Iterator[tuple[str, BettorAudit]]:
+    """With short names. Only those listed are shortened, since that compares every pair."""
+    names = [bettor.name for bettor in bettors]
+    return zip([*_short(names[:_MOST_LISTED]), *names[_MOST_LISTED:]], bettors, strict=True)
+
+
+def _money(own: StakeFigures) -> list[str]:
+    expected = signed_money(round(own.expected_profit, 2))
+    return [whole(own.bets), money(own.wagered), signed_money(own.profit), expected]
+
+
+def _bettor_rows(bettors: list[BettorAudit]) -> Rows:
+    rows = []
+    for name, own in _named(bettors):
+        least = min((bet.p_value for bet in own.timing.values() if bet.stakes_vary), default=None)
+        card = own.foresight.p_value if own.foresight.card else None
+        tests = _luck(own), _p_value(least), _p_value(card), _wrong(own, own)
+        rows.append([name, *_money(own)[2:], *tests])
+    return Rows(["Bettor", *_MONEY[2:], "Luck", "Timing p", "Known card p", "Wrong payouts"], rows)
+
+
+def _result_rows(bettor: BettorAudit) -> Rows:
+    bets = [(bettor._table.bets[bet].name, own) for bet, own in bettor.by_bet.items()]
+    rows = [
+        [
+            name,
+            *_money(own),
+            signed_money(round(own.expected_per_hour, 2)),
+            f"{own.wins:,} / {own.losses:,} / {own.pushes:,}",
+            _luck(own),
+            _wrong(bettor, own),
+        ]
+        for name, own in ([*bets, ("All", bettor)] if len(bets) > 1 else bets)
+    ]
+    more = ("Expected an hour", "Won / lost / pushed", "Luck", "Wrong payouts")
+    return Rows(["Bet", *_MONEY, *more], rows, splits=True)
+
+
+def _timing_rows(bettor: BettorAudit, timing: Mapping[str, Timing]) -> Rows:
+    rows = []
+    for bet, own in timing.items():
+        edges = signed_share(own.mean_edge), signed_share(own.usual_edge)
+        finding = "none" if own.enough_shoes else "too few shoes"
+        tested = _p_value(own.p_value), _FINDINGS["timing"] if own.follows_edge else finding
+        tested = tested if own.stakes_vary else (NOTHING, "nothing to test")
+        rows.append([bettor._table.bets[bet].name, *edges, *tested])
+    return Rows(["Bet", "Edge on the money staked", "Usual edge", "p-value", "Finding"], rows)
+
+
+def _wrong_payout_rows(bettor: BettorAudit) -> Rows:
+    wrong = bettor.payouts.wrong[:_MOST_PAYOUTS]
+    rows = [
+        [
+            f"Shoe {shoe}, round {payout.round}",
+            " + ".join(bettor._table.bets[bet].name for bet in payout.bets) or "no bet",
+            money(payout.staked),
+            signed_money(payout.table_profit),
+            signed_money(payout.recorded_profit),
+            payout.seen_in,
+        ]
+        for shoe, payout in zip(_short([payout.shoe for payout in wrong]), wrong, strict=True)
+    ]
+    table = Rows(["Where", "Bet", "Staked", "Due", "Recorded", "Seen in"], rows)
+    return _capped(table, _MOST_PAYOUTS, len(bettor.payouts.wrong))
+
+
+def _wrong(bettor: BettorAudit, figures: StakeFigures) -> str:
+    return whole(figures.wrong_payouts) if bettor.payouts.checked else NOTHING
+
+
+def _p_value(chance: float | None) -> str:
+    if chance is None:
         return NOTHING
-    if timing.p_value < RAREST_IN_WORDS:
-        return f"< {RAREST_IN_WORDS:f}"
-    return _two_digits(timing.p_value)
+    return f"< {RAREST_IN_WORDS:f}" if chance < RAREST_IN_WORDS else _two_digits(chance)
 
 
 def _luck(figures: StakeFigures) -> str:
@@ -219,198 +280,166 @@ def _two_digits(number: float) -> str:
     return format(Decimal(f"{number:.2g}"), "f")
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+# --- Answers. The text of each is for the first screen, and its remarks are for the details.
+
+# The timing test nearly always finds a steady counter in this many shoes, dealt this deep.
+_SHOES_FOR_A_COUNTER, _ROUNDS_A_DECK = 20, 8
+# From this share of missing rounds, the record is too partial to clear anyone.
+_PARTIAL = 0.05
+_PLACES = ("first", "second", "third", "fourth", "fifth", "sixth")
+_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_EVIDENCE = (
+    "This is evidence of what the stakes did, not of how they were chosen or by whom, and it holds "
+    "only if the record is complete and was not picked for looking odd."
+)
 
 
-def _money_cells(figures: StakeFigures) -> list[str]:
-    return [
-        whole(figures.bets),
-        money(figures.wagered),
-        signed_money(figures.profit),
-        signed_money(round(figures.expected_profit, 2)),
-    ]
+def _answer(text: str, *remarks: str, found: bool = False) -> Answer:
+    answer = Answer(text, remarks=list(filter(None, remarks)))
+    return answer._replace(colour=style.SECOND, tone="alarm") if found else answer
 
 
-_MONEY_HEADINGS = ("Stakes", "Wagered", "Profit", "Expected")
+def _topics(bettor: BettorAudit) -> dict[str, Answer]:
+    return {
+        "result": _result_answer(bettor),
+        "timing": _timing_answer(bettor, bettor.timing),
+        "payouts": _payout_answer(bettor),
+        "foresight": _foresight_answer(bettor.foresight),
+        "limits": _limits_answer(bettor),
+    }
 
 
-def bettor_rows(result: AuditResult) -> Rows:
-    rows = []
-    for bettor in by_concern(result)[:_MOST_LISTED]:
-        closest = min(
-            bettor.timing.values(), key=lambda t: (t.p_value, not t.stakes_vary), default=None
-        )
-        answers = _luck(bettor), p_value(closest), _wrong(bettor, bettor)
-        rows.append([_short(bettor.name), *_money_cells(bettor)[2:], *answers])
-    return Rows(["Bettor", *_MONEY_HEADINGS[2:], "Luck", "Timing p", "Wrong payouts"], rows)
+def in_full(bettor: BettorAudit) -> dict[str, str]:
+    """The answers that the JSON holds."""
+    said = ((topic, answer) for topic, answer in _topics(bettor).items() if topic != "limits")
+    return {topic: " ".join([one.text, *one.remarks]).strip() for topic, one in said}
 
 
-def _wrong(bettor: BettorAudit, figures: StakeFigures) -> str:
-    return whole(figures.wrong_payouts) if bettor.payouts.checked else NOTHING
+def _answers_for_all(bettors: list[BettorAudit], together: Together) -> Iterator[Answer]:
+    """The table's total, each kind of finding for the first bettor with it, and the pooled test."""
+    least_seen = max(bettors, key=lambda bettor: (bool(bettor.timing), bettor.rounds_missing))
+    said = [(name, _topics(bettor)) for name, bettor in _named(bettors)]
+    yield _answer(f"{_total(bettors, least_seen)} There were {len(bettors):,} bettors.")
+    for topic in _FINDINGS:
+        if found := [(name, own[topic]) for name, own in said if own[topic].tone == "alarm"]:
+            (name, answer), others = found[0], len(found) - 1
+            also = f" Also found for {counted(others, 'other bettor')}." if others else ""
+            yield answer._replace(name=name, text=answer.text + also)
+    alone = {bet for own in bettors for bet, timing in own.timing.items() if timing.follows_edge}
+    rest = {bet: timing for bet, timing in together.timing.items() if bet not in alone}
+    pooled = _timing_answer(least_seen, rest)
+    if pooled.tone == "alarm":
+        yield pooled._replace(name=_AS_ONE, text=f"{pooled.text} No one bettor's stakes show it.")
+    elif not alone:
+        yield pooled
 
 
-def _bets_and_all(result: AuditResult, bettor: BettorAudit) -> list[tuple[str, str, StakeFigures]]:
-    """The id, name and figures of each bet, and of all together if there are several."""
-    bets = [(bet, result.bet_names[bet], figures) for bet, figures in bettor.by_bet.items()]
-    return [*bets, ("", "All", bettor)] if len(bets) > 1 else bets
+def _made(profit: float) -> str:
+    return f"{'won' if profit > 0 else 'lost'} {abs(profit):,.2f}" if profit else "broke even"
 
 
-def result_rows(result: AuditResult, bettor: BettorAudit) -> Rows:
-    rows = [
-        [
-            name,
-            *_money_cells(figures),
-            signed_money(round(figures.expected_per_hour, 2)),
-            f"{figures.wins:,} / {figures.losses:,} / {figures.pushes:,}",
-            _luck(figures),
-            _wrong(bettor, figures),
-        ]
-        for _, name, figures in _bets_and_all(result, bettor)
-    ]
-    more = ("Expected an hour", "Won / lost / pushed", "Luck", "Wrong payouts")
-    return Rows(["Bet", *_MONEY_HEADINGS, *more], rows)
+def _is_partial(own: BettorAudit) -> bool:
+    """Whether it matters that some of the earlier rounds are missing, though others have cards."""
+    return bool(own.timing) and own.rounds_missing >= _PARTIAL
 
 
-def timing_rows(result: AuditResult, bettor: BettorAudit) -> Rows:
-    rows = [
-        [
-            result.bet_names[bet],
-            signed_share(timing.mean_edge),
-            signed_share(timing.usual_edge),
-            p_value(timing),
-            _finding(timing),
-        ]
-        for bet, timing in bettor.timing.items()
-    ]
-    return Rows(["Bet", "Edge on the money staked", "Usual edge", "p-value", "Finding"], rows)
+def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
+    """What the stakes made and were expected to make, with a warning if the record is partial."""
+    profit, stakes = round(sum(own.profit for own in bettors), 2), sum(own.bets for own in bettors)
+    due = "paid correctly, " * any(own.payouts.difference for own in bettors)
+    made = capitalised(f"{due}{_made(profit)} on {counted(stakes, 'stake')}")
+    amount = sum(own.expected_profit for own in bettors)
+    expected = f"expected {'win' if amount > 0 else 'loss'} of {abs(amount):,.2f}"
+    if not _is_partial(least_seen):
+        return f"{made}, against an {expected}."
+    missing = f"{'up to ' * (len(bettors) > 1)}{least_seen.rounds_missing:.0%}"
+    return (
+        f"{made}. The record lacks {missing} of the rounds dealt before the stakes. The {expected} "
+        "goes only by the cards recorded: the true figure may be very different."
+    )
 
 
-def _finding(timing: Timing) -> str:
-    if timing.follows_edge:
-        return "follows the edge"
-    if not timing.stakes_vary:
-        return "nothing to test"
-    return "none" if timing.enough_shoes else "too few shoes"
-
-
-def wrong_payout_rows(result: AuditResult, bettor: BettorAudit, most: int) -> Rows:
-    def row(payout: WrongPayout) -> list[str]:
-        return [
-            f"Shoe {_short(payout.shoe)}, round {payout.round}",
-            " + ".join(result.bet_names[bet] for bet in payout.bets) or "no bet",
-            money(payout.staked),
-            signed_money(payout.table_profit),
-            signed_money(payout.recorded_profit),
-            payout.seen_in,
-        ]
-
-    rows = [row(payout) for payout in bettor.payouts.wrong[:most]]
-    if (rest := len(bettor.payouts.wrong) - most) > 0:
-        rows.append([f"{rest:,} more", "see --json", "", "", "", ""])
-    return Rows(["Where", "Bet", "Staked", "Due", "Recorded", "Seen in"], rows)
-
-
-# The test finds a steady counter nearly always in this many shoes, and often misses one in half.
-SHOES_TO_FIND_A_COUNTER = 20
-
-
-def _all(rounds: int) -> str:
-    return "the one round" if rounds == 1 else f"all {rounds:,} rounds"
-
-
-def result_answer(figures: StakeFigures, rounds_per_hour: int) -> str:
-    own = figures
+def _result_answer(own: BettorAudit) -> Answer:
     if not own.bets:
-        return "The record does not say enough to settle any stake."
-    real = f"{'Won' if own.profit > 0 else 'Lost'} {abs(own.profit):,.2f}"
-    due = f"{'win' if own.expected_profit > 0 else 'lose'} {abs(own.expected_profit):,.2f}"
-    hourly = "earn" if own.expected_per_hour > 0 else "cost"
-    return (
-        f"{real if own.profit else 'Broke even'} on {counted(own.bets, 'stake')} that "
-        f"{'was' if own.bets == 1 else 'were'} expected to {due}. {_luck_in_words(own)} "
-        f"On average such stakes {hourly} {abs(own.expected_per_hour):,.2f} an hour, at "
-        f"{counted(rounds_per_hour, 'round')} an hour."
-    )
-
-
-def _luck_in_words(own: StakeFigures) -> str:
-    did_well = own.profit > own.expected_profit
-    if not own.beyond_luck:
-        said = luck_sentence(own.luck, did_well=did_well, same_stakes_only=True)
-        if min(own.luck.better, own.luck.worse) >= BEYOND_LUCK:
-            return said
-        return (
-            f"{said} That is not yet beyond luck, since stakes that follow results, or one "
-            "bettor among several, get there more often."
+        return _answer("The record does not say enough to settle any stake.")
+    text = _total([own], own)
+    did_well, table = own.profit > own.expected_profit, own._table
+    if own.beyond_luck:
+        text += (
+            f" That is beyond luck: fewer than 1 player in {1 / BEYOND_LUCK:,.0f} does this "
+            f"{'well' if did_well else 'badly'}. Before judging anyone, check the record."
         )
-    return (
-        f"That is beyond luck: on fair shoes fewer than 1 player in {1 / BEYOND_LUCK:,.0f} "
-        f"does this {'well' if did_well else 'badly'}, counting or not. Before concluding "
-        "anything about a person, check the record for slips, missing stakes, copied rounds "
-        "or swapped sides, and for stakes written beside the wrong round."
-    )
-
-
-def timing_answer(
-    timing: Mapping[str, Timing],  # by the bet's name
-    tests: int,  # in the whole record
-) -> str:
-    if not timing:
-        return "Without the cards, the record cannot show whether the stakes followed the edge."
-    if following := {name: result for name, result in timing.items() if result.follows_edge}:
-        found = " ".join(_found(name, bet_timing, tests) for name, bet_timing in following.items())
-        return (
-            f"{found} This is evidence of what the stakes did, not of how they were chosen or "
-            "by whom, and it holds only if the record is complete and was not picked for "
-            "looking odd."
+    elif not _is_partial(own):
+        text += f" {luck_sentence(own.luck, did_well=did_well, same_stakes_only=True)}"
+    odd_bets = [table.bets[bet].name for bet, figures in own.by_bet.items() if figures.beyond_luck]
+    if odd_bets and not own.beyond_luck:
+        text += f" On {listed(odd_bets)} alone the result is beyond luck: check the record."
+    remarks = [
+        f"That play is expected to {'earn' if own.expected_per_hour > 0 else 'cost'} "
+        f"{abs(own.expected_per_hour):,.2f} an hour, at {own._rounds_per_hour:,} recorded "
+        "rounds an hour."
+    ]
+    if own.rounds_missing and not (table.reshuffles or _is_partial(own)):
+        remarks.append(
+            "Expected profit goes only by the cards recorded; with none, it is a full shoe's."
         )
-    tested = [bet_timing for bet_timing in timing.values() if bet_timing.stakes_vary]
-    if not tested:
-        return "The stakes were flat, or alike in every shoe, so there is no timing to test."
-    if not any(test.enough_shoes for test in tested):
-        return f"Too few shoes to tell whether the stakes followed the edge{_among(tests)}."
-    return f"{_not_found(timing)} {_could_miss(max(test.shoes for test in tested))}"
-
-
-def _among(tests: int) -> str:
-    return f", allowing for {tests:,} tests" if tests > 1 else ""
-
-
-def _found(name: str, timing: Timing, tests: int) -> str:
-    loses = " Even so, they were expected to lose." if timing.mean_edge < 0 else ""
-    return (
-        f"The {name} stakes followed the exact edge over {counted(timing.shoes, 'shoe')}: it "
-        f"averaged {timing.mean_edge:+.2%} on the money staked, against the usual "
-        f"{timing.usual_edge:+.2%}. Without regard to the cards, stakes follow it so closely "
-        f"in {one_in(timing.p_value, 'record')}{_among(tests)}.{loses}"
-    )
-
-
-def _not_found(timing: Mapping[str, Timing]) -> str:
-    name, closest = min(timing.items(), key=lambda result: result[1].p_value)
-    if closest.p_value > 0.05:
-        return "No sign that the stakes followed the edge."
-    return (
-        f"The {name} stakes leaned towards the better rounds, as they do by chance in "
-        f"{one_in(closest.p_value, 'record')}. That is not a finding: this audit asks for 1 in "
-        f"{1 / ALARM_LEVEL:,.0f}."
-    )
-
-
-def _could_miss(shoes: int) -> str:
-    if shoes < SHOES_TO_FIND_A_COUNTER:
-        return (
-            f"With {counted(shoes, 'shoe')} a counter could well be missed; it takes about "
-            f"{SHOES_TO_FIND_A_COUNTER}."
+    if odd_bets or own.beyond_luck:
+        remarks.append("Look for missing stakes, copied rounds, swapped sides or shifted rows.")
+    elif min(own.luck.better, own.luck.worse) < BEYOND_LUCK:
+        remarks.append(
+            "The result is not yet beyond luck, since stakes that follow results, or one bettor "
+            "among several, get there more often."
         )
-    return "So many shoes usually show a steady counter, but may miss an occasional one."
+    return _answer(text, *remarks, found=own.beyond_luck or bool(odd_bets))
 
 
-def rule_answer(
-    bet: str,  # its name
-    rule: FittedRule,
-) -> str:
+def _timing_answer(own: BettorAudit, by_bet: Mapping[str, Timing]) -> Answer:
+    """`by_bet` is the timing of this bettor, or of all the bettors as one."""
+    table = own._table
+    if following := {bet: timing for bet, timing in by_bet.items() if timing.follows_edge}:
+        rules = [_rule(table.bets[bet], one.count) for bet, one in following.items() if one.count]
+        return _answer(_followed(table, following), _EVIDENCE, *rules, found=True)
+    if table.reshuffles:
+        return _answer("Every round is valued from a full shoe, so counting cards cannot help.")
+    if not by_bet:
+        return _answer("Without the cards, the record cannot show whether they were counted.")
+    if _is_partial(own):
+        return _answer("Without the missing rounds, the record cannot rule out card counting.")
+    if not (tested := {bet: timing for bet, timing in by_bet.items() if timing.stakes_vary}):
+        return _answer(
+            "The stakes were alike in every recorded round or shoe, so card counting cannot be "
+            "tested. If the record leaves out rounds without a bet, add them."
+        )
+    if not any(timing.enough_shoes for timing in tested.values()):
+        return _answer("Too few shoes to tell whether the stakes followed the edge.")
+    bet, closest = min(tested.items(), key=lambda pair: pair[1].p_value)
+    text = "No sign that the stakes followed the edge, as a card counter's do."
+    if closest.p_value <= 0.05:
+        text = (
+            f"The {table.bets[bet].name} stakes leaned towards the better rounds, as happens by "
+            f"chance in {one_in(closest.p_value, 'record')}. That is too common to be a finding."
+        )
+    shoes, length = closest.shoes, closest.rounds / closest.shoes
+    if shoes < _SHOES_FOR_A_COUNTER or length < _ROUNDS_A_DECK * table.decks:
+        seen = f"{counted(shoes, 'shoe')} of {counted(round(length), 'recorded round')}"
+        limit = f"In {seen}, a counter could well be missed."
+    else:
+        limit = "So many shoes usually show a steady counter, but may miss an occasional one."
+    return _answer(f"{text} {limit}")
+
+
+def _followed(table: Table, following: Mapping[str, Timing]) -> str:
+    bet, timing = min(following.items(), key=lambda pair: pair[1].p_value)
+    others = f" So did {counted(len(following) - 1, 'other bet')}." if len(following) > 1 else ""
+    return (
+        f"The {table.bets[bet].name} stakes followed the edge, as a card counter's do: they were "
+        f"worth {100 * timing.mean_edge:+.2f} per 100, against the usual "
+        f"{100 * timing.usual_edge:+.2f}. Chance does that in {one_in(timing.p_value, 'record')}; "
+        f"it does not show how they were chosen.{others}"
+    )
+
+
+def _rule(bet: Bet, rule: FittedRule) -> str:
     if rule.tags is None:
         best = f"an exact edge of {rule.trigger:+.2%} or more, which no count tried matches"
     else:
@@ -419,47 +448,98 @@ def rule_answer(
         ranks = "ace to ten" if len(rule.tags) == 10 else "ace to king"
         best = f"a {rule.kind} count of {rule.trigger:g} or more with {whose} {tags} ({ranks})"
     main = ", after the main bet that the table demands" if rule.main_bet_cost else ""
-    units, hourly = rule.units_per_shoe, rule.money_per_hour
     return (
-        f"Best fit for {bet}: {best}. The larger stakes came on "
+        f"Best fit for {bet.name}: {best}. The larger stakes came on "
         f"{rule.raised_at_trigger:,} of {counted(rule.rounds_at_trigger, 'such round')}, and "
-        f"on {counted(rule.raised_below_trigger, 'other')}. In simulated shoes, betting just "
-        f"those rounds makes {units:+.3f} ± {units.error or 0:.3f} units a shoe: at a stake of "
-        f"{rule.stake:,.2f}, {hourly:+,.2f} ± {hourly.error or 0:,.2f} an hour{main}. Similar "
-        "counts fit nearly as well, so this does not show which was used, if any."
+        f"on {counted(rule.raised_below_trigger, 'other')}. In simulated shoes, betting "
+        f"{rule.stake:,.2f} on just those rounds makes "
+        f"{with_its_interval(rule.money_per_hour, signed_money)} an hour{main}. Any bracket is the "
+        "simulation's 95% interval. Similar counts fit nearly as well, so this does not show "
+        "which was used, if any."
     )
 
 
-def payout_answer(payouts: Payouts) -> str:
-    checked, wrong = payouts.checked, payouts.wrong
-    if not checked:
-        return (
-            "The record gives no payout or balance to check. If a column holds one, name it "
-            "with --column payout=NAME or --column balance=NAME."
+def _foresight_answer(own: Foresight) -> Answer:
+    if own.card is None:
+        needs = "cards in the order dealt, and stakes that vary"
+        return _answer("", f"The test for a card known in advance needs {needs}.")
+    if not own.found:
+        return _answer(
+            "",
+            f"No sign in {counted(own.rounds, 'round')} that the stakes followed a card before it "
+            "was shown. A card that is always known shows in a shoe or two, one known in a fifth "
+            "of the rounds in about 20 shoes, and a rarer one may be missed.",
         )
-    if not wrong:
-        return f"The record agrees with the table's payouts in {_all(checked)} checked."
-    difference = payouts.difference
-    how = f"{abs(difference):,.2f} {'more' if difference > 0 else 'less'} than was due"
-    total = f": in all, the bettor got {how}. The result is what was due" if difference else ""
-    causes = ["a wrong payment", "a slip in the record", "other terms than this table's"]
-    if any(payout.seen_in == "balance" for payout in wrong):
-        causes.append("chips bought or cashed")
-    return (
-        f"The record differs from the table's payouts in {len(wrong):,} of "
-        f"{counted(checked, 'round')} checked{total}. The cause may be "
-        f"{listed(causes, 'or')}."
+    choice = "choice of Banker or Player" if own.follows == "side" else "size of the stakes"
+    at_most = " at most" if own.p_value >= RAREST_IN_WORDS else ""
+    return _answer(
+        f"The {choice} followed each round's {_PLACES[own.card - 1]} card before it was shown. "
+        f"Chance does that in {one_in(own.p_value, 'record')}{at_most}. It does not show how: "
+        "stakes logged late or beside the wrong round look the same.",
+        f"That rests on {counted(own.rounds, 'round')}. The card named fits best; several cards, "
+        f"or the result itself, may have been known instead. {_EVIDENCE}",
+        found=True,
     )
 
 
-def stakes_left_out(
-    stakes: int,
-    bets: tuple[str, ...],  # names
-) -> str:
+def _payout_answer(own: BettorAudit) -> Answer:
+    payouts, read_as = own.payouts, " ".join(own.payouts.read_as)
+    checked = f"{counted(payouts.checked, 'round')} checked"
+    if not payouts.checked:
+        return _answer(
+            "",
+            "The record gives no payout or balance to check. If a column holds one, name it "
+            "with --column payout=NAME or --column balance=NAME.",
+        )
+    if not payouts.wrong:
+        return _answer(f"The record agrees with the table's payouts in the {checked}.", read_as)
+    taken, ties, first = payouts.taken_on_ties, payouts.ties, payouts.wrong[0]
+    faults = []
+    if taken:
+        every = f"all {_NUMBERS[ties - 2] if 2 <= ties <= 10 else whole(ties)} ties"
+        which = (
+            "the one tie" if ties == 1 else every if taken == ties else f"{taken} of {ties} ties"
+        )
+        faults.append(f"the stake was taken on {which}")
+    if others := len(payouts.wrong) - taken:
+        where = "" if taken else f", first in shoe {first.shoe}, round {first.round}"
+        rounds = counted(others, "other round") if taken else f"{others:,} of {checked}"
+        faults.append(f"the record differs from the table's payouts in {rounds}{where}")
+    text, total = listed(faults), ""
+    if difference := payouts.difference:
+        recorded = _made(round(own.profit + difference, 2))
+        due = _made(own.profit) if own.profit else "broken even"
+        text = f"{recorded} by the record, but should have {due}: {text}"
+        total = (
+            f"That is {abs(difference):,.2f} {'more' if difference > 0 else 'less'} than was due."
+        )
+    in_balance = others and any(payout.seen_in == "balance" for payout in payouts.wrong)
+    chips = " Chips bought or cashed look the same." if in_balance else ""
+    causes = "The cause may be a wrong payment, a slip in the record, or another table's terms."
+    return _answer(f"{capitalised(text)}.{chips}", total, causes, read_as, found=True)
+
+
+def _limits_answer(own: BettorAudit) -> Answer:
+    if not own.limit_breaches:
+        return _answer("")
+    breaches = (
+        f"{breach.reason} ({counted(breach.rounds, 'round')}, "
+        f"first in shoe {breach.first_shoe}, round {breach.first_round})"
+        for breach in own.limit_breaches
+    )
+    text = f"The table should have refused the stakes of {counted(own.outside_limits, 'round')}."
+    return _answer(text, "They are settled as recorded.", *breaches, found=True)
+
+
+# --- Notes
+
+
+def stakes_left_out(stakes: int, bets: Sequence[Bet]) -> str:
+    needs = {"totals": "both totals", "suits": "the cards with their suits"}
+    wanted = listed(dict.fromkeys(needs.get(bet.needs, "the cards") for bet in bets))
     return (
-        f"The result leaves out {counted(stakes, 'stake')} on {listed(bets)}: "
-        "the record gives too little of the cards to settle them all, and counting only those "
-        "that it does settle would bias the result."
+        f"The result leaves out {counted(stakes, 'stake')} on {listed(bet.name for bet in bets)}, "
+        f"which the record cannot always settle. Enter {wanted} in every round."
     )
 
 
@@ -473,9 +553,5 @@ def stakes_joined(stakes: int) -> str:
 def shoes_repeated(shoes: int) -> str:
     return (
         f"The cards of {counted(shoes, 'shoe')} repeat those of an earlier one. The "
-        "timing test counts them once for each bettor, but the result counts every stake."
+        "tests count them once for each bettor, but the result counts every stake."
     )
-
-
-def priced_from_full_shoe() -> str:
-    return "Without cards, expected profit takes every round at a full shoe's edge."

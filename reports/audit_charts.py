@@ -52,11 +52,11 @@ def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
     if len(drawn.shoes) > 1:
         steps = [
             {
-                "label": style.label(shoe.name, 12),
+                "label": name,
                 "method": "restyle",
                 "args": [{"x": [shoe.rounds] * 2, "y": [shoe.stakes, shoe.edges]}],
             }
-            for shoe in drawn.shoes
+            for name, shoe in zip(_names(drawn.shoes), drawn.shoes, strict=True)
         ]
         slider = {"currentvalue": {"prefix": "Shoe "}, "pad": {"t": 28}, "minorticklen": 0}
         chart.update_layout(sliders=[{"active": first, "steps": steps, **slider}])
@@ -88,7 +88,7 @@ def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
     chart.add_heatmap(
         x=rounds,
         y=list(range(len(shoes))),
-        z=[_by_round(shoe, rounds) for shoe in shoes],
+        z=[list(map(dict(zip(s.rounds, s.edges, strict=True)).get, rounds)) for s in shoes],
         zmin=usual_edge - reach,
         zmax=usual_edge + reach,
         colorscale=style.LOW_TO_HIGH,
@@ -116,10 +116,10 @@ def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
         hovertemplate="Round %{x}: edge %{customdata[0]:+.2%}, stake %{customdata[1]:,.2f}"
         "<extra></extra>",
     )
-    named = range(0, len(shoes), -(-len(shoes) // 10))
+    step = -(-len(shoes) // 10)
     chart.update_yaxes(
-        tickvals=list(named),
-        ticktext=[style.label(shoes[row].name, 12) for row in named],
+        tickvals=list(range(0, len(shoes), step)),
+        ticktext=_names(shoes)[::step],
         range=[len(shoes) - 0.5, -0.5],
         showgrid=False,
         zeroline=False,
@@ -128,6 +128,5 @@ def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
     return chart.update_layout(hovermode="closest")
 
 
-def _by_round(shoe: ShoeTrace, rounds: list[int]) -> list[float | None]:
-    edges = dict(zip(shoe.rounds, shoe.edges, strict=True))
-    return [edges.get(number) for number in rounds]
+def _names(shoes: tuple[ShoeTrace, ...]) -> list[str]:
+    return style.labels([shoe.name for shoe in shoes], 12)

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Indices, Integers, Mask, Records
 from advisor.game import stakes
-from advisor.game.cases import Lines
+from advisor.game.cards import NO_CARD
+from advisor.game.cases import Lines, group_into_cases
+from advisor.game.conditions import BY_RANK, all_deals
 from advisor.game.rounds import Rounds, States
 from advisor.game.stakes import limit_records, line_records, settle
 from advisor.game.table import Bet, Table
@@ -86,7 +88,7 @@ class RoundPricer:
         self.pricer = BatchPricer(table, self.bets, thresholds, job_rounds=job_rounds)
         self.limits, self.lines = limit_records(table, self.bets), line_records(table, self.bets)
         self._full_shoe = States.full_shoe(table.decks)
-        self._full_shoe_chances: dict[BetGroup, Floats] = {}
+        self._full_shoe_cases: dict[BetGroup | None, tuple[Lines, Floats]] = {}
 
     def price(self, rounds: Rounds) -> PricedRounds:
         states = States.before(rounds, self.table, suits=self.pricer.needs_suits)
@@ -131,29 +133,73 @@ class RoundPricer:
         )
 
     def full_shoe_profits(self, stakes: Integers) -> tuple[Floats, Floats]:
-        """The distribution of the total profit of these stakes from a full shoe: profits and
-        chances.
+        """Each total profit that these stakes can make from a full shoe, and its chance.
 
-        Many bets can give thousands of distinct profits. Close ones are then merged into their
-        mean.
+        Many bets can give thousands of profits. Close ones are then merged into their mean.
         """
-        profits, chances = np.zeros(1), np.ones(1)
-        for joint, parts in self.pricer.joint_groups_with_parts(self._full_shoe):
-            if not (staked := [part for part in parts if stakes[part.columns].any()]):
-                continue
-            group = staked[0] if len(staked) == 1 else joint
-            made = np.zeros(len(group.cases.lines))
-            for column, lines in zip(group.columns, group.cases.lines.T, strict=True):
-                if stake := int(stakes[column]):
-                    terms = self.lines[column, : len(self.bets[column].payouts)]
-                    made += np.array([settle(stake, line)[0] for line in terms])[lines]
-            if group not in self._full_shoe_chances:
-                self._full_shoe_chances[group] = group.chances(self._full_shoe)[0]
-            both = np.outer(chances, self._full_shoe_chances[group]).ravel()
-            profits, place = np.unique(np.add.outer(profits, made), return_inverse=True)
-            chances = np.asarray(np.bincount(place.ravel(), both), np.float64)
-            profits, chances = _merge_close_profits(profits[chances > 0], chances[chances > 0])
-        return profits, chances
+        joints = (joint for joint, _ in self.pricer.joint_groups_with_parts(self._full_shoe))
+        groups = (*self.pricer.groups(self._full_shoe), *joints)
+        group = next((one for one in groups if not np.delete(stakes, one.columns).any()), None)
+        if group not in self._full_shoe_cases:
+            self._full_shoe_cases[group] = (
+                (group.cases.lines, group.chances(self._full_shoe)[0])
+                if group
+                else _cases_across_families(self.bets, self.table.decks)
+            )
+        case_lines, chances = self._full_shoe_cases[group]
+        made = np.zeros(len(chances))
+        for place, column in enumerate(group.columns if group else range(len(self.bets))):
+            if stake := int(stakes[column]):
+                terms = self.lines[column, : len(self.bets[column].payouts)]
+                made += np.array([settle(stake, line)[0] for line in terms])[case_lines[:, place]]
+        profits, profit_of_case = np.unique(made[chances > 0], return_inverse=True)
+        return _merge_close_profits(profits, np.bincount(profit_of_case, chances[chances > 0]))
+
+
+def _cases_across_families(bets: list[Bet], decks: int) -> tuple[Lines, Floats]:
+    """The lines and full-shoe chances of the cases of bets that no one family can count together.
+
+    Bets on suits depend on the first four cards alone. Once the ranks of those are given, they are
+    independent of every other bet.
+    """
+    deals, suit_bets = all_deals(BY_RANK), [bet for bet in bets if bet.needs == "suits"]
+    others = [bet for bet in bets if bet not in suit_bets]
+    code_of_rank = np.array([NO_CARD, *range(0, 52, 4)], np.uint8)
+    cards = [code_of_rank[deals.cards[place]] for place in (0, 1, 4, 2, 3, 5)]
+    lines, case = _cases_of(others, cards, deals.outcome)
+    ways = _ways([*deals.cards[:4], deals.ranks[:, None], deals.ranks], 4 * decks).ravel()
+    if not suit_bets:
+        return lines, np.bincount(case, ways) / ways.sum()
+
+    from scipy.sparse import coo_array
+
+    low, high = (codes.astype(np.uint8) for codes in np.triu_indices(52))
+    opening = [low[:, None], high[:, None], low, high]
+    suit_lines, suit_case = _cases_of(suit_bets, [*opening[:2], NO_CARD, low, high, NO_CARD], 0)
+    hand = np.unique(low // 4 * BY_RANK + high // 4, return_inverse=True)[1]
+    ranks, suit_ways = np.add.outer(hand * len(deals.low), hand).ravel(), _ways(opening, decks)
+    given_ranks = suit_ways.ravel() / np.bincount(ranks, suit_ways.ravel())[ranks]
+    by_ranks = coo_array((ways / ways.sum(), (case, np.arange(len(case)) // BY_RANK**2)))
+    joint = (by_ranks @ coo_array((given_ranks, (ranks, suit_case)))).tocoo()
+    in_order = [(others + suit_bets).index(bet) for bet in bets]
+    return np.hstack([lines[joint.row], suit_lines[joint.col]])[:, in_order], joint.data
+
+
+def _cases_of(bets: list[Bet], cards: list[Any], outcome: Any) -> tuple[Lines, NDArray[np.int32]]:
+    """The cases among these rounds, given as arrays that broadcast, and the case of each round."""
+    *columns, result = (column.ravel() for column in np.broadcast_arrays(*cards, outcome))
+    hands, zeros = np.stack(columns, axis=1).astype(np.uint8), np.zeros(len(result), np.int64)
+    rounds = Rounds(zeros, zeros, hands, result, zeros[:0], hands[:0, 0])
+    case, lines = group_into_cases([bet.deciding_lines(rounds) for bet in bets])
+    return lines, case
+
+
+def _ways(cards: list[NDArray[Any]], copies: int) -> Floats:
+    """The ways to draw these cards, taking each hand's first two in either order."""
+    ways = (1.0 + (cards[0] != cards[1])) * (1.0 + (cards[2] != cards[3]))
+    for place, card in enumerate(cards):
+        ways = ways * (copies - sum(card == earlier for earlier in cards[:place]))
+    return np.asarray(ways)
 
 
 def _merge_close_profits(profits: Floats, chances: Floats) -> tuple[Floats, Floats]:

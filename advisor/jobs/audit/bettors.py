@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from advisor.jobs.audit.result import LimitBreach, StakeFigures
 from advisor.ledger.bettor import Played, Totals, settle_stakes
 from advisor.ledger.luck import BEYOND_LUCK, StakeGroups, luck_of
 from advisor.ledger.priced import PricedRounds, RoundPricer
+from advisor.records.faults import Reshuffled
 from advisor.records.stakes import RecordedStakes
 from advisor.settings import setting
 from advisor.text import quoted
@@ -43,6 +45,21 @@ class RecordedBettor:
     @property
     def bets(self) -> list[int]:
         return [int(column) for column in np.unique(self.bet)]
+
+    def stakes_in(self, rows: Integers, bet: int) -> Integers:
+        """The stake on this bet in each of these rounds, which are in order; 0 for none."""
+        own = (self.bet == bet) & np.isin(self.row, rows)
+        places = np.searchsorted(rows, self.row[own])
+        return np.bincount(places, self.amount[own], len(rows)).astype(np.int64)
+
+    @classmethod
+    def pooled(cls, bettors: list[Self]) -> Self:
+        """All their stakes, unsorted, as one bettor's. It serves for `stakes_in` only."""
+        slips, shoes, row, bet, amount = (
+            np.concatenate([getattr(bettor, name) for bettor in bettors])
+            for name in ("slips", "shoes", "row", "bet", "amount")
+        )
+        return cls("", slips, np.unique(shoes), 0, row, bet, amount)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +103,15 @@ class StakedRecord:
         return np.append(self.rounds.starts, len(self.rounds))
 
     @cached_property
+    def shoe_has_cards(self) -> Mask:
+        return np.logical_or.reduceat(self.rounds.has_cards, self.starts[:-1])
+
+    @cached_property
     def first_identical(self) -> Integers:
         """For each shoe, the first shoe with identical cards: itself, unless it is a duplicate."""
         first: dict[bytes, int] = {}
-        has_cards = np.logical_or.reduceat(self.rounds.has_cards, self.starts[:-1])
-        like = np.arange(len(has_cards))
-        for shoe in np.flatnonzero(has_cards):
+        like = np.arange(self.rounds.shoe_count)
+        for shoe in np.flatnonzero(self.shoe_has_cards):
             cards = self.rounds.cards[self.starts[shoe] : self.starts[shoe + 1]]
             like[shoe] = first.setdefault(cards.tobytes(), int(shoe))
         return like
@@ -102,6 +122,19 @@ class StakedRecord:
         return np.asarray(
             np.repeat(self.starts[shoes] - earlier, lengths) + np.arange(lengths.sum())
         )
+
+    def rounds_missing(self, bettor: RecordedBettor) -> float:
+        """Of the rounds before the bettor's last stake in each shoe, the share without cards."""
+        shoe = self.rounds.shoe[bettor.row]
+        last = bettor.row[np.diff(shoe, append=-1) != 0]
+        dealt = int((self.rounds.number[last] - 1).sum())
+        firsts = self.starts[self.rounds.shoe[last]]
+        seen = int((self._seen_before[last] - self._seen_before[firsts]).sum())
+        return max(dealt - seen, 0) / max(dealt, 1)
+
+    @cached_property
+    def _seen_before(self) -> Integers:
+        return np.asarray(np.cumsum(self.rounds.has_cards) - self.rounds.has_cards)
 
     def place(self, row: int) -> tuple[str, int]:
         """A round's shoe and number, as the record gives them."""
@@ -157,7 +190,10 @@ def staked_record(sample: Sample) -> StakedRecord:
             f"The record names {len(stakes.bettors):,} bettors, and an audit takes at most "
             f"{MAX_BETTORS:,}. Check that the right column was read as the bettor, or split it."
         )
-    record = StakedRecord(sample.table, rounds, sample.shoe_names, stakes)
+    # Valuing reshuffled cards as if they ran down would show edges that are not there.
+    is_reshuffled = any(isinstance(note, Reshuffled) for note in sample.notes)
+    table = replace(sample.table, shuffle="round") if is_reshuffled else sample.table
+    record = StakedRecord(table, rounds, sample.shoe_names, stakes)
     if len(rounds) * len(record.bets) > MAX_PRICES:
         raise DataError(
             f"With stakes on {len(record.bets)} bets, an audit takes at most "
@@ -227,6 +263,7 @@ class BettorAccounts:
         # Bets in one round are not independent, so the whole needs an account of its own.
         self.whole = Account(pricer) if len(self.by_bet) > 1 else self.by_bet[bettor.bets[0]]
         self.counted = record.counts_in_result[bettor.row, bettor.bet]
+        self.breaches, self.outside_limits = _limit_breaches(record, bettor)
         self.profit = np.zeros(len(bettor.row), np.int64)
         self.expected = np.zeros(len(bettor.row))
 
@@ -277,7 +314,7 @@ def settle_record(
 # --- Rounds whose stakes the table should have refused. They are pointed out, and stand as placed.
 
 
-def limit_breaches(
+def _limit_breaches(
     record: StakedRecord, bettor: RecordedBettor
 ) -> tuple[tuple[LimitBreach, ...], Mask]:
     """The breaches, most common first, and for each stake whether its round is among them."""
@@ -289,21 +326,17 @@ def limit_breaches(
     cases[round_of_stake, np.searchsorted(bettor.bets, bettor.bet)] = bettor.amount
     cases[:, -1] = sum(is_open(bet.last_round, number) for bet in bets)
     _, examples, case_of = np.unique(cases, axis=0, return_index=True, return_inverse=True)
-    reasons: dict[str | None, int] = {None: 0}
-    reason_of_case = []
+    reasons = []
     for example in examples:
         placed = zip(bets, cases[example, :-1].tolist(), strict=True)
         stakes = {bet.id: amount for bet, amount in placed if amount}
-        why = refusal(record.table, stakes, int(number[example]))
-        reason_of_case.append(reasons.setdefault(why, len(reasons)))
-    reason_of_round = np.array(reason_of_case)[case_of.ravel()]
-    breaches = []
-    for reason, code in reasons.items():
-        if reason is not None:
-            broken = rows[reason_of_round == code]
-            shoe, first = record.place(broken[0])
-            breaches.append(
-                LimitBreach(reason=reason, rounds=len(broken), first_shoe=shoe, first_round=first)
-            )
+        reasons.append(refusal(record.table, stakes, int(number[example])))
+    reason_of_round, breaches = np.array(reasons, object)[case_of.ravel()], []
+    for reason in dict.fromkeys(filter(None, reasons)):
+        broken = rows[reason_of_round == reason]
+        shoe, first = record.place(broken[0])
+        breaches.append(
+            LimitBreach(reason=reason, rounds=len(broken), first_shoe=shoe, first_round=first)
+        )
     breaches.sort(key=lambda breach: -breach.rounds)
-    return tuple(breaches), reason_of_round[round_of_stake] > 0
+    return tuple(breaches), reason_of_round[round_of_stake].astype(bool)

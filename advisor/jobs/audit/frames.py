@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from advisor.jobs.audit.api import AuditedStakes
-from advisor.jobs.audit.bettors import StakedRecord
+from advisor.jobs.audit.bettors import BettorAccounts, StakedRecord
 from advisor.jobs.audit.result import AuditResult
 
 _TIMING = {"p_value": pl.Float64, "follows_edge": pl.Boolean, "mean_edge": pl.Float64}
@@ -45,12 +44,12 @@ def wrong_payouts_frame(found: AuditResult) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_WRONG_PAYOUT)
 
 
-def ledger_frame(record: StakedRecord, stakes: list[AuditedStakes]) -> pl.DataFrame:
+def ledger_frame(record: StakedRecord, accounts: list[BettorAccounts]) -> pl.DataFrame:
     """Profit and expected profit are null for a stake that the result leaves out."""
     rounds, shoe_names = record.rounds, pl.Series(record.shoe_names)
     bet_ids = pl.Series([bet.id for bet in record.bets])
     frames = []
-    for settled, outside_limits in stakes:
+    for settled in accounts:
         bettor = settled.bettor
         columns = {
             "row": bettor.row,
@@ -61,7 +60,7 @@ def ledger_frame(record: StakedRecord, stakes: list[AuditedStakes]) -> pl.DataFr
             "stake": bettor.amount / 100,
             "profit": np.where(settled.counted, settled.profit / 100, np.nan),
             "expected_profit": np.where(settled.counted, settled.expected / 100, np.nan),
-            "outside_limits": outside_limits,
+            "outside_limits": settled.outside_limits,
         }
         frames.append(pl.DataFrame(columns, nan_to_null=True))
     return pl.concat(frames).sort("row", maintain_order=True).drop("row")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Integers, Mask
 from advisor.game.cases import UNSETTLED
+from advisor.game.rules import WINNERS
 from advisor.game.stakes import LOST, PUSHED, WON, line_records, result_of_line, settle
 from advisor.jobs.audit.bettors import RecordedBettor, StakedRecord
 from advisor.jobs.audit.result import Payouts, WrongPayout
@@ -43,6 +44,7 @@ class _Due(NamedTuple):
     profit: Integers  # without any rebate
     winnings: Integers  # the profit of its winning stakes
     rebate: Integers
+    pushed: Integers  # the stakes that go back
     result: Integers  # the StatedResult of a slip with one stake; else NOT_STATED
 
 
@@ -80,15 +82,22 @@ class PayoutCheck:
         checked = (self._has_payout | self._has_balance | self._has_result)[own]
         odd = (self._payout_excess[own] != 0) | (self._balance_excess[own] != 0)
         rounds = np.unique(row[odd | self._wrong_result[own]])
-        spans = zip(np.searchsorted(row, rounds), np.searchsorted(row, rounds + 1), strict=True)
-        wrong = tuple(self._wrong_round(own[first:stop]) for first, stop in spans)
+        firsts, stops = np.searchsorted(row, rounds), np.searchsorted(row, rounds + 1)
+        wrong = tuple(self._wrong_round(own[span]) for span in map(slice, firsts, stops))
         files = np.unique(self._slips.file[own[checked]]).tolist()
         read_as = (meaning for file in files for meaning in self._meanings.get(file, ()))
+        is_tie = self._record.rounds.winner[row] == WINNERS.index("tie")
+        ties = np.unique(row[checked & is_tie & (self._due.pushed[own] > 0)])
+        pushed = np.append(0, np.cumsum(self._due.pushed[own]))
+        short = np.array([-round(100 * (payout.difference or 0)) for payout in wrong])
+        taken = np.isin(rounds, ties) & (short == pushed[stops] - pushed[firsts])
         return Payouts(
             checked=len(np.unique(row[checked])),
             difference=round(sum((payout.difference or 0 for payout in wrong), 0.0), 2),
             read_as=tuple(dict.fromkeys(read_as)),
             wrong=wrong,
+            ties=len(ties),
+            taken_on_ties=int(taken.sum()),
         )
 
     def _wrong_round(self, slips: Integers) -> WrongPayout:
@@ -223,5 +232,6 @@ def _due(record: StakedRecord) -> _Due:
         profit=by_slip(profit),
         winnings=by_slip(np.maximum(profit, 0)),
         rebate=by_slip(rebate),
+        pushed=by_slip(stakes.amount * (result == StatedResult.PUSHED)),
         result=np.where(alone, by_slip(result), StatedResult.NOT_STATED),
     )

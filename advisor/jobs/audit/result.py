@@ -15,11 +15,11 @@ from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
 if TYPE_CHECKING:
     import polars as pl
 
-    from advisor.jobs.audit.api import AuditedStakes
-    from advisor.jobs.audit.bettors import StakedRecord
+    from advisor.game.table import Table
+    from advisor.jobs.audit.bettors import BettorAccounts, StakedRecord
 
 
-# Stakes are said to follow the edge when at most this share of innocent records would look so.
+# A test makes a finding when at most this share of innocent records would look the same.
 ALARM_LEVEL = 0.001
 # Each recorded shoe is compared with up to this many simulated ones.
 OTHER_SHOES = 8000
@@ -96,9 +96,34 @@ class Timing(Result):
     stakes_vary: bool  # if not, there is nothing to test and both p-values are 1
     enough_shoes: bool  # whether any stakes in these shoes could have reached the alarm level
     shoes: int  # that the test rests on
+    rounds: int  # of those shoes, that the record has the cards of
     mean_edge: float  # of the money staked
     usual_edge: float  # of a full shoe, which is also what any round has on average
     count: FittedRule | None  # where the stakes follow the edge
+
+
+@dataclass(frozen=True, kw_only=True)
+class Together(Result):
+    """The timing of all the record's stakes, as if one bettor had placed them."""
+
+    follows_edge: bool
+    timing: Mapping[str, Timing]  # by bet
+
+
+@dataclass(frozen=True, kw_only=True)
+class Foresight(Result):
+    """Whether one bettor's stakes followed a coming card. The defaults are for nothing to test."""
+
+    json_properties = ("found",)
+
+    p_value: float = 1.0  # an upper bound, allowing for all the cards, bets and bettors
+    card: int | None = None  # the place, from 1, of the card that the stakes follow best
+    follows: str | None = None  # "side" or "size": which of them follows that card best
+    rounds: int = 0  # that the test rests on
+
+    @property
+    def found(self) -> bool:
+        return self.p_value <= ALARM_LEVEL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +150,8 @@ class Payouts(Result):
     difference: float  # the sum of the wrong rounds' differences
     read_as: tuple[str, ...]  # what the payouts and balances were taken to mean
     wrong: tuple[WrongPayout, ...]
+    ties: int  # of the rounds checked, the ties on which a stake was due back
+    taken_on_ties: int  # those on which the record is short by just that stake
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,10 +166,11 @@ class LimitBreach(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Answers(Result):
-    """The three answers in words. None of them depends on another."""
+    """The answers in words. None of them depends on another."""
 
     result: str
     timing: str
+    foresight: str
     payouts: str
 
 
@@ -179,18 +207,22 @@ class ProfitCurve(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class BettorAudit(StakeFigures):
-    json_properties = (*StakeFigures.json_properties, "follows_edge", "verdict")
+    json_properties = (*StakeFigures.json_properties, "follows_edge", "answers", "verdict")
 
     name: str
     shoes: int  # in which the bettor was at the table
     rounds: int  # at the table, with or without a stake
     unsettled: int  # stakes left out of the figures, since the record says too little
+    rounds_missing: float  # of the rounds before each shoe's last stake, the share without cards
     by_bet: Mapping[str, StakeFigures]
-    timing: Mapping[str, Timing]  # by bet; empty without cards
+    timing: Mapping[str, Timing]  # by bet; empty without cards, or if every round is reshuffled
+    foresight: Foresight
     payouts: Payouts
     outside_limits: int  # rounds
     limit_breaches: tuple[LimitBreach, ...]
-    answers: Answers
+    # For the answers. The table reshuffles if the cards show it, whatever its own terms say.
+    _table: Table = field(metadata=NOT_IN_JSON, repr=False, compare=False)
+    _rounds_per_hour: int = field(metadata=NOT_IN_JSON, repr=False)
     # For the page, which draws only a few bettors and bets.
     charts: Mapping[str, BetChart] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
     curve: ProfitCurve | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
@@ -201,13 +233,18 @@ class BettorAudit(StakeFigures):
         return any(timing.follows_edge for timing in self.timing.values())
 
     @property
-    def verdict(self) -> str:
-        return f"{self.answers.result} {self.answers.timing} {self.answers.payouts}"
+    def answers(self) -> Answers:
+        return Answers(**reports.audit.in_full(self))
 
     @property
-    def concern(self) -> tuple[bool, bool, bool, float]:
+    def verdict(self) -> str:
+        return " ".join(vars(self.answers).values())
+
+    @property
+    def concern(self) -> tuple[float, ...]:
         """Sorts those whom a reader should see first to the end."""
-        return self.follows_edge, self.beyond_luck, self.wrong_payouts > 0, self.wagered
+        findings = self.foresight.found, self.follows_edge, self.beyond_luck, self.wrong_payouts > 0
+        return *findings, self.wagered
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -220,10 +257,10 @@ class AuditResult(JobResult):
     rounds_per_hour: int
     timing_tests: int  # pairs of a bettor and a bet, which every p-value allows for
     bettors: tuple[BettorAudit, ...]  # in the record's order
+    together: Together | None  # None for one bettor
     notes: tuple[str, ...]
-    bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)
     _record: StakedRecord = field(metadata=NOT_IN_JSON, compare=False)
-    _stakes: list[AuditedStakes] = field(metadata=NOT_IN_JSON, compare=False)
+    _accounts: list[BettorAccounts] = field(metadata=NOT_IN_JSON, compare=False)
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -237,7 +274,7 @@ class AuditResult(JobResult):
         """One row per stake, in the order of the rounds."""
         from advisor.jobs.audit.frames import ledger_frame
 
-        return ledger_frame(self._record, self._stakes)
+        return ledger_frame(self._record, self._accounts)
 
     @cached_property
     def wrong_payouts(self) -> pl.DataFrame:
@@ -248,3 +285,6 @@ class AuditResult(JobResult):
 
     def _outline(self) -> reports.outline.Outline:
         return reports.audit.outline(self)
+
+    def _page_outline(self) -> reports.outline.Outline:
+        return reports.audit.page_outline(self)

@@ -1,14 +1,19 @@
 """The first answer, and stakes outside the limits."""
 
+import re
 from collections import Counter
-from math import comb
+from itertools import product
+from math import comb, perm, prod
 
+import numpy as np
 import pytest
 
 import advisor
 from advisor.errors import DataError, UsageError
+from advisor.ledger.priced import RoundPricer
+from advisor.tables.load import load_table
 from tests import oracle
-from tests.jobs.audit.logs import RANKS, dealt, write
+from tests.jobs.audit.logs import RANKS, dealt, true_count, write
 
 BANKER_WINS, PLAYER_WINS = 0.458597, 0.446247
 BANKER_EDGE, PLAYER_EDGE, TIE_EDGE = -0.010579, -0.012351, -0.143596
@@ -82,6 +87,48 @@ def test_bets_that_cancel_are_not_taken_as_independent(tmp_path):
     assert own.by_bet["player"].chance_of_better == pytest.approx(PLAYER_WINS**3, abs=1e-3)
 
 
+def test_a_pair_and_a_tie_on_the_same_cards_are_one_piece_of_luck(tmp_path):
+    log = "player,banker,stake_tiger_pair,stake_tie_8\n4 4,4 4,10,10\n"
+    (own,) = audit_of(tmp_path, log, table="all", shuffle="round").bettors
+    # Both bets win only if four cards of one rank open the round.
+    chance = 0
+    for rank, fifth, sixth in product(range(1, 14), repeat=3):
+        cards = [rank] * 4 + [fifth, sixth]
+        ways = prod(32 - cards[:place].count(card) for place, card in enumerate(cards))
+        made = oracle.profits(*oracle.play([(card, 0) for card in cards]))
+        chance += ways / perm(416, 6) * (made["tie_8"] > 0)
+    assert 1 / 17_100 < own.chance_of_better == pytest.approx(chance, rel=1e-3)
+    assert not own.beyond_luck
+
+
+def test_bets_on_suits_and_on_totals_have_their_joint_chances():
+    table, ids = load_table("all", decks=1), ["player_match", "tiger_pair", "player_natural9"]
+    pricer = RoundPricer(table, ids)
+    profits, chances = pricer.full_shoe_profits(
+        np.array([100 * (bet != "tiger_pair") for bet in pricer.ids])
+    )
+    # Player's two cards decide both bets: suited nines are A-8, 2-7, 3-6, 4-5 and 9 with a ten.
+    assert (profits[-1], profits[-2]) == (2400, 1150)
+    assert chances[-2] == pytest.approx(4 * 8 / comb(52, 2))
+    assert chances[-1] == pytest.approx(4 / comb(52, 2))
+
+
+def test_a_game_that_reshuffles_is_valued_from_a_full_shoe_even_unasked(tmp_path):
+    rounds = dealt(30, seed=1, shuffle="round")
+    # Without suits, and in runs of 50 rounds, no card comes up more often than a shoe holds it.
+    for row in rounds:
+        row |= {side: re.sub("[shdc]", "", row[side]) for side in ("player", "banker")}
+    kept = [row for row in rounds if row["round"] <= 50]
+    log = write(tmp_path / "log.csv", kept, lambda row: {"stake_tie": 10 * (true_count(row) > 0)})
+    told, untold = (advisor.run_audit(log, **options) for options in ({"shuffle": "round"}, {}))
+    for (own,) in (told.bettors, untold.bettors):
+        assert own.expected_profit == pytest.approx(own.wagered * TIE_EDGE, rel=1e-5)
+        assert own.timing == {}
+        assert "counting cards cannot help" in own.verdict
+    assert "do not run down" in untold.notes[0]
+    assert not told.notes
+
+
 def test_a_record_that_cannot_be_true_is_beyond_luck_and_blames_nobody(tmp_path):
     log = write(tmp_path / "log.csv", dealt(1, 4), lambda r: {f"stake_{r['winner']}": 5}, False)
     (own,) = advisor.run_audit(log).bettors
@@ -106,6 +153,7 @@ def test_stakes_that_the_record_cannot_settle_do_not_count_as_losses(tmp_path):
     assert (own.bets, own.profit, own.unsettled) == (3, 10, 3)
     assert result.ledger["profit"].null_count() == 3
     assert "leaves out 3 stakes on Dragon 7" in str(result.notes[0])
+    assert "Enter the cards" in str(result.notes[0])
 
 
 def test_rounds_without_cards_do_not_cost_a_bet_its_other_rounds(tmp_path):

@@ -92,6 +92,7 @@ def test_the_counter_at_a_table_is_found_with_the_count_and_its_published_earnin
     assert [timing.follows_edge for timing in (counter, late, hunch)] == [True, False, False]
     assert (late.p_value, late.stakes_vary, hunch.count) == (1, False, None)
     assert result.timing_tests == 4
+    assert not any(bettor.foresight.found for bettor in result.bettors)
     assert counter.p_value == 4 * counter.p_value_alone < 1e-6
     assert counter.usual_edge == pytest.approx(-0.076113, abs=1e-6)
 
@@ -174,3 +175,37 @@ def test_a_few_shoes_let_pass_count_and_a_long_absence_does_not(tmp_path):
     log = write(tmp_path / "log.csv", dealt(15, 2), stakes)
     (own,) = advisor.run_audit(log, table=TABLE, bettor="visitor").bettors
     assert [shoe.name for shoe in own.charts["dragon7"].shoes] == ["2", "3", "4", "5", "14"]
+
+
+@pytest.mark.parametrize("bets_only", [False, True])
+def test_a_partial_record_says_what_it_lacks_and_clears_nobody(tmp_path, bets_only):
+    def stakes(row):
+        return {"stake_dragon7": 10 * (true_count(row) >= 4), "stake_player_pair": 1}
+
+    rounds = dealt(25, seed=5)
+    kept = [row for row in rounds if (true_count(row) >= 4 if bets_only else row["round"] >= 50)]
+    (own,) = advisor.run_audit(write(tmp_path / "log.csv", kept, stakes), table=TABLE).bettors
+    last = {row["shoe"]: row["round"] for row in kept}
+    before = [row for row in rounds if row["round"] < last.get(row["shoe"], 0)]
+    missing = sum(row not in kept for row in before) / len(before)
+    assert own.rounds_missing == pytest.approx(missing)
+    assert f"lacks {missing:.0%} of the rounds" in own.answers.result
+    assert "only by the cards recorded" in own.answers.result
+    assert "cannot rule out card counting" in own.answers.timing
+
+
+def test_counters_who_take_turns_are_found_together(tmp_path):
+
+    def stakes(row):
+        bets = true_count(row) >= 4
+        visit = [{"bettor": f"visitor {row['shoe']}", "stake_dragon7": 10}] if bets else []
+        return [{"bettor": "regular", "stake_player_pair": 1}, *visit]
+
+    rounds = dealt(25, seed=5)
+    team = advisor.run_audit(write(tmp_path / "log.csv", rounds, stakes), table=TABLE)
+    assert not any(bettor.follows_edge or bettor.rounds_missing for bettor in team.bettors)
+    assert team.to_json()["together"]["follows_edge"] is True
+    assert "All bettors as one: The Dragon 7 stakes followed" in " ".join(repr(team).split())
+    pooled = team.together.timing["dragon7"]
+    assert pooled.p_value == 2 * pooled.p_value_alone < 1e-6
+    assert pooled.count.raised_at_trigger == sum(true_count(row) >= 4 for row in rounds)
