@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar, NoReturn, Self, get_args, get_type_hints
 
+from advisor.text import printable
+
 Interval = tuple[float | None, float | None]
 
 # Metadata for the fields of a result.
@@ -22,6 +24,16 @@ class Note(ABC):
     @abstractmethod
     def __str__(self) -> str:
         """The remark, in whole sentences."""
+
+
+@dataclass(frozen=True)
+class Caution(Note):
+    """A remark on how a file was read that the user may have to act on."""
+
+    message: str
+
+    def __str__(self) -> str:
+        return printable(self.message)
 
 
 class Estimate(float):

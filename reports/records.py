@@ -2,66 +2,136 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from textwrap import shorten, wrap
 from typing import TYPE_CHECKING
 
+from advisor.results import Caution
 from advisor.text import counted
 
-from .outline import Answer, Outline, Section
+from .outline import Answer, Outline, Rows, Section
 
 if TYPE_CHECKING:
-    from advisor.jobs.shoe_files import CheckFindings, Conversion, Simulation
+    from advisor.jobs.shoe_files import CheckFindings, Conversion, RoundAsRead, Simulation
 
-_EXAMPLES = 3
+_LINES, _WIDTH = 21, 80  # `convert` adds up to two lines
+_MOST_FILES = 3
+# Examples of each fault, and files whose reading is described. The first that fits is used.
+_AMOUNTS_OF_DETAIL = ((3, _MOST_FILES), (1, _MOST_FILES), (1, 1), (1, 0), (0, 1), (0, 0))
 
 
-def check_outline(found: CheckFindings, *, show_all: bool = False) -> Outline:
-    size = (
+def check_outline(
+    found: CheckFindings, *, details: bool = False, show_all: bool = False
+) -> Outline:
+    """The counts, the faults and the first rounds, with as much more as fits on one screen."""
+    cautions = _cautions(found)
+    warnings = [
+        *map(str, found.implausible),
+        *cautions[: None if show_all or details else _MOST_FILES],
+    ]
+    table = _first_rounds(found.first_rounds)
+    for examples, files in _AMOUNTS_OF_DETAIL:
+        faults = [*_counts(found), *_faults(found, None if show_all else examples)]
+        reading = list(_how_read(found, None if show_all or details else files))
+        is_cut = not show_all and (
+            not (reading and set(cautions) <= set(warnings))
+            or any(len(problems) > examples for problems in found.problems_by_cause.values())
+        )
+        verdict = _verdict(found, is_doubtful=bool(warnings), is_cut=is_cut)
+        paragraphs = [*faults, *reading, *warnings, verdict.text]
+        height = 4 + len(table.rows) + sum(len(wrap(text, _WIDTH)) for text in paragraphs)
+        if show_all or details or height <= _LINES:
+            break
+    else:
+        table = table._replace(rows=table.rows[: max(len(table.rows) + _LINES - height, 2)])
+    sections = [
+        Section("", lines=faults, main=True),
+        Section("", "", table, lines=reading, main=True),
+    ]
+    return Outline(answers=[*map(Answer, warnings), verdict], sections=sections)
+
+
+def _counts(found: CheckFindings) -> Iterator[str]:
+    yield (
         f"{counted(found.shoes, 'shoe')}, {counted(found.rounds, 'round')}: "
         f"Banker {found.banker:,}, Player {found.player:,}, Tie {found.tie:,}; "
         f"{found.rounds_with_cards:,} with cards."
     )
-    lines = [*_how_read(found, show_all=show_all), size]
     if stakes := found.stakes:
         by = f" by {counted(stakes.bettors, 'bettor')}" if stakes.bettors > 1 else ""
         staked = f"{counted(stakes.bets, 'stake')}{by}, {stakes.wagered:,.2f} wagered"
-        lines.append(f"{staked}; `baccarat audit` judges them.")
-    lines += map(str, found.notes)
-    sections = [Section("", lines=lines, main=True)]
-    return Outline(answers=list(_problems(found, show_all=show_all)), sections=sections)
+        yield f"{staked}; `baccarat audit` judges them."
 
 
-def _how_read(found: CheckFindings, *, show_all: bool) -> Iterator[str]:
+def _faults(found: CheckFindings, examples: int | None) -> Iterator[str]:
+    if found.problems:
+        where = f" in {counted(found.faulty_rounds, 'round')}" if found.errors > 1 else ""
+        warnings = counted(len(found.problems) - found.errors, "warning")
+        end = ":" if found.problems_by_cause else "."
+        yield f"{counted(found.errors, 'error')}{where}, {warnings}{end}"
+    for cause, problems in found.problems_by_cause.items():
+        line = problems[0].line if examples == 0 and len(found.read_as) == 1 else None
+        yield f"{len(problems):,} {cause}{f', from line {line}' if line else ''}"
+        for problem in problems[:examples]:
+            yield f"  {problem.described(with_file=len(found.read_as) > 1)}"
+
+
+def _first_rounds(rounds: Sequence[RoundAsRead]) -> Rows:
+    """A column that is empty in all these rounds is left out."""
+
+    def stakes(played: RoundAsRead) -> str:
+        listed = (
+            f"{stake['bettor']} {stake['stake']:,.2f} on {stake['bet']}" for stake in played.stakes
+        )
+        return shorten(", ".join(map(str.strip, listed)), 30, placeholder=" …")
+
+    columns = {
+        "Shoe": [
+            played.shoe if len(played.shoe) < 9 else f"…{played.shoe[-7:]}" for played in rounds
+        ],
+        "Round": [str(played.round) for played in rounds],
+        "Player": [played.player[:10] for played in rounds],
+        "Banker": [played.banker[:10] for played in rounds],
+        "Winner": [(played.winner or "?")[:6] for played in rounds],
+        "Stakes": list(map(stakes, rounds)),
+    }
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    return Rows(list(filled), list(zip(*filled.values(), strict=True)), text_columns=len(filled))
+
+
+def _how_read(found: CheckFindings, most: int | None) -> Iterator[str]:
     """How the files were read, with one description for files that were read alike."""
     alike: dict[str, list[str]] = {}
     for file, steps in found.read_as.items():
-        alike.setdefault(" ".join(map(str, steps)), []).append(file)
-    shown = list(alike.items())[: None if show_all else _EXAMPLES]
+        account = " ".join(str(step) for step in steps if not isinstance(step, Caution))
+        alike.setdefault(account, []).append(file)
+    shown = list(alike.items())[:most]
     for account, files in shown:
-        is_short = show_all or len(files) <= _EXAMPLES
+        is_short = most is None or len(files) <= _MOST_FILES
         names = ", ".join(files) if is_short else f"{files[0]} and {len(files) - 1:,} more"
         yield f"{names}: {account}"
-    if rest := len(found.read_as) - sum(len(files) for _, files in shown):
-        yield f"…and {counted(rest, 'more file')}; --all shows how each was read."
+    if shown and (rest := len(found.read_as) - sum(len(files) for _, files in shown)):
+        yield f"…and {counted(rest, 'more file')}; --details shows how each was read."
 
 
-def _problems(found: CheckFindings, *, show_all: bool) -> Iterator[Answer]:
-    if not found.problems:
-        yield Answer("No problems found.", tone="good")
-        return
-    groups = found.problems_by_cause
-    examples = len(found.problems) if show_all else _EXAMPLES if len(groups) <= 3 else 1
-    with_file = len(found.read_as) > 1
-    for cause, problems in groups.items():
-        lines = (f"  {problem.described(with_file=with_file)}" for problem in problems[:examples])
-        yield Answer(f"{len(problems):,} {cause}", remarks=["\n".join(lines)])
-    warnings = len(found.problems) - found.errors
-    summary = f"{counted(found.errors, 'error')}, {counted(warnings, 'warning')}."
+def _cautions(found: CheckFindings) -> list[str]:
+    """Each caution once, with the first file that has it."""
+    cautions = {note: str(note) for note in found.notes}
+    for file, steps in found.read_as.items():
+        for step in (step for step in steps if isinstance(step, Caution)):
+            cautions.setdefault(step, f"{file}: {step}" if len(found.read_as) > 1 else str(step))
+    return list(cautions.values())
+
+
+def _verdict(found: CheckFindings, *, is_doubtful: bool, is_cut: bool) -> Answer:
+    more = " More: check --all." if is_cut else ""
     if found.errors:
-        summary += " A backtest needs the errors mended, or --on-problem."
-    if any(len(problems) > examples for problems in groups.values()):
-        summary += " `baccarat check --all` lists each."
-    yield Answer(summary, tone="alarm" if found.errors else "plain")
+        return Answer(f"Mend the errors, or skip them with --on-problem.{more}", tone="alarm")
+    if found.problems:
+        return Answer(f"A warning stops no job.{more}")
+    if is_doubtful:
+        return Answer(f"No problems found in what was read.{more}")
+    return Answer(f"No problems found.{more}", tone="good")
 
 
 def conversion_notes(done: Conversion) -> Iterator[str]:

@@ -191,17 +191,18 @@ def check(
     files: Files,
     *,
     show_all: Annotated[bool, Option("List every problem.", flags=["--all"])] = False,
+    details: Annotated[bool, Option("Say in full how each file was read.")] = False,
     as_json: Json = False,
     options: RecordKeywords,
 ) -> None:
-    """Say how shoe files are read, count their rounds and find their faults.
+    """Count the rounds of shoe files, find their faults, and show how they were read.
 
     For example: baccarat check night.csv
     """
     from advisor.jobs.shoe_files import run_check
 
     found = run_check(files, **options)
-    show(found, partial(reports.records.check_outline, show_all=show_all), as_json)
+    show(found, partial(reports.records.check_outline, details=details, show_all=show_all), as_json)
     raise typer.Exit(1 if found.errors else 0)
 
 

@@ -11,7 +11,7 @@ from advisor.jobs.shoes import RecordedShoes, read_shoes, simulate_shoes
 from advisor.options import DealingKeywords, FilePath, Files, RecordKeywords
 from advisor.records.checks import by_cause
 from advisor.records.faults import Problem
-from advisor.records.write import check_ending
+from advisor.records.write import check_ending, first_rounds
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Note, Result
 
 
@@ -20,6 +20,16 @@ class StakeCounts(Result):
     bets: int  # stakes that could be read
     bettors: int
     wagered: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundAsRead(Result):
+    shoe: str
+    round: int
+    player: str  # the cards, or else the total, or else empty
+    banker: str
+    winner: str | None
+    stakes: list[dict[str, Any]]  # each with its bettor, bet and stake
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +43,15 @@ class CheckFindings(Result):
     tie: int
     rounds_with_cards: int
     stakes: StakeCounts | None = field(metadata=IN_JSON_IF_SET)  # None if none is recorded
+    first_rounds: list[RoundAsRead]
     read_as: Mapping[str, tuple[Note | str, ...]]  # by file or sheet
     notes: tuple[Note | str, ...]  # on the files and the table together
     # A record can have millions of problems, so these sequences describe each only on demand.
     problems: Sequence[Problem] = field(metadata=NOT_IN_JSON)
     problems_by_cause: Mapping[str, Sequence[Problem]] = field(metadata=NOT_IN_JSON)
+    implausible: tuple[Note, ...] = field(metadata=NOT_IN_JSON)  # problems of a whole record
     errors: int = field(metadata=NOT_IN_JSON)  # the other problems are warnings
+    faulty_rounds: int = field(metadata=NOT_IN_JSON)  # a round may have several errors
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"problems": [problem.to_json() for problem in self.problems]}
@@ -103,9 +116,14 @@ def _findings(shoes: RecordedShoes) -> CheckFindings:
         tie=checked.wins_of("tie"),
         rounds_with_cards=checked.rounds_with_cards,
         stakes=counts if counts.bets else None,
+        first_rounds=[
+            RoundAsRead(**played) for played in first_rounds(checked.recording, checked.winners)
+        ],
+        implausible=checked.implausible,
         read_as=shoes.read_as,
         notes=tuple(checked.notes),
         problems=shoes.problems,
         problems_by_cause=by_cause(checked),
         errors=len(checked.errors),
+        faulty_rounds=checked.errors["row"].n_unique(),
     )

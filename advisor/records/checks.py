@@ -383,8 +383,10 @@ def _rule_columns(judged: Judged) -> list[pl.Series]:
 
 
 def by_cause(checked: Checked) -> dict[str, Problems]:
-    """Problems by their kind in words, errors first, with wrong draws split by cause."""
-    cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[checked.problems["row"]])
+    """The problems of single rounds by their cause in words, errors first."""
+    kind = pl.col("kind")
+    problems = checked.problems.filter(~kind.is_in([fault.kind for fault in checked.implausible]))
+    cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[problems["row"]])
     is_complete, side, must_draw, _ = _rule_columns(judge(cards))
     cause = np.where(is_complete.to_numpy(), (1 + 2 * side + must_draw.cast(int)).to_numpy(), 0)
     causes = ["where a hand has too few or too many cards"]
@@ -393,13 +395,12 @@ def by_cause(checked: Checked) -> dict[str, Problems]:
         for name in SIDES
         for did in ("drew but should stand", "stood but should draw")
     ]
-    kind = pl.col("kind")
     title = (
         pl.when(kind == "drawing_rule")
         .then(pl.Series(causes).gather(cause))
         .otherwise(kind.replace_strict(ERRORS | WARNINGS, return_dtype=pl.String))
     )
-    groups = checked.problems.with_columns(title=title).partition_by("title", maintain_order=True)
+    groups = problems.with_columns(title=title).partition_by("title", maintain_order=True)
     groups.sort(key=lambda group: (group["kind"][0] in WARNINGS, -len(group)))
     return {group["title"][0]: Problems(checked, group) for group in groups}
 

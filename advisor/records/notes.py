@@ -12,7 +12,7 @@ from typing import NamedTuple
 import polars as pl
 
 from advisor.errors import AdvisorError, DataError, UsageError
-from advisor.results import Note
+from advisor.results import Caution, Note
 from advisor.settings import setting
 from advisor.text import counted, printable
 
@@ -61,14 +61,8 @@ class ColumnsUsed(Note):
         return printable(f"A row a round: {', '.join(parts)}.{rest}")
 
 
-@dataclass(frozen=True)
-class MissingStakes(Note):
+class MissingStakes(Caution):
     """Why some or all of a file's stakes were not read. An audit repeats these notes."""
-
-    message: str
-
-    def __str__(self) -> str:
-        return printable(self.message)
 
 
 def stakes_not_read(cause: str, options: Sequence[str]) -> MissingStakes:

@@ -41,16 +41,21 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         ways = " or ".join(
             setting("on_problem", way) for way in _SKIPS if _rounds_to_keep(checked, way).any()
         )
+        first = Problems(checked, errors)[0]
+        several = f"There are errors in {errors_in_words(errors)}. `baccarat check` lists them."
         raise DataError(
-            f"{Problems(checked, errors)[0]} The data has "
-            f"{counted(len(errors), 'error')}; `baccarat check` lists them. Mend them"
-            f"{', or use ' + ways if ways else ''}."
+            (
+                f"{several}\nThe first is in {first} Mend them"
+                if len(errors) > 1
+                else f"{first} Mend it"
+            )
+            + (f", or use {ways}." if ways else ".")
         )
     shoe = frame["shoe"].to_numpy().astype(np.int64)
     keep = _rounds_to_keep(checked, on_problem)
     notes: Notes = [*checked.implausible, *checked.notes]
     if not keep.all():
-        notes.append(f"Skipped {errors_in_words(errors, int((~keep).sum()))}.")
+        notes.insert(0, f"Skipped {errors_in_words(errors, int((~keep).sum()))}.")
     too_late = keep & (_unseen_cards(checked, shoe, keep) < ROUND_CARDS)
     if too_late.any() and not checked.reshuffles:
         keep &= ~too_late
@@ -76,7 +81,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         before[same_shoe],
         checked.shown_card[same_shoe],
         _pair_flags(checked, rows),
-        frame["joined"].fill_null(False).to_numpy()[rows],
+        frame["joined"].fill_null(False).to_numpy()[rows] if frame["joined"].any() else None,
     )
     longest = int(np.bincount(renumbered).max())
     if longest > most_rounds(checked.decks) and not checked.reshuffles:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -129,6 +130,21 @@ def stake_rows(recording: Recording) -> pl.DataFrame:
         bet="bet",
         stake=_money("amount"),
     )
+
+
+def first_rounds(recording: Recording, winners: NDArray[np.int8]) -> Iterator[dict[str, Any]]:
+    """The first five rounds. If none has a stake, the first that has replaces the fifth."""
+    frame, stakes = recording.frame, recording.stakes.drop_nulls("amount")
+    rows = [0, 1, 2, 3, max([4, *stakes["row"][:1]])][: len(frame)]
+    names = pl.Series(recording.shoe_names).gather(frame["shoe"][rows])
+    for row, played in zip(
+        rows, _rounds(frame[rows], names, winners[rows]).drop("burn").to_dicts(), strict=True
+    ):
+        for side in SIDES:
+            total = frame[f"{side}_total"][row]
+            played[side] = played[side] or ("" if total is None else f"total {total}")
+        own = stakes.filter(row=row).select("bettor", "bet", stake=pl.col("amount") / 100)
+        yield played | {"round": frame["round"][row], "stakes": own.to_dicts()}
 
 
 def _faulty_text(name: str) -> pl.Expr:

@@ -8,6 +8,7 @@ from advisor.game.cards import CODE_OF, NO_CARD, Card
 from advisor.records.playable import playable
 from advisor.records.schema import judge
 from tests import oracle
+from tests.conftest import screen_lines
 from tests.records.samples import OWN, read, write
 
 HEADER = "shoe,round,player,banker,winner\n"
@@ -101,9 +102,44 @@ def test_thousands_of_faults_fit_a_screen(baccarat):
     rows = [f"{at // 5},{at % 5 + 1},{faults[at % 5]}\n" for at in range(3000)]
     name = write(HEADER + "".join(rows))
     out = baccarat("check", name).out
-    assert len(out.splitlines()) <= 24
+    assert screen_lines(out) <= 23
+    assert out.splitlines()[1].startswith("3,000 errors in 3,000 rounds")
     assert "600 where Player stood but should draw" in out
     assert baccarat("check", name, "--all").out.count("  line ") == 3000
+
+
+def test_check_shows_the_first_rounds_as_read_with_their_stakes(baccarat):
+    text = "punto,banco,bet,stake\n9 K,K 8,B,25\n" + "4 4,K 9,,\n" * 7
+    rows = [line.split() for line in baccarat("check", write(text)).out.splitlines()]
+    assert ["1", "1", "9", "K", "K", "8", "player", "25.00", "on", "banker"] in rows
+    assert ["1", "5", "4", "4", "K", "9", "banker"] in rows
+    late = baccarat("check", write(text.replace("B,25", ",") + "K 9,9 K,T,5\n"), "--json").json
+    assert [played["round"] for played in late["first_rounds"]] == [1, 2, 3, 4, 9]
+    assert late["first_rounds"][-1]["stakes"] == [{"bettor": "", "bet": "tie", "stake": 5}]
+
+
+@pytest.mark.parametrize("command", [["check"], ["convert", "-o", "out.csv"]])
+def test_many_files_with_long_names_and_many_kinds_of_fault_fit_a_screen(baccarat, command):
+    rows = ["2 3,K 7,B", "9 K 2,K 3,B", "K 7,K 5,P", "9 K,K 8,T", "9 K,K Z,T", ",,", "9 K,8,P"]
+    names = [
+        write(
+            f"shoe,player,banker,winner,name,bet,stake,{'x' * at}\n"
+            + "".join(f"{'s' * 90},{row},{'n' * 90},B,{at}\n" for row in rows),
+            f"{'long' * 20}{at}.csv",
+        )
+        for at in range(1, 7)
+    ]
+    done = baccarat(*command, *names)
+    assert screen_lines(done.out + done.err) <= 23
+    counts = [int(line.split()[0]) for line in done.out.split("\n\n")[0].splitlines()[2:]]
+    assert counts[0] == sum(counts[1:]) > 40
+
+
+def test_another_job_names_the_faults_first_in_figures_that_add_up():
+    text = OWN + "2,4,2 3,K 7,tie\n2,5,2 3,K 7,banker\n2,6,9 K,K 8,tie\n"
+    words = "errors in 3 rounds: 2 against the drawing rules; 1 with a winner that"
+    with pytest.raises(DataError, match=f"^There are {words}"):
+        playable(read(text).checked, "fail")
 
 
 def test_text_from_a_file_cannot_steer_the_terminal(baccarat):

@@ -109,4 +109,4 @@ def test_a_table_that_reshuffles_never_has_too_many_cards():
     found = Read(name, shuffle="round")
     assert (found.problems, "more rounds than" in found.notes) == ([], False)
     for shoes, options in ((found.shoes, {}), (advisor.read_shoes(name), {"shuffle": "round"})):
-        assert advisor.run_backtest(shoes, ["flat"], **options).to_json()["data"]["rounds"] == 150
+        assert advisor.run_backtest(shoes, ["flat"], **options).to_json()["rounds"] == 150

@@ -39,7 +39,7 @@ def prepare_record(
         if not shoes.checked.rounds_with_cards:
             raise
         way_on = f"Or use {setting('winners_only', True)}, which takes every winner as recorded."
-        raise DataError(f"{faults if len(errors) > 1 else ''}\n{error} {way_on}".strip()) from None
+        raise DataError(f"{error} {way_on}") from None
 
     table, rounds, advice = sample.table, sample.source.rounds(sample.table), list(checked.notes)
     if any(isinstance(note, Reshuffled) for note in sample.notes):

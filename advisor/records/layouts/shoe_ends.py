@@ -13,6 +13,7 @@ from advisor.records.limits import MAX_NAME_LENGTH
 from advisor.records.notes import AmbiguousFileError, Notes, Offer
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, conform, shoe_spans
+from advisor.results import Caution
 from advisor.text import printable
 
 ID_COLUMNS = ("table_id", "shoe_id")
@@ -193,13 +194,9 @@ def _too_long(sizes: Indices, names: list[str], options: ReadOptions) -> Notes:
     found = np.flatnonzero(sizes > options.longest_shoe)
     if not len(found) or options.reshuffles:
         return []
-    if len(sizes) == 1:
-        return ["That is more rounds than a shoe holds: add a shoe column to tell them apart."]
     others = f" (the first of {len(found):,} such shoes)" if len(found) > 1 else ""
-    return [
-        f"Shoe {names[found[0]]} has {sizes[found[0]]:,} rounds, more than a shoe holds{others}. "
-        "If it is several run together, give each its own id in a shoe column."
-    ]
+    size = f"Shoe {names[found[0]]} has {sizes[found[0]]:,} rounds, more than a shoe holds{others}."
+    return [Caution(f"{size} If it is several, give each its own id in a shoe column.")]
 
 
 def _shoe_names(frame: pl.DataFrame, ids: list[str], starts: Indices) -> list[str]:
