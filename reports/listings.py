@@ -1,4 +1,4 @@
-"""The outlines of the commands that list or describe: `tables`, `strategies` and `journals`."""
+"""The outlines of the commands that list or describe: `strategies` and `journals`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from .outline import Answer, Outline, Rows, Section
 from .wording import signed_money
 
 if TYPE_CHECKING:
-    from advisor.jobs.tables import BuiltInTables, TableDescription
     from advisor.live.journals import JournalList, JournalSummary
     from advisor.strategy.library import Explanation, StrategyList
 
@@ -28,31 +27,6 @@ Or write Python, used as --strategy mine.py:streak=4
   def strategy(view, streak=3):
       if view.results[-streak:] == ["banker"] * streak:
           return {"player": view.unit}"""
-
-
-def tables_outline(built_in: BuiltInTables) -> Outline:
-    rows = [
-        (
-            table.name,
-            table.description,
-            ", ".join(table.bets) if len(table.bets) < 15 else f"{len(table.bets)} bets",
-        )
-        for table in built_in.tables
-    ]
-    listing = Rows(("Table", "What it is", "Bets"), rows, text_columns=3)
-    note = "Show one with `baccarat tables NAME`. Your own table is a .toml file."
-    return Outline(notes=[note], sections=[Section("", table=listing, main=True)])
-
-
-def table_outline(table: TableDescription) -> Outline:
-    rows = [
-        (bet_id, "\n".join(bet.rules), bet.limits, f"{bet.house_edge:.4%}")
-        for bet_id, bet in table.bets.items()
-    ]
-    headings = "Bet", "Rules (the first line met decides)", "Limits", "House edge"
-    bets = Section("", table=Rows(headings, rows, text_columns=2), main=True)
-    title = ": ".join(filter(None, (table.name, table.description)))
-    return Outline(title, notes=[" ".join(table.terms)], sections=[bets])
 
 
 def strategies_outline(found: StrategyList) -> Outline:

@@ -1,29 +1,52 @@
-"""The outline of one round's prices."""
+"""The outlines of `odds` and `tables`: a table's bets and their prices."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from advisor.pricing.summary import percent
 from advisor.text import counted
 
 from .outline import Answer, Outline, Rows, Section
+from .style import shortened
+from .wording import money
 
 if TYPE_CHECKING:
     from advisor.jobs.odds.api import Odds
+    from advisor.jobs.tables import BetDescription, BuiltInTables, TableDescription
     from advisor.pricing.prices import Price
     from advisor.pricing.summary import BetPrice
+
+_SCREEN_WIDTH, _LONGEST_CELL = 80, 23
+_LINES_FOR_BETS_AND_WORDS = 17  # a screen, less the table's frame and the pointer to the details
+_ALWAYS_SHOWN = ("banker", "player", "tie")
+_PRICE_TERMS = (
+    "Your edge is the average profit as a share of the stake. Variance is the square of the usual "
+    "swing of one bet of 1."
+)
 
 
 def outline(result: Odds) -> Outline:
     size = f"{counted(result.decks, 'deck')}, {result.unseen} cards unseen"
     title = f"Table {result.table}: {size if result.unseen else 'infinite shoe'}"
     title += f", next {result.next_cards}" if result.next_cards else ""
-    rows = price_rows(result.bets, result.bet_names, result.payouts)
-    advice = [result.advice_text] if result.advice_text else []
-    answer = Answer(result.headline, remarks=advice, tone="good" if result.alerts else "plain")
-    return Outline(title, "", [answer], result.notes or (), [Section("", table=rows, main=True)])
+    winners = "Banker wins {banker:.2%}, Player {player:.2%}, and {tie:.2%} are ties."
+    winners = winners.format_map(result.probabilities)
+    remarks = [f"With these cards, {winners}"] if result.next_cards else []
+    remarks += [result.brief_advice] if result.brief_advice else []
+    answer = Answer(result.headline, remarks=remarks, tone="good" if result.alerts else "plain")
+    rows, notes = price_rows(result.bets, result.bet_names, result.payouts), result.notes or ()
+    main = _bets_that_fit(rows, result.bets, [title, answer.text, *remarks, *notes])
+    variances = (f"{price.variance:,.2f}" for price in result.bets.values())
+    every_bet = rows._replace(
+        headings=(*rows.headings, "Variance"),
+        rows=[(*row, variance) for row, variance in zip(rows.rows, variances, strict=True)],
+    )
+    lines = [line for line in (winners, result.advice_text) if line and line not in remarks]
+    details = Section("Every bet", _PRICE_TERMS, every_bet, lines=lines)
+    return Outline(title, "", [answer], notes, [main, details])
 
 
 def price_rows(
@@ -35,3 +58,52 @@ def price_rows(
     ]
     positive = [place for place, price in enumerate(prices.values()) if price.ev > 0]
     return Rows(("Bet", "Pays", "Chance", "Your edge"), rows, highlighted=positive)
+
+
+def _bets_that_fit(
+    table: Rows, bets: Mapping[str, BetPrice | BetDescription], words: Sequence[str]
+) -> Section:
+    """The rows of as many bets as fit on one screen beside `words`. The worst are left out."""
+    room = _LINES_FOR_BETS_AND_WORDS - sum(len(wrap(text, _SCREEN_WIDTH)) for text in words)
+    ids, lines = list(bets), []
+    places = list(range(len(ids)))
+    if len(ids) > room + 1:  # one more fits in place of the line below
+        places.sort(key=lambda place: (ids[place] not in _ALWAYS_SHOWN, -bets[ids[place]].ev))
+        places = places[: max(room, len(_ALWAYS_SHOWN))]
+        lines = [f"The best side bets come first, and {len(ids) - len(places)} more are not shown."]
+    labels = shortened([table.rows[place][0] for place in places], _LONGEST_CELL)
+    rows = [
+        (label, *(shortened([cell], _LONGEST_CELL)[0] for cell in table.rows[place][1:]))
+        for label, place in zip(labels, places, strict=True)
+    ]
+    good = [row for row, place in enumerate(places) if place in table.highlighted]
+    return Section("", table=Rows(table.headings, rows, highlighted=good), lines=lines, main=True)
+
+
+def tables_outline(built_in: BuiltInTables) -> Outline:
+    kinds = [(table.name, table.description) for table in built_in.tables]
+    bets = [(table.name, ", ".join(table.bets)) for table in built_in.tables]
+    sections = [
+        Section("", table=Rows(("Table", "What it is"), kinds, text_columns=2), main=True),
+        Section("Their bets", table=Rows(("Table", "Bets"), bets, text_columns=2)),
+    ]
+    note = "Show one with `baccarat tables NAME`. Your own table is a .toml file."
+    return Outline(notes=[note], sections=sections)
+
+
+def table_outline(table: TableDescription) -> Outline:
+    title = ": ".join(filter(None, (table.name, table.description)))
+    best = max(table.bets.values(), key=lambda bet: bet.ev)
+    answer = (
+        f"{best.name} favours the bettor: it gains {money(100 * best.ev)} on every 100 staked."
+        if best.ev > 0
+        else f"The cheapest bet, {best.name}, costs {money(-100 * best.ev)} of every 100 staked."
+    )
+    bets, terms = table.bets.items(), " ".join(table.terms)
+    rows = [(bet_id, bet.pays, bet.limits, f"{bet.house_edge:.4%}") for bet_id, bet in bets]
+    headings = "Bet", "Pays", "Limits", "House edge"
+    main = _bets_that_fit(Rows(headings, rows), table.bets, [title, answer, terms])
+    rules = [(row[0], "\n".join(table.bets[row[0]].rules), *row[2:]) for row in rows]
+    headings = "Bet", "Rules (the first line met decides)", "Limits", "House edge"
+    details = Section("Every bet", table=Rows(headings, rules, text_columns=2))
+    return Outline(title, "", [Answer(answer)], [terms], [main, details])

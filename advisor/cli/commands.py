@@ -8,7 +8,16 @@ from typing import Annotated, TypeVar
 import typer
 
 from advisor import reports
-from advisor.cli.output import Json, OutputKeywords, page_path, present, progress_bar, show, warn
+from advisor.cli.output import (
+    Details,
+    Json,
+    OutputKeywords,
+    page_path,
+    present,
+    progress_bar,
+    show,
+    warn,
+)
 from advisor.errors import UsageError
 from advisor.jobs.audit.options import AuditKeywords
 from advisor.jobs.backtest.options import BacktestKeywords
@@ -38,7 +47,7 @@ def _without(*names: str) -> Callable[[Command], Command]:
     return mark
 
 
-def odds(options: OddsKeywords, as_json: Json = False) -> None:
+def odds(options: OddsKeywords, details: Details = False, as_json: Json = False) -> None:
     """Price every bet exactly, for a full shoe or what is left of one.
 
     Here --decks also takes inf, for an infinite shoe.
@@ -47,7 +56,7 @@ def odds(options: OddsKeywords, as_json: Json = False) -> None:
     """
     from advisor.jobs.odds.api import run_odds
 
-    show(run_odds(**options), reports.odds.outline, as_json)
+    show(run_odds(**options), reports.odds.outline, as_json, details)
 
 
 def journals(as_json: Json = False) -> None:
@@ -307,10 +316,11 @@ def rebate(
 
 def tables(
     name: Annotated[
-        str | None, typer.Argument(metavar="NAME|FILE", help="The table to show in full.")
+        str | None, typer.Argument(metavar="NAME|FILE", help="The table to show.")
     ] = None,
     *,
     terms: TermKeywords,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """List the built-in tables, or show one with its bets, payouts, limits and house edges.
@@ -320,7 +330,7 @@ def tables(
     from advisor.jobs.tables import describe_built_in_tables, describe_table
 
     if name is None and not terms:
-        return show(describe_built_in_tables(), reports.listings.tables_outline, as_json)
+        return show(describe_built_in_tables(), reports.odds.tables_outline, as_json, details)
     if name:
         terms["table"] = name
-    return show(describe_table(**terms), reports.listings.table_outline, as_json)
+    return show(describe_table(**terms), reports.odds.table_outline, as_json, details)

@@ -26,6 +26,8 @@ arguments: list[str] = []
 Json = Annotated[
     bool, Option("Print JSON, and nothing else, on standard output.", flags=["--json"])
 ]
+Details = Annotated[bool, Option("Print every figure, with what it means.")]
+_MORE = "More figures: --details."
 
 
 class PageKeywords(TypedDict, total=False):
@@ -37,7 +39,7 @@ class PageKeywords(TypedDict, total=False):
 
 
 class OutputKeywords(PageKeywords, total=False):
-    details: Annotated[bool, Option("Print every figure, with what it means.")]
+    details: Details
     json: Json
 
 
@@ -50,12 +52,17 @@ def print_json(result: "Result") -> None:
 
 
 def show(
-    result: Shown, outline: "Callable[[Shown], reports.outline.Outline]", as_json: bool
+    result: Shown,
+    outline: "Callable[[Shown], reports.outline.Outline]",
+    as_json: bool,
+    details: bool = False,
 ) -> None:
     if as_json:
         print_json(result)
     else:
-        reports.terminal.show(outline(result))
+        reports.terminal.show(shown := outline(result), details=details)
+        if shown.has_details and not details:
+            warn(_MORE)
 
 
 def prepare(options: Mapping[str, Any]) -> None:
@@ -90,7 +97,7 @@ def present(result: "JobResult", path: Path | None, output: OutputKeywords) -> N
     else:
         reports.terminal.show(outline := result._outline(), details="details" in output)
         if outline.has_details and "details" not in output:
-            closing.append("More figures: --details.")
+            closing.append(_MORE)
     if closing:
         warn(". ".join(closing))
     if path and "open" in output:

@@ -4,11 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from advisor.game.money import format_money
-from advisor.game.stakes import is_open, refusal
+from advisor.game.stakes import is_open, refusal, side_backed
 from advisor.game.table import Table
 from advisor.pricing.kelly import Advice
 from advisor.pricing.prices import Prices
 from advisor.results import Result
+from advisor.text import counted
+
+BOTH_SIDES_ASSUMED = (
+    "This assumes that Banker and Player may be bet together; if not, put both_sides = false in "
+    "the table file."
+)
+ONE_SIDE_ASSUMED = "This is for a table that takes Banker or Player, but not both."
 
 # --- The prices of one round, and the stakes advised on them
 
@@ -100,29 +107,49 @@ def stakes_text(table: Table, stakes: Mapping[str, int]) -> str:
     )
 
 
-def advice_text(table: Table, advice: Advice, prices: Prices | None, label: str = "Kelly") -> str:
-    """The advice as a sentence that starts with `label`. With `prices`, it explains losing bets."""
+def advice_text(
+    table: Table, advice: Advice, prices: Prices | None, label: str = "Kelly", width: int = 10_000
+) -> str:
+    """The advice after `label`, with as much explanation as fits in `width` characters."""
     if not advice.stakes:
-        return f"{label}: no bet; {advice.reason}."
-    expected = format_money(advice.expected_profit, signed=True)
-    stakes = ", ".join(
+        words = f"{label}: no bet; {advice.reason}."
+        return words if len(words) <= width else f"No bet: {advice.reason}."
+    losing = [bet for bet in advice.stakes if prices and prices.bets[bet].ev < 0]
+    explained = ", ".join(
         stakes_text(table, {bet: stake})
-        + (f" ({_why_staked(table, advice, bet)})" if prices and prices.bets[bet].ev < 0 else "")
+        + (f" ({_why_staked(table, advice, bet, losing)})" if bet in losing else "")
         for bet, stake in advice.stakes.items()
     )
-    return f"{label}: {stakes}; expected profit {expected}."
+    in_all = f"{counted(len(advice.stakes), 'stake')}, {format_money(sum(advice.stakes.values()))}"
+    plain, sides = stakes_text(table, advice.stakes), _sides_assumed(table, advice)
+    expected = format_money(advice.expected_profit, signed=True)
+    for stakes, end in ((explained, sides), (plain, sides), (plain, ""), (f"{in_all} in all", "")):
+        words = f"{label}: {stakes}; expected profit {expected}.{end}"
+        if len(words) <= width:
+            break
+    return words
 
 
-def _why_staked(table: Table, advice: Advice, losing: str) -> str:
+def _sides_assumed(table: Table, advice: Advice) -> str:
+    sides = {side_backed(table.bets[bet]) for bet in advice.stakes} - {0}
+    if table.both_sides:
+        return f" {BOTH_SIDES_ASSUMED}" if len(sides) > 1 else ""
+    return f" {ONE_SIDE_ASSUMED}" if sides else ""
+
+
+def _why_staked(table: Table, advice: Advice, bet: str, losing: Sequence[str]) -> str:
     """Why a losing bet is advised: the table requires it, or it hedges the others."""
-    others = {bet: stake for bet, stake in advice.stakes.items() if bet != losing}
+    # Losing bets on both sides do the work of one main bet, so they are judged together.
+    side = side_backed(table.bets[bet])
+    judged = [bet, *(other for other in losing if side * side_backed(table.bets[other]) < 0)]
+    others = {other: stake for other, stake in advice.stakes.items() if other not in judged}
     if not refusal(table, others, 1):
         return "a losing bet, as a hedge"
-    less = {**others, losing: advice.stakes[losing] - table.step}
+    less = {**advice.stakes, bet: advice.stakes[bet] - table.step}
     hedge = "" if refusal(table, less, 1) else ", raised as a hedge"
-    has_main = any(table.bets[bet].is_main for bet in others)
-    needs_main = any(table.bets[bet].needs_main_bet for bet in others)
-    if table.bets[losing].is_main and needs_main and not has_main:
+    has_main = any(table.bets[other].is_main for other in others)
+    needs_main = any(table.bets[other].needs_main_bet for other in others)
+    if table.bets[bet].is_main and needs_main and not has_main:
         return f"the compulsory main bet{hedge}"
     return f"a losing bet that the table's limits call for{hedge}"
 

@@ -96,7 +96,7 @@ def test_odds_refusals(baccarat, words, message):
 
 def test_tables(baccarat):
     assert len(baccarat("tables", "--json").json["tables"]) == 9
-    shown = baccarat("tables", "ez").out
+    shown = baccarat("tables", "ez", "--details").out
     assert "Banker wins, Banker has 7, Banker holds 3 cards: pays 40:1" in shown
     assert "7.6113%" in shown
 

@@ -40,6 +40,7 @@ class Odds(RoundPrices):
     payouts: Mapping[str, str] = field(metadata=NOT_IN_JSON)  # by bet, as in "12/20:1"
     headline: str = field(metadata=NOT_IN_JSON)  # the positive bets, or the cheapest
     advice_text: str | None = field(metadata=NOT_IN_JSON)  # `advice` as a sentence
+    brief_advice: str | None = field(metadata=NOT_IN_JSON)  # the same, in a few lines at most
 
 
 def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
@@ -59,9 +60,9 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
             shoe = parsed("remaining", lambda counts: Shoe.remaining(counts, table.decks), counts)
         shoe = parsed("seen", shoe.without, " ".join(seen))
     prices = exact_prices(shoe, table, settings["next"])
-    for reason in dict.fromkeys(prices.left_out.values()):
-        names = [table.bets[bet].name for bet, why in prices.left_out.items() if why == reason]
-        notes.append(f"No price for {listed(names)}: {reason}.")
+    if names := [table.bets[bet].name for bet in prices.left_out]:
+        few = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
+        notes.append(f"No price for {listed(few)}: {listed(set(prices.left_out.values()))}.")
     if not prices.bets:
         raise UsageError(f"{notes[-1]} Leave out {setting('next')}, or use another table.")
     alerts, advice = open_bets(table, prices.alerts(settings["min_ev"]), number), None
@@ -76,6 +77,7 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
         alerts=priced.alerts,
         advice=stake_advice(advice) if advice else None,
         advice_text=advice_text(table, advice, prices) if advice else None,
+        brief_advice=advice_text(table, advice, prices, width=380) if advice else None,
         notes=tuple(notes) or None,
         table=table.name,
         decks=table.decks,
