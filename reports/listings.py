@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from advisor.text import counted
@@ -12,44 +15,48 @@ from .wording import signed_money
 
 if TYPE_CHECKING:
     from advisor.live.journals import JournalList, JournalSummary
-    from advisor.strategy.library import Explanation, StrategyList
+    from advisor.strategy.library import Explanation, ListedStrategy, StrategyList
 
-_HOW_TO_USE = """Run one by name, with any changes:
-  --strategy martingale:bet=follow     --strategy guetting:bet=player,stop_win=10
-Give any pick any size:
+_FIRST_STEPS = """See what one does:   baccarat strategies guetting
+Test it:             baccarat backtest --simulate 1000 --strategy guetting
+Change it:           --strategy martingale:bet=follow,max_units=16
+Start your own:      baccarat strategies against-three --copy mine.toml"""
+_FURTHER_STEPS = """Give any pick any size:
   --strategy count:size=paroli         --strategy pattern-table:size=1-2-4
 A ladder, a template or patterns need no file:
   --strategy 1-2-4:repeat=BBPP         --strategy flat:after=BBB-P/PPP-B
-Start a system file of your own, edit it, and have it said back:
-  baccarat strategies against-three --copy mine.toml
-  baccarat strategies mine.toml
 Or write Python, used as --strategy mine.py:streak=4
   def strategy(view, streak=3):
       if view.results[-streak:] == ["banker"] * streak:
           return {"player": view.unit}"""
+_WHO_CAN_WIN = (
+    "At the usual payouts only counting cards can give an edge. The others change how the losses "
+    "arrive, not what each bet costs."
+)
+_ROOM = 20  # lines of one screen, less the blank ones and the pointer to the rest
+_KINDS = {"size": "How much to stake", "system": "Whole systems", "cards": "Counting cards"}
 
 
 def strategies_outline(found: StrategyList) -> Outline:
-    built_in, library = [], []
-    for name, strategy in found.strategies.items():
-        if strategy.file:
-            library.append((name, strategy.summary))
-        else:
-            defaults = " ".join(_with_default(*pair) for pair in strategy.parameters.items())
-            built_in.append((name, strategy.summary, defaults))
-    tables = (
-        Rows(("Strategy", "What it does", "Parameters"), built_in, text_columns=3),
-        Rows(("Parameter", "Meaning"), list(found.parameters.items()), text_columns=2),
-        Rows(("System", "What it does"), library, text_columns=2),
-    )
-    sections = [Section("", table=table, main=True) for table in tables]
-    return Outline(sections=[*sections, Section("", lines=[_HOW_TO_USE], main=True)])
+    listed = found.strategies.items()
+    names = [
+        (label, ", ".join(name for name, strategy in listed if strategy.kind == kind))
+        for kind, label in _KINDS.items()
+    ]
+    each = [(name, _with_parameters(strategy)) for name, strategy in listed]
+    meanings = list(found.parameters.items())
+    sections = [
+        Section("", table=Rows(("Kind", "Strategies"), names, text_columns=2), main=True),
+        Section("", lines=[_FIRST_STEPS], main=True),
+        Section("", table=Rows(("Strategy", "What it does"), each, text_columns=2)),
+        Section("", table=Rows(("Parameter", "Meaning"), meanings, text_columns=2)),
+        Section("", lines=[_FURTHER_STEPS]),
+    ]
+    return Outline(answers=[Answer(_WHO_CAN_WIN)], sections=sections)
 
 
-def _with_default(key: str, default: object) -> str:
-    if default is None:
-        return key
-    return f"{key}={'-'.join(map(str, default)) if isinstance(default, tuple) else default}"
+def _with_parameters(strategy: ListedStrategy) -> str:
+    return strategy.summary + ("" if strategy.file else f"\nTakes {', '.join(strategy.parameters)}")
 
 
 def strategy_outline(strategy: Explanation) -> Outline:
@@ -61,14 +68,17 @@ def strategy_outline(strategy: Explanation) -> Outline:
         )
         if stakes
     ]
-    sections = [
-        Section("", lines=[strategy.description] if strategy.description else [], main=True),
-        Section("What it bets", lines=strategy.pick, main=True),
-        Section("How much", lines=[*strategy.stake, *examples], main=True),
-        Section("Shoe by shoe", lines=strategy.shoe, main=True),
-    ]
     warnings = [Answer(str(note), "Warning", tone="alarm") for note in strategy.notes]
-    return Outline(strategy.name, answers=warnings, sections=sections)
+    lines = [*strategy.pick, "", *strategy.stake, *examples, *strategy.shoe]
+    outline = Outline(strategy.name, strategy.description, warnings)
+    room = _ROOM - sum(map(_height, [outline.heading, *(f"Warning: {n}" for n in strategy.notes)]))
+    fitting = sum(height <= room for height in accumulate(map(_height, lines)))
+    sections = [Section("", lines=lines[:fitting], main=True), Section("", lines=lines[fitting:])]
+    return replace(outline, sections=sections)
+
+
+def _height(text: str) -> int:
+    return len(wrap(text, 80, break_on_hyphens=False)) or 1
 
 
 def _stakes(stakes: Sequence[float], strategy: Explanation) -> str:

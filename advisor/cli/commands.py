@@ -158,6 +158,7 @@ def strategies(
     copy: Annotated[
         str | None, Option("Write it as a new .toml system file, to edit.", "FILE")
     ] = None,
+    details: Annotated[bool, Option("Print all that does not fit on one screen.")] = False,
     as_json: Json = False,
     terms: TermKeywords,
 ) -> None:
@@ -170,11 +171,11 @@ def strategies(
     if strategy is None and copy:
         raise UsageError(f"Name what to copy, as in: baccarat strategies guetting --copy {copy}")
     if strategy is None:
-        return show(list_strategies(), reports.listings.strategies_outline, as_json)
+        return show(list_strategies(), reports.listings.strategies_outline, as_json, details)
     explanation = explain_strategy(strategy, **terms)
     if copy is not None:
         warn(f"Wrote {copy_strategy(strategy, copy, **terms)}. Run it with --strategy {copy}")
-    return show(explanation, reports.listings.strategy_outline, as_json)
+    return show(explanation, reports.listings.strategy_outline, as_json, details)
 
 
 def simulate(

@@ -66,6 +66,7 @@ class Parameter:
     meaning: str
     read: Callable[[str], Any]  # from the text of a spec; raises UsageError
     default: Any = None
+    sentence: str = ""  # said when it has a value, unless the recipe's own sentence holds that
 
 
 @dataclass(frozen=True)
@@ -83,18 +84,12 @@ class Recipe(Generic[PickOrSize]):
 
     @property
     def summary(self) -> str:
-        return self._filled_in(self.defaults)
+        return self.describe(self.defaults).removesuffix(".")
 
     def describe(self, values: Mapping[str, Any]) -> str:
-        given = "; ".join(
-            f"{key}={as_in_a_spec(values[key])}"
-            for key in self.defaults
-            if values[key] is not None and f"{{{key}}}" not in self.template
-        )
-        return f"{self._filled_in(values)} ({given})." if given else f"{self._filled_in(values)}."
-
-    def _filled_in(self, values: Mapping[str, Any]) -> str:
-        return self.template.format_map({key: as_in_a_spec(values[key]) for key in values})
+        given = [p.sentence for p in self.parameters if p.sentence and values[p.name]]
+        texts = {key: as_in_a_spec(value) for key, value in values.items()}
+        return " ".join([f"{self.template}.", *given]).format_map(texts)
 
 
 def as_in_a_spec(value: object) -> str:
@@ -274,12 +269,13 @@ class _ProgressionStaker(Staker):
         return self._pick.units(priced)
 
 
-def _bet(default: str | None) -> Parameter:
+def _bet(default: str | None, sentence: str = "") -> Parameter:
     meaning = (
         "a bet's id; follow, chop or random; before-last, big-eye-boy, small-road or "
-        "cockroach-pig, each also with against- in front. positive-ev and kelly default to all bets"
+        "cockroach-pig, each also with against- in front. "
+        "A size defaults to banker, and positive-ev and kelly to all bets"
     )
-    return Parameter("bet", meaning, str.lower, default)
+    return Parameter("bet", meaning, str.lower, default, sentence)
 
 
 class _DefaultBet(str):
@@ -332,7 +328,12 @@ def _list(*default: int) -> Parameter:
     return Parameter("list", "the starting list, as in list=1-2-3-4", read, default)
 
 
-_LOSSES = Parameter("losses", "go back to 1 after this many losses in a row", whole(1, 1000))
+_LOSSES = Parameter(
+    "losses",
+    "go back to 1 after this many losses in a row",
+    whole(1, 1000),
+    sentence="Also go back to 1 when the run of losses reaches {losses}.",
+)
 _SIZE = Parameter(
     "size",
     "how much: kelly, a progression, a ladder such as 1-2-4, a system, or a .py file",
@@ -352,10 +353,10 @@ EVERY_ROUND: Recipe[Pick] = Recipe(
 
 PICKS: dict[str, Recipe[Pick]] = {
     "positive-ev": Recipe(
-        "Bet each bet whose exact ev is above min_ev",
+        "Make every bet whose exact expected profit for each unit is above {min_ev}",
         [
-            _bet(None),
-            Parameter("min_ev", "the ev to exceed, as a fraction", parse_number, 0.0),
+            _bet(None, "Look at {bet} only."),
+            Parameter("min_ev", "the expected profit for each unit to exceed", parse_number, 0.0),
         ],
         lambda values, _: PositiveEv(values["bet"], values["min_ev"]),
     ),
@@ -380,7 +381,7 @@ PICKS: dict[str, Recipe[Pick]] = {
         _build_count,
     ),
     "six-seven": Recipe(
-        "Bet the tie when unseen 6s and 7s are twice as dense as other ranks",
+        "Bet on {bet} when unseen 6s and 7s are twice as dense as other ranks",
         [_bet("tie")],
         lambda values, _: SixSeven(values["bet"]),
     ),
@@ -388,7 +389,7 @@ PICKS: dict[str, Recipe[Pick]] = {
 
 SIZES: dict[str, Recipe[Size]] = {
     "kelly": Recipe(
-        "Stake a share of the Kelly optimum, over all bets at once",
+        "Stake {fraction} times the Kelly stakes, which make a bankroll grow fastest",
         [
             Parameter(
                 "fraction",
@@ -399,7 +400,7 @@ SIZES: dict[str, Recipe[Size]] = {
         ],
         lambda values, _: KellySize(values["fraction"]),
     ),
-    "flat": _progression("One unit each time", FLAT),
+    "flat": _progression("Stake 1 unit each time", FLAT),
     "martingale": _progression(
         "Multiply the stake by {factor} after a loss; back to 1 after a win",
         MARTINGALE,
@@ -414,7 +415,7 @@ SIZES: dict[str, Recipe[Size]] = {
         _LOSSES,
     ),
     "paroli": _progression(
-        "Double after a win; back to 1 after a loss or a run of wins",
+        "Double after a win; back to 1 after a loss, or when the run of wins reaches {wins}",
         STEPS,
         lambda wins: _up_on_wins(*(2**won for won in range(wins))),
         Parameter("wins", "go back to 1 after this many wins in a row", whole(1, 30), 3),
@@ -423,20 +424,20 @@ SIZES: dict[str, Recipe[Size]] = {
         "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI, lambda: (1, 1)
     ),
     "dalembert": _progression(
-        "{up} more after a loss, {down} less after a win, and never below 1",
+        "Stake {up} more after a loss, {down} less after a win, and never below 1",
         DALEMBERT,
         lambda up, down: (round(100 * up), round(100 * down)),
         Parameter("up", "the units that a loss adds to the stake", decimal(0, 1000), 1),
         Parameter("down", "the units that a win takes off the stake", decimal(0, 1000), 1),
     ),
     "labouchere": _progression(
-        "First plus last of a list; a win strikes both, a loss adds the stake",
+        "Stake first plus last of the list {list}; a win strikes both, a loss adds the stake",
         LABOUCHERE,
         lambda units: (WON, *units),
         _list(1, 2, 3),
     ),
     "reverse-labouchere": _progression(
-        "First plus last of a list; a win adds the stake, a loss strikes both",
+        "Stake first plus last of the list {list}; a win adds the stake, a loss strikes both",
         LABOUCHERE,
         lambda units: (LOST, *units),
         _list(1, 2, 3, 4),

@@ -17,7 +17,6 @@ from advisor.strategy.protocol import no_such_parameter
 from advisor.strategy.schema import (
     HOME,
     MOST_PATTERNS,
-    SIZE_KEYS,
     SOURCES,
     items,
     key_as_written,
@@ -84,6 +83,19 @@ class Document:
             for key in keys:
                 section.pop(key_as_written(section, key), None)
 
+    def remove_size(self) -> None:
+        """Make room for another size. `max_units` stays, since it goes with any."""
+        steps = value_at(self.keys, "steps")
+        if any(value_at(steps, name, key) for name in steps or () for key in ("side", "paper")):
+            raise UsageError(
+                "its steps say what to bet as well as how much, so no other size can replace "
+                "them. Change their stakes, as in steps.NAME.stake=2, or in a copy of the file."
+            )
+        limit = value_at(self.keys, "stake", "max_units")
+        self.remove("stake", "steps")
+        if limit:
+            self.put(("stake", "max_units"), limit)
+
     def put(self, place: Place, value: object) -> None:
         section: Any = self.keys
         key: int | str
@@ -115,14 +127,12 @@ class Document:
         place = (*home, first, *rest)
         if "when" in home:
             place = self._place_of_condition(place, key)
+        has_no_ladder = progression or value_at(self.keys, "steps")
         # A new pick or stake takes the place of the one that is there.
         if len(place) == 2 and place[0] == "pick" and place[1] in SOURCES:
             self.remove(*SOURCES, "rules", within=("pick",))
-        elif place == ("stake", "progression") or (progression and place == ("stake", "ladder")):
-            self.remove("steps")
-            self.remove(*SIZE_KEYS, *of_progression, within=("stake",))
-        elif place == ("stake", "ladder"):
-            self.remove("steps")
+        elif place == ("stake", "progression") or (place == ("stake", "ladder") and has_no_ladder):
+            self.remove_size()
         self.put(place, text)
 
     def _place_of_condition(self, place: Place, key: str) -> Place:

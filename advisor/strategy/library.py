@@ -23,6 +23,7 @@ from advisor.text import listed, printable, quoted
 
 @dataclass(frozen=True, kw_only=True)
 class ListedStrategy(Result):
+    kind: str  # "size", "system" (of the library) or "cards" (it goes by the cards left)
     summary: str
     parameters: Mapping[str, object]  # each with its default
     file: str | None = field(default=None, metadata=IN_JSON_IF_SET)  # of a system in the library
@@ -58,12 +59,14 @@ def list_strategies() -> StrategyList:
         parameters = parameters_of(name)
         meanings |= {parameter.name: parameter.meaning for parameter in parameters}
         strategies[name] = ListedStrategy(
+            kind="cards" if name in (*PICKS, "kelly") else "size",
             summary=(PICKS.get(name) or SIZES[name]).summary,
             parameters={parameter.name: parameter.default for parameter in parameters},
         )
     for name, path in library_files().items():
         document = Document.from_file(path)
         strategies[name] = ListedStrategy(
+            kind="system",
             summary=document.keys["description"],
             parameters={key: value for key, value in document.parameters().items() if "." in key},
             file=str(path),

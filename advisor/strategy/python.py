@@ -161,7 +161,8 @@ class _FunctionStaker(Staker, ABC):
 
     def drive(self, turn: RowsToPlay) -> None:
         if self._packed is None or self._packed.priced is not turn.priced:
-            self._packed = _packed(turn.priced, self._record.has_cards)
+            knows_cards = self._record.has_cards or self._pricer.table.reshuffles
+            self._packed = _packed(turn.priced, knows_cards)
         with self._random.in_place(), self._code.printing():
             self._drive(turn, self._packed)
 

@@ -320,6 +320,9 @@ class _Assembler:
             keys.shoe.trailing_stop,
         )
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
+        notes = [_unreachable_note(origin, *found) for found in unreachable]
+        if self.table.reshuffles and (pick.value.traits | size.value.traits).reads_cards:
+            notes.append(f"{origin} counts cards in vain: every round here comes from a full shoe.")
         return Strategy(
             self.spec,
             {**document.parameters(), **pick.parameters, **size.parameters},
@@ -329,7 +332,7 @@ class _Assembler:
             keys.pick.main,
             keys.stake.max_units,
             self._describe(keys, pick, size, shoe),
-            tuple(_unreachable_note(origin, *found) for found in unreachable),
+            tuple(notes),
             document.keys if fits_a_file else None,
         )
 
@@ -454,15 +457,15 @@ def _put_size(document: Document, size: _Named, texts: Mapping[str, str]) -> Non
     """Replace the document's own stake. A size that is a system brings its `[shoe]` too."""
     if size != "flat" and any(key.removeprefix("stake.") == "ladder" for key in texts):
         raise UsageError("a ladder is a size of its own. Give the ladder or the other size.")
-    document.remove("stake", "steps")
+    document.remove_size()
     if isinstance(size, str) and size != "flat":
         document.put(("stake", "progression"), size)
     elif isinstance(size, Document):
-        for section in ("stake", "steps"):
-            if (given := value_at(size.keys, section)) is not None:
-                document.put((section,), given)
-        for key, value in (value_at(size.keys, "shoe") or {}).items():
-            document.put(("shoe", key), value)
+        if steps := value_at(size.keys, "steps"):
+            document.put(("steps",), steps)
+        for section in ("stake", "shoe"):
+            for key, value in (value_at(size.keys, section) or {}).items():
+                document.put((section, key), value)
 
 
 def _require_ladder_direction(ladder: str, texts: Mapping[str, str]) -> None:

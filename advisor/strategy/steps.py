@@ -91,7 +91,9 @@ def named_steps(written: Mapping[str, StepKeys]) -> Steps:
     for name, step in written.items():
         key = f"steps.{name[:60]}"
         # A step's own name takes precedence over these words.
-        targets = {"restart": 0, "stay": places[name], "stop": STOPPED, **places}
+        here = places[name]
+        moves = {"next": (here + 1) % len(places), "back": max(here - 1, 0), "stay": here}
+        targets = {**moves, "restart": 0, "stop": STOPPED, **places}
         for result, target in (("win", step.win), ("loss", step.loss)):
             if target not in targets:
                 problem = f"there is no step {quoted(target)}. {did_you_mean(target, targets)}"
@@ -196,15 +198,13 @@ def _describe_move(move: Move) -> str:
 
 
 def describe_steps(size: Steps, table: Table) -> Iterator[str]:
-    def going(place: int) -> str:
-        return "stop betting" if place == STOPPED else f'go to "{size.steps[place].name}"'
-
-    yield f'Stake by these steps, starting at "{size.steps[0].name}":'
-    for _, name, stake, win, loss, side in size.steps:
-        words = {RIDE: _LET_IT_RIDE, ON_PAPER: "bet on paper"}
-        staked = words.get(stake) or f"stake {describe_units(stake)}"
+    names = {STOPPED: "stop", **{at: f'"{step.name}"' for at, step in enumerate(size.steps)}}
+    yield f"Go by these steps, starting at {names[0]}:"
+    for place, (_, _, stake, win, loss, side) in enumerate(size.steps):
+        words = {RIDE: _LET_IT_RIDE, ON_PAPER: "a paper bet"}
+        staked = words.get(stake) or describe_units(stake)
         staked += f" on {describe_bet(side, table)}" if side else ""
-        yield f'  "{name}": {staked}. After a win, {going(win)}; after a loss, {going(loss)}.'
+        yield f"  {names[place]}: {staked}. If it wins, {names[win]}; if it loses, {names[loss]}."
 
 
 def in_units(hundredths: int) -> str:

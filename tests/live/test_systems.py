@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import advisor
 from tests.live.helpers import STANDARD, dealt_rounds, shown
 from tests.live.test_play import play_screen
 
@@ -63,3 +64,23 @@ def test_a_system_prompts_at_the_practice_table(system, baccarat):
     theirs = baccarat("backtest", *options).json["strategies"][0]
     assert theirs["bets"] == screen.practice.totals.bets > 0
     assert f"Profit {theirs['profit']:+,.2f}" in shown(screen)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "pbppbb:steps.two.side=random,steps.three.paper=true,trailing_stop=3",
+        "martingale:bet=random,factor=2.5,max_units=5,wait_for_wins=1,banker_lead=0",
+    ],
+)
+def test_the_stakes_advised_are_those_of_the_backtest(spec, states, baccarat):
+    items = "p b p p t b b p b b b p p b new b b p b t p p p b p b b p b"
+    shown = states(f"show {items}", "--winners-only", "--record", "j.jsonl", "--strategy", spec)
+    advised = [
+        pair
+        for item, state in zip(items.split(), shown, strict=False)
+        for pair in state["strategy"]["stakes"].items()
+        if item != "new"
+    ]
+    ledger = advisor.run_backtest("j.jsonl", spec).ledger
+    assert len(advised) > 5 and advised == ledger.select("bet", "stake").rows()

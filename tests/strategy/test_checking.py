@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import advisor
+from advisor.strategy.document import library_files
+from tests.conftest import screen_lines
 
 MINE = """name = "Mine"
 [pick]
@@ -34,6 +36,85 @@ def test_said_back(system, baccarat):
     spec = baccarat("strategies", "paroli:bet=chop", "--json").json
     assert spec["pick"] == ["Bet on the side that lost the last decision."]
     assert spec["stakes_if_winning"][:4] == [1, 2, 4, 1]
+
+
+def test_sides_paper_and_limits_are_said_back(baccarat):
+    spec = (
+        "rest-after-two:bet=random,steps.two.side=chop,steps.two.stake=9,max_units=4,"
+        "player_lead=2,wait_for_wins=3,trailing_stop=5"
+    )
+    said = " ".join(baccarat("strategies", spec, "--details").out.split())
+    for words in (
+        "When Player leads Banker by 2 or more in this shoe, bet on the side that a coin picks",
+        "on paper until the pick has had 3 wins in a row",
+        '"two": 9 units on the side that lost the last decision. If it wins, "one"; if it loses',
+        '"rest": a paper bet. If it wins, "one"',
+        "Never stake more than 4 units",
+        "If every bet loses: 1, 4, paper, paper",
+        "5 units or more below its peak",
+    ):
+        assert words in said
+    assert "by 2.5 after a loss" in advisor.explain_strategy("martingale:factor=2.5").stake[0]
+    assert (
+        "1.5 more after a loss, 2 less"
+        in advisor.explain_strategy("dalembert:up=1.5,down=2").stake[0]
+    )
+
+
+def test_the_list_and_each_system_fit_one_screen(baccarat, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    listed, names = baccarat("strategies"), baccarat("strategies", "--json").json["strategies"]
+    assert screen_lines(listed.out + listed.err) <= 23
+    assert names.keys() <= set(listed.out.replace(",", " ").split())
+    assert "no stake above so many units" in baccarat("strategies", "--details").out
+    for name in library_files():
+        said = baccarat("strategies", name)
+        assert screen_lines(said.out) <= 23 and not said.err
+
+
+def test_a_long_system_is_cut_at_one_screen_and_whole_in_the_details(system, baccarat):
+    steps = [f'{n} = {{ stake = {n}, win = "back", loss = "next" }}' for n in range(1, 41)]
+    mine = system("\n".join(["[steps]", *steps, "x = { stake = 1, win = 1, loss = 1 }"]))
+    mine += ":steps.40.loss=1"
+    short, whole = baccarat("strategies", mine), baccarat("strategies", mine, "--details")
+    assert screen_lines(short.out + short.err) <= 23
+    assert "--details" in short.err and "steps.x can never be reached" in short.out
+    assert '"39": 39 units. If it wins, "38"; if it loses, "40".' in whole.out
+
+
+def test_steps_with_sides_round_by_round(baccarat):
+    Path("shoe.txt").write_text("PBPTPBB")
+    spec = "rest-after-two:steps.two.side=chop,steps.rest.side=P,trailing_stop=2"
+    shown = baccarat(
+        "backtest",
+        "shoe.txt",
+        "--strategy",
+        spec + ",steps.one.side=tie",
+        "--show-shoe",
+        1,
+        "--json",
+    )
+    rows = shown.json["shown_shoe"]["strategies"][0]["rounds"]
+    assert [[*row["pick"], row["step"], row["mode"], row["result"]] for row in rows] == [
+        ["tie", "one", "real", "lost"],
+        ["banker", "two", "real", "won"],
+        ["tie", "one", "real", "lost"],
+        ["banker", "two", "real", "pushed"],
+        ["banker", "two", "real", "lost"],
+        [None, "trailing_stop", None],
+        [None, "trailing_stop", None],
+    ]
+    shown = baccarat(
+        "backtest",
+        "shoe.txt",
+        "--strategy",
+        spec + ",side=tie,max_units=0.5",
+        "--show-shoe",
+        1,
+        "--json",
+    )
+    paper = shown.json["shown_shoe"]["strategies"][0]["rounds"][5]
+    assert (paper["pick"], paper["mode"], paper["result"]) == ({"player": 1}, "paper", "lost")
 
 
 def test_round_by_round(system, baccarat):

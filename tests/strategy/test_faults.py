@@ -104,6 +104,8 @@ def test_a_fault_names_the_file_the_key_and_the_fix(system, baccarat, text, word
         ("mine.toml:stop_win=x", "shoe.stop_win: 'x' is not a number"),
         ("31:ladder.10=3", "from 1 to 9"),
         ("martingale:ladder=1-2", "a ladder is a size of its own"),
+        ("pbppbb:size=martingale", "its steps say what to bet as well as how much"),
+        ("rest-after-two:ladder=1-2", "its steps say what to bet as well as how much"),
         ("six-seven:repeat=BP", "cannot go with a pick that is built in"),
         ("mine.toml:size=martingal", "Did you mean 'martingale'?"),
         ("nowhere.toml", "cannot read it"),

@@ -72,6 +72,7 @@ def test_picks_by_the_cards_with_any_size_and_any_pick_with_kelly(system):
         ("1-3-2:on_win=next,on_loss=back-2,bet=B", "B1 B3 B2 B1 B1"),
         ("flat:bets=before-last-2/tie-1", "B2 T1 B2 T1 P2 T1"),
         ("paroli:stop_win=2", "B1 B2"),
+        ("guetting:max_units=1.5,progression=dalembert", "B1 B1 B1 B1.5 B1.5"),
     ],
 )
 def test_specs_need_no_file_and_no_quoting(bets, spec, expected):

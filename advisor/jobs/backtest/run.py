@@ -37,7 +37,7 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
     without_cards = int((~rounds.has_cards).sum())
     has_cards = rounds.tracks_cards
     for strategy in strategies:
-        if strategy.traits.reads_cards and not has_cards:
+        if strategy.traits.reads_cards and not (has_cards or table.reshuffles):
             raise DataError(
                 f"{strategy.spec} goes by the cards left in the shoe, and these shoes were "
                 "recorded without cards. Use a progression, a file with cards, or "
