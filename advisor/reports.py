@@ -15,7 +15,6 @@ __path__ = [str(Path(__file__).parents[1] / "reports")]
 if TYPE_CHECKING:
     from reports import audit as audit
     from reports import backtest as backtest
-    from reports import count_sheet as count_sheet
     from reports import listings as listings
     from reports import notebook as notebook
     from reports import odds as odds

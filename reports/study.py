@@ -1,26 +1,20 @@
-"""The outline and sentences of one bet's study, and what a table's study shares with it."""
-
-from __future__ import annotations
+"""The outline and count sheet of one bet's study, and what a table's study shares with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from advisor.game.cards import RANKS
-from advisor.jobs.study.result import (
-    BetStudy,
-    CountNetProfit,
-    CountPlay,
-    SixSevenRule,
-    Study,
-)
+from advisor.jobs.study.result import BetStudy, CountNetProfit, CountPlay, SixSevenRule, Study
 from advisor.results import Estimate
-from advisor.text import counted
+from advisor.text import counted, listed
 
 from . import study_charts as charts
 from . import style
 from .outline import Answer, Chart, CountCard, Outline, Rows, Section
 from .wording import (
+    NOTHING,
     Format,
     formatted,
     money,
@@ -33,56 +27,262 @@ from .wording import (
     with_interval,
 )
 
-if TYPE_CHECKING:
-    pass
+# --- What both kinds of study say
+
+ERROR_BARS = (
+    "The ev is a bet's expected profit for each 1 staked, and is exact in each round; ± is one "
+    "standard error from the sample of shoes."
+)
+DESIRABILITY = "The desirability index weighs profit against its swings: higher is steadier."
+PERFECT_PLAY = "perfect play (a computer that follows every card)"
+NO_CARD_MATTERS = "Every round comes from a full shoe, so no card matters and no count can help."
+_FEW_SHOES = 1000
+
+amount = formatted(",.12g")
+
+
+def roughly(figure: float) -> str:
+    return money(figure) if 0 < abs(figure) < 10 else whole(figure)
+
+
+def times(estimate: Estimate, factor: float) -> Estimate:
+    return Estimate(estimate * factor, estimate.error and estimate.error * factor)
+
+
+def with_error(estimate: float | None, form: Format) -> str:
+    error = estimate.error if isinstance(estimate, Estimate) else None
+    return form(estimate) + (f" ± {form(error).lstrip('+')}" if error else "")
+
+
+def heading(result: Study) -> str:
+    shuffle = "no cut card" if result.shuffle == "round" else f"cut card at {result.cut_card}"
+    return (
+        f"{counted(result.shoes, 'simulated shoe')} (seed {result.seed}), "
+        f"{counted(result.decks, 'deck')}, {shuffle}, {result.rounds_per_hour:g} rounds an hour."
+    )
+
+
+def for_seats(result: Study) -> str:
+    return f" for {result.seats} seats" if result.seats > 1 else ""
+
+
+def footing(result: Study, has_main_bet: bool) -> str:
+    """What the money assumes."""
+    sides = f"Banker and Player {'may' if result.both_sides else 'cannot'} be bet together."
+    return f"Money is after the compulsory main bet. {sides}" if has_main_bet else sides
+
+
+def notes(result: Study, per_hour: Estimate, least: float) -> list[str]:
+    """The study's own notes, and a warning if more shoes might change its answer."""
+    said, error = list(result.notes), per_hour.error or 0
+    is_rough = result.shoes < _FEW_SHOES and not 0 < error < per_hour / 10
+    if result.interrupted:
+        said.append("The study was interrupted; these are the figures so far.")
+    if result.shuffle == "shoe" and (is_rough or abs(per_hour - least) < 2 * error):
+        said.append("These shoes are too few to be sure: deal more with --shoes.")
+    return said
+
+
+# --- The answer for one bet
 
 
 def outline(result: BetStudy) -> Outline:
-    answers = [Answer(" ".join(earnings(result)))]
-    if advice := cut_advice(result):
-        answers.append(Answer(" ".join(advice)))
-    if not result.count and result.count_note:
-        answers.append(Answer(result.count_note))
-    title, sections = bet_title(result), list(_sections(result))
-    return Outline(title, heading(result), answers, notes(result), sections)
+    answers = [_can_it_be_beaten(result), _what_a_count_wins(result), _what_stops_it(result)]
+    per_hour = result.net.perfect.profit_per_hour
+    return Outline(
+        f"Study of {result.name} at {result.pays}, table {result.table}",
+        heading(result),
+        [Answer(text) for text in answers if text],
+        [*result.count_warnings, *notes(result, per_hour, result.least_per_hour)],
+        list(_sections(result)),
+        [] if result.has_count or result.shuffle == "round" else [result.count_origin],
+    )
 
 
-def notes(result: Study) -> list[str]:
-    stopped = "The study was interrupted; these are the figures so far."
-    return [*([stopped] if result.interrupted else []), *result.notes]
+def _can_it_be_beaten(result: BetStudy) -> str:
+    net, no = result.net, f"No, {result.name} cannot be beaten"
+    wins = (
+        f"{PERFECT_PLAY} wins about {roughly(net.perfect.profit_per_hour)} an hour"
+        f"{for_seats(result)}, staking {amount(net.top_stake)} when it has the edge"
+    )
+    if result.worth_attacking:
+        said = f"Yes, {result.name} can be beaten: {wins}."
+    elif result.perfect.frequency:
+        said = f"{no} for enough to matter ({_threshold(result)}): even {wins}."
+    elif result.shuffle == "round":
+        said = f"{no}: it loses {-100 * result.full_shoe_ev:.2f} of every 100 staked, in any round."
+    else:
+        said = f"{no}, as far as these shoes show: it never had the edge."
+    if result.full_shoe_ev <= 0:
+        return said
+    edge = f"{result.full_shoe_ev:+.2%} from a full shoe"
+    if net.flat_profit_per_round > 0:
+        even = ", even with the main bet" if net.main_stake else ""
+        return f"{said} It pays too much: at {edge}, it wins with no counting{even}."
+    return (
+        f"{said} By itself it has {edge}, but {amount(net.stake)} on it takes "
+        f"{amount(net.main_stake)} on a main bet, so flat play loses "
+        f"{money(-net.flat_profit_per_round)} a round{for_seats(result)}."
+    )
+
+
+class Counter(NamedTuple):
+    """A count, with its money an hour when any main bet stays on one side."""
+
+    play: CountPlay
+    net: CountNetProfit
+    per_hour: Estimate
+
+
+def _counters(result: BetStudy) -> list[Counter]:
+    """The study's counts, the most profitable first."""
+    shoes_an_hour = result.rounds_per_hour / result.rounds_per_shoe
+    both = (result.count, result.net.count), (result.running_count, result.net.running_count)
+    found = (
+        Counter(count, net, times(net.with_that_main_bet, shoes_an_hour))
+        for count, net in both
+        if count and net
+    )
+    return sorted(found, key=lambda counter: -counter.per_hour)
+
+
+def _kept_count(result: BetStudy) -> Counter | None:
+    """The best count, if it is worth keeping."""
+    worth_it = (found for found in _counters(result) if found.per_hour >= result.least_per_hour)
+    return next(worth_it, None)
+
+
+def _what_a_count_wins(result: BetStudy) -> str:
+    if result.shuffle == "round":
+        return NO_CARD_MATTERS
+    if not result.has_count:
+        return "No simple count of the cards wins anything." if result.perfect.frequency else ""
+    count, _, per_hour = best = _counters(result)[0]
+    if not _kept_count(result):
+        name = "The best count found" if count.derived else "Your count"
+        wins = f"{'loses' if per_hour < 0 else 'wins only'} {roughly(abs(per_hour))} an hour"
+        return f"{name} {wins}, so it is not worth keeping."
+    adds = "; ".join(
+        f"{tag:+g} for {listed(RANKS[at] for at, its in enumerate(count.tags) if its == tag)}"
+        for tag in sorted(set(count.tags) - {0}, reverse=True)
+    )
+    true = ", divided by the decks left," if count.kind == "true" else ""
+    return (
+        f"A person who counts wins about {roughly(per_hour)} an hour. From each shuffle, add "
+        f"{adds}. Bet when the total{true} is {_steps(best)}."
+    )
+
+
+def _steps(counter: Counter) -> str:
+    count, main = counter.play, counter.net.main_bet
+    said = f"at or above {count.trigger:g}"
+    if count.ramp:
+        said += f", and raise by a unit at {listed(f'{step:g}' for step in count.ramp)}"
+    return said + (f", with the main bet on {main}" if main else "")
+
+
+def _threshold(result: BetStudy) -> str:
+    return f"{amount(round(result.least_per_hour, 2))} an hour"
+
+
+def _what_stops_it(result: BetStudy) -> str:
+    safe, under = result.safe_cut, f"perfect play under {_threshold(result)}"
+    if not result.worth_attacking or result.shuffle == "round":
+        return ""
+    if safe.cut_card is None:
+        return f"No position of the cut card holds {under}."
+    return (
+        f"The house can hold {under} by putting the cut card {safe.cut_card} cards from the end. "
+        f"That loses {safe.rounds_lost:.0%} of a shoe's rounds."
+    )
+
+
+def _stakes(result: BetStudy) -> str:
+    net = result.net
+    return amount(net.stake) + (f" to {amount(net.top_stake)}" if net.top_stake > net.stake else "")
+
+
+def _in_money(result: BetStudy) -> Section:
+    net = result.net
+    plays = [("Perfect play", amount(net.top_stake), result.perfect, net.perfect.profit_per_hour)]
+    if kept := _kept_count(result):
+        plays.append(("Counting cards", _stakes(result), kept.play, kept.per_hour))
+    rows = [
+        [name, stake, share(play.frequency), with_error(per_hour, money)]
+        for name, stake, play, per_hour in plays
+    ]
+    table = Rows(["", "Stake", "Rounds bet", "Wins an hour"], rows)
+    said = footing(result, bool(net.main_stake))
+    if net.main_stake:
+        return Section("In money", table=table, lines=[said], main=True)
+    return Section("In money", said, table, main=True)
+
+
+# --- The details for one bet
 
 
 def _sections(result: BetStudy) -> Iterator[Section]:
-    cards = bet_cards(result)
+    cards, is_idle = bet_cards(result), _kept_count(result) is None
     if cards:
-        said = result.count_notes if result.count else ()
-        yield Section("The count", lines=said, count_card=cards[0], main=True)
-    yield Section(
-        "Profit against the cut card",
-        "The fewer cards are cut off, the more an attack earns. Bands are two standard errors.",
-        cut_rows(result),
-        charts=[Chart("", partial(charts.bet_by_cut, result))],
-        main=True,
-    )
-    yield Section("What it earns", ERROR_BARS, play_rows(result), main=True)
-    if cards and cards[0].by_round:
-        yield without_dividing(cards[0])
-    for card in cards[1:]:
-        about = "Its tags are unbalanced, so that one trigger serves in every round."
-        yield Section("A running count", about, count_card=card, main=True)
-    yield from _which_cards_matter(result)
+        yield Section("The count", result.count_origin, count_card=cards[0], folded=is_idle)
+    yield _in_money(result)
+    if result.shuffle == "shoe":
+        yield _by_cut_card(result)
+    about = f"A unit is a stake of {amount(result.net.stake)}. {ERROR_BARS} {DESIRABILITY}"
+    if (top := _top_units(result)) > 1:
+        about += (
+            f" Perfect play stakes {top} units, the top of the ramp; with one it would earn "
+            f"{with_error(result.perfect.units_per_shoe, units)} a shoe."
+        )
+    yield Section("What it earns", about, _play_rows(result))
+    yield from (Section("The other count", count_card=card, folded=True) for card in cards[1:])
+    yield from without_dividing(cards, folded=is_idle)
+    if result.shuffle == "shoe":
+        yield _which_cards_matter(result)
     if result.six_seven:
         about = "It bets the tie when unseen 6s and 7s are twice as dense as the other ranks."
-        rows = six_seven_rows(result.six_seven)
-        yield Section("The 6-and-7 rule against perfect play", about, rows, main=True)
+        rows = _six_seven_rows(result.six_seven)
+        yield Section("The 6-and-7 rule against perfect play", about, rows, folded=True)
 
 
-def without_dividing(card: CountCard) -> Section:
-    about = "The running count that reaches the trigger, with the usual number of cards unseen."
-    return Section("The count without dividing", about, card.by_round)
+def _top_units(result: BetStudy) -> int:
+    """Perfect play is measured at one unit, and is shown at this many to match a ramp."""
+    return 1 + len(result.count.ramp) if result.count else 1
 
 
-def _which_cards_matter(result: BetStudy) -> Iterator[Section]:
+def _by_cut_card(result: BetStudy) -> Section:
+    points, top, cut = result.cut_card_curve, _top_units(result), result.safe_cut.cut_card
+    in_units = {"Perfect play": [times(point.perfect, top) for point in points]}
+    if result.count:
+        in_units[_name_of(result.count)] = [at.count for at in points if at.count is not None]
+    if nets := [times(point.net, top) for point in points if point.net is not None]:
+        in_units["Perfect, net"] = nets
+    in_money = {"Perfect play": [point.money_per_hour for point in points]}
+    rows = [
+        [
+            str(point.cut_card),
+            f"{point.rounds_per_shoe:.1f}",
+            with_error(point.money_per_hour, signed_money),
+            *(with_error(curve[place], units) for curve in in_units.values()),
+        ]
+        for place, point in enumerate(points)
+        if point.cut_card in (14, 26, 52, 78, 104, 156, 208, result.cut_card)
+    ]
+    about = "The fewer cards are cut off, the more an attack earns. Bands are two standard errors."
+    if cut is not None:
+        reach = with_interval(cut, result.safe_cut.interval, whole)
+        about += f" Perfect play falls under {_threshold(result)} at {reach}."
+    if result.worth and (in_units_from := result.not_worth_from_cut) is not None:
+        about += f" It falls under {top * result.worth:g} units a shoe at {in_units_from}."
+    headings = ["Cut card", "Rounds", "Money an hour", *(f"{name}, units" for name in in_units)]
+    drawn = [
+        Chart(title, partial(charts.by_cut, result, cut, title, curves))
+        for title, curves in (("Money an hour", in_money), ("Units a shoe", in_units))
+    ]
+    return Section("Profit against the cut card", about, Rows(headings, rows), charts=drawn)
+
+
+def _which_cards_matter(result: BetStudy) -> Section:
     by_rank = len(set(list(result.effects_by_rank.values())[9:])) > 1
     effects = result.effects_by_rank if by_rank else result.effects_of_removal
     drawn, about = [], []
@@ -90,21 +290,12 @@ def _which_cards_matter(result: BetStudy) -> Iterator[Section]:
         drawn.append(Chart("Effects of removal", partial(charts.effects, effects)))
         about.append("How the ev moves when one card leaves a full shoe; exact.")
     if result.count and result.count.ev_by_true_count:
-        title = f"Ev against {result.count.kind} count"
-        drawn.append(
-            Chart(title, partial(charts.by_count, result.count, style.bet_colour(result.bet)))
-        )
+        draw = partial(charts.by_count, result.count, style.bet_colour(result.bet))
+        drawn.append(Chart(f"Ev against {result.count.kind} count", draw))
         about.append("The mean ev at each count is drawn with one standard deviation either way.")
     row = ["Effect × 10⁶", *(f"{effect * 1e6:+.0f}" for effect in effects.values())]
-    yield Section(
-        "Which cards matter", " ".join(about), Rows(["Card", *effects], [row]), charts=drawn
-    )
-
-
-ERROR_BARS = "Each round's ev is exact; ± is one standard error from the sample of shoes."
-
-amount = formatted(",.12g")
-_CUTS_SHOWN = (14, 26, 52, 78, 104, 156, 208)
+    table = Rows(["Card", *effects], [row])
+    return Section("Which cards matter", " ".join(about), table, charts=drawn)
 
 
 class Line(NamedTuple):
@@ -113,143 +304,6 @@ class Line(NamedTuple):
     key: str
     form: Format
     hint: str
-
-
-def with_error(estimate: Estimate | None, form: Format) -> str:
-    error = None if estimate is None else estimate.error
-    return form(estimate) + ("" if error is None else f" ± {form(error).lstrip('+')}")
-
-
-def too_few_shoes(figure: Estimate) -> list[str]:
-    """A warning, if advice rests on a figure that is not known to a tenth of its size."""
-    if figure.error is not None and figure.error <= abs(figure) / 10:
-        return []
-    return ["These shoes are too few to rely on: deal more with --shoes."]
-
-
-def heading(result: Study) -> str:
-    stopped = "Interrupted after " if result.interrupted else ""
-    return (
-        f"{stopped}{counted(result.shoes, 'simulated shoe')} (seed {result.seed}), "
-        f"{counted(result.decks, 'deck')}, cut card at {result.cut_card}: "
-        f"{result.rounds_per_shoe:.2f} rounds a shoe"
-    )
-
-
-def for_seats(result: Study) -> str:
-    return f" for {result.seats} seats" if result.seats > 1 else ""
-
-
-def bet_title(result: BetStudy) -> str:
-    return f"Study of {result.name} at {result.pays}"
-
-
-def counts_of(result: BetStudy) -> list[tuple[CountPlay, CountNetProfit]]:
-    both = (result.count, result.net.count), (result.running_count, result.net.running_count)
-    return [(count, net) for count, net in both if count and net]
-
-
-def _name_of(result: BetStudy, count: CountPlay) -> str:
-    return "The count" if count is result.count else "A running count"
-
-
-def earnings(result: BetStudy) -> list[str]:
-    """What perfect play and each count earn. A main bet that must be paid for is counted."""
-    perfect, net = result.perfect, result.net
-    if not perfect.frequency:
-        return [f"{result.name} was never positive in these shoes."]
-    said = [
-        *_flat_play(result),
-        f"{result.name} is positive on {perfect.frequency:.2%} of rounds; perfect play earns "
-        f"{with_error(perfect.units_per_shoe, formatted('.4f'))} units a shoe"
-        f"{' before the main bet' if net.main_stake else ''}.",
-    ]
-    if net.main_stake:
-        said.append(
-            f"Staking {amount(net.top_stake)} and paying for the main bet, it nets "
-            f"{with_error(net.perfect.profit_per_shoe, money)} a shoe{for_seats(result)}."
-        )
-    return said + [_count_earnings(result, *named_count) for named_count in counts_of(result)]
-
-
-def _flat_play(result: BetStudy) -> list[str]:
-    edge, net = f"{result.full_shoe_ev:+.2%}", result.net
-    if result.full_shoe_ev <= 0:
-        return []
-    if net.flat_profit_per_round > 0:
-        even = ", even with the main bet" if net.main_stake else ""
-        return [f"It pays too much: at {edge} from a full shoe, it wins with no counting{even}."]
-    return [
-        f"By itself the bet has {edge} from a full shoe, but {amount(net.stake)} on it takes "
-        f"{amount(net.main_stake)} on a main bet, so flat play loses "
-        f"{money(-net.flat_profit_per_round)} a round{for_seats(result)}."
-    ]
-
-
-def _count_earnings(result: BetStudy, count: CountPlay, net: CountNetProfit) -> str:
-    name, profit = _name_of(result, count), net.with_that_main_bet
-    pays_main_bet = bool(result.net.main_stake)
-    if profit < 0 and pays_main_bet:
-        loss = Estimate(-profit, profit.error)
-        return f"{name} loses {with_error(loss, money)} a shoe after the main bet."
-    if profit <= 0 or net.share_of_perfect is None:
-        return f"{name} earns nothing."
-    if pays_main_bet:
-        return f"{name} nets {with_error(profit, money)}, {net.share_of_perfect:.0%} of that."
-    ramp = " if that stakes the top of the ramp" if count.ramp else ""
-    return f"{name} gets {net.share_of_perfect:.0%} of that{ramp}."
-
-
-def threshold(result: BetStudy) -> str:
-    if result.worth_per_hour is None:
-        return f"{result.worth:g} units a shoe"
-    return f"{amount(result.worth_per_hour)} an hour"
-
-
-def cut_advice(result: BetStudy) -> list[str]:
-    if not result.perfect.frequency:
-        return []
-    return _safe_cut(result) + too_few_shoes(result.perfect.units_per_shoe)
-
-
-def _safe_cut(result: BetStudy) -> list[str]:
-    cut, lost = result.not_worth_from_cut, result.rounds_lost_at_that_cut
-    level = threshold(result) + (", net of the main bet" if result.net.main_stake else "")
-    if cut is None:
-        return [f"No position of the cut card holds it under {level}."]
-    if cut == 0:
-        return [f"Even dealt to the end it stays under {level}: not worth attacking."]
-    reach = with_interval(cut, result.not_worth_from_cut_interval, whole)
-    holds = f"A cut card at about {reach} or more from the end holds it under {level}."
-    if cut <= result.cut_card:
-        return [holds, f"This table's, at {result.cut_card}, already does."]
-    return [holds, f"That loses {lost:.0%} of a shoe's rounds."]
-
-
-def rule(count: CountPlay, net: CountNetProfit) -> str:
-    """When to bet, and with which main bet."""
-    said = f"Bet at a {count.kind} count of {count.trigger:g} or more"
-    if count.ramp:
-        said += f", and add a unit at {' and at '.join(f'{step:g}' for step in count.ramp)}"
-    return said + (f", with the main bet on {net.main_bet}." if net.main_bet else ".")
-
-
-def every_tenth_round_rows(count: CountPlay) -> Rows:
-    rounds = every_tenth_round(len(count.running_count_by_round))
-    rows = [
-        [
-            f"Running count for {counted(step + 1, 'unit')}" if count.ramp else "Running count",
-            *(f"{count.running_count_by_round[number - 1][step]:g}" for number in rounds),
-        ]
-        for step in range(1 + len(count.ramp))
-    ]
-    return Rows(["To bet without dividing, in round", *map(str, rounds)], rows)
-
-
-def every_tenth_round(rounds: int, most: int = 10) -> list[int]:
-    """Round 1, and then evenly spaced rounds: every tenth for a shoe of eight decks."""
-    step = next(step for step in (1, 2, 5, 10, 20, 50) if rounds // step < most)
-    return sorted({1, *range(step, rounds + 1, step)})
 
 
 PLAY = {
@@ -267,27 +321,31 @@ _OF_COUNTS = {
     "Units a shoe by the sheet": Line(
         "units_per_shoe_by_round", units, "Going by the running count for each round."
     ),
+    "Correlation": Line(
+        "correlation", formatted(".4f"), "Of the tags with the effects of removal."
+    ),
 }
 
 
 def _rows(lines: Mapping[str, Line], columns: Sequence[object]) -> list[list[str]]:
     """A column that lacks a line's figure leaves its cell empty."""
-    return [
-        [
-            label,
-            *(with_error(getattr(c, key), form) if hasattr(c, key) else "" for c in columns),
-        ]
-        for label, (key, form, _) in lines.items()
-    ]
+
+    def cell(column: object, line: Line) -> str:
+        return with_error(getattr(column, line.key), line.form) if hasattr(column, line.key) else ""
+
+    return [[label, *(cell(column, line) for column in columns)] for label, line in lines.items()]
 
 
-def _hints(*lines: Mapping[str, Line]) -> dict[str, str]:
-    return {label: line.hint for column in lines for label, line in column.items()}
+def _hints(lines: Mapping[str, Line]) -> dict[str, str]:
+    return {label: line.hint for label, line in lines.items()}
+
+
+def _name_of(count: CountPlay) -> str:
+    return f"{count.kind.capitalize()} count"
 
 
 def _money_lines(result: BetStudy) -> dict[str, Line]:
-    net, is_ramp = result.net, result.net.top_stake > result.net.stake
-    stakes = amount(net.stake) + (f" to {amount(net.top_stake)}" if is_ramp else "")
+    net, stakes = result.net, _stakes(result)
     main = f", net of {amount(net.main_stake)} on a main bet" if net.main_stake else ""
     terms = "with each round's cheaper main bet" if net.main_stake else "within the limits"
     lines = {
@@ -307,36 +365,21 @@ def _money_lines(result: BetStudy) -> dict[str, Line]:
     return lines | {"Profit an hour": Line("profit_per_hour", signed_money, pace)}
 
 
-def play_rows(result: BetStudy) -> Rows:
-    counts, in_money = counts_of(result), _money_lines(result)
-    plays = [result.perfect, *(count for count, _ in counts)]
-    rows = _rows(PLAY | _OF_COUNTS if counts else PLAY, plays)
-    if counts:
-        rows.append(["Correlation", "", *(formatted(".4f")(c.correlation) for c, _ in counts)])
-    rows += _rows(in_money, [result.net.perfect, *(net for _, net in counts)])
-    hints = _hints(PLAY, _OF_COUNTS, in_money)
-    hints["Correlation"] = "Of the tags with the effects of removal, over 13 ranks."
-    return Rows(
-        ["", "Perfect play", *(_name_of(result, count) for count, _ in counts)], rows, hints
+def _play_rows(result: BetStudy) -> Rows:
+    counts = [counter.play for counter in _counters(result)]
+    in_money, perfect, top = _money_lines(result), result.perfect, _top_units(result)
+    at_the_top = replace(
+        perfect,
+        units_per_shoe=times(perfect.units_per_shoe, top),
+        units_per_100_rounds=times(perfect.units_per_100_rounds, top),
     )
+    rows = _rows(in_money, [result.net.perfect, *(counter.net for counter in _counters(result))])
+    rows += _rows(PLAY | _OF_COUNTS if counts else PLAY, [at_the_top, *counts])
+    hints = _hints(PLAY | _OF_COUNTS | in_money)
+    return Rows(["", "Perfect play", *map(_name_of, counts)], rows, hints)
 
 
-def cut_rows(result: BetStudy) -> Rows:
-    curves = charts.cut_curves(result)
-    rows = [
-        [
-            str(point.cut_card),
-            f"{point.rounds_per_shoe:.1f}",
-            *(with_error(curve[place], units) for curve in curves.values()),
-            with_error(point.money_per_hour, signed_money),
-        ]
-        for place, point in enumerate(result.cut_card_curve)
-        if point.cut_card in (*_CUTS_SHOWN, result.cut_card)
-    ]
-    return Rows(["Units a shoe, by cut card", "Rounds", *curves, "Money an hour"], rows)
-
-
-def six_seven_rows(by_payout: Mapping[str, SixSevenRule]) -> Rows:
+def _six_seven_rows(by_payout: Mapping[str, SixSevenRule]) -> Rows:
     lines = {
         "Fires on": Line("frequency", formatted(".3%"), "Share of all rounds."),
         "False alarms": Line("false_alarms", formatted(".1%"), "Its bets that were not positive."),
@@ -349,61 +392,115 @@ def six_seven_rows(by_payout: Mapping[str, SixSevenRule]) -> Rows:
     return Rows(headings, _rows(lines, list(by_payout.values())), _hints(lines))
 
 
-_MOST_STEPS_BY_ROUND = 3
+# --- Counts, as cards for a page and as a sheet to print
+
+_ROUNDS_ACROSS_A_SHEET = 18
+_MOST_LINES_IN_FULL = 3  # a sheet with more steps or bets fits one page only by skipping rounds
 
 
-def tags_by_card(tags: Sequence[float]) -> list[tuple[str, str]]:
-    return list(zip(RANKS, map(formatted("+g"), tags), strict=False))
-
-
-def how_to_count(tags: Sequence[float], kind: str) -> str:
+def count_card(
+    title: str,
+    tags: Sequence[float],
+    kind: str,
+    rule: str,
+    expected: str,
+    by_round: Mapping[str, Sequence[float]],  # for each step or bet, the running counts to bet at
+) -> CountCard:
     tens = "; T is any ten-value card" if len(tags) == 10 else ""
-    true = " True count = running count × 52 / unseen cards." if kind == "true" else ""
-    return f"Start each shoe at 0 and add the tag of every card seen{tens}.{true}"
+    how = f"Running count: start each shoe at 0 and add the tag of every card seen{tens}."
+    grid = None
+    if kind == "true":
+        how += " True count: the running count divided by the decks left."
+        rounds = max(map(len, by_round.values()))
+        rows = [
+            [label, *(f"{count:g}" for count in counts), *[NOTHING] * (rounds - len(counts))]
+            for label, counts in by_round.items()
+        ]
+        grid = Rows(["Round", *map(str, range(1, rounds + 1))], rows)
+    by_card = list(zip(RANKS, map(formatted("+g"), tags), strict=False))
+    return CountCard(title, by_card, rule, f"{how} {expected}", grid)
 
 
 def bet_cards(result: BetStudy) -> list[CountCard]:
-    def card(count: CountPlay, net: CountNetProfit) -> CountCard:
-        expected = f"{count.units_per_shoe_by_round:+.2f} units a shoe by the running count"
-        if result.net.main_stake:
-            expected += ", before the main bet,"
-        return CountCard(
-            f"{count.kind.capitalize()} count for {result.name} at {result.pays}",
-            tags_by_card(count.tags),
-            rule(count, net),
-            f"{how_to_count(count.tags, count.kind)} Expect {expected} with "
-            f"{counted(result.decks, 'deck')} and the cut card at {result.cut_card}.",
-            _every_round_rows(count) if count.kind == "true" else None,
+    def card(counter: Counter, advice: str) -> CountCard:
+        count, by_step = counter.play, zip(*counter.play.running_count_by_round, strict=True)
+        expected = (
+            f"Expect {signed_money(counter.per_hour)} an hour{for_seats(result)}, staking "
+            f"{_stakes(result)}."
+        )
+        if count.kind == "true":
+            expected += (
+                f" Without dividing it earns {count.units_per_shoe_by_round:+.3g} units a shoe "
+                f"instead of {count.units_per_shoe:+.3g}, before any main bet."
+            )
+        return count_card(
+            f"{advice}{_name_of(count)} for {result.name} at {result.pays}",
+            count.tags,
+            count.kind,
+            f"Bet when the {count.kind} count is {_steps(counter)}.",
+            expected,
+            {
+                f"{counted(size, 'unit')} at or above": steps
+                for size, steps in enumerate(by_step, 1)
+            },
         )
 
-    return [card(*named_count) for named_count in counts_of(result)]
+    counters = _counters(result)
+    advice = ["Use this one, which wins more. ", "Or instead: "] if len(counters) > 1 else [""]
+    return list(map(card, counters, advice))
 
 
-def _every_round_rows(count: CountPlay) -> Rows:
-    """Ten rounds per row. A long ramp would not fit, so it gets one row per step for
-    some rounds.
-    """
-    if len(count.ramp) >= _MOST_STEPS_BY_ROUND:
-        return every_tenth_round_rows(count)
-    cells = ["/".join(f"{step:g}" for step in steps) for steps in count.running_count_by_round]
-    rows = [
-        [f"{first + 1} to {min(first + 10, len(cells))}", *(cells[first:] + [""] * 9)[:10]]
-        for first in range(0, len(cells), 10)
-    ]
-    return Rows(["Rounds", *map(str, range(1, 11))], rows)
+def _columns(grid: Rows, rounds: Sequence[int]) -> list[list[str]]:
+    """The grid's headings and rows, with only these rounds."""
+    return [[row[0], *(row[number] for number in rounds)] for row in (grid.headings, *grid.rows)]
 
 
-def every_card_alike() -> str:
-    return (
-        "No linear count serves: removing any one card has the same effect. The edge comes "
-        "from cards bunching by rank or suit, which takes a separate count of each."
-    )
+def _spaced_rounds(grid: Rows, most: int) -> list[int]:
+    """Round 1, and then evenly spaced rounds."""
+    rounds = len(grid.headings) - 1
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if rounds // step < most)
+    return sorted({1, *range(step, rounds + 1, step)})
 
 
-def no_trigger_pays(
-    level: int | None,  # the largest tag tried; None if the tags were given
-    after_main_bet: bool,
-) -> str:
+def without_dividing(cards: Sequence[CountCard], folded: bool) -> Iterator[Section]:
+    about = "The running count to bet at, in place of the true count. --sheet prints more rounds."
+    for grid in filter(None, (card.by_round for card in cards)):
+        headings, *rows = zip(*_columns(grid, _spaced_rounds(grid, 10)), strict=True)
+        table = Rows(headings, rows, splits=True)
+        yield Section("The count without dividing", about, table, folded=folded)
+
+
+def sheet(result: Study, cards: Sequence[CountCard]) -> str:
+    from .page import environment  # imports plotly, which the terminal does without
+
+    def blocks(grid: Rows) -> list[list[list[str]]]:
+        if len(grid.rows) > _MOST_LINES_IN_FULL:
+            return [_columns(grid, _spaced_rounds(grid, _ROUNDS_ACROSS_A_SHEET))]
+        rounds, across = range(1, len(grid.headings)), _ROUNDS_ACROSS_A_SHEET
+        return [_columns(grid, rounds[at : at + across]) for at in range(0, len(rounds), across)]
+
+    basis = f"Table {result.table}. From {heading(result)}"
+    template = environment().get_template("count_sheet.html")
+    return template.render(cards=cards, basis=basis, blocks=blocks)
+
+
+# --- Sentences that the result holds
+
+EVERY_CARD_ALIKE = (
+    "No linear count serves: removing any one card has the same effect. The edge comes from cards "
+    "bunching by rank or suit, which takes a separate count of each."
+)
+TENS_DIFFER = (
+    "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer to perfect "
+    "play, so judge the risk by those."
+)
+WORTH_IS_FOR_ONE_BET = (
+    "--worth is in units of one bet, so was not used. For a table, use --worth-per-hour."
+)
+
+
+def no_trigger_pays(level: int | None, after_main_bet: bool) -> str:
+    """`level` is the largest tag tried, or None if the tags were given."""
     tried = "these tags" if level is None else f"tags up to ±{level}"
     after = " after the main bet" if after_main_bet else ""
     return f"No linear count serves: with {tried}, no trigger earned anything{after}."
@@ -414,20 +511,9 @@ def chosen_on_other_shoes(tags_too: bool) -> str:
     return f"The {chosen} chosen on other shoes than those scored here."
 
 
-def tens_differ() -> str:
-    return (
-        "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer "
-        "to perfect play, so judge the risk by those."
-    )
-
-
 def unbalanced_true_count(sum_over_a_deck: float) -> str:
     return (
         f"These tags add up to {sum_over_a_deck:+g} over a deck, so their true count "
         "drifts as the shoe is dealt. They may be meant as a running count: try "
         "--count running."
     )
-
-
-def worth_is_for_one_bet() -> str:
-    return "--worth is in units of one bet, so was not used. For a table, use --worth-per-hour."

@@ -13,18 +13,7 @@ from . import style
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-CUT_CURVES = {"perfect": "Perfect play", "count": "The count", "net": "Perfect, net"}
-
-
-def cut_curves(result: BetStudy) -> dict[str, list[Estimate]]:
-    """The curves that this study has, in units a shoe, by name."""
-    curves = {
-        name: [getattr(point, key) for point in result.cut_card_curve]
-        for key, name in CUT_CURVES.items()
-    }
-    return {name: curve for name, curve in curves.items() if curve[0] is not None}
-
-
+Curves = Mapping[str, Sequence[Estimate]]
 CUT_AXIS = "Cut card (cards from the end)"
 
 
@@ -46,27 +35,12 @@ def by_count(count: CountPlay, colour: str) -> go.Figure:
     return chart.update_xaxes(hoverformat=".1f")
 
 
-def bet_by_cut(result: BetStudy) -> go.Figure:
-    points = result.cut_card_curve
-    if result.worth_per_hour is None:
-        chart = style.figure(CUT_AXIS, "Units a shoe", y_format=".3~f", legend=True)
-        curves = cut_curves(result)
-    else:
-        chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
-        curves = {"Perfect play": [point.money_per_hour for point in points]}
-    cuts = [point.cut_card for point in points]
-    draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
-    return chart
-
-
-def draw_cut_curves(
-    chart: go.Figure,
-    cuts: Sequence[int],
-    curves: Mapping[str, Sequence[Estimate]],
-    own_cut: int,
-    safe_cut: int | None,
-) -> None:
+def by_cut(
+    result: BetStudy | TableStudy, safe_cut: int | None, y_title: str, curves: Curves
+) -> go.Figure:
     """Each curve with its band, and marks at the table's cut card and at the safe one."""
+    chart = style.figure(CUT_AXIS, y_title, y_format=",.4~r", legend=True)
+    cuts = [point.cut_card for point in result.cut_card_curve]
     for (name, curve), colour in zip(curves.items(), style.STRATEGIES, strict=False):
         low, high = (
             [estimate + side * (estimate.error or 0) for estimate in curve] for side in (-2, 2)
@@ -74,14 +48,14 @@ def draw_cut_curves(
         style.band(chart, cuts, low, high, name, style.faded(colour, 0.18))
         chart.data[-1].showlegend = False
         style.line(chart, cuts, list(map(float, curve)), name, colour)
-    style.level(chart, "this table", x=own_cut)
+    style.level(chart, "this table", x=result.cut_card)
     if safe_cut:
         style.level(chart, f"safe from {safe_cut}", x=safe_cut)
         chart.layout.annotations[-1].update(y=0.6)
     # The first curve soon flattens; show it to where a hundredth of its height is left.
     first = next(iter(curves.values()))
     telling = [cut for cut, value in zip(cuts, first, strict=True) if value >= first[0] / 100]
-    chart.update_xaxes(range=[0, 1.15 * max(*telling, own_cut, safe_cut or 0)])
+    return chart.update_xaxes(range=[0, 1.15 * max(*telling, result.cut_card, safe_cut or 0)])
 
 
 MOST_BARS = 10
@@ -100,7 +74,7 @@ def ranking(result: TableStudy) -> go.Figure:
     )
     chart.update_yaxes(
         tickvals=list(range(len(best))),
-        ticktext=[style.label(ranked.name, 22) for ranked in best],
+        ticktext=style.labels([ranked.name for ranked in best], 22),
         showgrid=False,
         zeroline=False,
         ticksuffix=" ",
@@ -108,23 +82,13 @@ def ranking(result: TableStudy) -> go.Figure:
     return chart.update_xaxes(showgrid=True, tickformat=",").update_layout(hovermode="closest")
 
 
-def table_by_cut(result: TableStudy) -> go.Figure:
-    points = result.cut_card_curve
-    cuts = [point.cut_card for point in points]
-    chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
-    curves = {"Perfect play takes": [point.perfect for point in points]}
-    if result.has_count:
-        curves["One count takes"] = [point.count for point in points]
-    draw_cut_curves(chart, cuts, curves, result.cut_card, result.not_worth_from_cut)
-    return chart
-
-
 def saved_and_lost(result: TableStudy) -> go.Figure:
     points = [point for point in result.cut_card_curve if point.cut_card >= result.cut_card]
     saved = [result.attacked * (points[0].perfect - point.perfect) for point in points]
     # The cost goes on rising, and would dwarf the place where the two lines cross.
     shown = sum((point.cost_per_hour or 0) <= 2 * max(saved) for point in points) + 1
-    cuts, costs = [e.cut_card for e in points[:shown]], [e.cost_per_hour for e in points[:shown]]
+    cuts = [point.cut_card for point in points[:shown]]
+    costs = [point.cost_per_hour for point in points[:shown]]
     chart = style.figure(CUT_AXIS, "Money an hour", y_format=",.2~f", legend=True)
     style.line(chart, cuts, saved[:shown], "Saved from attackers", style.ACCENT)
     style.line(chart, cuts, costs, "Ordinary win lost", style.SECOND, dash="dash")

@@ -135,7 +135,9 @@ def test_closed_pipe(words, tmp_path, monkeypatch):
     assert (tmp_path / "backtest.html").exists() == words.startswith("backtest")
 
 
-@pytest.mark.parametrize("words", ["strategies", "odds --help", "study tie --shoes 9 --no-report"])
+@pytest.mark.parametrize(
+    "words", ["strategies", "odds --help", "study tie --shoes 9 --no-report --details"]
+)
 def test_ascii_locale(baccarat, baccarat_process, words):
     plain = {
         "LC_ALL": "C",

@@ -175,16 +175,16 @@ def test_sweep_page(opened):
 
 
 def test_study_pages(opened):
-    page, result = opened(
-        "study", "tie", "--pays", "tie=9", "--shoes", 300, "--seed", 1, width=1280
-    )
-    assert row(page, "Units a shoe")[:2] == [
-        round(result[k]["units_per_shoe"], 4) for k in ("perfect", "count")
+    words = ("--pays", "tie=9", "--shoes", 300, "--seed", 1, "--worth-per-hour", 20)
+    page, result = opened("study", "tie", *words, width=1280)
+    counts = sorted((result["count"], result["running_count"]), key=lambda c: -c["units_per_shoe"])
+    assert row(page, "Units a shoe") == [
+        round(play["units_per_shoe"], 4) for play in (result["perfect"], *counts)
     ]
     effects = chart(page, "Which cards matter", "Effects")
     assert trace(effects, "Effect") == list(result["effects_of_removal"].values())
     tags = page.locator(".tags").first
-    assert list(map(int, tags.locator("b").all_inner_texts())) == result["count"]["tags"]
+    assert list(map(int, tags.locator("b").all_inner_texts())) == counts[0]["tags"]
     assert tags.bounding_box()["y"] < 700
     page, result = opened("study", "--table", "ez", "--shoes", 300, "--seed", 1)
     assert round(result["ranking"][0]["money_per_shoe"], 2) in row(page, "Dragon 7")

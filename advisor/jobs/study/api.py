@@ -133,6 +133,7 @@ def _refuse_misplaced(given: Mapping[str, object], bet: str | None) -> None:
 
 
 def _notes(table: Table, bet: str | None, settings: Settings) -> Iterator[str]:
-    yield from reports.backtest.rebate_notes(table)
+    if "rebate" in settings or "rebate_on" in settings:
+        yield from reports.backtest.rebate_notes(table)
     if bet is None and "worth" in settings:
-        yield reports.study.worth_is_for_one_bet()
+        yield reports.study.WORTH_IS_FOR_ONE_BET

@@ -117,9 +117,7 @@ def _round_at(share: float, rounds_per_shoe: float) -> int:
 
 
 def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float) -> list[Change]:
-    """Lower maximums for all side bets, and three changes to each of the most
-    profitable bets alone.
-    """
+    """Lower maximums for all side bets, three changes to each rich bet, and reshuffling."""
 
     def tried() -> Iterator[Change]:
         for share in _SHARES_OF_MAXIMUM:
@@ -129,6 +127,7 @@ def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float)
             if not bet.is_main:
                 yield close_after(table, bet, _round_at(_CLOSING_POINT_OF_ONE_BET, rounds_per_shoe))
                 yield lower_payout(table, bet)
+        yield Change("shuffle", None, "round", replace(table, shuffle="round"), tuple(table.bets))
 
     return [change for change in tried() if change.changed_bets]
 

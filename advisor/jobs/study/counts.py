@@ -164,12 +164,12 @@ class TrainingRounds:
     priced: PricedBets
 
     @classmethod
-    def deal(cls, table: Table, bets: Sequence[Bet], study: Source, *, job_rounds: int) -> Self:
+    def deal(cls, table: Table, bets: Sequence[Bet], study: Source) -> Self:
         """Deal about as many training shoes as the study has, from the same seed."""
         prices_a_shoe = len(bets) * 10 * table.decks
         fewest = min(_FEWEST_SHOES, _FEWEST_PRICES // prices_a_shoe)
         shoes = min(max(len(study), fewest), _MOST_SHOES, _MOST_PRICES // prices_a_shoe)
-        pricer, parts = BatchPricer(table, bets, job_rounds=job_rounds), []
+        pricer, parts = BatchPricer(table, bets, job_rounds=study.estimated_rounds(table)), []
         for batch in Source(_FIRST_SHOE, _FIRST_SHOE + shoes, study.seed).pieces():
             rounds = batch.rounds(table)
             states = States.before(rounds, table, suits=pricer.needs_suits)

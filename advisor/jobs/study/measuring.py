@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
-from typing import Any, Protocol, Self, TypedDict
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,17 @@ from advisor.game.counts import Count, CountKind
 from advisor.game.rounds import States
 from advisor.game.stakes import is_open
 from advisor.game.table import Bet, Table
+from advisor.jobs.base import Progress
+from advisor.jobs.study.result import Play
 from advisor.pricing.prices import BatchPricer
-from advisor.records.dealer import deal_with_depth, shuffle
+from advisor.records.dealer import RESHUFFLED_ROUNDS, deal_with_depth, shuffle
 from advisor.results import Estimate
 from advisor.settings import setting
 
 # --- A study's parsed settings. Stakes are in hundredths.
 
 _USUAL_SHUFFLE_MINUTES = 5.0
+_USUAL_WORTH_PER_HOUR = 50.0
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,8 @@ class StudyRequest:
     rounds_per_hour: int
     shuffle_minutes: float | None = None
 
-    worth: float  # units per shoe; not used if `worth_per_hour` is given
     worth_per_hour: float | None = None
+    worth: float | None = None  # the same level for one bet, in units a shoe
     action: tuple[OrdinaryStakes, ...] = ()
     attacked: float  # the share of hours with the attackers at the table
 
@@ -64,32 +67,26 @@ class StudyRequest:
         """The factor from one seat's hundredths to the money of all the seats."""
         return self.seats / 100
 
-    def clock(self, rounds_per_shoe: float) -> "Clock":
-        """The table's timing, given how many rounds its own cut card leaves in a shoe."""
+    @property
+    def least_per_hour(self) -> float:
+        """The money below which an attack is not worth making."""
+        return self.worth_per_hour or _USUAL_WORTH_PER_HOUR
+
+    def minutes(self, rounds_per_shoe: float) -> tuple[float, float]:
+        """The time of a shuffle and of a round, given the rounds up to the table's own cut card."""
         minutes_a_shoe = 60 * rounds_per_shoe / self.rounds_per_hour
         shuffle = self.shuffle_minutes
         if shuffle is None:
             shuffle = min(_USUAL_SHUFFLE_MINUTES, minutes_a_shoe / 2)
-        return Clock(shuffle, max(minutes_a_shoe - shuffle, 0) / rounds_per_shoe)
+        return shuffle, max(minutes_a_shoe - shuffle, 0) / rounds_per_shoe
 
     def check_clock(self, rounds_per_shoe: float) -> None:
-        if self.clock(rounds_per_shoe).minutes_a_round == 0:
+        if self.minutes(rounds_per_shoe)[1] == 0:
             raise UsageError(
                 f"{setting('shuffle_minutes')}: at {self.rounds_per_hour:g} rounds an hour a whole "
                 f"shoe takes {60 * rounds_per_shoe / self.rounds_per_hour:.1f} minutes, its "
                 f"shuffle included. Give fewer minutes, or lower {setting('rounds_per_hour')}."
             )
-
-
-@dataclass(frozen=True)
-class Clock:
-    """A shorter shoe takes less time but the same shuffle, so it deals fewer rounds an hour."""
-
-    shuffle_minutes: float
-    minutes_a_round: float
-
-    def shoes_an_hour(self, rounds_per_shoe: float) -> float:
-        return 60 / (self.shuffle_minutes + rounds_per_shoe * self.minutes_a_round)
 
 
 # --- Shoes dealt for a study, and the sums that are taken over them
@@ -103,14 +100,18 @@ class DealtShoes:
 
     def __init__(self, table: Table, batch: Source, *, suits: bool) -> None:
         assert batch.seed is not None
-        shuffled = shuffle(table.decks, batch.seed, batch.first, len(batch))
-        rounds, cards_left = deal_with_depth(replace(table, cut_card=0), shuffled)
         self.cards, self.shoes = 52 * table.decks, len(batch)
-        self._most_rounds = self.cards // 4  # a round takes four cards or more
+        if table.reshuffles:
+            rounds = batch.rounds(table)
+            self._last_cut = np.full(len(rounds), self.cards)  # no cut card ends such a shoe
+        else:
+            shuffled = shuffle(table.decks, batch.seed, batch.first, len(batch))
+            rounds, cards_left = deal_with_depth(replace(table, cut_card=0), shuffled)
+            # A round is dealt if the one before it began with more cards than are cut off.
+            self._last_cut = np.where(rounds.number == 1, self.cards, np.roll(cards_left, 1) - 1)
+        self._most_rounds = max(self.cards // 4, RESHUFFLED_ROUNDS)  # four cards or more a round
         self.shoe, self.number, self._starts = rounds.shoe, rounds.number, rounds.starts
         self.states = States.before(rounds, table, suits=suits)
-        # A round is dealt if the one before it began with more cards than the cut card's figure.
-        self._last_cut = np.where(rounds.number == 1, self.cards, np.roll(cards_left, 1) - 1)
         self.is_dealt = self._last_cut >= table.cut_card  # with the table's own cut card
 
     def per_shoe(self, values: Any) -> Floats:
@@ -121,12 +122,13 @@ class DealtShoes:
         """The denominators of figures per shoe and per round."""
         return {"shoes": np.ones(self.shoes), "rounds": self.per_shoe(1.0)}
 
-    def by_cut(self, values: Floats) -> Floats:
-        """Each shoe's sum for every position of the cut card, from 0 cards to all of them."""
-        return self._running_sums(self.cards - self._last_cut, values, self.cards + 1)[:, ::-1]
+    def by_cut(self, values: Floats) -> "SumsBySetting":
+        """The sums a shoe for every position of the cut card, from 0 cards to all of them."""
+        sums = self._running_sums(self.cards - self._last_cut, values, self.cards + 1)
+        return SumsBySetting.of(sums[:, ::-1], self.per_shoe(values))
 
-    def total_by_cut(self, values: Floats) -> Floats:
-        """As `by_cut`, for all the shoes together."""
+    def total_by_cut(self, values: Floats | None = None) -> Floats:
+        """As `by_cut`, for all the shoes together. Without values, it counts the rounds."""
         by_depth = np.bincount(self.cards - self._last_cut, values, self.cards + 1)
         return np.cumsum(by_depth, dtype=np.float64)[::-1]
 
@@ -237,23 +239,15 @@ def charted_cuts(table: Table, *also: int | None) -> list[int]:
     return sorted(cut for cut in cuts if cut is not None and cut <= table.deepest_cut)
 
 
-def cut_curve(dealt: DealtShoes, values: Floats) -> SumsBySetting:
-    return SumsBySetting.of(dealt.by_cut(values), dealt.per_shoe(values))
-
-
-def rounds_by_cut(dealt: DealtShoes) -> dict[str, Floats]:
-    """The total that `Pace` needs."""
-    return {"rounds_by_cut": dealt.total_by_cut(np.ones(len(dealt.number)))}
-
-
 class Pace:
     """Rounds per shoe and shoes an hour, for every position of the cut card."""
 
     def __init__(self, request: StudyRequest, measured: Measured) -> None:
         self._table = request.table
-        self.clock = request.clock(measured.rounds_per_shoe)
+        shuffle, a_round = request.minutes(measured.rounds_per_shoe)
         self.rounds: Floats = measured.totals["rounds_by_cut"] / measured.shoes
-        self.shoes_an_hour: Floats = np.array(list(map(self.clock.shoes_an_hour, self.rounds)))
+        # A shorter shoe takes less time but the same shuffle, so it deals fewer rounds an hour.
+        self.shoes_an_hour: Floats = 60 / (shuffle + self.rounds * a_round)
         self.shoes_an_hour_now = float(self.shoes_an_hour[request.table.cut_card])
 
     def rounds_lost(self, cut: int) -> float:
@@ -267,17 +261,6 @@ class Pace:
 
 
 # --- The expected units that a way of betting earns. No bet is settled, so there is no luck.
-
-
-class PlayFigures(TypedDict):
-    """The fields of a `Play`."""
-
-    frequency: Estimate
-    average_ev: Estimate | None
-    units_per_shoe: Estimate
-    units_per_100_rounds: Estimate
-    desirability_index: Estimate | None
-    shoes_with_a_bet: Estimate
 
 
 def is_worth_betting(bet: Bet, number: NDArray[Any], ev: Floats) -> Mask:
@@ -308,9 +291,9 @@ def play_columns(
     }
 
 
-def play_figures(moments: Moments) -> PlayFigures:
+def play_of(moments: Moments) -> Play:
     """The figures of a play, from the moments of `play_columns`."""
-    return PlayFigures(
+    return Play(
         frequency=always_defined(moments, lambda sums: sums["bets"] / sums["rounds"]),
         average_ev=moments.ratio("ev", "staked"),
         units_per_shoe=mean_per_shoe(moments, "ev"),
@@ -337,45 +320,23 @@ def shoes_with_a_positive(table: Table, bet_id: str, source: Source) -> Estimate
 
 # --- Run the measurements of either kind of study on the workers
 
-Progress = Callable[[int, int], None]
+# Builds, on a worker, the function that measures one batch of shoes. Building may be slow.
+MakeMeasurer = Callable[[], Callable[[Source], Measured]]
 
 
-class Plan(Protocol):
-    """What to measure. It is sent to the workers."""
-
-    def measurer(self) -> Callable[[Source], Measured]:
-        """A function that measures one batch of shoes. It may be slow to build, and is reused."""
-
-
-class CommonFields(TypedDict):
-    """The fields of `Study`."""
-
-    table: str
-    decks: int
-    cut_card: int
-    shoes: int
-    seed: int
-    interrupted: bool
-    rounds_per_shoe: float
-    rounds_per_hour: float
-    shuffle_minutes: float
-    seats: int
-
-
-def measure_part(plan: Plan, part: Source) -> Measured:
-    return reduce(add, map(plan.measurer(), part.pieces()))
+def measure_part(make: MakeMeasurer, part: Source) -> Measured:
+    return reduce(add, map(make(), part.pieces()))
 
 
 def measure_all(
-    plan: Plan, parts: Iterable[Source], shoes: int, workers: Workers, progress: Progress | None
+    make: MakeMeasurer, parts: Iterable[Source], shoes: int, workers: Workers, progress: Progress
 ) -> Measured:
     """Measure all the parts. Ctrl-C returns the sums so far, if there are any."""
     measured: Measured | None = None
     try:
-        for part in workers.map(measure_part, ((plan, part) for part in parts)):
+        for part in workers.map(measure_part, ((make, part) for part in parts)):
             measured = measured + part if measured else part
-            if progress:
-                progress(measured.shoes, shoes)
+            progress(measured.shoes, shoes)
     except KeyboardInterrupt:
         if measured is None:
             raise
@@ -383,17 +344,19 @@ def measure_all(
     return measured
 
 
-def common_fields(request: StudyRequest, source: Source, measured: Measured) -> CommonFields:
-    assert source.seed is not None
-    return CommonFields(
-        table=request.table.name,
-        decks=request.table.decks,
-        cut_card=request.table.cut_card,
-        shoes=measured.shoes,
-        seed=source.seed,
-        interrupted=measured.shoes < len(source),
-        rounds_per_shoe=measured.rounds_per_shoe,
-        rounds_per_hour=request.rounds_per_hour,
-        shuffle_minutes=request.clock(measured.rounds_per_shoe).shuffle_minutes,
-        seats=request.seats,
-    )
+def common_fields(request: StudyRequest, source: Source, measured: Measured) -> dict[str, Any]:
+    """The fields of `Study`."""
+    return {
+        "table": request.table.name,
+        "decks": request.table.decks,
+        "cut_card": request.table.cut_card,
+        "shuffle": request.table.shuffle,
+        "both_sides": request.table.both_sides,
+        "shoes": measured.shoes,
+        "seed": source.seed,
+        "interrupted": measured.shoes < len(source),
+        "rounds_per_shoe": measured.rounds_per_shoe,
+        "rounds_per_hour": request.rounds_per_hour,
+        "shuffle_minutes": request.minutes(measured.rounds_per_shoe)[0],
+        "seats": request.seats,
+    }

@@ -1,7 +1,8 @@
 """The study of one bet: its counts, what they earn, and where the cut card stops them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from advisor.game.counts import (
 )
 from advisor.game.stakes import is_open
 from advisor.game.table import Bet, Table
+from advisor.jobs.base import Progress
 from advisor.jobs.study.counts import (
     Effects,
     Tags,
@@ -37,19 +39,16 @@ from advisor.jobs.study.measuring import (
     DealtShoes,
     Measured,
     Pace,
-    Progress,
     StudyRequest,
     always_defined,
     charted_cuts,
     common_fields,
-    cut_curve,
     is_worth_betting,
     mean_per_shoe,
     mean_squares,
     measure_all,
     play_columns,
-    play_figures,
-    rounds_by_cut,
+    play_of,
 )
 from advisor.jobs.study.result import (
     BetStudy,
@@ -59,7 +58,7 @@ from advisor.jobs.study.result import (
     EvAtCount,
     Net,
     NetProfit,
-    Play,
+    SafeCut,
     SixSevenRule,
 )
 from advisor.jobs.study.wagers import PricedBets, Wager, full_shoe_profit, ramp_wagers
@@ -69,17 +68,18 @@ from advisor.tables.load import load_table
 
 # --- The traditional 6-and-7 rule for the tie, against perfect play
 
-SIX_SEVEN_PAYOUTS = ("8:1", "9:1")
 
-
-def six_seven_applies(bet: Bet) -> bool:
-    return bet.id == "tie" and len(bet.lines) == 1
+def six_seven_payouts(table: Table, bet: Bet) -> tuple[str, ...]:
+    """The payouts at which the rule is tried; none where it does not apply."""
+    applies = bet.id == "tie" and len(bet.lines) == 1 and not table.reshuffles
+    return ("8:1", "9:1") if applies else ()
 
 
 class SixSevenMeasurer:
-    def __init__(self, table: Table, *, job_rounds: int) -> None:
-        tables = {pays: load_table(table, pays={"tie": pays}) for pays in SIX_SEVEN_PAYOUTS}
-        self._tie = table.bets["tie"]
+    def __init__(self, table: Table, bet: Bet, *, job_rounds: int) -> None:
+        payouts = six_seven_payouts(table, bet)
+        tables = {pays: load_table(table, pays={"tie": pays}) for pays in payouts}
+        self._tie = bet
         self._pricers = {
             pays: BatchPricer(variant, [variant.bets["tie"]], job_rounds=job_rounds)
             for pays, variant in tables.items()
@@ -87,9 +87,9 @@ class SixSevenMeasurer:
 
     def measure(self, dealt: DealtShoes) -> dict[str, Moments]:
         """The rule's sums for each payout."""
-        fires = is_open(self._tie.last_round, dealt.number) & six_seven_fires(dealt.states.values)
-        moments = {}
+        moments, offered = {}, is_open(self._tie.last_round, dealt.number)
         for pays, pricer in self._pricers.items():
+            fires = offered & six_seven_fires(dealt.states.values)
             ev = pricer.ev(dealt.states)[:, 0]
             positive = is_worth_betting(self._tie, dealt.number, ev)
             by_round = {
@@ -127,21 +127,14 @@ class BetPlan:
     table: Table
     bet: Bet
     wagers: tuple[Wager, ...]  # for 1, 2, … units; perfect play always makes the last
+    mains: list[Bet]  # the main bets that can go beside any of the wagers
     counts: Mapping[str, Count]  # by their key in the result
     sheets: Mapping[str, Floats]  # each count's running counts by round
     job_rounds: int
 
-    @property
-    def mains(self) -> list[Bet]:
-        """The main bets that can go beside the smallest wager or any other."""
-        return mains_beside(self.table, self.wagers)
-
-    def measurer(self) -> Callable[[Source], Measured]:
-        return _BetMeasurer(self).measure
-
 
 def mains_beside(table: Table, wagers: tuple[Wager, ...]) -> list[Bet]:
-    wanted = {main for wager in wagers for main in wager.main_stakes}
+    wanted = {side for wager in wagers for stakes in wager.main_stakes.values() for side in stakes}
     return [bet for bet in table.bets.values() if bet.id in wanted]
 
 
@@ -150,13 +143,9 @@ class _BetMeasurer:
         self.plan, self.bets = plan, [plan.bet, *plan.mains]
         self.pricer = BatchPricer(plan.table, self.bets, job_rounds=plan.job_rounds)
         self.bet_pricer = BatchPricer(plan.table, [plan.bet], job_rounds=plan.job_rounds)
-        self.six_seven = (
-            SixSevenMeasurer(plan.table, job_rounds=plan.job_rounds)
-            if six_seven_applies(plan.bet)
-            else None
-        )
+        self.six_seven = SixSevenMeasurer(plan.table, plan.bet, job_rounds=plan.job_rounds)
 
-    def measure(self, batch: Source) -> Measured:
+    def __call__(self, batch: Source) -> Measured:
         plan, bet = self.plan, self.plan.bet
         dealt = DealtShoes(plan.table, batch, suits=self.pricer.needs_suits)
         priced = PricedBets(self.bets, self.pricer.ev(dealt.states), dealt.number)
@@ -173,7 +162,7 @@ class _BetMeasurer:
             "money": dealt.per_shoe(perfect_money),
             "every_round": self._every_round(dealt, priced, units["perfect"] * len(plan.wagers)),
         }
-        totals = rounds_by_cut(dealt)
+        totals = {"rounds_by_cut": dealt.total_by_cut()}
         for name, count in plan.counts.items():
             by_sheet = units_by_round(plan.sheets[name], count.running(dealt.states), dealt.number)
             columns[name] |= self._money_columns(dealt, priced, units[name]) | {
@@ -184,13 +173,11 @@ class _BetMeasurer:
             totals[name] = _sums_by_count(dealt, count, values[name], ev)
 
         curves = {name: ev * units[name] for name in units if name != "running_count"}
+        curves["money"] = perfect_money
         return Measured(
             {name: Moments.of(sums) for name, sums in columns.items()}
-            | (self.six_seven.measure(dealt) if self.six_seven else {}),
-            {
-                name: cut_curve(dealt, by_round)
-                for name, by_round in (curves | {"money": perfect_money}).items()
-            },
+            | self.six_seven.measure(dealt),
+            {name: dealt.by_cut(by_round) for name, by_round in curves.items()},
             totals,
         )
 
@@ -242,7 +229,7 @@ def count_play(
 ) -> CountPlay:
     count, moments = plan.counts[name], measured.moments[name]
     return CountPlay(
-        **play_figures(moments),
+        **vars(play_of(moments)),
         tags=as_written(count.tags),
         kind=count.kind,
         trigger=count.trigger,
@@ -325,28 +312,27 @@ def cut_points(
     )
 
 
-def find_safe_cut(
-    request: StudyRequest, plan: BetPlan, measured: Measured, pace: Pace
-) -> tuple[int | None, tuple[int | None, int | None] | None]:
-    """The cut at which perfect play stops being worthwhile, and its range at ±2 standard errors."""
+def find_safe_cut(measured: Measured, pace: Pace, level: float, scale: Floats | float) -> SafeCut:
+    """`scale` turns hundredths a shoe into the terms of the level."""
     curve = measured.curves["money"]
-    scale: Floats | float
-    if request.worth_per_hour is None:
-        level, scale = request.worth, 1 / plan.wagers[-1].stake
-    else:
-        level, scale = request.worth_per_hour, request.money_of_hundredths * pace.shoes_an_hour
-    low, middle, high = (
+    low, cut, high = (
         pace.first_cut_under(level, (curve.means + errors * curve.errors) * scale)
         for errors in (-2, 0, 2)
     )
-    return middle, (low, high) if measured.shoes > 1 else None
+    return SafeCut(
+        cut_card=cut,
+        interval=(low, high) if measured.shoes > 1 else None,
+        rounds_lost=None if cut is None else pace.rounds_lost(cut),
+    )
 
 
 # --- The study of one bet, from its request to its findings
 
+_USUAL_WORTH = 0.1  # units a shoe
+
 
 def study_bet(
-    request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
+    request: StudyRequest, source: Source, workers: Workers, progress: Progress
 ) -> BetStudy:
     """Study one bet. Ctrl-C returns the findings so far, marked `interrupted`."""
     assert request.bet is not None
@@ -357,12 +343,22 @@ def study_bet(
     counts = _counts(request, source, bet, wagers[0], effects)
     unseen = usual_unseen(table)
     sheets = {name: running_counts_by_round(count, unseen) for name, count in counts.items()}
-    plan = BetPlan(table, bet, wagers, counts, sheets, source.estimated_rounds(request.table))
-    measured = measure_all(plan, source.tasks(), len(source), workers, progress)
+    mains = mains_beside(table, wagers)
+    plan = BetPlan(table, bet, wagers, mains, counts, sheets, source.estimated_rounds(table))
+    measured = measure_all(
+        partial(_BetMeasurer, plan), source.tasks(), len(source), workers, progress
+    )
 
     pace = Pace(request, measured)
     plays = {name: count_play(request, plan, measured, effects, name) for name in counts}
-    safe_cut, interval = find_safe_cut(request, plan, measured, pace)
+    rules = {pays: six_seven_rule(measured.moments[pays]) for pays in six_seven_payouts(table, bet)}
+    hourly, top_stake = request.money_of_hundredths * pace.shoes_an_hour, wagers[-1].stake
+    least_per_hour = request.least_per_hour
+    if request.worth:
+        least_per_hour = float(request.worth * top_stake * hourly[table.cut_card])
+    safe_cut = find_safe_cut(measured, pace, least_per_hour, hourly)
+    worth = None if request.worth_per_hour else request.worth or _USUAL_WORTH
+    at_worth = find_safe_cut(measured, pace, worth, 1 / top_stake) if worth else safe_cut
     return BetStudy(
         **common_fields(request, source, measured),
         bet=bet.id,
@@ -371,22 +367,21 @@ def study_bet(
         full_shoe_ev=effects.full_shoe_ev,
         effects_of_removal=dict(zip(RANKS, effects.by_value, strict=False)),
         effects_by_rank=dict(zip(RANKS, effects.by_rank, strict=True)),
-        perfect=Play(**play_figures(measured.moments["perfect"])),
+        perfect=play_of(measured.moments["perfect"]),
         count=plays.get("count"),
         running_count=plays.get("running_count"),
-        count_notes=tuple(_notes(request, counts.get("count"), wagers[0], effects)),
+        count_origin=_origin(request, counts.get("count"), wagers[0], effects),
+        count_warnings=tuple(_warnings(request, counts.get("count"), effects)),
         net=net_profits(request, plan, measured, pace),
         cut_card_curve=cut_points(request, plan, measured, pace),
-        worth=request.worth if request.worth_per_hour is None else None,
+        least_per_hour=least_per_hour,
+        safe_cut=safe_cut,
+        worth=worth,
         worth_per_hour=request.worth_per_hour,
-        not_worth_from_cut=safe_cut,
-        not_worth_from_cut_interval=interval,
-        rounds_lost_at_that_cut=None if safe_cut is None else pace.rounds_lost(safe_cut),
-        six_seven=(
-            {pays: six_seven_rule(measured.moments[pays]) for pays in SIX_SEVEN_PAYOUTS}
-            if six_seven_applies(bet)
-            else None
-        ),
+        not_worth_from_cut=at_worth.cut_card,
+        not_worth_from_cut_interval=at_worth.interval,
+        rounds_lost_at_that_cut=at_worth.rounds_lost,
+        six_seven=rules or None,
     )
 
 
@@ -394,14 +389,15 @@ def _counts(
     request: StudyRequest, source: Source, bet: Bet, wager: Wager, effects: Effects
 ) -> dict[str, Count]:
     """The counts to score, by their key in the result."""
+    if request.table.reshuffles:
+        return {}
     if request.count:
         return {"count": request.count}
     searches = _searches(request, bet, wager, effects)
     if not any(searches.values()):
         return {}
-    bets = [bet, *mains_beside(request.table, (wager,))]
     rounds = TrainingRounds.deal(
-        request.table, bets, source, job_rounds=source.estimated_rounds(request.table)
+        request.table, [bet, *mains_beside(request.table, (wager,))], source
     )
     found = {
         name: best_count(rounds, bet.id, wager, candidates) for name, candidates in searches.items()
@@ -429,18 +425,19 @@ def _searches(
     return {"count": derived("true"), "running_count": derived("running")}
 
 
-def _notes(
-    request: StudyRequest, count: Count | None, wager: Wager, effects: Effects
-) -> Iterator[str]:
+def _origin(request: StudyRequest, count: Count | None, wager: Wager, effects: Effects) -> str:
+    if request.table.reshuffles:
+        return reports.study.NO_CARD_MATTERS
     if effects.are_all_alike:
-        yield reports.study.every_card_alike()
-    elif count is None:
-        yield reports.study.no_trigger_pays(
-            None if request.tags else request.level, bool(wager.main_stakes)
-        )
-    elif request.count is None:
-        yield reports.study.chosen_on_other_shoes(tags_too=request.tags is None)
+        return reports.study.EVERY_CARD_ALIKE
+    if count is None:
+        level = None if request.tags else request.level
+        return reports.study.no_trigger_pays(level, bool(wager.main_stakes))
+    return "" if request.count else reports.study.chosen_on_other_shoes(request.tags is None)
+
+
+def _warnings(request: StudyRequest, count: Count | None, effects: Effects) -> Iterator[str]:
     if count and len(count.tags) == 10 and effects.tell_tens_apart:
-        yield reports.study.tens_differ()
-    if request.count and request.count_kind is None and not is_balanced(request.count.tags):
-        yield reports.study.unbalanced_true_count(4 * sum(tags_by_rank(request.count.tags)))
+        yield reports.study.TENS_DIFFER
+    if count and request.count and request.count_kind is None and not is_balanced(count.tags):
+        yield reports.study.unbalanced_true_count(4 * sum(tags_by_rank(count.tags)))

@@ -54,13 +54,12 @@ class StudyKeywords(DealingKeywords, CountKeywords, PaceKeywords, WorkerKeywords
     shuffle_minutes: Annotated[
         Number | None, _money("Time between one shoe and the next. Default: 5.", "N", _minutes)
     ]
-    worth: Annotated[
-        Number | None,
-        _money("One bet is not worth attacking under this a shoe.", "UNITS", _above_zero, "0.1"),
-    ]
     worth_per_hour: Annotated[
         Number | None,
-        _money("The same, in money an hour. Default for a table: 50.", "AMOUNT", _above_zero),
+        _money("Less an hour is not worth attacking. Default: 50.", "AMOUNT", _above_zero),
+    ]
+    worth: Annotated[
+        Number | None, _money("The same for one bet, in units a shoe.", "UNITS", _above_zero)
     ]
     action: Annotated[
         Mapping[str, Number | Sequence[Number]] | Sequence[str] | None,

@@ -35,6 +35,8 @@ class Study(JobResult):
     table: str  # its name
     decks: int
     cut_card: int  # in cards from the end
+    shuffle: str  # "shoe", or "round" if every round comes from a full shoe
+    both_sides: bool  # whether Banker and Player were taken to be allowed together
     shoes: int  # how many were dealt
     seed: int
     interrupted: bool  # whether Ctrl-C ended it before all the shoes asked for
@@ -50,8 +52,8 @@ class Study(JobResult):
         """Whether some count earned anything."""
 
     @abstractmethod
-    def _sheet(self) -> str:
-        """The HTML of the count sheet."""
+    def _cards(self) -> list[reports.outline.CountCard]:
+        """The counts for the sheet, the best first."""
 
     def write_sheet(self, path: FilePath = "count-sheet.html") -> Path:
         """Write one page to print: the tags, and the running count to bet at by round."""
@@ -59,7 +61,7 @@ class Study(JobResult):
         check_page_path(target, option="sheet")
         if not self.has_count:
             raise UsageError("No count serves here, so there is no sheet to write.")
-        return write_page(target, self._sheet())
+        return write_page(target, reports.study.sheet(self, self._cards()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,6 +162,15 @@ class CutPoint(ResultWithErrors):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SafeCut(Result):
+    """The deepest cut card that holds perfect play, after any main bet, under some level."""
+
+    cut_card: int | None  # None if no position does
+    interval: tuple[int | None, int | None] | None  # at two standard errors
+    rounds_lost: float | None  # as a share of a shoe's rounds now
+
+
+@dataclass(frozen=True, kw_only=True)
 class SixSevenRule(ResultWithErrors):
     """The traditional rule for the tie, at one payout."""
 
@@ -173,7 +184,7 @@ class SixSevenRule(ResultWithErrors):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class BetStudy(Study, DescribedBet):
-    json_properties = ("count_note",)
+    json_properties = ("count_note", "worth_attacking")
 
     # The exact change in ev when one card leaves a full shoe: ace to ten, and ace to king.
     effects_of_removal: Mapping[str, float]
@@ -181,20 +192,27 @@ class BetStudy(Study, DescribedBet):
     perfect: Play  # one unit whenever the bet is open and its ev is positive
     count: CountPlay | None  # the count given, or the best found; None if none serves
     running_count: CountPlay | None  # the best running count, when a true count was derived too
-    count_notes: tuple[str, ...] = field(metadata=NOT_IN_JSON)
+    count_origin: str = field(metadata=NOT_IN_JSON)  # how it was chosen, or why there is none
+    count_warnings: tuple[str, ...] = field(metadata=NOT_IN_JSON)  # about the tags given
     net: Net
     cut_card_curve: tuple[CutPoint, ...]
-    worth: float | None  # units per shoe below which an attack is not worth making, or else…
-    worth_per_hour: float | None  # …money an hour
-    # The deepest cut card at which perfect play, after any main bet, earns less than that.
+    least_per_hour: float  # an attack that wins less money is not worth making
+    safe_cut: SafeCut  # for that level
+    # A second level, in units a shoe unless money an hour was given, and its `SafeCut`.
+    worth: float | None
+    worth_per_hour: float | None
     not_worth_from_cut: int | None
-    not_worth_from_cut_interval: tuple[int | None, int | None] | None  # two standard errors
-    rounds_lost_at_that_cut: float | None  # as a share of a shoe's rounds now; 0 if none
+    not_worth_from_cut_interval: tuple[int | None, int | None] | None
+    rounds_lost_at_that_cut: float | None
     six_seven: Mapping[str, SixSevenRule] | None  # for the tie, by payout
 
     @property
     def count_note(self) -> str | None:
-        return " ".join(self.count_notes) or None
+        return " ".join([self.count_origin, *self.count_warnings]).strip() or None
+
+    @property
+    def worth_attacking(self) -> bool:
+        return bool(self.net.perfect.profit_per_hour >= self.least_per_hour)
 
     @property
     def has_count(self) -> bool:
@@ -221,8 +239,8 @@ class BetStudy(Study, DescribedBet):
         """`cut_card_curve`, a row a position."""
         return frame(list(map(cells, self.cut_card_curve)))
 
-    def _sheet(self) -> str:
-        return reports.count_sheet.bet_sheet(self)
+    def _cards(self) -> list[reports.outline.CountCard]:
+        return reports.study.bet_cards(self)
 
     def _outline(self) -> reports.outline.Outline:
         return reports.study.outline(self)
@@ -248,7 +266,7 @@ def frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
 
 # --- What the study of a whole table finds. Money is for all the seats asked about.
 
-ProtectionKind = Literal["cut_card", "closing_round", "maximum", "payout"]
+ProtectionKind = Literal["cut_card", "closing_round", "maximum", "payout", "shuffle"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -311,10 +329,10 @@ class Protection(Money):
     """One change to the table, made alone. Its money is what perfect play still earns."""
 
     kind: ProtectionKind
-    bet: str | None  # the one bet changed; None for the cut card and for all side bets at once
+    bet: str | None  # the one bet changed; None for a change to the whole table
     bet_name: str | None = field(metadata=NOT_IN_JSON)
     # The new cut card, the last open round, or the share of the maximums that is left; for a
-    # payout, its text.
+    # payout, its text; for the shuffle, "round".
     setting: float | str
     maximums: Mapping[str, float] | None  # the new ones, by bet
     removes_per_hour: Estimate  # from the attacker
@@ -323,7 +341,7 @@ class Protection(Money):
     rounds_lost: float  # the share of a shoe's rounds that are no longer dealt, or are closed
     rounds_per_hour: float  # dealt after the change
     house_edge: float | None  # for a payout: the bet's new edge, from a full shoe
-    # The rest need the ordinary action.
+    # The rest need the ordinary action, and are not known for reshuffling.
     cost_per_hour: float | None  # the house's win from ordinary players that is lost
     net_per_hour: Estimate | None  # what is removed in the hours under attack, less that cost
     saves_more_than_it_costs: bool | None
@@ -343,6 +361,8 @@ class TableCutPoint(ResultWithErrors):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TableStudy(Study):
+    json_properties = ("worth_attacking",)
+
     ranking: tuple[RankedBet, ...]  # by units per shoe, most first
     together: Together
     worth_per_hour: float  # money below which an attack is not worth making
@@ -357,6 +377,10 @@ class TableStudy(Study):
     def by_money(self) -> list[RankedBet]:
         """The ranking by money per shoe, most first."""
         return sorted(self.ranking, key=lambda ranked: -ranked.money_per_shoe)
+
+    @property
+    def worth_attacking(self) -> bool:
+        return bool(self.together.perfect.money_per_hour >= self.worth_per_hour)
 
     @property
     def has_count(self) -> bool:
@@ -381,8 +405,11 @@ class TableStudy(Study):
         """`cut_card_curve`, a row a position."""
         return frame(list(map(cells, self.cut_card_curve)))
 
-    def _sheet(self) -> str:
-        return reports.count_sheet.table_sheet(self)
+    def _cards(self) -> list[reports.outline.CountCard]:
+        return [reports.table_study.table_card(self)]
 
     def _outline(self) -> reports.outline.Outline:
         return reports.table_study.outline(self)
+
+    def _page_outline(self) -> reports.outline.Outline:
+        return reports.table_study.outline(self, answers_lead=True)

@@ -124,7 +124,7 @@ class _Model:
         return np.asarray(weights)
 
 
-# --- Find the single count that earns most from all of a table's bets, with a trigger for each
+# --- The choice among those tags, and of a trigger for each bet, on training shoes
 
 # A bet that adds less than this share of the count's money is not worth a counter's attention.
 _LEAST_SHARE = 0.005
@@ -153,14 +153,19 @@ class SharedCount:
     def value(self, unseen: Unseen) -> Floats:
         return np.asarray(Count(self.tags, 0, self.kind).value(unseen))
 
-    def believed_ev(self, table: Table, unseen: Unseen, number: NDArray[Any]) -> Floats:
+    def believed_ev(
+        self, table: Table, wagers: Mapping[str, Wager], unseen: Unseen, number: NDArray[Any]
+    ) -> Floats:
         """Artificial evs that make `BestStakes` stake as the counter would, without exact prices.
 
-        The chosen main bet looks free and the others ruinous, so only that one is ever added.
+        The chosen main bet looks free and the others ruinous, so only that one is ever added. A
+        side that must take its excess looks nearly free.
         """
         value, ids = self.value(unseen), list(table.bets)
         believed = np.full((len(number), len(ids)), -1e6)
         if self.main:
+            sides = {side for bet in wagers.values() for side in bet.main_stakes.get(self.main, ())}
+            believed[:, list(map(ids.index, sides))] = -1e-10
             believed[:, ids.index(self.main)] = -1e-12
         for trigger in self.triggers:
             believed[trigger.fires(value, number), ids.index(trigger.bet.id)] = trigger.average_ev
@@ -208,9 +213,7 @@ def _best_range(profit_by_bin: Floats) -> _Range:
 
 
 class _TriggerSearch:
-    """Triggers for one set of tags and one main bet. Arrays have one row per bet and
-    one column per bin.
-    """
+    """Triggers for one set of tags and one main bet. Arrays are by bet and then by bin."""
 
     def __init__(
         self,
@@ -223,7 +226,8 @@ class _TriggerSearch:
         priced, self._bins = rounds.priced, CountBins(rounds, tags, kind)
         self._count = SharedCount(tags, kind, (), main)
         self._bets = [priced.bets[bet] for bet in wagers]
-        self._is_main = np.array([bet.is_main for bet in self._bets])
+        needed = max(wager.least_main_stake for wager in wagers.values())
+        self._carries = np.array([b.is_main and wagers[b.id].stake >= needed for b in self._bets])
         gross, main_bets, staked = [], [], []
         for bet, wager in wagers.items():
             net = priced.profit(bet, wager, main)
@@ -266,7 +270,7 @@ class _TriggerSearch:
 
     def _shared_cost(self, made: Mask) -> Floats:
         """The main bet's cost by bin. Side bets share one, which is free where it is bet anyway."""
-        return np.where(made[self._is_main].any(axis=0), 0, (self._cost * made).max(axis=0))
+        return np.where(made[self._carries].any(axis=0), 0, (self._cost * made).max(axis=0))
 
     def _average_ev(self, row: int, bins: _Range) -> float:
         made = bins.holds(self._gross.shape[1])

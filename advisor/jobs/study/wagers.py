@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NoReturn
 
 import numpy as np
@@ -22,12 +23,12 @@ from advisor.settings import setting
 @dataclass(frozen=True)
 class Wager:
     stake: int
-    # Alternative main bets, each with its stake. Empty if no main bet is needed.
-    main_stakes: Mapping[str, int]
+    # Alternative main bets, each as `_main_bet_on` places it. Empty if no main bet is needed.
+    main_stakes: Mapping[str, Mapping[str, int]]
 
     @property
     def least_main_stake(self) -> int:
-        return min(self.main_stakes.values(), default=0)
+        return min((sum(stakes.values()) for stakes in self.main_stakes.values()), default=0)
 
 
 class PricedBets:
@@ -40,10 +41,11 @@ class PricedBets:
     def main_profit(self, wager: Wager, main: str | None = None) -> Floats:
         """The expected profit of `main`, or of each round's cheapest; -inf if none is open."""
         best = np.full(len(self.number), -np.inf if wager.main_stakes else 0.0)
-        for main_id, stake in wager.main_stakes.items():
+        for main_id, stakes in wager.main_stakes.items():
             if main in (None, main_id):
-                offered = is_open(self.bets[main_id].last_round, self.number)
-                np.maximum(best, stake * self.ev[main_id], out=best, where=offered)
+                offered = is_open(min(self.bets[side].last_round for side in stakes), self.number)
+                profit = sum(stake * self.ev[side] for side, stake in stakes.items())
+                np.maximum(best, profit, out=best, where=offered)
         return best
 
     def profit(self, bet: str, wager: Wager, main: str | None = None) -> Floats:
@@ -60,9 +62,22 @@ class PricedBets:
 def full_shoe_profit(table: Table, bet: Bet, wager: Wager) -> float:
     """What the wager expects from a full shoe, with the cheapest main bet beside it."""
     mains = (
-        stake * full_shoe_ev(table, table.bets[main]) for main, stake in wager.main_stakes.items()
+        sum(stake * full_shoe_ev(table, table.bets[side]) for side, stake in stakes.items())
+        for stakes in wager.main_stakes.values()
     )
     return wager.stake * full_shoe_ev(table, bet) + max(mains, default=0)
+
+
+def _main_bet_on(table: Table, main: Bet, amount: int) -> dict[str, int]:
+    """Any excess over its maximum goes on the other side, if allowed. Empty if it cannot fit."""
+    excess = amount - main.maximum // table.step * table.step
+    if excess <= 0:
+        return {main.id: amount}
+    for other in table.main_bets if table.both_sides else ():
+        rest = max(excess, least_stake(table, other, alone=False))
+        if other.id != main.id and rest <= min(other.maximum, amount - main.minimum):
+            return {main.id: amount - rest, other.id: rest}
+    return {}
 
 
 def wager_of(table: Table, bet: Bet, stake: int, main_stake: int | None = None) -> Wager | None:
@@ -79,8 +94,8 @@ def wager_of(table: Table, bet: Bet, stake: int, main_stake: int | None = None) 
     for main, limit in zip(mains, main_limits, strict=True):
         least = least_main_stake(stake, side, limit)
         placed = least if main_stake is None else main_stake
-        if least <= placed <= min(main.maximum, table.maximum - stake):
-            taken[main.id] = placed
+        if least <= placed <= table.maximum - stake and (fit := _main_bet_on(table, main, placed)):
+            taken[main.id] = fit
     return Wager(stake, taken) if taken else None
 
 
@@ -150,8 +165,7 @@ def _refuse(table: Table, bet: Bet, main_stake: int | None, stake: int | None = 
 # --- The stakes that make most from all of a table's bets at once. Money is in hundredths.
 #
 # Once the main bet is fixed, every positive bet takes its maximum, best ev first, until the table's
-# maximum is reached. So each main bet that could be best is tried in turn. The compulsory main bet
-# goes on one side only; backing both sides to raise a side bet's cap is not tried.
+# maximum is reached. So each main bet that could be best is tried in turn.
 
 # Where a side bet has no more stakes than this to choose from, each one's main bet is tried.
 _FEW_STAKES = 20
@@ -163,7 +177,13 @@ class BestStakes:
     def __init__(self, table: Table) -> None:
         self._table, self._bets = table, list(table.bets.values())
         self._limits = limit_records(table, self._bets)
-        self._main_stakes = sorted(set(self._main_stakes_to_try()))
+        tries = sorted(set(self._main_stakes_to_try()))
+        self._main_stakes = [
+            (main, stake) for main, stake in tries if _main_bet_on(table, self._bets[main], stake)
+        ]
+        # The sets of bets that may be made together. Every side is 0 if both may be bet.
+        sides = self._limits["side"]
+        self._allowed = [sides >= 0, sides <= 0] if sides.any() else [sides == 0]
 
     def profit(self, ev: Floats, number: NDArray[Any]) -> Floats:
         """What perfect play expects to make in each round."""
@@ -176,8 +196,8 @@ class BestStakes:
         rows = np.flatnonzero((offered & (ev > 0)).any(axis=1))
         ev, offered = ev[rows], offered[rows]
         best, most = stakes[rows], np.zeros(len(rows))
-        for main, main_stake in [(None, 0), *self._main_stakes]:
-            tried = self._beside(main, main_stake, ev, offered)
+        for (main, main_stake), allowed in product([(None, 0), *self._main_stakes], self._allowed):
+            tried = self._beside(main, main_stake, ev, offered & allowed)
             profit = np.einsum("rb,rb->r", tried, ev)
             better = profit > most
             best[better], most[better] = tried[better], profit[better]
@@ -187,9 +207,8 @@ class BestStakes:
     def _beside(self, main: int | None, main_stake: int, ev: Floats, offered: Mask) -> Integers:
         """The best stakes that include at least `main_stake` on the bet in column `main`."""
         table, limits = self._table, self._limits
-        compulsory = np.zeros(len(limits), np.int64)
-        if main is not None:
-            compulsory[main] = main_stake
+        placed = {} if main is None else _main_bet_on(table, self._bets[main], main_stake)
+        compulsory = np.array([placed.get(bet, 0) for bet in table.bets], np.int64)
         added = np.where(offered & (ev > 0), self._caps(main_stake) - compulsory, 0)
         room = table.maximum - main_stake
         crowded = np.flatnonzero(added.sum(axis=1) > room)
@@ -204,7 +223,7 @@ class BestStakes:
             too_much = (stakes[:, main] > limits["maximum"][main]) | (
                 stakes.sum(axis=1) > table.maximum
             )
-            stakes[too_much | ~offered[:, main]] = 0
+            stakes[too_much | ((stakes > 0) & ~offered).any(axis=1)] = 0
         return stakes
 
     def _caps(self, main_stake: int) -> Integers:
@@ -239,16 +258,15 @@ class BestStakes:
         for column, main in enumerate(self._bets):
             if main.is_main and (least := least_stake(table, main, alone=False)) <= main.maximum:
                 yield column, least
-                yield from (
-                    (column, stake) for stake in self._filling_the_table(least, main.maximum)
-                )
+                for most in {main.maximum, sum(side.maximum for side in table.main_bets)}:
+                    yield from ((column, stake) for stake in self._filling_the_table(least, most))
         for bet in sides:
             if bet.max_share_of_main and (largest := largest_wager(table, bet)):
                 stakes = range(least_stake(table, bet, alone=False), largest.stake + 1, step)
                 for stake in stakes if len(stakes) <= _FEW_STAKES else (stakes[0], stakes[-1]):
                     wager = wager_of(table, bet, stake)
                     mains = wager.main_stakes if wager else {}
-                    yield from ((ids.index(main), least) for main, least in mains.items())
+                    yield from ((ids.index(main), sum(mains[main].values())) for main in mains)
 
     def _filling_the_table(self, least: int, most: int) -> Iterator[int]:
         """The largest main bets that leave room for one, two… side bets at their share of it."""

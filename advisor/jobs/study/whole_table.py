@@ -1,7 +1,8 @@
 """The study of a whole table: its exposure in money, one count for it, and its protections."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from advisor.execution.workers import Workers
 from advisor.game.counts import Count
 from advisor.game.stakes import is_open
 from advisor.game.table import Bet, Table
+from advisor.jobs.base import Progress
 from advisor.jobs.study.changes import (
     Change,
     changes_to_try,
@@ -31,24 +33,20 @@ from advisor.jobs.study.measuring import (
     DealtShoes,
     Measured,
     Pace,
-    Progress,
     StudyRequest,
     SumsBySetting,
     always_defined,
     charted_cuts,
     common_fields,
-    cut_curve,
     is_worth_betting,
     mean_per_shoe,
     mean_squares,
     measure_all,
     play_columns,
-    play_figures,
-    rounds_by_cut,
+    play_of,
 )
 from advisor.jobs.study.result import (
     Money,
-    Play,
     Protection,
     RankedBet,
     TableCount,
@@ -82,9 +80,6 @@ class TablePlan:
     ordinary_wins: Mapping[str, float]  # the house's win per round, by bet
     job_rounds: int
 
-    def measurer(self) -> Callable[[Source], Measured]:
-        return _TableMeasurer(self).measure
-
 
 class _TableMeasurer:
     def __init__(self, plan: TablePlan) -> None:
@@ -94,7 +89,7 @@ class _TableMeasurer:
         self.best = BestStakes(table)
         self.changed = [_ChangeMeasurer(change) for change in plan.changes]
 
-    def measure(self, batch: Source) -> Measured:
+    def __call__(self, batch: Source) -> Measured:
         plan = self.plan
         dealt = DealtShoes(plan.table, batch, suits=self.pricer.needs_suits)
         ev = self.pricer.ev(dealt.states)
@@ -111,13 +106,13 @@ class _TableMeasurer:
         return Measured(
             {TOGETHER: Moments.of(together)} | self._each_alone(dealt, ev),
             {
-                "perfect_by_cut": cut_curve(dealt, perfect),
-                "count_by_cut": cut_curve(dealt, count),
+                "perfect_by_cut": dealt.by_cut(perfect),
+                "count_by_cut": dealt.by_cut(count),
                 "by_closing_round": SumsBySetting.of(by_closing, now),
                 "by_change": SumsBySetting.of(np.array(by_change).reshape(-1, dealt.shoes).T, now),
             },
-            rounds_by_cut(dealt)
-            | {
+            {
+                "rounds_by_cut": dealt.total_by_cut(),
                 "ordinary_win_by_cut": dealt.total_by_cut(ordinary),
                 "rounds_by_number": dealt.total_by_number(),
             },
@@ -135,9 +130,9 @@ class _TableMeasurer:
         return moments
 
     def _count_profit(self, dealt: DealtShoes, ev: Floats) -> Floats:
-        if self.plan.count is None:
+        if (count := self.plan.count) is None:
             return np.zeros(len(ev))
-        believed = self.plan.count.believed_ev(self.plan.table, dealt.states, dealt.number)
+        believed = count.believed_ev(self.plan.table, self.plan.wagers, dealt.states, dealt.number)
         return np.asarray(np.einsum("rb,rb->r", self.best.stakes(believed, dealt.number), ev))
 
 
@@ -149,10 +144,13 @@ class _ChangeMeasurer:
         changed = [table.bets[bet] for bet in change.changed_bets]
         self._is_main = any(bet.is_main for bet in changed)
         self._pricer = BatchPricer(table, changed) if change.kind == "payout" else None
+        self._fresh = [full_shoe_ev(table, bet) for bet in changed if change.kind == "shuffle"]
 
     def profit(self, dealt: DealtShoes, ev: Floats, before: Floats) -> Floats:
         """What perfect play makes in each round after the change."""
-        # A change never adds profit, so it matters only in rounds where a changed bet was made.
+        if self._fresh:
+            return self._best.profit(np.broadcast_to(self._fresh, ev.shape), dealt.number)
+        # Other changes never add profit, so they matter only where a changed bet was made.
         matters = dealt.is_dealt & (before > 0)
         if not self._is_main:
             matters &= (ev[:, self._columns] > 0).any(axis=1)
@@ -165,7 +163,6 @@ class _ChangeMeasurer:
 
 # --- Each protection, with what it removes from an attacker and what it costs the house
 
-USUAL_WORTH_PER_HOUR = 50.0
 _CUTS = (26, 39, 52, 78, 104, 156, 208)
 
 
@@ -181,12 +178,11 @@ class Protections:
         self._ordinary_by_cut = a_shoe_by_cut * self.pace.shoes_an_hour
         self._ordinary_now = float(self._ordinary_by_cut[self._table.cut_card])
         self.ordinary_win_per_hour = self._ordinary_now if request.action else None
-        self.worth_per_hour = request.worth_per_hour or USUAL_WORTH_PER_HOUR
         hourly = self._curves["perfect_by_cut"].means * self._money * self.pace.shoes_an_hour
-        self.safe_cut = self.pace.first_cut_under(self.worth_per_hour, hourly)
+        self.safe_cut = self.pace.first_cut_under(request.least_per_hour, hourly)
 
     def all(self) -> Iterator[Protection]:
-        """The whole-table protections, mildest of each kind first, then those for one bet."""
+        """Those of the whole table, mildest of each kind first; of one bet; then reshuffling."""
         table = self._table
         for cut in sorted({*_CUTS, self.safe_cut or 0}):
             if table.cut_card < cut <= table.deepest_cut:
@@ -199,10 +195,14 @@ class Protections:
         for place, change in enumerate(self._plan.changes):
             yield self._of_change(change, self._curves["by_change"].at(place))
 
+    def can_matter(self, protection: Protection) -> bool:
+        """Where every round is alike, only a bet's maximum and its payout matter."""
+        return protection.kind in ("maximum", "payout") or not self._table.reshuffles
+
     def _safe_closing_round(self) -> list[int]:
         """The latest closing round that is enough; empty if none is needed or none works."""
         hourly = self._curves["by_closing_round"].means * self._money * self.pace.shoes_an_hour_now
-        enough = np.flatnonzero(hourly < self.worth_per_hour)
+        enough = np.flatnonzero(hourly < self._request.least_per_hour)
         return [int(enough[-1])] if len(enough) and 0 < enough[-1] < len(hourly) - 1 else []
 
     def cut_points(self) -> tuple[TableCutPoint, ...]:
@@ -237,12 +237,14 @@ class Protections:
 
         wins = win_per_round(change.table, self._request.action)
         win_a_shoe = self._rounds_by_number @ win_by_round(change.table, wins, self._numbers) / 100
+        cost = self._cost(float(win_a_shoe) * self.pace.shoes_an_hour_now)
         return self._protection(
             change,
             moments,
             cut=self._table.cut_card,
             rounds_lost=1 - open_rounds(change.table) / open_rounds(self._table),
-            cost=self._cost(float(win_a_shoe) * self.pace.shoes_an_hour_now),
+            # Reshuffling costs a machine, and the players who follow the roads: neither is known.
+            cost=None if change.kind == "shuffle" else cost,
         )
 
     def _protection(
@@ -280,7 +282,7 @@ class Protections:
             share_removed=moments.estimate(
                 lambda sums: 1 - after * sums["changed"] / (before * sums["present"])
             ),
-            is_enough=bool(left < self.worth_per_hour),
+            is_enough=bool(left < self._request.least_per_hour),
             rounds_lost=rounds_lost,
             rounds_per_hour=float(self.pace.rounds[cut] * after),
             house_edge=edge if is_payout else None,
@@ -305,14 +307,14 @@ _LEAST_SHARE_OF_MONEY = 0.002
 
 
 def study_table(
-    request: StudyRequest, source: Source, workers: Workers, progress: Progress | None = None
+    request: StudyRequest, source: Source, workers: Workers, progress: Progress
 ) -> TableStudy:
     """Study a whole table. Ctrl-C returns the findings so far, marked `interrupted`."""
     unseen = usual_unseen(request.table)
     plan = _plan(request, source, unseen)
     # A whole table is slow for each shoe, so its tasks are smaller and Ctrl-C loses less.
     parts = source.pieces(2 * SHOES_A_BATCH)
-    measured = measure_all(plan, parts, len(source), workers, progress)
+    measured = measure_all(partial(_TableMeasurer, plan), parts, len(source), workers, progress)
 
     protections = Protections(request, plan, measured)
     figures = _Figures(request, plan, protections.pace.shoes_an_hour_now, unseen)
@@ -321,25 +323,21 @@ def study_table(
         **common_fields(request, source, measured),
         ranking=tuple(sorted(ranking, key=lambda ranked: -ranked.perfect.units_per_shoe)),
         together=figures.together(measured.moments[TOGETHER]),
-        worth_per_hour=protections.worth_per_hour,
+        worth_per_hour=request.least_per_hour,
         not_worth_from_cut=protections.safe_cut,
         ordinary_win_per_hour=protections.ordinary_win_per_hour,
         attacked=request.attacked,
-        protections=tuple(protections.all()),
+        protections=tuple(filter(protections.can_matter, protections.all())),
         cut_card_curve=protections.cut_points(),
     )
 
 
 def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
     """Choose the count and the protections to measure, using training shoes only."""
-    job_rounds = source.estimated_rounds(request.table)
-    table, bets, kind = (
-        request.table,
-        list(request.table.bets.values()),
-        request.count_kind or "true",
-    )
+    table, kind = request.table, request.count_kind or "true"
+    bets = list(table.bets.values())
     wagers = {bet.id: wager for bet in bets if (wager := largest_wager(table, bet))}
-    rounds = TrainingRounds.deal(table, bets, source, job_rounds=job_rounds)
+    rounds = TrainingRounds.deal(table, bets, source)
     # Ignore the main bet's cost here: bets that share one may pay together where none does alone.
     money = {
         bet: rounds.priced.perfect_profit(bet, Wager(wager.stake, {})).sum()
@@ -347,7 +345,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
     }
     least = _LEAST_SHARE_OF_MONEY * sum(money.values())
     richest = sorted((bet for bet in money if money[bet] > least), key=lambda bet: -money[bet])
-    counted = {bet: wagers[bet] for bet in richest[:_MOST_BETS_COUNTED]}
+    counted = {bet: wagers[bet] for bet in richest[:_MOST_BETS_COUNTED] if not table.reshuffles}
     candidates = (
         [request.tags]
         if request.tags
@@ -360,7 +358,7 @@ def _plan(request: StudyRequest, source: Source, unseen: Floats) -> TablePlan:
         best_shared_count(rounds, counted, candidates, kind),
         tuple(changes_to_try(table, protected, source.rounds_a_shoe(table))),
         win_per_round(table, request.action),
-        job_rounds,
+        source.estimated_rounds(table),
     )
 
 
@@ -385,7 +383,7 @@ class _Figures:
             name=bet.name,
             pays=bet.payout_text,
             full_shoe_ev=full_shoe_ev(self.plan.table, bet),
-            perfect=Play(**play_figures(moments)),
+            perfect=play_of(moments),
             stake=wager.stake / 100,
             main_stake=wager.least_main_stake / 100,
             **self._money(moments, "money"),

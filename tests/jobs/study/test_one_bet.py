@@ -154,6 +154,7 @@ def test_cut_card_in_money_an_hour():
     before, safe = (at(result.not_worth_from_cut + more) for more in (-1, 0))
     assert fmean(safe[1]) * safe[2] < 12 <= fmean(before[1]) * before[2]
     assert result.rounds_lost_at_that_cut == pytest.approx(1 - safe[0] / result.rounds_per_shoe)
+    assert result.safe_cut.cut_card == result.not_worth_from_cut
     assert f"That loses {result.rounds_lost_at_that_cut:.0%} of a shoe's rounds." in repr(result)
 
 
@@ -178,7 +179,7 @@ def test_a_count_is_chosen_and_judged_after_the_main_bet():
     assert 8 <= chosen.count.trigger <= 12
     assert chosen.net.count.with_that_main_bet > 1
     assert usual.net.count.profit_per_shoe < -10
-    assert "The count loses" in repr(usual)
+    assert "Your count loses" in repr(usual)
 
 
 def test_a_bet_that_pays_too_much_may_still_lose_with_its_main_bet():
@@ -201,7 +202,8 @@ def test_unbalanced_tags_are_found_to_be_a_running_count():
     assert count.share_of_perfect == pytest.approx(0.82, abs=3 * count.share_of_perfect.error)
     with_trigger = study(table="ez", tags=tags, trigger=33)
     assert with_trigger.count.kind == "true"
-    assert with_trigger.count_notes == (reports.study.unbalanced_true_count(4),)
+    assert with_trigger.count_note == reports.study.unbalanced_true_count(4)
+    assert with_trigger.count_note in repr(with_trigger)
 
 
 def test_a_bet_that_tells_faces_from_tens_gets_thirteen_tags():
@@ -209,16 +211,14 @@ def test_a_bet_that_tells_faces_from_tens_gets_thirteen_tags():
     ten, jack, queen, king = derived.count.tags[9:]
     assert jack < ten and queen < ten and king < ten
     by_value = study("monkey6", table="all", tags=DRAGON, trigger=1)
-    assert by_value.count_notes == (reports.study.tens_differ(),)
+    assert by_value.count_note == reports.study.TENS_DIFFER
 
 
 def test_notes_when_no_count_serves():
-    assert study("player_pair", table="standard").count_notes == (reports.study.every_card_alike(),)
+    assert study("player_pair", table="standard").count_note == reports.study.EVERY_CARD_ALIKE
     hopeless = study(table="ez", pays={"dragon7": 1}, tags=DRAGON)
-    assert (hopeless.count, hopeless.count_notes) == (
-        None,
-        (reports.study.no_trigger_pays(None, False),),
-    )
+    assert hopeless.count is None
+    assert hopeless.count_note == reports.study.no_trigger_pays(None, False)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,8 @@ def test_notes_when_no_count_serves():
         ({"stake": 12}, "steps of 5"),
         ({"stake": 60, "main_stake": 150}, "demands at least 200"),
         ({"main_stake": 0}, "demands at least 50"),
-        ({"main_stake": 15000}, "does not take 15,000"),
+        ({"main_stake": 15000, "table": TABLE | {"both_sides": False}}, "does not take 15,000"),
+        ({"main_stake": 20005}, "does not take 20,005"),  # more than both sides take
         ({"stake": 20, "main_stake": 300, "table": UP_TO_315}, "does not take 300"),
         ({"trigger": 4}, "trigger goes with tags"),
         ({"bet": None, "ramp": "4-6"}, "ramp goes with one bet"),
@@ -267,4 +268,4 @@ def test_the_function_and_the_command_agree(baccarat, capsys):
     assert summary["count"]["units_per_shoe_error"] == result.count.standard_error
     assert summary["perfect"]["net_profit_per_shoe"] == result.net.perfect.profit_per_shoe
     assert result.by_cut_card["perfect"].to_list() == [p.perfect for p in result.cut_card_curve]
-    assert "Units a shoe" in result._repr_html_()
+    assert "Wins an hour" in result._repr_html_()

@@ -20,10 +20,25 @@ def test_the_sheet_has_the_tags_and_every_rounds_running_count(baccarat):
     count = baccarat(*words.split(), "--sheet", "sheet.html").json["count"]
     html = Path("sheet.html").read_text(encoding="utf-8")
     assert tuple(map(int, cells(html, "tags"))) == HOW_BY_RANK
-    printed = [list(map(int, cell.split("/"))) for cell in cells(html, "rounds")]
-    assert printed == count["running_count_by_round"]
-    assert printed[0] == [32, 64]  # 415 cards are unseen
+    printed = {}
+    for label, row in re.findall(r'<th scope="row">(.*?)</th>(.*?)</tr>', html):
+        printed.setdefault(label, []).extend(map(int, re.findall(r"<td>(.*?)</td>", row)))
+    assert list(printed) == ["1 unit at or above", "2 units at or above"]
+    by_round = list(map(list, zip(*printed.values(), strict=True)))
+    assert by_round == count["running_count_by_round"]
+    assert by_round[0] == [32, 64]  # 415 cards are unseen
+    assert "Bet when the true count is at or above 4" in html
+    assert "use the <b>running</b> count" in html
     assert name not in html and name in unescape(html)
+
+
+def test_a_sheet_of_two_counts_says_which_to_use(tmp_path):
+    result = advisor.run_study("dragon7", shoes=100, seed=1)
+    html = result.write_sheet(tmp_path / "sheet.html").read_text(encoding="utf-8")
+    first, second = re.findall(r"<h1>(.*?)</h1>", html)
+    better = max((result.count, result.running_count), key=lambda count: count.units_per_shoe)
+    assert first.startswith(f"Use this one, which wins more. {better.kind.title()} count")
+    assert second.startswith("Or instead")
 
 
 def test_no_sheet_without_a_count_and_none_over_the_report(baccarat):

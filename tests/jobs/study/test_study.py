@@ -160,6 +160,8 @@ def test_net_of_a_compulsory_main_bet_equals_the_ledger(study, baccarat):
 def test_the_verdict_flags_a_bet_that_needs_no_count_and_one_that_needs_a_finer_one(baccarat):
     faces = '[bets.faces]\nlines = [{ player = { ranks_in = ["J", "Q", "K"] }, pays = 20 }]'
     Path("t.toml").write_text(f'extends = "standard"\n{faces}')
-    said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--no-report").out
+    said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--details").out
     assert "It pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
-    assert " J " in said.splitlines()[3]  # the derived count has 13 tags
+    assert " J " in next(
+        line for line in said.splitlines() if line.startswith("Card")
+    )  # the derived count has 13 tags

@@ -20,12 +20,15 @@ TABLES = {
     "a table minimum": {"limits": {"minimum": 60}, "side_bets": {"maximum": 10}},
     "a table maximum": {"limits": {"maximum": 1500}, "side_bets": {"needs_main_bet": True}},
     "a maximum and shares": {"limits": {"maximum": 1200}, "side_bets": {"max_share_of_main": 0.25}},
+    "shares of both sides": {"side_bets": {"max_share_of_main": 0.1, "maximum": 260}},
+    "shares of one side": {"both_sides": False, "side_bets": {"max_share_of_main": 0.1}},
+    "one side": {"both_sides": False},
     "closing": {"side_bets": {"closes_after_round": 5, "needs_main_bet": True}},
 }
 
 
 def most_profit(table, ev, number):
-    """Unknowns: each bet's stake in steps, whether it is made, and which main bet carries."""
+    """Unknowns: each bet's stake in steps, and whether it is made."""
     bets, step, n = list(table.bets.values()), table.step, len(table.bets)
     stake, made = np.eye(2 * n)[:n] * step, np.eye(2 * n)[n:]
     rules = [LinearConstraint(stake.sum(axis=0), table.minimum, table.maximum)]
@@ -33,23 +36,23 @@ def most_profit(table, ev, number):
         most = bet.maximum if number <= bet.last_round else 0
         rules.append(LinearConstraint(stake[row] - most * made[row], ub=0))
         rules.append(LinearConstraint(stake[row] - bet.minimum * made[row], lb=0))
-    best = 0.0
-    for main in (row for row, bet in enumerate(bets) if bet.is_main):
-        carried = []
-        for row, bet in enumerate(bets):
-            if bet.needs_main_bet:
-                carried.append(LinearConstraint(made[row] - made[main], ub=0))
-            if share := bet.max_share_of_main:
-                carried.append(LinearConstraint(stake[row] - float(share) * stake[main], ub=0))
-        solved = milp(
-            -ev @ stake,
-            constraints=rules + carried,
-            integrality=1,
-            bounds=Bounds(0, [np.inf] * n + [1] * n),
-            options={"mip_rel_gap": 0},
-        )
-        best = max(best, -solved.fun)
-    return best
+    mains = [row for row, bet in enumerate(bets) if bet.is_main]
+    if not table.both_sides:
+        rules.append(LinearConstraint(made[mains].sum(axis=0), ub=1))
+    for row, bet in enumerate(bets):
+        if bet.needs_main_bet:
+            rules.append(LinearConstraint(made[row] - made[mains].sum(axis=0), ub=0))
+        if share := bet.max_share_of_main:
+            carried = float(share) * stake[mains].sum(axis=0)
+            rules.append(LinearConstraint(stake[row] - carried, ub=0))
+    solved = milp(
+        -ev @ stake,
+        constraints=rules,
+        integrality=1,
+        bounds=Bounds(0, [np.inf] * n + [1] * n),
+        options={"mip_rel_gap": 0},
+    )
+    return max(-solved.fun, 0)
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -192,9 +192,32 @@ def test_payout(result, shoes):
     )
 
 
+def test_reshuffling_removes_everything_at_a_cost_that_is_not_known(result):
+    offered = protection(result, "shuffle", setting="round")
+    assert (offered.money_per_hour, offered.share_removed, offered.is_enough) == (0, 1, True)
+    assert offered.removes_per_hour == pytest.approx(result.together.perfect.money_per_hour)
+    assert (offered.cost_per_hour, offered.saves_more_than_it_costs) == (None, None)
+
+
+def how_to_read(result):
+    return " ".join(section.about for section in words.outline(result).sections)
+
+
+def test_the_answer_is_the_change_that_gains_most_with_its_saving_and_cost(result):
+    weighed = [p for p in result.protections if p.kind not in ("payout", "shuffle")]
+    best = max(weighed, key=lambda offered: offered.removes_per_hour / 4 - offered.cost_per_hour)
+    assert (best.kind, best.bet) == ("cut_card", None)
+    assert (
+        f"pays best is to put the cut card {best.setting} from the end. It saves "
+        f"{best.removes_per_hour / 4:.0f} an hour if attackers are there 25% of the time "
+        f"(--attacked), and costs {best.cost_per_hour:.0f} an hour"
+    ) in repr(result)
+
+
 def test_protection_can_cost_more_than_it_saves(result):
-    assert {offered.saves_more_than_it_costs for offered in result.protections} == {True, False}
-    assert "would cost more than they save" in repr(result)
+    costed = [offered for offered in result.protections if offered.kind != "shuffle"]
+    assert {offered.saves_more_than_it_costs for offered in costed} == {True, False}
+    assert "would cost more than they save" in how_to_read(result)
     assert result.by_protection.height == len(result.protections)
     assert result.summary["money_per_shoe"].to_list() == [r.money_per_shoe for r in result.ranking]
 
@@ -233,7 +256,7 @@ def test_every_protection_is_shown_and_the_advice_says_which_it_ranks(result):
     tables = [section.table for section in words.outline(result).sections if section.table]
     shown = [row for table in tables if table.headings[1] == "Removes" for row in table.rows]
     assert len(shown) == len(result.protections)
-    ranked = sum(offered.kind != "payout" for offered in result.protections)
-    advice = " ".join(words.advice(result))
+    ranked = sum(offered.kind not in ("payout", "shuffle") for offered in result.protections)
+    advice = how_to_read(result)
     assert f"Of {ranked} changes" in advice
     assert "Lower payouts are not ranked" in advice
