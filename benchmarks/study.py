@@ -13,7 +13,7 @@ _SIDE_BETS = {
     "player_pair": 200,
     "banker_pair": 200,
 }
-# The table of docs/reference/studies.md.
+# docs/reference/studies.md gives this table's results.
 FLOOR = {
     "name": "floor",
     "extends": "ez",
