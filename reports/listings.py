@@ -115,7 +115,9 @@ def _described(journal: JournalSummary) -> str:
 
 
 def _result(journal: JournalSummary) -> str:
+    unsettled = f"{counted(journal.not_settled, 'stake')} not settled."
     if not journal.bets:
-        return "No bets of your own."
+        return unsettled if journal.not_settled else "No bets of your own."
     won, expected = signed_money(journal.profit), signed_money(round(journal.expected_profit, 2))
-    return f"Result {won} on {counted(journal.bets, 'bet')}, expected {expected}."
+    result = f"Result {won} on {counted(journal.bets, 'bet')}, expected {expected}."
+    return f"{result} {unsettled}" if journal.not_settled else result

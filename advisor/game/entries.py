@@ -20,6 +20,8 @@ WITHOUT_ARGUMENT = (
     "end",
     "repeat",
     "double",
+    "take",
+    "restart",
     *WINNERS,
 )
 # The commands that take an argument, each with the example shown in an error.

@@ -32,6 +32,7 @@ class ShoeRecord:
 
     rounds: tuple[SeenRound, ...]
     stakes: Mapping[int, Stakes]  # the user's own, by round number
+    restarted_at: int = 0  # the round from which a followed strategy last began afresh, if any
 
 
 class OwnStakes(NamedTuple):
@@ -42,7 +43,7 @@ class OwnStakes(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Position:
     table: Table
-    shoe: Shoe
+    shoe: Shoe  # at a table that reshuffles, it lacks only the cards of the round in progress
     shoe_index: int = 0
     number: int = 1  # the round in progress or about to start
     hands: Round = _NO_HANDS
@@ -52,6 +53,7 @@ class Position:
     missed: int = 0  # rounds with an unknown number of cards, as not all were seen
     rounds: tuple[SeenRound, ...] = ()
     stakes: Mapping[int, Stakes] = field(default_factory=dict)  # the user's own, by round number
+    restarted_at: int = 0  # as in `ShoeRecord`
     earlier_shoes: tuple[ShoeRecord, ...] = field(default=(), repr=False)
     last_link: Link | None = field(default=None, repr=False)
 
@@ -59,7 +61,7 @@ class Position:
     def fresh(
         cls, table: Table, shoe_index: int = 0, earlier_shoes: tuple[ShoeRecord, ...] = ()
     ) -> Self:
-        burnt = 0 if table.burn == "shown" else table.burn
+        burnt = 0 if table.burn == "shown" or table.reshuffles else table.burn
         shoe = Shoe(table.decks)
         return cls(table, shoe, shoe_index, face_down=burnt, earlier_shoes=earlier_shoes)
 
@@ -75,7 +77,7 @@ class Position:
     @cached_property
     def shoes(self) -> tuple[ShoeRecord, ...]:
         """Every shoe so far, with this one last."""
-        return (*self.earlier_shoes, ShoeRecord(self.rounds, self.stakes))
+        return (*self.earlier_shoes, ShoeRecord(self.rounds, self.stakes, self.restarted_at))
 
     @property
     def all_rounds(self) -> tuple[SeenRound, ...]:
@@ -131,7 +133,7 @@ class Position:
             if entry.kind in ("card", "seen") and number != begun:
                 shoe, since, begun = shoe.without(since), [], number
                 starts.append(shoe)
-            since += entry.cards
+            since += () if self.table.reshuffles else entry.cards
         return starts
 
     @property
@@ -153,7 +155,14 @@ class Position:
 
     @property
     def past_cut_card(self) -> bool:
-        return self.likely_left <= self.table.cut_card
+        return self.likely_left <= self.table.cut_card and not self.table.reshuffles
+
+    @property
+    def should_be_over(self) -> bool:
+        """Whether the last round began past the cut card, which makes it the shoe's last."""
+        used = len(self.just_finished.hands.dealt) if self.just_finished else 0
+        began_with = self.likely_left + (used or ROUND_CARDS)
+        return self.past_cut_card and self.number > 1 and began_with <= self.table.cut_card
 
 
 def possible_winners(cards: tuple[Card, ...]) -> list[Winner]:
@@ -166,13 +175,14 @@ def possible_winners(cards: tuple[Card, ...]) -> list[Winner]:
 
 # --- Corrections: how they rewrite a shoe's entries, and what changes as a result
 
-_NOT_PART_OF_A_ROUND = ("burn", "?", "join", "board", "bet")
+FOR_THE_COMING_ROUND = ("bet", "restart")
+_NOT_PART_OF_A_ROUND = ("burn", "?", "join", "board", *FOR_THE_COMING_ROUND)
 
 
 def corrected(position: Position, correction: Entry) -> list[Entry]:
     """The shoe's entries with this correction made. All others keep their order."""
     numbered, number = position.entries, correction.number
-    entries = [e._replace(number=n) if e.kind == "bet" else e for n, e in numbered]
+    entries = [e._replace(number=n) if e.kind in FOR_THE_COMING_ROUND else e for n, e in numbered]
     if number == 0 and not correction.bet:
         return _with_burn(entries, correction)
     of_round = [at for at, (n, entry) in enumerate(numbered) if n == number]
@@ -200,7 +210,7 @@ def corrected(position: Position, correction: Entry) -> list[Entry]:
 
 
 def _only_stakes_between(entries: list[Entry], first: int, second: int) -> bool:
-    return all(entry.kind in ("bet", "?") for entry in entries[first:second])
+    return all(entry.kind in (*FOR_THE_COMING_ROUND, "?") for entry in entries[first:second])
 
 
 def _spliced(entries: list[Entry], removed: list[int], at: int, added: list[Entry]) -> list[Entry]:

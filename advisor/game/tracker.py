@@ -10,7 +10,14 @@ from advisor.errors import UsageError
 from advisor.game.cards import TEN, Card
 from advisor.game.entries import CORRECTIONS, Entry
 from advisor.game.money import MAX_STAKE
-from advisor.game.position import Position, ShoeRecord, Stakes, corrected, possible_winners
+from advisor.game.position import (
+    FOR_THE_COMING_ROUND,
+    Position,
+    ShoeRecord,
+    Stakes,
+    corrected,
+    possible_winners,
+)
 from advisor.game.rounds import SeenRound
 from advisor.game.rules import (
     FEWEST_CARDS,
@@ -21,6 +28,7 @@ from advisor.game.rules import (
     Winner,
     cards_burnt,
 )
+from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 from advisor.text import counted
 
@@ -53,7 +61,10 @@ def _apply_one(position: Position, entry: Entry) -> Position:
         stakes = {
             number: on_round for number, on_round in position.stakes.items() if number < dealt
         }
-        shoes = (*position.earlier_shoes, ShoeRecord(position.rounds, stakes))
+        shoes = (
+            *position.earlier_shoes,
+            ShoeRecord(position.rounds, stakes, position.restarted_at),
+        )
         return Position.fresh(position.table, position.shoe_index + 1, shoes)
     if entry.kind in CORRECTIONS:
         return _replay_shoe(position, corrected(position, entry))
@@ -109,23 +120,29 @@ class _Deal:
         self.dealt, self.loose, self.shown = list(start.hands.dealt), start.loose, start.shown
         self.face_down, self.missed = start.face_down, start.missed
         self.rounds, self.stakes = list(start.rounds), dict(start.stakes)
-        self._on_board = False
+        self.restarted_at, self._on_board = start.restarted_at, False
 
     def take(self, entries: Sequence[Entry]) -> Position:
         seen: list[Card] = []
+        shoe, reshuffles = self.start.shoe, self.start.table.reshuffles
         for entry in entries:
             number = self.number
             if entry.kind == "card":
                 self._deal(entry.cards[0])
             elif entry.kind == "bet":
                 number = self._stake(entry)
+            elif entry.kind == "restart":
+                number = self.restarted_at = self._coming_round(entry)
             else:
                 self._take_other(entry)
             seen += entry.cards
             self.link = (number, entry, self.link)
+            if reshuffles and not (self.dealt or self.loose):
+                shoe.without(seen)  # refuses a round that a full shoe cannot deal
+                shoe, seen, self.face_down, self.missed = Shoe(shoe.decks), [], 0, 0
         position = replace(
             self.start,
-            shoe=self.start.shoe.without(seen),
+            shoe=shoe.without(seen),
             number=self.number,
             hands=Round.of(self.dealt),
             loose=self.loose,
@@ -134,6 +151,7 @@ class _Deal:
             missed=self.missed,
             rounds=tuple(self.rounds),
             stakes=self.stakes,
+            restarted_at=self.restarted_at,
             last_link=self.link,
         )
         if position.most_left < 0:
@@ -191,15 +209,19 @@ class _Deal:
             raise UsageError("A round has six cards at most. Say who won, or undo.")
         self.loose += (card,)
 
-    def _stake(self, entry: Entry) -> int:
-        """Record a stake, and return its round: the first that has not begun.
+    def _coming_round(self, entry: Entry) -> int:
+        """The round that a stake or a restart is for: the first that has not begun.
 
-        A correction can shift the cards so that a stake falls inside the round that it was on,
+        A correction can shift the cards so that the entry falls inside the round that it was for,
         which `entry.number` then names. It stays on that round.
         """
-        self.start.table.bet(entry.bet)
         too_late = (self.dealt or self.loose) and entry.number != self.number
-        number = self.number + 1 if too_late else self.number
+        return self.number + 1 if too_late else self.number
+
+    def _stake(self, entry: Entry) -> int:
+        """Record a stake, and return its round."""
+        self.start.table.bet(entry.bet)
+        number = self._coming_round(entry)
         stakes = {**self.stakes.get(number, {}), entry.bet: entry.stake}
         if not entry.stake:
             del stakes[entry.bet]
@@ -212,7 +234,7 @@ class _Deal:
             _, earlier, link = link
             if earlier.kind == "?":
                 discarded += 1
-            elif earlier.kind != "bet":
+            elif earlier.kind not in FOR_THE_COMING_ROUND:
                 raise UsageError(
                     "The burn comes once, before the first round. Start a new shoe first, "
                     "or enter a card discarded face down."

@@ -8,13 +8,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from advisor.arrays import Mask
 from advisor.errors import AdvisorError
+from advisor.game.cases import UNSETTLED
+from advisor.game.detail import detail_levels, undecided_levels
 from advisor.game.position import Position, ShoeRecord
 from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import ROUND_CARDS, Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played, RecordFacts, Staking, Totals, settle_stakes
-from advisor.ledger.kernel import STOPS
+from advisor.ledger.kernel import NOT_SETTLED, STOPS
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
@@ -39,13 +42,13 @@ def priceable(shoes: Iterable[Sequence[SeenRound]], table: Table) -> Priceable:
         unseen = 52 * table.decks
         for seen in rounds:
             unseen -= len(seen.shown)
-            if unseen >= ROUND_CARDS:
+            if unseen >= ROUND_CARDS or table.reshuffles:
                 kept.append(seen)
             unseen -= len(seen.hands.player) + len(seen.hands.banker)
     return Priceable(kept, Rounds.of(kept))
 
 
-@lru_cache(64)
+@lru_cache(128)
 def priceable_batch(batch: ShoeRecords, table: Table) -> Priceable:
     """`priceable` for finished shoes, cached for a strategy and the user's stakes to share."""
     return priceable((shoe.rounds for shoe in batch), table)
@@ -61,6 +64,54 @@ def shoe_batches(shoes: ShoeRecords, done: int) -> Iterator[ShoeRecords]:
         done += size
 
 
+# --- The rule of `game/detail.py`. It judges the whole record: a new round can unsettle old ones.
+
+Undecided = frozenset[tuple[int, str]]  # levels of detail, each with a bet that it fails to settle
+
+
+@lru_cache(4)
+def _undecided(earlier: ShoeRecords, rounds: tuple[SeenRound, ...], table: Table) -> Undecided:
+    finished = (_undecided_in_batch(batch, table) for batch in shoe_batches(earlier, 0))
+    return _undecided_in(priceable([rounds], table).arrays, table).union(*finished)
+
+
+@lru_cache(256)
+def _undecided_in_batch(batch: ShoeRecords, table: Table) -> Undecided:
+    return _undecided_in(priceable_batch(batch, table).arrays, table)
+
+
+def _undecided_in(rounds: Rounds, table: Table) -> Undecided:
+    bets = list(table.bets.values())
+    found = np.argwhere(undecided_levels(rounds, bets)).tolist()
+    return frozenset((level, bets[column].id) for level, column in found)
+
+
+def _left_out(rounds: Rounds, bets: Sequence[str], undecided: Undecided) -> Mask:
+    """By round and bet: whether a stake stays unsettled, even if its own round would decide it."""
+    levels, left_out = detail_levels(rounds), np.zeros((len(rounds), len(bets)), dtype=bool)
+    for level, bet in undecided:
+        if bet in bets:
+            left_out[levels == level, bets.index(bet)] = True
+    return left_out
+
+
+def _price(pricer: RoundPricer, rounds: Rounds, undecided: Undecided) -> PricedRounds:
+    priced = pricer.price(rounds)
+    priced.decided[_left_out(rounds, pricer.ids, undecided)] = UNSETTLED
+    return priced
+
+
+@dataclass(frozen=True)
+class Account(Totals):
+    lacks_detail: frozenset[str] = frozenset()  # bets whose stakes more detail would have settled
+
+    def after_rounds(self, priced: PricedRounds, played: Played) -> Self:
+        unsettled = (played.wanted != 0) & (priced.decided == UNSETTLED)
+        columns = np.flatnonzero(unsettled[played.rounds["age"] > 0].any(axis=0))
+        bets = {priced.bets[column] for column in columns if played.reasons[NOT_SETTLED]}
+        return replace(self.after(played), lacks_detail=self.lacks_detail | bets)
+
+
 # --- The user's own stakes, settled and valued by the ledger that backtests use
 
 
@@ -69,20 +120,26 @@ class OwnBets:
         self._table = table
         self._pricer = cache(lambda bets: RoundPricer(table, bets, reads_prices=False))
         # Totals at the ends of earlier shoes, so that only the last shoe is settled again.
-        self._finished: list[tuple[ShoeRecords, Totals]] = [((), Totals())]
+        self._finished: list[tuple[ShoeRecords, Account]] = [((), Account())]
+        self._undecided: Undecided = frozenset()
         self._asked: object = None
-        self._answer = Totals()
+        self._answer = Account()
 
-    def totals(self, position: Position) -> Totals:
+    def totals(self, position: Position) -> Account:
         """The totals of the user's stakes on finished rounds."""
+        if not position.has_stakes:
+            return Account()
         shoes = position.earlier_shoes
         over = {n: stakes for n, stakes in position.stakes.items() if n < position.number}
         if (asked := (shoes, position.rounds, over)) != self._asked:
             current = (ShoeRecord(position.rounds, over),)
+            undecided = _undecided(shoes, position.rounds, self._table)
+            if undecided != self._undecided:
+                self._undecided, self._finished = undecided, self._finished[:1]
             self._asked, self._answer = asked, self._after(self._before(shoes), current)
         return self._answer
 
-    def _before(self, shoes: ShoeRecords) -> Totals:
+    def _before(self, shoes: ShoeRecords) -> Account:
         while shoes[: len(self._finished[-1][0])] != self._finished[-1][0]:
             self._finished.pop()
         done, totals = self._finished[-1]
@@ -91,7 +148,7 @@ class OwnBets:
             self._finished.append((done, totals))
         return totals
 
-    def _after(self, totals: Totals, batch: ShoeRecords) -> Totals:
+    def _after(self, totals: Account, batch: ShoeRecords) -> Account:
         entered = sum(len(stakes) for shoe in batch for stakes in shoe.stakes.values())
         if not entered:
             return totals
@@ -101,7 +158,8 @@ class OwnBets:
         if any(placed):
             pricer = self._pricer(frozenset().union(*placed))
             stakes = np.array([[by_bet.get(bet, 0) for bet in pricer.ids] for by_bet in placed])
-            totals = totals.after(settle_stakes(pricer, pricer.price(arrays), stakes))
+            priced = _price(pricer, arrays, self._undecided)
+            totals = totals.after_rounds(priced, settle_stakes(pricer, priced, stakes))
         without_result = entered - sum(map(len, placed))
         return replace(totals, not_settled=totals.not_settled + without_result)
 
@@ -112,7 +170,7 @@ _CACHE_SIZE = 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing(Totals):
+class Standing(Account):
     """A strategy's account, and its stakes on the current round. Money is in hundredths."""
 
     name: str
@@ -144,6 +202,15 @@ class _Snapshot(NamedTuple):
     next_shoe: int  # its number for the ledger, which counts only shoes that have a round
 
 
+class _Terms(NamedTuple):
+    """What all the snapshots rest on. The strategy is played again when this changes."""
+
+    undecided: Undecided = frozenset()
+    # What was dealt before the last restart: whole shoes, and rounds of the next.
+    shoes: ShoeRecords = ()
+    rounds: tuple[SeenRound, ...] = ()
+
+
 class StrategyFollower:
     """Plays a strategy along a live shoe. Undo and corrections resume from a snapshot.
 
@@ -154,32 +221,49 @@ class StrategyFollower:
         self._strategy, self._table, self._staking = strategy, table, staking
         self.name, self._pricer = strategy.spec, pricer_for(table, [strategy])
         self._answer = lru_cache(_CACHE_SIZE)(self._compute)
-        self._start_again()
+        self._start_again(_Terms())
 
-    def _start_again(self) -> None:
+    def _start_again(self, terms: _Terms) -> None:
         context = PlayContext(self._pricer, self._staking.unit, RecordFacts(must_settle=False))
         bettor = Bettor(self._strategy.staker(context), self._pricer, self._staking)
         standing = Standing(name=self.name, bankroll=self._staking.bankroll)
-        self._snapshots = [_Snapshot((), (), bettor, standing, 0)]
+        next_shoe = sum(1 for shoe in terms.shoes if shoe.rounds)
+        self._snapshots = [_Snapshot(terms.shoes, terms.rounds, bettor, standing, next_shoe)]
+        self._terms = terms
         self._rehearsed: SeenRound | None = None
 
     def standing(self, position: Position) -> Standing:
         coming = None
         if position.betting_open or position.in_round:
             coming = SeenRound(position.shoe_index, position.number, Round(), position.shown)
+        earlier, rounds = position.earlier_shoes, position.rounds
+        terms = _Terms(_undecided(earlier, rounds, self._table))
+        if restarts := [at for at, shoe in enumerate(position.shoes) if shoe.restarted_at]:
+            shoe = position.shoes[restarts[-1]]
+            before = priceable(
+                [[r for r in shoe.rounds if r.number < shoe.restarted_at]], self._table
+            )
+            terms = terms._replace(shoes=earlier[: restarts[-1]], rounds=tuple(before.seen))
         if self._strategy.traits.runs_user_code and not self._answer.cache_info().currsize:
             # On resuming, evaluate round by round, so that undo finds each answer in the cache.
-            for done, seen in enumerate(position.rounds):
-                self._answer(position.earlier_shoes, position.rounds[:done], _undealt(seen))
-        return self._answer(position.earlier_shoes, position.rounds, coming)
+            for done, seen in enumerate(rounds):
+                if seen.number >= position.restarted_at:
+                    self._answer(terms, earlier, rounds[:done], _undealt(seen))
+        return self._answer(terms, earlier, rounds, coming)
 
     @property
     def _latest(self) -> _Snapshot:
         return self._snapshots[-1]
 
     def _compute(
-        self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...], coming: SeenRound | None
+        self,
+        terms: _Terms,
+        earlier: ShoeRecords,
+        rounds: tuple[SeenRound, ...],
+        coming: SeenRound | None,
     ) -> Standing:
+        if terms != self._terms:
+            self._start_again(terms)
         self._rewind(earlier, rounds, coming)
         try:
             for batch in shoe_batches(earlier, len(self._latest.shoes)):
@@ -187,7 +271,7 @@ class StrategyFollower:
             return self._play_current_shoe(rounds, coming)
         except AdvisorError as error:
             failed = replace(self._latest.standing, error=str(error))
-            self._start_again()
+            self._start_again(terms)
             return failed
 
     def _rewind(
@@ -197,22 +281,32 @@ class StrategyFollower:
         latest = self._latest
         # Each shoe's rounds, and then what follows them.
         history = [*((*shoe.rounds, None) for shoe in earlier), (*rounds, coming)]
-        while True:
-            shoes, played = self._latest.shoes, self._latest.rounds
-            if earlier[: len(shoes)] == shoes and history[len(shoes)][: len(played)] == played:
-                break
+        while len(self._snapshots) > 1 and not self._is_part_of(earlier, rounds):
             self._snapshots.pop()
-        then = history[len(shoes)][len(played)]
+        then = history[len(self._latest.shoes)][len(self._latest.rounds)]
         as_asked = then and _undealt(then)
         goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
         if self._strategy.traits.runs_user_code and not goes_on:
-            self._start_again()
+            self._start_again(self._terms)
+
+    def _is_part_of(self, earlier: ShoeRecords, rounds: tuple[SeenRound, ...]) -> bool:
+        """Whether this history begins with the latest snapshot's, and settles it alike."""
+        shoes, played = self._latest.shoes, self._latest.rounds
+        whole = earlier[len(shoes)].rounds if len(shoes) < len(earlier) else rounds
+        if earlier[: len(shoes)] != shoes or whole[: len(played)] != played:
+            return False
+        # The first ten entered without its rank lowers the detail of the shoe's earlier rounds.
+        then, now = (
+            _left_out(Rounds.of(seen), self._pricer.ids, self._terms.undecided)
+            for seen in (played, whole)
+        )
+        return np.array_equal(then, now[: len(then)])
 
     def _finish(self, batch: ShoeRecords) -> None:
         """Play to the end of these shoes, and keep only the snapshot at their end."""
         start, rounds = self._latest, priceable_batch(batch, self._table)
         end = self._played(self._priced(rounds), len(rounds.seen)) if rounds.seen else start
-        while self._latest.rounds:
+        while self._latest.rounds and len(self._snapshots) > 1:
             self._snapshots.pop()
         next_shoe = start.next_shoe + rounds.arrays.shoe_count
         self._snapshots.append(
@@ -239,7 +333,7 @@ class StrategyFollower:
 
     def _priced(self, rounds: Priceable) -> PricedRounds:
         numbered = rounds.arrays.shoe + self._latest.next_shoe
-        return self._pricer.price(replace(rounds.arrays, shoe=numbered))
+        return _price(self._pricer, replace(rounds.arrays, shoe=numbered), self._terms.undecided)
 
     def _played(self, priced: PricedRounds, stop: int) -> _Snapshot:
         """The latest snapshot, with its bettor and standing moved on to row `stop`."""
@@ -248,7 +342,7 @@ class StrategyFollower:
             return start
         bettor, self._rehearsed = copy(start.bettor), None
         played = bettor.play(priced, np.zeros(len(priced), np.int64), rows)
-        return start._replace(bettor=bettor, standing=start.standing.after(played))
+        return start._replace(bettor=bettor, standing=start.standing.after_rounds(priced, played))
 
     def _with_stakes(self, rehearsed: Played) -> Standing:
         stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}

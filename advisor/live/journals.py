@@ -21,18 +21,18 @@ from advisor.live.options import KeptCountKeywords, SavedKeywords
 from advisor.options import MoneyKeywords
 from advisor.records.journal import (
     MAX_BYTES,
-    VERSION,
     Replayed,
     is_journal,
     is_torn_header,
     journal_folder,
     known_journals,
-    needs_version_2,
     new_journal_path,
     note_journal,
     noted_as_latest,
     replay,
-    torn_line_notes,
+    torn_line_text,
+    version_of_entry,
+    version_of_header,
 )
 from advisor.results import Result
 from advisor.settings import declared
@@ -168,7 +168,7 @@ class JournalWriter:
         self._torn_end = self.found.torn_end if self.found else raw
         self._content = bytearray(raw.removesuffix(self._torn_end))
         self.has_entries = bool(self.found and self.found.has_entries)
-        self._version = self.found.version if self.found else VERSION
+        self._version = self.found.version if self.found else 0
         self._is_practice = bool(self.found and self.found.is_practice)
         self.settings = dict(self.found.settings) if self.found else {}
 
@@ -178,10 +178,10 @@ class JournalWriter:
 
     def begin(self, table: Table, *, practice: bool = False) -> None:
         """Start a new journal for this table."""
-        self._is_practice = practice
+        self._is_practice, self._version = practice, version_of_header(table)
         marks = {"practice": True} if practice else {}
         self._append(
-            [{"format": JOURNAL_FORMAT, "version": VERSION, **marks, "table": table.document}]
+            [{"format": JOURNAL_FORMAT, "version": self._version, **marks, "table": table.document}]
         )
         self._file.sync_folder()
 
@@ -189,19 +189,19 @@ class JournalWriter:
         """Save all these entries, or none of them."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         lines = [{"entry": str(entry), "at": now} for entry in entries]
-        self._append(lines, version=VERSION if any(map(needs_version_2, entries)) else 1)
+        self._append(lines, version=max(map(version_of_entry, entries), default=1))
         self.has_entries = True
         if not self._is_noted:
             self._note()
 
     def save_settings(self, settings: Mapping[str, str]) -> None:
         if settings != self.settings:
-            self._append([{"settings": settings}], version=VERSION)
+            self._append([{"settings": settings}], version=2)
             self.settings = dict(settings)
 
     def set_aside_torn_end(self) -> None:
         """Move a last line that cannot be read to a file of its own, so that nothing is erased."""
-        for note in torn_line_notes(self._torn_end):
+        if self._torn_end.strip():
             kept = _free_name_beside(self.path, "torn", ".txt")
             try:
                 with closing(LockedFile(kept)) as file:
@@ -213,7 +213,8 @@ class JournalWriter:
                     f"{self.path}: its last line is torn, and cannot be kept in {kept.name} "
                     "beside it. Make room there, or mend or remove that line."
                 ) from None
-            self._torn_end, self._warning = b"", f"{note} It is kept in {kept}."
+            self._warning = f"{torn_line_text(self._torn_end)} It is kept in {kept}."
+            self._torn_end = b""
 
     def take_warning(self) -> str | None:
         """Return and clear the warning about the journal's file, if there is one."""
@@ -338,6 +339,11 @@ def merge_settings(saved: SavedSettings, given: SavedSettings) -> dict[str, str]
     return settings
 
 
+def own_money(saved: SavedSettings) -> dict[str, str]:
+    """The saved settings that are the user's own once they stake, whatever strategy they follow."""
+    return {key: saved[key] for key in ("bankroll", "stop_loss", "win_goal") if key in saved}
+
+
 def settings_to_save(settings: SavedSettings) -> dict[str, str]:
     """The settings with an absolute strategy path, so that they work from any folder."""
     spec = settings.get("strategy")
@@ -365,6 +371,7 @@ class JournalSummary(Result):
     wagered: float = 0.0
     profit: float = 0.0
     expected_profit: float = 0.0
+    not_settled: int = 0  # stakes that are left out of those figures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -410,6 +417,7 @@ def _summary(path: Path, *, latest: bool) -> JournalSummary | None:
         wagered=own.wagered / 100,
         profit=own.profit / 100,
         expected_profit=own.expected_profit / 100,
+        not_settled=own.not_settled,
     )
 
 

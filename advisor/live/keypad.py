@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from advisor.errors import AdvisorError, UsageError, did_you_mean
 from advisor.game.cards import SUITS, TEN, Card
 from advisor.game.entries import CORRECTIONS, Entry, parse_stake, split_items
-from advisor.game.money import format_amount
 from advisor.game.position import Position, Stakes, cards_entered, rounds_entered
 from advisor.game.rules import WINNERS
 from advisor.game.table import Table
 from advisor.live import keys
-from advisor.live.scorekeeper import EntryMode, Scorekeeper, receipts_for
+from advisor.live.scorekeeper import EntryMode, Scorekeeper, receipts_for, stakes_changed
 from advisor.pricing.summary import stakes_text
 from advisor.text import counted, quoted
 
@@ -172,11 +171,9 @@ class StakePrompt(TypedPrompt):
         return read_stakes(self.typed, self._position.table, usual)
 
     def answer(self, typed: str) -> Reply:
-        stakes = dict.fromkeys(self._placed, 0) | self._read()
-        amounts = {b: format_amount(s) for b, s in stakes.items() if s != self._placed.get(b)}
-        if self._number == self._position.coming_round:
-            return [f"bet {bet} {amount}" for bet, amount in amounts.items()]
-        return [f"fix {self._number}.{bet}={amount}" for bet, amount in amounts.items()]
+        kind = "bet" if self._number == self._position.coming_round else "fix"
+        entries = stakes_changed(self._placed, self._read())
+        return [str(entry._replace(kind=kind, number=self._number)) for entry in entries]
 
     def words(self) -> str:
         asked = f"Your stakes on round {self._number}"
@@ -341,7 +338,7 @@ def listed_rounds(position: Position) -> list[int]:
 # --- Turn single keys into entries, and choose the message shown in reply
 
 _ITEM_OF_ACTION = {"face down": "?"} | {
-    word: word for word in ("undo", "redo", "missed", "new", "repeat", "double")
+    word: word for word in ("undo", "redo", "missed", "new", "repeat", "double", "take", "restart")
 }
 _MODE_OF_ACTION: dict[str, EntryMode] = {"order": "any order", "winners": "winners only"}
 _MODE_MESSAGES = {

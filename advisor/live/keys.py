@@ -32,6 +32,11 @@ class KeyCommand(NamedTuple):
     help: str = ""  # shown on the help screen, unless empty
 
 
+_TAKE = "Stake what is advised: the strategy's stakes, or else Kelly's"
+_RESTART = KeyCommand(
+    "restart", ("!",), help="Give the strategy a fresh bankroll and its first step"
+)
+
 LIVE = (
     KeyCommand("help", ("?", "f1"), "help"),
     KeyCommand("undo", ("-", "backspace", "u", "ctrl+z"), "undo", "Undo, to any depth"),
@@ -39,7 +44,8 @@ LIVE = (
     KeyCommand(
         "fix", ("f",), "fix", "Fix a slip: pick a round and edit its cards, winner or stakes"
     ),
-    KeyCommand("stake", ("y", "$"), "your stake", "Your stake on the coming round, as in b25 t5"),
+    KeyCommand("stake", ("y", "$"), "stake", "Your stake on the coming round, as in b25 t5"),
+    KeyCommand("take", ("v",), "take advice", _TAKE),
     KeyCommand("repeat", ("space", "="), "repeat", "Repeat your last stakes"),
     KeyCommand("double", ("x",), "double", "Double your stakes, or else your last ones"),
     KeyCommand("burn", ("*", "b"), "burn", "The burn card shown at the start of a shoe"),
@@ -53,6 +59,7 @@ LIVE = (
     KeyCommand("join", ("g",), "join", "Join midway, by the round's number or the board so far"),
     KeyCommand("order", ("o",), "any order", "Any order, on or off: a round's cards, then Enter"),
     KeyCommand("list", ("l", "tab"), "rounds", "List this shoe's rounds in place of the bets"),
+    _RESTART,
     KeyCommand("end", ("enter",)),
 )
 
@@ -65,7 +72,8 @@ PLAY = (
     KeyCommand("rebet and deal", ("r",), help="Rebet and deal"),
     KeyCommand("rebet", ("e", "="), help="Rebet, without dealing"),
     KeyCommand("double", ("x",), help="Double the stakes on the table, or else the last ones"),
-    KeyCommand("follow", ("s",), help="Stake what the strategy says"),
+    KeyCommand("take", ("s", "v"), help=_TAKE),
+    _RESTART,
     KeyCommand("clear", ("c",), help="Clear all bets"),
     KeyCommand("new game", ("n",), help="After a round, clear the table"),
     KeyCommand("advisor", ("a",), "advisor", "Hide or show the advisor"),
@@ -114,11 +122,11 @@ Topics = Sequence[tuple[str, str]]
 _TERMS = (
     ("Edge", "What a bet gains on average for each 100 staked, from the cards unseen."),
     ("Expected", "What your stakes were worth on average. The rest of a result is luck."),
-    ("Stake", "The Kelly stake for the bankroll: none unless an edge is positive."),
+    ("Stake", "The Kelly stake for your bankroll: none unless an edge is positive."),
     (
         "6-and-7 rule",
         "A rule of thumb: bet Tie when the unseen 6s and 7s are twice as common as the other "
-        "ranks. It is shown beside the exact edge, which is the one to believe.",
+        "ranks. It is shown when it fires or misses a positive tie. Believe the exact edge.",
     ),
     (
         "Roads",

@@ -9,13 +9,15 @@ from itertools import chain
 
 from advisor.errors import AdvisorError
 from advisor.game.entries import CORRECTIONS, split_items
-from advisor.game.position import Position, Stakes
+from advisor.game.money import format_money
+from advisor.game.position import Stakes
 from advisor.game.rules import WINNERS, Round, total
 from advisor.ledger.bettor import Totals
 from advisor.live import wording
 from advisor.live.accounts import Standing
-from advisor.live.outlook import Adviser, CountReading, Outlook
+from advisor.live.outlook import CountReading, Outlook
 from advisor.live.scorekeeper import STAKING_KINDS, Entered, EntryMode, Scorekeeper, receipt
+from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing import summary
 from advisor.text import counted, printable
 
@@ -25,7 +27,7 @@ Json = dict[str, object]
 
 
 def state_json(
-    outlook: Outlook,
+    outlook: SeatOutlook,
     mode: EntryMode,
     entered: Entered | None,
     error: str | None,
@@ -48,7 +50,7 @@ def state_json(
         "cards_left": position.likely_left,
         "tally": {winner: winners.count(winner) for winner in WINNERS},
         "six_seven": outlook.six_seven,
-        "notice": warning or wording.notice(position),
+        "notice": warning or " ".join(wording.notices(outlook)) or None,
         "message": (entered and receipt(entered)) or None,
     }
     if outlook.advice:
@@ -56,7 +58,8 @@ def state_json(
     if outlook.standing:
         state["strategy"] = _standing_json(outlook.standing)
     if outlook.own:
-        state["own"] = _totals_json(outlook.own) | {"stakes": _stakes_json(position.coming_stakes)}
+        money = {"bankroll": outlook.balance / 100, "stakes": _stakes_json(position.coming_stakes)}
+        state["own"] = _totals_json(outlook.own) | money
     if outlook.count:
         state["count"] = _count_json(outlook.count)
     if entered and entered.entry.kind in CORRECTIONS:
@@ -136,13 +139,13 @@ def read_items(stream: BufferedIOBase) -> Iterator[str]:
 def run_lines(
     items: Iterator[str],
     keeper: Scorekeeper,
-    adviser: Adviser,
+    adviser: Seat,
     *,
     as_json: bool,
     bell: bool,
     show_prices: Callable[[Outlook], None],
 ) -> None:
-    refused = 0
+    refused, noticed = 0, set[str]()
     for item in items:
         entered, error = None, None
         try:
@@ -160,7 +163,9 @@ def run_lines(
         else:
             if entered.entry.kind == "show":
                 show_prices(outlook)
-            print(printable("\n".join(_text(outlook, entered))), flush=True)
+            notices = list(wording.notices(outlook))
+            news, noticed = [words for words in notices if words not in noticed], set(notices)
+            print(printable("\n".join([*_text(outlook, entered), *news])), flush=True)
         if bell and entered and outlook.tie_alert:
             print("\a", end="", file=sys.stderr, flush=True)
     if refused and not as_json:
@@ -168,7 +173,7 @@ def run_lines(
         print(f"{counted(refused, 'item')} refused. {caution}", file=sys.stderr)
 
 
-def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
+def _text(outlook: SeatOutlook, entered: Entered) -> Iterator[str]:
     position, kind = outlook.position, entered.entry.kind
     if confirmation := receipt(entered):
         yield confirmation
@@ -181,23 +186,18 @@ def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
         hands = f" ({_hands_text(last.hands)})" if last.hands.player else ""
         yield f"Round {last.number}: {wording.result_text(last)}{hands}."
     if outlook.own:
-        yield wording.own_text(position, outlook.own)
+        yield f"{wording.own_text(position, outlook.own)} Bankroll {format_money(outlook.balance)}."
     verdict = wording.verdict(outlook)
     if outlook.tie_alert:
         verdict = f"\n{'*' * 72}\n*** {verdict}\n{'*' * 72}"
-    yield f"{_place(position)}{'' if outlook.tie_alert else ' '}{verdict}"
+    place = f"Before round {position.number}, {position.shoe.unseen} unseen:"
+    yield f"{place}{'' if outlook.tie_alert else ' '}{verdict}"
     if outlook.advice and (outlook.alerts or outlook.advice.stakes):
         yield summary.advice_text(outlook.table, outlook.advice, outlook.prices)
     if outlook.count:
         yield wording.count_text(outlook, outlook.count)
     if outlook.standing:
-        yield wording.standing_text(outlook.table, outlook.standing)
-    if notice := wording.notice(position):
-        yield notice
-
-
-def _place(position: Position) -> str:
-    return f"Before round {position.number}, {wording.depth_text(position)}:"
+        yield wording.standing_text(outlook.table, outlook.standing, "enter restart")
 
 
 def _hands_text(hands: Round) -> str:

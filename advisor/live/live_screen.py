@@ -23,9 +23,10 @@ from advisor.live.keypad import (
     listed_rounds,
 )
 from advisor.live.keys import LIVE_HELP, HelpScreen
-from advisor.live.outlook import Adviser, Outlook
+from advisor.live.outlook import Outlook
 from advisor.live.panels import COLOURS, ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.scorekeeper import Scorekeeper, changes_text
+from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing.summary import percent
 
 # --- The live screen's two lists: bets with their prices, and this shoe's rounds
@@ -116,7 +117,7 @@ _LEGEND_ROWS = 2
 
 class LiveScreen:
     def __init__(
-        self, keeper: Scorekeeper, adviser: Adviser, *, bell: bool = False, note: str = ""
+        self, keeper: Scorekeeper, adviser: Seat, *, bell: bool = False, note: str = ""
     ) -> None:
         self.keeper, self.adviser, self.keypad = keeper, adviser, Keypad(keeper, note)
         self.finished = self.rings = self._lists_rounds = False
@@ -168,7 +169,9 @@ class LiveScreen:
         self.rings = self._bell and alerted not in (None, self._alerted)
         self._alerted = alerted
         bar = panels.depth_bar(position, 20 if frame.roomy else 0).strip()
-        panels.draw_title(frame, position, f"{wording.depth_text(position)} · {bar}")
+        panels.draw_title(
+            frame, position, outlook.balance, f"{position.shoe.unseen} unseen · {bar}"
+        )
         panels.draw_banner(frame, outlook)
         legend = keys.legend(self._hints(), frame.width)[:_LEGEND_ROWS]
         message_row = bottom = frame.height - _LEGEND_ROWS - 1
@@ -193,11 +196,12 @@ class LiveScreen:
         return (*_CARD_HINTS, *keys.hints(keys.LIVE))
 
     def _status(self, outlook: Outlook, width: int) -> list[Text]:
-        lines = []
+        """The same number of lines all evening, so that nothing below them moves."""
+        lines = [Text("You: no stakes yet.", "dim")]
         if outlook.own:
-            lines.append(Text(wording.own_text(outlook.position, outlook.own), "bold yellow"))
+            lines = [Text(wording.own_text(outlook.position, outlook.own), "bold yellow")]
         if outlook.standing:
-            words = wording.standing_text(outlook.table, outlook.standing, width)
+            words = wording.standing_text(outlook.table, outlook.standing, "! restarts", width)
             lines.append(Text(words, "magenta"))
         if outlook.count:
             lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
@@ -232,10 +236,7 @@ class LiveScreen:
         if not self._shows_rounds:
             needed = len(outlook.table.bets) + 3
             height = needed if needed + 5 <= body.height else body.height
-            name = (
-                f"Bets, with Kelly stakes for a bankroll of {format_amount(outlook.bankroll or 0)}"
-            )
-            inside = frame.panel(right._replace(height=height), name)
+            inside = frame.panel(right._replace(height=height), "Bets, with Kelly stakes")
             self._draw_list(frame, inside, outlook, rounds=False)
             right = right._replace(y=y + height, height=body.height - height)
         if right.height:
@@ -295,7 +296,7 @@ class LiveScreen:
             return [Text("▶ ANY ORDER: the cards, then Enter", "bold reverse"), cards, caption]
         return panels.hand_lines(shown, due, caption, large=large)
 
-    def _message(self, outlook: Outlook) -> tuple[str, str]:
+    def _message(self, outlook: SeatOutlook) -> tuple[str, str]:
         keypad, position = self.keypad, outlook.position
         if keypad.prompt:
             words = f"{keypad.message} {keypad.prompt.words()}".strip()
@@ -306,7 +307,9 @@ class LiveScreen:
             return keypad.message, panels.REFUSAL
         if outlook.standing and outlook.standing.error:
             return f"{keypad.message} {outlook.standing.error}".strip(), "bold red"
-        if said := keypad.message or wording.notice(position):
+        if warnings := list(wording.warnings(outlook)):
+            return " ".join([keypad.message, *warnings]).strip(), "bold reverse yellow"
+        if said := keypad.message or " ".join(wording.notices(outlook)):
             return said, "yellow"
         if position.last_link is None and self.keeper.mode == "winners only":
             return "Enter each round's winner, or press g to take the board so far.", "dim"

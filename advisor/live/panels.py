@@ -9,6 +9,7 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from advisor.game.cards import RANKS, SUIT_GLYPHS, TEN, Card
+from advisor.game.money import format_money
 from advisor.game.position import Position
 from advisor.game.roads import ROWS, Mark, all_roads, next_colours
 from advisor.game.rules import WINNERS, Round, total
@@ -25,12 +26,15 @@ REFUSAL = "bold reverse red"
 BARS = " ▁▂▃▄▅▆▇█"
 
 
-def draw_title(frame: Frame, position: Position, extra: str) -> None:
+def draw_title(frame: Frame, position: Position, bankroll: int, more: str) -> None:
+    extra = f"Bankroll {format_money(bankroll)} · {more}"
     place = f" Shoe {position.shoe_index + 1} · Round {position.number}"
     frame.row(0, Text.assemble((place, "bold"), f" · {extra} · ", (position.table.name, "dim")))
 
 
 def depth_bar(position: Position, width: int) -> str:
+    if position.table.reshuffles:
+        return "reshuffled"
     dealt = 1 - position.likely_left / (52 * position.table.decks)
     done = round(dealt * width)
     return f"{'━' * done}{'┈' * (width - done)} {dealt:.0%} dealt"
@@ -120,10 +124,10 @@ def section_heading(words: str, width: int) -> Text:
 
 _ZERO_LINE = "_"
 _RULE_BESIDE = {
-    (False, False): "agrees",
-    (False, True): "would bet",
-    (True, False): "misses it",
-    (True, True): "agrees",
+    (False, False): "",
+    (False, True): "; 6-and-7 rule would bet",
+    (True, False): "; 6-and-7 rule misses it",
+    (True, True): "; 6-and-7 rule agrees",
 }
 
 
@@ -176,9 +180,7 @@ def _tie_verdict(outlook: Outlook) -> Text:
     if not outlook.position.betting_open:
         return Text(f"{edge} for the next round, so far", "dim")
     exact = (f"{edge}: bet", "bold green") if outlook.tie_alert else f"{edge}: no bet"
-    return Text.assemble(
-        exact, "; 6-and-7 rule ", _RULE_BESIDE[outlook.tie_alert, outlook.six_seven]
-    )
+    return Text.assemble(exact, _RULE_BESIDE[outlook.tie_alert, outlook.six_seven])
 
 
 def tie_lines(outlook: Outlook, history: Sequence[float], width: int, height: int) -> list[Text]:

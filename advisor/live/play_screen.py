@@ -9,9 +9,11 @@ from advisor.game.table import bet_conditions, limits_text
 from advisor.live import keys, panels, wording
 from advisor.live.app import Box, Frame, fitted
 from advisor.live.keys import PLAY_HELP, HelpScreen
-from advisor.live.outlook import Adviser, Outlook
+from advisor.live.outlook import Outlook
 from advisor.live.panels import ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.practice import Drill, Practice
+from advisor.live.scorekeeper import receipt
+from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing.summary import percent
 
 # --- The practice table's betting areas, one of which has the focus
@@ -111,7 +113,7 @@ class PlayScreen:
     def __init__(
         self,
         practice: Practice,
-        adviser: Adviser,
+        adviser: Seat,
         *,
         advised: bool = True,
         drill: Drill | None = None,
@@ -119,8 +121,10 @@ class PlayScreen:
     ) -> None:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
+        practice.keeper.seat = adviser
         self._felt, self._help = Felt(practice), HelpScreen(PLAY_HELP)
         self._drill, self._typed, self._refusal = drill, "", ""
+        note = f"{wording.NO_CARD_MATTERS} {note}" if practice.table.reshuffles else note
         self._said = drill.introduction(practice.position) if drill else note
 
     @property
@@ -199,8 +203,10 @@ class PlayScreen:
                 practice.rebet()
             case "double":
                 practice.double()
-            case "follow":
-                self._follow()
+            case "take":
+                practice.place(self._adviser.advised_stakes(practice.position))
+            case "restart":
+                self._said = receipt(*practice.keeper.enter("restart"))
             case "advisor":
                 self._advised = not self._advised
             case "help":
@@ -210,24 +216,15 @@ class PlayScreen:
             case "next" | "previous" | "down" | "up":
                 self._felt.move(action)
 
-    def _follow(self) -> None:
-        standing = self._adviser.outlook(self.practice.position).standing
-        if standing is None:
-            raise UsageError("No strategy is followed. Start with --strategy, as in martingale.")
-        self.practice.place(standing.stakes)
-
     def draw(self, frame: Frame) -> None:
         if self._help.is_open:
             self._help.draw(frame)
             return
         practice, position = self.practice, self.practice.position
-        self._adviser.bankroll = practice.bankroll
         known = self._adviser.outlook(position)
         outlook = known if self._advised and not self._asking else None
-        purse = format_money(practice.bankroll - sum(practice.stakes.values()))
-        panels.draw_title(
-            frame, position, f"Bankroll {purse} · Limits {limits_text(practice.table)}"
-        )
+        purse = practice.bankroll - sum(practice.stakes.values())
+        panels.draw_title(frame, position, purse, f"Limits {limits_text(practice.table)}")
         if outlook:
             panels.draw_banner(frame, outlook)
         else:
@@ -244,13 +241,14 @@ class PlayScreen:
         self._felt.draw(frame, Box(0, top, frame.width, bottom - 3 - top), outlook)
         frame.row(bottom - 3, self._felt.terms())
         self._draw_controls(frame, bottom - 2)
-        frame.message(bottom - 1, *self._message())
+        frame.message(bottom - 1, *self._message(known))
 
     def _status(self, outlook: Outlook, *, advised: bool) -> list[Text]:
         """The strategy's prompt, and the count. Neither may give away a drill's answer."""
         lines = []
-        if outlook.standing and (advised or not self._drill):
-            lines.append(Text(wording.prompt_text(outlook.table, outlook.standing), "magenta"))
+        if outlook.standing:
+            words = wording.prompt_text(outlook.table, outlook.standing)
+            lines.append(Text(words if advised or not self._drill else "", "magenta"))
         if outlook.count and advised:
             lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))
         elif self._drill:
@@ -308,7 +306,7 @@ class PlayScreen:
                 x += len(text) + 1
             x = max(edge, 0)
 
-    def _message(self) -> tuple[str, str]:
+    def _message(self, outlook: SeatOutlook) -> tuple[str, str]:
         practice, position = self.practice, self.practice.position
         if drill := self._asking:
             words = f"{self._refusal} {drill.question(position)} {self._typed}▏".strip()
@@ -317,6 +315,8 @@ class PlayScreen:
             return self._refusal, panels.REFUSAL
         if self._said:
             return self._said, "bold cyan"
+        if warnings := list(wording.warnings(outlook)):
+            return " ".join(warnings), "bold reverse yellow"
         # A counter needs the burn card, which is shown before a shoe's first round.
         burn = f" Burn card: {wording.cards_text(position.shown)}." if position.shown else ""
         if (settled := practice.settled) is None:

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from advisor.errors import AdvisorError, UsageError
 from advisor.game.entries import CORRECTIONS, Entry, parse_entry, winners_of
-from advisor.game.position import Changes, Position, changes
+from advisor.game.position import Changes, Position, Stakes, changes
 from advisor.game.rules import WINNERS
 from advisor.game.stakes import refusal
 from advisor.game.tracker import Tracker
 from advisor.live.journals import JournalWriter
+from advisor.live.seat import Seat
 from advisor.live.wording import cards_text, result_text
 from advisor.pricing.summary import stakes_text
 from advisor.text import counted, listed, quoted
@@ -38,6 +39,7 @@ class Scorekeeper:
     tracker: Tracker
     journal: JournalWriter | None = None
     chosen_mode: EntryMode = "dealing order"
+    seat: Seat | None = None  # whose advice `take` stakes
 
     @property
     def position(self) -> Position:
@@ -103,6 +105,12 @@ class Scorekeeper:
         """What the tracker and the journal get for this entry."""
         if entry.kind == "result":
             return [Entry("result", winners=(winner,)) for winner in entry.winners]
+        if entry.kind == "restart" and not (self.seat and self.seat.followed.follower):
+            raise UsageError("No strategy is followed. Start with --strategy, as in martingale.")
+        if entry.kind == "take" and self.seat:
+            return stakes_changed(
+                self.position.coming_stakes, self.seat.advised_stakes(self.position)
+            )
         return [] if entry.kind == "show" else [entry]
 
     def _read(self, item: str) -> Entry:
@@ -116,6 +124,14 @@ class Scorekeeper:
         return entry
 
 
+def stakes_changed(placed: Stakes, wanted: Stakes) -> list[Entry]:
+    """The entries that replace the stakes placed on a round by those wanted."""
+    stakes = {**dict.fromkeys(placed, 0), **wanted}
+    return [
+        Entry("bet", bet=b, stake=stake) for b, stake in stakes.items() if stake != placed.get(b)
+    ]
+
+
 def mode_setting(mode: EntryMode) -> dict[str, str]:
     """The setting that a journal saves so that winners-only mode is resumed."""
     return {"mode": mode} if mode == "winners only" else {}
@@ -123,7 +139,7 @@ def mode_setting(mode: EntryMode) -> dict[str, str]:
 
 # --- The confirmation of an accepted entry, shared by line mode and the screen
 
-STAKING_KINDS = ("bet", "repeat", "double")
+STAKING_KINDS = ("bet", "repeat", "double", "take")
 
 
 def receipts_for(entered: Sequence[Entered]) -> list[str]:
@@ -145,6 +161,8 @@ def receipt(entered: Entered) -> str:
         return f"Corrected. {_stakes_receipt(after, entry.number)}"
     if entry.kind in CORRECTIONS:
         return f"Corrected. {changes_text(entered)}"
+    if entry.kind == "restart":
+        return f"The strategy starts afresh in round {after.coming_round}. Your own money stays."
     if entry.kind == "new" and before.coming_stakes:
         return "Your stakes on a round that was never dealt are taken off."
     if (

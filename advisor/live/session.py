@@ -1,7 +1,6 @@
 """Setting up a live or practice table: its journal, its adviser and what they follow."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from advisor.errors import AdvisorError, UsageError
@@ -17,42 +16,22 @@ from advisor.live.journals import (
     merge_settings,
     settings_to_save,
 )
-from advisor.live.outlook import Adviser, KeptCount
+from advisor.live.outlook import KeptCount
 from advisor.live.scorekeeper import EntryMode, Scorekeeper, mode_setting
-from advisor.options import AdviceKeywords
+from advisor.live.seat import FollowedPlay
+from advisor.live.wording import NO_CARD_MATTERS
 from advisor.records.journal import latest_journal_path, new_journal_path
-from advisor.settings import Settings, picked, setting
+from advisor.settings import setting
 from advisor.strategy.protocol import Strategy
 from advisor.strategy.specs import parse_spec
 from advisor.text import printable
 
 
-@dataclass(frozen=True)
-class FollowedPlay:
-    """The strategy and the count that are shown beside the prices."""
-
-    settings: SavedSettings
-    staking: Staking
-    follower: StrategyFollower | None
-    count: KeptCount | None
-    remarks: str  # on the strategy, such as a step that is never reached
-
-    def adviser(self, table: Table, options: Mapping[str, object], *, stakes: bool) -> Adviser:
-        """Kelly stakes are given if `stakes`, or if a bankroll was named."""
-        advice = Settings(AdviceKeywords, picked(options, AdviceKeywords))
-        return Adviser(
-            table,
-            advice["min_ev"],
-            self.staking.bankroll if stakes or "bankroll" in self.settings else None,
-            advice["kelly_fraction"],
-            self.follower,
-            self.count,
-        )
-
-
 def follow(
     table: Table, settings: SavedSettings, *, allow_python: bool = True, needs_count: bool = False
 ) -> FollowedPlay:
+    if needs_count and table.reshuffles:
+        raise UsageError(f"{NO_CARD_MATTERS} Drill at a table that deals from a shoe.")
     staking = Staking.of(settings)
     strategy = None
     if "strategy" in settings:

@@ -1,6 +1,6 @@
 """The sentences about an outlook, shared by line mode and the screens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from math import floor
 from pathlib import PurePath
@@ -12,14 +12,17 @@ from advisor.game.rounds import SeenRound
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
 from advisor.ledger.bettor import Totals
-from advisor.live.accounts import Standing
+from advisor.live.accounts import Account, Standing
 from advisor.live.outlook import CountReading, Outlook
+from advisor.live.seat import SeatOutlook, in_whole_chips
 from advisor.pricing import summary
 from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
-from advisor.text import counted
+from advisor.text import counted, listed
 
+NO_CARD_MATTERS = "This table reshuffles before every round, so no card matters."
 _LONGEST_NAME = 24
+_DETAIL_TO_ENTER = {"suits": ", with their suits", "ranks": ", with T, J, Q or K for a ten"}
 _STOPPED = {
     "short": "cannot pay its next stake",
     "stop_loss": "reached its stop-loss",
@@ -57,10 +60,11 @@ def verdict(outlook: Outlook, width: int = 1000) -> str:
     """What to do now. Fewer bets are named if that makes it fit."""
     if outlook.prices and outlook.position.betting_open:
         alerts = sorted(outlook.alerts, key=lambda bet: not (bet == "tie" and outlook.tie_alert))
-        words = summary.headline(outlook.table, outlook.prices, alerts)
+        over = "The shoe should be over. " if outlook.position.should_be_over else ""
+        words = over + summary.headline(outlook.table, outlook.prices, alerts)
         for named in range(min(len(alerts) - 1, 3), 0, -1):
             if len(words) > width:
-                words = summary.headline(outlook.table, outlook.prices, alerts[:named])
+                words = over + summary.headline(outlook.table, outlook.prices, alerts[:named])
                 words += f" and {len(alerts) - named} more"
         return words
     if outlook.position.in_round:
@@ -72,7 +76,7 @@ def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> s
     """The Kelly advice with its bankroll, shortened to totals if it does not fit in `width`."""
     prefix = f"Kelly on {format_amount(bankroll)}"
     for prices in (outlook.prices, None):
-        words = summary.advice_text(outlook.table, advice, prices, label=prefix)
+        words = summary.advice_text(in_whole_chips(outlook.table), advice, prices, label=prefix)
         if len(words) <= width:
             return words
     if not advice.stakes:
@@ -82,26 +86,44 @@ def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> s
     return f"{prefix}: {stakes}, {in_all} in all; expected profit {expected}."
 
 
-def notice(position: Position) -> str | None:
+def warnings(outlook: SeatOutlook) -> Iterator[str]:
+    """What the user should know about their money. Nothing here ever blocks an entry."""
+    own, staking = outlook.own or Account(), outlook.staking
+    if staking.stop_loss and own.profit <= -staking.stop_loss:
+        down, limit = format_money(-own.profit), format_amount(staking.stop_loss)
+        yield f"You have reached your stop-loss of {limit}: you are down {down}."
+    elif staking.win_goal and own.profit >= staking.win_goal:
+        up, goal = format_money(own.profit), format_amount(staking.win_goal)
+        yield f"You have reached your win goal of {goal}: you are up {up}."
+    if bets := own.lacks_detail | (outlook.standing or own).lacks_detail:
+        yield _how_to_settle(outlook.table, bets)
+
+
+def _how_to_settle(table: Table, ids: frozenset[str]) -> str:
+    bets = [bet for bet in table.bets.values() if bet.id in ids]
+    needs = {bet.needs for bet in bets}
+    detail = next((words for need, words in _DETAIL_TO_ENTER.items() if need in needs), "")
+    return f"To settle {listed([bet.name for bet in bets])}, enter the cards as dealt{detail}."
+
+
+def notices(outlook: SeatOutlook) -> Iterator[str]:
+    position = outlook.position
+    yield from warnings(outlook)
+    if position.table.reshuffles:
+        yield NO_CARD_MATTERS
     if position.past_cut_card and position.most_left >= ROUND_CARDS:
-        return (
+        yield (
             f"The cut card ({position.table.cut_card} from the end) is due. "
             "Go on for as long as the dealer does."
         )
-    return None
 
 
-def depth_text(position: Position) -> str:
-    about = "about " if position.missed else ""
-    return f"{position.shoe.unseen} unseen, {about}{position.likely_left} in the shoe"
-
-
-def standing_text(table: Table, standing: Standing, width: int = 1000) -> str:
+def standing_text(table: Table, standing: Standing, restart: str, width: int = 1000) -> str:
     """What a strategy would have done. None of its money is real."""
     if standing.error:
         return f"Strategy failed: {standing.error}"
     has = f"{_name(standing)} would have {format_money(standing.bankroll)}"
-    now = f"{_next(table, standing)}.{_not_settled(standing)}"
+    now = f"{_next(table, standing, restart)}.{_not_settled(standing)}"
     words = f"{has} ({format_money(standing.profit, signed=True)}): {now}"
     return words if len(words) <= width else f"{has}: {now}"
 
@@ -109,10 +131,9 @@ def standing_text(table: Table, standing: Standing, width: int = 1000) -> str:
 def prompt_text(table: Table, standing: Standing) -> str:
     """The strategy's next stake, for the practice table."""
     if standing.error:
-        return standing_text(table, standing)
-    said = (
-        f"{_name(standing)}: {_next(table, standing)}{' (s stakes it)' if standing.stakes else ''}"
-    )
+        return standing_text(table, standing, "")
+    hint = " (s stakes it)" if standing.stakes else ""
+    said = f"{_name(standing)}: {_next(table, standing, '! restarts')}{hint}"
     return f"{said}. It would have made {format_money(standing.profit, signed=True)}."
 
 
@@ -124,9 +145,10 @@ def _name(standing: Standing) -> str:
     return f"{PurePath(head).name}{':…' if parameters else ''}"
 
 
-def _next(table: Table, standing: Standing) -> str:
+def _next(table: Table, standing: Standing, restart: str) -> str:
+    """`restart` says how to restart the strategy here."""
     if standing.stopped_because:
-        return _STOPPED[standing.stopped_because]
+        return f"{_STOPPED[standing.stopped_because]} ({restart})"
     return summary.stakes_text(table, standing.stakes) or "no bet"
 
 
@@ -151,6 +173,8 @@ def own_text(position: Position, own: Totals) -> str:
 
 def parting_text(own: Totals) -> str:
     """The summary of the user's own bets, shown on exit."""
+    if not own.bets:
+        return f"No bet of yours was settled.{_not_settled(own)}"
     luck = own.profit - round(own.expected_profit)
     won = f"{'lost' if own.profit < 0 else 'won'} {format_money(abs(own.profit))}"
     to_win = "lose" if own.expected_profit < 0 else "win"

@@ -16,6 +16,7 @@ from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
 from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, total
 from advisor.records.containers.grid import LONGEST_HAND_TEXT
 from advisor.records.faults import ERRORS, WARNINGS, Implausible, Problem
+from advisor.records.notes import TornLine
 from advisor.records.plausibility import implausible_findings, reshuffle_evidence
 from advisor.records.schema import (
     CARD_COLUMNS,
@@ -99,12 +100,19 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
     evidence = np.concatenate([batch.reshuffle_evidence for batch in batches.values()])
     implausible = implausible_findings(recording, winners, evidence)
     unreadable = recording.stakes["unreadable"].is_not_null().arg_true()
+    last_shoes = {file: shoe for shoe, file in enumerate(recording.shoe_files)}
+    torn = [
+        last_shoes[file]
+        for file, notes in recording.notes.items()
+        if any(isinstance(note, TornLine) for note in notes)
+    ]
     problems = [
         *(_offset_rows(batch.problems, first) for first, batch in batches.items()),
         _copied_shoes(
             pl.concat(_offset_rows(batch.digests, first) for first, batch in batches.items())
         ),
         _problem_rows("bad_stake", recording.stakes["row"].gather(unreadable), unreadable),
+        _problem_rows("torn_line", np.append(starts, len(frame))[1:][torn] - 1, torn),
         *(_problem_rows(fault.kind, [row], [at]) for at, (row, fault) in enumerate(implausible)),
     ]
     return Checked(
@@ -468,6 +476,8 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
                 f"{quoted(recording.stakes['unreadable'][detail])} is not a bet with its amount, "
                 "so this stake is left out. Name the bet, and write the amount as in 25 or 12.50."
             )
+        case "torn_line":
+            return "what was entered last is left out. Mend the file's last line, or remove it."
         case "duplicate" if detail >= 0:
             return f"this shoe repeats shoe {recording.shoe_names[detail]}, round for round."
         case "duplicate":

@@ -23,6 +23,7 @@ WARNINGS = {
     "bad_stake": "with a stake that cannot be read",
     "implausible": "on the counts of winners",
     "reshuffled": "on the shuffle",
+    "torn_line": "before a journal's torn last line",
 }
 
 

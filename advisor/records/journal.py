@@ -1,6 +1,7 @@
 """The live journal: JSON Lines, a header with the table and then one entry a line.
 
-Version 2 adds kinds of entry, and lines of settings. Version 1 lines keep their meaning.
+Version 2 adds kinds of entry and lines of settings, and version 3 adds `restart` and two terms of
+the table. Older lines keep their meaning, and a journal claims the oldest version that it can.
 """
 
 import json
@@ -23,7 +24,7 @@ from advisor.game.table import Table
 from advisor.game.tracker import RefusedEntryError, Tracker
 from advisor.tables.schema import TableKeyError, build
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 20_000_000
 _BOM = b"\xef\xbb\xbf"
 # An entry as it is written. Matching this is several times as fast as parsing JSON.
@@ -42,16 +43,21 @@ def is_torn_header(raw: bytes) -> bool:
     return b"\n" not in raw and opening.startswith(raw[: len(opening)]) and not _parsed(raw)
 
 
-def torn_line_notes(torn_end: bytes) -> list[str]:
+def torn_line_text(torn_end: bytes) -> str:
     entries = torn_end.count(b'"entry"')
     holding = f" It holds {entries:,} entries: put each on a line of its own to use them."
-    note = f"The journal's last line is torn, and is left out.{holding if entries > 1 else ''}"
-    return [note] if torn_end.strip() else []
+    return f"The journal's last line is torn, and is left out.{holding if entries > 1 else ''}"
 
 
-def needs_version_2(entry: Entry) -> bool:
-    new_words = ("insert", "delete", "edit", "repeat", "double")
-    return bool(entry.kind in new_words or entry.winners or entry.bet)
+def version_of_entry(entry: Entry) -> int:
+    if entry.kind == "restart":
+        return 3
+    words_of_2 = ("insert", "delete", "edit", "repeat", "double")
+    return 2 if entry.kind in words_of_2 or entry.winners or entry.bet else 1
+
+
+def version_of_header(table: Table) -> int:
+    return 3 if table.document.keys() & {"shuffle", "both_sides"} else 2
 
 
 @dataclass(frozen=True)

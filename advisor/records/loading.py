@@ -34,11 +34,18 @@ from advisor.records.containers.typed_tables import (
 )
 from advisor.records.containers.workbooks import is_workbook, read_workbook
 from advisor.records.headings import bets_by_name
-from advisor.records.journal import is_journal, replay, torn_line_notes
+from advisor.records.journal import is_journal, replay, torn_line_text
 from advisor.records.layouts.choose import explain_no_rounds, read_content, weigh_evidence
 from advisor.records.layouts.shoe_ends import unique_names
 from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
-from advisor.records.notes import AmbiguousFileError, ColumnsUsed, MissingStakes, Notes, Offer
+from advisor.records.notes import (
+    AmbiguousFileError,
+    ColumnsUsed,
+    MissingStakes,
+    Notes,
+    Offer,
+    TornLine,
+)
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
 from advisor.settings import setting
@@ -281,11 +288,12 @@ def _is_summary(shoes: FoundShoes) -> bool:
 
 def _read_journal(raw: bytes, label: str) -> FoundShoes:
     found = replay(raw, label)
-    position, torn = found.tracker.position, torn_line_notes(found.torn_end)
+    position = found.tracker.position
+    torn = [torn_line_text(found.torn_end)] if found.torn_end.strip() else []
     if not position.all_rounds:
         raise DataError(" ".join([f"{label}: this journal has no finished round yet.", *torn]))
     rounds, own = Rounds.of(position.all_rounds), position.own_stakes()
-    notes: Notes = [f"A live journal, of table {position.table.name}.", *map(MissingStakes, torn)]
+    notes: Notes = [f"A live journal, of table {position.table.name}.", *map(TornLine, torn)]
     if own.without_result:
         lost = counted(own.without_result, "stake")
         notes.append(MissingStakes(f"Left out: {lost} on missed or unfinished rounds."))

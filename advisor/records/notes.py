@@ -65,6 +65,10 @@ class MissingStakes(Caution):
     """Why some or all of a file's stakes were not read. An audit repeats these notes."""
 
 
+class TornLine(MissingStakes):
+    """A journal's last line, which cannot be read. `check` reports it as a warning."""
+
+
 def stakes_not_read(cause: str, options: Sequence[str]) -> MissingStakes:
     """A note that the stakes were not read. Any one of `options` would resolve the ambiguity."""
     remedy = f" Say which with {' or '.join(options)}." if options else ""

@@ -9,6 +9,7 @@ from advisor.game.tracker import Tracker
 from advisor.live.app import Frame, TableApp
 from advisor.live.live_screen import LiveScreen
 from advisor.live.scorekeeper import Scorekeeper
+from advisor.live.seat import Seat
 from advisor.live.session import follow
 from advisor.records.dealer import deal
 
@@ -24,11 +25,12 @@ def dealt_rounds(table, seed, shoe=0):
 
 
 def adviser_of(table, **settings):
-    return follow(table, settings).adviser(table, {}, stakes=True)
+    return Seat(table, follow(table, settings), {}, "screen")
 
 
 def live_screen(table=STANDARD, bell=False, **settings):
-    return LiveScreen(Scorekeeper(Tracker(table)), adviser_of(table, **settings), bell=bell)
+    seat = adviser_of(table, **settings)
+    return LiveScreen(Scorekeeper(Tracker(table), seat=seat), seat, bell=bell)
 
 
 def shown(screen, *keys, size=(80, 24)):

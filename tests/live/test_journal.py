@@ -108,12 +108,20 @@ def test_readers_mention_a_torn_line(path, baccarat, command, damage):
     assert "last line is torn" in " ".join((said.out + said.err).split())
 
 
+def test_a_torn_line_is_a_warning_at_its_journals_last_round(path, live, baccarat):
+    live("9 K K 8 new 7 7 K K 9 K K 8 2", "--record", path)
+    live("9 K K 8", "--record", "whole.jsonl")
+    path.write_bytes(path.read_bytes()[:-9])
+    (found,) = baccarat("check", path, "whole.jsonl", "--json").json["problems"]
+    assert (found["kind"], found["severity"], found["round"]) == ("torn_line", "warning", 2)
+
+
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
         (lambda raw: raw.replace(b'"9"', b'"X"'), "line 2: 'X' is not a card"),
         (lambda raw: raw.replace(b'"9",', b'"9'), "line 2: Not a journal entry"),
-        (lambda raw: raw.replace(b'"version": 2', b'"version": 3'), "later version"),
+        (lambda raw: raw.replace(b'"version": 2', b'"version": 4'), "later version"),
         (lambda raw: raw.replace(b'"lines"', b'"lanes"'), "line 1: bets.banker.lanes"),
         (lambda raw: b"my notes", "not the header"),
     ],
@@ -163,12 +171,32 @@ def test_an_unused_automatic_journal_leaves_nothing_behind(path):
     assert not path.exists()
 
 
+def test_the_samples_hold_every_item_that_is_written():
+    written = b"".join(sample.read_bytes() for sample in SAMPLE.parent.glob("journal-*"))
+    words = {*WITHOUT_ARGUMENT, *WITH_ARGUMENT} - {"show", "take"}  # `take` is written as stakes
+    assert [word for word in words if f'"{word}'.encode() not in written] == []
+
+
+def test_the_third_format_opens():
+    found = replay((SAMPLE.parent / "journal-3.jsonl").read_bytes(), "sample")
+    position = found.tracker.position
+    assert (found.version, position.table.reshuffles, position.table.both_sides) == (3, True, False)
+    assert (position.restarted_at, position.shoe) == (3, Shoe(8))
+    assert position.own_stakes() == ({"banker": [10_00, 20_00, 10_00]}, 0)
+
+
+@pytest.mark.parametrize(
+    ("items", "options", "versions"),
+    [("take", [], [2]), ("restart", [], [2, 3]), ("9", ["--shuffle", "round"], [3])],
+)
+def test_a_journal_claims_the_oldest_version_that_can_read_it(path, live, items, options, versions):
+    live(items, "--record", path, "--strategy", "flat", *options)
+    lines = map(json.loads, path.read_text().splitlines())
+    assert [line["version"] for line in lines if "version" in line] == versions
+
+
 def test_the_second_format_opens():
     raw = (SAMPLE.parent / "journal-2.jsonl").read_bytes()
-    written = raw + SAMPLE.read_bytes()
-    assert all(
-        f'"{word}'.encode() in written for word in {*WITHOUT_ARGUMENT, *WITH_ARGUMENT} - {"show"}
-    )
     found = replay(raw, "sample")
     assert found.settings == {"strategy": "martingale:bet=follow", "unit": "25"}
     position = found.tracker.position

@@ -57,7 +57,9 @@ def test_after_undo_a_strategy_stands_where_it_would_have_without_the_detour(spe
     shoes = [[" ".join(cards) for cards in dealt_rounds(STANDARD, 2, n)[:6]] for n in range(3)]
     steps = [*shoes[0], "new", "new", *shoes[1], "new", shoes[2][0], "undo " * 14, "missed"]
     steps += [shoes[2][1], "delete 1.1", "undo", "undo " * 40, *shoes[2], "new", *shoes[1]]
-    keeper, adviser = Scorekeeper(Tracker(STANDARD)), adviser_of(STANDARD, **settings)
+    steps += ["restart", shoes[0][0], "delete 1.1", "undo", "new", "9 restart K K 8", "undo " * 12]
+    adviser = adviser_of(STANDARD, **settings)
+    keeper = Scorekeeper(Tracker(STANDARD), seat=adviser)
     for step in steps:
         keeper.enter(*([step] if step.startswith("delete") else step.split()))
         ours = vars(adviser.outlook(keeper.position).standing)

@@ -7,8 +7,10 @@ from textual import events
 from textual._xterm_parser import XTermParser
 
 from advisor import Shoe, load_table
+from advisor.game.cards import CARDS
 from advisor.live import keys
 from advisor.live.panels import _tie_chart
+from advisor.records.dealer import deal
 from benchmarks.screen import terminal
 from tests.live.helpers import (
     ONE_DECK,
@@ -39,7 +41,7 @@ def test_no_key_has_two_meanings():
         (["9"], "9", "▶ BANKER"),
         (["900"], "9 0 0", "Now: Banker 0%"),
         (["9hk0d8"], "9h K Td 8", "Round 1: Player wins 9 to 8"),
-        (["*01.-+"], "0 A", "403 in the shoe"),
+        (["*01.-+"], "0 A", "3% dealt"),
         (["*-9"], "9", "Provisional"),
         (["/9-"], "", "Took back 9"),
         (["9008n"], "", "Shoe 2"),
@@ -72,6 +74,27 @@ def test_a_positive_tie_is_said_in_words_and_rings_once(size):
     assert shown(screen, size=size) == text
     assert not screen.rings
     assert "POSITIVE" not in shown(screen, "0", size=size)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+def test_nothing_moves_when_a_stake_is_entered(size):
+    screen = live_screen(strategy="flat")
+    before = shown(screen, "9kk8", size=size).split("\n")
+    after = shown(screen, "v", size=size).split("\n")
+    changed = [row.split()[0] for row, was in zip(after, before, strict=True) if row != was]
+    assert changed == ["You:", "Round"]
+    assert not any("6-and-7" in row for row in after)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_banner_says_first_that_the_shoe_should_be_over_when_the_dealer_would_stop(seed):
+    table = table_of("decks = 1\ncut_card = 25")
+    screen, shoe = live_screen(table), deal(table, seed, 0, 1)
+    screen.keeper.enter(f"burn {CARDS[shoe.shown_card[0]]}")
+    for cards in dealt_rounds(table, seed):
+        assert "should be over" not in shown(screen)
+        screen.keeper.enter(*cards)
+    assert "The shoe should be over. " in shown(screen).split("\n")[1][:30]
 
 
 def test_every_bet_of_a_long_list_can_be_reached_at_any_size():
