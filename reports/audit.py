@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 from textwrap import wrap
 
 from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import (
     ALARM_LEVEL,
-    GIVEN_IN_FULL,
     AuditResult,
     BettorAudit,
     FittedRule,
@@ -41,6 +40,7 @@ from .wording import (
 # --- The outline: one screen, and then the details
 
 _ROWS_IN_BRIEF, _MOST_LISTED, _MOST_PAYOUTS, _LONGEST_NAME = 5, 50, 100, 20
+_GIVEN_IN_FULL, _MOST_BETS_DRAWN, _SHOES_ON_A_PAGE = 4, 6, 240
 # Of one screen, less the table's headings, the blank lines around it and the closing line.
 _LINES_FOR_TEXT = 18
 _FINDINGS = {  # by topic, gravest first
@@ -60,7 +60,7 @@ _TESTS_EXPLAINED = (
 
 def outline(result: AuditResult) -> Outline:
     """A small table and the answers. What would overflow one screen waits in the details."""
-    full, table = page_outline(result), _rows_in_brief(result)
+    full, table = page_outline(result, with_charts=False), _rows_in_brief(result)
     answers = [f"{one.name}: {one.text}".removeprefix(": ") for one in full.answers]
     urgent = 1 + sum(one.tone == "alarm" for one in full.answers)  # the result, and the findings
     said = [full.heading, *answers[:urgent], *full.notes, *answers[urgent:]]
@@ -77,11 +77,11 @@ def outline(result: AuditResult) -> Outline:
     )
 
 
-def page_outline(result: AuditResult) -> Outline:
+def page_outline(result: AuditResult, *, with_charts: bool = True) -> Outline:
     bettors, sections, notes = _by_concern(result), [], []
     if together := result.together:
         lead = list(_answers_for_all(bettors, together))
-        about = "Those with a finding come first. The timing p-value is the least of their bets'."
+        about = "Findings come first. Each p is the share of innocent records that look as odd."
         sections.append(Section("All bettors", about, _bettor_rows(bettors[:_MOST_LISTED])))
         if together.timing:
             rows = _timing_rows(bettors[0], together.timing)
@@ -89,12 +89,15 @@ def page_outline(result: AuditResult) -> Outline:
             sections.append(Section(_AS_ONE, _TESTS_EXPLAINED, rows, lines=said))
     else:
         lead = sorted(_topics(bettors[0]).values(), key=lambda one: one.tone != "alarm")
-    for bettor in bettors[:GIVEN_IN_FULL]:
-        own = _sections(bettor, several=together is not None)
-        sections += (replace(part, folded=bettor is not bettors[0]) for part in own)
-    if len(bettors) > GIVEN_IN_FULL:
+    drawn = _bets_to_draw(bettors[:_GIVEN_IN_FULL]) if with_charts else []
+    for bettor in bettors[:_GIVEN_IN_FULL]:
+        shown = (_charts(own, bet, len(drawn)) for own, bet in drawn if own is bettor)
+        for part in (*_sections(bettor, several=bool(together)), *shown):
+            title = f"{bettor.name}: {part.title}" if together else capitalised(part.title)
+            sections.append(replace(part, title=title, folded=bettor is not bettors[0]))
+    if len(bettors) > _GIVEN_IN_FULL:
         notes.append(
-            f"Of {len(bettors):,} bettors, {GIVEN_IN_FULL} are given in full: those with a "
+            f"Of {len(bettors):,} bettors, {_GIVEN_IN_FULL} are given in full: those with a "
             "finding first, and then by money staked. --bettor NAME gives another, and --json all."
         )
     if result.timing_tests > 1:
@@ -109,14 +112,15 @@ def page_outline(result: AuditResult) -> Outline:
 
 
 def _by_concern(result: AuditResult) -> list[BettorAudit]:
-    return sorted(result.bettors, key=lambda bettor: bettor.concern, reverse=True)
+    def concern(own: BettorAudit) -> tuple[float, ...]:
+        findings = own.foresight.found, own.follows_edge, own.beyond_luck, own.wrong_payouts > 0
+        return *findings, own.wagered
+
+    return sorted(result.bettors, key=concern, reverse=True)
 
 
 def _sections(bettor: BettorAudit, *, several: bool) -> Iterator[Section]:
-    topics, table = _topics(bettor), bettor._table
-
-    def title(text: str) -> str:
-        return f"{bettor.name}: {text}" if several else capitalised(text)
+    topics = _topics(bettor)
 
     def lines(*names: str) -> list[str]:
         """A lone bettor's answers lead the outline, so only their remarks are left to say."""
@@ -124,36 +128,46 @@ def _sections(bettor: BettorAudit, *, several: bool) -> Iterator[Section]:
         said = (" ".join([one.text * several, *one.remarks]).strip() for one in answers)
         return list(filter(None, said))
 
-    about = "Expected profit is each stake times the exact edge of its round. The rest is luck."
-    drawn = (
-        [Chart("", partial(charts.profit, bettor.curve))] if bettor.curve and bettor.bets else []
-    )
+    about = "Expected profit is each stake times the exact edge of its round."
+    drawn = [Chart("", partial(charts.profit, bettor._accounts))] if bettor.bets else []
     said = lines("result", "payouts", "limits")
-    yield Section(title("the result"), about, _result_rows(bettor), charts=drawn, lines=said)
+    yield Section("the result", about, _result_rows(bettor), charts=drawn, lines=said)
     rows, said = _timing_rows(bettor, bettor.timing), lines("timing", "foresight")
     if rows.rows or said:
         about = _TESTS_EXPLAINED if rows.rows else ""
-        yield Section(title("the timing"), about, rows if rows.rows else None, lines=said)
-    for bet, chart in bettor.charts.items():
-        shown, timing, colour = len(chart.shoes), bettor.timing[bet], style.bet_colour(bet)
-        about = "Stakes that follow the edge rise with it, whatever the round."
-        if shown < timing.shoes:
-            about += f" Of {counted(timing.shoes, 'shoe')}, {shown} in a row can be seen here."
-        by_edge = partial(charts.stake_by_edge, chart, colour)
-        drawn = [
-            Chart("Through one shoe", partial(charts.through_a_shoe, chart, colour)),
-            Chart("Mean stake, from the worst rounds to the best", by_edge),
-        ]
-        if shown > 1:
-            every_shoe = partial(charts.every_shoe, chart, timing.usual_edge)
-            drawn.append(Chart("Shoe by shoe: a dot is a stake", every_shoe))
-        yield Section(title(f"{table.bets[bet].name} stakes against the edge"), about, charts=drawn)
+        yield Section("the timing", about, rows if rows.rows else None, lines=said)
     if bettor.payouts.wrong:
         about = (
             "Due is the round's profit by the table's terms. Recorded is the profit that the "
             "payout or the balance implies."
         )
-        yield Section(title("payouts that differ"), about, _wrong_payout_rows(bettor))
+        yield Section("payouts that differ", about, _wrong_payout_rows(bettor))
+
+
+def _bets_to_draw(bettors: list[BettorAudit]) -> list[tuple[BettorAudit, str]]:
+    """Findings come first. Flat stakes make a dull chart, drawn only if there is no other."""
+    bets = [(own, bet) for own in bettors for bet in own.timing]
+    bets.sort(key=lambda pair: -pair[0].by_bet[pair[1]].wagered)
+    bets.sort(key=lambda pair: not pair[0].timing[pair[1]].follows_edge)
+    varying = [(own, bet) for own, bet in bets if own.timing[bet].stakes_vary]
+    return varying[:_MOST_BETS_DRAWN] or bets[:1]
+
+
+def _charts(bettor: BettorAudit, bet: str, bets_drawn: int) -> Section:
+    shoes, most, colour = bettor._traces(bet), _SHOES_ON_A_PAGE // bets_drawn, style.bet_colour(bet)
+    shown, about = shoes, "Stakes that follow the edge rise with it, whatever the round."
+    if len(shoes) > most:
+        shown = list(dropwhile(lambda shoe: not shoe.stakes.any(), shoes))[:most]
+        about += f" Of {counted(len(shoes), 'shoe')}, {len(shown)} in a row can be seen here."
+    by_edge = partial(charts.stake_by_edge, shoes, colour)
+    drawn = [
+        Chart("Through one shoe", partial(charts.through_a_shoe, shown, colour)),
+        Chart("Mean stake, from the worst rounds to the best", by_edge),
+    ]
+    if len(shown) > 1:
+        every_shoe = partial(charts.every_shoe, shown, bettor.timing[bet].usual_edge)
+        drawn.append(Chart("Shoe by shoe: a dot is a stake", every_shoe))
+    return Section(f"{bettor._table.bets[bet].name} stakes against the edge", about, charts=drawn)
 
 
 # --- Tables
@@ -319,7 +333,7 @@ def _answers_for_all(bettors: list[BettorAudit], together: Together) -> Iterator
     """The table's total, each kind of finding for the first bettor with it, and the pooled test."""
     least_seen = max(bettors, key=lambda bettor: (bool(bettor.timing), bettor.rounds_missing))
     said = [(name, _topics(bettor)) for name, bettor in _named(bettors)]
-    yield _answer(f"{_total(bettors, least_seen)} There were {len(bettors):,} bettors.")
+    yield _answer(_total(bettors, least_seen))
     for topic in _FINDINGS:
         if found := [(name, own[topic]) for name, own in said if own[topic].tone == "alarm"]:
             (name, answer), others = found[0], len(found) - 1
@@ -347,12 +361,13 @@ def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
     """What the stakes made and were expected to make, with a warning if the record is partial."""
     profit, stakes = round(sum(own.profit for own in bettors), 2), sum(own.bets for own in bettors)
     due = "paid correctly, " * any(own.payouts.difference for own in bettors)
-    made = capitalised(f"{due}{_made(profit)} on {counted(stakes, 'stake')}")
+    who = f"the {len(bettors):,} bettors " * (len(bettors) > 1)
+    made = capitalised(f"{due}{who}{_made(profit)} on {counted(stakes, 'stake')}")
     amount = sum(own.expected_profit for own in bettors)
     expected = f"expected {'win' if amount > 0 else 'loss'} of {abs(amount):,.2f}"
     if not _is_partial(least_seen):
         return f"{made}, against an {expected}."
-    missing = f"{'up to ' * (len(bettors) > 1)}{least_seen.rounds_missing:.0%}"
+    missing = f"{'up to ' if who else ''}{least_seen.rounds_missing:.0%}"
     return (
         f"{made}. The record lacks {missing} of the rounds dealt before the stakes. The {expected} "
         "goes only by the cards recorded: the true figure may be very different."
@@ -473,7 +488,7 @@ def _foresight_answer(own: Foresight) -> Answer:
     choice = "choice of Banker or Player" if own.follows == "side" else "size of the stakes"
     at_most = " at most" if own.p_value >= RAREST_IN_WORDS else ""
     return _answer(
-        f"The {choice} followed each round's {_PLACES[own.card - 1]} card before it was shown. "
+        f"The {choice} followed the round's {_PLACES[own.card - 1]} card before it was shown. "
         f"Chance does that in {one_in(own.p_value, 'record')}{at_most}. It does not show how: "
         "stakes logged late or beside the wrong round look the same.",
         f"That rests on {counted(own.rounds, 'round')}. The card named fits best; several cards, "

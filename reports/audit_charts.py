@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from statistics import quantiles
 from typing import TYPE_CHECKING
 
-from advisor.jobs.audit.result import BetChart, ProfitCurve, ShoeTrace
+import numpy as np
+
+from advisor.jobs.audit.bettors import BettorAccounts
+from advisor.jobs.audit.result import ShoeTrace
 
 from . import style
 
@@ -13,22 +15,27 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-_MOST_ROWS = 40
+_MOST_ROWS, _BANDS, _MOST_POINTS = 40, 10, 600
 # A main bet's edge may move by under 0.01% in a short record. Trailing zeros are dropped.
 _EDGE_TICKS = "+.6~%"
 
 
-def profit(curve: ProfitCurve) -> go.Figure:
+def profit(accounts: BettorAccounts) -> go.Figure:
+    made, expected = (
+        np.append(0, np.cumsum(amounts[accounts.counted] / 100)).round(2)
+        for amounts in (accounts.profit, accounts.expected)
+    )
+    at = np.unique(np.linspace(0, len(made) - 1, _MOST_POINTS).round().astype(np.int64))
     chart = style.figure("Stakes placed", "Profit so far", y_format=",.2~f", legend=True)
-    style.line(chart, curve.bets, curve.profit, "As settled by the table", style.ACCENT)
-    style.line(chart, curve.bets, curve.expected, "Expected", style.BASELINE, dash="dash")
+    style.line(chart, at, made[at], "As settled by the table", style.ACCENT)
+    style.line(chart, at, expected[at], "Expected", style.BASELINE, dash="dash")
     return chart
 
 
-def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
+def through_a_shoe(shoes: list[ShoeTrace], colour: str) -> go.Figure:
     """The edge as a line and the stakes as bars, with a slider that moves from shoe to shoe."""
-    first = next(at for at, shoe in enumerate(drawn.shoes) if any(shoe.stakes))
-    shoe, most = drawn.shoes[first], max(max(shoe.stakes) for shoe in drawn.shoes)
+    first = next(at for at, shoe in enumerate(shoes) if any(shoe.stakes))
+    shoe, most = shoes[first], max(max(shoe.stakes) for shoe in shoes)
     chart = style.figure("Round", "Stake", y_format=",.2~f", legend=True)
     chart.add_bar(
         x=shoe.rounds, y=shoe.stakes, name="Stake", marker_color=style.faded(colour, 0.45)
@@ -49,41 +56,49 @@ def through_a_shoe(drawn: BetChart, colour: str) -> go.Figure:
             "zerolinecolor": style.BASELINE,
         },
     )
-    if len(drawn.shoes) > 1:
+    if len(shoes) > 1:
         steps = [
             {
                 "label": name,
                 "method": "restyle",
-                "args": [{"x": [shoe.rounds] * 2, "y": [shoe.stakes, shoe.edges]}],
+                "args": [
+                    {
+                        "x": [shoe.rounds.tolist()] * 2,
+                        "y": [shoe.stakes.tolist(), shoe.edges.tolist()],
+                    }
+                ],
             }
-            for name, shoe in zip(_names(drawn.shoes), drawn.shoes, strict=True)
+            for name, shoe in zip(_names(shoes), shoes, strict=True)
         ]
         slider = {"currentvalue": {"prefix": "Shoe "}, "pad": {"t": 28}, "minorticklen": 0}
         chart.update_layout(sliders=[{"active": first, "steps": steps, **slider}])
     return chart
 
 
-def stake_by_edge(drawn: BetChart, colour: str) -> go.Figure:
+def stake_by_edge(shoes: list[ShoeTrace], colour: str) -> go.Figure:
+    edges = np.concatenate([shoe.edges for shoe in shoes])
+    stakes = np.concatenate([shoe.stakes for shoe in shoes])
+    bands = np.array_split(np.argsort(edges), min(_BANDS, len(edges)))
     chart = style.figure("Rounds by edge, in equal groups", "Mean stake", y_format=",.2~f")
     chart.add_bar(
-        x=list(range(1, len(drawn.bands) + 1)),
-        y=[band.mean_stake for band in drawn.bands],
-        text=[f"{b.rounds:,} rounds, edge {b.low:+.2%} to {b.high:+.2%}" for b in drawn.bands],
+        x=list(range(1, len(bands) + 1)),
+        y=[stakes[band].mean() for band in bands],
+        text=[f"{len(b):,} rounds, edge {edges[b[0]]:+.2%} to {edges[b[-1]]:+.2%}" for b in bands],
         textposition="none",
         marker_color=colour,
         hovertemplate="Mean stake %{y:,.2f}<br>%{text}<extra></extra>",
     )
-    chart.update_xaxes(tickvals=[1, len(drawn.bands)], ticktext=["worst", "best"])
+    chart.update_xaxes(tickvals=[1, len(bands)], ticktext=["worst", "best"])
     return chart.update_layout(hovermode="closest")
 
 
-def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
+def every_shoe(shoes: list[ShoeTrace], usual_edge: float) -> go.Figure:
     """A row for each of the first shoes, coloured by the edge, with a dot for each stake."""
-    shoes = drawn.shoes[:_MOST_ROWS]
+    shoes = shoes[:_MOST_ROWS]
     most = max(max(shoe.stakes) for shoe in shoes)
     rounds = sorted({number for shoe in shoes for number in shoe.rounds})
     # A few last rounds have huge edges, which would leave all the others without colour.
-    reach = quantiles((abs(edge - usual_edge) for s in shoes for edge in s.edges), n=20)[-1]
+    reach = np.quantile(abs(np.concatenate([shoe.edges for shoe in shoes]) - usual_edge), 0.95)
     chart = style.figure("Round", "Shoe")
     chart.add_heatmap(
         x=rounds,
@@ -128,5 +143,5 @@ def every_shoe(drawn: BetChart, usual_edge: float) -> go.Figure:
     return chart.update_layout(hovermode="closest")
 
 
-def _names(shoes: tuple[ShoeTrace, ...]) -> list[str]:
+def _names(shoes: list[ShoeTrace]) -> list[str]:
     return style.labels([shoe.name for shoe in shoes], 12)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 # --- Finished rounds as arrays: the common form of simulated, recorded and live shoes
 
+# The columns of `Rounds.cards`, in the order in which the cards leave the shoe.
+DEALING_ORDER = [0, 3, 1, 4, 2, 5]
+
 # A result code holds as much as was recorded: an index into OUTCOMES when the cards are known,
 # TOTALS_ONLY + 10 × Player's total + Banker's, or WINNER_ONLY + an index into WINNERS.
 TOTALS_ONLY = len(OUTCOMES)

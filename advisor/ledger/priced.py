@@ -153,7 +153,8 @@ class RoundPricer:
                 terms = self.lines[column, : len(self.bets[column].payouts)]
                 made += np.array([settle(stake, line)[0] for line in terms])[case_lines[:, place]]
         profits, profit_of_case = np.unique(made[chances > 0], return_inverse=True)
-        return _merge_close_profits(profits, np.bincount(profit_of_case, chances[chances > 0]))
+        summed = np.asarray(np.bincount(profit_of_case, chances[chances > 0]), np.float64)
+        return _merge_close_profits(profits, summed)
 
 
 def _cases_across_families(bets: list[Bet], decks: int) -> tuple[Lines, Floats]:

@@ -1,12 +1,10 @@
 """`run_audit`: the audit of stakes that people really placed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor import reports
 from advisor.arrays import Integers
@@ -25,14 +23,10 @@ from advisor.jobs.audit.options import AuditKeywords
 from advisor.jobs.audit.payouts import PayoutCheck
 from advisor.jobs.audit.result import (
     ALARM_LEVEL,
-    GIVEN_IN_FULL,
     OTHER_SHOES,
     AuditResult,
-    BetChart,
     BettorAudit,
-    EdgeBand,
     Foresight,
-    ProfitCurve,
     ShoeTrace,
     Timing,
     Together,
@@ -62,8 +56,9 @@ class CardTests:
     def edges(self) -> Edges:
         return Edges.of(self._record.rounds, self._record.table, self._record.bets)
 
-    @cached_property
+    @property
     def _others(self) -> OtherShoes:
+        """Not kept here, since a result holds on to these tests for its charts."""
         return other_shoes(self._record.table, self._record.bets, like=self._record.rounds)
 
     @cached_property
@@ -102,10 +97,15 @@ class CardTests:
             follows_edge=any(bet.follows_edge for bet in timing.values()), timing=timing
         )
 
-    def stakes_by_round(self, bettor: RecordedBettor, column: int) -> tuple[Integers, Integers]:
-        """The rounds of the bettor's shoes with cards, and the stake on each; 0 for none."""
-        rows = self._record.rows_of(self._shoes_to_test(bettor))
-        return rows, bettor.stakes_in(rows, column)
+    def traces(self, bettor: RecordedBettor, bet: str) -> list[ShoeTrace]:
+        """The edge of a bet, and the stakes on it, in each of the shoes that are tested."""
+        record, column = self._record, list(self.edges.ev).index(bet)
+        shoes = self._shoes_to_test(bettor)
+        rows, ends = record.rows_of(shoes), np.cumsum(np.diff(record.starts)[shoes])[:-1]
+        edges, stakes = self.edges.ev[bet][rows].astype(np.float64), bettor.stakes_in(rows, column)
+        by_round = record.rounds.number[rows], edges.round(6), stakes / 100
+        names = (record.shoe_names[shoe] for shoe in shoes)
+        return list(map(ShoeTrace, names, *(np.split(series, ends) for series in by_round)))
 
     def _shoes_to_test(self, bettor: RecordedBettor) -> Integers:
         """The bettor's shoes with cards, plus short gaps sat out, without duplicates."""
@@ -124,7 +124,8 @@ class CardTests:
         self, test: TimingTest, tests: int, bettor: RecordedBettor, column: int, usual: float
     ) -> Timing:
         record, bet = self._record, self._record.bets[column]
-        rows, stakes = self.stakes_by_round(bettor, column)
+        rows = record.rows_of(self._shoes_to_test(bettor))
+        stakes = bettor.stakes_in(rows, column)
         tested = test.of(rows, stakes)
         alone, least = tested or (1.0, 1.0)
         p_value, rule = min(alone * tests, 1.0), None
@@ -143,78 +144,6 @@ class CardTests:
             usual_edge=usual,
             count=rule,
         )
-
-
-# --- What an audit's page draws, cut down to a size that a page can hold
-
-_MOST_BETS, _SHOES_ON_A_PAGE, _BANDS, _MOST_POINTS = 6, 240, 10, 600
-
-
-def with_charts(
-    record: StakedRecord,
-    tests: CardTests,
-    found: list[BettorAudit],
-    accounts: list[BettorAccounts],
-) -> tuple[BettorAudit, ...]:
-    """Add charts for the bettors of most concern, and for their most interesting bets."""
-    by_concern = sorted(range(len(found)), key=lambda at: found[at].concern, reverse=True)
-    drawn, column = by_concern[:GIVEN_IN_FULL], {bet.id: at for at, bet in enumerate(record.bets)}
-
-    def interest(at: int, bet: str) -> tuple[bool, bool, float]:
-        own = found[at].timing[bet]
-        return own.follows_edge, own.stakes_vary, found[at].by_bet[bet].wagered
-
-    bets = [(at, bet) for at in drawn for bet in found[at].timing]
-    bets.sort(key=lambda pair: interest(*pair), reverse=True)
-    # Flat stakes make a dull chart, which is drawn only if there is no other.
-    varying = [(at, bet) for at, bet in bets if found[at].timing[bet].stakes_vary]
-    bets = varying[:_MOST_BETS] or bets[:1]
-    charts: dict[int, dict[str, BetChart]] = {at: {} for at in drawn}
-    for at, bet in bets:
-        rows, stakes = tests.stakes_by_round(accounts[at].bettor, column[bet])
-        shoes = _SHOES_ON_A_PAGE // len(bets)
-        charts[at][bet] = _bet_chart(record, tests.edges.ev[bet], rows, stakes, shoes)
-    return tuple(
-        replace(figures, charts=charts[at], curve=_profit_curve(accounts[at]))
-        if at in charts
-        else figures
-        for at, figures in enumerate(found)
-    )
-
-
-def _bet_chart(
-    record: StakedRecord, ev: NDArray[np.float32], rows: Integers, stakes: Integers, most_shoes: int
-) -> BetChart:
-    """`rows` are the rounds of the bettor's shoes, and `stakes` has 0 for no bet."""
-    shoe, edge = record.rounds.shoe[rows], ev[rows].astype(np.float64)
-    shoes = np.unique(shoe)
-    if len(shoes) > most_shoes:
-        shoes = shoes[shoes >= shoe[stakes > 0][0]][:most_shoes]
-    traces = (
-        ShoeTrace(
-            record.shoe_names[index],
-            tuple(record.rounds.number[rows[shoe == index]].tolist()),
-            tuple(edge[shoe == index].round(6).tolist()),
-            tuple((stakes[shoe == index] / 100).tolist()),
-        )
-        for index in shoes
-    )
-    bands = (
-        EdgeBand(edge[own[0]], edge[own[-1]], len(own), float(stakes[own].mean()) / 100)
-        for own in np.array_split(np.argsort(edge), min(_BANDS, len(edge)))
-    )
-    return BetChart(tuple(traces), tuple(bands))
-
-
-def _profit_curve(settled: BettorAccounts) -> ProfitCurve:
-    profit, expected = (
-        np.append(0, np.cumsum(amounts[settled.counted] / 100))
-        for amounts in (settled.profit, settled.expected)
-    )
-    at = np.unique(np.linspace(0, len(profit) - 1, _MOST_POINTS).round().astype(np.int64))
-    return ProfitCurve(
-        *(tuple(series.round(2).tolist()) for series in (at, profit[at], expected[at]))
-    )
 
 
 # --- `run_audit`: an audit from start to end
@@ -278,6 +207,8 @@ def _audit(sample: Sample, names: list[str], pace: int, progress: Progress) -> A
             limit_breaches=settled.breaches,
             _table=record.table,
             _rounds_per_hour=pace,
+            _accounts=settled,
+            _traces=partial(tests.traces, bettor),
         )
         found.append(audited)
         advance(1 / len(bettors))
@@ -293,12 +224,11 @@ def _audit(sample: Sample, names: list[str], pace: int, progress: Progress) -> A
         rounds=len(record.rounds),
         rounds_per_hour=pace,
         timing_tests=tests.timing_tests,
-        bettors=with_charts(record, tests, found, accounts),
+        bettors=tuple(found),
         together=together,
         notes=(*map(str, sample.notes + sample.stake_notes), *_notes(record, accounts)),
         provenance=provenance(record.table, None, facts),
         _record=record,
-        _accounts=accounts,
         _inputs=sample.paths,
     )
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Integers
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, VALUE_OF_CODE
-from advisor.game.rounds import Rounds
+from advisor.game.rounds import DEALING_ORDER, Rounds
 from advisor.game.rules import CARDS_USED, OUTCOME_AFTER, ROUND_CARDS, WINNERS
 from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import LEAST_P_VALUE, Foresight
@@ -99,7 +99,7 @@ def _mean_so_far(by_round: Floats) -> Floats:
 
 def _values_in_dealing_order(rounds: Rounds) -> NDArray[np.uint8]:
     """The point values, by place and round."""
-    cards = rounds.cards.T[[0, 3, 1, 4, 2, 5]]
+    cards = rounds.cards.T[DEALING_ORDER]
     cards[4:] = np.where(cards[4] == NO_CARD, cards[[5, 4]], cards[4:])
     return np.where(cards == NO_CARD, np.uint8(_NOT_DEALT), VALUE_OF_CODE[cards])
 

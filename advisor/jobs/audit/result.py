@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -15,6 +15,7 @@ from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
 if TYPE_CHECKING:
     import polars as pl
 
+    from advisor.arrays import Floats, Integers
     from advisor.game.table import Table
     from advisor.jobs.audit.bettors import BettorAccounts, StakedRecord
 
@@ -25,8 +26,6 @@ ALARM_LEVEL = 0.001
 OTHER_SHOES = 8000
 # No p-value is given as smaller than this.
 LEAST_P_VALUE = 1e-12
-# How many bettors the terminal and the page give more than a line.
-GIVEN_IN_FULL = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,31 +177,9 @@ class ShoeTrace(NamedTuple):
     """One bet through one shoe, one place per round."""
 
     name: str
-    rounds: tuple[int, ...]
-    edges: tuple[float, ...]
-    stakes: tuple[float, ...]  # 0 for no bet
-
-
-class EdgeBand(NamedTuple):
-    """The rounds whose edge lay between two values."""
-
-    low: float
-    high: float
-    rounds: int
-    mean_stake: float  # rounds without a bet count as 0
-
-
-class BetChart(NamedTuple):
-    shoes: tuple[ShoeTrace, ...]  # the first of them
-    bands: tuple[EdgeBand, ...]  # over all of them
-
-
-class ProfitCurve(NamedTuple):
-    """Running totals, at some of the stakes."""
-
-    bets: tuple[int, ...]
-    profit: tuple[float, ...]
-    expected: tuple[float, ...]
+    rounds: Integers
+    edges: Floats
+    stakes: Floats  # 0 for no bet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,12 +197,14 @@ class BettorAudit(StakeFigures):
     payouts: Payouts
     outside_limits: int  # rounds
     limit_breaches: tuple[LimitBreach, ...]
-    # For the answers. The table reshuffles if the cards show it, whatever its own terms say.
+    # The table reshuffles if the cards show it, whatever its own terms say.
     _table: Table = field(metadata=NOT_IN_JSON, repr=False, compare=False)
     _rounds_per_hour: int = field(metadata=NOT_IN_JSON, repr=False)
-    # For the page, which draws only a few bettors and bets.
-    charts: Mapping[str, BetChart] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
-    curve: ProfitCurve | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
+    _accounts: BettorAccounts = field(metadata=NOT_IN_JSON, repr=False, compare=False)
+    # Gives a bet's edges and stakes, shoe by shoe. A page asks for only a few.
+    _traces: Callable[[str], list[ShoeTrace]] = field(
+        metadata=NOT_IN_JSON, repr=False, compare=False
+    )
 
     @property
     def follows_edge(self) -> bool:
@@ -239,12 +218,6 @@ class BettorAudit(StakeFigures):
     @property
     def verdict(self) -> str:
         return " ".join(vars(self.answers).values())
-
-    @property
-    def concern(self) -> tuple[float, ...]:
-        """Sorts those whom a reader should see first to the end."""
-        findings = self.foresight.found, self.follows_edge, self.beyond_luck, self.wrong_payouts > 0
-        return *findings, self.wagered
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -260,7 +233,6 @@ class AuditResult(JobResult):
     together: Together | None  # None for one bettor
     notes: tuple[str, ...]
     _record: StakedRecord = field(metadata=NOT_IN_JSON, compare=False)
-    _accounts: list[BettorAccounts] = field(metadata=NOT_IN_JSON, compare=False)
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -274,7 +246,7 @@ class AuditResult(JobResult):
         """One row per stake, in the order of the rounds."""
         from advisor.jobs.audit.frames import ledger_frame
 
-        return ledger_frame(self._record, self._accounts)
+        return ledger_frame(self._record, [own._accounts for own in self.bettors])
 
     @cached_property
     def wrong_payouts(self) -> pl.DataFrame:

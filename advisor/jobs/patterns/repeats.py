@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from advisor.arrays import Indices
 from advisor.execution.sources import Sample
 from advisor.game.cards import NO_CARD, RANK_OF_CODE, VALUE_OF_CODE
+from advisor.game.rounds import DEALING_ORDER
 from advisor.jobs.patterns.result import REPEAT_LEVEL, Repeat
 
-# The columns of `Rounds.cards`, in the order in which the cards leave the shoe.
-_DEALING_ORDER = [0, 3, 1, 4, 2, 5]
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -24,7 +23,7 @@ def find_repeats(
     Cards are compared by rank, or by point value unless `tens_apart`. The longest run comes first.
     """
     rounds = sample.source.rounds(sample.table)
-    codes = rounds.cards[:, _DEALING_ORDER]
+    codes = rounds.cards[:, DEALING_ORDER]
     cards = (RANK_OF_CODE if tens_apart else VALUE_OF_CODE)[codes[codes != NO_CARD]]
     # Round r's cards are cards[offsets[r] : offsets[r + 1]].
     offsets = np.append(0, (codes != NO_CARD).sum(axis=1).cumsum())

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import advisor
+from advisor import reports
 from advisor.errors import DataError, UsageError
 from advisor.ledger.priced import RoundPricer
 from advisor.tables.load import load_table
@@ -70,7 +71,7 @@ def test_every_stake_is_settled_as_the_oracle_does_and_valued_at_its_rounds_pric
     assert own.timing["dragon7"].mean_edge == pytest.approx(
         expected["dragon7"] / own.by_bet["dragon7"].wagered
     )
-    assert own.curve.profit[-1] == own.profit
+    assert reports.audit_charts.profit(own._accounts).data[0].y[-1] == own.profit
 
 
 def test_luck_is_the_exact_share_of_players(tmp_path):

@@ -174,7 +174,7 @@ def test_a_few_shoes_let_pass_count_and_a_long_absence_does_not(tmp_path):
 
     log = write(tmp_path / "log.csv", dealt(15, 2), stakes)
     (own,) = advisor.run_audit(log, table=TABLE, bettor="visitor").bettors
-    assert [shoe.name for shoe in own.charts["dragon7"].shoes] == ["2", "3", "4", "5", "14"]
+    assert [shoe.name for shoe in own._traces("dragon7")] == ["2", "3", "4", "5", "14"]
 
 
 @pytest.mark.parametrize("bets_only", [False, True])
