@@ -15,6 +15,7 @@ __path__ = [str(Path(__file__).parents[1] / "reports")]
 if TYPE_CHECKING:
     from reports import audit as audit
     from reports import backtest as backtest
+    from reports import backtest_answers as backtest_answers
     from reports import listings as listings
     from reports import notebook as notebook
     from reports import odds as odds

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from advisor import View, load_table, run_backtest
+from advisor.jobs.backtest import other_players
 from advisor.jobs.backtest.result import StrategyFigures
-from advisor.jobs.backtest.verdict import _HORIZON
 from advisor.text import counted
 
 _SIZES = (1, 5, 20, 100)
@@ -95,6 +95,6 @@ def _luck(seeds: int) -> None:
 if __name__ == "__main__":
     _seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     _luck(_seeds)
-    _HORIZON = 0  # other players are simulated only for luck, so the edge needs none
+    other_players._HORIZON = 0  # other players are simulated only for luck, so the edge needs none
     _edges("No edge; called one", NO_EDGE, _seeds)
     _edges("An edge; called one", EDGE, _seeds)

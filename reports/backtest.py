@@ -1,11 +1,10 @@
-"""A backtest's outline and notes. Its verdicts are worded in `verdict`."""
+"""A backtest's outline and notes. Its first screen is in `backtest_answers`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from advisor.game.table import Table
 from advisor.jobs.backtest.result import (
@@ -16,18 +15,18 @@ from advisor.jobs.backtest.result import (
     ShownShoe,
     TripAxes,
 )
-from advisor.text import counted
+from advisor.text import counted, listed
 
 from . import backtest_charts as draw
 from . import style
+from .backtest_answers import EXPECTED_MEANS, Aside, of_one, of_several, on_one_screen, ranking_rows
 from .backtest_charts import Drawn
 from .backtest_figures import strategy_rows
-from .outline import Answer, Chart, Outline, Section, Switch, strategy_group
+from .outline import Chart, Outline, Section, Switch, strategy_group
 from .rounds_shown import shown_sections
-from .wording import INTERVALS, money
+from .wording import INTERVALS, amount, money, rough_share
 
-if TYPE_CHECKING:
-    pass
+_MOST_STAKES_LISTED = 8
 
 
 def outline(
@@ -41,9 +40,12 @@ def outline(
     if len(drawn) > len(style.STRATEGIES):
         drawn = drawn[: len(style.STRATEGIES)]
         notes.append(f"Charts show the first {len(drawn)} strategies that bet; tables show all.")
-    sections = [_against_expected(result, drawn)] if drawn else []
+    ranked = sorted(result.strategies, key=lambda found: (not found.bets, -found.expected_profit))
+    ranking = ranking_rows("Strategy", [found.name for found in ranked], ranked)
+    sections = [Section("In short", EXPECTED_MEANS, ranking, main=True)]
+    sections += [_against_expected(result, drawn)] if drawn else []
     headline = strategy_rows(result, columns, headline=True)
-    sections.append(Section("Side by side", INTERVALS, headline, colours, main=True))
+    sections.append(Section("Side by side", INTERVALS, headline, colours))
     if shown := result.shown_shoe or first_shoe:
         sections += shown_sections(shown, was_asked=shown is result.shown_shoe)
     if charts and drawn:
@@ -53,22 +55,19 @@ def outline(
         sections.append(_depth(charts))
     further = strategy_rows(result, columns, headline=False)
     sections.append(Section("More figures", "", further, colours, folded=True))
-    answers = [
-        Answer(
-            figures.verdict,
-            figures.name,
-            colours[place] if colours else None,
-            figures.remarks,
-            "good" if figures.has_edge else "plain",
-        )
-        for place, figures in enumerate(result.strategies)
-    ]
-    subtitle = f"{backtest_subtitle(result)}. {money_terms(result)}"
-    return Outline("Backtest", subtitle, answers, notes, sections)
+    if len(ranked) > 1:
+        verdicts = [" ".join([f"{one.name}:", one.verdict, *one.remarks]) for one in ranked]
+        sections.insert(1 + bool(drawn), Section("Each strategy", lines=verdicts))
+    else:
+        notes += [remark for remark in ranked[0].remarks if isinstance(remark, Aside)]
+    answers = list(of_several(result) if len(ranked) > 1 else of_one(result))
+    whole = Outline("Backtest", _subtitle(result), answers, notes, sections)
+    return on_one_screen(whole, keep_rows=charts is not None)
 
 
 def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
-    for place, strategy in enumerate(charts.strategies):
+    labels = style.labels([strategy.figures.name for strategy in charts.strategies])
+    for place, (strategy, label) in enumerate(zip(charts.strategies, labels, strict=True)):
         figures, has_colour = (
             strategy.figures,
             place < len(style.STRATEGIES) and not strategy.is_baseline,
@@ -76,13 +75,15 @@ def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
         if strategy.is_baseline:
             figures = replace(figures, name="flat Banker (baseline)")
         colour = style.STRATEGIES[place] if has_colour else style.BASELINE
-        yield Drawn(figures, strategy.course, strategy.trips, colour, strategy_group(place))
+        yield Drawn(figures, strategy.course, strategy.trips, label, colour, strategy_group(place))
 
 
 def _against_expected(result: Backtest, drawn: Sequence[Drawn]) -> Section:
     about = "The dashed line is what the stakes were worth"
     about += "." if result.prices == "exact" else ", at full-shoe prices."
-    about += " The grey band is roughly the reach of luck: two standard deviations either way."
+    about += (
+        " The grey band is the reach of luck: about 19 players in 20 who stake so are inside it."
+    )
     if any(strategy.figures.loss_rebate for strategy in drawn):
         about += " The loss rebate is not drawn."
     return Section(
@@ -151,7 +152,8 @@ def _depth(charts: BacktestCharts) -> Section:
         about += " Late rounds that few shoes reach are left out."
     drawn = [
         Chart(
-            f"{charts.bet_names[bet]}: positive on {edge.positive:.2%} of rounds",
+            f"{charts.bet_names[bet]}: positive on {edge.positive:.2%} of rounds"
+            + (f"; closed after round {edge.closes_after}" if edge.closes_after else ""),
             partial(draw.edge_by_round, edge, style.bet_colour(bet)),
             style.bet_colour(bet),
         )
@@ -160,22 +162,19 @@ def _depth(charts: BacktestCharts) -> Section:
     return Section("Edge by depth in the shoe", about, charts=drawn, folded=True)
 
 
-def backtest_subtitle(result: Backtest) -> str:
+def _subtitle(result: Backtest) -> str:
     size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
-    return f"{size} ({result.data}), table {result.table}"
-
-
-def money_terms(result: Backtest) -> str:
-    terms = f"a bankroll of {money(result.bankroll)} and a unit of {money(result.unit)}"
-    if result.trip_rounds:
-        terms += f", for at most {counted(result.trip_rounds, 'round')}"
-    trips = result.strategies[0].trips
-    if trips is None or result.trip_shoes is None:
-        return f"One trip, with {terms}."
-    return (
-        f"{counted(trips.count, 'trip')} of {counted(result.trip_shoes, 'shoe')}, each with "
-        f"{terms}. Sums and means are over the trips."
-    )
+    trips = "One trip"
+    if (several := result.strategies[0].trips) and result.trip_shoes:
+        trips = f"{counted(several.count, 'trip')} of {counted(result.trip_shoes, 'shoe')}"
+    terms = f"bankroll {amount(result.bankroll)}, unit {amount(result.unit)}"
+    leaving = [
+        *([f"{amount(result.win_goal)} up"] if result.win_goal else []),
+        *([f"{amount(result.stop_loss)} down"] if result.stop_loss else []),
+        *([f"round {result.trip_rounds:,}"] if result.trip_rounds else []),
+    ]
+    terms += f", leaving at {listed(leaving, 'or')}" if leaving else ""
+    return f"{size} ({result.data}), table {result.table}. {trips}: {terms}."
 
 
 _ADJUSTMENTS = {
@@ -208,24 +207,30 @@ def stakes_adjusted(
 
 def stopped_early(
     because: str,  # as `stopped_because`
-    at: int,  # among all the rounds
-    rounds: int,
-    shoe: str,
-    round: int,  # in that shoe
+    where: str,
     bankroll: float,
+    peak: float,
     unpaid_stake: float | None,
-    more_shoes: bool,  # whether shoes that it never reached are left
+    losses: int,  # in a row, at the end
+    lost_stakes: Sequence[float],  # of those, or of the latest of them
 ) -> str:
-    why = {
-        "stop_loss": "its stop-loss ended the trip",
-        "last_step": "it ran past its last step",
-        "rounds": "it had played its rounds",
-    }.get(because, "it reached its win goal")
-    if unpaid_stake:
-        why = f"{bankroll:,.2f} could not pay a stake of {unpaid_stake:,.2f}"
-    fix = " To use all the shoes, add --trip-shoes 1: a fresh bankroll for each shoe."
-    where = f"round {at:,} of {rounds:,} (shoe {shoe}, round {round})"
-    return f"Stopped at {where}: {why}.{fix if more_shoes else ''}"
+    if not unpaid_stake:
+        why = {
+            "stop_loss": "its stop-loss ended the trip",
+            "last_step": "it ran past its last step",
+            "rounds": "it had played its rounds",
+        }.get(because, "it reached its win goal")
+        return f"Stopped at {where}: {why}."
+    said = f"Stopped at {where}: {money(bankroll)} could not pay a stake of {money(unpaid_stake)}."
+    if 2 * sum(lost_stakes) < peak - bankroll:
+        said += f" It had sunk bit by bit from {amount(peak)}."
+    if losses > 1:
+        least, most = amount(min(lost_stakes)), amount(max(lost_stakes))
+        stakes = listed(map(amount, lost_stakes))
+        if least == most or losses > _MOST_STAKES_LISTED:
+            stakes = f"{least} each time" if least == most else f"from {least} to {most}"
+        said += f" It had just lost {losses:,} times in a row, staking {stakes}."
+    return said
 
 
 def trips_ended(
@@ -244,12 +249,8 @@ def trips_ended(
         "ran past the system's last step": last_step,
     }
     endings["played to the end"] = trips - sum(endings.values())
-    said = [f"{n:,} {how} ({_share(n / trips)})" for how, n in endings.items() if n]
-    return f"Of {counted(trips, 'trip')}, {', '.join(said)}."
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share == 1 else f"{share:.2%}"
+    said = [f"{n:,} {how} ({rough_share(n / trips)})" for how, n in endings.items() if n]
+    return Aside(f"Of {counted(trips, 'trip')}, {', '.join(said)}.")
 
 
 def small_sample(
@@ -261,22 +262,26 @@ def small_sample(
     else:
         size = f"it rests on {counted(shoes, 'shoe')} and {counted(wins, 'win')}"
         enough = f"{ENOUGH_SHOES:,} shoes and {ENOUGH_WINS} wins"
-    return (
+    return Aside(
         f"The sample is small: {size}, where intervals need about {enough}. "
         "Real profit says little; go by expected profit."
     )
 
 
 def short_last_trip(shoes: int) -> str:
-    return f"The last trip has only {counted(shoes, 'shoe')}."
+    return Aside(f"The last trip has only {counted(shoes, 'shoe')}.")
 
 
 def no_cards() -> str:
-    return "The record has no cards, so expected profit uses full-shoe prices."
+    return Aside("The record has no cards, so expected profit uses full-shoe prices.")
+
+
+def no_card_matters() -> str:
+    return "This table reshuffles every round, so the cards already dealt change no price."
 
 
 def some_cards_unknown(rounds: int) -> str:
-    return (
+    return Aside(
         f"The cards of {counted(rounds, 'round')} are not in any known hand; "
         "those not recorded count as unseen."
     )

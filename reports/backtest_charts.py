@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from advisor.arrays import Floats
 from advisor.jobs.backtest.result import (
     Backtest,
     Course,
@@ -26,11 +27,12 @@ if TYPE_CHECKING:
 
 
 _LUCK_REACH = 1.96
-_WHY_STOPPED = {
-    "stop_loss": "Hit the stop-loss",
-    "win_goal": "Reached the win goal",
-    "last_step": "Ran past its last step",
-    "rounds": "Played its rounds",
+_STOPS = {
+    "short": ("Could not pay", "x", style.SIDES["banker"]),
+    "stop_loss": ("Hit the stop-loss", "triangle-down", style.SECOND),
+    "win_goal": ("Reached the win goal", "star", style.SIDES["tie"]),
+    "last_step": ("Ran past its last step", "square", style.MUTED),
+    "rounds": ("Played its rounds", "square", style.MUTED),
 }
 
 
@@ -40,6 +42,7 @@ class Drawn(NamedTuple):
     figures: StrategyFigures
     course: Course
     trips: TripSeries | None
+    label: str  # its name as a chart may show it, distinct from the others'
     colour: str
     group: str
 
@@ -52,16 +55,15 @@ class Drawn(NamedTuple):
 
     def line(self, chart: go.Figure, x: object, y: object, **look: object) -> None:
         """The strategy's line in a chart shared with the other strategies."""
-        style.line(chart, x, y, style.label(self.name), self.colour, **look)
+        style.line(chart, x, y, self.label, self.colour, **look)
         chart.data[-1].legendgroup = self.group
 
 
 def course(drawn: Drawn, result: Backtest) -> go.Figure:
     start, what = (0, "Profit, all trips") if drawn.figures.trips else (result.bankroll, "Bankroll")
     chart, path = style.figure("Rounds played", what, legend=True), drawn.course
-    rounds, expected, reach = path.round, start + path.expected, _LUCK_REACH * path.spread
-    grey = style.faded(style.BASELINE, 0.16)
-    style.band(chart, rounds, expected - reach, expected + reach, "Luck", grey)
+    rounds, expected, (low, high) = path.round, start + path.expected, _reach_of_luck(drawn)
+    style.band(chart, rounds, start + low, start + high, "Luck", style.faded(style.BASELINE, 0.16))
     if (path.low != path.high).any():
         faint = style.faded(drawn.colour, 0.4)
         style.band(chart, rounds, start + path.low, start + path.high, "Low to high", faint)
@@ -75,14 +77,24 @@ def course(drawn: Drawn, result: Backtest) -> go.Figure:
     return chart
 
 
+def _reach_of_luck(drawn: Drawn) -> Floats:
+    path, verdict = drawn.course, drawn.figures.judgement
+    if verdict.others:
+        return verdict.others.band
+    spread = path.spread
+    if verdict.luck_of_these_stakes:
+        # Other players would meet their large stakes at other times, so spread those evenly.
+        spread = spread[-1] * np.sqrt(path.round / path.round[-1])
+    return path.expected + np.outer((-_LUCK_REACH, _LUCK_REACH), spread)
+
+
 def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None:
-    """A cross where the trip ended, and beside it some of the rounds that it never played."""
+    """A mark where the trip ended, and beside it some of the rounds that it never played."""
     stop, played = drawn.figures.stopped_at, drawn.figures.rounds_played
     assert stop is not None
     bankroll = start + drawn.course.profit[-1]
-    why = _WHY_STOPPED.get(drawn.figures.stopped_because or "", "Stopped")
-    if stop.unpaid_stake:
-        why = f"Could not pay {money(stop.unpaid_stake)}"
+    why, symbol, colour = _STOPS[drawn.figures.stopped_because or ""]
+    why += f" {money(stop.unpaid_stake)}" if stop.unpaid_stake else ""
     said = f"<b>{why}</b><br>shoe {style.label(stop.shoe, 10)}, round {stop.round}"
     if dealt > played:
         said += f"; {counted(dealt - played, 'round')} unplayed"
@@ -91,9 +103,8 @@ def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None
         y=[bankroll],
         name="Stopped",
         mode="markers",
-        marker={"symbol": "x", "size": 11, "color": style.SIDES["banker"]},
-        text=[why],
-        hovertemplate="%{text}",
+        marker={"symbol": symbol, "size": 12, "color": colour},
+        hoverinfo="skip",  # or it would answer for the rounds near it
         showlegend=False,
         cliponaxis=False,
     )
@@ -139,10 +150,14 @@ def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figur
     chart = style.figure("Rounds played", "Stake (log scale)", legend=True)
     for drawn in everyone:
         rounds, placed = drawn.course.round, drawn.course.stake > 0
-        own = {"name": style.label(drawn.name), "legendgroup": drawn.group}
-        marker = {"color": drawn.colour, "size": 4}
+        own = {"name": drawn.label, "legendgroup": drawn.group}
         chart.add_scatter(
-            x=rounds[placed], y=drawn.course.stake[placed], mode="markers", marker=marker, **own
+            x=rounds[placed],
+            y=drawn.course.stake[placed],
+            mode="markers",
+            marker={"color": drawn.colour, "size": 4},
+            hovertemplate="staked %{y:,.2~f}",
+            **own,
         )
         most = max(maximums[bet] for bet in drawn.figures.by_bet)
         chart.add_scatter(
@@ -154,6 +169,7 @@ def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figur
             showlegend=False,
             **own,
         )
+    chart.update_xaxes(unifiedhovertitle={"text": "Round %{x:,}"})
     return chart.update_yaxes(type="log", dtick=1)
 
 
@@ -166,7 +182,7 @@ def by_bet(everyone: Sequence[Drawn], names: Mapping[str, str]) -> go.Figure:
         "line": {"width": 1.5, "color": style.INK},
     }
     for drawn in everyone:
-        sums, name = drawn.figures.by_bet, style.label(drawn.name)
+        sums, name = drawn.figures.by_bet, drawn.label
         shared = {
             "x": [style.label(names[bet], 60) for bet in sums],
             "offsetgroup": drawn.group,

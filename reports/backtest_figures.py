@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from advisor.jobs.backtest.result import Backtest, StrategyFigures, Trips
 
@@ -19,9 +19,6 @@ from .wording import (
     whole,
     with_its_interval,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 class Metric(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
 
 from .outline import Rows, Section
-from .wording import money, signed_money
+from .wording import amount, money, signed_money
 
 _MODES = {
     "real": "real",
@@ -72,9 +72,9 @@ def _cells(shown: ShownRound) -> list[str]:
         result += f" {high}-{low}"
     pick = (bet if share == 1 else f"{share:g}×{bet}" for bet, share in shown.pick.items())
     # A stake that the pick did not name is a main bet that the table demands.
-    stakes = [_amount(shown.stakes[bet]) for bet in shown.pick if bet in shown.stakes]
+    stakes = [amount(shown.stakes[bet]) for bet in shown.pick if bet in shown.stakes]
     if shown.stakes.keys() != shown.pick.keys():
-        stakes = [f"{_amount(stake)} {bet}" for bet, stake in shown.stakes.items()]
+        stakes = [f"{amount(stake)} {bet}" for bet, stake in shown.stakes.items()]
     won = signed_money(shown.profit) if shown.profit else shown.result or ""
     return [
         str(shown.round),
@@ -87,7 +87,3 @@ def _cells(shown: ShownRound) -> list[str]:
         won,
         money(shown.balance),
     ]
-
-
-def _amount(stake: float) -> str:
-    return money(stake).removesuffix(".00")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from advisor.jobs.sweep.result import Sweep, SweptFigures, best_first, setting_text
-from advisor.text import counted
+from advisor.jobs.sweep.result import Setting, Sweep, SweptFigures, best_first, setting_text
+from advisor.text import counted, listed
 
 from . import style
+from .backtest_answers import EXPECTED_MEANS, Aside, on_one_screen, ranking_rows
 from .backtest_figures import (
     BETS,
     DESIRABILITY,
@@ -28,18 +29,22 @@ if TYPE_CHECKING:
 
 
 _ROWS_SHOWN = 50
+_MOST_LEVEL_NAMED = 4
 _CELLS_WITH_TEXT = 60
 
 
-def outline(result: Sweep) -> Outline:
+def outline(result: Sweep, *, is_page: bool = False) -> Outline:
     keys = list(result.winner.settings)
+    ranked = best_first(result.results, result.by)[:_ROWS_SHOWN]
+    ranking = ranking_rows("Settings", [row.settings_text for row in ranked], ranked)
+    title = "Ranking" if len(result.results) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}"
     sections = [
+        Section(title, EXPECTED_MEANS, ranking, main=True, folded=len(ranked) > 12),
         Section(
             "The winner, on shoes it had not seen",
             "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
             winner_rows(result),
-            main=True,
-        )
+        ),
     ]
     if len(keys) > 1:
         rest = " Other settings are the winner's." if len(keys) > 2 else ""
@@ -50,20 +55,20 @@ def outline(result: Sweep) -> Outline:
     sections += [
         Section(
             "One setting at a time",
-            "The other settings are the winner's. Bars are 95% intervals.",
+            "The other settings are the winner's. Those in the grey band are level with it.",
             charts=[Chart(key, partial(_curve, result, key)) for key in keys],
         ),
         Section(
-            "Ranking" if len(result.results) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}",
+            "More figures",
             "Expected profit is each stake times its exact edge. The desirability index is 1000 × "
             "expected profit a round over its standard deviation.",
-            sweep_rows(result, _ROWS_SHOWN),
-            folded=len(result.results) > 12,
-            main=True,
+            sweep_rows(ranked),
+            folded=True,
         ),
     ]
-    answer = Answer(result.verdict, result.winner.name)
-    return Outline("Sweep", sweep_subtitle(result), [answer], result.notes, sections)
+    answer = Answer(result.verdict, tone="good" if result.winner_on_unseen.has_edge else "plain")
+    whole = Outline("Sweep", _subtitle(result), [answer], result.notes, sections)
+    return on_one_screen(whole, keep_rows=is_page)
 
 
 def _measure(result: Sweep) -> str:
@@ -75,23 +80,22 @@ def _through_winner(result: Sweep, free: Sequence[str]) -> list[SweptFigures]:
     return [row for row in result.results if fixed.items() <= row.settings.items()]
 
 
-def _tick(found: SweptFigures, key: str) -> str:
-    return style.label(setting_text(found.settings[key]))
+def _ticks(result: Sweep, key: str) -> dict[Setting, str]:
+    values = list(dict.fromkeys(row.settings[key] for row in result.results))
+    return dict(zip(values, style.labels(list(map(setting_text, values))), strict=True))
 
 
 def _heat_map(result: Sweep, keys: Sequence[str]) -> go.Figure:
     cells = _through_winner(result, keys)
-    across, down = (list(dict.fromkeys(_tick(cell, key) for cell in cells)) for key in keys)
-    value = {
-        (_tick(cell, keys[0]), _tick(cell, keys[1])): getattr(cell, result.by) for cell in cells
-    }
+    across, down = (_ticks(result, key) for key in keys)
+    value = {tuple(map(cell.settings.get, keys)): getattr(cell, result.by) for cell in cells}
     chart = style.figure(style.label(keys[0]), style.label(keys[1]))
     named = ", ".join(
         f"{style.label(key)}=%{{{axis}}}" for key, axis in zip(keys, "xy", strict=True)
     )
     chart.add_heatmap(
-        x=across,
-        y=down,
+        x=list(across.values()),
+        y=list(down.values()),
         z=[[value.get((x, y)) for x in across] for y in down],
         colorscale=style.LOW_TO_HIGH,
         zmid=0,
@@ -103,7 +107,7 @@ def _heat_map(result: Sweep, keys: Sequence[str]) -> go.Figure:
         colorbar={"thickness": 10, "outlinewidth": 0, "tickformat": ",.12~g"},
     )
     x, y = (
-        ticks.index(_tick(result.winner, key))
+        list(ticks).index(result.winner.settings[key])
         for ticks, key in zip((across, down), keys, strict=True)
     )
     outline = {"color": style.INK, "width": 3}
@@ -126,50 +130,37 @@ def _in_a_cell(value: float | None) -> str:
 
 
 def _curve(result: Sweep, key: str) -> go.Figure:
-    cells = _through_winner(result, [key])
-    chart = style.figure(style.label(key), "Units a shoe", y_format=".3~f", legend=True)
+    """Only the figure that ranks is drawn: real profit varies so much that it hides a peak."""
+    cells, ticks = _through_winner(result, [key]), _ticks(result, key)
+    chart = style.figure(style.label(key), _measure(result))
     numeric = not any(isinstance(cell.settings[key], str) for cell in cells)
     if numeric:
         cells.sort(key=lambda cell: float(cell.settings[key]))
-    for name, figure, points, marker in (
-        ("Real", "units_per_shoe", cells, {"color": style.RULE, "size": 6}),
-        ("Expected", "expected_units_per_shoe", cells, {"color": style.ACCENT, "size": 7}),
-        (
-            "Expected, unseen",
-            "expected_units_per_shoe",
-            [result.winner_on_unseen],
-            {"color": style.SECOND, "size": 11, "symbol": "diamond"},
-        ),
-    ):
-        reach = [
-            found.interval[1] - found if (found := getattr(point, figure)) and found.interval else 0
-            for point in points
-        ]
-        chart.add_scatter(
-            x=[point.settings[key] if numeric else _tick(point, key) for point in points],
-            y=[getattr(point, figure) for point in points],
-            error_y={"array": reach, "color": marker["color"], "thickness": 1, "width": 3},
-            name=name,
-            hovertemplate="%{y:+,.3f}",
-            mode="lines+markers" if numeric and name == "Expected" else "markers",
-            marker=marker,
-        )
+    sizes = [14 if cell is result.winner else 7 for cell in cells]
+    chart.add_scatter(
+        x=[cell.settings[key] if numeric else ticks[cell.settings[key]] for cell in cells],
+        y=[getattr(cell, result.by) for cell in cells],
+        name=_measure(result),
+        hovertemplate="%{y:+,.2f}",
+        mode="lines+markers" if numeric else "markers",
+        marker={"color": style.ACCENT, "size": sizes, "opacity": 1},
+    )
+    if result.margin:
+        best, grey = getattr(result.winner, result.by), style.faded(style.BASELINE, 0.16)
+        chart.add_hrect(best - result.margin, best, fillcolor=grey, line_width=0, opacity=1)
     return chart.update_xaxes(type="linear" if numeric else "category")
 
 
-def sweep_subtitle(result: Sweep) -> str:
+def _subtitle(result: Sweep) -> str:
     size = f"{counted(len(result.results), 'setting')} on {counted(result.shoes, 'shoe')}"
-    return f"{size} ({result.data}), in trips of {counted(result.trip_shoes, 'shoe')}"
+    trips = f"in trips of {counted(result.trip_shoes, 'shoe')}"
+    return f"{result.winner.name}: {size} ({result.data}), {trips}."
 
 
-def sweep_rows(result: Sweep, most: int) -> Rows:
-    """The best settings first."""
+def sweep_rows(ranked: Sequence[SweptFigures]) -> Rows:
     metrics = (PROFIT, EXPECTED_PROFIT, BETS, EXPECTED_UNITS_A_SHOE, DESIRABILITY)
-    rows = [
-        [row.settings_text, *(metric.text(row) for metric in metrics)]
-        for row in best_first(result.results, result.by)[:most]
-    ]
-    return Rows(["Settings", *(label_of(metric, result.winner) for metric in metrics)], rows)
+    rows = [[row.settings_text, *(metric.text(row) for metric in metrics)] for row in ranked]
+    return Rows(["Settings", *(label_of(metric, ranked[0]) for metric in metrics)], rows)
 
 
 def winner_rows(result: Sweep) -> Rows:
@@ -194,21 +185,36 @@ def verdict(result: Sweep) -> str:
         return f"No setting is best. {result.winner.verdict}"
     again, by = result.winner_on_unseen, result.by.replace("_", " ")
     lead = f"Best by {by}: {again.settings_text}."
+    if again.judgement.is_doubtful:
+        return "No setting can be called best on a record that fair shoes do not give."
     if not again.has_edge and not any(row.has_edge for row in result.results):
         all_lose = all(row.expected_profit < 0 for row in result.results if row.bets)
         none = "wins: each that bet was expected to lose" if all_lose else "shows an edge"
         lead = f"No setting {none}. First by {by} is {again.settings_text}."
+    lead += _level(result)
     shoes = counted(result.unseen_shoes, "unseen shoe")
     return f"{lead} On {shoes} it {again.verdict[0].lower()}{again.verdict[1:]}"
 
 
+def _level(result: Sweep) -> str:
+    level = result.level_with_winner
+    if not level:
+        return ""
+    if len(level) > _MOST_LEVEL_NAMED or len(level[0]) > 1:
+        others = f"{len(level)} other settings are" if len(level) > 1 else "The next setting is"
+        return f" {others} level with it: too close to tell apart."
+    ((key, best),) = result.winner.settings.items()
+    values = (row.settings[key] for row in result.results if row.settings in (*level, {key: best}))
+    return f" For {key}, {listed(map(setting_text, values))} are level: too close to tell apart."
+
+
 def settings_ruined(ruined: int, settings: int) -> str:
-    return f"In {ruined} of {settings} settings some trip ran out of money."
+    return Aside(f"In {ruined} of {settings} settings some trip ran out of money.")
 
 
 def settings_without_bets(idle: int, settings: int) -> str:
-    return f"{idle} of {settings} settings made no bet, and cannot be the best."
+    return Aside(f"{idle} of {settings} settings made no bet, and cannot be the best.")
 
 
 def rough_ranking() -> str:
-    return "The sample is small, so the ranking and the intervals are rough."
+    return "The sample is small, so the ranking is rough. More shoes would settle it."

@@ -24,6 +24,16 @@ share, signed_share = formatted(".2%"), formatted("+.2%")
 units, plain = formatted("+,.4f"), formatted(",.2f")
 
 
+def amount(value: float | None) -> str:
+    """Money, without the hundredths if it is whole."""
+    return money(value).removesuffix(".00")
+
+
+def rough_share(share: float) -> str:
+    """A whole percentage, unless that would make a rare thing look impossible."""
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share in (0, 1) else f"{share:.2%}"
+
+
 def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> str:
     if value is None or not interval:
         return form(value)

@@ -107,6 +107,8 @@ def backtest(
 ) -> None:
     """Play strategies on recorded or simulated shoes, with expected profit beside real profit.
 
+    With no file and no --simulate, it takes the latest journal.
+
     For example: baccarat backtest shoes.csv --strategy martingale:bet=follow
     """
     from advisor.jobs.backtest.api import run_backtest

@@ -23,9 +23,12 @@ def demo(page: PageKeywords) -> None:
     output, say = cast(OutputKeywords, page), reports.terminal.say
     path = page_path("demo", output)
     say("1. A shoe, priced exactly before every round", "bold")
+    say("Each figure is what the bet wins (+) or loses (-) on average, out of its stake.")
+    say()
     table = _replay(SAMPLES / "simulated-chosen-shoe.csv")
     say(_rarity(table), "dim")
-    say("\n2. Three strategies on simulated shoes that were not chosen", "bold")
+    say()
+    say("2. Three strategies, on simulated shoes that were not chosen", "bold")
     strategies = ["flat:bet=banker", "martingale:bet=player", "positive-ev"]
     present(run_backtest(SAMPLES / "simulated-shoes.csv", strategies, bankroll=2000), path, output)
     say("Next: `baccarat live`, `baccarat play`, or `baccarat backtest --help`.")
@@ -51,8 +54,8 @@ def _replay(path: Path) -> "Table":
         rows.append(cells)
     headings = (
         "Round",
-        "Cards just dealt (Player | Banker)",
-        "Unseen",
+        "Last deal: Player | Banker",
+        "Cards unseen",
         "Banker",
         "Player",
         "Tie 8:1",
@@ -61,8 +64,9 @@ def _replay(path: Path) -> "Table":
     reports.terminal.show_rows(
         reports.outline.Rows(headings, rows, text_columns=2, highlighted=last)
     )
+    reports.terminal.say()
     reports.terminal.say(
-        f"Round {stop + 1}: {headline(table, prices[stop], prices[stop].alerts())}", "bold green"
+        f"Round {stop + 1}: {headline(table, prices[stop], ['tie'])}", "bold green"
     )
     return table
 

@@ -9,7 +9,7 @@ import typer
 
 import advisor
 from advisor.cli.program import COMMANDS, program
-from tests.conftest import PROGRAM
+from tests.conftest import PROGRAM, screen_lines
 
 SOUND = {
     "odds": "--bankroll 100 --rebate-on lost --rebate 1",
@@ -105,6 +105,9 @@ def test_demo(baccarat):
     done = baccarat("demo")
     assert "TIE IS POSITIVE" in done.out
     assert "simulated shoe was chosen" in done.out
+    first, second = done.out.split("\n2. ")
+    assert max(screen_lines(first), screen_lines(second + done.err)) <= 23
+    assert "positive-ev is best" in second and "8 times in a row" in second
     assert Path("demo.html").stat().st_size > 4_000_000
 
 

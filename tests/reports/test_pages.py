@@ -29,10 +29,9 @@ def test_backtest_page_shows_the_figures_of_the_json(opened):
         own = chart(page, "Real against expected", strategy["name"])
         assert trace(own, "Real")[-1] == pytest.approx(strategy["final_bankroll"])
         assert trace(own, "Expected")[-1] == pytest.approx(1000 + strategy["expected_profit"])
-    assert page.locator(".verdict").all_inner_texts() == [
-        strategy["verdict"] for strategy in result["strategies"]
-    ]
-    assert "flat Banker (baseline)" in page.locator("thead").first.text_content()
+        assert strategy["verdict"] in page.inner_text("main")
+    assert page.locator(".verdict").first.inner_text() == result["comparison"]["conclusion"]
+    assert "flat Banker (baseline)" in page.locator("thead").nth(1).text_content()
     assert page.locator(".command").inner_text().startswith(f"baccarat {BACKTEST}")
 
 
@@ -47,14 +46,48 @@ def test_a_bust_is_marked_with_its_reason(opened):
     words, plot = (course.locator(part).bounding_box() for part in (".annotation", ".nsewdrag"))
     assert words["y"] + words["height"] <= plot["y"] + 1
     assert "Below the peak : 630.00" in hover(page, chart(page, "Drawdown"), 0.999)
+    staked = hover(page, chart(page, "Stakes, and profit by bet"), 0.9)
+    assert "Round 8" in staked and "martingale : staked 320" in staked
+
+
+def test_a_martingale_stays_in_a_band_of_its_own_kind_until_its_bust(opened):
+    words = ("--strategy", "martingale:bet=player", "--bankroll", 2000)
+    page, _ = opened("backtest", SAMPLES / "simulated-shoes.csv", *words, width=1280)
+    course = chart(page, "Real against expected")
+    real, highest = trace(course, "Real"), trace(course, "Luck")
+    assert sum(ours > limit for ours, limit in zip(real, highest, strict=True)) < 0.05 * len(real)
+    assert highest[-1] <= 2000 + 10 * 398  # no Martingale wins more than a unit a round
+    round_shown, *values = hover(page, course, 0.45).split(" | ")
+    assert int(round_shown) < 398
+    assert f"Real : {real[int(round_shown)]:,.0f}" in values
+
+
+def test_a_win_goal_has_its_own_mark_and_long_names_are_told_apart(opened):
+    Path("s.txt").write_text("BBBB")
+    names = [f"martingale:bet=banker,stop_loss=1000,stop_win=100{digit}" for digit in "12"]
+    words = [word for name in names for word in ("--strategy", name)]
+    page, _ = opened("backtest", "s.txt", *words, "--win-goal", 15, unfold=True)
+    course = chart(page, "Real against expected")
+    assert course.evaluate("box => box.data.at(-1).marker.symbol") == "star"
+    legend = chart(page, "Stakes, and profit by bet").locator(".legendtext").all_text_contents()
+    assert [label[-4:] for label in legend] == ["1001", "1002"]
+
+
+def test_a_closed_bet_is_not_counted_as_positive(opened):
+    Path("t.toml").write_text('extends = "ez"\nside_bets.closes_after_round = 50')
+    words = "--simulate 20 --seed 1 --table t.toml --strategy positive-ev:bet=dragon7"
+    page, result = opened("backtest", *words.split(), "--bankroll", 10**6)
+    share = result["strategies"][0]["bets"] / result["rounds"]
+    title = f"Dragon 7: positive on {share:.2%} of rounds; closed after round 50"
+    assert title in page.locator("figcaption").all_text_contents()
 
 
 def test_exploring_a_backtest(opened):
     page, result = opened(*TRIPS.split(), width=1280, unfold=True)
     trips = result["strategies"][0]["trips"]
-    ruin = page.get_by_text(f"ended in ruin ({trips['risk_of_ruin']:.0%})")
-    assert ruin.bounding_box()["y"] < 400
-    assert "120 trips of 5 shoes, each with a bankroll of 1,000.00" in page.inner_text("header")
+    ruin = page.locator("td").get_by_text(f"{trips['risk_of_ruin']:.0%}", exact=True)
+    assert ruin.bounding_box()["y"] < 700
+    assert "120 trips of 5 shoes: bankroll 1,000" in page.inner_text("header")
 
     course = chart(page, "Real against expected", "martingale")
     whole, reset = axis_range(course, "x"), course.locator("xpath=../button")
@@ -109,7 +142,8 @@ def test_a_phone_scrolls_and_dark_mode_is_followed(opened):
     first = page.locator(".chart").first
     assert first.evaluate("box => box._fullLayout.dragmode") is False
     column = "cell => getComputedStyle(cell, '::before').content"
-    assert page.locator("td").first.evaluate(column) == '"martingale"'
+    profit = page.locator('tr:has(th > span:text-is("Profit (sum)")) td').first
+    assert profit.evaluate(column) == '"martingale"'
 
     def grounds():
         body = page.evaluate("getComputedStyle(document.body).backgroundColor")
@@ -143,7 +177,7 @@ def test_one_round_no_bets_and_ruin_at_once(opened, options, charts, verdict):
     Path("one.csv").write_text("shoe,round,player,banker,winner\n1,1,9 K,K 8,player\n")
     page, _ = opened("backtest", "one.csv", *options.split(), unfold=True)
     assert page.locator(".chart").count() == charts
-    assert page.locator(".verdict").inner_text().startswith(verdict)
+    assert page.locator(".verdict").first.inner_text().startswith(verdict)
     assert "nan" not in page.locator("main").inner_text().lower().split()
 
 
@@ -172,6 +206,9 @@ def test_sweep_page(opened):
     assert any(-1 < value < 0 for value in expected)
     cells = chart(page, "The grid").locator(".heatmap-label").all_text_contents()
     assert sorted(cells) == sorted(f"{value:.2f}" for value in expected)
+    curve = chart(page, "One setting at a time", "unit")
+    (low, high), drawn = axis_range(curve, "y"), trace(curve, "Expected profit")
+    assert max(drawn) - min(drawn) > 0.6 * (high - low)
 
 
 def test_study_pages(opened):

@@ -16,7 +16,8 @@ from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
 from advisor.game.money import format_money
 from advisor.jobs.backtest.charts import backtest_charts
-from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures
+from advisor.jobs.backtest.comparison import compare
+from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures, trip_figures
 from advisor.jobs.backtest.options import BacktestKeywords
 from advisor.jobs.backtest.result import (
     ENOUGH_SHOES,
@@ -30,6 +31,7 @@ from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
 from advisor.jobs.base import Progress, advancing, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
 from advisor.ledger.bettor import Staking
+from advisor.records.journal import latest_journal_path
 from advisor.settings import Settings, setting
 from advisor.strategy.specs import StrategySource, parse_spec
 from advisor.text import counted
@@ -104,7 +106,8 @@ def run_backtest(
     A strategy is a spec such as "martingale:bet=follow", a file's path, a dict of a system's keys
     or a function. `strategy` is the same as `strategies`, under the option's name. `charts=False`
     saves a little time where no `report` is wanted. The other keywords are the options of
-    `baccarat backtest`: `table`, `bankroll`, `unit`, `trip_shoes`, `ledger` and so on.
+    `baccarat backtest`: `table`, `bankroll`, `unit`, `trip_shoes`, `ledger` and so on. With neither
+    shoes nor `simulate`, it takes the latest journal.
     """
     settings = Settings(BacktestKeywords, options)
     asked = [*_as_list(strategies), *_as_list(strategy)]
@@ -113,16 +116,20 @@ def run_backtest(
             f"Give 1 to {MAX_STRATEGIES} strategies, as in {setting('strategy', 'martingale')}. "
             "`baccarat strategies` lists them."
         )
+    if shoes is None and "simulate" not in settings:
+        shoes = latest_journal_path(f"Name shoe files, or deal some: {setting('simulate', 1000)}.")
     sample, staking = sample_of(shoes, options), Staking.of(options)
     source, table = sample.source, sample.table
     job, notes = job_for(sample, table, [Contender(parse_spec(s, table), staking) for s in asked])
-    job = replace(job, trip_shoes=settings["trip_shoes"], charts=charts)
+    job = replace(job, trip_shoes=settings["trip_shoes"], charts=charts, compares=len(asked) > 1)
     shown = (
         sample.find_shoe(settings["show_shoe"], "show_shoe") if "show_shoe" in settings else None
     )
     finished = _play(job, sample, settings, progress)
     figures = strategy_figures(job, sample, source, finished.tallied, finished.reporting)
-    figures, small_sample = _with_sample_sizes(figures, len(source))
+    figures, small_sample = _with_sample_sizes(_with_trips(finished, figures), len(source))
+    if any(found.as_trips for found in figures):  # then the options for trips had an effect
+        settings = Settings(BacktestKeywords, {**options, "trip_shoes": 1})
     notes += (*settings.idle_notes(), *small_sample)
     if job.trip_shoes and len(source) > job.trip_shoes and len(source) % job.trip_shoes:
         notes += (reports.backtest.short_last_trip(len(source) % job.trip_shoes),)
@@ -130,6 +137,7 @@ def run_backtest(
         shoes=len(source),
         rounds=finished.tallied.rounds,
         strategies=tuple(figures),
+        comparison=compare(job, finished.tallied, figures),
         data=sample.described,
         seed=source.seed,
         table=table.name,
@@ -137,6 +145,9 @@ def run_backtest(
         unit=staking.unit / 100,
         trip_shoes=job.trip_shoes,
         trip_rounds=staking.trip_rounds,
+        stop_loss=staking.stop_loss and staking.stop_loss / 100,
+        win_goal=staking.win_goal and staking.win_goal / 100,
+        goal_ceiling=staking.win_goal and staking.bankroll / (staking.bankroll + staking.win_goal),
         strict_stop_loss=staking.strict_stop_loss,
         rounds_per_hour=settings["rounds_per_hour"],
         prices="exact" if job.record.has_cards else "full_shoe",
@@ -167,6 +178,26 @@ def _play(job: Job, sample: Sample, settings: Settings, progress: Progress | Non
         tallied = run(job, source, workers, advancing(progress, len(source)), on_play)
     reporting = Reporting(settings["rounds_per_hour"], settings["risk"])
     return FinishedRun(job, sample, tallied, reporting, count, scheduler, kept)
+
+
+def _with_trips(finished: FinishedRun, figures: list[StrategyFigures]) -> list[StrategyFigures]:
+    """Add `as_trips` to those whose one trip ended early. A user's code is never run unasked."""
+    job, source = finished.job, finished.sample.source
+    early = {
+        place: contender
+        for place, (contender, found) in enumerate(zip(job.contenders, figures, strict=True))
+        if job.trip_shoes is None
+        and found.bets
+        and 2 * found.shoes_played < len(source)
+        and not contender.strategy.traits.runs_user_code
+    }
+    if early:
+        job = Job(job.table, tuple(early.values()), job.record, job.left_out, trip_shoes=1)
+        with open_workers(finished.workers, finished.scheduler, len(source)) as workers:
+            for place, tally in zip(early, run(job, source, workers).tallies, strict=True):
+                trips = trip_figures(tally, finished.reporting.risk)
+                figures[place] = replace(figures[place], as_trips=trips)
+    return figures
 
 
 def _with_sample_sizes(

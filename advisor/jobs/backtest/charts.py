@@ -11,8 +11,15 @@ from advisor.execution.workers import Workers
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import States
 from advisor.game.rules import most_rounds
+from advisor.game.stakes import is_open
 from advisor.game.table import Table
-from advisor.jobs.backtest.metrics import Reporting, bankroll_percentiles, strategy_figures
+from advisor.jobs.backtest.comparison import flat_banker, place_of_flat_banker
+from advisor.jobs.backtest.metrics import (
+    Reporting,
+    bankroll_percentiles,
+    is_doubtful,
+    strategy_figures,
+)
 from advisor.jobs.backtest.result import (
     BacktestCharts,
     Charted,
@@ -24,7 +31,6 @@ from advisor.jobs.backtest.result import (
 from advisor.jobs.backtest.run import Contender, Job, run
 from advisor.jobs.backtest.tally import FAN_STEPS, FAN_TRIPS, Tally
 from advisor.pricing.prices import BatchPricer
-from advisor.strategy.specs import parse_spec
 
 _DEPTH_SHOES = 1000
 _DEPTH_BETS = 4
@@ -55,6 +61,7 @@ def backtest_charts(
     side_bets_first = sorted(staked, key=lambda bet: table.bets[bet].is_main)
     deep = [bet for bet in dict.fromkeys(["tie", *side_bets_first]) if bet in table.bets]
     first_shoes = source.part(source.first, source.first + _DEPTH_SHOES)
+    runs_down = job.record.has_cards and not (table.reshuffles or is_doubtful(sample))
     return BacktestCharts(
         strategies=tuple(
             Charted(figures, tally.curve.course(), series, is_baseline=place >= asked)
@@ -65,24 +72,19 @@ def backtest_charts(
         trip_axes=axes,
         bet_names={bet.id: bet.name for bet in table.bets.values()},
         maximums={bet: table.bets[bet].maximum / 100 for bet in staked},
-        depth=_edge_by_round(table, first_shoes, deep[:_DEPTH_BETS])
-        if job.record.has_cards and deep
-        else {},
+        depth=_edge_by_round(table, first_shoes, deep[:_DEPTH_BETS]) if runs_down and deep else {},
         depth_shoes=len(first_shoes),
     )
 
 
 def _baseline(job: Job, source: Source) -> Job | None:
     """The job that plays flat Banker, or None if it is already played or cannot be."""
-    banker = job.table.bets.get("banker")
-    if banker is None:
+    flat, recorded = flat_banker(job.table), source.recorded
+    if flat is None or place_of_flat_banker(job) is not None:
         return None
-    if source.recorded is not None and UNSETTLED in banker.deciding_lines(source.recorded):
+    if recorded is not None and UNSETTLED in job.table.bets["banker"].deciding_lines(recorded):
         return None
-    flat = parse_spec("flat:bet=banker", job.table)
-    if any(replace(contender.strategy, spec=flat.spec) == flat for contender in job.contenders):
-        return None
-    return replace(job, contenders=(Contender(flat, job.contenders[0].staking),))
+    return replace(job, contenders=(Contender(flat, job.contenders[0].staking),), compares=False)
 
 
 def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeries | None]]:
@@ -132,9 +134,10 @@ def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
     evs = pricer.ev(States.before(rounds, table, suits=pricer.needs_suits))
     ev, bets = pl.col("ev"), {}
     for column, bet in enumerate(bet_ids):
+        offered = is_open(table.bets[bet].last_round, rounds.number)
         by_round = (
             pl.DataFrame({"round": rounds.number, "ev": evs[:, column]})
-            .filter(pl.col("round") <= most_rounds(table.decks))
+            .filter(offered & (rounds.number <= most_rounds(table.decks)))
             .group_by("round")
             .agg(
                 shoes=pl.len(),
@@ -149,5 +152,8 @@ def _edge_by_round(table: Table, source: Source, bet_ids: Sequence[str]) -> dict
             .sort("round")
         )
         series = {values.name: values.to_numpy() for values in by_round}
-        bets[bet] = EdgeByRound(**series, positive=float(np.mean(evs[:, column] > 0)))
+        if len(by_round):
+            positive = float(np.mean((evs[:, column] > 0) & offered))
+            closes = table.bets[bet].closes_after_round
+            bets[bet] = EdgeByRound(**series, positive=positive, closes_after=closes)
     return bets

@@ -10,6 +10,7 @@ from advisor import reports
 from advisor.execution.sources import Sample, Source
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
+from advisor.jobs.backtest.other_players import other_players
 from advisor.jobs.backtest.result import (
     ENOUGH_SHOES,
     ENOUGH_WINS,
@@ -21,7 +22,7 @@ from advisor.jobs.backtest.result import (
 )
 from advisor.jobs.backtest.run import Contender, Job, Tallied, coverage
 from advisor.jobs.backtest.tally import Tally
-from advisor.jobs.backtest.verdict import judge, other_players
+from advisor.jobs.backtest.verdict import judge
 from advisor.ledger.bettor import RecordFacts
 from advisor.ledger.kernel import NO_LIMIT, OUT_OF_ROUNDS, REASONS, STOPS
 from advisor.records.faults import Implausible
@@ -98,7 +99,7 @@ def figures(
         score=index**2 if index is not None and index > 0 else None,
         n0=(1000 / index) ** 2 if index is not None and abs(index) > 1e-9 else None,
         by_bet=_by_bet(tally),
-        trips=_trips(tally, reporting.risk) if trips > 1 else None,
+        trips=trip_figures(tally, reporting.risk) if trips > 1 else None,
         small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
         remarks=(*_endings(tally, dealt), *adjustments),
         adjustments=adjustments,
@@ -149,7 +150,7 @@ def _stopped_at(tally: Tally, record: RecordFacts) -> StoppedAt | None:
     )
 
 
-def _trips(tally: Tally, risk: float) -> Trips:
+def trip_figures(tally: Tally, risk: float) -> Trips:
     counts, trips = tally.counts, tally.counts["trips"]
     percentiles = needed = None
     if tally.trips:
@@ -160,12 +161,17 @@ def _trips(tally: Tally, risk: float) -> Trips:
             needed = _bankroll_needed(np.sort(endings["needed"]), risk)
     mean_profit = tally.trip_moments.ratio("profit", "trips", 1 / 100)
     assert mean_profit is not None
+    without_goal = trips - counts["win_goal"]
     return Trips(
         count=trips,
         ahead=share_of(counts["ahead"], trips),
         risk_of_ruin=share_of(counts["ruined"], trips),
         stopped={str(stop): counts[str(stop)] / trips for stop in STOPS[1:]},
         mean_profit=mean_profit,
+        mean_expected_profit=tally.moments["expected"] / trips / 100,
+        mean_profit_without_goal=counts["profit_without_goal"] / without_goal / 100
+        if without_goal and tally.staking.win_goal
+        else None,
         final_bankroll_percentiles=percentiles,
         risk=risk,
         bankroll_needed=needed,
@@ -192,15 +198,15 @@ def _endings(tally: Tally, dealt: DealtRounds) -> Iterator[str]:
     if stop := _stopped_at(tally, dealt.record):
         # A round whose stake could not be paid was reached, but not played.
         at = int(account["rounds"]) + (stop.unpaid_stake is not None)
+        run = int(account["losing_run"])
         yield reports.backtest.stopped_early(
             str(STOPS[account["stopped"]]),
-            at,
-            dealt.rounds,
-            stop.shoe,
-            stop.round,
+            f"round {at:,} of {dealt.rounds:,} (shoe {stop.shoe}, round {stop.round})",
             int(account["bankroll"]) / 100,
+            int(account["peak"]) / 100,
             stop.unpaid_stake,
-            more_shoes=tally.total("bets") > 0 and tally.moments["shoes"] < dealt.shoes,
+            run,
+            [stake / 100 for stake in tally.last_losses[::-1][:run][::-1]],
         )
     elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:OUT_OF_ROUNDS]):
         ruined, others = (
@@ -235,6 +241,8 @@ def job_for(
         note for contender in contenders for note in contender.strategy.notes
     )
     notes = (*map(str, (*sample.notes, *of_strategies)), *reports.backtest.rebate_notes(table))
+    if table.reshuffles and any(strategy.traits.reads_cards for strategy, _ in contenders):
+        notes += (reports.backtest.no_card_matters(),)
     if sample.source.recorded is None:
         return job, notes
     covered = coverage(
@@ -242,6 +250,10 @@ def job_for(
     )
     record = RecordFacts(has_cards=covered.has_cards, shoe_names=sample.shoe_names)
     return replace(job, record=record, left_out=covered.left_out), notes + covered.notes
+
+
+def is_doubtful(sample: Sample) -> bool:
+    return any(isinstance(note, Implausible) for note in sample.notes)
 
 
 def strategy_figures(
@@ -259,11 +271,15 @@ def strategy_figures(
     everyone = (
         other_players(job, source, tallies, dealt.rounds) if replay else [None] * len(tallies)
     )
-    is_doubtful = any(isinstance(note, Implausible) for note in sample.notes)
     found = []
     for contender, tally, others in zip(job.contenders, tallies, everyone, strict=True):
         verdict = judge(
-            contender, tally, pricer, others, is_recorded=is_recorded, is_doubtful=is_doubtful
+            contender,
+            tally,
+            pricer,
+            others,
+            is_recorded=is_recorded,
+            is_doubtful=is_doubtful(sample),
         )
         found.append(figures(contender, tally, verdict, dealt, reporting))
     return found

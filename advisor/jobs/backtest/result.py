@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from advisor import reports
-from advisor.arrays import Floats
+from advisor.arrays import Floats, Integers
 from advisor.jobs.base import JobResult
 from advisor.ledger.luck import Luck
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Interval, Result
@@ -65,7 +65,8 @@ class EdgeByRound:
     median: Floats
     p95: Floats
     high: Floats
-    positive: float  # the share of all those rounds in which it was positive
+    positive: float  # the share of all rounds in which it was open and positive
+    closes_after: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ class BacktestCharts:
     depth_shoes: int
 
 
-# --- What a backtest finds. Money is as the user counts it, not in hundredths.
+# --- The figures
 
 # With fewer than these, intervals are rough.
 ENOUGH_SHOES, ENOUGH_WINS = 1000, 30
@@ -106,6 +107,15 @@ class Ruling(Enum):
     NO_EDGE = auto()
 
 
+@dataclass(frozen=True, eq=False)
+class OtherPlayers:
+    """Simulated players of one strategy, each on fair shoes as long as those that it was dealt."""
+
+    profits: Integers  # in hundredths
+    short: float  # the share of their trips that could not pay a stake
+    band: Floats  # the 2.5th and 97.5th percentiles of profit along the strategy's `Course`
+
+
 @dataclass(frozen=True)
 class Verdict:
     """The answer about a strategy. Only expected profit can show an edge."""
@@ -115,11 +125,16 @@ class Verdict:
     expected_profit: float  # of the stakes, so without it
     luck: Luck
     loss_rebate: float = 0.0
-    edge: Estimate | None = None  # in units per shoe; from a loss rebate, in money a trip
+    edge: Estimate | None = None  # in money a shoe; from a loss rebate, a trip
     # Whether luck is only that of the stakes as they fell, which other results would have changed.
     luck_of_these_stakes: bool = False
     runs_user_code: bool = False
     is_recorded: bool = False
+    is_doubtful: bool = False  # fair shoes do not give this record
+    trips: int = 1
+    trips_ahead: int = 0
+    others: OtherPlayers | None = field(default=None, compare=False)
+    also_bust: float = 0.0  # if its one trip went bust: the share of other players who did
 
     @property
     def has_edge(self) -> bool:
@@ -157,6 +172,8 @@ class Trips(Result):
     risk_of_ruin: Estimate  # the share that could not pay a stake, and were behind
     stopped: Mapping[str, float]  # the share that ended for each reason
     mean_profit: Estimate  # of a trip, with any loss rebate
+    mean_expected_profit: float  # of a trip's stakes
+    mean_profit_without_goal: float | None  # of the trips that did not reach a win goal, if any
     # By percentile: "5", "25", "50", "75" and "95". A sweep does not keep them.
     final_bankroll_percentiles: Mapping[str, float] | None = field(metadata=IN_JSON_IF_SET)
     risk: float  # the share of trips that may run short with `bankroll_needed`
@@ -223,6 +240,8 @@ class StrategyFigures(Result):
     n0: float | None  # rounds until the expected result equals one standard deviation
     by_bet: Mapping[str, BetTotals]
     trips: Trips | None
+    # The same shoes as one-shoe trips, if its only trip left most of them unplayed.
+    as_trips: Trips | None = field(default=None, metadata=IN_JSON_IF_SET)
     small_sample: bool
     remarks: tuple[str, ...]
     adjustments: tuple[str, ...] = field(metadata=NOT_IN_JSON)  # the remarks on `adjusted_stakes`
@@ -244,6 +263,14 @@ class StrategyFigures(Result):
     @property
     def beyond_luck(self) -> bool:
         return self.judgement.luck.beyond_luck
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Result):
+    ranking: tuple[str, ...]  # the names by expected profit a trip, best first
+    # How often chance alone gives one of the strategies a profit as high as the highest here.
+    chance_of_such_a_best: float | None
+    conclusion: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -285,6 +312,7 @@ class Backtest(JobResult):
     shoes: int
     rounds: int
     strategies: tuple[StrategyFigures, ...]
+    comparison: Comparison
     data: str  # the files' names, or the seed
     seed: int | None
     table: str
@@ -292,6 +320,10 @@ class Backtest(JobResult):
     unit: float
     trip_shoes: int | None
     trip_rounds: int | None = None
+    stop_loss: float | None = None
+    win_goal: float | None = None
+    # The share of trips that a fair game would take to the win goal. Losing bets take fewer.
+    goal_ceiling: float | None = field(default=None, metadata=IN_JSON_IF_SET)
     strict_stop_loss: bool = False
     rounds_per_hour: int
     prices: str  # "exact", or "full_shoe" for a record without cards

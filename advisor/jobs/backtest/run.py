@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 
 from advisor import reports
-from advisor.arrays import Integers
+from advisor.arrays import Floats, Integers
 from advisor.errors import DataError
 from advisor.execution.sources import SHOES_A_BATCH, Source
 from advisor.execution.workers import Workers
@@ -111,6 +111,7 @@ class Job:
     trip_shoes: int | None = None  # None for one trip
     each_trip: bool = True  # whether to keep every trip's ending
     charts: bool = False
+    compares: bool = False  # whether to keep `Tallied.shared_luck`
 
     def pricer(self, *, job_rounds: int = 0) -> RoundPricer:
         strategies = [contender.strategy for contender in self.contenders]
@@ -133,6 +134,7 @@ class _Plan:
 class Tallied:
     rounds: int  # in the shoes, played or not
     tallies: list[Tally]  # one a contender
+    shared_luck: Floats  # by two contenders: the products of their luck in each round, summed
 
 
 def run(
@@ -147,6 +149,7 @@ def run(
     total = next(parts)
     for part in parts:
         total.rounds += part.rounds
+        total.shared_luck += part.shared_luck
         for tally, later in zip(total.tallies, part.tallies, strict=True):
             tally.merge(later)
     return total
@@ -236,6 +239,7 @@ def _play_part(
     seats = [_Seat(plan, contender) for contender in plan.job.contenders]
     may_end_early = len(part) <= plan.trip_shoes and plan.detail == Detail(curve=plan.job.charts)
     rounds, over = 0, False
+    shared_luck = np.zeros((len(seats) * plan.job.compares,) * 2)
 
     def tasks() -> Iterable[tuple[_Plan, Source, bool]]:
         return ((plan, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
@@ -246,13 +250,17 @@ def _play_part(
         if isinstance(priced, PricedRounds) and not over:
             trip = (priced.shoe - plan.first_shoe) // plan.trip_shoes
             ends = batch.stop == part.stop or (batch.stop - plan.first_shoe) % plan.trip_shoes == 0
+            luck = np.zeros((len(shared_luck), len(priced)))
             for index, seat in enumerate(seats):
                 played = seat.play(priced, trip, trip_ends=ends)
                 if on_play:
                     on_play(index, priced, played, int(trip[0]))
+                if plan.job.compares:
+                    luck[index] = played.rounds["profit"] - played.rounds["expected"]
+            shared_luck += np.einsum("ar,br->ab", luck, luck)
             if may_end_early and not ends and all(seat.bettor.account["stopped"] for seat in seats):
                 over = True
                 for seat in seats:
                     seat.tally.add_trips(np.array([seat.bettor.account]))
         advance(len(batch))
-    return Tallied(rounds, [seat.tally for seat in seats])
+    return Tallied(rounds, [seat.tally for seat in seats], shared_luck)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Integers, Records
 from advisor.execution.statistics import Moments
-from advisor.game.stakes import RESULTS, exact_sum
+from advisor.game.stakes import LOST, RESULTS, exact_sum
 from advisor.jobs.backtest.result import Course
 from advisor.ledger.bettor import Played, Staking
-from advisor.ledger.kernel import ACCOUNT, REASONS, SHORT, STOPS
+from advisor.ledger.kernel import ACCOUNT, REASONS, SHORT, STOPS, WIN_GOAL
 from advisor.ledger.luck import StakeGroups
 from advisor.ledger.priced import PricedRounds, RoundPricer
 
@@ -75,6 +75,7 @@ class RunningTotals:
 
 FAN_TRIPS = 10_000
 FAN_STEPS = 50
+_LOSSES_KEPT = 100
 
 _AS_IN_THE_ACCOUNT = ("needed", "rounds", "max_drawdown")
 TRIP = np.dtype([("bankroll", "i8"), ("ruined", "?"), *((n, "i8") for n in _AS_IN_THE_ACCOUNT)])
@@ -115,6 +116,7 @@ class Tally:
         self.trip_moments = Moments.of({"trips": np.zeros(0), "profit": np.zeros(0)})
         self.stake_groups = StakeGroups.none(len(bets))
         self.last_account = np.zeros(1, ACCOUNT)[0]
+        self.last_losses: list[int] = []  # the stakes of the latest lost rounds, to explain a bust
         self.read_bankroll = False
         self.trips: list[Records] = []
         self.curve = RunningTotals()
@@ -143,6 +145,9 @@ class Tally:
         self.expected_squares += float(expected @ expected)
         self._add_moments(priced, played, trip_ends=trip_ends)
         self.add_trips(played.accounts if trip_ends else played.accounts[:-1])
+        if not first_trip:
+            lost = log["staked"][log["result"] == LOST][-_LOSSES_KEPT:]
+            self.last_losses = [*self.last_losses, *lost.tolist()][-_LOSSES_KEPT:]
         if self.detail.curve:
             stakes, live = np.zeros(len(log), np.int64), log["age"] > 0
             np.maximum.at(stakes, entries["row"], entries["stake"])
@@ -198,6 +203,9 @@ class Tally:
         self.counts["ruined"] += int(ruined.sum())
         self.counts["ahead"] += int((profits > 0).sum())
         self.counts["loss_rebate"] += exact_sum(rebates)
+        self.counts["profit_without_goal"] += exact_sum(
+            (profits + rebates)[accounts["stopped"] != WIN_GOAL]
+        )
         self.trip_moments += Moments.of(
             {"trips": np.ones(len(profits)), "profit": profits + rebates}
         )

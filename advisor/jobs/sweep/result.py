@@ -46,7 +46,7 @@ def best_first(results: tuple[SweptFigures, ...], by: str) -> list[SweptFigures]
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Sweep(JobResult):
     job_name = "sweep"
-    json_properties = ("verdict",)
+    json_properties = ("level_with_winner", "verdict")
 
     shoes: int  # those that the settings were compared on
     unseen_shoes: int  # those kept back for the winner
@@ -60,6 +60,21 @@ class Sweep(JobResult):
     notes: tuple[str, ...]
 
     @property
+    def margin(self) -> float:
+        """Two standard errors of the winner's figure; 0 if the sample is too small to say."""
+        winner = self.winner
+        rate = winner.units_per_shoe if self.by == "profit" else winner.expected_units_per_shoe
+        figure = getattr(winner, self.by)
+        return float(abs(2 * rate.error * figure / rate)) if figure and rate and rate.error else 0.0
+
+    @property
+    def level_with_winner(self) -> list[Mapping[str, Setting]]:
+        """The other settings whose figure is within the margin of the winner's."""
+        least = (getattr(self.winner, self.by) or 0) - self.margin
+        others = (row for row in best_first(self.results, self.by)[1:] if row.bets)
+        return [row.settings for row in others if (getattr(row, self.by) or 0) >= least]
+
+    @property
     def verdict(self) -> str:
         return reports.sweep.verdict(self)
 
@@ -70,3 +85,6 @@ class Sweep(JobResult):
 
     def _outline(self) -> reports.outline.Outline:
         return reports.sweep.outline(self)
+
+    def _page_outline(self) -> reports.outline.Outline:
+        return reports.sweep.outline(self, is_page=True)

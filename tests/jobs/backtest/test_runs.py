@@ -67,7 +67,7 @@ def test_rounds_are_counted_after_everyone_has_stopped(baccarat):
     )
     (found,) = result["strategies"]
     assert f"round {found['rounds_played'] + 1:,} of {result['rounds']:,}" in found["remarks"][0]
-    assert "--trip-shoes" in found["remarks"][0]
+    assert found["as_trips"]["count"] == 700
     assert found["final_bankroll"] == 1000 + found["profit"]
 
 
