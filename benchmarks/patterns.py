@@ -104,9 +104,9 @@ def speed(shoes: int = 25_000) -> float:
 
 
 def _print_repeats() -> None:
-    print("| Shoes | Records | Runs found at 10%, 1% and the real level | Seconds a record |")
+    print("| Shoes | Records | Runs found at 20%, 2% and the real level | Seconds a record |")
     kinds = {
-        "": (TABLE, True, ((2, 10_000), (100, 2_000), (2_500, 100), (25_000, 20))),
+        "": (TABLE, True, ((2, 10_000), (100, 2_000), (2_500, 400), (25_000, 100))),
         ", point values": (TABLE, False, ((100, 2_000),)),
         ", one deck": (load_table(decks=1), True, ((100, 5_000),)),
         ", reshuffled": (load_table(shuffle="round"), True, ((100, 2_000),)),
@@ -116,7 +116,7 @@ def _print_repeats() -> None:
             start = time.process_time()
             p_values = repeat_p_values(shoes, range(records), table, tens_apart=tens_apart)
             seconds = (time.process_time() - start) / records
-            rates = (f"{np.mean(p_values < level):.2%}" for level in (0.1, 0.01, REPEAT_LEVEL))
+            rates = (f"{np.mean(p_values < level):.2%}" for level in (0.2, 0.02, REPEAT_LEVEL))
             print(f"| {shoes:,}{name} | {records:,} | {', '.join(rates)} | {seconds:.3f} |")
 
 

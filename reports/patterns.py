@@ -90,11 +90,7 @@ def _streak_sections(result: PatternsResult) -> list[Section]:
     table = streak_rows(result)
     lengths = [row[0] for row in table.rows]
     charts = [
-        Chart(
-            side.title(),
-            partial(_streak_chart, lengths, counts, style.SIDES[side]),
-            style.SIDES[side],
-        )
+        Chart(side.title(), partial(_streak_chart, lengths, counts, side), style.SIDES[side])
         for side, counts in result.streaks.items()
     ]
     return [
@@ -166,9 +162,9 @@ def _card_sections(cards: CardFindings) -> list[Section]:
     ]
 
 
-def _streak_chart(lengths: Sequence[str], counts: Sequence[Comparison], colour: str) -> go.Figure:
+def _streak_chart(lengths: Sequence[str], counts: Sequence[Comparison], side: str) -> go.Figure:
     chart = style.figure("Length", "Streaks", legend=True)
-    _against_chance(chart, dict(zip(lengths, counts, strict=True)), colour, ",.0f")
+    _against_chance(chart, dict(zip(lengths, counts, strict=True)), style.SIDES[side], ",.0f")
     return chart.update_yaxes(rangemode="tozero")
 
 
@@ -197,7 +193,7 @@ def _against_chance(
         ],
         textposition="none",
         width=0.5,
-        name="Chance allows",
+        name="Usual range",
         marker_color=style.faded(style.BASELINE, 0.3),
         hovertemplate="%{text}",
     )

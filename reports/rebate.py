@@ -26,7 +26,7 @@ def outline(result: RebateResult) -> Outline:
             "whole, while part of a loss comes back."
         )
         sections += [
-            Section("An average trip", about, trip_rows(result), main=True),
+            Section("What a trip makes", about, trip_rows(result), main=True),
             Section("How trips vary", lines=[spread(result)]),
         ]
     by_bet = [(bet.name, money(bet.stake), _mean_money(bet.gain, "+")) for bet in result.by_bet]
@@ -166,7 +166,7 @@ def stops_paying(rounds: int | None) -> str:
 def trip_rows(result: RebateResult) -> Rows:
     amounts = result.expected_profit, result.expected_rebate, result.gain
     row = *(_mean_money(amount, "+") for amount in amounts), f"{result.rounds:,.1f}"
-    return Rows(("", "Bets", "Rebate", "Gain", "Rounds"), [("An average trip", *row)])
+    return Rows(("", "From bets", "From rebate", "Gain", "Rounds"), [("An average trip", *row)])
 
 
 def minimum_rows(result: RebateResult) -> Rows:

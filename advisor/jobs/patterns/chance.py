@@ -207,13 +207,8 @@ def most_extreme_test(name: str, counts: Sequence[ObservedCount]) -> list[Fairne
     if not counts:
         return []
     oddest = min(counts, key=lambda count: count.p_value)
-    return [
-        FairnessTest(
-            name=name,
-            p_value=chance_of_any(len(counts), oddest.p_value),
-            standout=oddest.compared(),
-        )
-    ]
+    p_value = chance_of_any(len(counts), oddest.p_value)
+    return [FairnessTest(name=name, p_value=p_value, standout=oddest.compared())]
 
 
 def chance_of_any(tries: float, chance: float) -> float:

@@ -34,10 +34,7 @@ def find_repeats(
     pairs = len(cards) ** 2 / 2
     shortest = ceil(log(level / pairs) / log(match_chance))
 
-    def shoe_name(row: int) -> str:
-        shoe = int(rounds.shoe[row])
-        return sample.shoe_names[shoe] if sample.shoe_names else str(shoe + 1)
-
+    names = sample.shoe_names or [str(shoe + 1) for shoe in range(sample.source.stop)]
     repeats, has_cards = [], rounds.has_cards
     for first, again, length in _recurring_runs(cards, offsets[rounds.starts], shortest):
         # A run is placed by its first whole round, since chance often adds a card at either end.
@@ -46,9 +43,9 @@ def find_repeats(
         end_row = int(offsets.searchsorted(again + length, "right")) - 1
         repeats.append(
             Repeat(
-                shoe=shoe_name(row),
+                shoe=names[rounds.shoe[row]],
                 round=int(rounds.number[row]),
-                again_in_shoe=shoe_name(again_row),
+                again_in_shoe=names[rounds.shoe[again_row]],
                 again_at_round=int(rounds.number[again_row]),
                 rounds=max(int(has_cards[again_row:end_row].sum()), 1),
                 cards=length,

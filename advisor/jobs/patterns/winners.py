@@ -156,12 +156,9 @@ class WinnerCounts:
         }
         tests = [test for name, counts in groups.items() for test in chi_square_test(name, counts)]
         longest = self.longest_streak
-        can_vary = max(self.tally.decisions_a_shoe) > 1
-        return tests + (
-            [FairnessTest(name=longest.name, p_value=longest.p_value, standout=longest)]
-            if can_vary
-            else []
-        )
+        if max(self.tally.decisions_a_shoe) > 1:  # otherwise the longest streak cannot vary
+            tests.append(FairnessTest(name=longest.name, p_value=longest.p_value, standout=longest))
+        return tests
 
     @cached_property
     def winners(self) -> Mapping[str, ObservedCount]:

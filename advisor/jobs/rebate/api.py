@@ -56,40 +56,48 @@ class Minimums:
     played_out: Floats  # the minimum is played whatever happens; then the quit points apply
     fixed: Floats  # exactly that many rounds are played
     free_to_leave: Floats  # the player may leave sooner, and so give up the rebate
-    asked: Prospects  # of a whole trip that plays out the minimum that was asked about
     is_exact: bool
 
 
 def minimums(rule: QuitRule, asked: int) -> Minimums:
-    usual = rule.from_level.rounds.item()
+    usual = whole_trip(rule, 0).rounds.item()
     horizon = min(max(round(_FIRST_HORIZON * (usual + 1)), asked), MAX_ROUNDS)
-    while (found := _up_to(rule, asked, horizon)).free_to_leave[-1] > 0 and horizon < MAX_ROUNDS:
+    while (found := _up_to(rule, horizon)).free_to_leave[-1] > 0 and horizon < MAX_ROUNDS:
         horizon = min(2 * horizon, MAX_ROUNDS)
     return found
 
 
-def _up_to(rule: QuitRule, asked: int, horizon: int) -> Minimums:
+def _up_to(rule: QuitRule, horizon: int) -> Minimums:
     walk = _affordable_walk(rule, horizon)
     low, high = walk.reach(horizon)
     profits = walk.profits(np.arange(low, high + 1))
-    prospects = rule.prospects(profits)
-    # The future gain once the minimum is played: by following the quit points, or by quitting at
-    # once.
-    to_come = np.array([prospects.gain(rule.wager), rule.rebate_at(profits)])
+    # The future gain once the minimum is played: by following the quit points, or by quitting.
+    to_come = np.array([rule.prospects(profits).gain(rule.wager), rule.rebate_at(profits)])
 
     chances, best = (profits == 0).astype(float), to_come[0]
     gains, free_to_leave = np.empty((horizon + 1, 2)), np.empty(horizon + 1)
     for rounds in range(horizon + 1):
         gains[rounds] = to_come @ chances + rounds * rule.wager.mean
         free_to_leave[rounds] = best[-low]
-        if rounds == asked:
-            of_trip = Prospects(*(np.array(prospects) @ chances)[:, None])
         chances = walk.moved(chances)
         # `best` is the future gain with this many rounds still required. Leaving now gains 0.
         best = np.maximum(walk.averaged(best) + rule.wager.mean, 0)
     played_out, fixed = gains.T
-    of_trip = of_trip._replace(rounds=of_trip.rounds + asked)
-    return Minimums(played_out, fixed, free_to_leave, of_trip, walk.is_exact)
+    return Minimums(played_out, fixed, free_to_leave, walk.is_exact)
+
+
+def whole_trip(rule: QuitRule, min_rounds: int) -> Prospects:
+    """The prospects of a trip that plays out the minimum and then follows the quit points."""
+    if not min_rounds:
+        return rule.prospects(np.zeros(1))
+    walk = _affordable_walk(rule, min_rounds)
+    low, high = walk.reach(min_rounds)
+    cells, (steps, chances) = np.arange(low, high + 1), zip(*walk.moves, strict=True)
+    # Many rounds are a power of one round's Fourier transform, on cells that wrap around.
+    one_round = np.fft.rfft(np.bincount(np.mod(steps, len(cells)), chances, len(cells)))
+    reached = np.fft.irfft(one_round**min_rounds, len(cells))[cells].clip(0)
+    trip = Prospects(*(np.array(rule.prospects(walk.profits(cells))) @ reached)[:, None])
+    return trip._replace(rounds=trip.rounds + min_rounds)
 
 
 def _affordable_walk(rule: QuitRule, horizon: int) -> Walk:
@@ -115,7 +123,7 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
     _refuse_endless(table, wager, share)
     rule = best_rule(wager, share)
     by_minimum = minimums(rule, min_rounds)
-    trip = by_minimum.asked if min_rounds else rule.from_level
+    trip = whole_trip(rule, min_rounds)
     gain, rounds = trip.gain(wager).item(), trip.rounds.item()
     deviation = sqrt(max(trip.squared_result.item() - gain**2, 0))
     (bet, stake), *main = wager.stakes.items()
@@ -169,9 +177,7 @@ def _other_bets(
         except UsageError:
             left_out.append(bet.id)
             continue
-        rule = best_rule(wager, share)
-        trip = _up_to(rule, min_rounds, min_rounds).asked if min_rounds else rule.from_level
-        gain = trip.gain(wager).item() / 100
+        gain = whole_trip(best_rule(wager, share), min_rounds).gain(wager).item() / 100
         gains.append(BetGain(bet=bet.id, stake=stake / 100, gain=gain, name=bet.name))
     return gains, left_out
 

@@ -199,11 +199,6 @@ class QuitRule:
         return Prospects(*((1 - part) * self._at(below) + part * self._at(below + 1)))
 
     @property
-    def from_level(self) -> Prospects:
-        """The prospects of a whole trip."""
-        return self.prospects(np.zeros(1))
-
-    @property
     def beats_quitting(self) -> bool:
         """Whether playing on beats quitting in every cell; the best range then holds this one."""
         cells = self._inside
