@@ -394,7 +394,7 @@ def _six_seven_rows(by_payout: Mapping[str, SixSevenRule]) -> Rows:
 
 # --- Counts, as cards for a page and as a sheet to print
 
-_ROUNDS_ACROSS_A_SHEET = 18
+_ROUNDS_ACROSS_A_SHEET, _MOST_SPACED_ROUNDS = 15, 18
 _MOST_LINES_IN_FULL = 3  # a sheet with more steps or bets fits one page only by skipping rounds
 
 
@@ -434,19 +434,16 @@ def bet_cards(result: BetStudy) -> list[CountCard]:
                 f"instead of {count.units_per_shoe:+.3g}, before any main bet."
             )
         return count_card(
-            f"{advice}{_name_of(count)} for {result.name} at {result.pays}",
+            f"{_name_of(count)} for {result.name} at {result.pays}{advice}",
             count.tags,
             count.kind,
             f"Bet when the {count.kind} count is {_steps(counter)}.",
             expected,
-            {
-                f"{counted(size, 'unit')} at or above": steps
-                for size, steps in enumerate(by_step, 1)
-            },
+            {f"Bet {counted(n, 'unit')} at or above": row for n, row in enumerate(by_step, 1)},
         )
 
     counters = _counters(result)
-    advice = ["Use this one, which wins more. ", "Or instead: "] if len(counters) > 1 else [""]
+    advice = [": use this one, it wins more", ": the second best"] if counters[1:] else [""]
     return list(map(card, counters, advice))
 
 
@@ -475,7 +472,7 @@ def sheet(result: Study, cards: Sequence[CountCard]) -> str:
 
     def blocks(grid: Rows) -> list[list[list[str]]]:
         if len(grid.rows) > _MOST_LINES_IN_FULL:
-            return [_columns(grid, _spaced_rounds(grid, _ROUNDS_ACROSS_A_SHEET))]
+            return [_columns(grid, _spaced_rounds(grid, _MOST_SPACED_ROUNDS))]
         rounds, across = range(1, len(grid.headings)), _ROUNDS_ACROSS_A_SHEET
         return [_columns(grid, rounds[at : at + across]) for at in range(0, len(rounds), across)]
 

@@ -63,7 +63,7 @@ def _what_pays(result: TableStudy) -> str:
         return f"No protection pays: none saves more than it costs, {attackers}."
     cost = f"{roughly(best.cost_per_hour or 0)} an hour in ordinary play"
     if not best.cost_per_hour:
-        cost = "nothing, since it turns away none of the stakes in --action"
+        cost = "nothing, provided that --action lists every bet that players make"
     return (
         f"The protection that pays best is to {_change(best)}. It saves "
         f"{roughly(_saving(result, best))} an hour {attackers}, and costs {cost}."
@@ -127,9 +127,9 @@ def _gives_up(result: TableStudy, protection: Protection) -> str:
     match protection.kind:
         case "cut_card":
             slower = 1 - protection.rounds_per_hour / result.rounds_per_hour
-            return f"{protection.rounds_lost:.0%} of a shoe ({slower:.1%} of an hour)"
+            return f"{protection.rounds_lost:.0%} of a shoe ({slower:.1%} slower)"
         case "closing_round":
-            return f"{protection.rounds_lost:.0%} of the rounds now open"
+            return f"{protection.rounds_lost:.0%} of open rounds"
         case "payout":
             falls = protection.action_may_fall
             may_fall = f" (gains unless {falls:.0%} leave)" if falls else ""
@@ -172,7 +172,7 @@ def _sections(result: TableStudy) -> Iterator[Section]:
     cut_short = f"The {charts.MOST_BARS} richest of {bets} bets" if bets > charts.MOST_BARS else ""
     yield Section(
         "What each bet can lose",
-        f"Perfect play on each bet alone, and on all with one main bet. {ERROR_BARS}",
+        f"Perfect play on each bet alone (with its main bet), and on all at once. {ERROR_BARS}",
         _money_rows(result),
         charts=[Chart(cut_short, partial(charts.ranking, result))],
     )
@@ -251,7 +251,7 @@ def _money_rows(result: TableStudy) -> Rows:
 
 
 def _stake(ranked: RankedBet) -> str:
-    main = f" (main bet {amount(ranked.main_stake)})" if ranked.main_stake else ""
+    main = f" (with {amount(ranked.main_stake)})" if ranked.main_stake else ""
     return amount(ranked.stake) + main
 
 
@@ -279,12 +279,12 @@ def table_card(result: TableStudy) -> CountCard:
     reaches = {f"{trigger.name} at or {trigger.direction}": trigger for trigger in triggers}
     bets = ", ".join(f"{words} {trigger.trigger:g}" for words, trigger in reaches.items())
     main = f" Put any compulsory main bet on {count.main_bet}." if count.main_bet else ""
-    stakes = ", ".join(f"{trigger.name} {amount(trigger.stake)}" for trigger in triggers)
+    stakes = ", ".join(f"{amount(trigger.stake)} on {trigger.name}" for trigger in triggers)
     return count_card(
         f"One {count.kind} count for table {result.table}",
         count.tags,
         count.kind,
         f"By the {count.kind} count, bet {bets}.{main}",
-        f"Expect {signed_money(count.money_per_hour)} an hour{for_seats(result)}, at {stakes}.",
+        f"Expect {signed_money(count.money_per_hour)} an hour{for_seats(result)}, with {stakes}.",
         {words: trigger.running_count_by_round for words, trigger in reaches.items()},
     )

@@ -23,7 +23,7 @@ def test_the_sheet_has_the_tags_and_every_rounds_running_count(baccarat):
     printed = {}
     for label, row in re.findall(r'<th scope="row">(.*?)</th>(.*?)</tr>', html):
         printed.setdefault(label, []).extend(map(int, re.findall(r"<td>(.*?)</td>", row)))
-    assert list(printed) == ["1 unit at or above", "2 units at or above"]
+    assert list(printed) == ["Bet 1 unit at or above", "Bet 2 units at or above"]
     by_round = list(map(list, zip(*printed.values(), strict=True)))
     assert by_round == count["running_count_by_round"]
     assert by_round[0] == [32, 64]  # 415 cards are unseen
@@ -37,8 +37,8 @@ def test_a_sheet_of_two_counts_says_which_to_use(tmp_path):
     html = result.write_sheet(tmp_path / "sheet.html").read_text(encoding="utf-8")
     first, second = re.findall(r"<h1>(.*?)</h1>", html)
     better = max((result.count, result.running_count), key=lambda count: count.units_per_shoe)
-    assert first.startswith(f"Use this one, which wins more. {better.kind.title()} count")
-    assert second.startswith("Or instead")
+    assert first.startswith(f"{better.kind.title()} count") and "use this one" in first
+    assert "second best" in second
 
 
 def test_no_sheet_without_a_count_and_none_over_the_report(baccarat):
