@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate, dropwhile
 from textwrap import wrap
 
+from advisor.game.detail import how_to_settle
 from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import (
     ALARM_LEVEL,
@@ -550,11 +551,9 @@ def _limits_answer(own: BettorAudit) -> Answer:
 
 
 def stakes_left_out(stakes: int, bets: Sequence[Bet]) -> str:
-    needs = {"totals": "both totals", "suits": "the cards with their suits"}
-    wanted = listed(dict.fromkeys(needs.get(bet.needs, "the cards") for bet in bets))
     return (
         f"The result leaves out {counted(stakes, 'stake')} on {listed(bet.name for bet in bets)}, "
-        f"which the record cannot always settle. Enter {wanted} in every round."
+        f"which the record cannot always settle. {how_to_settle(bets)}"
     )
 
 

@@ -14,8 +14,10 @@ from advisor.game.cards import CARDS, NO_CARD, RANK_OF_CODE, SOME_TEN
 from advisor.game.cases import UNSETTLED
 from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
 from advisor.game.table import Bet
+from advisor.text import listed
 
 _LEVELS = _WINNER, _TOTALS, _POINTS, _RANKS, _SUITS = range(5)
+_DETAIL_TO_ENTER = {"suits": ", with their suits", "ranks": ", with T, J, Q or K for a ten"}
 _LACKS_SUIT = np.array([*(card.suit is None for card in CARDS), False])
 _LACKS_RANK = (RANK_OF_CODE == SOME_TEN) & (np.arange(NO_CARD + 1) != NO_CARD)
 
@@ -37,3 +39,9 @@ def undecided_levels(rounds: Rounds, bets: Sequence[Bet]) -> Mask:
     for column, bet in enumerate(bets):
         undecided[levels[bet.deciding_lines(rounds) == UNSETTLED], column] = True
     return undecided
+
+
+def how_to_settle(bets: Sequence[Bet]) -> str:
+    needs = {bet.needs for bet in bets}
+    detail = next((words for need, words in _DETAIL_TO_ENTER.items() if need in needs), "")
+    return f"To settle {listed([bet.name for bet in bets])}, enter the cards as dealt{detail}."

@@ -6,6 +6,7 @@ from math import floor
 from pathlib import PurePath
 
 from advisor.game.cards import Card
+from advisor.game.detail import how_to_settle
 from advisor.game.money import format_amount, format_money
 from advisor.game.position import Position
 from advisor.game.rounds import SeenRound
@@ -18,11 +19,10 @@ from advisor.live.seat import SeatOutlook, in_whole_chips
 from advisor.pricing import summary
 from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
-from advisor.text import counted, listed
+from advisor.text import counted
 
 NO_CARD_MATTERS = "This table reshuffles before every round, so no card matters."
 _LONGEST_NAME = 24
-_DETAIL_TO_ENTER = {"suits": ", with their suits", "ranks": ", with T, J, Q or K for a ten"}
 _STOPPED = {
     "short": "cannot pay its next stake",
     "stop_loss": "reached its stop-loss",
@@ -96,14 +96,7 @@ def warnings(outlook: SeatOutlook) -> Iterator[str]:
         up, goal = format_money(own.profit), format_amount(staking.win_goal)
         yield f"You have reached your win goal of {goal}: you are up {up}."
     if bets := own.lacks_detail | (outlook.standing or own).lacks_detail:
-        yield _how_to_settle(outlook.table, bets)
-
-
-def _how_to_settle(table: Table, ids: frozenset[str]) -> str:
-    bets = [bet for bet in table.bets.values() if bet.id in ids]
-    needs = {bet.needs for bet in bets}
-    detail = next((words for need, words in _DETAIL_TO_ENTER.items() if need in needs), "")
-    return f"To settle {listed([bet.name for bet in bets])}, enter the cards as dealt{detail}."
+        yield how_to_settle([bet for bet in outlook.table.bets.values() if bet.id in bets])
 
 
 def notices(outlook: SeatOutlook) -> Iterator[str]:

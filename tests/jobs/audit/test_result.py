@@ -154,7 +154,7 @@ def test_stakes_that_the_record_cannot_settle_do_not_count_as_losses(tmp_path):
     assert (own.bets, own.profit, own.unsettled) == (3, 10, 3)
     assert result.ledger["profit"].null_count() == 3
     assert "leaves out 3 stakes on Dragon 7" in str(result.notes[0])
-    assert "Enter the cards" in str(result.notes[0])
+    assert "To settle Dragon 7, enter the cards" in str(result.notes[0])
 
 
 def test_rounds_without_cards_do_not_cost_a_bet_its_other_rounds(tmp_path):
