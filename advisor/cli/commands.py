@@ -160,7 +160,7 @@ def strategies(
     copy: Annotated[
         str | None, Option("Write it as a new .toml system file, to edit.", "FILE")
     ] = None,
-    details: Annotated[bool, Option("Print all that does not fit on one screen.")] = False,
+    details: Details = False,
     as_json: Json = False,
     terms: TermKeywords,
 ) -> None:

@@ -138,6 +138,16 @@ class Staker:
         turn.advance(turn.rows.start, turn.rows.stop)
 
 
+class StakerInAdvance(Staker):
+    """What it wants in each round is known before any is played."""
+
+    def __init__(self, wanted: Callable[[PricedRounds], Integers], sizing: Sizing) -> None:
+        self._wanted, self.sizing = wanted, sizing
+
+    def wanted(self, priced: PricedRounds) -> Integers:
+        return self._wanted(priced)
+
+
 # --- Run the ledger's loops faster when they are not compiled
 #
 # Python is several times slower on numpy's scalars and records than on its own numbers and dicts.
@@ -371,16 +381,6 @@ def _stop_in_money(hundredths_of_a_unit: int | None, unit: int) -> int:
 # --- Stakes that a person really placed: live, at the practice table or in a log
 
 
-class _GivenStakes(Staker):
-    sizing = Sizing(as_given=True)
-
-    def __init__(self, stakes: Integers) -> None:
-        self._stakes = stakes
-
-    def wanted(self, priced: PricedRounds) -> Integers:
-        return self._stakes
-
-
 def settle_stakes(
     pricer: RoundPricer, priced: PricedRounds, stakes: Integers, rows: range | None = None
 ) -> Played:
@@ -388,7 +388,9 @@ def settle_stakes(
 
     No limit clips them. The account starts at 0, so its bankroll is the profit so far.
     """
-    bettor = Bettor(_GivenStakes(stakes), pricer, Staking(bankroll=0))
+    bettor = Bettor(
+        StakerInAdvance(lambda _: stakes, Sizing(as_given=True)), pricer, Staking(bankroll=0)
+    )
     return bettor.play(priced, np.zeros(len(priced), np.int64), rows)
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ from advisor.game.money import MAX_STAKE, exact_number
 from advisor.game.roads import NOBODY
 from advisor.game.stakes import LOST, WON
 from advisor.game.table import Table
-from advisor.ledger.bettor import Sizing, Staker
+from advisor.ledger.bettor import Sizing, Staker, StakerInAdvance
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import (
     AS_PICKED,
@@ -53,11 +53,12 @@ from advisor.options import KELLY_FRACTION
 from advisor.pricing.kelly import parse_fraction
 from advisor.strategy.history import FOLLOWERS, history_of
 from advisor.strategy.kelly import KellySize
-from advisor.strategy.protocol import Pick, Picks, PlayContext, Size, Traits, no_such_parameter
+from advisor.strategy.protocol import Pick, PlayContext, Size, Traits, no_such_parameter
 from advisor.tables.load import catalogue
 from advisor.text import listed, quoted
 
 PickOrSize = TypeVar("PickOrSize", Pick, Size)
+_BET_OF_LETTER = {"b": "banker", "p": "player", "t": "tie"}
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,9 @@ class Recipe(Generic[PickOrSize]):
         return self.describe(self.defaults).removesuffix(".")
 
     def describe(self, values: Mapping[str, Any]) -> str:
-        given = [p.sentence for p in self.parameters if p.sentence and values[p.name]]
+        further: list[str] = [p.sentence for p in self.parameters if p.sentence and values[p.name]]
         texts = {key: as_in_a_spec(value) for key, value in values.items()}
-        return " ".join([f"{self.template}.", *given]).format_map(texts)
+        return " ".join([f"{self.template}.", *further]).format_map(texts)
 
 
 def as_in_a_spec(value: object) -> str:
@@ -101,33 +102,29 @@ def as_in_a_spec(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def whole(least: int, most: int) -> Callable[[object], int]:
-    """A reader of whole numbers within these bounds."""
-
-    def read(given: object) -> int:
-        number = exact_number(given)
-        if number.denominator != 1 or not least <= number <= most:
-            raise UsageError(
-                f"use a whole number from {least} to {most:,}, not {quoted(str(given))}."
-            )
-        return int(number)
-
-    return read
-
-
-def decimal(least: float, most: int, places: int = 2) -> Callable[[object], float]:
+def decimal(least: float, most: int, places: int = 2) -> Callable[[object], Any]:
     """A reader of numbers within these bounds, with at most so many decimals."""
+    kind, limit = ("number", f" with at most {places} decimals") if places else ("whole number", "")
 
     def read(given: object) -> float:
         number = exact_number(given)
         if (number * 10**places).denominator != 1 or not least <= float(number) <= most:
             raise UsageError(
-                f"use a number from {least} to {most:,}, with at most {places} decimals; "
-                f"not {quoted(str(given))}."
+                f"use a {kind} from {least} to {most:,}{limit}, not {quoted(str(given))}."
             )
-        return float(number)
+        return float(number) if places else int(number)
 
     return read
+
+
+whole: Callable[[int, int], Callable[[object], int]] = partial(decimal, places=0)
+
+
+def parse_side(text: str) -> str:
+    """A bet's id or a follower. B, P and T will do, and so will a follower without its dashes."""
+    word = text.lower()
+    with_dashes = re.sub(r"[\s_-]+", "-", word)
+    return with_dashes if with_dashes in FOLLOWERS else _BET_OF_LETTER.get(word, word)
 
 
 def bets_behind(bet: str) -> tuple[str, ...]:
@@ -161,9 +158,9 @@ class EveryRound(Pick):
         by_column = np.eye(len(priced.bets) + 1, len(priced.bets), dtype=np.int64)
         return by_column.take(column_backed(self.bet, priced), axis=0)
 
-    def explained(self, priced: PricedRounds) -> Picks:
-        units, rule = self.units(priced), self.bet if self.bet in FOLLOWERS else None
-        return Picks(units, self.parts, [rule if any(row) else None for row in units.tolist()])
+    def rule_names(self, priced: PricedRounds) -> Sequence[str | None]:
+        rule = self.bet if self.bet in FOLLOWERS else None
+        return [rule if any(row) else None for row in self.units(priced).tolist()]
 
 
 @dataclass(frozen=True)
@@ -211,23 +208,43 @@ class PositiveEv(Pick):
         return (allowed & (priced.ev > self.min_ev)).astype(np.int64)
 
 
+STOPPED = -1  # in place of a step to go to
+
+
+class Step(NamedTuple):
+    stake: int  # in hundredths of a unit, or RIDE or ON_PAPER
+    win: int  # the place of the step to go to, or STOPPED
+    loss: int
+    side: str | None = None  # what it bets in place of the pick
+    name: str = ""
+    key: str = ""  # where it stands in a system
+
+
 @dataclass(frozen=True)
 class Progression(Size):
     """A size that the ledger's loop computes from wins and losses alone."""
 
     kind: int  # from advisor.ledger.progressions
-    numbers: tuple[int, ...] = ()  # that kind's settings, without the unit
+    numbers: Sequence[int] = ()  # that kind's settings, without the unit
+    steps: Sequence[Step] = ()  # in place of those, for the kind STEPS
     # If true, the progression follows the pick's result even when the table refused the stake.
     # Otherwise it follows only the stakes that were placed.
     moves_if_refused: bool = True
-    sides: tuple[str, ...] = ()  # that its steps bet in place of the pick
 
     @property
     def traits(self) -> Traits:
         return Traits(follows_results=self.kind != FLAT)
 
-    def step_name(self, place: int) -> str | None:
-        return str(place + 1) if self.kind in (STEPS, MARTINGALE, FIBONACCI) else None
+    @property
+    def _sides(self) -> list[str]:
+        return list(dict.fromkeys(step.side for step in self.steps if step.side))
+
+    @property
+    def named_bets(self) -> tuple[str, ...]:
+        return tuple(bet for side in self._sides for bet in bets_behind(side))
+
+    def step_at(self, place: int) -> tuple[str | None, str | None]:
+        return str(place + 1) if self.kind in (STEPS, MARTINGALE, FIBONACCI) else None, None
 
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
         if not self.traits.follows_results:
@@ -243,8 +260,14 @@ class Progression(Size):
             stakes.append(stake / (100 if self.kind in GIVE_MONEY else 1))
         return tuple(stakes)
 
-    def _settings(self, unit: int) -> tuple[int, ...]:
-        return (unit, *self.numbers) if self.kind in GIVE_MONEY else self.numbers
+    def _settings(self, unit: int) -> list[int]:
+        """The ledger's numbers. One more step, which is never left, stands for having stopped."""
+        numbers = [unit, *self.numbers] if self.kind in GIVE_MONEY else [*self.numbers]
+        end, sides = len(self.steps), self._sides
+        for step in (*self.steps, Step(STOP, end, end)) if self.steps else ():
+            win, loss = (end if place == STOPPED else place for place in (step.win, step.loss))
+            numbers += step.stake, win, loss, sides.index(step.side) if step.side else AS_PICKED
+        return numbers
 
     def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
         sizing = Sizing(
@@ -254,19 +277,9 @@ class Progression(Size):
             main_must_pay=main is not None and pick.traits.only_when_positive,
             moves_if_refused=self.moves_if_refused,
             parts=pick.parts,
-            sides=[partial(column_backed, side) for side in self.sides],
+            sides=[partial(column_backed, side) for side in self._sides],
         )
-        return _ProgressionStaker(pick, sizing)
-
-
-class _ProgressionStaker(Staker):
-    """Bet on the pick's choice, with the progression's stake."""
-
-    def __init__(self, pick: Pick, sizing: Sizing) -> None:
-        self._pick, self.sizing = pick, sizing
-
-    def wanted(self, priced: PricedRounds) -> Integers:
-        return self._pick.units(priced)
+        return StakerInAdvance(pick.units, sizing)
 
 
 def _bet(default: str | None, sentence: str = "") -> Parameter:
@@ -275,7 +288,7 @@ def _bet(default: str | None, sentence: str = "") -> Parameter:
         "cockroach-pig, each also with against- in front. "
         "A size defaults to banker, and positive-ev and kelly to all bets"
     )
-    return Parameter("bet", meaning, str.lower, default, sentence)
+    return Parameter("bet", meaning, parse_side, default, sentence)
 
 
 class _DefaultBet(str):
@@ -315,10 +328,10 @@ def _progression(
     )
 
 
-def _up_on_wins(*stakes: int) -> list[int]:
-    """Steps that go forward after a win, and back to the first after a loss or the last step."""
-    steps = ((100 * stake, (at + 1) % len(stakes), 0, AS_PICKED) for at, stake in enumerate(stakes))
-    return [number for step in steps for number in step]
+def _up_on_wins(*stakes: int) -> Size:
+    """Forward after a win, and back to the first stake after a loss or the last."""
+    steps = [Step(100 * stake, (at + 1) % len(stakes), 0) for at, stake in enumerate(stakes)]
+    return Progression(STEPS, steps=steps)
 
 
 def _list(*default: int) -> Parameter:
@@ -387,6 +400,7 @@ PICKS: dict[str, Recipe[Pick]] = {
     ),
 }
 
+_ADVANCE = "Advance on a win; start again on a loss"
 SIZES: dict[str, Recipe[Size]] = {
     "kelly": Recipe(
         "Stake {fraction} times the Kelly stakes, which make a bankroll grow fastest",
@@ -414,11 +428,10 @@ SIZES: dict[str, Recipe[Size]] = {
         lambda losses: (2 * FACTOR_PARTS, 1, losses or 0),
         _LOSSES,
     ),
-    "paroli": _progression(
+    "paroli": Recipe(
         "Double after a win; back to 1 after a loss, or when the run of wins reaches {wins}",
-        STEPS,
-        lambda wins: _up_on_wins(*(2**won for won in range(wins))),
-        Parameter("wins", "go back to 1 after this many wins in a row", whole(1, 30), 3),
+        [Parameter("wins", "go back to 1 after this many wins in a row", whole(1, 30), 3)],
+        lambda values, _: _up_on_wins(*(2**won for won in range(values["wins"]))),
     ),
     "fibonacci": _progression(
         "1, 1, 2, 3, 5…: one up after a loss, two down after a win", FIBONACCI, lambda: (1, 1)
@@ -452,12 +465,8 @@ SIZES: dict[str, Recipe[Size]] = {
         lambda: (1, 2),
     ),
     "oscar": _progression("One more after a win, until the series is one unit up", OSCAR),
-    "1-3-2-6": _progression(
-        "Advance on a win; start again on a loss", STEPS, lambda: _up_on_wins(1, 3, 2, 6)
-    ),
-    "1-3-2-4": _progression(
-        "Advance on a win; start again on a loss", STEPS, lambda: _up_on_wins(1, 3, 2, 4)
-    ),
+    "1-3-2-6": Recipe(_ADVANCE, [], lambda *_: _up_on_wins(1, 3, 2, 6)),
+    "1-3-2-4": Recipe(_ADVANCE, [], lambda *_: _up_on_wins(1, 3, 2, 4)),
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import inf
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -133,11 +133,26 @@ class LastPairs(_OnLastRound):
 
 
 @dataclass(frozen=True)
-class _Within(RuleCondition):
+class Within(RuleCondition):
     """A number that is at least `least` and less than `below`."""
 
+    number: Literal["round", "lead"] | Count  # the lead is Banker's
     least: float
-    below: float
+    below: float = inf
+
+    @property
+    def traits(self) -> Traits:  # type: ignore[override]
+        return Traits(reads_cards=isinstance(self.number, Count))
+
+    def met(self, priced: PricedRounds) -> Mask:
+        if isinstance(self.number, Count):
+            return np.asarray(self.holds_for(self.number.value(priced.states)))
+        values = priced.number if self.number == "round" else history_of(priced).banker_lead
+        return np.asarray(self.holds_for(values))
+
+    @property
+    def subject(self) -> Hashable:
+        return self.number
 
     @property
     def samples(self) -> Iterable[float]:
@@ -145,36 +160,6 @@ class _Within(RuleCondition):
 
     def holds_for(self, sample: Any) -> Any:
         return (self.least <= sample) & (sample < self.below)
-
-
-@dataclass(frozen=True)
-class RoundNumber(_Within):
-    subject = "round"
-
-    def met(self, priced: PricedRounds) -> Mask:
-        return np.asarray(self.holds_for(priced.number))
-
-
-@dataclass(frozen=True)
-class BankerLead(_Within):
-    subject = "lead"
-
-    def met(self, priced: PricedRounds) -> Mask:
-        return np.asarray(self.holds_for(history_of(priced).banker_lead))
-
-
-@dataclass(frozen=True)
-class CountIs(_Within):
-    count: Count
-
-    traits = Traits(reads_cards=True)
-
-    def met(self, priced: PricedRounds) -> Mask:
-        return np.asarray(self.holds_for(self.count.value(priced.states)))
-
-    @property
-    def subject(self) -> Hashable:
-        return self.count.tags, self.count.kind
 
 
 @dataclass(frozen=True)
@@ -249,15 +234,15 @@ def _on_last_round(when: WhenKeys) -> Iterator[RuleCondition]:
 
 def _on_shoe(when: WhenKeys) -> Iterator[RuleCondition]:
     if first := when.from_round:
-        yield RoundNumber(f"it is round {first} of the shoe or later", first, inf)
+        yield Within(f"it is round {first} of the shoe or later", "round", first)
     if last := when.to_round:
-        yield RoundNumber(f"it is round {last} of the shoe or earlier", 1, last + 1)
+        yield Within(f"it is round {last} of the shoe or earlier", "round", 1, last + 1)
     if streak := when.streak:
         yield EndsIn(f"the present streak is {streak} or longer", ("B" * streak, "P" * streak))
     if (lead := when.banker_lead) is not None:
-        yield BankerLead(f"Banker leads Player by {lead} or more in this shoe", lead, inf)
+        yield Within(f"Banker leads Player by {lead} or more in this shoe", "lead", lead)
     if (lead := when.player_lead) is not None:
-        yield BankerLead(f"Player leads Banker by {lead} or more in this shoe", -inf, 1 - lead)
+        yield Within(f"Player leads Banker by {lead} or more in this shoe", "lead", -inf, 1 - lead)
     for road, colour in enumerate((when.big_eye_boy, when.small_road, when.cockroach_pig)):
         if colour:
             clause = f"the {ROAD_NAMES[road].lower()}'s last colour is {colour}"
@@ -267,9 +252,7 @@ def _on_shoe(when: WhenKeys) -> Iterator[RuleCondition]:
         bounds += [f"below {count.below:g}"] if count.below < inf else []
         tags = ",".join(f"{tag:g}" for tag in count.tags)
         clause = f"the {count.kind} count with tags {tags} is {listed(bounds)}"
-        yield CountIs(
-            clause, count.trigger, count.below, Count(count.tags, count.trigger, count.kind)
-        )
+        yield Within(clause, Count(count.tags, 0, count.kind), count.trigger, count.below)
 
 
 def implied_by(conditions: Sequence[RuleCondition]) -> Iterator[RuleCondition]:
@@ -277,9 +260,9 @@ def implied_by(conditions: Sequence[RuleCondition]) -> Iterator[RuleCondition]:
     outcomes = [condition.allowed for condition in conditions if isinstance(condition, LastOutcome)]
     for condition in conditions:
         if isinstance(condition, EndsIn):
-            yield RoundNumber("", min(map(len, condition.patterns)) + 1, inf)
+            yield Within("", "round", min(map(len, condition.patterns)) + 1)
         elif isinstance(condition, LastOutcome | LastPairs):
-            yield RoundNumber("", 2, inf)
+            yield Within("", "round", 2)
     if outcomes:
         winners = {int(WINNER_OF_OUTCOME[outcome]) for outcome in frozenset.intersection(*outcomes)}
         if winners <= set(range(len(LETTERS))):

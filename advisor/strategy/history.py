@@ -80,7 +80,7 @@ class History:
     def banker_lead(self) -> Integers:
         """Banker's wins less Player's."""
         gain = (self._winner == BANKER).astype(np.int64) - (self._winner == PLAYER)
-        lead = np.cumsum(gain) - gain
+        lead: Integers = np.cumsum(gain) - gain
         return lead - np.repeat(lead[self._starts], np.diff(self._starts, append=len(lead)))
 
     @cached_property
@@ -139,7 +139,7 @@ def _coin(shoe: Integers, number: Integers) -> Sides:
     bits = ((shoe.astype(np.uint64) << 32) + number.astype(np.uint64)) * 0x9E3779B97F4A7C15
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
-    return (bits >> 63).astype(np.int8)
+    return np.asarray(bits >> 63, np.int8)
 
 
 _HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()

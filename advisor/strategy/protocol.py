@@ -4,7 +4,8 @@ Callers use a strategy's traits, and never ask how it was written.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from math import inf
 from operator import or_
@@ -56,14 +57,6 @@ class PlayContext(NamedTuple):
     record: RecordFacts
 
 
-class Picks(NamedTuple):
-    """What a strategy would back in each round."""
-
-    shares: Integers  # by round and bet
-    parts: int  # the share that is one whole stake
-    rules: Sequence[str | None]  # by round: the name of the rule that decided, if it has one
-
-
 class Pick(ABC):
     """The part of a strategy that chooses the bets."""
 
@@ -89,9 +82,9 @@ class Pick(ABC):
     def units(self, priced: PricedRounds) -> Integers:
         """By round and bet, how many of the size's stakes to place. No row uses a later one."""
 
-    def explained(self, priced: PricedRounds) -> Picks | None:
-        """The picks with their reasons, or None if they cannot be known without playing."""
-        return Picks(self.units(priced), self.parts, [None] * len(priced))
+    def rule_names(self, priced: PricedRounds) -> Sequence[str | None]:
+        """By round, the name of the rule that decides it, if it has one."""
+        return [None] * len(priced)
 
     def unmet_need(self, rounds: Rounds) -> str | None:
         """Something that the pick needs and this record lacks, such as "naturals"."""
@@ -122,13 +115,9 @@ class Size(ABC):
         """The bets that the size may add to the pick's."""
         return set()
 
-    def step_name(self, place: int) -> str | None:
-        """The name of a place in the size's table of steps, if it has such a table."""
-        return None
-
-    def step_side(self, place: int) -> str | None:
-        """What that step bets in place of the pick, if anything."""
-        return None
+    def step_at(self, place: int) -> tuple[str | None, str | None]:
+        """The name of a place in the size's table of steps, and that step's own side, if any."""
+        return None, None
 
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
         """The stakes, in units, if so many bets in a row have this result at even money.
@@ -196,6 +185,25 @@ class Strategy:
         staker = self.pick.staker(self.size, self.main, context)
         staker.sizing = replace(staker.sizing, shoe=self.shoe, max_units=self.max_units)
         return staker
+
+
+class SystemKeyError(ValueError):
+    """An error at one key of a system. The loader adds the file's name."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"{key}: {problem}" if key else problem)
+        self.key, self.problem = key, problem
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Report an error that is raised inside as being at this key, or below it."""
+    try:
+        yield
+    except UsageError as error:
+        raise SystemKeyError(key, str(error)) from None
+    except SystemKeyError as error:
+        raise SystemKeyError(".".join(filter(None, (key, error.key))), error.problem) from None
 
 
 class NoSuchParameterError(UsageError):

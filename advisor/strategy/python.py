@@ -56,9 +56,6 @@ class PythonPick(Pick):
     def units(self, priced: PricedRounds) -> Integers:
         raise AssertionError("a pick in Python is known only round by round")
 
-    def explained(self, priced: PricedRounds) -> None:
-        return None
-
     def staker(self, size: Size, main: str | None, context: PlayContext) -> Staker:
         if isinstance(size, ReturnedStakes):
             return size.staker(self, main, context)

@@ -24,10 +24,10 @@ from advisor.strategy.catalogue import bets_behind, check_bet, describe_bet
 from advisor.strategy.conditions import (
     EndsIn,
     RoadColour,
-    RoundNumber,
     RuleCondition,
     Situations,
     SituationSpace,
+    Within,
     conditions_of,
     implied_by,
     is_covered,
@@ -43,16 +43,8 @@ from advisor.strategy.history import (
     history_of,
     pattern_machine,
 )
-from advisor.strategy.protocol import Pick, Picks, Traits
-from advisor.strategy.schema import (
-    SOURCES,
-    SWITCHES,
-    BettingKeys,
-    PickKeys,
-    Shares,
-    SystemKeyError,
-    at_key,
-)
+from advisor.strategy.protocol import Pick, SystemKeyError, Traits, at_key
+from advisor.strategy.schema import SOURCES, SWITCHES, BettingKeys, PickKeys, Shares
 from advisor.strategy.steps import in_units
 from advisor.text import counted, listed
 
@@ -154,11 +146,10 @@ class RulePick(Pick):
     def units(self, priced: PricedRounds) -> Integers:
         return self._units_by_option(priced).take(self._options(priced), axis=0)
 
-    def explained(self, priced: PricedRounds) -> Picks:
+    def rule_names(self, priced: PricedRounds) -> Sequence[str | None]:
         labels = [None, *(choice.label for choice in self.choices for _ in _SIDES)]
         labels += [label and f"{label}, switched" for label in labels]
-        rules = [labels[option] for option in self._options(priced).tolist()]
-        return Picks(self.units(priced), self.parts, rules)
+        return [labels[option] for option in self._options(priced).tolist()]
 
     @cached_property
     def _shares(self) -> list[Shares]:
@@ -355,7 +346,7 @@ def unreachable_rules(pick: RulePick, most_rounds: float) -> Iterator[tuple[list
         return  # any pattern can open a shoe, before a longer one could match
     cases = [(rule, choice) for rule in pick.rules for choice in _in_order_of_trial(rule)]
     asked = [_conditions(rule, choice) for rule, choice in cases]
-    in_a_shoe = RoundNumber("", 1, most_rounds + 1)
+    in_a_shoe = Within("", "round", 1, most_rounds + 1)
     implied = [[in_a_shoe, *implied_by(conditions)] for conditions in asked]
     space = SituationSpace([condition for group in (*asked, *implied) for condition in group])
     earlier: list[Situations] = []

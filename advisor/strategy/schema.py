@@ -6,8 +6,7 @@ also be text, as it is when it comes from a spec.
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import inf
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -23,12 +22,12 @@ from pydantic import (
 
 from advisor.errors import UsageError, closest, did_you_mean
 from advisor.game.counts import PUBLISHED, CountKind, parse_count_kind, parse_number, parse_tags
-from advisor.game.money import exact_number
 from advisor.game.roads import COLOURS
 from advisor.game.rules import WINNERS
 from advisor.ledger.progressions import ON_PAPER, RIDE
-from advisor.strategy.catalogue import SIZES, as_in_a_spec, whole
+from advisor.strategy.catalogue import SIZES, as_in_a_spec, decimal, parse_side, whole
 from advisor.strategy.history import FOLLOWERS, LETTERS
+from advisor.strategy.protocol import SystemKeyError, at_key
 from advisor.text import listed, quoted
 
 FORMAT = 1
@@ -48,7 +47,6 @@ SOURCES = ("after", "repeat", "side", "bets")  # what a rule bets on; it has exa
 SWITCHES = ("switch_after_losses", "switch_after_wins")
 _TRIES = ("ride", "double", "wins_needed")
 _MOVES = ("next", "back", "stay", "restart", "stop", "level up", "level down")
-_BET_OF_LETTER = {"b": "banker", "p": "player", "t": "tie"}
 _STEP_EXAMPLE = 'one = { stake = 1, win = "one", loss = "two" }'
 _TOO_MANY_PATTERNS = f"over the limit of {MOST_PATTERNS:,} patterns. Use fewer, shorter ones."
 _TOO_MANY_STEPS = f"over the limit of {MOST_STEPS} steps. Use fewer."
@@ -76,25 +74,6 @@ _OTHER_WORDS = {
 
 # By a bet's id or a follower, in hundredths of the stake. With none, the round is sat out.
 Shares = dict[str, int]
-
-
-class SystemKeyError(ValueError):
-    """An error at one key of a system. The loader adds the file's name."""
-
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(f"{key}: {problem}" if key else problem)
-        self.key, self.problem = key, problem
-
-
-@contextmanager
-def at_key(key: str) -> Iterator[None]:
-    """Report an error that is raised inside as being at this key, or below it."""
-    try:
-        yield
-    except UsageError as error:
-        raise SystemKeyError(key, str(error)) from None
-    except SystemKeyError as error:
-        raise SystemKeyError(".".join(filter(None, (key, error.key))), error.problem) from None
 
 
 class Move(NamedTuple):
@@ -151,13 +130,7 @@ def _word_among(*choices: str) -> PlainValidator:
 
 def _hundredths(given: object, most: int = MOST_STAKE) -> int:
     """A number of units, in hundredths of a unit."""
-    number = exact_number(given) * 100
-    if number.denominator != 1 or not 1 <= number <= most * 100:
-        raise UsageError(
-            f"use a number of units above 0 and up to {most:,}, with at most two decimals; "
-            f"not {_shown(given)}."
-        )
-    return int(number)
+    return round(100 * float(decimal(0.01, most)(given)))
 
 
 def items(given: object) -> list[Any]:
@@ -203,9 +176,7 @@ def _letters(given: object, most: int) -> str:
 
 
 def _bet(given: object) -> str:
-    word = _text(given).lower()
-    spelt_with_dashes = plain_key(word).replace("_", "-")
-    return spelt_with_dashes if spelt_with_dashes in FOLLOWERS else _BET_OF_LETTER.get(word, word)
+    return parse_side(_text(given))
 
 
 def _side(given: object) -> Shares:
@@ -268,7 +239,7 @@ def _stake_or_ride(given: object) -> int:
     if isinstance(given, str) and given.strip()[:1].isalpha():
         _choice(given, ["ride"])
         return RIDE
-    return _stake(given)
+    return ON_PAPER if str(given) == "0" else _hundredths(given)
 
 
 def _levels(given: object) -> list[list[int]]:
@@ -502,7 +473,7 @@ class StepKeys(_SystemSection):
         if self.paper:
             self.stake = ON_PAPER
         elif self.stake == ON_PAPER:
-            raise SystemKeyError("stake", "is missing. Give units, or else paper = true.")
+            raise SystemKeyError("stake", "is missing or 0. Give units, or else paper = true.")
         return self
 
 
@@ -518,7 +489,7 @@ def _table_of_steps(given: object) -> object:
 
 
 class ShoeKeys(_SystemSection):
-    restart: Flag = None
+    restart: Flag = False
     stop_win: Units = None
     stop_loss: Units = None
     trailing_stop: Units = None
@@ -592,6 +563,9 @@ def require_whole_system(document: Mapping[str, Any], keys: SystemKeys) -> None:
 def _hint(key: str, known: Collection[str]) -> str:
     if _OTHER_WORDS.get(key) in known:
         return f"Did you mean {_OTHER_WORDS[key]!r}?"
+    owners = [name for name, size in SIZES.items() if key in size.defaults]
+    if owners and "progression" in known:
+        return f'It goes with progression = "{owners[0]}".'
     meant = _OTHER_WORDS.get(key, key)
     if meant not in HOME and not closest(key, known):
         meant = closest(key, HOME) or meant

@@ -21,10 +21,18 @@ from advisor.game.table import Table
 from advisor.ledger.bettor import ShoeRules
 from advisor.settings import setting
 from advisor.strategy import catalogue
-from advisor.strategy.catalogue import EVERY_ROUND, NAMES, PICKS, SIZES, PickOrSize
+from advisor.strategy.catalogue import EVERY_ROUND, NAMES, PICKS, SIZES, STOPPED, PickOrSize
 from advisor.strategy.document import Document, is_system_key, library_files
 from advisor.strategy.history import FOLLOWERS
-from advisor.strategy.protocol import Description, Pick, Size, Strategy, no_such_parameter
+from advisor.strategy.protocol import (
+    Description,
+    Pick,
+    Size,
+    Strategy,
+    SystemKeyError,
+    at_key,
+    no_such_parameter,
+)
 from advisor.strategy.python import PythonPick, PythonSize, ReturnedStakes
 from advisor.strategy.rules import (
     build_rules,
@@ -38,15 +46,12 @@ from advisor.strategy.schema import (
     SIZE_KEYS,
     SOURCES,
     SWITCHES,
-    SystemKeyError,
     SystemKeys,
-    at_key,
     require_whole_system,
     validate_system,
     value_at,
 )
 from advisor.strategy.steps import (
-    STOPPED,
     describe_ladder,
     describe_steps,
     describe_units,
@@ -311,14 +316,7 @@ class _Assembler:
         elif size.value.named_bets:
             own = "A step with a side of its own bets on that side instead, whatever is said above."
             pick = pick._replace(sentences=[*pick.sentences, own])
-        shoe = ShoeRules(
-            keys.pick.wait_for_losses,
-            keys.pick.wait_for_wins,
-            bool(keys.shoe.restart),
-            keys.shoe.stop_win,
-            keys.shoe.stop_loss,
-            keys.shoe.trailing_stop,
-        )
+        shoe = ShoeRules(keys.pick.wait_for_losses, keys.pick.wait_for_wins, **dict(keys.shoe))
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
         notes = [_unreachable_note(origin, *found) for found in unreachable]
         if self.table.reshuffles and (pick.value.traits | size.value.traits).reads_cards:
@@ -372,14 +370,8 @@ class _Assembler:
                 if not (main := self.table.bet(keys.pick.main)).is_main:
                     raise UsageError(f"{main.id} is a side bet. Use banker or player.")
             on_pick.append(f"Where the table demands a main bet, add the least on {main.name}.")
-        stops = [f"{describe_units(shoe.stop_win)} or more up"] if shoe.stop_win else []
-        stops += [f"{describe_units(shoe.stop_loss)} or more down"] if shoe.stop_loss else []
-        stops += (
-            [f"{describe_units(shoe.trailing_stop)} or more below its peak"]
-            if shoe.trailing_stop
-            else []
-        )
-        if stops:
+        limits = {"up": shoe.stop_win, "down": shoe.stop_loss, "below its peak": shoe.trailing_stop}
+        if stops := [f"{describe_units(n)} or more {way}" for way, n in limits.items() if n]:
             on_shoe.append(
                 f"Sit out the rest of a shoe once it is {' or '.join(stops)}, commission counted."
             )

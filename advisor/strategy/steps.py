@@ -4,35 +4,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 from advisor.errors import did_you_mean
 from advisor.game.table import Table
-from advisor.ledger.bettor import Staker
-from advisor.ledger.progressions import AS_PICKED, ON_PAPER, RIDE, STEPS, STOP
-from advisor.strategy.catalogue import Progression, bets_behind, describe_bet
-from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
-from advisor.strategy.schema import Move, StakeKeys, StepKeys, SystemKeyError
+from advisor.ledger.progressions import ON_PAPER, RIDE, STEPS, STOP
+from advisor.strategy.catalogue import STOPPED, Progression, Step, describe_bet
+from advisor.strategy.protocol import SystemKeyError, Traits
+from advisor.strategy.schema import Move, StakeKeys, StepKeys
 from advisor.text import counted, quoted
 
 _LET_IT_RIDE = "let the stake and its winnings ride"
-STOPPED = -1  # in place of a step to go to
-
-
-class Step(NamedTuple):
-    key: str  # where it stands in the system
-    name: str
-    stake: int  # in hundredths of a unit, or RIDE or ON_PAPER
-    win: int  # the place of the step to go to, or STOPPED
-    loss: int
-    side: str | None = None  # what it bets in place of the pick
 
 
 @dataclass(frozen=True)
-class Steps(Size):
-    """Each step has a stake, a step to go to after a win, and one to go to after a loss."""
+class Steps(Progression):
+    """Steps that somebody wrote down. They move only with the stakes that were placed."""
 
-    steps: tuple[Step, ...]
+    kind: int = STEPS
+    moves_if_refused: bool = False
 
     @cached_property
     def reached(self) -> set[int]:
@@ -55,33 +44,14 @@ class Steps(Size):
         varies = len({(step.stake, step.side) for step in steps}) > 1 or STOPPED in self.reached
         return Traits(follows_results=varies, has_written_rules=True)
 
-    @property
-    def named_bets(self) -> tuple[str, ...]:
-        return tuple(bet for side in self._progression.sides for bet in bets_behind(side))
-
-    def step_name(self, place: int) -> str | None:
-        return self.steps[place].name if place < len(self.steps) > 1 else None
-
-    def step_side(self, place: int) -> str | None:
-        return self.steps[place].side if place < len(self.steps) else None
+    def step_at(self, place: int) -> tuple[str | None, str | None]:
+        if place == len(self.steps):
+            return None, None
+        return self.steps[place].name if len(self.steps) > 1 else None, self.steps[place].side
 
     def example_stakes(self, result: int, bets: int) -> tuple[float, ...]:
         stakes = {STOP if at == STOPPED else self.steps[at].stake for at in self.reached}
-        return self._progression.example_stakes(result, bets) if len(stakes) > 1 else ()
-
-    def staker(self, pick: Pick, main: str | None, context: PlayContext) -> Staker:
-        return self._progression.staker(pick, main, context)
-
-    @cached_property
-    def _progression(self) -> Progression:
-        """The ledger's table. One more step, which is never left, stands for having stopped."""
-        end, table = len(self.steps), list[int]()
-        sides = tuple(dict.fromkeys(step.side for step in self.steps if step.side))
-        for step in self.steps:
-            win, loss = (end if place == STOPPED else place for place in (step.win, step.loss))
-            table += step.stake, win, loss, sides.index(step.side) if step.side else AS_PICKED
-        table += STOP, end, end, AS_PICKED
-        return Progression(STEPS, tuple(table), moves_if_refused=False, sides=sides)
+        return super().example_stakes(result, bets) if len(stakes) > 1 else ()
 
 
 def named_steps(written: Mapping[str, StepKeys]) -> Steps:
@@ -90,8 +60,8 @@ def named_steps(written: Mapping[str, StepKeys]) -> Steps:
     steps = []
     for name, step in written.items():
         key = f"steps.{name[:60]}"
-        # A step's own name takes precedence over these words.
         here = places[name]
+        # A step's own name takes precedence over these words.
         moves = {"next": (here + 1) % len(places), "back": max(here - 1, 0), "stay": here}
         targets = {**moves, "restart": 0, "stop": STOPPED, **places}
         for result, target in (("win", step.win), ("loss", step.loss)):
@@ -99,9 +69,9 @@ def named_steps(written: Mapping[str, StepKeys]) -> Steps:
                 problem = f"there is no step {quoted(target)}. {did_you_mean(target, targets)}"
                 raise SystemKeyError(f"{key}.{result}", problem)
         win, loss = targets[step.win], targets[step.loss]
-        steps.append(Step(key, name[:60], step.stake, win, loss, step.side))
+        steps.append(Step(step.stake, win, loss, step.side, name[:60], key))
     _check_rides(steps)
-    size = Steps(tuple(steps))
+    size = Steps(steps=steps)
     if all(steps[place].stake == ON_PAPER for place in size.reached - {STOPPED}):
         raise SystemKeyError("steps", "never bet for real. Let a win or a loss lead to a stake.")
     return size
@@ -134,8 +104,8 @@ def ladder_steps(stake: StakeKeys) -> Steps:
             loss = _place_after(stake, rung, on_loss or stake.on_loss)
             name = f"{rung + 1}, try {won + 1}" if won else str(rung + 1)
             staked = RIDE if stake.ride and won else amount * 2**won if stake.double else amount
-            steps.append(Step(f"stake.ladder.{rung + 1}", name, staked, win, loss))
-    return Steps(tuple(steps))
+            steps.append(Step(staked, win, loss, None, name, f"stake.ladder.{rung + 1}"))
+    return Steps(steps=steps)
 
 
 def _place_after(stake: StakeKeys, rung: int, move: Move) -> int:
@@ -200,7 +170,7 @@ def _describe_move(move: Move) -> str:
 def describe_steps(size: Steps, table: Table) -> Iterator[str]:
     names = {STOPPED: "stop", **{at: f'"{step.name}"' for at, step in enumerate(size.steps)}}
     yield f"Go by these steps, starting at {names[0]}:"
-    for place, (_, _, stake, win, loss, side) in enumerate(size.steps):
+    for place, (stake, win, loss, side, *_) in enumerate(size.steps):
         words = {RIDE: _LET_IT_RIDE, ON_PAPER: "a paper bet"}
         staked = words.get(stake) or describe_units(stake)
         staked += f" on {describe_bet(side, table)}" if side else ""

@@ -1,5 +1,6 @@
 """What each key does, on shoes short enough to work by hand."""
 
+import io
 import shutil
 from pathlib import Path
 
@@ -33,7 +34,11 @@ rest = { side = "B", paper = true, win = "one", loss = "rest" }"""
         ('[pick] | side = "P" | wait_for_wins = 2 | wait_for_losses = 1', "BPPBP", "P1 P1 P1"),
         ('[pick] | side = "B" | when = { player_lead = 2 }', "PPTBPB PB", "B1 B1 B1"),
         ('[pick] | side = "P" | [shoe] | trailing_stop = 2', "PPPBPBBP BBP", "P1 " * 8 + "P1"),
-        ('[stake] | progression = "martingale" | factor = 2.5', "PPPBP", "B1 B2.5 B6.25 B15.625 B1"),
+        (
+            '[stake] | progression = "martingale" | factor = 2.5',
+            "PPPBP",
+            "B1 B2.5 B6.25 B15.625 B1",
+        ),
         ("[stake] | ladder = [1, 4, 8, 2] | max_units = 3", "PPPP", "B1 B3 B3 B2"),
         (SIDES, "BPTPPBPB", "P1 B2 P1 P1"),
         (f"[stake] | max_units = 1.5 | {SIDES}", "BB", "P1 B1.5"),
@@ -130,6 +135,16 @@ def test_a_reset_to_a_step_on_paper_waits_and_still_runs_short(system, bets):
     assert bets(mine, "PPBPPPPPP", **money) == "B1 B1"
     (played,) = advisor.run_backtest("shoes.csv", mine, **money).strategies
     assert (played.stopped_because, played.rounds_played) == ("short", 6)
+
+
+def test_joined_rounds_move_no_step_on_paper(system, baccarat, monkeypatch):
+    mine = system(
+        '[steps] | a = { paper = true, win = "a", loss = "b" } '
+        '| b = { stake = 1, win = "a", loss = "a" }'
+    )
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"join PPP\nb p b\n")))
+    assert baccarat("live", "--winners-only", "--record", "j.jsonl").code == 0
+    assert advisor.run_backtest("j.jsonl", mine).ledger["round"].to_list() == [6]
 
 
 def test_a_step_that_bets_what_the_record_cannot_settle_is_refused(system, bets):

@@ -72,6 +72,8 @@ def test_picks_by_the_cards_with_any_size_and_any_pick_with_kelly(system):
         ("1-3-2:on_win=next,on_loss=back-2,bet=B", "B1 B3 B2 B1 B1"),
         ("flat:bets=before-last-2/tie-1", "B2 T1 B2 T1 P2 T1"),
         ("paroli:stop_win=2", "B1 B2"),
+        ("martingale:bet=P,factor=3", "P1 P3 P9 P1 P1"),
+        ("rest-after-two:steps.rest.stake=0", "B1 B1 B1 B1"),
         ("guetting:max_units=1.5,progression=dalembert", "B1 B1 B1 B1.5 B1.5"),
     ],
 )
@@ -167,6 +169,7 @@ def test_live_stakes_as_a_backtest_does(baccarat, monkeypatch, spec):
 def test_workers_give_the_same(system):
     shoes, mine = advisor.simulate_shoes(600, seed=6), system('[pick] | repeat = "BPP"')
     specs = [f"{mine}:size=guetting,stop_win=9", "follow-natural:wait_for_losses=1"]
+    specs += ["pbppbb:steps.two.side=random"]
     one, two = (advisor.run_backtest(shoes, specs, trip_shoes=3, workers=n) for n in (1, 2))
     assert one.to_json() == two.to_json()
 

@@ -47,10 +47,12 @@ def replay_shoe(job: Job, source: Source, shoe: int, contenders: Sequence[Conten
 
 def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> Iterator[ShownRound]:
     trip, opening = np.zeros(len(priced), np.int64), int(bettor.account["bankroll"])
-    known, sizing = strategy.pick.explained(priced), bettor.staker.sizing
-    # A Python strategy's picks are known only from the stakes that it requests, which may be money.
+    chooser, sizing = strategy.pick, bettor.staker.sizing
+    rules, known = chooser.rule_names(priced), None
+    # Python's picks, and those of steps, are known only from the stakes requested: perhaps money.
     parts = bettor.staking.unit if sizing.progression == IN_MONEY else sizing.parts
-    parts = known.parts if known else parts
+    if not (chooser.traits.runs_user_code or sizing.sides):
+        known, parts = chooser.units(priced), chooser.parts
     totals = [by_result(side)[priced.rounds.result].tolist() for side in TOTALS.T]
     for row in range(len(priced)):
         mode, place = bettor.approach(int(priced.shoe[row]))
@@ -58,8 +60,8 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
         played = bettor.play(priced, trip, range(row, row + 1), valued=False)
         log, balance = played.rounds[row], int(bettor.account["bankroll"])
         stakes = {priced.bets[e["bet"]]: int(e["stake"]) / 100 for e in played.entries}
-        side = strategy.size.step_side(place)
-        picked = known.shares if known and not sizing.sides else played.wanted
+        step, side = strategy.size.step_at(place)
+        picked = played.wanted if known is None else known
         pick = {
             bet: n / parts for bet, n in zip(priced.bets, picked[row].tolist(), strict=True) if n
         }
@@ -68,7 +70,6 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
         if is_in_play and mode == PAPER and pick:
             result = RESULTS[result_of_pick(bettor.pricer.lines, picked, priced.decided, row)]
         shown_mode = "no_pick" if is_in_play and not pick else MODES[mode]
-        rule = side or (known.rules[row] if known else None)
         player, banker = (None if side[row] == UNKNOWN else side[row] for side in totals)
         yield ShownRound(
             round=int(priced.number[row]),
@@ -76,8 +77,8 @@ def _shown_rounds(strategy: Strategy, bettor: Bettor, priced: PricedRounds) -> I
             player_total=player,
             banker_total=banker,
             pick=pick if is_in_play else {},
-            rule=rule if is_in_play else None,
-            step=strategy.size.step_name(place) if is_in_play else None,
+            rule=(side or rules[row]) if is_in_play else None,
+            step=step if is_in_play else None,
             mode=shown_mode if log["age"] else "trip_over",
             stakes=stakes,
             adjusted=tuple(REASONS[reason] for reason in np.flatnonzero(played.reasons)),
