@@ -12,7 +12,7 @@ from advisor.text import counted, listed
 
 from . import style
 from .outline import Answer, Chart, Outline, Rows, Section
-from .wording import money, share
+from .wording import amount, money, share
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -96,12 +96,12 @@ def subtitle(result: RebateResult) -> str:
     minimum = f", after at least {counted(result.min_rounds, 'round')}" if result.min_rounds else ""
     return (
         f"{result.percent:g}% of a trip's loss given back{minimum}; "
-        f"{_stake(result.stake)} a round on {result.bet_name}, table {result.table}"
+        f"{amount(result.stake)} a round on {result.bet_name}, table {result.table}"
     )
 
 
 def answer(result: RebateResult) -> str:
-    fails = f"A flat {_stake(result.stake)} on {result.bet_name} does not pay"
+    fails = f"A flat {amount(result.stake)} on {result.bet_name} does not pay"
     if not result.rounds:
         return f"{fails}: the rebate is too small to cover even one round's edge."
     if result.gain <= 0:
@@ -141,7 +141,7 @@ def best_bet(result: RebateResult) -> str:
         return f"{scope}, {best.name} is the table's best bet."
     return (
         f"{scope}, the table's best bet is {best.name} (--bet {best.bet}): "
-        f"{_stake(best.stake)} a round gains {_mean_money(best.gain)} a trip."
+        f"{amount(best.stake)} a round gains {_mean_money(best.gain)} a trip."
     )
 
 
@@ -164,8 +164,8 @@ def stops_paying(rounds: int | None) -> str:
 
 
 def trip_rows(result: RebateResult) -> Rows:
-    amounts = result.expected_profit, result.expected_rebate, result.gain
-    row = *(_mean_money(amount, "+") for amount in amounts), f"{result.rounds:,.1f}"
+    means = result.expected_profit, result.expected_rebate, result.gain
+    row = *(_mean_money(mean, "+") for mean in means), f"{result.rounds:,.1f}"
     return Rows(("", "From bets", "From rebate", "Gain", "Rounds"), [("An average trip", *row)])
 
 
@@ -180,18 +180,14 @@ def minimum_rows(result: RebateResult) -> Rows:
     )
 
 
-def _mean_money(amount: float, sign: str = "") -> str:
+def _mean_money(mean: float, sign: str = "") -> str:
     """Format a mean amount, which may be far less than a hundredth."""
-    return f"{amount:{sign},.{2 if abs(amount) >= 1 else 4}f}"
-
-
-def _stake(amount: float) -> str:
-    return money(amount).removesuffix(".00")
+    return f"{mean:{sign},.{2 if abs(mean) >= 1 else 4}f}"
 
 
 def main_bet_added(name: str, stake: float) -> str:
     return (
-        f"The table demands a main bet, so each round also has {_stake(stake)} on {name}, the "
+        f"The table demands a main bet, so each round also has {amount(stake)} on {name}, the "
         "cheapest. Every figure is for the two bets together."
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from advisor import reports
 from advisor.jobs.base import JobResult
@@ -58,8 +58,7 @@ class BetGain(Result):
     name: str = field(metadata=NOT_IN_JSON)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Replay(Result):
+class Replay(NamedTuple):
     """The size of a backtest that can show the gain."""
 
     shoes: int
