@@ -12,7 +12,7 @@ from advisor.text import counted, listed
 
 from . import style
 from .outline import Answer, Chart, Outline, Rows, Section
-from .wording import amount, money, share
+from .wording import amount, money, rough_share, share
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -110,7 +110,7 @@ def answer(result: RebateResult) -> str:
     return (
         f"{start} on being {money(result.quit_at_loss)} down or {money(result.quit_at_win)} up. "
         f"That gains {_mean_money(result.gain)} a trip on average, rebate included, though "
-        f"{result.chance_of_loss:.0%} of trips lose."
+        f"{rough_share(result.chance_of_loss)} of trips lose."
     )
 
 
