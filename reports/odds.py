@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from advisor.pricing.summary import percent
+from advisor.pricing.summary import advice_text, headline, percent
 from advisor.text import counted
 
 from .outline import Answer, Outline, Rows, Section
@@ -14,14 +14,15 @@ from .style import shortened
 from .wording import money
 
 if TYPE_CHECKING:
+    from advisor.game.table import Table
     from advisor.jobs.odds.api import Odds
     from advisor.jobs.tables import BetDescription, BuiltInTables, TableDescription
-    from advisor.pricing.prices import Price
-    from advisor.pricing.summary import BetPrice
+    from advisor.pricing.prices import Price, Prices
 
-_SCREEN_WIDTH, _LONGEST_CELL = 80, 23
+_SCREEN_WIDTH, _LONGEST_CELL, _LONGEST_ADVICE = 80, 23, 380
 _LINES_FOR_BETS_AND_WORDS = 17  # a screen, less the table's frame and the pointer to the details
 _ALWAYS_SHOWN = ("banker", "player", "tie")
+_WINNERS = "Banker wins {banker:.2%}, Player {player:.2%}, and {tie:.2%} are ties."
 _PRICE_TERMS = (
     "Your edge is the average profit as a share of the stake. Variance is the square of the usual "
     "swing of one bet of 1."
@@ -29,39 +30,39 @@ _PRICE_TERMS = (
 
 
 def outline(result: Odds) -> Outline:
-    size = f"{counted(result.decks, 'deck')}, {result.unseen} cards unseen"
-    title = f"Table {result.table}: {size if result.unseen else 'infinite shoe'}"
+    table, prices, kelly, notes = result.table, result.prices, result.kelly, result.notes or ()
+    size = f"{counted(table.decks, 'deck')}, {result.unseen} cards unseen"
+    title = f"Table {table.name}: {size if result.unseen else 'infinite shoe'}"
     title += f", next {result.next_cards}" if result.next_cards else ""
-    winners = "Banker wins {banker:.2%}, Player {player:.2%}, and {tie:.2%} are ties."
-    winners = winners.format_map(result.probabilities)
+    winners = _WINNERS.format_map(result.probabilities)
     remarks = [f"With these cards, {winners}"] if result.next_cards else []
-    remarks += [result.brief_advice] if result.brief_advice else []
-    answer = Answer(result.headline, remarks=remarks, tone="good" if result.alerts else "plain")
-    rows, notes = price_rows(result.bets, result.bet_names, result.payouts), result.notes or ()
-    main = _bets_that_fit(rows, result.bets, [title, answer.text, *remarks, *notes])
+    remarks += [advice_text(table, kelly, prices, width=_LONGEST_ADVICE)] if kelly else []
+    verdict, rows = headline(table, prices, result.alerts), price_rows(table, prices)
+    answer = Answer(verdict, remarks=remarks, tone="good" if result.alerts else "plain")
+    main = _bets_that_fit(rows, prices.bets, [title, verdict, *remarks, *notes])
     variances = (f"{price.variance:,.2f}" for price in result.bets.values())
     every_bet = rows._replace(
         headings=(*rows.headings, "Variance"),
         rows=[(*row, variance) for row, variance in zip(rows.rows, variances, strict=True)],
     )
-    lines = [line for line in (winners, result.advice_text) if line and line not in remarks]
+    in_full = [winners, advice_text(table, kelly, prices)] if kelly else [winners]
+    lines = [line for line in in_full if line not in remarks]
     details = Section("Every bet", _PRICE_TERMS, every_bet, lines=lines)
     return Outline(title, "", [answer], notes, [main, details])
 
 
-def price_rows(
-    prices: Mapping[str, Price | BetPrice], names: Mapping[str, str], payouts: Mapping[str, str]
-) -> Rows:
+def price_rows(table: Table, prices: Prices) -> Rows:
+    priced = [(table.bets[bet], price) for bet, price in prices.bets.items()]
     rows = [
-        (names[bet], payouts[bet], f"{price.win_probability:.4%}", percent(price.ev, 4))
-        for bet, price in prices.items()
+        (bet.name, bet.payout_text, f"{price.win_probability:.4%}", percent(price.ev, 4))
+        for bet, price in priced
     ]
-    positive = [place for place, price in enumerate(prices.values()) if price.ev > 0]
+    positive = [place for place, (_, price) in enumerate(priced) if price.ev > 0]
     return Rows(("Bet", "Pays", "Chance", "Your edge"), rows, highlighted=positive)
 
 
 def _bets_that_fit(
-    table: Rows, bets: Mapping[str, BetPrice | BetDescription], words: Sequence[str]
+    table: Rows, bets: Mapping[str, Price | BetDescription], words: Sequence[str]
 ) -> Section:
     """The rows of as many bets as fit on one screen beside `words`. The worst are left out."""
     room = _LINES_FOR_BETS_AND_WORDS - sum(len(wrap(text, _SCREEN_WIDTH)) for text in words)

@@ -178,6 +178,4 @@ def _show_prices(outlook: "Outlook") -> None:
             "" if outlook.position.betting_open else " (provisional)",
         )
         reports.terminal.say(f"Table {table.name}: prices for the next round{provisional}", "bold")
-        names = {bet.id: bet.name for bet in table.bets.values()}
-        payouts = {bet.id: bet.payout_text for bet in table.bets.values()}
-        reports.terminal.show_rows(reports.odds.price_rows(outlook.prices.bets, names, payouts))
+        reports.terminal.show_rows(reports.odds.price_rows(table, outlook.prices))

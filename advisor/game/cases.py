@@ -73,7 +73,7 @@ class Cases(ABC):
         which decides whether a compiled method is worth waiting for.
         """
 
-    def shortcut(self, values: Floats) -> Averager | None:
+    def shortcut(self, values: Floats, *, job_rounds: int = 0) -> Averager | None:
         """A function that averages `values` (one row per case) more cheaply than through `chances`,
         or None if there is none.
         """

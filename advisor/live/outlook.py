@@ -1,7 +1,7 @@
 """Everything computed about a position, for line mode, JSON and the screens to show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,10 +14,10 @@ from advisor.game.shoe import Shoe
 from advisor.game.stakes import is_open
 from advisor.game.table import Table
 from advisor.ledger.bettor import Totals
-from advisor.live.accounts import OwnBets, Standing, StrategyFollower
+from advisor.live.accounts import OwnBets, Standing
 from advisor.options import KELLY_FRACTION
 from advisor.pricing.kelly import Advice, advise
-from advisor.pricing.prices import Prices, exact_prices, round_chances
+from advisor.pricing.prices import Prices, exact_prices, price_of_bet, round_chances
 from advisor.pricing.summary import open_bets
 
 # --- The count that a person would keep for one bet, read off a live position
@@ -86,7 +86,7 @@ class Outlook:
 
 
 class Adviser:
-    """Computes outlooks. Kelly stakes need a `bankroll`, and use the follower's if there is one."""
+    """Computes outlooks. Kelly stakes need a `bankroll`."""
 
     def __init__(
         self,
@@ -94,25 +94,20 @@ class Adviser:
         min_ev: Fraction = Fraction(0),
         bankroll: int | None = None,
         kelly_fraction: float = KELLY_FRACTION,
-        follower: StrategyFollower | None = None,
         count: KeptCount | None = None,
     ) -> None:
         self.table, self.bankroll = table, bankroll
-        self._min_ev, self._kelly_fraction, self._follower = min_ev, kelly_fraction, follower
+        self._min_ev, self._kelly_fraction = min_ev, kelly_fraction
         self._count, self.own_bets = count, OwnBets(table)
-        self._tie_alone = replace(table, bets={k: v for k, v in table.bets.items() if k == "tie"})
         self._prices = lru_cache(16)(lambda shoe: exact_prices(shoe, table))
         self._no_kelly: Advice | None = None
         self._advice = lru_cache(16)(self._advise)
-        self._tie_ev = lru_cache(1024)(
-            lambda shoe: exact_prices(shoe, self._tie_alone).bets["tie"].ev
-        )
+        self._tie_ev = lru_cache(1024)(lambda shoe: price_of_bet(shoe, table, "tie").ev)
 
     def outlook(self, position: Position) -> Outlook:
         shoe = position.shoe
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
-        standing = self._follower.standing(position) if self._follower else None
-        bankroll = standing.bankroll if standing and self.bankroll is not None else self.bankroll
+        bankroll = self.bankroll
         alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
@@ -121,11 +116,11 @@ class Adviser:
         chances = round_chances(shoe, position.hands) if position.hands.player else None
         own = self.own_bets.totals(position) if position.has_stakes else None
         count = self._count.read(position) if self._count else None
-        return Outlook(position, prices, alerts, chances, bankroll, advice, standing, own, count)
+        return Outlook(position, prices, alerts, chances, bankroll, advice, None, own, count)
 
     def tie_history(self, position: Position) -> list[float]:
         """The tie's ev before each round of this shoe that was seen."""
-        if not self._tie_alone.bets:
+        if "tie" not in self.table.bets:
             return []
         shoes = position.starts if position.in_round else (*position.starts, position.shoe)
         return [self._tie_ev(shoe) for shoe in shoes if shoe.unseen >= ROUND_CARDS]

@@ -74,16 +74,8 @@ def verdict(outlook: Outlook, width: int = 1000) -> str:
 
 def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> str:
     """The Kelly advice with its bankroll, shortened to totals if it does not fit in `width`."""
-    prefix = f"Kelly on {format_amount(bankroll)}"
-    for prices in (outlook.prices, None):
-        words = summary.advice_text(in_whole_chips(outlook.table), advice, prices, label=prefix)
-        if len(words) <= width:
-            return words
-    if not advice.stakes:
-        return f"No bet: {advice.reason}."
-    stakes, in_all = counted(len(advice.stakes), "stake"), format_money(sum(advice.stakes.values()))
-    expected = format_money(advice.expected_profit, signed=True)
-    return f"{prefix}: {stakes}, {in_all} in all; expected profit {expected}."
+    label = f"Kelly on {format_amount(bankroll)}"
+    return summary.advice_text(in_whole_chips(outlook.table), advice, outlook.prices, label, width)
 
 
 def warnings(outlook: SeatOutlook) -> Iterator[str]:

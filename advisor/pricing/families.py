@@ -52,8 +52,8 @@ class SixCardCases(Cases):
     def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
         return self._counter.chances(states, job_rounds=job_rounds)
 
-    def shortcut(self, values: Floats) -> Averager | None:
-        return self._counter.shortcut(values)
+    def shortcut(self, values: Floats, *, job_rounds: int = 0) -> Averager | None:
+        return self._counter.shortcut(values, job_rounds)
 
 
 # --- Bets on the outcome: the two totals, and how many cards each hand holds

@@ -32,6 +32,7 @@ from advisor.game.stakes import (
 from advisor.game.table import Bet, Table
 from advisor.jit import Compiled
 from advisor.pricing import kelly_solver
+from advisor.pricing.families import AnyCardCases
 from advisor.pricing.kelly_solver import (
     JointCases,
     Limits,
@@ -50,7 +51,7 @@ from advisor.pricing.kelly_solver import (
     weighted_return,
 )
 from advisor.pricing.next_cards import NextCards
-from advisor.pricing.prices import Prices, joint_groups, shoe_dealt_from, whole_round_group
+from advisor.pricing.prices import BetGroup, Prices, joint_groups, shoe_dealt_from
 
 # --- A table's limits as linear constraints on shares of the wealth
 
@@ -432,7 +433,7 @@ class Kelly:
     ) -> None:
         self.table, self.bets = table, bets
         self._groups = (
-            [whole_round_group(table, bets)]
+            [BetGroup(table, bets, range(len(bets)), AnyCardCases)]
             if known_cards
             else joint_groups(table, bets, job_rounds=job_rounds)
         )

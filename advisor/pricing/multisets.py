@@ -207,8 +207,13 @@ class BlockCounter:
             [[parts.start for parts in split] for split in multisets.splits]
         )
 
-    def ways(self, counts: NDArray[Any], thinning: Floats | None = None) -> Floats:
-        """Ways by row and state. The arguments are those of `Multisets.part_ways`."""
+    def ways(self, counts: NDArray[Any], thinning: Floats | None, job_rounds: int = 0) -> Floats:
+        """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
+        if thinning is None and _COUNT_BLOCKS.repays(job_rounds * len(self._multisets)):
+            return self._by_compiled_loop(counts)
+        return _COUNT_BLOCKS.timing(self._by_numpy)(counts, thinning)
+
+    def _by_numpy(self, counts: NDArray[Any], thinning: Floats | None) -> Floats:
         ways = np.zeros((self._rows, counts.shape[1]))
         for start in range(0, counts.shape[1], 2 * STATES_PER_BLOCK):
             at = np.s_[:, start : start + 2 * STATES_PER_BLOCK]
@@ -220,10 +225,10 @@ class BlockCounter:
                 ways[at] += np.einsum("rks,ks->rs", summed, parts[narrow.start : narrow.stop])
         return ways
 
-    def compiled_ways(self, counts: NDArray[Any]) -> Floats:
+    def _by_compiled_loop(self, counts: NDArray[Any]) -> Floats:
         multisets, padded = self._multisets, in_whole_blocks(counts, STATES_PER_BLOCK)
         ways = np.zeros((self._rows, padded.shape[1]))
-        COMPILED_BLOCKS(
+        _COUNT_BLOCKS(
             padded,
             multisets.parent,
             multisets.last_card,
@@ -248,7 +253,7 @@ def _count_blocks(
     summed: Any,
     ways: Any,
 ) -> None:
-    """`BlockCounter.ways`, written as loops for numba. `left`, `parts` and `summed` are scratch."""
+    """`BlockCounter._by_numpy` as loops for numba. `left`, `parts` and `summed` are scratch."""
     for start in range(0, counts.shape[1], STATES_PER_BLOCK):
         for card in range(len(left)):
             unseen, copies = counts[card // ROUND_CARDS, start:], left[card]
@@ -272,7 +277,7 @@ def _count_blocks(
 
 
 # Its unit of work is one multiset in one state.
-COMPILED_BLOCKS = Compiled(_count_blocks, compile_seconds=1, saves_microseconds=0.0004)
+_COUNT_BLOCKS = Compiled(_count_blocks, compile_seconds=1, saves_microseconds=0.0004)
 
 
 # --- Apply hundreds of rows of the counting table to many shoe states, as a sparse matrix
@@ -287,7 +292,7 @@ class SparseCounter:
     def __init__(self, multisets: Multisets, rows: Any) -> None:
         self._multisets, self._rows = multisets, rows.astype(np.float64).tocsc()
 
-    def ways(self, counts: NDArray[Any], thinning: Floats | None, *, job_rounds: int) -> Floats:
+    def ways(self, counts: NDArray[Any], thinning: Floats | None, job_rounds: int = 0) -> Floats:
         """Ways by row and state. The first two arguments are those of `Multisets.part_ways`."""
         compiled = _ADD_SPARSE_TERMS.repays(job_rounds * self._rows.nnz)
         multiply = self._by_compiled_loop if compiled else _ADD_SPARSE_TERMS.timing(self._by_scipy)

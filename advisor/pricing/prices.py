@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 from math import lcm
 from operator import mul
@@ -77,8 +77,8 @@ class BetGroup:
     def shortcut(self, power: int = 1) -> Averager | None:
         """A function that computes `mean` without the chances, or None if that is no cheaper."""
         if power not in self._shortcuts:
-            values = self.returns**power
-            self._shortcuts[power] = self.cases.shortcut(values)
+            job_rounds = self._job_rounds if power == 1 else 0  # squares are too large to be exact
+            self._shortcuts[power] = self.cases.shortcut(self.returns**power, job_rounds=job_rounds)
         return self._shortcuts[power]
 
     def mean(self, states: States, power: int = 1) -> Floats:
@@ -124,11 +124,6 @@ def joint_groups(table: Table, bets: Sequence[Bet], *, job_rounds: int = 0) -> l
         if wider := next((other for other in later if all(map(other.takes, conditions))), None):
             groups[wider] = sorted(groups[wider] + groups.pop(family))
     return [BetGroup(table, bets, own, family, job_rounds) for family, own in groups.items()]
-
-
-def whole_round_group(table: Table, bets: Sequence[Bet]) -> BetGroup:
-    """The bets counted over whole deals, which is the only method that can use known cards."""
-    return BetGroup(table, bets, range(len(bets)), AnyCardCases)
 
 
 # --- Exact prices for one shoe state
@@ -225,12 +220,13 @@ class _TablePricer:
     def __init__(self, table: Table) -> None:
         self._table, self._bets = table, [_WHO_WINS, *table.bets.values()]
         self._returns = {bet.id: _Returns.of(table, bet) for bet in table.bets.values()}
-        self._counters: dict[bool, list[_LineCounter]] = {}
+        self._counters = cache(self._new_counters)
 
     def price(self, shoe: Shoe, next_cards: NextCards | None) -> Prices:
         chances: dict[str, Fraction] = {}
         found: dict[str, Price] = {}
-        for counter in [self._by_whole_round] if next_cards else self._cheapest(shoe):
+        all_known = sum(shoe.cards) == shoe.unseen
+        for counter in self._counters(all_known=all_known, knows_next=next_cards is not None):
             ways, out_of = counter.ways(shoe, next_cards)
             for bet_id, lines in counter.bets:
                 if bet_id == _WHO_WINS.id:
@@ -242,17 +238,12 @@ class _TablePricer:
         left_out = {bet: _NEEDS_SUITS for bet in self._returns if bet not in found}
         return Prices(shoe.unseen, chances, bets, left_out)
 
-    def _cheapest(self, shoe: Shoe) -> list[_LineCounter]:
-        all_known = sum(shoe.cards) == shoe.unseen
-        if all_known not in self._counters:
-            groups = cheapest_groups(self._table, self._bets, all_known=all_known)
-            self._counters[all_known] = [_LineCounter(group) for group in groups]
-        return self._counters[all_known]
-
-    @cached_property
-    def _by_whole_round(self) -> _LineCounter:
-        bets = [bet for bet in self._bets if all(map(AnyCardCases.takes, bet.pay_table))]
-        return _LineCounter(whole_round_group(self._table, bets))
+    def _new_counters(self, *, all_known: bool, knows_next: bool) -> list[_LineCounter]:
+        if knows_next:  # only the count of whole deals can use them
+            bets = [bet for bet in self._bets if all(map(AnyCardCases.takes, bet.pay_table))]
+            return [_LineCounter(BetGroup(self._table, bets, range(len(bets)), AnyCardCases))]
+        groups = cheapest_groups(self._table, self._bets, all_known=all_known)
+        return [_LineCounter(group) for group in groups]
 
 
 _NEEDS_SUITS = "suits matter, and rounds with known cards are counted by rank only"
@@ -277,7 +268,7 @@ def _one_bet(table: Table, bet_id: str) -> tuple[_LineCounter, _Returns]:
 def price_of_bet(shoe: Shoe, table: Table, bet_id: str) -> Price:
     """The exact price of one bet, without the work of pricing the others."""
     counter, returns = _one_bet(table, bet_id)
-    return Price(*counter.ways(shoe), returns)
+    return Price(*counter.ways(shoe_dealt_from(shoe, table)), returns)
 
 
 _pricer = lru_cache(maxsize=256)(_TablePricer)

@@ -18,7 +18,6 @@ from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
 from advisor.pricing import thirds_first
 from advisor.pricing.multisets import (
-    COMPILED_BLOCKS,
     BlockCounter,
     SparseCounter,
     counting_table,
@@ -99,29 +98,33 @@ class SixCardCounter:
         rows, out_of = self._cases - 1, _six_card_sequences(states)
         if rows == 0:
             return np.ones((len(states), 1))
-        if self._suits_thirds_first(rows):
-            if thirds_first.COMPILED_COUNT.repays(job_rounds * rows):
-                ways = self._thirds_first.compiled_ways(states.values.T)
-            else:
-                ways = thirds_first.COMPILED_COUNT.timing(self._ways)(states, job_rounds=0)
+        count, pool = self._many_states.ways, self._pool(states)
+        if not self._suits_thirds_first(rows):
+            ways = count(*pool, job_rounds=job_rounds)
+        elif thirds_first.COMPILED_COUNT.repays(job_rounds * rows):
+            ways = self._thirds_first.compiled_ways(states.values.T)
         else:
-            ways = self._ways(states, job_rounds)
+            ways = thirds_first.COMPILED_COUNT.timing(count)(*pool)
         chances = np.empty((self._cases, len(states)))
         np.divide(out_of - ways.sum(axis=0), out_of, out=chances[0])
         np.divide(ways, out_of, out=chances[1:])
         return chances.T
 
-    def shortcut(self, values: Floats) -> Averager | None:
-        """As `Cases.shortcut`. It is never compiled: its sums are not whole numbers, so a compiled
-        loop would round them differently."""
+    def shortcut(self, values: Floats, job_rounds: int) -> Averager | None:
+        """As `Cases.shortcut`. The compiled loop adds in another order, so it is used only for sums
+        of whole numbers, which neither loop rounds."""
         columns = values.shape[1]
         if columns >= self._cases - 1 or self._suits_thirds_first(columns):
             return None
         # With more cases than columns, folding the values into the table leaves fewer rows.
-        folded = BlockCounter(self._multisets, (self._table.T @ (values - values[0])).T)
+        gains = values - values[0]
+        folded = BlockCounter(self._multisets, (self._table.T @ gains).T)
+        is_whole = (gains == np.abs(gains).round()).all()
 
         def average(states: States) -> Floats:
-            sums = folded.ways(*self._pool(states))
+            sums = folded.ways(*self._pool(states), job_rounds=job_rounds if is_whole else 0)
+            if is_whole and job_rounds and (sums >= _EXACT_IN_FLOAT).any():
+                sums = folded.ways(*self._pool(states))
             return np.asarray((sums / _six_card_sequences(states)).T + values[0])
 
         return average
@@ -137,21 +140,11 @@ class SixCardCounter:
         return ThirdsFirstCounter(self._case_of_outcome)
 
     @cached_property
-    def _blocks(self) -> BlockCounter:
+    def _many_states(self) -> BlockCounter | SparseCounter:
+        """Counts every case but the first."""
+        if self._cases - 1 > _MOST_DENSE_ROWS:
+            return SparseCounter(self._multisets, self._table[1:])
         return BlockCounter(self._multisets, self._table[1:].toarray())
-
-    def _ways(self, states: States, job_rounds: int) -> Floats:
-        """Ways by case and state, from the counting table."""
-        rows, (counts, thinning) = self._cases - 1, self._pool(states)
-        if rows > _MOST_DENSE_ROWS:
-            return self._sparse.ways(counts, thinning, job_rounds=job_rounds)
-        if thinning is None and COMPILED_BLOCKS.repays(job_rounds * len(self._multisets)):
-            return self._blocks.compiled_ways(counts)
-        return COMPILED_BLOCKS.timing(self._blocks.ways)(counts, thinning)
-
-    @cached_property
-    def _sparse(self) -> SparseCounter:
-        return SparseCounter(self._multisets, self._table[1:])
 
     def _pool(self, states: States) -> tuple[NDArray[Any], Floats | None]:
         """The arguments of `Multisets.part_ways`."""

@@ -11,14 +11,6 @@ from advisor.pricing.prices import Prices
 from advisor.results import Result
 from advisor.text import counted
 
-BOTH_SIDES_ASSUMED = (
-    "This assumes that Banker and Player may be bet together; if not, put both_sides = false in "
-    "the table file."
-)
-ONE_SIDE_ASSUMED = "This is for a table that takes Banker or Player, but not both."
-
-# --- The prices of one round, and the stakes advised on them
-
 
 @dataclass(frozen=True, kw_only=True)
 class BetPrice(Result):
@@ -43,9 +35,6 @@ class RoundPrices(Result):
     probabilities: Mapping[str, float]  # that `banker` wins, that `player` does, and of a `tie`
     bets: Mapping[str, BetPrice]
     alerts: Sequence[str]  # open bets whose ev is above the alert level, best first
-
-
-# --- Prices in words and as results, the same wherever they are shown
 
 
 def percent(ev: float, places: int = 2) -> str:
@@ -121,7 +110,9 @@ def advice_text(
         for bet, stake in advice.stakes.items()
     )
     in_all = f"{counted(len(advice.stakes), 'stake')}, {format_money(sum(advice.stakes.values()))}"
-    plain, sides = stakes_text(table, advice.stakes), _sides_assumed(table, advice)
+    backed = {side_backed(table.bets[bet]) for bet in advice.stakes} - {0}
+    sides = f" {sides_assumed(table)}" if len(backed) == (2 if table.both_sides else 1) else ""
+    plain = stakes_text(table, advice.stakes)
     expected = format_money(advice.expected_profit, signed=True)
     for stakes, end in ((explained, sides), (plain, sides), (plain, ""), (f"{in_all} in all", "")):
         words = f"{label}: {stakes}; expected profit {expected}.{end}"
@@ -130,11 +121,13 @@ def advice_text(
     return words
 
 
-def _sides_assumed(table: Table, advice: Advice) -> str:
-    sides = {side_backed(table.bets[bet]) for bet in advice.stakes} - {0}
-    if table.both_sides:
-        return f" {BOTH_SIDES_ASSUMED}" if len(sides) > 1 else ""
-    return f" {ONE_SIDE_ASSUMED}" if sides else ""
+def sides_assumed(table: Table) -> str:
+    if not table.both_sides:
+        return "Kelly keeps to Banker or Player, as this table takes one side only."
+    return (
+        "Kelly assumes that Banker and Player may be bet together; if not, put both_sides = false "
+        "in the table file."
+    )
 
 
 def _why_staked(table: Table, advice: Advice, bet: str, losing: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from advisor.game.table import Table
 from advisor.ledger.bettor import RowsToPlay, Staker
 from advisor.ledger.priced import PricedRounds
 from advisor.pricing.kelly import Kelly
+from advisor.pricing.summary import sides_assumed
 from advisor.strategy.protocol import Pick, PlayContext, Size, Traits
 
 
@@ -30,6 +31,11 @@ class KellySize(Size):
             return self.traits
         # It then depends on the count's estimates, which can be wrong.
         return Traits(reads_cards=True, reads_bankroll=True)
+
+    def notes(self, table: Table) -> list[str]:
+        # Both sides together are the cheapest way to meet a demand for more money on the table.
+        demands = (bet.needs_main_bet or bet.minimum < table.minimum for bet in table.bets.values())
+        return [sides_assumed(table)] if any(demands) or not table.both_sides else []
 
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
         needs_main = any(table.bets[bet].needs_main_bet for bet in pick.named_bets)

@@ -111,6 +111,10 @@ class Size(ABC):
         """The size's traits when it is used with this pick."""
         return self.traits
 
+    def notes(self, table: Table) -> list[str]:
+        """What the user should know of how it stakes at this table."""
+        return []
+
     def further_bets(self, pick: Pick, table: Table) -> set[str]:
         """The bets that the size may add to the pick's."""
         return set()

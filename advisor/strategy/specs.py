@@ -319,6 +319,7 @@ class _Assembler:
         shoe = ShoeRules(keys.pick.wait_for_losses, keys.pick.wait_for_wins, **dict(keys.shoe))
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
         notes = [_unreachable_note(origin, *found) for found in unreachable]
+        notes += size.value.notes(self.table)
         if self.table.reshuffles and (pick.value.traits | size.value.traits).reads_cards:
             notes.append(f"{origin} counts cards in vain: every round here comes from a full shoe.")
         return Strategy(

@@ -1,5 +1,6 @@
 """What `odds` and `tables` print: one screen by default, and everything under --details."""
 
+import io
 import shlex
 from pathlib import Path
 
@@ -89,5 +90,14 @@ def test_kelly_says_what_it_assumed_about_betting_both_sides(printed):
     assert "on Banker (the compulsory main bet)" in both and "on Player (the compulsory" in both
     assert "assumes that Banker and Player may be bet together" in both
     assert "on Player" in one and "on Banker" not in one
-    assert "a table that takes Banker or Player, but not both" in one
+    assert "keeps to Banker or Player" in one
     assert "Banker and Player" not in printed(f"odds --table ez {RICH}")
+
+
+def test_live_keeps_to_one_side_and_says_so(printed, monkeypatch):
+    rounds = "9 K K 8 8 Q Q 9 " * 10  # without eights and nines, Dragon 7 is positive
+    for name, said in (("both", "may be bet together"), ("one", "takes one side only")):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(rounds.encode())))
+        last = printed(f"live --table {name}.toml --bankroll 10000").rpartition("Kelly:")[2]
+        assert said in last
+        assert ("on Banker" in last and "on Player" in last) == (name == "both")

@@ -15,6 +15,7 @@ from advisor.jobs.odds.api import run_odds
 from advisor.pricing.kelly import Kelly, advise
 from advisor.pricing.kelly_solver import JointCases, Limits, Newton, maximise_growth
 from advisor.pricing.prices import BatchPricer
+from advisor.pricing.summary import advice_text
 from advisor.records.dealer import deal
 from tests import oracle
 from tests.conftest import LONG_JOB
@@ -216,7 +217,8 @@ def test_the_advice_says_why_it_stakes_on_a_losing_bet():
         bets = {bet: {"minimum": 25} for bet in ("banker", "player")}
         bets |= {bet: {"maximum": most} for bet, most in sides.items()}
         table = {"extends": "ez", "step": 1, "side_bets": {"needs_main_bet": True}, "bets": bets}
-        return run_odds(table=table, remaining=remaining, bankroll=10_000).advice_text
+        odds = run_odds(table=table, remaining=remaining, bankroll=10_000)
+        return advice_text(odds.table, odds.kelly, odds.prices)
 
     hedged = advice("0=10,2=2,4=2,6=2,8=2", panda8=100, lucky6=200)
     assert "on Player (a losing bet, as a hedge)" in hedged
@@ -233,3 +235,5 @@ def test_a_backtest_stakes_both_sides_only_where_the_table_allows(both_sides):
     assert len(mains) > 10
     assert mains.select("shoe", "round").is_duplicated().any() == both_sides
     assert not result.strategies[0].to_json()["adjusted_stakes"]
+    said = "may be bet together" if both_sides else "takes one side only"
+    assert sum(said in note for note in result.notes) == 1

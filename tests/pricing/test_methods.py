@@ -72,16 +72,22 @@ def test_the_methods_count_every_outcome_alike():
     sets, deals = multisets(BY_VALUE), all_deals(BY_VALUE)
     table = counting_table(deals, deals.outcome + 1)[1:]
     exact = np.stack([table @ sets.exact_ways(tuple(column)) for column in counts.T], axis=1)
-    blocks = BlockCounter(sets, table.toarray())
-    thirds_first = ThirdsFirstCounter(np.arange(len(OUTCOMES)) + 1)
     assert exact.any(axis=1).all()
-    for method in (blocks.ways, blocks.compiled_ways, thirds_first.compiled_ways):
-        assert (method(counts) == exact).all()
-    for compiled in (False, True):
-        assert (
-            SparseCounter(sets, table).ways(counts, None, job_rounds=LONG_JOB if compiled else 0)
-            == exact
-        ).all()
+    thirds_first = ThirdsFirstCounter(np.arange(len(OUTCOMES)) + 1)
+    assert (thirds_first.compiled_ways(counts) == exact).all()
+    for counter in (BlockCounter(sets, table.toarray()), SparseCounter(sets, table)):
+        for job_rounds in (0, LONG_JOB):
+            assert (counter.ways(counts, None, job_rounds) == exact).all()
+
+
+@pytest.mark.parametrize(
+    "pays", [[250, 100, 30, 15, 6, 4], [2500, 999, 301, 155, 61, 43], [2.1] * 6]
+)
+def test_compiling_changes_no_bit_of_a_folded_price(pays):
+    table = load_table({"bets": {"lucky_match": {"pays": pays}}})
+    states, bets = States.before(deal(table, 1, 0, 2), table), list(table.bets.values())
+    plain, long = (BatchPricer(table, bets, job_rounds=job).ev(states) for job in (0, LONG_JOB))
+    assert plain.tolist() == long.tolist()
 
 
 @pytest.mark.parametrize(("seed", "unknown"), [(0, 0), (1, 0), (2, 1), (3, 2)])

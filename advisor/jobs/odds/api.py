@@ -1,24 +1,16 @@
 """`run_odds`: price the next round of one shoe, and advise stakes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Unpack
 
 from advisor.errors import UsageError
 from advisor.game.cards import parse_cards
 from advisor.game.shoe import Shoe
+from advisor.game.table import Table
 from advisor.jobs.odds.options import OddsKeywords
-from advisor.pricing.kelly import advise
-from advisor.pricing.prices import exact_prices
-from advisor.pricing.summary import (
-    RoundPrices,
-    StakeAdvice,
-    advice_text,
-    headline,
-    open_bets,
-    round_prices,
-    stake_advice,
-)
+from advisor.pricing.kelly import Advice, advise
+from advisor.pricing.prices import Prices, exact_prices
+from advisor.pricing.summary import RoundPrices, StakeAdvice, open_bets, round_prices, stake_advice
 from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON
 from advisor.settings import Settings, no_effect, parsed, setting, texts
 from advisor.tables.load import choose_table
@@ -33,14 +25,10 @@ class Odds(RoundPrices):
 
     advice: StakeAdvice | None = field(metadata=IN_JSON_IF_SET)  # when a bankroll is given
     notes: tuple[str, ...] | None = field(metadata=IN_JSON_IF_SET)
-    table: str = field(metadata=NOT_IN_JSON)  # its name
-    decks: int = field(metadata=NOT_IN_JSON)
+    table: Table = field(metadata=NOT_IN_JSON)
     next_cards: str = field(metadata=NOT_IN_JSON)  # as given
-    bet_names: Mapping[str, str] = field(metadata=NOT_IN_JSON)
-    payouts: Mapping[str, str] = field(metadata=NOT_IN_JSON)  # by bet, as in "12/20:1"
-    headline: str = field(metadata=NOT_IN_JSON)  # the positive bets, or the cheapest
-    advice_text: str | None = field(metadata=NOT_IN_JSON)  # `advice` as a sentence
-    brief_advice: str | None = field(metadata=NOT_IN_JSON)  # the same, in a few lines at most
+    prices: Prices = field(metadata=NOT_IN_JSON)
+    kelly: Advice | None = field(metadata=NOT_IN_JSON)  # `advice`, in hundredths
 
 
 def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
@@ -76,13 +64,9 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
         bets=priced.bets,
         alerts=priced.alerts,
         advice=stake_advice(advice) if advice else None,
-        advice_text=advice_text(table, advice, prices) if advice else None,
-        brief_advice=advice_text(table, advice, prices, width=380) if advice else None,
         notes=tuple(notes) or None,
-        table=table.name,
-        decks=table.decks,
+        table=table,
         next_cards=" ".join(texts(settings.given["next"])) if settings["next"] else "",
-        bet_names={bet.id: bet.name for bet in table.bets.values()},
-        payouts={bet.id: bet.payout_text for bet in table.bets.values()},
-        headline=headline(table, prices, alerts),
+        prices=prices,
+        kelly=advice,
     )
