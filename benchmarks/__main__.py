@@ -20,7 +20,7 @@ def _print_table(headings: Row, rows: Iterable[Row]) -> None:
 
 
 def _whole_commands() -> Iterator[Row]:
-    for words in ("--help", "odds", "odds --table all", "demo --no-report"):
+    for words in ("--help", "odds", "odds --next 9,?,6-9", "odds --table all", "demo --no-report"):
         yield f"`baccarat {words}`", f"{processes.command(words, runs=3)[0]:.2f} s"
     for words in ("live", "live --table all"):
         first_frame, repaint = screen.measure(*words.split()[1:])

@@ -20,8 +20,6 @@ from advisor.pricing.kelly import Advice, advise
 from advisor.pricing.prices import Prices, exact_prices, price_of_bet, round_chances
 from advisor.pricing.summary import open_bets
 
-# --- The count that a person would keep for one bet, read off a live position
-
 
 class CountReading(NamedTuple):
     bet: str
@@ -50,9 +48,6 @@ class KeptCount:
             int(count.units(shoe)) if offered and position.betting_open else 0,
             offered,
         )
-
-
-# --- Everything computed about a position, for line mode, JSON and the screens to show
 
 
 @dataclass(frozen=True)
@@ -102,12 +97,11 @@ class Adviser:
         self._prices = lru_cache(16)(lambda shoe: exact_prices(shoe, table))
         self._no_kelly: Advice | None = None
         self._advice = lru_cache(16)(self._advise)
-        self._tie_ev = lru_cache(1024)(lambda shoe: price_of_bet(shoe, table, "tie").ev)
+        self._tie_ev = lru_cache(1024)(lambda shoe: price_of_bet(shoe, table, table.bets["tie"]).ev)
 
     def outlook(self, position: Position) -> Outlook:
-        shoe = position.shoe
+        shoe, bankroll = position.shoe, self.bankroll
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
-        bankroll = self.bankroll
         alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)

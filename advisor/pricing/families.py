@@ -258,7 +258,8 @@ class AnyCardCases(SixCardCases):
 
     def ways_given(self, shoe: Shoe, next_cards: NextCards) -> tuple[NDArray[Any], int]:
         """As `ways`, among the deals that begin with these cards."""
-        shoe.without(next_cards.cards)  # refuses a card that is already out
+        # This refuses a card that is already out.
+        shoe.without(card for card in next_cards.known if not isinstance(card, range))
         # The counter's case 0 takes the deals that do not fit.
         counter = SixCardCounter.of_deals(self._deals, self._case_of_deal + 1, next_cards.fits())
         ways = counter.ways(shoe)[0][1:]

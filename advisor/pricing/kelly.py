@@ -432,11 +432,10 @@ class Kelly:
         self, table: Table, bets: Sequence[Bet], *, job_rounds: int = 0, known_cards: bool = False
     ) -> None:
         self.table, self.bets = table, bets
-        self._groups = (
-            [BetGroup(table, bets, range(len(bets)), AnyCardCases)]
-            if known_cards
-            else joint_groups(table, bets, job_rounds=job_rounds)
-        )
+        if known_cards:
+            self._groups = [BetGroup(table, bets, range(len(bets)), AnyCardCases)]
+        else:
+            self._groups = joint_groups(table, bets, job_rounds=job_rounds)
         sizes = [len(group.cases.lines) for group in self._groups]
         if prod(sizes) * len(bets) > MOST_JOINT_RETURNS:
             raise UsageError(

@@ -22,10 +22,6 @@ class NextCards:
 
     known: tuple[Card | range, ...]
 
-    @property
-    def cards(self) -> list[Card]:
-        return [card for card in self.known if isinstance(card, Card)]
-
     def fits(self) -> Mask:
         """Which ranks each of a round's six cards may have, from ace to king."""
         fits = np.ones((ROUND_CARDS, 52), dtype=bool)

@@ -1,7 +1,7 @@
 """Exact prices of a table's bets: for one shoe, during a round, and for many shoe states."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
@@ -260,14 +260,13 @@ _WHO_WINS = Bet(
 
 
 @lru_cache(maxsize=256)
-def _one_bet(table: Table, bet_id: str) -> tuple[_LineCounter, _Returns]:
-    bet = table.bets[bet_id]
+def _one_bet(table: Table, bet: Bet) -> tuple[_LineCounter, _Returns]:
     return _LineCounter(BetGroup(table, [bet], [0], bet.family)), _Returns.of(table, bet)
 
 
-def price_of_bet(shoe: Shoe, table: Table, bet_id: str) -> Price:
+def price_of_bet(shoe: Shoe, table: Table, bet: Bet) -> Price:
     """The exact price of one bet, without the work of pricing the others."""
-    counter, returns = _one_bet(table, bet_id)
+    counter, returns = _one_bet(table, bet)
     return Price(*counter.ways(shoe_dealt_from(shoe, table)), returns)
 
 
@@ -291,7 +290,7 @@ def exact_prices(shoe: Shoe, table: Table, next_cards: NextCards | None = None) 
 
 
 def full_shoe_ev(table: Table, bet: Bet) -> float:
-    return exact_prices(Shoe(table.decks), replace(table, bets={bet.id: bet})).bets[bet.id].ev
+    return price_of_bet(Shoe(table.decks), table, bet).ev
 
 
 def round_chances(shoe: Shoe, hands: Round) -> dict[str, Fraction] | None:
@@ -337,7 +336,6 @@ class BatchPricer:
     ) -> None:
         self.table, self.bets, self.job_rounds = table, bets, job_rounds
         self.needs_suits = any(bet.needs == "suits" for bet in bets)
-        self._own_table = replace(table, bets={bet.id: bet for bet in bets})
         self._thresholds = {0.0, *thresholds}
         self._error = _TOO_CLOSE * (1 + float(max(max(bet.payouts) for bet in bets)))
         self._groups: dict[bool, list[BetGroup]] = {}
@@ -391,6 +389,5 @@ class BatchPricer:
             close = (ev > threshold - self._error) & (ev < threshold + self._error)
             for place in np.flatnonzero(close).tolist():
                 row, column = divmod(place, len(self.bets))
-                exact = price_of_bet(states.shoe(row), self._own_table, self.bets[column].id)
-                ev[row, column] = exact.ev
+                ev[row, column] = price_of_bet(states.shoe(row), self.table, self.bets[column]).ev
         return ev

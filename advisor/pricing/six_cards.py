@@ -72,16 +72,10 @@ class SixCardCounter:
             by_tens = self._table_by_tens @ drawn
             ways = by_tens.reshape(self._cases, -1)[:, : most + 1] @ np.array(stayed, object)
             out_of *= perm(tens, most)
-        elif out_of < _EXACT_IN_FLOAT and self._case_of_outcome is not None:
-            ways = (self._dense_table @ drawn.astype(np.float64)).astype(np.int64)
         else:
             ways = self._table @ drawn
         ways[0] = out_of - ways.sum()
         return ways, out_of
-
-    @cached_property
-    def _dense_table(self) -> Floats:
-        return np.asarray(self._table.toarray(), np.float64)
 
     @cached_property
     def _table_by_tens(self) -> csr_array[Any]:

@@ -26,7 +26,7 @@ class Game:
         )
         return np.array([odds.advice.stakes.get(bet, 0) for bet in self.table["bets"]])
 
-    def growths(self):
+    def growths(self) -> tuple[float, float]:
         """The growth of the advised stakes, and the best that any stakes have."""
         cards = [(rank, 0) for rank, count in self.ranks.items() for _ in range(count)]
         joint, bets = Counter(), self.table["bets"]
@@ -56,7 +56,7 @@ class Game:
         return taken
 
 
-def random_game(seed):
+def random_game(seed: int) -> Game:
     """A short shoe at a table whose chips, minimums and conditions all matter."""
     rng = random.Random(seed)
     ranks = {rank: rng.randint(3, 8) for rank in rng.sample(range(1, 11), rng.randint(3, 4))}

@@ -1,6 +1,6 @@
 """`run_odds`: price the next round of one shoe, and advise stakes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 from advisor.errors import UsageError
@@ -59,10 +59,7 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
         advice = advise(shoe, table, prices, bankroll, fraction, number, settings["next"])
     priced = round_prices(prices, alerts)
     return Odds(
-        unseen=None if infinite else priced.unseen,
-        probabilities=priced.probabilities,
-        bets=priced.bets,
-        alerts=priced.alerts,
+        **vars(replace(priced, unseen=None) if infinite else priced),
         advice=stake_advice(advice) if advice else None,
         notes=tuple(notes) or None,
         table=table,
