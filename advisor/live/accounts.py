@@ -59,7 +59,7 @@ def shoe_batches(shoes: ShoeRecords, done: int) -> Iterator[ShoeRecords]:
     to the end of a batch, so the latest shoes come one at a time.
     """
     while done < len(shoes):
-        size = min(max(len(shoes) - done - _LATEST_SINGLY, 1), _SHOES_AT_ONCE)
+        size = _SHOES_AT_ONCE if len(shoes) - done >= _SHOES_AT_ONCE + _LATEST_SINGLY else 1
         yield shoes[done : done + size]
         done += size
 
@@ -71,15 +71,12 @@ Undecided = frozenset[tuple[int, str]]  # levels of detail, each with a bet that
 
 @lru_cache(4)
 def _undecided(earlier: ShoeRecords, rounds: tuple[SeenRound, ...], table: Table) -> Undecided:
-    finished = (_undecided_in_batch(batch, table) for batch in shoe_batches(earlier, 0))
-    return _undecided_in(priceable([rounds], table).arrays, table).union(*finished)
+    finished = (priceable_batch(batch, table) for batch in shoe_batches(earlier, 0))
+    parts = (*finished, priceable([rounds], table))
+    return frozenset().union(*(_undecided_in(part.arrays, table) for part in parts))
 
 
-@lru_cache(256)
-def _undecided_in_batch(batch: ShoeRecords, table: Table) -> Undecided:
-    return _undecided_in(priceable_batch(batch, table).arrays, table)
-
-
+@lru_cache(128)
 def _undecided_in(rounds: Rounds, table: Table) -> Undecided:
     bets = list(table.bets.values())
     found = np.argwhere(undecided_levels(rounds, bets)).tolist()
@@ -119,9 +116,7 @@ class OwnBets:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._pricer = cache(lambda bets: RoundPricer(table, bets, reads_prices=False))
-        # Totals at the ends of earlier shoes, so that only the last shoe is settled again.
-        self._finished: list[tuple[ShoeRecords, Account]] = [((), Account())]
-        self._undecided: Undecided = frozenset()
+        self._after_finished = lru_cache(256)(self._after)
         self._asked: object = None
         self._answer = Account()
 
@@ -129,26 +124,17 @@ class OwnBets:
         """The totals of the user's stakes on finished rounds."""
         if not position.has_stakes:
             return Account()
-        shoes = position.earlier_shoes
+        shoes, rounds = position.earlier_shoes, position.rounds
         over = {n: stakes for n, stakes in position.stakes.items() if n < position.number}
-        if (asked := (shoes, position.rounds, over)) != self._asked:
-            current = (ShoeRecord(position.rounds, over),)
-            undecided = _undecided(shoes, position.rounds, self._table)
-            if undecided != self._undecided:
-                self._undecided, self._finished = undecided, self._finished[:1]
-            self._asked, self._answer = asked, self._after(self._before(shoes), current)
+        if (asked := (shoes, rounds, over)) != self._asked:
+            totals, undecided = Account(), _undecided(shoes, rounds, self._table)
+            for batch in shoe_batches(shoes, 0):
+                totals = self._after_finished(totals, batch, undecided)
+            self._answer = self._after(totals, (ShoeRecord(rounds, over),), undecided)
+            self._asked = asked
         return self._answer
 
-    def _before(self, shoes: ShoeRecords) -> Account:
-        while shoes[: len(self._finished[-1][0])] != self._finished[-1][0]:
-            self._finished.pop()
-        done, totals = self._finished[-1]
-        for batch in shoe_batches(shoes, len(done)):
-            done, totals = done + batch, self._after(totals, batch)
-            self._finished.append((done, totals))
-        return totals
-
-    def _after(self, totals: Account, batch: ShoeRecords) -> Account:
+    def _after(self, totals: Account, batch: ShoeRecords, undecided: Undecided) -> Account:
         entered = sum(len(stakes) for shoe in batch for stakes in shoe.stakes.values())
         if not entered:
             return totals
@@ -158,7 +144,7 @@ class OwnBets:
         if any(placed):
             pricer = self._pricer(frozenset().union(*placed))
             stakes = np.array([[by_bet.get(bet, 0) for bet in pricer.ids] for by_bet in placed])
-            priced = _price(pricer, arrays, self._undecided)
+            priced = _price(pricer, arrays, undecided)
             totals = totals.after_rounds(priced, settle_stakes(pricer, priced, stakes))
         without_result = entered - sum(map(len, placed))
         return replace(totals, not_settled=totals.not_settled + without_result)
@@ -240,10 +226,9 @@ class StrategyFollower:
         terms = _Terms(_undecided(earlier, rounds, self._table))
         if restarts := [at for at, shoe in enumerate(position.shoes) if shoe.restarted_at]:
             shoe = position.shoes[restarts[-1]]
-            before = priceable(
-                [[r for r in shoe.rounds if r.number < shoe.restarted_at]], self._table
-            )
-            terms = terms._replace(shoes=earlier[: restarts[-1]], rounds=tuple(before.seen))
+            playable = priceable([shoe.rounds], self._table).seen
+            before = tuple(seen for seen in playable if seen.number < shoe.restarted_at)
+            terms = terms._replace(shoes=earlier[: restarts[-1]], rounds=before)
         if self._strategy.traits.runs_user_code and not self._answer.cache_info().currsize:
             # On resuming, evaluate round by round, so that undo finds each answer in the cache.
             for done, seen in enumerate(rounds):
@@ -279,11 +264,11 @@ class StrategyFollower:
     ) -> None:
         """Forget the snapshots that are not part of this history."""
         latest = self._latest
-        # Each shoe's rounds, and then what follows them.
-        history = [*((*shoe.rounds, None) for shoe in earlier), (*rounds, coming)]
         while len(self._snapshots) > 1 and not self._is_part_of(earlier, rounds):
             self._snapshots.pop()
-        then = history[len(self._latest.shoes)][len(self._latest.rounds)]
+        done = len(self._latest.shoes)
+        shoe = (*earlier[done].rounds, None) if done < len(earlier) else (*rounds, coming)
+        then = shoe[len(self._latest.rounds)]
         as_asked = then and _undealt(then)
         goes_on = self._latest is latest and self._rehearsed in (None, as_asked)
         if self._strategy.traits.runs_user_code and not goes_on:

@@ -45,7 +45,7 @@ LIVE = (
         "fix", ("f",), "fix", "Fix a slip: pick a round and edit its cards, winner or stakes"
     ),
     KeyCommand("stake", ("y", "$"), "stake", "Your stake on the coming round, as in b25 t5"),
-    KeyCommand("take", ("v",), "take advice", _TAKE),
+    KeyCommand("take", ("v",), "advice", _TAKE),
     KeyCommand("repeat", ("space", "="), "repeat", "Repeat your last stakes"),
     KeyCommand("double", ("x",), "double", "Double your stakes, or else your last ones"),
     KeyCommand("burn", ("*", "b"), "burn", "The burn card shown at the start of a shoe"),
