@@ -199,10 +199,12 @@ class MoneyKeywords(TypedDict, total=False):
         _money("When the next stake cannot be paid.", default="stop", choices=WHEN_SHORT),
     ]
     stop_loss: Annotated[
-        Number | None, _money("End a trip once this much is lost.", "AMOUNT", parse_bankroll)
+        Number | None,
+        _money("End a trip, or warn live, once this much is lost.", "AMOUNT", parse_bankroll),
     ]
     win_goal: Annotated[
-        Number | None, _money("End a trip once this much is won.", "AMOUNT", parse_bankroll)
+        Number | None,
+        _money("End a trip, or warn live, once this much is won.", "AMOUNT", parse_bankroll),
     ]
     strict_stop_loss: Annotated[
         bool | None,
