@@ -4,7 +4,7 @@ import sys
 
 from tests.pricing.every_stake import random_game
 
-games = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+games = int(sys.argv[1]) if len(sys.argv) > 1 else 1500
 shortfalls = {}
 for seed in range(games):
     found, best = random_game(seed).growths()
