@@ -45,7 +45,8 @@ def outline(
     sections = [Section("In short", EXPECTED_MEANS, ranking, main=True)]
     sections += [_against_expected(result, drawn)] if drawn else []
     headline = strategy_rows(result, columns, headline=True)
-    sections.append(Section("Side by side", INTERVALS, headline, colours))
+    about = f"{INTERVALS} A rate has none where the shoes are too few to give one."
+    sections.append(Section("Side by side", about, headline, colours))
     if shown := result.shown_shoe or first_shoe:
         sections += shown_sections(shown, was_asked=shown is result.shown_shoe)
     if charts and drawn:
@@ -263,8 +264,8 @@ def small_sample(
         size = f"it rests on {counted(shoes, 'shoe')} and {counted(wins, 'win')}"
         enough = f"{ENOUGH_SHOES:,} shoes and {ENOUGH_WINS} wins"
     return Aside(
-        f"The sample is small: {size}, where intervals need about {enough}. "
-        "Real profit says little; go by expected profit."
+        f"The sample is small: {size}, where real profit says little with under {enough}. "
+        "Go by expected profit."
     )
 
 

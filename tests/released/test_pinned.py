@@ -1,7 +1,8 @@
 """Scripts written against a release get the same keys and figures from today's commands.
 
 Keys may be added, and sentences reworded. The files in `outputs` are never edited: a figure that
-was wrong has its right value, with the reason, in `corrections/NAME.json`.
+was wrong has its right value, with the reason, in `corrections/NAME.json`. An interval that is
+now null is listed there as `withheld`.
 """
 
 import io
@@ -67,6 +68,10 @@ def test_output_is_as_released(name, baccarat, monkeypatch):
         for correction in json.loads(corrections.read_text(encoding="utf-8")):
             assert correction["why"] and correction["now"].keys() <= released.keys()
             released |= correction["now"]
+            for interval in correction.get("withheld", ()):
+                for part in ("length", 0, 1):
+                    del released[f"{interval}/{part}"]
+                released[interval] = None
     done = baccarat(*shlex.split(COMMANDS[name]), "--json")
     assert done.code == (1 if name in ("check-faulty", "convert") else 0), done.err
     today = figures(done.out)

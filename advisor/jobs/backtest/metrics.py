@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import sqrt
 
 import numpy as np
@@ -10,6 +11,7 @@ from advisor import reports
 from advisor.execution.sources import Sample, Source
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
+from advisor.jobs.backtest.intervals import expected_rate, real_rate
 from advisor.jobs.backtest.other_players import other_players
 from advisor.jobs.backtest.result import (
     ENOUGH_SHOES,
@@ -59,6 +61,8 @@ def figures(
     index, luck = _desirability_index(tally), verdict.luck
     hourly = reporting.rounds_per_hour / staking.unit
     adjustments = tuple(_adjustments(contender, tally, dealt.table))
+    real = partial(real_rate, moments, variance=moments["variance"])
+    worth = partial(expected_rate, contender, tally, "expected")
     return StrategyFigures(
         name=strategy.spec,
         parameters=dict(strategy.parameters),
@@ -88,12 +92,12 @@ def figures(
         rebate=counts["rebate"] / 100,
         loss_rebate=counts["loss_rebate"] / 100,
         adjusted_stakes={reason: counts[reason] for reason in REASONS if counts[reason]},
-        return_on_staked=_real_rate(tally, "staked", 1.0),
-        expected_return_on_staked=moments.ratio("expected", "staked"),
-        units_per_shoe=_real_rate(tally, "shoes", 1 / staking.unit),
-        expected_units_per_shoe=moments.ratio("expected", "shoes", 1 / staking.unit),
-        units_per_hour=_real_rate(tally, "rounds", hourly),
-        expected_units_per_hour=moments.ratio("expected", "rounds", hourly),
+        return_on_staked=real("staked", 1.0),
+        expected_return_on_staked=worth("staked", 1.0),
+        units_per_shoe=real("shoes", 1 / staking.unit),
+        expected_units_per_shoe=worth("shoes", 1 / staking.unit),
+        units_per_hour=real("rounds", hourly),
+        expected_units_per_hour=worth("rounds", hourly),
         interval_unit="trip" if tally.detail.by_trip else "shoe",
         desirability_index=index,
         score=index**2 if index is not None and index > 0 else None,
@@ -105,17 +109,6 @@ def figures(
         adjustments=adjustments,
         judgement=verdict,
     )
-
-
-def _real_rate(tally: Tally, per: str, times: float) -> Estimate | None:
-    moments = tally.moments
-    rate = moments.ratio("profit", per, times)
-    if rate is None or rate.error is None:
-        return rate
-    # A sample without the rare big win or loss understates the spread, so use the exact variance
-    # too.
-    known = times * sqrt(moments["variance"]) / moments[per]
-    return moments.with_interval(rate.value, max(rate.error, known))
 
 
 def _desirability_index(tally: Tally) -> float | None:
@@ -159,7 +152,9 @@ def trip_figures(tally: Tally, risk: float) -> Trips:
         percentiles = dict(zip(map(str, PERCENTILES), finals.tolist(), strict=True))
         if not tally.read_bankroll and trips * risk >= 1:
             needed = _bankroll_needed(np.sort(endings["needed"]), risk)
-    mean_profit = tally.trip_moments.ratio("profit", "trips", 1 / 100)
+    # A loss rebate narrows the spread of a trip's result, by at most its own share.
+    variance = tally.moments["variance"] * float(1 - tally.staking.loss_rebate) ** 2
+    mean_profit = real_rate(tally.trip_moments, "trips", 1 / 100, variance)
     assert mean_profit is not None
     without_goal = trips - counts["win_goal"]
     return Trips(

@@ -89,7 +89,7 @@ class BacktestCharts:
 
 # --- The figures
 
-# With fewer than these, intervals are rough.
+# With fewer than these, real profit says little.
 ENOUGH_SHOES, ENOUGH_WINS = 1000, 30
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from advisor.arrays import Integers
 from advisor.execution.statistics import Moments
+from advisor.jobs.backtest.intervals import expected_rate
 from advisor.jobs.backtest.other_players import follows_results
 from advisor.jobs.backtest.result import OtherPlayers, Ruling, Verdict
 from advisor.jobs.backtest.run import Contender
@@ -34,9 +35,8 @@ def judge(
     luck = luck_at(tally.total("profit"), contender, tally, pricer, others)
     ruling = _ruling(contender, tally, pricer, luck, is_doubtful)
     moments, rebate = tally.moments, tally.counts["loss_rebate"]
-    edge = moments.ratio("worth", "shoes", 1 / 100)
-    if ruling is Ruling.EDGE_IN_LOSS_REBATE:
-        edge = moments.estimate(lambda sums: sums["worth"] / moments.units / 100)
+    per = None if ruling is Ruling.EDGE_IN_LOSS_REBATE else "shoes"
+    edge = expected_rate(contender, tally, "worth", per, 1 / 100)
     return Verdict(
         ruling,
         (tally.total("profit") + rebate) / 100,
