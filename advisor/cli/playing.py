@@ -165,10 +165,10 @@ def _run_lines(
 
 
 def _say_result(keeper: "Scorekeeper", adviser: "Seat") -> None:
-    from advisor.live.wording import parting_text
+    from advisor.live.wording import parting_text, warnings
 
-    if keeper.position.has_stakes:
-        reports.terminal.say(parting_text(adviser.own_bets.totals(keeper.position)))
+    if (outlook := adviser.outlook(keeper.position)).own:
+        reports.terminal.say("\n".join([parting_text(outlook.own), *warnings(outlook)]))
 
 
 def _show_prices(outlook: "Outlook") -> None:

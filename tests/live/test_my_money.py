@@ -58,7 +58,7 @@ def test_a_limit_warns_and_blocks_nothing(states, live, option, winner, words):
     lines = states(items, *options)
     assert [words in (line["notice"] or "") for line in lines] == [False] * 3 + [True] * 3
     assert lines[-1]["own"]["bets"] == 3
-    assert live(items, *options).out.count(words) == 2
+    assert live(items, *options).out.count(words) == 3  # after two rounds, and on leaving
     screen = live_screen(**{option[2:].replace("-", "_"): "50"})
     assert words in shown(screen, "wyp50", ["enter"], winner)
 
@@ -135,6 +135,6 @@ def test_stakes_that_settle_only_when_they_lose_are_left_out_everywhere(
 def test_a_martingale_that_cannot_see_its_wins_does_not_climb(live):
     items = "bet banker 100 b repeat b repeat b repeat p p p"
     said = live(items, "--table", "ez", "--winners-only", "--strategy", "martingale").out
-    assert said.splitlines()[-2].startswith("martingale would have 1,000.00 (0.00): 10.00 on")
-    assert said.endswith("No bet of yours was settled. 4 stakes not settled.\n")
-    assert said.count("To settle Banker, enter the cards") == 1
+    assert said.splitlines()[-3].startswith("martingale would have 1,000.00 (0.00): 10.00 on")
+    assert said.splitlines()[-2] == "No bet of yours was settled. 4 stakes not settled."
+    assert said.count("To settle Banker, enter the cards") == 2  # at first, and on leaving
