@@ -29,7 +29,7 @@ from advisor.records.schema import (
     judge,
     shoe_spans,
 )
-from advisor.records.vocabulary import BAD_CARD, is_date, read_hand
+from advisor.records.vocabulary import BAD_CARD, WHAT_A_CARD_IS, is_date, read_hand
 from advisor.results import Note
 from advisor.text import counted, quoted
 
@@ -425,7 +425,7 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
                     f"{hand} is a date: a spreadsheet turns a hand such as 3-5 into one. "
                     "Format the column as text, and type the hand again."
                 )
-            return f"{hand} is not all cards. Use A, 2 to 10, J, Q or K."
+            return f"{hand} is not all cards. {WHAT_A_CARD_IS}"
         case "drawing_rule":
             return _describe_wrong_draw(row)
         case "winner_mismatch":
@@ -448,8 +448,8 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
             return f"the row has more cells than the header ({cell}). Split it, or quote the cell."
         case "no_result" if winner_text:
             return (
-                f"{quoted(winner_text)} is no winner. Write banker, player or tie in its place "
-                "or, if it is no round, remove it."
+                f"{quoted(winner_text)} is no winner. Write banker, player or tie in its place, "
+                "or say which it means with --codes. If it is no round, remove it."
             )
         case "no_result":
             return "no winner is given or follows from the rest. Fill it in, or remove the row."
@@ -474,7 +474,8 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
         case "bad_stake":
             return (
                 f"{quoted(recording.stakes['unreadable'][detail])} is not a bet with its amount, "
-                "so this stake is left out. Name the bet, and write the amount as in 25 or 12.50."
+                "so this stake is left out. Write the amount as in 25 or 12.50, and "
+                "name the bet, or say which side it means with --codes."
             )
         case "torn_line":
             return "what was entered last is left out. Mend the file's last line, or remove it."

@@ -12,6 +12,7 @@ from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
     CURRENCY_SIGN,
     CURRENCY_WORD,
+    DOLLAR_COUNTRY,
     SHOE_WORD,
     WINNER_OF_WORD,
     WINNER_WORDS,
@@ -22,6 +23,7 @@ from advisor.records.vocabulary import (
     is_empty,
     is_marker,
     is_run,
+    name_key,
     plain,
     read_winner,
     split_label,
@@ -49,9 +51,9 @@ _STAKE_HEADINGS = {
         f"|(?:player|user)s?(?:choice|pick|{_STAKE})|{_PREFIX}{_STAKE}|apuesta|aposta|wette",
     ),
     "stake": (
-        f"{_PREFIX}(?:{_STAKE}{_AMOUNT}|{_AMOUNT}{_STAKE}){_MONEY}",
-        f"(?:{_PREFIX}{_STAKE}(?:value|sum)?|einsatz|mise|apuesta|aposta|注码|注碼){_MONEY}",
-        f"{_PREFIX}(?:{_AMOUNT}|betrag|montant|monto|importe){_MONEY}|{_PREFIX}{_STAKE}size"
+        f"{_PREFIX}(?:{_STAKE}{_AMOUNT}|{_AMOUNT}{_STAKE})",
+        f"(?:{_PREFIX}{_STAKE}(?:value|sum)?|einsatz|mise|apuesta|aposta|注码|注碼)",
+        f"{_PREFIX}(?:{_AMOUNT}|betrag|montant|monto|importe)|{_PREFIX}{_STAKE}size"
         f"|(?:total|player|user)s?{_STAKE}{_AMOUNT}?",
         f"{_PREFIX}(?:units?(?:size|bet|staked)?|size|chips)",
     ),
@@ -60,16 +62,15 @@ _STAKE_HEADINGS = {
         f"|{_PREFIX}{_STAKE}(?:result|outcome|status)",
     ),
     "payout": (
-        f"{_PREFIX}(?:round|hand)?(?:net(?:profit|win|result|pl|gain)?|profit(?:loss)?|pnl|pl"
-        f"|{_WIN_OR_LOSS}|gain(?:loss)?|gewinn|delta|盈亏|盈虧|输赢|輸贏){_AMOUNT}?{_MONEY}",
-        f"{_PREFIX}(?:(?:pay(?:out|off)|paid|returns?|returned|winnings|派彩){_AMOUNT}?"
-        f"|(?:win|won){_AMOUNT}|{_AMOUNT}(?:won|paid|{_WIN_OR_LOSS})){_MONEY}",
-        f"{_PREFIX}(?:win|won|result|outcome|wl){_MONEY}",
+        f"{_PREFIX}(?:round|hand|player|user)?(?:net(?:profit|win|result|pl|gain)?|profit(?:loss)?|pnl|pl"
+        f"|{_WIN_OR_LOSS}|gain(?:loss)?|gewinn|delta|盈亏|盈虧|输赢|輸贏){_AMOUNT}?",
+        f"{_PREFIX}(?:(?:player|user)?(?:pay(?:out|off)|paid|returns?|returned|winnings|派彩){_AMOUNT}?"
+        f"|(?:win|won){_AMOUNT}|{_AMOUNT}(?:won|paid|{_WIN_OR_LOSS}))",
+        f"{_PREFIX}(?:win|won|result|outcome|wl)",
     ),
     "balance": (
-        f"{_PREFIX}(?:(?:final|new|end|ending|closing|after){_FUNDS}|{_FUNDS}(?:after|end))"
-        f"{_MONEY}",
-        f"{_PREFIX}(?:running|account|player)?{_FUNDS}{_MONEY}",
+        f"{_PREFIX}(?:(?:final|new|end|ending|closing|after){_FUNDS}|{_FUNDS}(?:after|end))",
+        f"{_PREFIX}(?:running|account|player)?{_FUNDS}",
     ),
     "bettor": (
         f"{_PREFIX}(?:bettor|better|gambler|patron|customer|client|user|member|guest|account"
@@ -79,7 +80,13 @@ _STAKE_HEADINGS = {
     ),
 }
 _STAKE_PATTERNS = {
-    role: list(map(re.compile, patterns)) for role, patterns in _STAKE_HEADINGS.items()
+    role: [
+        re.compile(
+            f"{_MONEY}(?:{text}){_MONEY}" if role in ("stake", "payout", "balance") else text
+        )
+        for text in patterns
+    ]
+    for role, patterns in _STAKE_HEADINGS.items()
 }
 STAKE_ROLES = tuple(_STAKE_HEADINGS)
 
@@ -120,13 +127,17 @@ _RESULT_OF = {
 @lru_cache(maxsize=4096)
 def stake_roles_of(heading: str) -> dict[str, int]:
     """The stake roles that a heading suggests, each with a rank: 0 is the best match."""
-    name = alphanumeric(heading[:80])
+    name = _without_signs(heading)
     return {
         role: rank
         for role, patterns in _STAKE_PATTERNS.items()
         for rank, pattern in reversed(list(enumerate(patterns)))
         if name and pattern.fullmatch(name)
     }
+
+
+def _without_signs(heading: str) -> str:
+    return alphanumeric(re.sub(rf"(?<![a-z]){DOLLAR_COUNTRY}\$", "", plain(heading[:80])))
 
 
 def bets_by_name(on_table: Iterable[Bet] = ()) -> dict[str, str]:
@@ -138,25 +149,29 @@ def bets_by_name(on_table: Iterable[Bet] = ()) -> dict[str, str]:
     return names
 
 
-def read_bet(text: str, bets: Mapping[str, str], codes: Mapping[str, int]) -> str | None:
+def bet_of_name(text: str, bets: Mapping[str, str]) -> str | None:
     """A bet's id. Only a side on its own means the main bet: "Banker Dragon" does not."""
     name = re.sub(f"^{_STAKE}(?:on)?|{_STAKE}$", "", alphanumeric(text[:80]))
-    if name in bets:
-        return bets[name]
-    winner = codes.get(code_key(text), WINNER_OF_WORD.get(name))
-    return None if winner is None else WINNERS[winner]
+    return WINNERS[WINNER_OF_WORD[name]] if name in WINNER_OF_WORD else bets.get(name)
+
+
+def read_bet(text: str, bets: Mapping[str, str], codes: Mapping[str, int]) -> str | None:
+    """The id of the bet in a cell, which may also hold its amount."""
+    names = text, split_stake(text)[0]
+    coded = (WINNERS[codes[key]] for key in map(code_key, names) if key in codes)
+    return next(coded, None) or bet_of_name(names[0], bets) or bet_of_name(names[1], bets)
 
 
 def bet_in_heading(heading: str, bets: Mapping[str, str]) -> str | None:
     """The bet whose stakes stand under a heading such as `bet_tie` or `Banker stake`."""
-    name = alphanumeric(heading[:80])
+    name = _without_signs(heading)
     inner = (
         found[1]
         for text in (name, re.sub(f"{_MONEY}$", "", name))
         for pattern in _BET_IN_HEADING
         if (found := pattern.fullmatch(text))
     )
-    return next(filter(None, (read_bet(text, bets, {}) for text in inner)), None)
+    return next(filter(None, (bet_of_name(text, bets) for text in inner)), None)
 
 
 def is_no_bet(text: str) -> bool:
@@ -206,7 +221,10 @@ _ROUND_HEADINGS = {
     "tie_mark": "(?:t|tie|draw|和)(?:wins?|won)?",
 }
 # Sides under such a heading are predictions, or the winners of other rounds.
-FORECAST = "bet|wager|pick|predict|guess|advice|side|choice|signal"
+FORECAST = (
+    "bet|wager|pick|predi[cz]|guess|advi[cs]|side|choice|signal|recomm?[ae]nd|sugg?e[sr]|forecast"
+    "|pro(?:g)?nos|previs|expected|hint|(?<![a-z])tipp?s?(?![a-z])|预测|預測|推荐|推薦|예측|추천|予想"
+)
 _WAGER = f"{FORECAST}|prev|last|next"
 _CARD = "(?:cards?|c|hand|draw|牌|카드|カード)"
 _HAND = "(?:hands?|手)?(?:cards?|牌|카드|カード)?"
@@ -245,7 +263,12 @@ def role_of(heading: str) -> str | None:
     name = name.strip("#") or name
     name = re.sub("^(?:is|has)(?=.+pair$)", "", name)
     role = _first_match(_PLAIN_ROLES, name) or _card_role(name)
-    return role or ("wager" if re.search(_WAGER, name) else None)
+    return role or ("wager" if re.search(_WAGER, words_of(heading)) else None)
+
+
+def words_of(heading: str) -> str:
+    """A heading in plain form, with a space between the words of `lastTip`."""
+    return plain(re.sub("(?<=[a-z])(?=[A-Z])", " ", heading[:200]))
 
 
 def _card_role(name: str) -> str | None:
@@ -268,6 +291,7 @@ def _first_match(patterns: dict[str, re.Pattern[str]], name: str) -> str | None:
 # --- Finding the header among titles, comments and data ---
 
 ROWS_TO_FIND_HEADER = 60
+NAMED_SCORE = 10_000  # of a heading that the user named: more than any guess
 SHOE_HEADING = re.compile(r"(?i)\s*shoe[\W_]*\d+\s*")
 
 Row = Sequence[str | None]
@@ -286,26 +310,24 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
-    """The row with the most recognised column headings.
-
-    `chosen` holds the headings that the user named, in lower case.
-    """
+    """The row with most of the headings that the user has `chosen`, or else most known ones."""
     best, results_above = Header(), False
     start = [[(cell or "").strip() for cell in row] for row in rows[:ROWS_TO_FIND_HEADER]]
     filled = [(at, row) for at, row in enumerate(start) if any(row)]
     for place, (at, row) in enumerate(filled):
         above = filled[place - 1][1] if place else []
         below = filled[place + 1][1] if place + 1 < len(filled) else []
-        if not (
+        is_data = (
             _is_among_results(row, below)
             or _is_among_results(row, above)
             or _is_data_under(row, best)
-        ):
-            for headings in (row, _join_group_headings(above, row)):
-                score = header_score(headings, chosen)
-                # Below the first result, one known word such as "Shoe" does not make a header.
-                if score > max(best.score, results_above):
-                    best = Header(at, headings, score)
+        )
+        for headings in (row, _join_group_headings(above, row)):
+            named = len(set(chosen).intersection(map(name_key, headings))) if chosen else 0
+            score = NAMED_SCORE * named or (0 if is_data else header_score(headings))
+            # Below the first result, one known word such as "Shoe" does not make a header.
+            if score > max(best.score, results_above):
+                best = Header(at, headings, score)
         results_above = results_above or any(map(_is_result, row))
     return best
 
@@ -323,7 +345,7 @@ def unknown_header(rows: Sequence[Row]) -> Header:
             continue
         named = {place for place, heading in enumerate(above.headings) if heading}
         if len(named) == 1:  # a title, unless it says that the sides below are forecasts
-            warns = re.search(FORECAST, "".join(above.headings).lower())
+            warns = re.search(FORECAST, words_of("".join(above.headings)))
             return above if named == filled and warns and _is_result("".join(cells)) else Header()
         return above if len(named & filled) > 1 and filled - {0} <= named else Header()
     return Header()
@@ -359,7 +381,7 @@ def _is_word(cell: str) -> bool:
     return not is_data and not cell[0].isdigit()
 
 
-def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
+def header_score(row: Row) -> int:
     """The number of known headings in a row. A row of results, "Banker, Player", scores 0."""
     cells = [cell.strip() for cell in row if cell and cell.strip()]
     if sum(bool(SHOE_HEADING.fullmatch(cell)) for cell in cells) > 1:
@@ -376,8 +398,6 @@ def header_score(row: Row, chosen: Sequence[str] = ()) -> int:
     ]
     if len(about_stakes) > 1:
         roles.update(about_stakes)
-    if named := sum(cell.lower() in chosen for cell in cells):
-        return len(roles) + named
     results = [cell for cell in cells if _is_result(cell)]
     data = sum(map(_is_data, cells))
     repeats = len(set(results)) < len(results)

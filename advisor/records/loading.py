@@ -35,7 +35,7 @@ from advisor.records.containers.typed_tables import (
 from advisor.records.containers.workbooks import is_workbook, read_workbook
 from advisor.records.headings import bets_by_name
 from advisor.records.journal import is_journal, replay, torn_line_text
-from advisor.records.layouts.choose import explain_no_rounds, read_content, weigh_evidence
+from advisor.records.layouts.choose import read_content, weigh_evidence
 from advisor.records.layouts.shoe_ends import unique_names
 from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
 from advisor.records.notes import (
@@ -48,6 +48,7 @@ from advisor.records.notes import (
 )
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
+from advisor.records.survey import no_rounds
 from advisor.settings import setting
 from advisor.tables.load import choose_table
 from advisor.text import counted, printable, quoted
@@ -64,6 +65,7 @@ _SUFFIXES |= {".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sqlite", 
 _MAX_BYTES_TO_TRY = 2_000_000
 # One answer may lead to another question, as a sheet's name may to its winner codes.
 _MAX_QUESTIONS = 3
+_MOST_FIELDS = 15  # shown of a file that cannot be read
 
 
 def read_and_check(
@@ -208,7 +210,7 @@ def _read_frame(source: pl.DataFrame | pl.LazyFrame, options: ReadOptions) -> Pa
         except (pl.exceptions.PolarsError, OSError) as error:
             raise UsageError(f"its query failed: {str(error).splitlines()[0]}") from None
         content = frame_content(frame, "A frame; a line is a row.")
-        return try_offers(partial(_read_only_part, content), options, int(frame.estimated_size()))
+        return try_offers(partial(_read_contents, [content]), options, int(frame.estimated_size()))
 
 
 @contextmanager
@@ -221,17 +223,17 @@ def _errors_about(label: str) -> Iterator[None]:
 
 def read_parts(raw: bytes, options: ReadOptions) -> Parts:
     if is_workbook(raw):
-        return _read_each_part(list(read_workbook(raw, options)), "sheet", options)
+        return _read_contents(list(read_workbook(raw, options)), options, "sheet")
     if raw.startswith(SQLITE_START):  # from a pipe, which SQLite cannot open
         with TemporaryDirectory() as folder:
             (copy := Path(folder) / "piped.db").write_bytes(raw)
             return _read_database(copy, options)
     content = read_parquet(raw) if raw.startswith(b"PAR1") else read_text_file(raw, options)
-    return _read_only_part(content, options)
+    return _read_contents([content], options)
 
 
 def _read_database(path: Path, options: ReadOptions) -> Parts:
-    parts = _read_each_part(list(read_database(path, options)), "table", options)
+    parts = _read_contents(list(read_database(path, options)), options, "table")
     # A workbook's sheets are separate nights of play, but tables may well hold the same rounds.
     if len(parts) > 1:
         raise AmbiguousFileError(
@@ -241,41 +243,50 @@ def _read_database(path: Path, options: ReadOptions) -> Parts:
     return parts
 
 
-def _read_only_part(content: Content, options: ReadOptions) -> Parts:
-    if shoes := read_content(content, options):
-        return {content.name: shoes}
-    raise explain_no_rounds(content, options)
-
-
-def _read_each_part(contents: list[Content], kind: str, options: ReadOptions) -> Parts:
-    """The sheets or tables that hold rounds. `kind` says which of the two they are."""
-    filled = [content for content in contents if content.grid]
-    if len(contents) == 1 and filled:
-        return _read_only_part(contents[0], options)
+def _read_contents(contents: list[Content], options: ReadOptions, kind: str = "") -> Parts:
+    """The shoes of each part that holds rounds. `kind` says whether those are sheets or tables."""
+    filled = [content for content in contents if content.grid or content.lines]
     parts: Parts = {}
     for content in filled:
         try:
             if shoes := read_content(content, options):
                 parts[content.name] = shoes
-        except (AmbiguousFileError, AdvisorError) as error:
-            doubt = (
-                error if isinstance(error, AmbiguousFileError) else AmbiguousFileError(str(error))
-            )
-            others = [other.name for other in filled if other is not content][:8]
-            alone = [Offer("sheet", name, f"to read that {kind} alone") for name in others]
-            raise AmbiguousFileError(
-                f"{kind} {content.name!r}: {doubt.cause}",
-                [*doubt.offers, *alone],
-                otherwise=doubt.otherwise,
-                is_damage=doubt.is_damage or isinstance(error, DataError),
-            ) from None
+        except AmbiguousFileError as error:
+            raise _about_part(error, content, filled, kind) from None
+        except AdvisorError as error:
+            if len(contents) == 1:
+                raise
+            doubt = AmbiguousFileError(str(error), is_damage=isinstance(error, DataError))
+            raise _about_part(doubt, content, filled, kind) from None
     parts = {name: shoes for name, shoes in parts.items() if not _is_summary(shoes)} or parts
     if not parts:
-        raise explain_no_rounds(filled[0] if filled else Content(), options)
+        refusal = no_rounds([field for content in filled for field in content.fields()])
+        refusal.inventory = _inventory(filled, kind)
+        raise refusal
     if unread := [repr(content.name) for content in contents if content.name not in parts]:
         note = f"Left out as hidden or without rounds: {', '.join(unread)}."
         next(iter(parts.values())).notes.append(note)
     return parts
+
+
+def _about_part(
+    error: AmbiguousFileError, part: Content, parts: list[Content], kind: str
+) -> AmbiguousFileError:
+    error.inventory = _inventory([part], kind)
+    if others := [other.name for other in parts if other is not part][:8]:
+        error.cause = f"{kind} {part.name!r}: {error.cause}"
+        error.offers += [Offer("sheet", name, f"to read that {kind} alone") for name in others]
+    return error
+
+
+def _inventory(parts: list[Content], kind: str) -> list[str]:
+    lines = []
+    for part in parts[:_MOST_FIELDS]:
+        lines += [f"{kind} {part.name!r}"] if len(parts) > 1 else []
+        fields, most = part.fields(), max(_MOST_FIELDS // len(parts), 2)
+        lines += [f"  {field.title}: {field.examples}" for field in fields[:most]]
+        lines += [f"  …and {len(fields) - most:,} more"] if len(fields) > most else []
+    return lines
 
 
 def _is_summary(shoes: FoundShoes) -> bool:
@@ -328,7 +339,7 @@ def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> 
         options = options.with_keywords({offer.keyword: offer.value})
         return all(weigh_evidence(shoes).is_enough for shoes in read(options).values())
     except AmbiguousFileError as error:
-        further = [other for other in error.offers if other != offer and questions > 1]
+        further = [other for other in error.offers if not other.replaces(offer) and questions > 1]
         return any(_works(other, read, options, questions - 1) for other in further)
     except AdvisorError:
         return False

@@ -4,7 +4,6 @@ Most notes are plain strings. The classes here are the ones that other code look
 """
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,12 +12,10 @@ import polars as pl
 
 from advisor.errors import AdvisorError, DataError, UsageError
 from advisor.results import Caution, Note
-from advisor.settings import setting
+from advisor.settings import command_line, flag, setting
 from advisor.text import counted, printable
 
 Notes = list[Note | str]
-
-_SAFE_IN_DOUBLE_QUOTES = re.compile(r'[^"$`!\\%]*')
 
 
 def left_out(what: str, lines: Sequence[int] | pl.Series) -> Notes:
@@ -69,12 +66,6 @@ class TornLine(MissingStakes):
     """A journal's last line, which cannot be read. `check` reports it as a warning."""
 
 
-def stakes_not_read(cause: str, options: Sequence[str]) -> MissingStakes:
-    """A note that the stakes were not read. Any one of `options` would resolve the ambiguity."""
-    remedy = f" Say which with {' or '.join(options)}." if options else ""
-    return MissingStakes(f"The stakes are not read: {cause}.{remedy}")
-
-
 class Offer(NamedTuple):
     """A reading option to suggest. It stays data until shown, so that it can be tried first."""
 
@@ -82,19 +73,32 @@ class Offer(NamedTuple):
     value: object
     when: str = ""  # the case that it is right for, such as "if it is the winner"
 
+    def replaces(self, other: "Offer") -> bool:
+        if isinstance(self.value, Mapping) and isinstance(other.value, Mapping):
+            return bool(self.value.keys() & other.value.keys())
+        return self.keyword == other.keyword
+
+    @property
+    def as_flag(self) -> str:
+        """As it would be typed. A note uses this form even for a Python caller."""
+        value = self.value
+        if isinstance(value, Mapping):
+            value = ",".join(f"{key}={entry}" for key, entry in value.items())
+        is_bare = re.fullmatch(
+            r"[^\s!-*;-<>-@[-^`{-~]+", str(value)
+        )  # nothing that a shell expands
+        typed = value if is_bare else command_line([str(value)]).partition(" ")[2]
+        return f"{flag(self.keyword)} {typed} {self.when.strip()}".strip()
+
     def __str__(self) -> str:
         spelt = setting(self.keyword, self.value)
-        if spelt.startswith("--"):
-            option, _, value = spelt.partition(" ")
-            spelt = f"{option} {_shell_quoted(value)}"
-        return f"{spelt} {self.when}".strip()
+        return self.as_flag if spelt.startswith("--") else f"{spelt} {self.when.strip()}".strip()
 
 
-def _shell_quoted(value: str) -> str:
-    """Quote text for a shell, preferring double quotes because Windows accepts no others."""
-    if re.fullmatch(r"[\w=,.+-]+", value):
-        return value
-    return f'"{value}"' if _SAFE_IN_DOUBLE_QUOTES.fullmatch(value) else shlex.quote(value)
+def with_offers(cause: str, offers: Iterable[Offer]) -> str:
+    """The text of a note that says which options would settle it."""
+    listed = ", or ".join(offer.as_flag for offer in offers)
+    return f"{cause} Use {listed}." if listed else cause
 
 
 class AmbiguousFileError(Exception):
@@ -115,33 +119,14 @@ class AmbiguousFileError(Exception):
         super().__init__(cause)
         self.cause, self.offers = cause, list(offers)
         self.otherwise, self.is_damage = otherwise, is_damage
+        self.inventory: list[str] = []  # what the file holds, a line for each column
 
     def as_error(self, offers: list[Offer]) -> AdvisorError:
-        if not offers:
-            return DataError(f"{self.cause} {self.otherwise}".strip())
-        kind = DataError if self.is_damage else UsageError
-        return kind(f"{self.cause} Use {', or '.join(map(str, offers))}.")
+        advice = f"Use {', or '.join(map(str, offers))}." if offers else self.otherwise
+        lines = [f"{self.cause} It holds:", *self.inventory, advice]
+        message = "\n".join(lines) if self.inventory else f"{self.cause} {advice}"
+        return (UsageError if offers and not self.is_damage else DataError)(message.strip())
 
 
-def ask_for_codes(where: str, counts: Mapping[str, int], *more: Offer) -> AmbiguousFileError:
-    """`counts` says how often each code is used. The rarest of three is taken for the tie."""
-    codes = sorted(counts)
-    listed = ", ".join(code[:20] for code in codes[:6])
-    cause = f"{where} gives winners as the codes {listed}, and files differ in what those mean."
-    if not 0 < len(codes) <= 3:
-        raise UsageError(f"{cause} Say what each means with {setting('codes')}.")
-    tie = min(codes[::-1], key=counts.__getitem__) if len(codes) == 3 else None
-    sides = [code for code in codes if code != tie]
-    offers = []
-    for order in (("player", "banker"), ("banker", "player")):
-        meaning = dict(zip(sides, order, strict=False)) | ({tie: "tie"} if tie else {})
-        when = f"if {sides[0]} is {order[0].title()}"
-        offers.append(Offer("codes", dict(sorted(meaning.items())), when))
-    return AmbiguousFileError(
-        cause, [*offers, *more], otherwise="Write banker, player or tie instead."
-    )
-
-
-def damaged_file(kind: str, advice: str = "") -> DataError:
-    cause = f"cannot be read as {kind}: it is damaged, cut short or protected."
-    return DataError(f"{cause} Export it again. {advice}".strip())
+def damaged_file(kind: str) -> DataError:
+    return DataError(f"cannot be read as {kind}: it is damaged or cut short. Export it again.")

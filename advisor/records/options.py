@@ -11,9 +11,11 @@ from advisor.game.rules import most_rounds
 from advisor.options import ReadingKeywords
 from advisor.records.headings import ROLES, bets_by_name
 from advisor.records.schema import STAKE_ON
-from advisor.records.vocabulary import code_key, read_winner
+from advisor.records.vocabulary import code_key, name_key, read_winner
 from advisor.settings import Settings, setting
 from advisor.text import quoted
+
+NO_COLUMN = "none"
 
 _STAKE_ROLE = f"{STAKE_ON}[a-z0-9_]+"
 _NEXT_ROLE = re.compile(rf",\s*(?=(?:{'|'.join(ROLES)}|{_STAKE_ROLE})\s*=)")
@@ -44,8 +46,32 @@ class ReadOptions:
 
     @property
     def headings(self) -> list[str]:
-        """The headings that the user named, in lower case."""
-        return [name.lower() for name in self.columns.values() if not name.isdigit()]
+        """The headings that the user named, in the form of `name_key`."""
+        return [
+            name_key(name)
+            for name in self.columns.values()
+            if not name.isdigit() and name != NO_COLUMN
+        ]
+
+    @property
+    def word_codes(self) -> Mapping[str, int]:
+        """The codes that show where the sides are. A number could stand for anything."""
+        return {code: side for code, side in self.codes.items() if not code.lstrip("-").isdigit()}
+
+    def named(self, role: str) -> str | None:
+        """The column that the user named for this role, if any."""
+        return None if self.columns.get(role) == NO_COLUMN else self.columns.get(role)
+
+    def sheets_among(self, names: list[str], kind: str) -> list[str]:
+        """The sheets or tables to read: the one that the user named, or else all."""
+        self.applied.add("sheet")
+        if self.sheet is None:
+            return names
+        alike = [name for name in names if name_key(name) == name_key(self.sheet)]
+        if not alike:
+            hint = did_you_mean(self.sheet, names)
+            raise UsageError(f"{setting('sheet')}: no {kind} {self.sheet!r}. {hint}")
+        return [self.sheet] if self.sheet in alike else alike[:1]
 
     def with_keywords(self, given: Mapping[str, object]) -> Self:
         """These options and some more, given as the API and the command line take them."""
@@ -55,7 +81,7 @@ class ReadOptions:
 
 def parse_columns(given: object) -> dict[str, str]:
     if isinstance(given, Mapping):
-        pairs = [(str(role), "none" if name is None else str(name)) for role, name in given.items()]
+        pairs = [(str(role), str(name)) for role, name in given.items()]
     else:
         listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
         pieces = [piece for text in listed for piece in _NEXT_ROLE.split(str(text))]
@@ -72,7 +98,7 @@ def parse_columns(given: object) -> dict[str, str]:
             )
         if not name.strip():
             raise UsageError(f"{role} needs a column, as in {example}.")
-        columns[role] = name.strip()
+        columns[role] = NO_COLUMN if name.strip().lower() == NO_COLUMN else name.strip()
     return columns
 
 

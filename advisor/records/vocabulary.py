@@ -19,7 +19,10 @@ from advisor.records.notes import Notes, left_out
 
 BAD_CARD = NO_CARD + 1
 
-_EMPTY_CELLS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "\\n", "[]"}
+WHAT_A_CARD_IS = "A card is A, 2 to 10, J, Q or K, or 1 to 13, with or without a suit, as in 9h."
+
+_EMPTY_CELLS = {"", "na", "n/a", "#n/a", "<na>", "n.a.", "nan", "nat", "null", "none", "nil", "\\n"}
+_EMPTY_CELLS |= {"undefined", "(null)", "(blank)", "(empty)", "[]", "{}"}
 _EMPTY_CELLS |= {"-", "--", "–", "—", "−", ".", "_"}
 # A cross is a tick in a column of ticks, and an empty cell anywhere else.
 _CROSS = "x"
@@ -35,32 +38,9 @@ WINNER_WORDS = {
     "和 和局 打和 平 平局 타이 무 무승부 タイ 引き分け 引分 引分け",
 }
 # Words that may stand beside a winner without changing it. "pair" and "loses" are not among them.
-_NEUTRAL_WORDS = {
-    "win",
-    "wins",
-    "won",
-    "winner",
-    "natural",
-    "nat",
-    "super",
-    "six",
-    "lucky",
-    "dragon",
-}
-_NEUTRAL_WORDS |= {
-    "panda",
-    "hand",
-    "game",
-    "the",
-    "by",
-    "with",
-    "a",
-    "on",
-    "over",
-    "to",
-    "승",
-    "승리",
-}
+_NEUTRAL_WORDS = {"win", "wins", "won", "winner", "natural", "nat", "super", "six", "승", "승리"}
+_NEUTRAL_WORDS |= {"lucky", "dragon", "panda", "hand", "game", "the", "by", "with", "a", "on"}
+_NEUTRAL_WORDS |= {"over", "to"}
 # A sentence such as "It is a tie!" allows more words. Without a verb, "Player points" is a heading.
 _VERBS = {"is", "its", "it", "was", "has", "wins", "won", "ends", "ended", "goes", "takes"}
 _SENTENCE_WORDS = _VERBS | {"s", "this", "that", "round", "coup", "result", "outcome", "in", "of"}
@@ -145,6 +125,11 @@ def read_tick(text: str) -> bool | None:
     return True if plain(text) in _TICKS else read_flag(text)
 
 
+def name_key(name: str) -> str:
+    """The name of a column or sheet in a form for comparing."""
+    return " ".join(plain(name).split())
+
+
 def is_empty(text: str | None) -> bool:
     return text is None or (word := plain(text)) in _EMPTY_CELLS or word == _CROSS
 
@@ -171,7 +156,7 @@ def code_key(text: str) -> str:
 
 def read_id(text: str) -> str | None:
     """An id without the `.0` that a spreadsheet adds, or the apostrophe that `as_text` adds."""
-    name = text.strip().removeprefix("'").strip()
+    name = unicodedata.normalize("NFC", text).strip().removeprefix("'").strip()
     number = re.fullmatch(r"(\d+)(?:[.,]0+)?", name)
     return plain(number[1]) if number else name or None
 
@@ -272,18 +257,33 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 _SIMPLE_AMOUNT = re.compile(r"(-?[0-9]{1,15})(?:\.([0-9]{1,2}))?")
 CURRENCY_SIGN = "[$¢-¥֏؋৳฿៛₠-⃀﷼]"
-CURRENCY_WORD = (
-    r"(?:usdt?|eur(?:os?)?|gbp|hkd|mop|cny|rmb|jpy|krw|sgd|aud|cad|nzd|chf|php|myr|thb|vnd|idr|inr"
-    r"|twd|brl|mxn|zar|sek|nok|dkk|pln|czk|huf|rub|btc|eth|rm|rp\.?|rs\.?|kr\.?|zł|dollars?|pounds?"
-    r"|yuan|yen|baht|pesos?|units?|chips?|[元円원])"
-)
-_DOLLAR_COUNTRY = "(?:hk|us|au?|ca?|nt|nz|sg?|mop|r)"  # as in HK$
-_CURRENCY = re.compile(f"{_DOLLAR_COUNTRY}?{CURRENCY_SIGN}|{CURRENCY_WORD}|u$")
+# ISO 4217 without ALL, BOB and TOP, which are common words; then coins, and names of currencies.
+_CURRENCIES = """
+aed afn amd ang aoa ars aud awg azn bam bbd bdt bgn bhd bif bmd bnd brl bsd btn bwp byn bzd
+cad cdf chf clp cnh cny cop crc cup cve czk djf dkk dop dzd egp ern etb eur fjd fkp gbp gel
+ghs gip gmd gnf gtq gyd hkd hnl htg huf idr ils inr iqd irr isk jmd jod jpy kes kgs khr kmf
+kpw krw kwd kyd kzt lak lbp lkr lrd lsl lyd mad mdl mga mkd mmk mnt mop mru mur mvr mwk mxn
+myr mzn nad ngn nio nok npr nzd omr pab pen pgk php pkr pln pyg qar ron rsd rub rwf sar sbd
+scr sdg sek sgd shp sle sos srd ssp stn syp szl thb tjs tmt tnd try ttd twd tzs uah ugx usd
+uyu uzs ves vnd vuv wst xaf xcd xof xpf yer zar zmw btc eth ltc doge sol trx xrp usdt usdc
+rmb ntd rm rp rs kr zł euro dollar pound franc peso rupee rupiah ruble ringgit naira rand
+lira reais dong yuan yen baht unit chip 元 円 원 港币 港幣 港元 美元 人民币 руб บาท
+"""
+CURRENCY_WORD = rf"(?:(?:{'|'.join(sorted(_CURRENCIES.split(), key=len, reverse=True))})s?)"
+DOLLAR_COUNTRY = "(?:hk|us|au?|ca?|nt|nz|sg?|mop|r)"  # as in HK$
+_CURRENCY = re.compile(rf"{DOLLAR_COUNTRY}?{CURRENCY_SIGN}|(?:r[ps]|kr)\.|{CURRENCY_WORD}|u$")
 _NUMBER = re.compile(r"([-+]?)([0-9.,]{1,40})(e[-+]?[0-9]{1,2})?([k万萬]?)(-?)")
 _SCALES = {"": 1, "k": 1000, "万": 10_000, "萬": 10_000}
 # One mark before three digits: 1.250 is a thousand times more in Germany than in Britain.
 _AMBIGUOUS_AMOUNT = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+# A typed number that prints so gets a fourth decimal, and then cannot be taken for thousands.
+THREE_DECIMALS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _MAX_HUNDREDTHS = 10**17
+
+
+def number_text(printed: str) -> str:
+    """The text for a number that its container stores as a number."""
+    return f"{printed}0" if re.match(THREE_DECIMALS, printed) else printed
 
 
 def read_amount(text: str, decimal_mark: str = ".") -> int | None:

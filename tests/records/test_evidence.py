@@ -71,24 +71,31 @@ def test_a_heading_in_words_starts_a_shoe(heading):
     ("content", "cause"),
     [
         ("03/01/2025\n03/02/2025\n", "no rounds found"),
-        ("shoe,card\n1,9\n1,K\n1,K\n1,8\n1,2\n", "under the headings 'shoe', 'card'"),
-        ("bet_side,bet_amount,balance\nB,10,100\nP,10,90\n", "neither which side won"),
-        ("hand,result\n1,WIN\n2,LOSE\n", "says how each bet ended"),
+        ("shoe,card\n1,9\n1,K\n1,K\n1,8\n1,2\n", "'shoe': 1\n  'card': 9, K"),
+        (
+            "bet_side,bet_amount,balance\nB,10,100\nP,10,90\n",
+            "the winner, or a bet's side and whether it won",
+        ),
+        ("hand,result\n1,WIN\n2,LOSE\n", "(?s)WIN, LOSE.*a bet's side"),
         ("1: bet Banker, got Player\n2: bet Banker, got Tie\n", "some may be bets"),
         ("BPBP\nPBPP\nBPPB\nPPBB\n", "moved on by a round"),
         ("1 2 3 4 5 6 7 8 9 " * 20, "no rounds found"),
         (
             {"events": [{"raw": [9, 15, 13, 3, 0, 0, -1]}, {"raw": [6, 21, 26, 39, 0, 0, -1]}]},
-            "1 to 52",
+            "(?s)9, 15.*or 1 to 13",
         ),
-        ("9 15 13 39 44 21 3 26 50 1 17\n", "1 to 52"),
-        ({"history": "BPPTB" * 10, "rounds": ROUNDS}, "3 rounds as objects and 50 winners"),
+        ("9 15 13 39 44 21 3 26 50 1 17\n", "or 1 to 13"),
         ("One\nTwo words\nThree more\nFour\nB\n", "only 1 of 5 items"),
     ],
 )
 def test_refused_with_the_cause(content, cause):
     with pytest.raises(DataError, match=cause):
         read(content)
+
+
+def test_a_far_longer_list_beside_the_rounds_is_not_dropped():
+    with pytest.raises(AdvisorError, match="3 rounds as objects, and 50 winners"):
+        read({"history": "BPPTB" * 10, "rounds": ROUNDS})
 
 
 @pytest.mark.parametrize("date", ["2026-03-05 00:00:00", "5-Mar", "Mar-05", "3/5/2026", "46086"])

@@ -107,6 +107,6 @@ def test_a_table_that_reshuffles_never_has_too_many_cards():
     (problem,) = Read(name).problems
     assert (problem.kind, "--shuffle round" in problem.message) == ("too_many_cards", True)
     found = Read(name, shuffle="round")
-    assert (found.problems, "more rounds than" in found.notes) == ([], False)
+    assert (found.problems, "more than a shoe holds" in found.notes) == ([], False)
     for shoes, options in ((found.shoes, {}), (advisor.read_shoes(name), {"shuffle": "round"})):
         assert advisor.run_backtest(shoes, ["flat"], **options).to_json()["rounds"] == 150

@@ -124,7 +124,7 @@ def test_a_mark_that_could_be_either_is_asked_about_and_stops_no_backtest():
     text = "bet,stake,winner\nB,10.000,B\nP,25.000,B\n"
     sample = sample_of(write(text), {})
     assert (len(sample.source.recorded), sample.stakes) == (2, None)
-    assert str(sample.stake_notes[0]).endswith("with --decimal point or --decimal comma.")
+    assert str(sample.stake_notes[0]).endswith("Use --decimal point, or --decimal comma.")
     assert stakes_of("shoes.txt", decimal="point").amount.tolist() == [1000, 2500]
     assert stakes_of("shoes.txt", decimal="comma").amount.tolist() == [1_000_000, 2_500_000]
 
@@ -294,10 +294,13 @@ def test_the_stored_sample_with_stakes_still_opens():
     assert sample.source.recorded.pair_flags.tolist() == [[-1, -1], [1, 0], [0, 0]]
 
 
-@pytest.mark.parametrize("currency", ["HKD", "CAD", "zł", "HK$", "₱", "元", "in euros"])
+@pytest.mark.parametrize(
+    "currency", ["HKD", "CAD", "zł", "HK$", "₱", "元", "in euros", "NGN", "R$", "港币"]
+)
 def test_any_currency_may_follow_a_heading(currency):
     for header, cells in (
         (f"bet,Stake ({currency})", "banker,25"),
+        (f"bet,{currency} stake", "banker,25"),
         (f"Banker stake ({currency})", "25"),
     ):
         stakes = read(f"winner,{header}\nP,{cells}\nB,{cells}\n").shoes.stakes

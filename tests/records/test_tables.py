@@ -144,7 +144,7 @@ def test_long_ids_and_times_that_never_repeat():
 
 def test_unnamed_tables_taking_turns_are_not_guessed_to_be_tiny_shoes():
     text = "".join(f"{table},{n},{'BP'[table % 2]}\n" for n in range(1, 41) for table in (1, 2, 3))
-    assert "more rounds than a shoe holds" in read(text).notes
+    assert "120 rounds, more than a shoe holds" in read(text).notes
     assert read(text, column=["table=1"]).winners == f"{'P' * 40} {'B' * 40} {'P' * 40}"
 
 

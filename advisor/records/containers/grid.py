@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from advisor.arrays import Integers
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.records.headings import (
+    NAMED_SCORE,
     ROWS_TO_FIND_HEADER,
     Header,
     find_header,
@@ -21,14 +22,19 @@ from advisor.records.headings import (
     unknown_header,
 )
 from advisor.records.notes import Notes, left_out, titles_left_out
+from advisor.records.survey import Field, unknown_words
 from advisor.records.vocabulary import (
     BAD_CARD,
     COMMENT,
     TextLine,
     is_comment,
     is_empty,
+    name_key,
+    plain,
     read_card,
     read_hand,
+    read_id,
+    tokens_of,
     whole_number,
 )
 
@@ -79,6 +85,19 @@ class Column:
             if found := Counter({text: n for text, n in cells.items() if not is_empty(text)}):
                 break
         return found
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """The first cells, to be shown. A cross is kept, since it may stand for a side."""
+        first = self.series.drop_nulls().head(_SAMPLE)
+        return Counter(text for text in first if text in ("x", "X") or not is_empty(text))
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        """The cells as ids, with null for an empty cell. A table may be called X."""
+        return self.mapped(
+            lambda text: None if is_empty(text) and plain(text) != "x" else read_id(text)
+        )
 
     def share(self, test: Callable[[str], object]) -> float:
         """The fraction of the sampled non-empty cells that pass the test."""
@@ -171,12 +190,13 @@ class Grid:
         heading = " ".join(self.headings[index].split())
         return repr(heading[:40]) if heading else f"column {index + 1}"
 
-    def choice(self, index: int) -> str | int:
-        """How a user can name this column: by its heading if that is one word, else by number."""
+    def field_at(self, index: int) -> Field:
+        """A column, named by its heading if that is one word, and else by its number."""
         heading = self.headings[index].strip()
-        is_unique = [other.strip().lower() for other in self.headings].count(heading.lower()) == 1
+        is_unique = list(map(name_key, self.headings)).count(name_key(heading)) == 1
         is_word = re.fullmatch(r"[^\W\d]\w{0,39}", heading) and heading.lower() != "none"
-        return heading if is_word and is_unique else index + 1
+        name = heading if is_word and is_unique else index + 1
+        return Field(self.title(index), name, self.columns[index].words)
 
     def as_lines(self, most: int | None = None) -> list[TextLine]:
         cells = [pl.nth(at).cast(pl.String).fill_null("") for at in range(len(self.headings))]
@@ -203,7 +223,7 @@ def split_header(
     header = find_header(rows, chosen)
     if not header.score and not split_at_spaces:
         header = unknown_header(rows)
-    elif split_at_spaces and is_title_of_shoes(header, rows):
+    elif split_at_spaces and header.score < NAMED_SCORE and is_title_of_shoes(header, rows):
         header = Header()
     above = [start["line"][at] for at in range(header.row) if any(rows[at])]
     body, comments = _without_comments(cells.slice(header.row + 1))
@@ -230,10 +250,30 @@ class Content:
     """A file, or one sheet or table of it. With neither grid nor lines, it is empty or hidden."""
 
     grid: Grid | None = None
-    lines: Callable[[], Sequence[TextLine]] | None = (
-        None  # the text, whether or not it makes a grid
-    )
-
+    # The text, whether or not it makes a grid.
+    lines: Callable[[], Sequence[TextLine]] | None = None
     notes: Notes = field(default_factory=list)
     name: str = ""  # of the sheet or table
     decks: int | None = None  # if stated outside the cells and lines
+    paths: Callable[[], list[Field]] | None = None  # of JSON
+
+    def all_lines(self) -> Sequence[TextLine]:
+        return self.lines() if self.lines else self.grid.as_lines() if self.grid else []
+
+    def fields(self) -> list[Field]:
+        """What is there: JSON's paths, a table's columns, or the words of other text."""
+        if self.paths:
+            return self.paths()
+        grid = self.grid
+        columns = [grid.field_at(at) for at in range(len(grid.headings))] if grid else []
+        if grid and grid.has_header:
+            return [
+                column for at, column in enumerate(columns) if column.values or grid.headings[at]
+            ]
+        text = "\n".join(line.text[:2000] for line in self.all_lines()[:_SAMPLE])
+        cells = filter(None, (cell.strip(' "') for cell in re.split(r"[,;|\t\n]", text)))
+        whole = [Field("its words", 1, Counter(words)) for words in (cells, tokens_of(text))]
+        filled = [column for column in columns if column.values]
+        return (
+            [*filter(unknown_words, whole)][:1] or (filled if text.count("\n") else []) or whole[:1]
+        )

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from advisor.errors import DataError
 from advisor.records.containers.grid import Content, Grid
+from advisor.records.containers.json_paths import NAMED, fields_in, is_named, mark_named, with_names
 from advisor.records.containers.json_values import (
     Cells,
     are_keyed_rounds,
@@ -32,26 +33,21 @@ from advisor.records.containers.json_values import (
     states_result,
     tokens_or_letters,
     under_header,
+    unread_lists,
 )
 from advisor.records.headings import role_of
 from advisor.records.limits import check_shape
-from advisor.records.notes import Notes, left_out
-from advisor.records.vocabulary import TextLine, is_cards, is_run
+from advisor.records.notes import AmbiguousFileError, Notes, left_out
+from advisor.records.options import ReadOptions
+from advisor.records.survey import Field, winner_offers
+from advisor.records.vocabulary import TextLine, is_cards, name_key
+from advisor.results import Caution
 from advisor.text import counted, quoted
 
-_NO_RESULT: tuple[str | None, ...] = (
-    None,
-    "shoe",
-    "table",
-    "round",
-    "counter",
-    "time",
-    "burn",
-    "wager",
-    "tie_mark",
-)
-_NO_RESULT += ("decks", "cards_left", "pair", "player_pair", "banker_pair")
+_NO_RESULT = {None, "shoe", "table", "round", "counter", "time", "burn", "wager", "tie_mark"}
+_NO_RESULT |= {"decks", "cards_left", "pair", "player_pair", "banker_pair"}
 _MAX_WINNERS_DROPPED = 20
+_ROUNDS_SURVEYED = 20
 _COPY = "repeated list"
 
 
@@ -79,11 +75,13 @@ class _Row(NamedTuple):
     is_further_stake: bool = False  # on the round of the row before
 
 
-def read_json(raw: bytes, chosen: list[str]) -> Content:
+def read_json(raw: bytes, options: ReadOptions) -> Content:
     """A grid of rounds or, if there are none, each run of winners or cards as a block of text."""
     documents, line_of = parse_json(raw)
+    if holders := mark_named(documents, options):
+        options.applied.add("column")
     for in_bets in (False, True):  # a log of bets may have nothing but its list of them
-        search = _Search(line_of, chosen, in_bets=in_bets)
+        search = _Search(line_of, options, holders, in_bets)
         search.visit_list(documents, _Place())
         if search.found or not search.passed_over:
             break
@@ -91,33 +89,53 @@ def read_json(raw: bytes, chosen: list[str]) -> Content:
     if aside := [quoted(key) for key in search.passed_over][:8]:
         notes.append(f"Not searched for rounds: {', '.join(aside)}.")
     decks = next(iter(search.decks)) if len(search.decks) == 1 else None
+    content = Content(notes=notes, decks=decks, paths=partial(fields_in, documents, options))
     if search.rounds:
-        _refuse_to_drop_most(search.lines, search.rounds)
+        if not options.columns and (search.lines or search.rounds == 1):
+            _ask_about_longer_list(content.fields(), search.rounds)
         notes += left_out("bare list", [line.number for _, line in search.lines])
+        notes += _unread_lists(fields_in(search.unread, options))
         rows = _without_copies(_of_one_kind(search.rows, notes), notes)
-        return Content(_grid_of(rows), notes=notes, decks=decks)
+        return replace(content, grid=_grid_of(rows, options))
     copies = copies_among([(key, tokens_or_letters(line.text)) for key, line in search.lines])
     notes += left_out(_COPY, [search.lines[at][1].number for at in sorted(copies)])
     kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
     lines = [item for line in kept for item in (line, TextLine(line.number, ""))]
-    return Content(lines=lambda: lines, notes=notes, decks=decks)
+    return replace(content, lines=lambda: lines)
 
 
-def _refuse_to_drop_most(lists: list[tuple[str, TextLine]], rounds: int) -> None:
-    """Bare lists next to a list of rounds are ignored, but refused if they hold far
-    more winners.
-    """
-    winners = [
-        (key, len(tokens_or_letters(line.text))) for key, line in lists if is_run(line.text, {})
-    ]
-    if (dropped := sum(count for _, count in winners)) > max(2 * rounds, _MAX_WINNERS_DROPPED):
-        raise DataError(
-            f"it has {counted(rounds, 'round')} as objects and {dropped:,} winners in bare lists, "
-            f"such as {quoted(winners[0][0])}. They may overlap, so keep one kind or the other."
+def _ask_about_longer_list(fields: list[Field], rounds: int) -> None:
+    """A list of winners beside the rounds is ignored, unless it is far longer than they are."""
+    most = 2 if rounds == 1 else max(2 * rounds, _MAX_WINNERS_DROPPED)
+    for listed in (path for path in fields if path.has_winners and not path.is_forecast):
+        winners = sum(
+            1 if is_winner(text) else len(tokens_or_letters(text))
+            for text in listed.values.elements()
         )
+        if winners > most:
+            held = f"{counted(rounds, 'round')} as objects"
+            raise AmbiguousFileError(
+                f"it has {held}, and {winners:,} winners in {listed.title}.",
+                winner_offers(fields),
+                otherwise="They may overlap, so keep one kind or the other.",
+            )
 
 
-def _grid_of(rows: list[_Row]) -> Grid:
+def _unread_lists(fields: list[Field]) -> Notes:
+    """A caution if lists inside the rounds seem to hold cards or bets, under unknown keys."""
+    if not any(
+        all(is_winner(text) or is_cards(text, 1, 1) for text in path.values) for path in fields
+    ):
+        return []
+    return [
+        Caution(
+            f"Lists inside the rounds are not read: {', '.join(map(str, fields[:4]))}. Name cards "
+            "with --column player=PATH,banker=PATH, and stakes with --column bet=PATH,stake=PATH."
+        )
+    ]
+
+
+def _grid_of(rows: list[_Row], options: ReadOptions) -> Grid:
     names = list(dict.fromkeys(name for row in rows for name in row.cells))
     names.sort(key=lambda name: name if isinstance(name, int) else -1)
     check_shape(len(rows), len(names))
@@ -131,7 +149,16 @@ def _grid_of(rows: list[_Row]) -> Grid:
         "event": pl.Series([row.is_event for row in rows]),
         "further_stake": pl.Series([row.is_further_stake for row in rows]),
     }
-    headings = [(cell_text(name) or "") if isinstance(name, str) else "" for name in names]
+    headings = [
+        with_names(cell_text(name) or "", options) if isinstance(name, str) else ""
+        for name in names
+    ]
+    # An inherited id may be headed like a column that the user named.
+    named = {name_key(text) for text, name in zip(headings, names, strict=True) if is_named(name)}
+    headings = [
+        f"{text} id" if name_key(text) in named and not is_named(name) else text
+        for text, name in zip(headings, names, strict=True)
+    ]
     return Grid(headings, pl.DataFrame(cells | places))
 
 
@@ -168,16 +195,21 @@ def _of_one_kind(rows: list[_Row], notes: Notes) -> list[_Row]:
     return [row for row in rows if row.key not in odd]
 
 
+@dataclass
 class _Search:
     """Walks a document. A list item is a round, a container to search, or else an event."""
 
-    def __init__(self, line_of: dict[int, int], chosen: list[str], *, in_bets: bool) -> None:
-        self.line_of, self.chosen, self.in_bets = line_of, chosen, in_bets
-        self.decks: set[int] = set()
-        self.rows: list[_Row] = []
-        self.lines: list[tuple[str, TextLine]] = []  # each with its key
-        self.passed_over: dict[str, None] = {}  # keys, in the order met
-        self.rounds = self.groups = 0
+    line_of: dict[int, int]
+    options: ReadOptions
+    holders: set[int]  # of the named winners. If there are any, nothing else is searched
+    in_bets: bool
+    decks: set[int] = field(default_factory=set)
+    rows: list[_Row] = field(default_factory=list)
+    lines: list[tuple[str, TextLine]] = field(default_factory=list)  # each with its key
+    passed_over: dict[str, None] = field(default_factory=dict)  # keys, in the order met
+    unread: list[Any] = field(default_factory=list)  # lists of objects in the first rounds
+    rounds: int = 0
+    groups: int = 0
 
     @property
     def found(self) -> int:
@@ -187,7 +219,7 @@ class _Search:
         place = replace(place, line=self.line_of.get(id(node), place.line))
         if isinstance(node, dict):
             self._visit_object(node, place)
-        elif texts := as_sequence(node, place.key):
+        elif texts := as_sequence(node, place.key, self.options.word_codes):
             name = place.ids.get("shoe", place.name)
             self.lines += [(place.key, TextLine(place.line, text, name)) for text in texts]
         elif isinstance(node, list) and not (place.key and (is_hand(node) or is_pair(node))):
@@ -195,18 +227,20 @@ class _Search:
 
     def visit_list(self, items: list[Any], place: _Place) -> None:
         lines = [self.line_of.get(id(item), place.line) for item in items]
-        if (objects := under_header(items, self.chosen)) is not None:
+        if (objects := under_header(items, self.options.headings)) is not None:
             items, lines = objects, lines[1:]
         self.groups += 1
         group, rounds_before, rows_before = self.groups, self.rounds, len(self.rows)
         inherited = place.cells()
         # Where the other lists are rounds, treat this one as a faulty round.
         are_rounds = sum(map(is_round_as_list, items[:200])) * 2 > len(items[:200])
-        are_windows = all(map(is_window, items[:200]))
+        are_windows = not self.holders and all(map(is_window, items[:200]))
         for item, line in zip(items, lines, strict=True):
             rest, stakes = split_stakes(item)
             cells = cells_of_object(rest) if isinstance(item, dict) else None
             is_round = cells is not None and (are_windows or states_result(cells, item))
+            if self.holders and sum(NAMED + "winner" in str(name) for name in cells or ()) != 1:
+                is_round = False
             if are_rounds and isinstance(item, list):
                 cells, is_round = cells_of_list(item), True
             if not is_round:
@@ -223,6 +257,8 @@ class _Search:
             row = _Row(cells, line, group, place.key, not is_round)
             self.rows += self._one_row_per_stake(row, stakes) if stakes and is_round else [row]
             self.rounds += is_round
+            if is_round and self.rounds < _ROUNDS_SURVEYED and isinstance(rest, dict):
+                self.unread.append(unread_lists(rest))
         if self.rounds == rounds_before:
             del self.rows[rows_before:]
 
@@ -230,7 +266,10 @@ class _Search:
         return [
             row._replace(
                 cells=row.cells
-                | {f"bet {name}": text for name, text in cells_of_object(stake).items()},
+                | {
+                    name if is_named(name) else f"bet {name}": text
+                    for name, text in cells_of_object(stake).items()
+                },
                 line=self.line_of.get(id(stake), row.line),
                 is_further_stake=at > 0,
             )
@@ -250,23 +289,31 @@ class _Search:
             self.visit(values, place)
         else:
             keys, aside = keys_to_search(in_order(node), in_bets=self.in_bets)
+            if self.holders:
+                keys = [
+                    key
+                    for key in in_order(node)
+                    if key == NAMED + "winner" or id(node[key]) in self.holders
+                ]
+                aside = [key for key in aside if key not in keys]
             self.passed_over |= dict.fromkeys(aside)
             for key in keys:
                 name = cell_text(key) if any(map(str.isdigit, key)) else place.name
                 self.visit(node[key], replace(place, key=key, name=name))
-        burn = next((value for key, value in node.items() if role_of(key) == "burn"), None)
-        if burn is not None and self.rounds > rounds_before:
+        burn = next((key for key in node if role_of(key) == "burn"), None)
+        if burn and node[burn] is not None and self.rounds > rounds_before:
             first = self.rows[rows_before].cells
             if not any(isinstance(name, str) and role_of(name) == "burn" for name in first):
-                first["burn"] = cell_text(burn)
+                first[burn if is_named(burn) else "burn"] = cell_text(node[burn])
 
     def _names_result(self, cells: Cells) -> bool:
         """Whether an object has a key for a result, even if the value is invalid."""
         return any(
             isinstance(name, int)  # one of a pair of hands
             or role_of(name) not in _NO_RESULT
-            or name.lower() in self.chosen
-            or is_winner(text)
+            or name_key(name) in self.options.headings
+            or (is_named(name) and role_of(name) in (None, "wager"))
+            or is_winner(text, self.options.word_codes)
             or (text is not None and " " in text and is_cards(text, 2, 6))
             for name, text in cells.items()
         )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from advisor.errors import DataError
+from advisor.records.containers.json_paths import NAMED, is_named
 from advisor.records.headings import STREAK, find_header, role_of, stake_roles_of
 from advisor.records.limits import (
     MAX_COLUMNS,
@@ -22,11 +23,12 @@ from advisor.records.limits import (
 )
 from advisor.records.schema import SIDES
 from advisor.records.vocabulary import (
+    alphanumeric,
     is_cards,
     is_comment,
     is_marker,
     is_run,
-    plain,
+    number_text,
     read_winner,
     tokens_of,
     whole_number,
@@ -51,7 +53,9 @@ def parse_json(raw: bytes) -> tuple[list[Any], dict[int, int]]:
     check_memory(20 * len(raw))
     raw = re.sub(rb"(?m)^[ \t]*(?://|#|```).*$", b"", raw)
     lines = _opening_lines(raw)
-    decoder = json.JSONDecoder(object_pairs_hook=_no_repeats, parse_int=str, parse_float=str)
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_no_repeats, parse_int=str, parse_float=number_text
+    )
     text, documents, at = raw.decode(), [], 0
     while found := _NEXT_DOCUMENT.search(text, at):
         try:
@@ -108,10 +112,14 @@ def cell_text(value: Any) -> str | None:
     if isinstance(value, list):
         return " ".join(cell_text(item) or "x" for item in value)
     if isinstance(value, dict):
-        return _card_text({plain(key): item for key, item in value.items()})
+        return _card_text({_card_key(key): item for key, item in value.items()})
     if value is None or (text := str(value)).isascii():
         return value if value is None else text
     return text.encode(errors="replace").decode()  # JSON allows lone surrogates
+
+
+def _card_key(key: str) -> str:
+    return alphanumeric(key).removeprefix("card") or "card"
 
 
 def _card_text(card: dict[str, Any]) -> str:
@@ -123,7 +131,7 @@ def _card_text(card: dict[str, Any]) -> str:
 
 
 def is_card_object(value: Any) -> bool:
-    return isinstance(value, dict) and any(key.lower() in ("rank", "suit") for key in value)
+    return isinstance(value, dict) and any(_card_key(key) in ("rank", "suit") for key in value)
 
 
 def is_hand(value: Any) -> bool:
@@ -159,7 +167,11 @@ def cells_of_object(node: dict[str, Any], prefix: str = "") -> Cells:
     cells: Cells = {}
     nested = []
     for key, value in node.items():
-        name = _heading(prefix, key, is_flag=isinstance(value, bool)) if prefix else key
+        name = (
+            _heading(prefix, key, is_flag=isinstance(value, bool))
+            if prefix and not is_named(key)
+            else key
+        )
         if isinstance(value, list) and len(value) > _LONGEST_LIST:
             cells[name] = "…"
         elif isinstance(value, list) and (sides := _by_side(value)):
@@ -233,7 +245,9 @@ def as_rows(node: dict[str, Any]) -> list[Any] | None:
         return [headings, *rows]
     columns = {key: cells for key, value in node.items() if (cells := _column(value)) is not None}
     named = {
-        key: cells for key, cells in columns.items() if role_of(key) not in (None, "burn", "wager")
+        key: cells
+        for key, cells in columns.items()
+        if role_of(key) not in (None, "burn", "wager") or is_named(key)
     }
     if len(named) < 2 or all(role_of(key) in SIDES and _is_short(named[key]) for key in named):
         return None
@@ -282,8 +296,8 @@ def tokens_or_letters(text: str) -> Sequence[str]:
     return list(tokens[0]) if len(tokens) == 1 else tokens
 
 
-def is_winner(text: Any) -> bool:
-    return isinstance(text, str) and read_winner(text) is not None
+def is_winner(text: Any, codes: Mapping[str, int] | None = None) -> bool:
+    return isinstance(text, str) and read_winner(text, codes) is not None
 
 
 def states_result(cells: Cells, node: dict[str, Any]) -> bool:
@@ -306,7 +320,17 @@ def is_window(item: Any) -> bool:
 
 def _has_winner_or_hands(cells: Cells) -> bool:
     by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
-    return is_winner(by_role.get("winner")) or all(is_hand(by_role.get(side)) for side in SIDES)
+    is_told = (
+        (told := cells.get(NAMED + "winner")) is not None
+        and told != "…"
+        and " " not in told
+        and not is_run(told, {})
+    )
+    return (
+        is_told
+        or is_winner(by_role.get("winner"))
+        or all(is_hand(by_role.get(side)) for side in SIDES)
+    )
 
 
 def _may_be_round(value: Any) -> bool:
@@ -367,13 +391,26 @@ def split_stakes(item: Any) -> tuple[Any, list[dict[str, Any]]]:
     for key, value in item.items() if isinstance(item, dict) else ():
         if isinstance(value, list) and value and all(map(_is_stake, value)):
             return {name: other for name, other in item.items() if name != key}, value
+        if isinstance(value, dict) and (inner := split_stakes(value))[1]:
+            return item | {key: inner[0]}, inner[1]
     return item, []
 
 
 def _is_stake(value: Any) -> bool:
-    if not isinstance(value, dict) or _has_winner_or_hands(cells_of_object(value)):
+    if not isinstance(value, dict) or _has_winner_or_hands(cells := cells_of_object(value)):
         return False
-    return {"bet", "stake"} <= {role for key in value for role in stake_roles_of(key)}
+    roles = {role for key in value for name in (key, f"bet {key}") for role in stake_roles_of(name)}
+    return {"bet", "stake"} <= roles or NAMED + "bet" in cells or NAMED + "stake" in cells
+
+
+def unread_lists(node: dict[str, Any]) -> dict[str, Any]:
+    """A round with only its lists of objects that are neither cards nor hands."""
+    return {
+        key: unread_lists(value) if isinstance(value, dict) else value
+        for key, value in node.items()
+        if isinstance(value, dict)
+        or (isinstance(value, list) and "?" in (cell_text(value) or "") and not _by_side(value))
+    }
 
 
 def decks_in(node: dict[str, Any]) -> set[int]:
@@ -394,12 +431,21 @@ def ids_in(node: dict[str, Any]) -> Cells:
         if isinstance(value, str) and (stake_roles_of(key).get("bettor") == 0 or key == "player")
     ]
     bettor: Cells = {"bettor": names[0]} if names else {}
-    return bettor | {
-        role: text
-        for key, value in node.items()
-        if isinstance(value, str) and (role := role_of(key)) in ("shoe", "table", "counter")
-        if (text := cell_text(value)) and (role != "shoe" or not as_sequence(value, key))
+    named: Cells = {
+        NAMED + role: cell_text(node[NAMED + role])
+        for role in ("shoe", "table", "bettor")
+        if isinstance(node.get(NAMED + role), str)
     }
+    return (
+        named
+        | bettor
+        | {
+            role: text
+            for key, value in node.items()
+            if isinstance(value, str) and (role := role_of(key)) in ("shoe", "table", "counter")
+            if (text := cell_text(value)) and (role != "shoe" or not as_sequence(value, key))
+        }
+    )
 
 
 def keys_to_search(node: dict[str, Any], *, in_bets: bool) -> tuple[list[str], list[str]]:
@@ -419,7 +465,7 @@ def keys_to_search(node: dict[str, Any], *, in_bets: bool) -> tuple[list[str], l
     return keys, aside
 
 
-def as_sequence(value: Any, key: str) -> list[str]:
+def as_sequence(value: Any, key: str, codes: Mapping[str, int] | None = None) -> list[str]:
     """A run of winners or a stream of cards, as a line of text for each shoe in it."""
     is_expected = role_of(key) == "winner" or not key
     if isinstance(value, str):
@@ -432,11 +478,11 @@ def as_sequence(value: Any, key: str) -> list[str]:
     start = texts[:200]
     if sum(_is_sequence_text(text, is_expected=False) for text in start) * 2 > len(start):
         return texts
-    winners = sum(is_winner(text) or bool(STREAK.fullmatch(text)) for text in start)
+    winners = sum(is_winner(text, codes) or bool(STREAK.fullmatch(text)) for text in start)
     cards = sum(is_cards(text, 1, 1) or text == "-1" for text in start)
     are_winners = winners * 2 > len(start) and (is_expected or not is_hand(value))
     are_cards = cards * 2 > len(start) and (len(value) > 6 or (is_expected and len(value) > 1))
-    if not (are_winners or are_cards):
+    if not (are_winners or are_cards or key == NAMED + "winner"):
         return []
     return [",".join(shoe) for marks, shoe in groupby(texts, is_marker) if not marks]
 

@@ -51,7 +51,7 @@ def read_text_file(raw: bytes, options: ReadOptions) -> Content:
         return lines_of(text.decode())
 
     if is_json(text):
-        content = read_json(text, options.headings)
+        content = read_json(text, options)
     else:
         content = Content(_read_own_csv(text) or _read_csv(text, options.headings), lines)
     notes = [] if encoding.startswith("utf-8") else [f"Text in {encoding}."]

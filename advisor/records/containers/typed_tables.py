@@ -10,12 +10,13 @@ from pathlib import Path
 
 import polars as pl
 
-from advisor.errors import DataError, UsageError, did_you_mean
+from advisor.errors import DataError
 from advisor.records.containers.grid import Content, Grid, numbered_rows
 from advisor.records.containers.json_values import cell_text
 from advisor.records.limits import check_rounds, check_shape
 from advisor.records.notes import damaged_file
 from advisor.records.options import ReadOptions
+from advisor.records.vocabulary import THREE_DECIMALS, number_text
 from advisor.settings import setting
 
 
@@ -57,6 +58,8 @@ def _as_text(column: pl.Series) -> pl.Series:
         distinct = column.drop_nulls().unique()
         texts = pl.Series(list(map(_text_of_bytes, distinct)), dtype=pl.String)
         return column.replace_strict(distinct, texts, default=None, return_dtype=pl.String)
+    if kind.is_float() or kind.is_decimal():
+        return column.cast(pl.String).str.replace(THREE_DECIMALS, "${0}0")
     if kind == pl.Duration:
         column = column.dt.total_milliseconds()
     return column.cast(pl.String)
@@ -101,26 +104,22 @@ def is_database(path: Path) -> bool:
 
 def read_database(path: Path, options: ReadOptions) -> Iterator[Content]:
     """Every table, or the one table or view that is named. Only committed rows are read."""
-    options.applied.add("sheet")
     try:
         with closing(_connect(path, _SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
             database.text_factory = lambda raw: raw.decode(errors="replace")
             database.execute("BEGIN")  # so that all the tables are read as of one moment
             listed = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view')"
             kinds = dict(database.execute(f"{listed} AND substr(name, 1, 7) != 'sqlite_'"))
-            if options.sheet is not None and options.sheet not in kinds:
-                hint = did_you_mean(options.sheet, kinds)
-                raise UsageError(f"{setting('sheet')}: no table {options.sheet!r}. {hint}")
-            for name in kinds if options.sheet is None else [options.sheet]:
+            for name in options.sheets_among(list(kinds), "table"):
                 is_view = kinds[name] == "view"
                 is_wanted = not is_view or options.sheet is not None
                 content = _table(database, name, is_view=is_view) if is_wanted else Content()
                 yield replace(content, name=name)
     except (sqlite3.Error, UnicodeError) as error:
-        match getattr(error, "sqlite_errorcode", None):
+        match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT):
             case sqlite3.SQLITE_INTERRUPT:
                 raise DataError("the view takes too long. Save its rows as a table.") from None
-            case sqlite3.SQLITE_BUSY:
+            case code if code & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise DataError(
                     "the database is locked by a program that is writing to it. "
                     "Try again when that has committed."
@@ -130,7 +129,10 @@ def read_database(path: Path, options: ReadOptions) -> Iterator[Content]:
                     "a program stopped in the middle of writing to this database. "
                     "Open it once with that program or with sqlite3, which undoes the change."
                 ) from None
-        raise damaged_file("SQLite") from None
+            case code if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise damaged_file("SQLite") from None
+        advice = f"Name one table with {setting('sheet')}, or export it as CSV."
+        raise DataError(f"SQLite cannot read it here ({error}). {advice}") from None
 
 
 def _connect(path: Path, timeout: float) -> sqlite3.Connection:
@@ -171,4 +173,6 @@ def _table(database: sqlite3.Connection, name: str, *, is_view: bool) -> Content
 def _text(value: object) -> str | None:
     if isinstance(value, bytes):
         return _text_of_bytes(value)
+    if isinstance(value, float):
+        return number_text(str(value))
     return None if value is None else str(value)

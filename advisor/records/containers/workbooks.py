@@ -10,15 +10,16 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
 
-from advisor.errors import AdvisorError, DataError, UsageError, did_you_mean
+import polars as pl
+
+from advisor.errors import AdvisorError, DataError
 from advisor.records.containers.grid import Content, numbered_rows, split_header
 from advisor.records.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_shape, check_size
 from advisor.records.notes import damaged_file
 from advisor.records.options import ReadOptions
-from advisor.settings import setting
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, KeyError)
+from advisor.records.vocabulary import THREE_DECIMALS
 
 _SHEET_PATH = re.compile(r"xl/worksheets/[^/]+\.xml")
 _STATED_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
@@ -43,25 +44,35 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Iterator[Content]:
     """Each sheet. One that is empty, or hidden and not asked for, has no grid."""
     import fastexcel
 
-    chosen = options.sheet
-    options.applied.add("sheet")
     try:
         book = fastexcel.read_excel(_with_errors_as_text(raw) if raw.startswith(b"PK") else raw)
-        if chosen is not None and chosen not in book.sheet_names:
-            hint = did_you_mean(chosen, book.sheet_names)
-            raise UsageError(f"{setting('sheet')}: no sheet {chosen!r}. {hint}")
-        for name in book.sheet_names if chosen is None else [chosen]:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if not sheet.width or not (sheet.visible == "visible" or chosen):
+        for name in options.sheets_among(book.sheet_names, "sheet"):
+            load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+            sheet = load(dtypes="string")
+            if not sheet.width or not (sheet.visible == "visible" or options.sheet):
                 yield Content(name=name)
                 continue
             check_shape(sheet.height, sheet.width)
-            cells = numbered_rows(sheet.to_polars())
-            yield Content(split_header(cells, options.headings, []), name=name)
+            texts, is_doubtful = sheet.to_polars(), pl.all().str.contains(THREE_DECIMALS)
+            if texts.select(pl.any_horizontal(is_doubtful.any())).item():
+                numbers = load(dtypes="boolean").to_polars()  # text cells come out as null
+                texts = texts.select(
+                    pl.when(number.is_null())
+                    .then(text)
+                    .otherwise(text.str.replace(THREE_DECIMALS, "${0}0"))
+                    .alias(text.name)
+                    for text, number in zip(texts, numbers, strict=True)
+                )
+            yield Content(split_header(numbered_rows(texts), options.headings, []), name=name)
     except AdvisorError:
         raise
-    except (*_DAMAGE, fastexcel.FastExcelError):
-        raise damaged_file("a workbook", "If it is a zip archive, unpack it.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        raise damaged_file("a workbook") from None
+    except (OSError, RuntimeError, ValueError, KeyError, fastexcel.FastExcelError) as error:
+        raise DataError(
+            f"cannot be read as a workbook ({str(error).partition(chr(10))[0]}). Save it as CSV, "
+            "or without a password. If it is a zip archive, unpack it."
+        ) from None
 
 
 def _with_errors_as_text(raw: bytes) -> bytes:

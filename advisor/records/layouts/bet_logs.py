@@ -19,10 +19,10 @@ from advisor.records.headings import (
     role_of,
     split_stake,
 )
-from advisor.records.layouts.columns import Roles, explain_incomplete_stakes
+from advisor.records.layouts.columns import Roles, unread_money, unread_stakes
 from advisor.records.layouts.shoe_ends import ID_COLUMNS
 from advisor.records.limits import MAX_NAME_LENGTH, check_memory
-from advisor.records.notes import MissingStakes, Notes, left_out, stakes_not_read
+from advisor.records.notes import MissingStakes, Notes, Offer, left_out, with_offers
 from advisor.records.options import ReadOptions
 from advisor.records.schema import CARD_COLUMNS, SIDES, SOURCE_ROW, STAKE_ON, stake_frame
 from advisor.records.stakes import NOT_RECORDED, StatedResult
@@ -50,11 +50,11 @@ def read_slips(
         beside = Column(roles["bet"].mapped(lambda text: split_stake(text)[1] or None))
         amounts.append(beside if "stake" not in roles.found else roles["stake"])
     if not by_bet and not (amounts and ("stake" in roles or amounts[0].sample)):
-        if not any(isinstance(note, MissingStakes) for note in notes):
-            notes += filter(None, [explain_incomplete_stakes(roles)])
+        notes += unread_stakes(roles, winners)
         return stake_frame() if "bet" in roles else None
     if (mark := _decimal_mark(roles, amounts, notes)) is None:
         return stake_frame()
+    notes += unread_money(roles)
     check_memory(600 * len(is_round))
     roles.options.applied.add("decimal")
     bets = [pl.lit(role.removeprefix(STAKE_ON)) for role in by_bet]
@@ -107,9 +107,9 @@ def _decimal_mark(roles: Roles, stakes: list[Column], notes: Notes) -> str | Non
     staked = [text for column in stakes for text in column.distinct if read_amount(text)]
     if not shown and len({"." in text for text in staked}) == 2:
         return ","  # as in 500 and 1.000
-    remedies = tuple(f"--decimal {name}" for name in DECIMAL_MARKS)
     cause = f"the mark in {quoted(open_ones[0])} may stand before decimals or thousands"
-    notes.append(stakes_not_read(cause, remedies))
+    offers = (Offer("decimal", name) for name in DECIMAL_MARKS)
+    notes.append(MissingStakes(with_offers(f"The stakes are not read: {cause}.", offers)))
     return None
 
 
@@ -124,11 +124,8 @@ def _amounts(column: Column, mark: str) -> Integers:
 
 def _bets_named(roles: Roles) -> pl.Expr:
     def read(text: str) -> str | None:
-        name = split_stake(text)[0]
-        known = (
-            read_bet(spelling, roles.options.bets, roles.options.codes) for spelling in (text, name)
-        )
-        return next(filter(None, known), None if is_no_bet(text) else UNKNOWN_BET)
+        known = read_bet(text, roles.options.bets, roles.options.codes)
+        return known or (None if is_no_bet(text) else UNKNOWN_BET)
 
     return pl.lit(roles["bet"].mapped(read).cast(pl.String))
 
@@ -182,7 +179,9 @@ def _bettors(roles: Roles) -> pl.Series:
 
     names = roles["bettor"].mapped(read).cast(pl.String).alias("name")
     # "ann" is the Ann of an earlier row.
-    first_spelling = pl.col("name").first().over(pl.col("name").str.to_lowercase())
+    first_spelling = (
+        pl.col("name").first().over(pl.col("name").str.normalize("NFKC").str.to_lowercase())
+    )
     return names if roles.is_own else names.to_frame().select(first_spelling).to_series()
 
 
@@ -242,9 +241,7 @@ def winners_by_bets(roles: Roles) -> WinnersByBets | None:
 
 def rows_sat_out(roles: Roles) -> Mask:
     """The rows without a bet, in a log whose winners are known only from its bets."""
-    if "bet" not in roles or any(
-        role in roles for role in ("winner", "player", "p1", "player_total")
-    ):
+    if "bet" not in roles or roles.has_results:
         return np.zeros(len(roles.grid.cells), bool)
     no_bet = roles["bet"].read(is_no_bet, bool)
     if "stake" in roles:
@@ -261,7 +258,7 @@ def _sides_bet(roles: Roles) -> NDArray[np.int8]:
     """An index into WINNERS for each row that has one bet, and that on a winner; else MISSING."""
 
     def side(text: str) -> int:
-        bet = read_bet(split_stake(text)[0], roles.options.bets, roles.options.codes)
+        bet = read_bet(text, roles.options.bets, roles.options.codes)
         return WINNERS.index(bet) if bet in WINNERS else MISSING
 
     def is_staked(role: str) -> Mask:
@@ -307,10 +304,40 @@ _FIRST_GIVEN = ("winner", "player_total", "banker_total", "player_pair", "banker
 def correct_shoe_role(roles: Roles, winners: NDArray[np.int8]) -> None:
     """A repeating round number was taken for a shoe id. Undo that if the winner repeats too."""
     at = roles.found.get("shoe")
-    if at is None or "shoe" in roles.options.columns or role_of(roles.grid.headings[at]) == "shoe":
+    if at is None or at in roles.chosen or role_of(roles.grid.headings[at]) == "shoe":
         return
-    if _goes_with_winners(roles.columns[at].series, winners):
+    if (roles.has_stakes or roles.grid.headings[at]) and _goes_with_winners(
+        roles.columns[at].ids, winners
+    ):
         roles.found.setdefault("round", roles.found.pop("shoe"))
+
+
+def repeated_messages(roles: Roles, winners: NDArray[np.int8]) -> Mask:
+    """The rows that only repeat the row above, id and all, as a feed's messages do.
+
+    A round that the file's own counter numbers twice is left to the `duplicate` warning.
+    """
+    cells, headings = roles.grid.cells, roles.grid.headings
+    named = (at for at, name in enumerate(headings) if role_of(name) in ("round", "counter"))
+    for ids in (
+        roles.columns[at].ids for at in named if "round" not in roles and at not in roles.chosen
+    ):
+        if _goes_with_winners(ids, winners):
+            # Two stakes on one round may differ in any column.
+            used = {at for role, at in roles.found.items() if role != "time"}
+            compared = map(pl.nth, range(len(headings)) if roles.has_stakes else used)
+            same = cells.select(pl.all_horizontal(at.eq_missing(at.shift()) for at in compared))
+            same_id = (ids == ids.shift()).fill_null(False).to_numpy()
+            copies: Mask = same_id & same.to_series().to_numpy()
+            if not roles.has_stakes or (
+                (copies == same_id).all() and not _has_further_stakes(cells)
+            ):
+                return copies
+    return np.zeros(len(cells), bool)
+
+
+def _has_further_stakes(cells: pl.DataFrame) -> bool:
+    return "further_stake" in cells and cells["further_stake"].any()
 
 
 def merge_shared_rounds(
@@ -360,11 +387,11 @@ def _goes_with_winners(ids: pl.Series, winners: NDArray[np.int8]) -> bool:
 def _round_ids(roles: Roles, winners: NDArray[np.int8]) -> pl.Series | None:
     """The column that tells rounds apart: a number, an id, or a time to the second."""
     if "round" in roles:
-        return roles["round"].series
+        return roles["round"].ids
     named = [at for at in roles.free() if role_of(roles.grid.headings[at]) == "round"]
     if "time" in roles and roles["time"].share(lambda text: text.count(":") > 1) > 0.9:
         named.append(roles.found["time"])
-    columns = (roles.columns[at].series for at in named)
+    columns = (roles.columns[at].ids for at in named)
     return next((ids for ids in columns if _goes_with_winners(ids, winners)), None)
 
 
@@ -378,7 +405,7 @@ def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> 
         *(pl.col(name) == pl.when(has_cards).then(name).forward_fill().shift() for name in cards),
     )
     is_bare = pl.col("known").is_null() & ~has_cards
-    if "further_stake" in cells and cells["further_stake"].any():
+    if _has_further_stakes(cells):
         joins = pl.lit(cells["further_stake"])
     elif (ids := _round_ids(roles, winners)) is not None:
         rows = rows.with_columns(id=ids.gather(rows[SOURCE_ROW]).cast(pl.String))
@@ -397,7 +424,7 @@ def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> 
     texts = cells.select(pl.nth(range(len(roles.grid.headings))))
     is_copy = texts.select(pl.all_horizontal(pl.all().eq_missing(pl.all().shift()))).to_series()
     # Our own format may hold two slips that are alike, and JSON says which stakes go together.
-    may_repeat = roles.is_own or ("further_stake" in cells and cells["further_stake"].any())
+    may_repeat = roles.is_own or _has_further_stakes(cells)
     if not may_repeat and not (joined & ~is_copy).any():
         return rows[SOURCE_ROW]  # nothing but rows entered twice
     return rows.select(pl.when(~joined).then(SOURCE_ROW).forward_fill()).to_series()

@@ -13,7 +13,7 @@ from advisor.errors import DataError
 from advisor.game.cards import CARDS, NO_CARD, VALUE_OF_CODE
 from advisor.game.rules import CARDS_USED, ROUND_CARDS, Round, cards_burnt
 from advisor.records.dealer import hands_at, outcome_from_each_card
-from advisor.records.layouts.hands import pool_tens, refuse_numbered_cards
+from advisor.records.layouts.hands import pool_tens
 from advisor.records.layouts.shoe_ends import shoes_as_marked
 from advisor.records.notes import AmbiguousFileError, Notes, Offer, titles_left_out
 from advisor.records.options import ReadOptions
@@ -140,10 +140,9 @@ def _blocks(lines: Sequence[TextLine], notes: Notes) -> list[list[_CardLine]]:
     text is cards.
     """
     read = cache(read_hand)
-    lines_of_cards = _without_labels(lines)
-    refuse_numbered_cards(line.text[:2000] for line in lines_of_cards[:200])
     rows = [
-        _CardLine(line, [] if is_marker(line.text) else read(line.text)) for line in lines_of_cards
+        _CardLine(line, [] if is_marker(line.text) else read(line.text))
+        for line in _without_labels(lines)
     ]
     bad, total = sum(r.codes.count(BAD_CARD) for r in rows), sum(len(r.codes) for r in rows)
     words = [word for line in lines[:200] for word in tokens_of(line.text[:200])]

@@ -1,10 +1,9 @@
-"""Choose a file's layout, require evidence for it, and explain a file that has no rounds.
+"""Choose a file's layout, and require evidence for it.
 
 Each layout's reader returns None for a file that is not of its kind.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -17,28 +16,26 @@ from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.shoe import MAX_DECKS
 from advisor.records.containers.grid import MOSTLY, Column, Content, Grid
-from advisor.records.headings import SHOE_HEADING, STREAK, read_result, role_of, stake_roles_of
+from advisor.records.headings import SHOE_HEADING, STREAK, role_of
 from advisor.records.layouts.card_streams import read_stream
 from advisor.records.layouts.columns import ambiguous, index_of
-from advisor.records.layouts.hands import refuse_numbered_cards
 from advisor.records.layouts.round_table import is_header_of_lists, read_round_table
 from advisor.records.layouts.winner_lists import read_bead_plates, read_winner_lists
-from advisor.records.notes import AmbiguousFileError, TitlesLeftOut, ask_for_codes
+from advisor.records.notes import AmbiguousFileError, TitlesLeftOut
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_matrix, judge
-from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
     TextLine,
     code_key,
     is_cards,
-    is_date,
+    is_empty,
     is_run,
     plain,
     read_winner,
     tokens_of,
     whole_number,
 )
-from advisor.text import counted, quoted
+from advisor.text import counted
 
 
 def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
@@ -48,12 +45,11 @@ def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
         options = replace(options, decks=decks)
     grid, shoes = content.grid, None
     if grid:
-        _refuse_ledger(grid)
+        _refuse_ledger(grid, options)
         shoes = _read_shoe_cells(grid, options) or read_round_table(grid, options)
     # Reading a table as lines drops its header, so the header must be one that suits such lines.
     if not shoes and (not grid or is_header_of_lists(grid, options)):
-        lines = content.lines or (grid.as_lines if grid else list)
-        shoes = _read_lines(lines(), options)
+        shoes = _read_lines(content.all_lines(), options)
     if not shoes:
         return None
     _require_evidence(shoes)
@@ -111,7 +107,7 @@ def _decks_in_columns(content: Content) -> set[int | None]:
         return set()
     named = [grid.columns[at] for at, name in enumerate(grid.headings) if role_of(name) == "decks"]
     texts = (text for column in named for text in column.series.drop_nulls().unique().head(50))
-    return {whole_number(text) for text in texts if text.strip() and role_of(text) != "decks"}
+    return {whole_number(text) for text in texts if not is_empty(text) and role_of(text) != "decks"}
 
 
 def _decks_in_titles(content: Content) -> set[int | None]:
@@ -197,8 +193,8 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], s
     if (found := _column_of_shoes(grid, options)) is None:
         return None
     named = [at for at, name in enumerate(grid.headings) if at != found and role_of(name) == "shoe"]
-    if options.columns.get("shoe", "none") != "none":
-        named = [index_of(grid, "shoe", options.columns["shoe"])]
+    if chosen := options.named("shoe"):
+        named = [index_of(grid, "shoe", chosen)]
     names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
     rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
     lines = [TextLine(number, text or "", name) for number, text, name in rows]
@@ -208,13 +204,12 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], s
 def _column_of_shoes(grid: Grid, options: ReadOptions) -> int | None:
     roles = [role_of(heading) for heading in grid.headings]
     has_hands = bool({"p1", "player"} & set(roles))
-    is_chosen = options.columns.get("winner", "none") != "none"
-    if is_chosen:
-        named = [index_of(grid, "winner", options.columns["winner"])]
+    if chosen := options.named("winner"):
+        named = [index_of(grid, "winner", chosen)]
     else:
         named = [at for at, role in enumerate(roles) if role == "winner"]
     found = [at for at in named if _names_runs(grid.columns[at], options, has_hands=has_hands)]
-    if not found and not is_chosen and not _has_single_results(grid, roles, options):
+    if not found and not chosen and not _has_single_results(grid, roles, options):
         unnamed = [at for at, role in enumerate(roles) if role in ("shoe", "round", None)]
         found = [at for at in unnamed if grid.columns[at].share(_is_a_shoe) >= MOSTLY]
     if len(found) > 1:
@@ -226,6 +221,8 @@ def _names_runs(column: Column, options: ReadOptions, *, has_hands: bool) -> boo
     """Whether a winner column has several winners in a cell. A streak may be of length one."""
 
     def is_several(text: str) -> bool:
+        if code_key(text) in options.codes:
+            return False
         is_streak = not has_hands and STREAK.fullmatch(text.strip())
         return bool(is_streak or is_run(text, options.codes) or _CODED_RUN.fullmatch(text))
 
@@ -242,59 +239,19 @@ def _is_a_shoe(text: str) -> bool:
 def _has_single_results(grid: Grid, roles: list[str | None], options: ReadOptions) -> bool:
     """Whether some column has one result a row. Runs beside it are then a history, or names."""
     return "p1" in roles or any(
-        column.share(lambda text: read_winner(text) is not None) >= MOSTLY
+        column.share(lambda text: read_winner(text, options.word_codes) is not None) >= MOSTLY
         or (role == "winner" and bool(options.codes))
         or (role == "player" and column.share(lambda text: is_cards(text, 2)) >= MOSTLY)
         for column, role in zip(grid.columns, roles, strict=True)
     )
 
 
-# --- Files without rounds ---
-
 _LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
-_SAMPLE_LINES = 200
-_EXPECTED_LAYOUTS = (
-    "Expected a row a round (cards, totals or a winner), a shoe a line such as BPPTB, or a stream "
-    "of cards."
-)
 
 
-def _refuse_ledger(grid: Grid) -> None:
-    if set(map(plain, grid.headings)) >= _LEDGER_COLUMNS:
+def _refuse_ledger(grid: Grid, options: ReadOptions) -> None:
+    if set(map(plain, grid.headings)) >= _LEDGER_COLUMNS and not options.columns:
         raise DataError(
             "this is the ledger of a backtest, not shoes: it has only the rounds that were bet on, "
             "once for each stake. Give the shoes that the backtest ran on."
         )
-
-
-def explain_no_rounds(content: Content, options: ReadOptions) -> AmbiguousFileError:
-    grid = content.grid
-    if grid is None or not grid.has_header:
-        lines = grid.as_lines(_SAMPLE_LINES) if grid else content.lines() if content.lines else []
-        refuse_numbered_cards(line.text[:2000] for line in lines[:_SAMPLE_LINES])
-        return AmbiguousFileError(f"no rounds found. {_EXPECTED_LAYOUTS}")
-    if grid.cells.is_empty():
-        return AmbiguousFileError("no rounds found: there is nothing under the header.")
-    for column in grid.columns:
-        refuse_numbered_cards(
-            text for text in column.sample if len(text.split()) > 1 and not is_date(text)
-        )
-    for at, column in enumerate(grid.columns):
-        if column.share(lambda text: read_result(text) != StatedResult.NOT_STATED) > 0.9:
-            return AmbiguousFileError(
-                f"no rounds found: {grid.title(at)} says how each bet ended, but no column says "
-                "which side it was on, or which side won. Add one that does."
-            )
-        if role_of(grid.headings[at]) == "winner" and not options.codes:
-            counts = Counter(map(code_key, column.sample.elements()))
-            if 1 < len(counts) <= 3 < counts.total() and not any(is_cards(c, 2) for c in counts):
-                return ask_for_codes(grid.title(at), counts)
-    suggested = {role for heading in grid.headings for role in stake_roles_of(heading)}
-    if {"bet", "stake"} <= suggested:
-        return AmbiguousFileError(
-            "no rounds found: this is a log of bets that says neither which side won nor how each "
-            "bet ended. Add a column that does."
-        )
-    named = [quoted(heading, 20) for heading in grid.headings if heading]
-    listed = ", ".join(named[:8]) + ("…" if named[8:] else "")
-    return AmbiguousFileError(f"no rounds found under the headings {listed}. {_EXPECTED_LAYOUTS}")

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.cards import NO_CARD
@@ -18,31 +19,33 @@ from advisor.records.containers.grid import (
     read_count,
 )
 from advisor.records.headings import (
-    FORECAST,
     bet_in_heading,
+    bet_of_name,
     is_no_bet,
     read_bet,
     read_result,
     role_of,
     split_stake,
     stake_roles_of,
+    words_of,
 )
 from advisor.records.notes import (
     AmbiguousFileError,
     ColumnsUsed,
     MissingStakes,
-    Notes,
     Offer,
-    stakes_not_read,
+    with_offers,
 )
-from advisor.records.options import ReadOptions
+from advisor.records.options import NO_COLUMN, ReadOptions
 from advisor.records.schema import OWN_COLUMNS, SIDES, STAKE_ON
 from advisor.records.stakes import StatedResult
+from advisor.records.survey import Field, code_offers, unknown_words
 from advisor.records.vocabulary import (
     alphanumeric,
+    code_key,
     is_cards,
     is_date,
-    plain,
+    name_key,
     read_amount,
     read_flag,
     read_hand,
@@ -50,12 +53,16 @@ from advisor.records.vocabulary import (
     read_winner,
     whole_number,
 )
+from advisor.results import Caution
 from advisor.settings import setting
 
 # Headings that only suggest a role. The content decides.
 _WEAK_ROLES = (None, "winner", "wager", "counter", "decks", "pair", "player_pair", "banker_pair")
+CARD_ROLES = (*SIDES, *(side[0] + place for side in SIDES for place in "1234"))
 # The most that three cards add up to, if a ten counts as 10.
 HIGHEST_SUM = 30
+# A column of only 1 and 0 with this many ones holds flags, and not aces and tens.
+_ACES_BEYOND_CHANCE = 3
 
 
 class Roles:
@@ -69,6 +76,7 @@ class Roles:
         self.found: dict[str, int] = {}
         self.suggested: defaultdict[str | None, list[int]] = defaultdict(list)
         self._assign_chosen()
+        self.chosen = set(self.found.values())
         for index, heading in enumerate(grid.headings):
             if index not in self.found.values() and self.columns[index].series.count():
                 self.suggested[self._confirmed_role(role_of(heading), self.columns[index])].append(
@@ -91,6 +99,26 @@ class Roles:
         """Whether the role has no column yet, and the user has not said that it has none."""
         return role not in self.found and role not in self.options.columns
 
+    @property
+    def has_results(self) -> bool:
+        """Whether a column gives the results. If not, they can only follow from the bets."""
+        return any(
+            role in self for role in ("winner", "player", "p1", "player_total", "player_mark")
+        )
+
+    @property
+    def has_stakes(self) -> bool:
+        return any(role == "bet" or role.startswith(STAKE_ON) for role in self.found)
+
+    def card_lists(self, fewest: int, most: int) -> list[int]:
+        """The columns without a role whose cells each list this many cards."""
+
+        def is_list(text: str) -> bool:
+            return not text.strip().isdigit() and is_cards(text, fewest, most)
+
+        unnamed = [at for at in self.free() if at in self.suggested[None]]
+        return [at for at in unnamed if self.columns[at].share(is_list) >= MOSTLY]
+
     def find_counters(self) -> None:
         """Find unlabelled round and shoe columns: one counts up, and one rarely changes."""
         unnamed = [at for at in self.free() if not self.grid.headings[at]]
@@ -112,7 +140,7 @@ class Roles:
 
     def _assign_chosen(self) -> None:
         for role, name in self.options.columns.items():
-            if name.lower() != "none":
+            if name != NO_COLUMN:
                 index = index_of(self.grid, role, name)
                 is_total = role in SIDES and _holds_totals(self.columns[index])
                 self.found[f"{role}_total" if is_total else role] = index
@@ -122,6 +150,8 @@ class Roles:
         if len(tables) > 1 and not self.suggested["shoe"]:  # such as a table and a session at it
             self.suggested["shoe"].append(tables.pop())
         for role, indices in self.suggested.items():
+            if re.fullmatch(r"[pb]\d(_value)?|card\d", role or ""):
+                indices = self._single_cards(str(role), indices)
             if role and role not in _WEAK_ROLES and indices and self.is_open(role):
                 self.found[role] = self._choose_among(role, indices)
         if self.has_own_headings and self.is_open("winner") and self.suggested["winner"]:
@@ -136,6 +166,18 @@ class Roles:
         for role in [role for role in self.found if role.endswith("_value")]:
             self.found.setdefault(role.removesuffix("_value"), self.found.pop(role))
 
+    def _single_cards(self, role: str, indices: list[int]) -> list[int]:
+        """The columns for one card, without flags, which only say whether it was drawn."""
+        if any(side[0] == role[0] and self.options.named(side) for side in SIDES):
+            return []  # the user has named the whole hand
+        fewest = 0 if len(indices) > 1 else _ACES_BEYOND_CHANCE
+
+        def are_flags(column: Column) -> bool:
+            yes = sum(n for text, n in column.sample.items() if read_flag(text))
+            return _holds_flags(column) and "T" not in column.sample and yes >= fewest
+
+        return [at for at in indices if not are_flags(self.columns[at])]
+
     def _confirmed_role(self, role: str | None, column: Column) -> str | None:
         """The role that a heading suggests, corrected or rejected by the column's cells."""
         if self.is_own:
@@ -149,6 +191,8 @@ class Roles:
             return role if column.share(lambda t: read_count(t) is not None) >= MOSTLY else None
         if role in ("player_total", "banker_total") and _is_tally(column):
             return None
+        if role in ("player_mark", "banker_mark") and column.numbers.min() > 1:
+            return None  # a count of wins in every row, and no tick
         if role == "cards_left" and not _counts_cards(column):
             return None
         if role == "burn" and column.share(lambda text: is_cards(text, 1)) < MOSTLY:
@@ -239,9 +283,11 @@ def _has_a_card(text: str) -> bool:
 
 def index_of(grid: Grid, role: str, name: str) -> int:
     """The column that the user means by a heading or a number."""
-    headings = [" ".join(plain(heading).split()) for heading in grid.headings]
-    if (wanted := " ".join(plain(name).split())) in headings:
-        return headings.index(wanted)
+    headings = list(map(name_key, grid.headings))
+    if name_key(name) in headings:
+        return (
+            grid.headings.index(name) if name in grid.headings else headings.index(name_key(name))
+        )
     if re.fullmatch("[0-9]{1,4}", name) and 1 <= int(name) <= len(headings):
         return int(name) - 1
     hint = did_you_mean(name, filter(None, headings)) if any(headings) else "Give its number."
@@ -250,12 +296,11 @@ def index_of(grid: Grid, role: str, name: str) -> int:
 
 def ambiguous(grid: Grid, role: str, indices: list[int]) -> AmbiguousFileError:
     titles = " and ".join(map(grid.title, indices[-4:]))
+    fields = [grid.field_at(at) for at in indices[-4:]]
+    offered = [field for field in fields if not (role == "winner" and field.is_forecast)]
     return AmbiguousFileError(
         f"{titles} could each be the {role.replace('_', ' ')}.",
-        [
-            Offer("column", {role: grid.choice(at)}, f"if it is {grid.title(at)}")
-            for at in indices[-4:]
-        ],
+        [field.offer(role) for field in offered or fields],
         otherwise="Remove all but one.",
     )
 
@@ -265,26 +310,24 @@ def ambiguous(grid: Grid, role: str, indices: list[int]) -> AmbiguousFileError:
 ColumnTest = Callable[[Column], bool]
 
 
-def find_stake_columns(roles: Roles, notes: Notes) -> None:
+def find_stake_columns(roles: Roles) -> None:
     """Add the stake columns to `roles`. Run first, so that no bet is taken for a winner."""
     if roles.is_own:
         _assign_own_columns(roles)
         return
-    if _has_column_per_bet(roles):
-        _assign_bare_bet_names(roles)
+    _assign_bare_bet_names(roles)
     _assign(roles, "bet_result", _holds_flags)
     _assign_results_by_content(roles)
     sides = _best_columns(roles, "bet", lambda column: _holds_bets(column, roles))
     if not sides and roles.is_open("bet") and "bet_result" in roles:
         sides = _forecasts(roles)
     if sides or "bet" in roles:
-        _assign_sides_and_amounts(roles, sides, notes)
+        _assign_sides_and_amounts(roles, sides)
     if "stake" not in roles:
         _assign_column_per_bet(roles)
-    has_stakes = "bet" in roles or _has_column_per_bet(roles)
-    if has_stakes or _best_columns(roles, "stake", _holds_amounts):
+    if roles.has_stakes or _best_columns(roles, "stake", _holds_amounts):
         _assign(roles, "payout", _holds_payouts)
-    if has_stakes:
+    if roles.has_stakes:
         _assign(roles, "balance", _holds_amounts)
         # Every row may also name whoever exported the log, so take the most varied column.
         if names := _best_columns(
@@ -293,7 +336,7 @@ def find_stake_columns(roles: Roles, notes: Notes) -> None:
             roles.found["bettor"] = max(names, key=lambda at: len(roles.columns[at].sample))
 
 
-def _assign_sides_and_amounts(roles: Roles, sides: list[int], notes: Notes) -> None:
+def _assign_sides_and_amounts(roles: Roles, sides: list[int]) -> None:
     """Assign the bet and stake columns. Sides with no amount or result may be the winners."""
     amounts = _best_columns(roles, "stake", _holds_amounts)
     in_one_cell = (roles.columns[at].share(lambda text: split_stake(text)[1]) for at in sides)
@@ -303,28 +346,6 @@ def _assign_sides_and_amounts(roles: Roles, sides: list[int], notes: Notes) -> N
     for role, found in (("bet", sides), ("stake", amounts)):
         if len(found) == 1:
             roles.found[role] = found[0]
-        elif found:
-            titles = " and ".join(map(roles.grid.title, found))
-            cause = f"{titles} could each be the {role}"
-            notes.append(stakes_not_read(cause, _remedies(roles, role, found)))
-
-
-def explain_incomplete_stakes(roles: Roles) -> MissingStakes | None:
-    """A note for a table that has sides but no amounts, or amounts but no sides."""
-    if "bet" in roles:
-        unnamed = [
-            at
-            for at in roles.free()
-            if not roles.grid.headings[at] or not role_of(roles.grid.headings[at])
-        ]
-        found = [at for at in unnamed if _holds_amounts(roles.columns[at])]
-        return stakes_not_read(
-            "no heading says where their amounts are", _remedies(roles, "stake", found)
-        )
-    if "stake" in roles or _best_columns(roles, "stake", _holds_amounts):
-        found = [at for at in roles.free() if _holds_bets(roles.columns[at], roles)]
-        return stakes_not_read("no heading says what they were on", _remedies(roles, "bet", found))
-    return None
 
 
 def _assign_own_columns(roles: Roles) -> None:
@@ -332,10 +353,6 @@ def _assign_own_columns(roles: Roles) -> None:
         is_ours = heading in ("bettor", "payout", "balance", "bet_result")
         if (is_ours or heading.startswith(STAKE_ON)) and roles.is_open(heading):
             roles.found[heading] = at
-
-
-def _has_column_per_bet(roles: Roles) -> bool:
-    return any(role.startswith(STAKE_ON) for role in roles.found)
 
 
 def _says_how_bets_ended(roles: Roles) -> bool:
@@ -354,11 +371,17 @@ def _best_columns(roles: Roles, role: str, fits: ColumnTest) -> list[int]:
         at: rank
         for at in roles.free()
         if (rank := stake_roles_of(roles.grid.headings[at]).get(role)) is not None
-        if fits(roles.columns[at])
+        if fits(roles.columns[at]) and not (role == "payout" and _is_one_sides(roles.grid, at))
     }
     best = [at for at in ranks if ranks[at] == min(ranks.values())]
     first = roles.columns[best[0]].series if best else None
     return [at for at in best if at == best[0] or not roles.columns[at].series.equals(first)]  # type: ignore[arg-type]
+
+
+def _is_one_sides(grid: Grid, index: int) -> bool:
+    """Whether "player" in a heading means the side, since another heading has "banker" there."""
+    names = list(map(alphanumeric, grid.headings))
+    return "player" in names[index] and names[index].replace("player", "banker") in names
 
 
 def _assign(roles: Roles, role: str, fits: ColumnTest) -> None:
@@ -366,15 +389,13 @@ def _assign(roles: Roles, role: str, fits: ColumnTest) -> None:
         roles.found[role] = found[0]
 
 
-def _remedies(roles: Roles, role: str, found: list[int]) -> tuple[str, ...]:
-    return tuple(f"--column {role}={roles.grid.choice(at)}" for at in found[:4])
-
-
 def _assign_results_by_content(roles: Roles) -> None:
     """A column of WIN and LOSE holds bet results, whatever its heading."""
     for at in roles.free() if roles.is_open("bet_result") else []:
         column, heading = roles.columns[at], roles.grid.headings[at]
-        said = set(map(read_result, column.sample))
+        said = {
+            read_result(text) for text in column.sample if code_key(text) not in roles.options.codes
+        }
         is_expected = at in roles.suggested["winner"] or "bet_result" in stake_roles_of(heading)
         is_telling = StatedResult.LOST in said or (is_expected and StatedResult.WON in said)
         if is_telling and column.share(_is_bet_result) >= MOSTLY:
@@ -384,7 +405,7 @@ def _assign_results_by_content(roles: Roles) -> None:
 
 def _forecasts(roles: Roles) -> list[int]:
     """Columns of predictions. Next to a result, a prediction is a bet without an amount."""
-    named = [at for at in roles.free() if re.search(FORECAST, plain(roles.grid.headings[at]))]
+    named = [at for at in roles.free() if roles.grid.field_at(at).is_forecast]
     return [at for at in named if _holds_bets(roles.columns[at], roles)]
 
 
@@ -403,21 +424,19 @@ def _assign_bare_bet_names(roles: Roles) -> None:
     if not any(roles.suggested[STAKE_ON + side] for side in ("player", "banker")):
         return
     for at in (*roles.free(), *([roles.found["tie_mark"]] if "tie_mark" in roles else [])):
-        bet, column = read_bet(roles.grid.headings[at], roles.options.bets, {}), roles.columns[at]
-        are_flags = column.share(lambda text: read_flag(text) is not None) == 1
-        if bet and roles.is_open(STAKE_ON + bet) and _holds_amounts(column) and not are_flags:
+        bet, column = bet_of_name(roles.grid.headings[at], roles.options.bets), roles.columns[at]
+        if (
+            bet
+            and roles.is_open(STAKE_ON + bet)
+            and _holds_amounts(column)
+            and not _holds_flags(column)
+        ):
             roles.found = {role: other for role, other in roles.found.items() if other != at}
             roles.found[STAKE_ON + bet] = at
 
 
 def _holds_bets(column: Column, roles: Roles) -> bool:
-    def is_bet(text: str) -> bool:
-        name = split_stake(text)[0]
-        return any(
-            read_bet(spelling, roles.options.bets, roles.options.codes) for spelling in (text, name)
-        )
-
-    named = column.share(is_bet)
+    named = column.share(lambda text: read_bet(text, roles.options.bets, roles.options.codes))
     return named > 0 and named >= 0.5 * (1 - column.share(is_no_bet))
 
 
@@ -444,3 +463,158 @@ def _is_bet_result(text: str) -> bool:
 
 def _is_bettor_name(text: str) -> bool:
     return len(text) < 2 or read_winner(text) is None or any(map(str.isdigit, text))
+
+
+# --- Columns that look like cards, stakes or payouts, but were not read ---
+
+_ABOUT_MONEY = re.compile(r"pay|paid|profit|pnl|gain|return|winnings|\bnet")
+_ABOUT_STAKES = re.compile(r"bet(?![a-z])|wager|stake")
+# By chance, this many bets in a row all win about once in a hundred logs.
+_WINS_BEYOND_CHANCE = 6
+
+
+def copies_winners(roles: Roles, index: int, winners: NDArray[np.int8], fewest: int = 1) -> bool:
+    """Whether a column names the winner in every round, and so is no record of bets."""
+    codes = roles.options.codes
+    named = roles.columns[index].read(
+        lambda text: MISSING if (side := read_winner(text, codes)) is None else side, np.int8
+    )
+    known = winners != MISSING
+    return known.sum() >= fewest and bool((named == winners)[known].all())
+
+
+def drop_copied_bet(roles: Roles, winners: NDArray[np.int8]) -> None:
+    """A guessed bet that always wins is the winner again, unless the winners follow from it."""
+    is_guess = "bet" in roles and roles.found["bet"] not in roles.chosen and roles.has_results
+    if is_guess and copies_winners(roles, roles.found["bet"], winners, _WINS_BEYOND_CHANCE):
+        del roles.found["bet"]
+        roles.found.pop("stake", None)
+
+
+def unread_cards(roles: Roles) -> Iterator[Caution]:
+    free, grid = roles.free(), roles.grid
+    if NO_COLUMN in map(roles.options.columns.get, SIDES):
+        return
+    headed = [
+        at
+        for at in free
+        if role_of(grid.headings[at]) in CARD_ROLES
+        and roles.columns[at].share(_has_a_card) >= 0.3
+        and at not in roles.suggested[None]
+    ]
+    singles = [
+        at for at in free if roles.columns[at].share(lambda text: is_cards(text, 1, 1)) > 0.9
+    ]
+    has_faces = any(
+        not text.isdigit() and text != "T" for at in singles for text in roles.columns[at].sample
+    )
+    found = sorted(
+        {*roles.card_lists(2, 6), *headed, *(singles if has_faces and singles[3:] else ())}
+    )
+    if fields := [grid.field_at(at) for at in found]:
+        names = [field.name for field in fields] if len(fields) == 2 else ["NAME", "NAME"]
+        way = (
+            Offer("column", dict(zip(SIDES, names, strict=True)), "(or the other way round)")
+            if len(fields) < 4
+            else Offer("column", {"p1": "NAME", "p2": "NAME"}, "and so on to b3")
+        )
+        yield Caution(
+            with_offers(
+                f"These look like cards, but are not read: {', '.join(map(str, fields[:6]))}.",
+                [way],
+            )
+        )
+
+
+def unread_stakes(roles: Roles, winners: NDArray[np.int8]) -> Iterator[Caution]:
+    """For a table whose stakes are not read: what looks like their sides and their amounts."""
+
+    def candidates(role: str, fits: Callable[[int], object]) -> list[Field]:
+        found = (
+            [roles.found[role]]
+            if role in roles
+            else filter(fits, roles.free() if roles.is_open(role) else ())
+        )
+        return [roles.grid.field_at(at) for at in found][:3]
+
+    def is_side(at: int) -> bool:
+        return _holds_bets(roles.columns[at], roles) and not copies_winners(roles, at, winners)
+
+    def is_unnamed_amount(at: int) -> bool:
+        column, heading = roles.columns[at], roles.grid.headings[at]
+        is_other = (
+            role_of(heading) not in (None, "wager")
+            or column.looks_like_counter()
+            or _holds_flags(column)
+        )
+        return _holds_amounts(column) and not is_other
+
+    headed = _best_columns(roles, "stake", _holds_amounts)
+    sides = candidates("bet", is_side)
+    amounts = candidates("stake", headed.__contains__)
+    if not amounts and (
+        "bet" in roles
+        or any(side.is_forecast for side in sides)
+        or (sides and not roles.grid.has_header)
+    ):
+        amounts = candidates("stake", is_unnamed_amount)
+    offers = [
+        Offer(
+            "column",
+            {"bet": side.name, "stake": amount.name},
+            f"({side.examples}; {amount.examples})",
+        )
+        for side in sides
+        for amount in amounts
+    ]
+    if offers:
+        yield MissingStakes(
+            with_offers(
+                "The stakes are not read: no heading says surely where they are.", offers[:4]
+            )
+        )
+    elif amounts:
+        worded = candidates(
+            "bet",
+            lambda at: (
+                unknown_words(roles.grid.field_at(at)) and not _holds_amounts(roles.columns[at])
+            ),
+        )
+        for field in sorted(worded, key=lambda field: not field.is_forecast)[:1]:
+            offers = [
+                offer._replace(when=f"--column bet={field.name} {offer.when}")
+                for offer in code_offers(field.values)
+            ]
+        offers = offers or [
+            amounts[0]
+            .offer(f"{STAKE_ON}banker", "if all were on Banker")
+            ._replace(when="if all were on Banker")
+        ]
+        yield MissingStakes(
+            with_offers(
+                f"The stakes in {amounts[0]} are not read: no column names a known side.",
+                offers,
+            )
+        )
+    elif "bet" in roles:
+        yield MissingStakes("The stakes are not read: no column holds their amounts.")
+
+
+def unread_money(roles: Roles) -> Iterator[Caution]:
+    """For a table whose stakes are read: what looks like payouts, or stakes on another bet."""
+    for at in (at for at in roles.free() if _holds_payouts(roles.columns[at])):
+        field, heading = roles.grid.field_at(at), roles.grid.headings[at]
+        has_losses = any((read_amount(text) or 0) < 0 for text in field.values)
+        if roles.is_open("payout") and (has_losses or _ABOUT_MONEY.search(words_of(heading))):
+            offer = Offer("column", {"payout": field.name}, "if it holds the payouts")
+        elif (
+            _ABOUT_STAKES.search(words_of(heading))
+            and not stake_roles_of(heading)
+            and role_of(heading) in (None, "wager")
+            and not roles.columns[at].looks_like_counter()
+        ):
+            bet = bet_in_heading(heading, roles.options.bets) or "BET"
+            offer = Offer("column", {STAKE_ON + bet: field.name}, "if it holds stakes")
+        else:
+            continue
+        yield MissingStakes(with_offers(f"{field} is not read.", [offer]))

@@ -1,7 +1,6 @@
 """Read a table's cards. Without headings, the drawing rules decide which cards are Player's."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,14 +13,14 @@ from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Ca
 from advisor.records.containers.grid import (
     LONGEST_HAND_TEXT,
     MISSING,
-    MOSTLY,
     cards_of_list,
     hand_of_cells,
 )
-from advisor.records.layouts.columns import Roles
+from advisor.records.layouts.columns import CARD_ROLES, Roles
 from advisor.records.notes import AmbiguousFileError, Notes, Offer
+from advisor.records.options import NO_COLUMN
 from advisor.records.schema import CARD_COLUMNS, SIDES, judge
-from advisor.records.vocabulary import BAD_CARD, is_cards, is_marker, read_card
+from advisor.records.vocabulary import BAD_CARD, WHAT_A_CARD_IS, is_marker, read_card
 
 Codes = NDArray[np.uint8]
 
@@ -57,26 +56,26 @@ class _HandLayout(NamedTuple):
 
 def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> HandColumns | None:
     """The hands, or None if the table has no cards. `stated` winners help to find their order."""
-    if "none" in (roles.options.columns.get(side, "").lower() for side in SIDES):
-        for role in (*SIDES, *(side[0] + place for side in SIDES for place in "1234")):
-            roles.found.pop(role, None)
-        return None
+    named = roles.options.columns
+    try:
+        hands = None if NO_COLUMN in map(named.get, SIDES) else _hands(roles, stated, notes)
+    except AmbiguousFileError:
+        # The user has said where the results are, so doubts about other columns stop nothing.
+        if not roles.options.named("winner") or any(role in named for role in CARD_ROLES):
+            raise
+        hands = None
+    for role in CARD_ROLES if hands is None else ():
+        roles.found.pop(role, None)
+    return hands
+
+
+def _hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> HandColumns | None:
     columns = [_named_columns(roles, side) for side in SIDES]
-    if not roles.is_own:
-        # A bare number under "Player" is a hand run together, as 52 is for 5 and 2.
-        cells = (
-            text
-            for hand in columns
-            for at in hand
-            for text in roles.columns[at].sample.elements()
-            if len(hand) > 1 or not text.isdigit()
-        )
-        refuse_numbered_cards(cells, [_WITHOUT_CARDS])
     if any(columns) and not all(columns):
         missing = SIDES[not columns[1]]
         offers = [
-            Offer("column", {missing: roles.grid.choice(at)}, "if they are there")
-            for at in _card_list_columns(roles, 2, 3)
+            roles.grid.field_at(at).offer(missing, "if they are there")
+            for at in roles.card_lists(2, 3)
         ]
         raise AmbiguousFileError(
             f"no column holds {missing.title()}'s cards.",
@@ -96,6 +95,12 @@ def read_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> H
         faulty = codes[:, 3] != NO_CARD
         for place in range(3):
             faulty |= codes[:, place] == BAD_CARD
+        if (
+            faulty.sum() > max(1, 0.8 * (codes[:, 0] != NO_CARD).sum())
+            and not roles.has_own_headings
+        ):
+            cause = f"most of {roles.grid.field_at(indices[0])} is not cards. {WHAT_A_CARD_IS}"
+            raise AmbiguousFileError(cause, [_WITHOUT_CARDS], is_damage=True)
         if faulty.any():
             faults[f"{side}_text"] = _text_where(roles, indices, faulty)
             codes[faulty] = NO_CARD
@@ -176,7 +181,10 @@ def _offer_for(roles: Roles, reading: _HandLayout) -> Offer | None:
     if len(player) == 1:
         first = SIDES[player > banker]
         return Offer("first_hand", first, f"if {first.title()}'s hand is on the left")
-    columns = dict(zip(CARD_COLUMNS, map(roles.grid.choice, player + banker), strict=True))
+    columns = {
+        role: roles.grid.field_at(at).name
+        for role, at in zip(CARD_COLUMNS, player + banker, strict=True)
+    }
     return Offer("column", columns, f"for {reading.name}")
 
 
@@ -186,23 +194,15 @@ def _count_faults(cards: Codes, stated: NDArray[np.int8] | None) -> int:
     return int(((cards != NO_CARD).any(axis=1) & (~judged.legal | contradicted)).sum())
 
 
-def _card_list_columns(roles: Roles, fewest: int, most: int) -> list[int]:
-    def is_list(text: str) -> bool:
-        return not text.strip().isdigit() and is_cards(text, fewest, most)
-
-    unnamed = [at for at in roles.free() if at in roles.suggested[None]]
-    return [at for at in unnamed if roles.columns[at].share(is_list) >= MOSTLY]
-
-
 def _two_lists(roles: Roles) -> Iterator[_HandLayout]:
-    if len(lists := _card_list_columns(roles, 2, 3)) == 2:
+    if len(lists := roles.card_lists(2, 3)) == 2:
         for side, order in zip(SIDES, (lists, lists[::-1]), strict=True):
             if roles.options.first_hand in (None, side):
                 yield _hand_layout(roles, f"{side.title()}'s hand first", [[at] for at in order])
 
 
 def _one_list(roles: Roles) -> Iterator[_HandLayout]:
-    for at in _card_list_columns(roles, 4, 6):
+    for at in roles.card_lists(4, 6):
         codes = cards_of_list(roles.columns[at], 7)
         hands = [codes[:, [*places, 6]] for places in _IN_TURN]
         yield _HandLayout(_AS_DEALT, [[at], [at]], _as_dealt(*hands), is_as_dealt=True)
@@ -284,19 +284,3 @@ def pool_tens(cards: NDArray[np.uint8]) -> Notes:
         return []
     cards[tens] = _ZERO
     return ["There is no jack, queen or king, so 10 stands for any ten-value card."]
-
-
-def refuse_numbered_cards(texts: Iterable[str], offers: Iterable[Offer] = ()) -> None:
-    """Refuse cards numbered 1 to 52, which show by the many numbers above 13."""
-    words = [word for text in texts for word in re.split(r"[\s,;|/\[\]\"]+|(?<=\d)-", text) if word]
-    numbers = [int(word) for word in words if re.fullmatch("[0-9]{1,3}", word)]
-    high = {number for number in numbers if number > 13}
-    is_deck = len(high) > 2 and max(high) <= 52 and len(numbers) > 0.7 * len(words)
-    if is_deck and sum(number > 13 for number in numbers) >= 0.2 * len(numbers):
-        raise AmbiguousFileError(
-            f"the cards seem to be numbered 1 to 52 (there is a {max(high)}), and programs differ "
-            "in which number is which card.",
-            offers,
-            otherwise="Export them as ranks, such as A, 7 and K, or as 1 to 13.",
-            is_damage=True,
-        )

@@ -1,7 +1,6 @@
 """Read the stated results of a table: winners, totals and pair flags."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -12,8 +11,9 @@ from advisor.game.rules import WINNERS
 from advisor.records.containers.grid import MISSING, MOSTLY, Column, nullable
 from advisor.records.headings import role_of
 from advisor.records.layouts.columns import HIGHEST_SUM, Roles, ambiguous
-from advisor.records.notes import AmbiguousFileError, Notes, Offer, ask_for_codes
+from advisor.records.notes import AmbiguousFileError, Notes
 from advisor.records.schema import SIDES, Judged
+from advisor.records.survey import ask_for_codes, unknown_words
 from advisor.records.vocabulary import (
     WINNER_WORDS,
     alphanumeric,
@@ -30,6 +30,7 @@ Winners = NDArray[np.int8]
 
 UNKNOWN_WINNER = -2
 _MIN_AGREEMENT = 0.8
+_FEWEST_WINNERS = 0.3  # the share of cells that must be read, under a heading that says winner
 # Headings over the winners of other rounds, such as `last` or the series `r1`, `r2`.
 _OTHER_ROUND_HEADING = re.compile(r"(?i)prev|last|\d\s*$")
 
@@ -51,21 +52,15 @@ def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
     for winner in WINNERS:
         roles.found.pop(f"{winner}_mark", None)
     column, codes = roles["winner"], roles.options.codes
-    if not codes and not roles.is_own and column.share(_is_number) >= MOSTLY:
+    field = roles.grid.field_at(roles.found["winner"])
+    is_coded = column.share(_is_number) >= MOSTLY or unknown_words(field)
+    if is_coded and not roles.is_own and _share_of_winners(column, codes) < _FEWEST_WINNERS:
         if not (codes := _codes_by_evidence(column, shown)):
-            title = roles.grid.title(roles.found["winner"])
-            raise ask_for_codes(
-                title, Counter(map(code_key, column.sample.elements())), *_as_bet_result(roles)
-            )
+            as_result = [field.offer("bet_result", "if it says whether the bet won")]
+            raise ask_for_codes(field.title, field.values, *as_result * ("bet" in roles))
         listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
         notes.append(f"Winner codes, as the hands show: {listed}.")
     return _stated_in(column, codes)
-
-
-def _as_bet_result(roles: Roles) -> list[Offer]:
-    """Offer to read 1 and 0 as whether the bet won, if the table has a bet."""
-    column = {"bet_result": roles.grid.choice(roles.found["winner"])}
-    return [Offer("column", column, "if it says whether the bet won")] if "bet" in roles else []
 
 
 def _stated_in(column: Column, codes: Mapping[str, int]) -> Winners:
@@ -81,9 +76,11 @@ def _winner_candidates(roles: Roles) -> list[int]:
     """The free columns that hold winners. If some have a winner heading, only those."""
     free, codes = roles.free(), roles.options.codes
     named = [at for at in roles.suggested["winner"] if at in free]
-    if found := [at for at in named if _share_of_winners(roles.columns[at], codes) >= 0.3]:
+    if found := [
+        at for at in named if _share_of_winners(roles.columns[at], codes) >= _FEWEST_WINNERS
+    ]:
         return found
-    codes = {} if roles.grid.has_header else codes
+    codes = roles.options.word_codes if roles.grid.has_header else codes
     found = [
         at
         for at in free
@@ -116,24 +113,25 @@ def _choose_winner_column(roles: Roles, shown: Winners) -> int | None:
         candidates = agreeing or [
             at for at in candidates if at in named or not roles.grid.headings[at]
         ]
-    elif len(candidates) == 1 and candidates[0] not in named:
-        _refuse_possible_bet(roles, candidates[0])
     if any(not np.array_equal(stated[at], stated[candidates[0]]) for at in candidates):
         raise ambiguous(roles.grid, "winner", candidates)
+    candidates.sort(key=roles.suggested["wager"].__contains__)
+    if candidates and candidates[0] not in named and (shown == MISSING).all():
+        _refuse_possible_bet(roles, candidates[0])
     return candidates[0] if candidates else None
 
 
 def _refuse_possible_bet(roles: Roles, index: int) -> None:
     """Refuse to take sides without a winner heading for winners, if there are signs of bets."""
-    title, choice = roles.grid.title(index), roles.grid.choice(index)
-    offers = [Offer("column", {"winner": choice}, "if it is the winner")]
+    field = roles.grid.field_at(index)
+    offers = [field.offer("winner", "if it is the winner")]
     if "bet" not in roles and any(role in roles for role in ("bet_result", "payout")):
         has_ties = WINNERS.index("tie") in map(read_winner, roles.columns[index].sample)
-        as_bet = Offer("column", {"bet": choice}, "if it is the side that was bet")
+        as_bet = field.offer("bet", "if it is the side that was bet")
         offers = [as_bet, *offers] if has_ties else [as_bet]
     elif index not in roles.suggested["wager"]:
         return
-    cause = f"{title} may hold what was bet and not what won."
+    cause = f"{field.title} may hold bets or tips, and not what won."
     raise AmbiguousFileError(cause, offers, otherwise='If it holds the winners, head it "winner".')
 
 
@@ -208,11 +206,12 @@ def _totals(
     numbers = np.stack([roles[name].numbers for name in names], axis=1)
     given, too_high = (numbers >= 0).sum(), (numbers > HIGHEST_SUM).sum()
     sums = (numbers > 9).sum() - too_high
-    if too_high > 0.2 * given and not roles.is_own:  # they count something else
+    is_guess = not roles.is_own and roles.found[names[0]] not in roles.chosen
+    if too_high > 0.2 * given and is_guess:  # they count something else
         return None
     most = HIGHEST_SUM if judged or sums >= _FEWEST_SUMS * given else 9
     totals = np.where((numbers >= 0) & (numbers <= most), numbers % 10, MISSING).astype(np.int8)
-    if judged and not roles.is_own:
+    if judged and is_guess:
         both = judged.legal & (totals != MISSING).all(axis=1)
         if both.sum() >= 10 and (totals == judged.totals).all(axis=1)[both].mean() < 0.6:
             notes.append("The totals are not those of the finished hands, and are left out.")
@@ -255,7 +254,7 @@ def read_pair_flags(roles: Roles) -> dict[str, pl.Series]:
     if (at := _pair_column(roles, "pair")) is None:
         return {}
     column = roles.columns[at]
-    if column.share(lambda text: _sides_with_pair(text) is not None) < 0.9:
+    if "pair" not in roles and column.share(lambda text: _sides_with_pair(text) is not None) < 0.9:
         return {}
     roles.found["pair"] = at
     return {f"{side}_pair": _flags_of(column, side) for side in SIDES}

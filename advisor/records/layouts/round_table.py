@@ -19,11 +19,12 @@ from advisor.records.layouts.bet_logs import (
     correct_shoe_role,
     merge_shared_rounds,
     read_slips,
+    repeated_messages,
     rows_sat_out,
     winners_by_bets,
     with_bet_results,
 )
-from advisor.records.layouts.columns import Roles, find_stake_columns
+from advisor.records.layouts.columns import Roles, drop_copied_bet, find_stake_columns, unread_cards
 from advisor.records.layouts.hands import read_hands
 from advisor.records.layouts.results import (
     UNKNOWN_WINNER,
@@ -59,16 +60,14 @@ from advisor.records.vocabulary import (
     tokens_of,
 )
 
-_RESULT_ROLES = ("winner", "player", "p1", "player_total", "player_mark", "bet")
-
 
 def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     """Read a table with one row per round or stake. Return None if it holds no results."""
     if not _has_one_round_per_row(grid, options):
         return None
     roles, notes = Roles(grid, options), Notes()
-    find_stake_columns(roles, notes)
-    is_labelled = roles.has_own_headings or any(role in roles for role in _RESULT_ROLES)
+    find_stake_columns(roles)
+    is_labelled = roles.has_own_headings or roles.has_results or "bet" in roles
     columns, winners = _results(roles, notes)
     if (winners == MISSING).all() and not (
         roles.has_own_headings or (grid.has_header and "p1" in columns)
@@ -80,8 +79,13 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     kinds = _row_kinds(roles, winners != MISSING, rows_sat_out(roles), notes)
     if not (is_round := kinds == _RowKind.ROUND).any():
         return None
-    if (slips := read_slips(roles, is_round, winners, notes)) is not None:
-        correct_shoe_role(roles, winners)
+    drop_copied_bet(roles, winners)
+    repeats = is_round & repeated_messages(roles, winners)
+    notes += left_out("repeated message", grid.cells["line"].filter(repeats))
+    is_round &= ~repeats
+    correct_shoe_role(roles, winners)
+    notes += unread_cards(roles) if "p1" not in columns else ()
+    slips = read_slips(roles, is_round, winners, notes)
     frame = pl.DataFrame({"line": grid.cells["line"], **columns, **_read_context(roles, kinds)})
     if "burn" in roles:
         frame = frame.with_columns(burn=_burn_cards(roles, kinds, notes))
@@ -390,12 +394,7 @@ def _read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
 
 def _ids(roles: Roles, role: str) -> pl.Series:
     """A row without an id has that of the row above or, if it is round 1, of the row below."""
-
-    def read(text: str) -> str | None:
-        is_missing = not roles.is_own and len(text.strip()) > 1 and is_empty(text)
-        return None if is_missing else read_id(text)
-
-    ids = roles[role].mapped(read)
+    ids = roles[role].mapped(read_id) if roles.is_own else roles[role].ids
     if ids.has_nulls() and "round" in roles:
         ids = ids.zip_with(
             ids.is_not_null() | pl.Series(roles["round"].numbers != 1), ids.shift(-1)

@@ -20,12 +20,12 @@ from advisor.records.notes import (
     AmbiguousFileError,
     Notes,
     Offer,
-    ask_for_codes,
     left_out,
     titles_left_out,
 )
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
+from advisor.records.survey import ask_for_codes
 from advisor.records.vocabulary import (
     UNREADABLE,
     Run,
@@ -35,6 +35,7 @@ from advisor.records.vocabulary import (
     is_marker,
     is_run,
     joined,
+    plain,
     read_run,
     read_winner,
     split_label,
@@ -86,7 +87,8 @@ def read_winner_lists(lines: Sequence[TextLine], options: ReadOptions) -> FoundS
     """Read lists of winners. Return None if the lines hold none."""
     notes: Notes = []
     lines = _without_scores(_split_bracketed_lists(without_comments(lines, notes)), notes)
-    if sum(bool(_LOST.search(line.text[:2000])) for line in lines[:200]) * 10 > len(lines[:200]):
+    losses = sum(bool(_LOST.search(line.text[:2000])) for line in lines[:200])
+    if losses * 10 > len(lines[:200]) and not any(map(_LOST.search, options.codes)):
         return None  # the sides in a log of bets are not the winners
     if not options.codes:
         _refuse_bare_codes(lines)
@@ -170,7 +172,8 @@ def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Par
     @cache
     def parse(text: str) -> _ParsedLine:
         for phrase in phrases:
-            text = re.sub(f"(?i){re.escape(phrase)}", WINNERS[codes[phrase]], text)
+            if phrase in plain(text):
+                text = plain(text).replace(phrase, WINNERS[codes[phrase]])
         label, rest = split_label(text)
         if label and _is_results(label, codes):
             label, rest = None, text

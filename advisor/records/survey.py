@@ -1,0 +1,121 @@
+"""Show what a file holds, and offer the options that might read it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import permutations
+from typing import NamedTuple
+
+from advisor.game.rules import WINNERS
+from advisor.records.headings import FORECAST, read_result, role_of, words_of
+from advisor.records.notes import AmbiguousFileError, Offer
+from advisor.records.schema import SIDES
+from advisor.records.stakes import StatedResult
+from advisor.records.vocabulary import (
+    WHAT_A_CARD_IS,
+    code_key,
+    is_run,
+    read_flag,
+    read_winner,
+)
+from advisor.settings import setting
+from advisor.text import printable
+
+_MOST_CODES = 4
+
+
+class Field(NamedTuple):
+    """A column or a JSON path, with a sample of its values."""
+
+    title: str
+    name: str | int  # as `--column` takes it
+    values: Counter[str]
+
+    @property
+    def examples(self) -> str:
+        first = [text if len(text) < 25 else f"{text[:23]}…" for text in self.values][:4]
+        return printable(", ".join(first) + (", …" if len(self.values) > 4 else "")) or "empty"
+
+    @property
+    def is_forecast(self) -> bool:
+        return bool(re.search(FORECAST, words_of(self.title)))
+
+    @property
+    def has_winners(self) -> bool:
+        winners = [read_winner(text) for text in self.values.elements()]
+        runs = sum(n for text, n in self.values.items() if is_run(text, {}))
+        is_mostly = (runs + len(winners) - winners.count(None)) * 2 > len(winners)
+        return is_mostly and (runs > 0 or len(set(winners) - {None}) > 1)
+
+    def offer(self, role: str, when: str = "") -> Offer:
+        return Offer("column", {role: self.name}, f"{when} ({self.examples})")
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.examples})"
+
+
+def winner_offers(fields: Iterable[Field]) -> list[Offer]:
+    """An offer for each field of winners. A tip or a bet is no result, so it gets none."""
+    found = [field for field in fields if field.has_winners and not field.is_forecast]
+    return [field.offer("winner", "if those are the winners") for field in found[:4]]
+
+
+def unknown_words(field: Field) -> bool:
+    """Whether a field repeats two to four words that may stand for sides, not all of them known."""
+    words = set(map(code_key, field.values))
+    return (
+        2 <= len(words) <= min(_MOST_CODES, field.values.total() - 1)
+        and any(read_winner(word) is None for word in words)
+        and all(read_result(word) != StatedResult.LOST for word in words)
+        and not all(read_flag(word) is not None for word in words - {"0", "1"} or ["?"])
+    )
+
+
+def code_offers(values: Mapping[str, int]) -> Iterator[Offer]:
+    """Each way to give the unknown words a side. The rarest are taken for ties."""
+    counts = Counter(
+        code_key(text) if text[-1].isdigit() else text.strip()
+        for text in Counter(values).elements()
+    )
+    known = {WINNERS[at] for word in counts if (at := read_winner(word)) is not None}
+    unknown = [word for word, _ in counts.most_common() if read_winner(word) is None]
+    open_sides = [side for side in SIDES if side not in known]
+    words, ties = sorted(unknown[: len(open_sides)]), unknown[len(open_sides) :]
+    for sides in permutations(open_sides, len(words)):
+        meaning = dict(zip(words, sides, strict=True)) | dict.fromkeys(ties, "tie")
+        word, side = next(iter(meaning.items()))
+        yield Offer("codes", dict(sorted(meaning.items())), f"if {word} is {side.title()}")
+
+
+def ask_for_codes(where: str, values: Mapping[str, int], *more: Offer) -> AmbiguousFileError:
+    codes = sorted(set(map(code_key, values)))
+    listed = ", ".join(code[:20] for code in codes[:6])
+    return AmbiguousFileError(
+        f"{where} gives winners as the codes {listed}, and files differ in what those mean.",
+        [
+            *(
+                code_offers(values)
+                if len(codes) <= min(_MOST_CODES, max(3, sum(values.values()) - 1))
+                else ()
+            ),
+            *more,
+        ],
+        otherwise=f"Say what each means with {setting('codes')}.",
+    )
+
+
+def no_rounds(fields: list[Field]) -> AmbiguousFileError:
+    """The refusal of a file in which no layout fits."""
+    offers = winner_offers(fields)
+    for field in [field for field in fields if unknown_words(field) and not field.is_forecast][:8]:
+        role = role_of(field.title)
+        if not any(word.lstrip("-")[:1].isdigit() for word in field.values):
+            offers += code_offers(field.values) if role in (None, "winner") else []
+        elif role == "winner" or (not role and sorted(field.values) in (list("012"), list("123"))):
+            offers.append(field.offer("winner", "if those are the codes of winners"))
+    return AmbiguousFileError(
+        "no rounds found.",
+        offers,
+        otherwise="Expected a row a round (with cards, totals, the winner, or a bet's side and "
+        f"whether it won), a shoe a line such as BPPTB, or a stream of cards. {WHAT_A_CARD_IS}",
+    )
