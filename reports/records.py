@@ -24,30 +24,22 @@ def check_outline(
     found: CheckFindings, *, details: bool = False, show_all: bool = False
 ) -> Outline:
     """The counts, the faults and the first rounds, with as much more as fits on one screen."""
-    cautions = _cautions(found)
-    warnings = [
-        *map(str, found.implausible),
-        *cautions[: None if show_all or details else _MOST_FILES],
-    ]
-    table = _first_rounds(found.first_rounds)
-    for examples, files in _AMOUNTS_OF_DETAIL:
-        faults = [*_counts(found), *_faults(found, None if show_all else examples)]
-        reading = list(_how_read(found, None if show_all or details else files))
-        is_cut = not show_all and (
-            not (reading and set(cautions) <= set(warnings))
-            or any(len(problems) > examples for problems in found.problems_by_cause.values())
-        )
-        verdict = _verdict(found, is_doubtful=bool(warnings), is_cut=is_cut)
+    cautions, table = _cautions(found), _first_rounds(found.first_rounds)
+    shown = cautions if details or show_all else cautions[:_MOST_FILES]
+    warnings = [*map(str, found.implausible), *shown]
+    most = max(map(len, found.problems_by_cause.values()), default=0)
+    in_full = [(most if show_all else 3, len(found.read_as))] if details or show_all else []
+    for examples, files in in_full or _AMOUNTS_OF_DETAIL:
+        faults, reading = [*_counts(found), *_faults(found, examples)], [*_how_read(found, files)]
+        is_cut = most > examples or not reading or shown != cautions
+        verdict = _verdict(found, bool(warnings), " More: check --all." if is_cut else "")
         paragraphs = [*faults, *reading, *warnings, verdict.text]
-        height = 4 + len(table.rows) + sum(len(wrap(text, _WIDTH)) for text in paragraphs)
-        if show_all or details or height <= _LINES:
+        room = _LINES - 4 - sum(len(wrap(text, _WIDTH)) for text in paragraphs)  # for the rounds
+        if room >= len(table.rows):
             break
-    else:
-        table = table._replace(rows=table.rows[: max(len(table.rows) + _LINES - height, 2)])
-    sections = [
-        Section("", lines=faults, main=True),
-        Section("", "", table, lines=reading, main=True),
-    ]
+    table = table if in_full else table._replace(rows=table.rows[: max(room, 2)])
+    rounds = Section("", table=table, lines=reading, main=True)
+    sections = [Section("", lines=faults, main=True), rounds]
     return Outline(answers=[*map(Answer, warnings), verdict], sections=sections)
 
 
@@ -63,7 +55,7 @@ def _counts(found: CheckFindings) -> Iterator[str]:
         yield f"{staked}; `baccarat audit` judges them."
 
 
-def _faults(found: CheckFindings, examples: int | None) -> Iterator[str]:
+def _faults(found: CheckFindings, examples: int) -> Iterator[str]:
     if found.problems:
         where = f" in {counted(found.faulty_rounds, 'round')}" if found.errors > 1 else ""
         warnings = counted(len(found.problems) - found.errors, "warning")
@@ -79,27 +71,20 @@ def _faults(found: CheckFindings, examples: int | None) -> Iterator[str]:
 def _first_rounds(rounds: Sequence[RoundAsRead]) -> Rows:
     """A column that is empty in all these rounds is left out."""
 
-    def stakes(played: RoundAsRead) -> str:
-        listed = (
-            f"{stake['bettor']} {stake['stake']:,.2f} on {stake['bet']}" for stake in played.stakes
-        )
-        return shorten(", ".join(map(str.strip, listed)), 30, placeholder=" …")
+    def cells(played: RoundAsRead) -> list[str]:
+        listed = ("{bettor} {stake:,.2f} on {bet}".format(**stake) for stake in played.stakes)
+        stakes = shorten(", ".join(listed), 30, placeholder=" …")
+        shoe = played.shoe if len(played.shoe) < 9 else f"…{played.shoe[-7:]}"
+        hands = played.player[:10], played.banker[:10]
+        return [shoe, str(played.round), *hands, (played.winner or "?")[:6], stakes]
 
-    columns = {
-        "Shoe": [
-            played.shoe if len(played.shoe) < 9 else f"…{played.shoe[-7:]}" for played in rounds
-        ],
-        "Round": [str(played.round) for played in rounds],
-        "Player": [played.player[:10] for played in rounds],
-        "Banker": [played.banker[:10] for played in rounds],
-        "Winner": [(played.winner or "?")[:6] for played in rounds],
-        "Stakes": list(map(stakes, rounds)),
-    }
-    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    headings = "Shoe", "Round", "Player", "Banker", "Winner", "Stakes"
+    columns = dict(zip(headings, zip(*map(cells, rounds), strict=True), strict=True))
+    filled = {heading: column for heading, column in columns.items() if any(column)}
     return Rows(list(filled), list(zip(*filled.values(), strict=True)), text_columns=len(filled))
 
 
-def _how_read(found: CheckFindings, most: int | None) -> Iterator[str]:
+def _how_read(found: CheckFindings, most: int) -> Iterator[str]:
     """How the files were read, with one description for files that were read alike."""
     alike: dict[str, list[str]] = {}
     for file, steps in found.read_as.items():
@@ -107,7 +92,7 @@ def _how_read(found: CheckFindings, most: int | None) -> Iterator[str]:
         alike.setdefault(account, []).append(file)
     shown = list(alike.items())[:most]
     for account, files in shown:
-        is_short = most is None or len(files) <= _MOST_FILES
+        is_short = len(files) <= max(most, _MOST_FILES)
         names = ", ".join(files) if is_short else f"{files[0]} and {len(files) - 1:,} more"
         yield f"{names}: {account}"
     if shown and (rest := len(found.read_as) - sum(len(files) for _, files in shown)):
@@ -123,8 +108,7 @@ def _cautions(found: CheckFindings) -> list[str]:
     return list(cautions.values())
 
 
-def _verdict(found: CheckFindings, *, is_doubtful: bool, is_cut: bool) -> Answer:
-    more = " More: check --all." if is_cut else ""
+def _verdict(found: CheckFindings, is_doubtful: bool, more: str) -> Answer:
     if found.errors:
         return Answer(f"Mend the errors, or skip them with --on-problem.{more}", tone="alarm")
     if found.problems:

@@ -103,6 +103,7 @@ def run_simulate(
 def _findings(shoes: RecordedShoes) -> CheckFindings:
     checked = shoes.checked
     stakes = checked.recording.stakes.drop_nulls("amount")
+    shown = first_rounds(checked.recording, checked.winners)
     counts = StakeCounts(
         bets=len(stakes),
         bettors=stakes["bettor"].n_unique(),
@@ -116,9 +117,7 @@ def _findings(shoes: RecordedShoes) -> CheckFindings:
         tie=checked.wins_of("tie"),
         rounds_with_cards=checked.rounds_with_cards,
         stakes=counts if counts.bets else None,
-        first_rounds=[
-            RoundAsRead(**played) for played in first_rounds(checked.recording, checked.winners)
-        ],
+        first_rounds=[RoundAsRead(**played) for played in shown],
         implausible=checked.implausible,
         read_as=shoes.read_as,
         notes=tuple(checked.notes),

@@ -92,12 +92,10 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
     frame = recording.frame
     starts, _ = shoe_spans(frame["shoe"])
     firsts = starts[np.unique(starts // _ROUNDS_AT_ONCE, return_index=True)[1]].tolist()
-    batches = {
-        first: _check_batch(frame[first:stop], decks, reshuffles=reshuffles)
-        for first, stop in pairwise([*firsts, len(frame)])
-    }
-    winners = np.concatenate([batch.winners for batch in batches.values()])
-    evidence = np.concatenate([batch.reshuffle_evidence for batch in batches.values()])
+    spans = pairwise([*firsts, len(frame)])
+    batches = [_check_batch(frame[at:stop], at, decks, reshuffles=reshuffles) for at, stop in spans]
+    winners = np.concatenate([batch.winners for batch in batches])
+    evidence = np.concatenate([batch.reshuffle_evidence for batch in batches])
     implausible = implausible_findings(recording, winners, evidence)
     unreadable = recording.stakes["unreadable"].is_not_null().arg_true()
     last_shoes = {file: shoe for shoe, file in enumerate(recording.shoe_files)}
@@ -107,10 +105,8 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
         if any(isinstance(note, TornLine) for note in notes)
     ]
     problems = [
-        *(_offset_rows(batch.problems, first) for first, batch in batches.items()),
-        _copied_shoes(
-            pl.concat(_offset_rows(batch.digests, first) for first, batch in batches.items())
-        ),
+        *(batch.problems for batch in batches),
+        _copied_shoes(pl.concat(batch.digests for batch in batches)),
         _problem_rows("bad_stake", recording.stakes["row"].gather(unreadable), unreadable),
         _problem_rows("torn_line", np.append(starts, len(frame))[1:][torn] - 1, torn),
         *(_problem_rows(fault.kind, [row], [at]) for at, (row, fault) in enumerate(implausible)),
@@ -119,20 +115,14 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
         recording,
         decks,
         reshuffles,
-        result=np.concatenate([batch.result for batch in batches.values()]),
+        result=np.concatenate([batch.result for batch in batches]),
         winners=winners,
-        shown_before=np.concatenate(
-            [batch.shown_before + first for first, batch in batches.items()]
-        ),
-        shown_card=np.concatenate([batch.shown_card for batch in batches.values()]),
-        rounds_with_cards=sum(batch.rounds_with_cards for batch in batches.values()),
+        shown_before=np.concatenate([batch.shown_before for batch in batches]),
+        shown_card=np.concatenate([batch.shown_card for batch in batches]),
+        rounds_with_cards=sum(batch.rounds_with_cards for batch in batches),
         implausible=tuple(fault for _, fault in implausible),
         problems=pl.concat(problems).sort("row", maintain_order=True),
     )
-
-
-def _offset_rows(rows: pl.DataFrame, first: int) -> pl.DataFrame:
-    return rows.with_columns(pl.col("row") + first)
 
 
 def _copied_shoes(digests: pl.DataFrame) -> pl.DataFrame:
@@ -148,7 +138,7 @@ _SAME_SHOE_ROUNDS = 40
 
 
 class _CheckedBatch(NamedTuple):
-    """As `Checked`, for one batch, with rows counted from its start."""
+    """As `Checked`, for a batch of whole shoes."""
 
     result: NDArray[np.int16]
     winners: NDArray[np.int8]
@@ -160,7 +150,7 @@ class _CheckedBatch(NamedTuple):
     reshuffle_evidence: NDArray[np.float64]  # by shoe
 
 
-def _check_batch(frame: pl.DataFrame, decks: int, *, reshuffles: bool) -> _CheckedBatch:
+def _check_batch(frame: pl.DataFrame, first: int, decks: int, *, reshuffles: bool) -> _CheckedBatch:
     cards = card_matrix(frame)
     judged = judge(cards)
     stated, player, banker = (
@@ -204,11 +194,11 @@ def _check_batch(frame: pl.DataFrame, decks: int, *, reshuffles: bool) -> _Check
     return _CheckedBatch(
         result.astype(np.int16),
         _as_recorded(stated, result),
-        shown_before,
+        shown_before + first,
         shown_card,
-        pl.concat(parts),
+        pl.concat(parts).with_columns(pl.col("row") + first),
         int((held[0] & held[1]).sum()),
-        _digests(frame, result),
+        _digests(frame, result).with_columns(pl.col("row") + first),
         evidence,
     )
 
@@ -461,9 +451,7 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
                 "--shuffle round; if not, check --decks and where shoes end."
             )
         case "missing_round":
-            return (
-                f"{counted(detail, 'round')} missing before this one; their cards count as unseen."
-            )
+            return f"{counted(detail, 'round')} missing before it; their cards count as unseen."
         case "pair_mismatch":
             side = SIDES[detail]
             marked, dealt = ("a pair", "none") if row[f"{side}_pair"] else ("no pair", "one")

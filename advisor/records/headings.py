@@ -7,26 +7,22 @@ from typing import NamedTuple
 
 from advisor.game.rules import WINNERS
 from advisor.game.table import Bet
+from advisor.records.amounts import CURRENCY_SIGN, CURRENCY_WORD, DOLLAR_COUNTRY
+from advisor.records.lines import is_comment, is_run, split_label
 from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
-    CURRENCY_SIGN,
-    CURRENCY_WORD,
-    DOLLAR_COUNTRY,
     SHOE_WORD,
     WINNER_OF_WORD,
     WINNER_WORDS,
     alphanumeric,
     code_key,
     is_cards,
-    is_comment,
     is_empty,
     is_marker,
-    is_run,
     name_key,
     plain,
     read_winner,
-    split_label,
 )
 from advisor.tables.load import catalogue
 
@@ -79,13 +75,9 @@ _STAKE_HEADINGS = {
         f"{_PREFIX}seat(?:no|number|id)?",
     ),
 }
+_AROUND = dict.fromkeys(("stake", "payout", "balance"), _MONEY)
 _STAKE_PATTERNS = {
-    role: [
-        re.compile(
-            f"{_MONEY}(?:{text}){_MONEY}" if role in ("stake", "payout", "balance") else text
-        )
-        for text in patterns
-    ]
+    role: [re.compile("{0}(?:{1}){0}".format(_AROUND.get(role, ""), text)) for text in patterns]
     for role, patterns in _STAKE_HEADINGS.items()
 }
 STAKE_ROLES = tuple(_STAKE_HEADINGS)
@@ -186,9 +178,8 @@ def read_result(text: str) -> StatedResult:
 def split_stake(text: str) -> tuple[str, str]:
     """The bet and the amount in one cell, as in `Banker $25` or `25 on B`. Either may be empty."""
     for pattern in _BET_WITH_AMOUNT:
-        if (found := pattern.fullmatch(text.strip()[:80])) and not _NUMBERED_BET.fullmatch(
-            alphanumeric(text)
-        ):
+        found = pattern.fullmatch(text.strip()[:80])
+        if found and not _NUMBERED_BET.fullmatch(alphanumeric(text)):
             return found["bet"], found["amount"]
     return text, ""
 
@@ -317,10 +308,8 @@ def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
     for place, (at, row) in enumerate(filled):
         above = filled[place - 1][1] if place else []
         below = filled[place + 1][1] if place + 1 < len(filled) else []
-        is_data = (
-            _is_among_results(row, below)
-            or _is_among_results(row, above)
-            or _is_data_under(row, best)
+        is_data = _is_data_under(row, best) or any(
+            _is_among_results(row, n) for n in (above, below)
         )
         for headings in (row, _join_group_headings(above, row)):
             named = len(set(chosen).intersection(map(name_key, headings))) if chosen else 0
@@ -393,9 +382,7 @@ def header_score(row: Row) -> int:
     if any(len(cell) > 2 and not cell.upper().strip("BPT") for cell in cells):
         return 0
     roles = {role for cell in cells if (role := role_of(cell)) and role not in ("wager", "decks")}
-    about_stakes = [
-        cell for cell in cells if stake_roles_of(cell) and role_of(cell) in (None, "wager")
-    ]
+    about_stakes = [c for c in cells if stake_roles_of(c) and role_of(c) in (None, "wager")]
     if len(about_stakes) > 1:
         roles.update(about_stakes)
     results = [cell for cell in cells if _is_result(cell)]
@@ -403,9 +390,8 @@ def header_score(row: Row) -> int:
     repeats = len(set(results)) < len(results)
     if any(map(STREAK.fullmatch, results)) and (repeats or not roles >= _FIRST_CARDS):
         return 0
-    is_one_result = read_winner(" ".join(cells)) is not None and "winner" not in map(
-        str.lower, cells
-    )
+    says_winner = "winner" in map(str.lower, cells)
+    is_one_result = read_winner(" ".join(cells)) is not None and not says_winner
     if (repeats and len(results) > 3) or is_one_result:
         return 0
     if roles <= _SIDE_NAMES:

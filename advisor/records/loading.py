@@ -23,19 +23,13 @@ from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.options import Files, ReadingKeywords, TableKeywords
 from advisor.records.checks import Checked, check
+from advisor.records.containers import typed_tables
 from advisor.records.containers.grid import Content
 from advisor.records.containers.text import read_text_file
-from advisor.records.containers.typed_tables import (
-    SQLITE_START,
-    frame_content,
-    is_database,
-    read_database,
-    read_parquet,
-)
 from advisor.records.containers.workbooks import is_workbook, read_workbook
 from advisor.records.headings import bets_by_name
 from advisor.records.journal import is_journal, replay, torn_line_text
-from advisor.records.layouts.choose import read_content, weigh_evidence
+from advisor.records.layouts.choose import lack_of_evidence, read_content
 from advisor.records.layouts.shoe_ends import unique_names
 from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
 from advisor.records.notes import (
@@ -82,9 +76,8 @@ def read_and_check(
     recording = replace(recording, idle_options=idle)
 
     recorded = recording.tables[0] if recording.tables else None
-    if terms.get("table") is None and any(
-        table.document != recording.tables[0].document for table in recording.tables
-    ):
+    are_alike = all(table.document == recording.tables[0].document for table in recording.tables)
+    if terms.get("table") is None and not are_alike:
         raise UsageError(
             f"These journals are of different tables. Choose one with {setting('table')}."
         )
@@ -101,9 +94,7 @@ def _read(source: object, options: ReadOptions) -> Recording:
         return _combine([(_FRAME, _read_frame(source, options))], is_one_file=True)
     files = _expand(_path_names(source))
     labels = ["standard input" if name == _STDIN else printable(name) for name in files]
-    inputs = (
-        (label, _read_file(name, label, options)) for name, label in zip(files, labels, strict=True)
-    )
+    inputs = zip(labels, map(partial(_read_file, options=options), files, labels), strict=True)
     return replace(_combine(inputs, is_one_file=len(files) == 1), paths=list(map(Path, files)))
 
 
@@ -168,7 +159,7 @@ def _may_hold_shoes(file: Path, folder: Path) -> bool:
     if any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts):
         return False
     if file.suffix.lower() == ".db":  # Windows gives this ending to files of another kind too
-        return is_database(file)
+        return typed_tables.is_database(file)
     return file.suffix.lower() in _SUFFIXES and file.is_file()
 
 
@@ -194,7 +185,7 @@ def _read_bytes(name: str) -> bytes:
 
 def _read_file(name: str, label: str, options: ReadOptions) -> Parts:
     with _errors_about(label):
-        if name != _STDIN and is_database(path := Path(name)):
+        if name != _STDIN and typed_tables.is_database(path := Path(name)):
             check_size(size := path.stat().st_size, MAX_FILE_BYTES, "a shoe file")
             return try_offers(partial(_read_database, path), options, size)
         raw = _read_bytes(name)
@@ -209,7 +200,7 @@ def _read_frame(source: pl.DataFrame | pl.LazyFrame, options: ReadOptions) -> Pa
             frame = source.lazy().collect()
         except (pl.exceptions.PolarsError, OSError) as error:
             raise UsageError(f"its query failed: {str(error).splitlines()[0]}") from None
-        content = frame_content(frame, "A frame; a line is a row.")
+        content = typed_tables.frame_content(frame, "A frame; a line is a row.")
         return try_offers(partial(_read_contents, [content]), options, int(frame.estimated_size()))
 
 
@@ -224,16 +215,18 @@ def _errors_about(label: str) -> Iterator[None]:
 def read_parts(raw: bytes, options: ReadOptions) -> Parts:
     if is_workbook(raw):
         return _read_contents(list(read_workbook(raw, options)), options, "sheet")
-    if raw.startswith(SQLITE_START):  # from a pipe, which SQLite cannot open
+    if raw.startswith(typed_tables.SQLITE_START):  # from a pipe, which SQLite cannot open
         with TemporaryDirectory() as folder:
             (copy := Path(folder) / "piped.db").write_bytes(raw)
             return _read_database(copy, options)
-    content = read_parquet(raw) if raw.startswith(b"PAR1") else read_text_file(raw, options)
+    content = (
+        typed_tables.read_parquet(raw) if raw.startswith(b"PAR1") else read_text_file(raw, options)
+    )
     return _read_contents([content], options)
 
 
 def _read_database(path: Path, options: ReadOptions) -> Parts:
-    parts = _read_contents(list(read_database(path, options)), options, "table")
+    parts = _read_contents(list(typed_tables.read_database(path, options)), options, "table")
     # A workbook's sheets are separate nights of play, but tables may well hold the same rounds.
     if len(parts) > 1:
         raise AmbiguousFileError(
@@ -251,13 +244,10 @@ def _read_contents(contents: list[Content], options: ReadOptions, kind: str = ""
         try:
             if shoes := read_content(content, options):
                 parts[content.name] = shoes
-        except AmbiguousFileError as error:
-            raise _about_part(error, content, filled, kind) from None
-        except AdvisorError as error:
-            if len(contents) == 1:
+        except (AmbiguousFileError, AdvisorError) as error:
+            if isinstance(error, AdvisorError) and len(contents) == 1:
                 raise
-            doubt = AmbiguousFileError(str(error), is_damage=isinstance(error, DataError))
-            raise _about_part(doubt, content, filled, kind) from None
+            raise _about_part(error, content, filled, kind) from None
     parts = {name: shoes for name, shoes in parts.items() if not _is_summary(shoes)} or parts
     if not parts:
         refusal = no_rounds([field for content in filled for field in content.fields()])
@@ -269,9 +259,10 @@ def _read_contents(contents: list[Content], options: ReadOptions, kind: str = ""
     return parts
 
 
-def _about_part(
-    error: AmbiguousFileError, part: Content, parts: list[Content], kind: str
-) -> AmbiguousFileError:
+def _about_part(error: Exception, part: Content, parts: list[Content], kind: str) -> Exception:
+    """The error with what its part holds, and with offers to read another part instead."""
+    if not isinstance(error, AmbiguousFileError):
+        error = AmbiguousFileError(str(error), is_damage=isinstance(error, DataError))
     error.inventory = _inventory([part], kind)
     if others := [other.name for other in parts if other is not part][:8]:
         error.cause = f"{kind} {part.name!r}: {error.cause}"
@@ -337,7 +328,7 @@ def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> 
     """Whether the offered option gives a valid reading, within this many further questions."""
     try:
         options = options.with_keywords({offer.keyword: offer.value})
-        return all(weigh_evidence(shoes).is_enough for shoes in read(options).values())
+        return not any(map(lack_of_evidence, read(options).values()))
     except AmbiguousFileError as error:
         further = [other for other in error.offers if not other.replaces(offer) and questions > 1]
         return any(_works(other, read, options, questions - 1) for other in further)
@@ -359,18 +350,15 @@ def _combine(inputs: Iterable[tuple[str, Parts]], *, is_one_file: bool) -> Recor
             place = f"{label} [{printable(sheet)}]" if sheet else label
             frames.append(shoes.frame.with_columns(pl.col("shoe") + len(shoe_names)))
             if len(shoes.stakes):
-                stakes.append(
-                    shoes.stakes.with_columns(pl.col("row") + rounds, pl.col("slip") + slips)
-                )
+                offsets = pl.col("row") + rounds, pl.col("slip") + slips
+                stakes.append(shoes.stakes.with_columns(offsets))
                 slips += shoes.stakes.select(pl.col("slip").max() + 1).item()
             # Among other shoes, the name of its file or sheet identifies a shoe better than "1".
             is_unnamed = shoes.names == ["1"] and (len(parts) > 1 or not is_one_file)
             part_name = printable(sheet if len(parts) > 1 else Path(label).stem)
             shoe_names += [part_name] if is_unnamed else shoes.names
             shoe_files += [place] * len(shoes.names)
-            notes[place] = [
-                printable(note) if isinstance(note, str) else note for note in shoes.notes
-            ]
+            notes[place] = [printable(n) if isinstance(n, str) else n for n in shoes.notes]
             decks |= {place: shoes.decks} if shoes.decks else {}
             tables += [shoes.table] if shoes.table else []
             rounds += len(shoes.frame)

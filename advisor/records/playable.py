@@ -41,16 +41,11 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         ways = " or ".join(
             setting("on_problem", way) for way in _SKIPS if _rounds_to_keep(checked, way).any()
         )
-        first = Problems(checked, errors)[0]
-        several = f"There are errors in {errors_in_words(errors)}. `baccarat check` lists them."
-        raise DataError(
-            (
-                f"{several}\nThe first is in {first} Mend them"
-                if len(errors) > 1
-                else f"{first} Mend it"
-            )
-            + (f", or use {ways}." if ways else ".")
-        )
+        cause = f"{Problems(checked, errors)[0]} Mend {'them' if len(errors) > 1 else 'it'}"
+        if len(errors) > 1:
+            several = f"There are errors in {errors_in_words(errors)}. `baccarat check` lists them."
+            cause = f"{several}\nThe first is in {cause}"
+        raise DataError(f"{cause}, or use {ways}." if ways else f"{cause}.")
     shoe = frame["shoe"].to_numpy().astype(np.int64)
     keep = _rounds_to_keep(checked, on_problem)
     notes: Notes = [*checked.implausible, *checked.notes]

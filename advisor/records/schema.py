@@ -15,6 +15,8 @@ from advisor.game.rules import DREW_THIRD, OUTCOME_AFTER, WINNERS, winner_of
 from advisor.game.table import Table
 from advisor.records.notes import Notes
 
+Winners = NDArray[np.int8]  # indices into WINNERS, negative where there is none
+
 CARD_COLUMNS = ("p1", "p2", "p3", "b1", "b2", "b3")
 SIDES = ("player", "banker")
 OWN_COLUMNS = ("shoe", "round", "player", "banker", "winner", "burn")

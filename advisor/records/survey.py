@@ -8,16 +8,11 @@ from typing import NamedTuple
 
 from advisor.game.rules import WINNERS
 from advisor.records.headings import FORECAST, read_result, role_of, words_of
+from advisor.records.lines import is_run
 from advisor.records.notes import AmbiguousFileError, Offer
 from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
-from advisor.records.vocabulary import (
-    WHAT_A_CARD_IS,
-    code_key,
-    is_run,
-    read_flag,
-    read_winner,
-)
+from advisor.records.vocabulary import WHAT_A_CARD_IS, code_key, read_flag, read_winner
 from advisor.settings import setting
 from advisor.text import printable
 

@@ -137,9 +137,8 @@ def first_rounds(recording: Recording, winners: NDArray[np.int8]) -> Iterator[di
     frame, stakes = recording.frame, recording.stakes.drop_nulls("amount")
     rows = [0, 1, 2, 3, max([4, *stakes["row"][:1]])][: len(frame)]
     names = pl.Series(recording.shoe_names).gather(frame["shoe"][rows])
-    for row, played in zip(
-        rows, _rounds(frame[rows], names, winners[rows]).drop("burn").to_dicts(), strict=True
-    ):
+    rounds = _rounds(frame[rows], names, winners[rows]).drop("burn")
+    for row, played in zip(rows, rounds.to_dicts(), strict=True):
         for side in SIDES:
             total = frame[f"{side}_total"][row]
             played[side] = played[side] or ("" if total is None else f"total {total}")

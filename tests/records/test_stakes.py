@@ -8,8 +8,8 @@ import pytest
 
 import advisor
 from advisor.jobs.shoes import sample_of
+from advisor.records.amounts import read_amount
 from advisor.records.stakes import NOT_RECORDED, StatedResult
-from advisor.records.vocabulary import read_amount
 from tests.records.samples import Read, journal, read, write
 
 # Three rounds, won by Banker, Player and Tie. Each stake is a row, a bet and hundredths.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -19,26 +19,26 @@ from advisor.records.headings import (
     Header,
     find_header,
     is_title_of_shoes,
+    role_of,
     unknown_header,
 )
+from advisor.records.lines import COMMENT, TextLine, is_comment, tokens_of
 from advisor.records.notes import Notes, left_out, titles_left_out
 from advisor.records.survey import Field, unknown_words
 from advisor.records.vocabulary import (
     BAD_CARD,
-    COMMENT,
-    TextLine,
-    is_comment,
     is_empty,
     name_key,
     plain,
     read_card,
+    read_flag,
     read_hand,
     read_id,
-    tokens_of,
+    read_winner,
     whole_number,
 )
 
-MISSING = -1
+MISSING, UNKNOWN_WINNER = -1, -2
 MOSTLY = 0.6
 LONGEST_HAND_TEXT = 200
 
@@ -102,6 +102,20 @@ class Column:
     def share(self, test: Callable[[str], object]) -> float:
         """The fraction of the sampled non-empty cells that pass the test."""
         return sum(n for text, n in self.sample.items() if test(text)) / max(self.sample.total(), 1)
+
+    @property
+    def holds_flags(self) -> bool:
+        return self.share(lambda text: read_flag(text) is not None) == 1
+
+    def winners(self, codes: Mapping[str, int]) -> NDArray[np.int8]:
+        """Each row's index into WINNERS, or MISSING if it is empty, or UNKNOWN_WINNER."""
+
+        def read(text: str) -> int:
+            if (winner := read_winner(text, codes)) is not None:
+                return winner
+            return MISSING if is_empty(text) else UNKNOWN_WINNER
+
+        return self.read(read, np.int8)
 
     @cached_property
     def numbers(self) -> Integers:
@@ -186,6 +200,10 @@ class Grid:
     def has_header(self) -> bool:
         return any(self.headings)
 
+    def headed(self, *roles: str | None) -> list[int]:
+        """The columns whose heading suggests one of these roles."""
+        return [at for at, heading in enumerate(self.headings) if role_of(heading) in roles]
+
     def title(self, index: int) -> str:
         heading = " ".join(self.headings[index].split())
         return repr(heading[:40]) if heading else f"column {index + 1}"
@@ -266,14 +284,10 @@ class Content:
             return self.paths()
         grid = self.grid
         columns = [grid.field_at(at) for at in range(len(grid.headings))] if grid else []
+        columns = [column for column in columns if column.values]
         if grid and grid.has_header:
-            return [
-                column for at, column in enumerate(columns) if column.values or grid.headings[at]
-            ]
+            return columns
         text = "\n".join(line.text[:2000] for line in self.all_lines()[:_SAMPLE])
         cells = filter(None, (cell.strip(' "') for cell in re.split(r"[,;|\t\n]", text)))
         whole = [Field("its words", 1, Counter(words)) for words in (cells, tokens_of(text))]
-        filled = [column for column in columns if column.values]
-        return (
-            [*filter(unknown_words, whole)][:1] or (filled if text.count("\n") else []) or whole[:1]
-        )
+        return [*filter(unknown_words, whole)][:1] or (len(columns) > 1 and columns) or whole[:1]

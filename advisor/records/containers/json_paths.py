@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from advisor.records.options import ReadOptions
@@ -12,6 +13,7 @@ from advisor.records.vocabulary import is_cards, name_key
 # A named key is replaced by this mark and its role. Whatever goes by headings ignores the mark,
 # and so takes the key for that role.
 NAMED = "\0"
+NAMED_WINNER = NAMED + "winner"
 _MARKED = re.compile(rf"{NAMED}(\w+)")
 _CARD_LISTS = {NAMED + role for role in ("player", "banker", "burn")}
 _SAMPLE = 200
@@ -44,13 +46,11 @@ def mark_named(documents: list[Any], options: ReadOptions) -> set[int]:
                 mark(value, inner)
             if isinstance(key, str):
                 named = (
-                    NAMED + role
-                    for end, role in roles.items()
-                    if inner != path and inner.endswith(end)
+                    NAMED + roles[end] for end in roles if inner.endswith(end) and inner != path
                 )
                 key, value = _as_hand(node.pop(key)) or (next(named, key), value)
                 node[key] = value
-            if key == NAMED + "winner" or id(value) in holders:
+            if key == NAMED_WINNER or id(value) in holders:
                 holders.add(id(node))
 
     if roles:
@@ -60,11 +60,8 @@ def mark_named(documents: list[Any], options: ReadOptions) -> set[int]:
 
 def _as_hand(value: Any) -> tuple[str, list[str]] | None:
     """The named key and its cards, if the value is a short list with an object for each card."""
-    if (
-        not isinstance(value, list)
-        or len(value) > 6
-        or not all(isinstance(card, dict) for card in value)
-    ):
+    is_short_list = isinstance(value, list) and len(value) <= 6
+    if not is_short_list or not all(isinstance(card, dict) for card in value):
         return None
     named = {key for card in value for key in card if is_named(key)}
     if len(named) != 1 or (key := named.pop()) not in _CARD_LISTS:
@@ -76,13 +73,10 @@ def _as_hand(value: Any) -> tuple[str, list[str]] | None:
 def fields_in(node: Any, options: ReadOptions) -> list[Field]:
     """Each path with its values. Of a long list of objects, only the start is sampled."""
     found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    keys = {role: name.rpartition(".")[2] for role, name in options.columns.items()}
     for path, text in _leaves(node, ""):
-        found[
-            _MARKED.sub(lambda role: options.columns.get(role[1], "").rpartition(".")[2], path[1:])
-        ][text] += 1
-    return [
-        Field(repr(path) if path else "its values", path, values) for path, values in found.items()
-    ]
+        found[_MARKED.sub(lambda key: keys.get(key[1], ""), path[1:])][text] += 1
+    return [Field(repr(path) if path else "its values", path, found[path]) for path in found]
 
 
 def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
@@ -96,6 +90,11 @@ def _leaves(node: Any, path: str) -> Iterator[tuple[str, str]]:
         yield path, str(node)
 
 
-def with_names(heading: str, options: ReadOptions) -> str:
-    """The heading, with each marked key as the user named it."""
-    return _MARKED.sub(lambda role: options.columns.get(role[1], role[1]), heading)
+def with_names(headings: list[str], options: ReadOptions) -> list[str]:
+    """The headings, with each marked key as the user named it. No other is left with that name."""
+    named = [_MARKED.sub(lambda key: options.columns.get(key[1], ""), text) for text in headings]
+    taken = {name_key(name) for name in compress(named, map(is_named, headings))}
+    rivals = {text for text in headings if not is_named(text) and name_key(text) in taken}
+    return [
+        f"{text} id" if text in rivals else name for text, name in zip(headings, named, strict=True)
+    ]

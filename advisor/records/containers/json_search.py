@@ -2,45 +2,31 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from advisor.records.containers import json_values as values
 from advisor.records.containers.grid import Content, Grid
-from advisor.records.containers.json_paths import NAMED, fields_in, is_named, mark_named, with_names
-from advisor.records.containers.json_values import (
-    Cells,
-    are_keyed_rounds,
-    as_rows,
-    as_sequence,
-    cell_text,
-    cells_of_list,
-    cells_of_object,
-    decks_in,
-    ids_in,
-    in_order,
-    is_hand,
-    is_pair,
-    is_round_as_list,
-    is_window,
-    is_winner,
-    keys_to_search,
-    parse_json,
-    split_stakes,
-    states_result,
-    tokens_or_letters,
-    under_header,
-    unread_lists,
+from advisor.records.containers.json_paths import (
+    NAMED_WINNER,
+    fields_in,
+    is_named,
+    mark_named,
+    with_names,
 )
+from advisor.records.containers.json_values import Cells, cell_text, is_winner, tokens_or_letters
 from advisor.records.headings import role_of
 from advisor.records.limits import check_shape
+from advisor.records.lines import TextLine
 from advisor.records.notes import AmbiguousFileError, Notes, left_out
 from advisor.records.options import ReadOptions
 from advisor.records.survey import Field, winner_offers
-from advisor.records.vocabulary import TextLine, is_cards, name_key
+from advisor.records.vocabulary import is_cards, name_key
 from advisor.results import Caution
 from advisor.text import counted, quoted
 
@@ -77,7 +63,7 @@ class _Row(NamedTuple):
 
 def read_json(raw: bytes, options: ReadOptions) -> Content:
     """A grid of rounds or, if there are none, each run of winners or cards as a block of text."""
-    documents, line_of = parse_json(raw)
+    documents, line_of = values.parse_json(raw)
     if holders := mark_named(documents, options):
         options.applied.add("column")
     for in_bets in (False, True):  # a log of bets may have nothing but its list of them
@@ -108,10 +94,8 @@ def _ask_about_longer_list(fields: list[Field], rounds: int) -> None:
     """A list of winners beside the rounds is ignored, unless it is far longer than they are."""
     most = 2 if rounds == 1 else max(2 * rounds, _MAX_WINNERS_DROPPED)
     for listed in (path for path in fields if path.has_winners and not path.is_forecast):
-        winners = sum(
-            1 if is_winner(text) else len(tokens_or_letters(text))
-            for text in listed.values.elements()
-        )
+        runs = (text for text in listed.values.elements() if not is_winner(text))
+        winners = listed.values.total() + sum(len(tokens_or_letters(run)) - 1 for run in runs)
         if winners > most:
             held = f"{counted(rounds, 'round')} as objects"
             raise AmbiguousFileError(
@@ -121,18 +105,13 @@ def _ask_about_longer_list(fields: list[Field], rounds: int) -> None:
             )
 
 
-def _unread_lists(fields: list[Field]) -> Notes:
+def _unread_lists(fields: list[Field]) -> Iterator[Caution]:
     """A caution if lists inside the rounds seem to hold cards or bets, under unknown keys."""
-    if not any(
-        all(is_winner(text) or is_cards(text, 1, 1) for text in path.values) for path in fields
-    ):
-        return []
-    return [
-        Caution(
+    if any(all(is_winner(text) or is_cards(text, 1, 1) for text in f.values) for f in fields):
+        yield Caution(
             f"Lists inside the rounds are not read: {', '.join(map(str, fields[:4]))}. Name cards "
             "with --column player=PATH,banker=PATH, and stakes with --column bet=PATH,stake=PATH."
         )
-    ]
 
 
 def _grid_of(rows: list[_Row], options: ReadOptions) -> Grid:
@@ -149,17 +128,8 @@ def _grid_of(rows: list[_Row], options: ReadOptions) -> Grid:
         "event": pl.Series([row.is_event for row in rows]),
         "further_stake": pl.Series([row.is_further_stake for row in rows]),
     }
-    headings = [
-        with_names(cell_text(name) or "", options) if isinstance(name, str) else ""
-        for name in names
-    ]
-    # An inherited id may be headed like a column that the user named.
-    named = {name_key(text) for text, name in zip(headings, names, strict=True) if is_named(name)}
-    headings = [
-        f"{text} id" if name_key(text) in named and not is_named(name) else text
-        for text, name in zip(headings, names, strict=True)
-    ]
-    return Grid(headings, pl.DataFrame(cells | places))
+    texts = [(cell_text(name) or "") if isinstance(name, str) else "" for name in names]
+    return Grid(with_names(texts, options), pl.DataFrame(cells | places))
 
 
 def _without_copies(rows: list[_Row], notes: Notes) -> list[_Row]:
@@ -167,11 +137,9 @@ def _without_copies(rows: list[_Row], notes: Notes) -> list[_Row]:
     for row in rows:
         groups[row.group].append(row)
     lists = list(groups.values())
-    if len({group_rows[0].key for group_rows in lists}) < 2:
+    if len({row.key for row in rows}) < 2:
         return rows
-    copies = copies_among(
-        [(group_rows[0].key, list(map(_own_cells, group_rows))) for group_rows in lists]
-    )
+    copies = copies_among([(own[0].key, list(map(_own_cells, own))) for own in lists])
     notes += left_out(_COPY, [lists[at][0].line for at in sorted(copies)])
     dropped = {lists[at][0].group for at in copies}
     return [row for row in rows if row.group not in dropped]
@@ -219,30 +187,32 @@ class _Search:
         place = replace(place, line=self.line_of.get(id(node), place.line))
         if isinstance(node, dict):
             self._visit_object(node, place)
-        elif texts := as_sequence(node, place.key, self.options.word_codes):
+        elif texts := values.as_sequence(node, place.key, self.options.word_codes):
             name = place.ids.get("shoe", place.name)
             self.lines += [(place.key, TextLine(place.line, text, name)) for text in texts]
-        elif isinstance(node, list) and not (place.key and (is_hand(node) or is_pair(node))):
+        elif isinstance(node, list) and not (
+            place.key and (values.is_hand(node) or values.is_pair(node))
+        ):
             self.visit_list(node, place)
 
     def visit_list(self, items: list[Any], place: _Place) -> None:
         lines = [self.line_of.get(id(item), place.line) for item in items]
-        if (objects := under_header(items, self.options.headings)) is not None:
+        if (objects := values.under_header(items, self.options.headings)) is not None:
             items, lines = objects, lines[1:]
         self.groups += 1
         group, rounds_before, rows_before = self.groups, self.rounds, len(self.rows)
         inherited = place.cells()
         # Where the other lists are rounds, treat this one as a faulty round.
-        are_rounds = sum(map(is_round_as_list, items[:200])) * 2 > len(items[:200])
-        are_windows = not self.holders and all(map(is_window, items[:200]))
+        are_rounds = sum(map(values.is_round_as_list, items[:200])) * 2 > len(items[:200])
+        are_windows = not self.holders and all(map(values.is_window, items[:200]))
         for item, line in zip(items, lines, strict=True):
-            rest, stakes = split_stakes(item)
-            cells = cells_of_object(rest) if isinstance(item, dict) else None
-            is_round = cells is not None and (are_windows or states_result(cells, item))
-            if self.holders and sum(NAMED + "winner" in str(name) for name in cells or ()) != 1:
+            rest, stakes = values.split_stakes(item)
+            cells = values.cells_of_object(rest) if isinstance(item, dict) else None
+            is_round = cells is not None and (are_windows or values.states_result(cells, item))
+            if self.holders and sum(NAMED_WINNER in str(name) for name in cells or ()) != 1:
                 is_round = False
             if are_rounds and isinstance(item, list):
-                cells, is_round = cells_of_list(item), True
+                cells, is_round = values.cells_of_list(item), True
             if not is_round:
                 before = self.found
                 self.visit(item, replace(place, line=line))
@@ -255,47 +225,36 @@ class _Search:
                 own = {role_of(name) for name in cells if isinstance(name, str)}
                 cells = {role: id_ for role, id_ in inherited.items() if role not in own} | cells
             row = _Row(cells, line, group, place.key, not is_round)
-            self.rows += self._one_row_per_stake(row, stakes) if stakes and is_round else [row]
+            staked = [self._row_of_stake(row, stake, at) for at, stake in enumerate(stakes)]
+            self.rows += staked if staked and is_round else [row]
             self.rounds += is_round
             if is_round and self.rounds < _ROUNDS_SURVEYED and isinstance(rest, dict):
-                self.unread.append(unread_lists(rest))
+                self.unread.append(values.unread_lists(rest))
         if self.rounds == rounds_before:
             del self.rows[rows_before:]
 
-    def _one_row_per_stake(self, row: _Row, stakes: list[dict[str, Any]]) -> list[_Row]:
-        return [
-            row._replace(
-                cells=row.cells
-                | {
-                    name if is_named(name) else f"bet {name}": text
-                    for name, text in cells_of_object(stake).items()
-                },
-                line=self.line_of.get(id(stake), row.line),
-                is_further_stake=at > 0,
-            )
-            for at, stake in enumerate(stakes)
-        ]
+    def _row_of_stake(self, row: _Row, stake: dict[str, Any], at: int) -> _Row:
+        own = values.cells_of_object(stake).items()
+        cells = row.cells | {name if is_named(name) else f"bet {name}": text for name, text in own}
+        line = self.line_of.get(id(stake), row.line)
+        return row._replace(cells=cells, line=line, is_further_stake=at > 0)
 
     def _visit_object(self, node: dict[str, Any], place: _Place) -> None:
-        self.decks |= decks_in(node)
-        ids = ids_in(node)
+        self.decks |= values.decks_in(node)
+        ids = values.ids_in(node)
         name = ids.pop("counter", place.name)
         place = replace(place, ids=place.ids | ids, name=name)
         rows_before, rounds_before = len(self.rows), self.rounds
-        values = list(in_order(node).values())
-        if (rows := as_rows(node)) is not None:
+        ordered = values.in_order(node)
+        if (rows := values.as_rows(node)) is not None:
             self.visit_list(rows, place)
-        elif are_keyed_rounds(node):
-            self.visit(values, place)
+        elif values.are_keyed_rounds(node):
+            self.visit(list(ordered.values()), place)
         else:
-            keys, aside = keys_to_search(in_order(node), in_bets=self.in_bets)
+            keys, aside = values.keys_to_search(ordered, in_bets=self.in_bets)
             if self.holders:
-                keys = [
-                    key
-                    for key in in_order(node)
-                    if key == NAMED + "winner" or id(node[key]) in self.holders
-                ]
-                aside = [key for key in aside if key not in keys]
+                leads = (key == NAMED_WINNER or id(node[key]) in self.holders for key in ordered)
+                keys, aside = list(compress(ordered, leads)), []
             self.passed_over |= dict.fromkeys(aside)
             for key in keys:
                 name = cell_text(key) if any(map(str.isdigit, key)) else place.name
@@ -339,15 +298,10 @@ def copies_among(lists: Sequence[tuple[str, Sequence[str]]]) -> set[int]:
     copies: set[int] = set()
     for at in suspects:
         own = lists[at][1]
-        others = [
-            rounds
-            for other, (_, rounds) in enumerate(lists)
-            if keys[other] != keys[at] and other not in copies
-        ]
+        rivals = (rival for rival, key in enumerate(keys) if key != keys[at])
+        others = [lists[rival][1] for rival in rivals if rival not in copies]
         is_long = 2 * len(others) * _ALIKE_BY_CHANCE ** len(own) < 0.05
-        if len(own) >= _SHORTEST_COPY and any(
-            own == other or (is_long and own in (other[: len(own)], other[-len(own) :]))
-            for other in others
-        ):
+        ends = [end for other in others for end in (other[: len(own)], other[-len(own) :])]
+        if len(own) >= _SHORTEST_COPY and own in (ends if is_long else others):
             copies.add(at)
     return copies

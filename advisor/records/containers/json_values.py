@@ -11,28 +11,13 @@ from typing import Any
 import numpy as np
 
 from advisor.errors import DataError
-from advisor.records.containers.json_paths import NAMED, is_named
+from advisor.records import limits
+from advisor.records.amounts import number_text
+from advisor.records.containers.json_paths import NAMED, NAMED_WINNER, is_named
 from advisor.records.headings import STREAK, find_header, role_of, stake_roles_of
-from advisor.records.limits import (
-    MAX_COLUMNS,
-    MAX_JSON_BYTES,
-    MAX_JSON_DEPTH,
-    check_memory,
-    check_shape,
-    check_size,
-)
+from advisor.records.lines import is_comment, is_run, tokens_of
 from advisor.records.schema import SIDES
-from advisor.records.vocabulary import (
-    alphanumeric,
-    is_cards,
-    is_comment,
-    is_marker,
-    is_run,
-    number_text,
-    read_winner,
-    tokens_of,
-    whole_number,
-)
+from advisor.records.vocabulary import alphanumeric, is_cards, is_marker, read_winner, whole_number
 from advisor.text import quoted
 
 _STRING = re.compile(rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?')
@@ -49,8 +34,8 @@ def is_json(text: bytes) -> bool:
 
 def parse_json(raw: bytes) -> tuple[list[Any], dict[int, int]]:
     """The documents, and the lines of their lists and objects by identity. Numbers stay text."""
-    check_size(len(raw), MAX_JSON_BYTES, "JSON")
-    check_memory(20 * len(raw))
+    limits.check_size(len(raw), limits.MAX_JSON_BYTES, "JSON")
+    limits.check_memory(20 * len(raw))
     raw = re.sub(rb"(?m)^[ \t]*(?://|#|```).*$", b"", raw)
     lines = _opening_lines(raw)
     decoder = json.JSONDecoder(
@@ -74,8 +59,9 @@ def _opening_lines(raw: bytes) -> list[int]:
     """The line of each opening bracket. Checks the depth before any parser can recurse."""
     marks = np.frombuffer(_STRING.sub(b"", raw).translate(None, _NOT_MARKS), np.uint8)
     opens, closes = np.isin(marks, list(b"[{")), np.isin(marks, list(b"]}"))
-    if np.cumsum(opens.astype(np.int8) - closes, dtype=np.int32).max(initial=0) > MAX_JSON_DEPTH:
-        raise DataError(f"nested deeper than the limit of {MAX_JSON_DEPTH} levels. Flatten it.")
+    depth = np.cumsum(opens.astype(np.int8) - closes, dtype=np.int32).max(initial=0)
+    if depth > (most := limits.MAX_JSON_DEPTH):
+        raise DataError(f"nested deeper than the limit of {most} levels. Flatten it.")
     lines: list[int] = (np.cumsum(marks == ord("\n"), dtype=np.int32)[opens] + 1).tolist()
     return lines
 
@@ -167,11 +153,7 @@ def cells_of_object(node: dict[str, Any], prefix: str = "") -> Cells:
     cells: Cells = {}
     nested = []
     for key, value in node.items():
-        name = (
-            _heading(prefix, key, is_flag=isinstance(value, bool))
-            if prefix and not is_named(key)
-            else key
-        )
+        name = _heading(prefix, key, is_flag=isinstance(value, bool))
         if isinstance(value, list) and len(value) > _LONGEST_LIST:
             cells[name] = "…"
         elif isinstance(value, list) and (sides := _by_side(value)):
@@ -191,6 +173,8 @@ def cells_of_object(node: dict[str, Any], prefix: str = "") -> Cells:
 @lru_cache(maxsize=4096)
 def _heading(prefix: str, key: str, *, is_flag: bool) -> str:
     """A nested key's heading: prefixed with its parent's name, unless it is clearer without."""
+    if not prefix or is_named(key):
+        return key
     both = f"{prefix} {key}"
     belongs_to_parent = role_of(prefix) in (*SIDES, "wager") or role_of(key) in (None, "counter")
     return both if role_of(both) or belongs_to_parent or is_flag else key
@@ -226,12 +210,12 @@ def under_header(items: list[Any], chosen: list[str]) -> list[Any] | None:
         return None
     if not all(isinstance(name, str) for name in items[0]):
         return None
-    start = [[cell_text(value) for value in row[: MAX_COLUMNS + 1]] for row in items[:2]]
+    start = [[cell_text(value) for value in row[: limits.MAX_COLUMNS + 1]] for row in items[:2]]
     header = find_header(start, chosen)
     if header.row != 0:
         return None
     width = max(map(len, items))
-    check_shape(len(items), width)
+    limits.check_shape(len(items), width)
     names = [*header.headings, *(f"item {at + 1}" for at in range(len(header.headings), width))]
     names = [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names)]
     return [dict(zip(names, row, strict=False)) for row in items[1:]]
@@ -244,11 +228,8 @@ def as_rows(node: dict[str, Any]) -> list[Any] | None:
     if isinstance(headings, list) and isinstance(rows, list) and rows and isinstance(rows[0], list):
         return [headings, *rows]
     columns = {key: cells for key, value in node.items() if (cells := _column(value)) is not None}
-    named = {
-        key: cells
-        for key, cells in columns.items()
-        if role_of(key) not in (None, "burn", "wager") or is_named(key)
-    }
+    unknown = {key for key in columns if role_of(key) in (None, "burn", "wager")}
+    named = {key: columns[key] for key in columns if key not in unknown or is_named(key)}
     if len(named) < 2 or all(role_of(key) in SIDES and _is_short(named[key]) for key in named):
         return None
     longest, *others = sorted(named, key=lambda key: -len(named[key]))
@@ -320,17 +301,10 @@ def is_window(item: Any) -> bool:
 
 def _has_winner_or_hands(cells: Cells) -> bool:
     by_role = {role_of(name): text for name, text in cells.items() if isinstance(name, str)}
-    is_told = (
-        (told := cells.get(NAMED + "winner")) is not None
-        and told != "…"
-        and " " not in told
-        and not is_run(told, {})
-    )
-    return (
-        is_told
-        or is_winner(by_role.get("winner"))
-        or all(is_hand(by_role.get(side)) for side in SIDES)
-    )
+    told = cells.get(NAMED_WINNER)  # whatever it holds, unless that is a whole shoe
+    if told is not None and told != "…" and " " not in told and not is_run(told, {}):
+        return True
+    return is_winner(by_role.get("winner")) or all(is_hand(by_role.get(side)) for side in SIDES)
 
 
 def _may_be_round(value: Any) -> bool:
@@ -425,27 +399,17 @@ def decks_in(node: dict[str, Any]) -> set[int]:
 
 
 def ids_in(node: dict[str, Any]) -> Cells:
-    names = [
-        cell_text(value)
-        for key, value in node.items()
-        if isinstance(value, str) and (stake_roles_of(key).get("bettor") == 0 or key == "player")
-    ]
-    bettor: Cells = {"bettor": names[0]} if names else {}
-    named: Cells = {
-        NAMED + role: cell_text(node[NAMED + role])
-        for role in ("shoe", "table", "bettor")
-        if isinstance(node.get(NAMED + role), str)
-    }
-    return (
-        named
-        | bettor
-        | {
-            role: text
-            for key, value in node.items()
-            if isinstance(value, str) and (role := role_of(key)) in ("shoe", "table", "counter")
-            if (text := cell_text(value)) and (role != "shoe" or not as_sequence(value, key))
-        }
-    )
+    """The ids that an object gives to the rounds inside it, by role or by their named key."""
+    ids: Cells = {}
+    for key, value in node.items():
+        role, text = role_of(key), cell_text(value) if isinstance(value, str) else None
+        if text is not None and (stake_roles_of(key).get("bettor") == 0 or key == "player"):
+            ids.setdefault(key if is_named(key) else "bettor", text)
+        elif text and (
+            role in ("table", "counter") or (role == "shoe" and not as_sequence(text, key))
+        ):
+            ids[str(role)] = ids[key if is_named(key) else str(role)] = text
+    return ids
 
 
 def keys_to_search(node: dict[str, Any], *, in_bets: bool) -> tuple[list[str], list[str]]:
@@ -482,7 +446,7 @@ def as_sequence(value: Any, key: str, codes: Mapping[str, int] | None = None) ->
     cards = sum(is_cards(text, 1, 1) or text == "-1" for text in start)
     are_winners = winners * 2 > len(start) and (is_expected or not is_hand(value))
     are_cards = cards * 2 > len(start) and (len(value) > 6 or (is_expected and len(value) > 1))
-    if not (are_winners or are_cards or key == NAMED + "winner"):
+    if not (are_winners or are_cards or key == NAMED_WINNER):
         return []
     return [",".join(shoe) for marks, shoe in groupby(texts, is_marker) if not marks]
 

@@ -19,10 +19,11 @@ from advisor.records.containers.json_search import read_json
 from advisor.records.containers.json_values import is_json
 from advisor.records.headings import ROWS_TO_FIND_HEADER, find_header
 from advisor.records.limits import MAX_COLUMNS, MAX_LINES_BYTES, check_shape, check_size
+from advisor.records.lines import TextLine, is_comment, lines_of
 from advisor.records.notes import Notes
 from advisor.records.options import ReadOptions
 from advisor.records.schema import OWN_COLUMNS
-from advisor.records.vocabulary import TextLine, is_comment, lines_of, read_winner
+from advisor.records.vocabulary import read_winner
 from advisor.settings import setting
 
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}

@@ -11,12 +11,12 @@ from pathlib import Path
 import polars as pl
 
 from advisor.errors import DataError
+from advisor.records.amounts import THREE_DECIMALS, number_text
 from advisor.records.containers.grid import Content, Grid, numbered_rows
 from advisor.records.containers.json_values import cell_text
 from advisor.records.limits import check_rounds, check_shape
 from advisor.records.notes import damaged_file
 from advisor.records.options import ReadOptions
-from advisor.records.vocabulary import THREE_DECIMALS, number_text
 from advisor.settings import setting
 
 

@@ -15,11 +15,11 @@ from functools import partial
 import polars as pl
 
 from advisor.errors import AdvisorError, DataError
+from advisor.records.amounts import THREE_DECIMALS
 from advisor.records.containers.grid import Content, numbered_rows, split_header
 from advisor.records.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_shape, check_size
 from advisor.records.notes import damaged_file
 from advisor.records.options import ReadOptions
-from advisor.records.vocabulary import THREE_DECIMALS
 
 _SHEET_PATH = re.compile(r"xl/worksheets/[^/]+\.xml")
 _STATED_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
@@ -56,13 +56,9 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Iterator[Content]:
             texts, is_doubtful = sheet.to_polars(), pl.all().str.contains(THREE_DECIMALS)
             if texts.select(pl.any_horizontal(is_doubtful.any())).item():
                 numbers = load(dtypes="boolean").to_polars()  # text cells come out as null
-                texts = texts.select(
-                    pl.when(number.is_null())
-                    .then(text)
-                    .otherwise(text.str.replace(THREE_DECIMALS, "${0}0"))
-                    .alias(text.name)
-                    for text, number in zip(texts, numbers, strict=True)
-                )
+                spelt = texts.select(pl.all().str.replace(THREE_DECIMALS, "${0}0"))
+                columns = zip(texts, numbers, spelt, strict=True)
+                texts = pl.DataFrame([a.zip_with(flag.is_null(), b) for a, flag, b in columns])
             yield Content(split_header(numbered_rows(texts), options.headings, []), name=name)
     except AdvisorError:
         raise

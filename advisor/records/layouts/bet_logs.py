@@ -1,6 +1,6 @@
 """Read the stakes in a table. A slip is one row of the log: one bettor on one round."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -10,39 +10,24 @@ from advisor.arrays import Integers, Mask
 from advisor.game.cards import NO_CARD
 from advisor.game.money import MAX_STAKE
 from advisor.game.rules import WINNERS
+from advisor.records.amounts import DECIMAL_MARKS, decimal_marks, read_amount
 from advisor.records.containers.grid import MISSING, Column
-from advisor.records.headings import (
-    UNKNOWN_BET,
-    is_no_bet,
-    read_bet,
-    read_result,
-    role_of,
-    split_stake,
-)
-from advisor.records.layouts.columns import Roles, unread_money, unread_stakes
+from advisor.records.headings import UNKNOWN_BET, is_no_bet, read_bet, read_result, split_stake
+from advisor.records.layouts.columns import Roles
 from advisor.records.layouts.shoe_ends import ID_COLUMNS
+from advisor.records.layouts.stake_columns import unread_money, unread_stakes
 from advisor.records.limits import MAX_NAME_LENGTH, check_memory
 from advisor.records.notes import MissingStakes, Notes, Offer, left_out, with_offers
 from advisor.records.options import ReadOptions
-from advisor.records.schema import CARD_COLUMNS, SIDES, SOURCE_ROW, STAKE_ON, stake_frame
+from advisor.records.schema import CARD_COLUMNS, SIDES, SOURCE_ROW, STAKE_ON, Winners, stake_frame
 from advisor.records.stakes import NOT_RECORDED, StatedResult
-from advisor.records.vocabulary import (
-    DECIMAL_MARKS,
-    code_key,
-    decimal_marks,
-    is_empty,
-    read_amount,
-    read_flag,
-    read_id,
-)
+from advisor.records.vocabulary import code_key, is_empty, read_flag, read_id
 from advisor.text import counted, printable, quoted
 
 _UNREADABLE = NOT_RECORDED + 1
 
 
-def read_slips(
-    roles: Roles, is_round: Mask, winners: NDArray[np.int8], notes: Notes
-) -> pl.DataFrame | None:
+def read_slips(roles: Roles, is_round: Mask, winners: Winners, notes: Notes) -> pl.DataFrame | None:
     """The stakes as in `schema.STAKES`, with table rows for `slip` and `row`. None if none."""
     by_bet = [role for role in roles.found if role.startswith(STAKE_ON)]
     amounts = [roles[role] for role in by_bet]
@@ -75,8 +60,8 @@ def read_slips(
         }
     ).filter(is_round)
     slips = slips.join(stakes, on="slip", how="left").sort("slip", "bet", maintain_order=True)
-    says_something = (
-        pl.col("bet").is_not_null() | pl.col("balance").is_not_null() | (pl.col("payout") != 0)
+    says_something = pl.any_horizontal(
+        pl.col("bet", "balance").is_not_null(), pl.col("payout") != 0
     )
     # A line that only names a bettor still shows who was at the table.
     slips = slips.filter(says_something | pl.col("is_named"))
@@ -136,25 +121,16 @@ def _stakes(bet: pl.Expr, column: Column, mark: str, names: Column | None) -> pl
     is_sound = amount.is_between(1, MAX_STAKE * 100) & (pl.col("bet") != UNKNOWN_BET)
     text = pl.col("text").cast(pl.String)
     if names is not None:
-        name = pl.col("name").cast(pl.String)
+        name = pl.lit(names.series).cast(pl.String)
         text = pl.when(pl.col("bet") == UNKNOWN_BET).then(name + ": " + text).otherwise(text)
-    cells = {
-        "amount": _amounts(column, mark),
-        "text": column.series,
-        "name": names and names.series,
-    }
+    text = text.str.strip_prefix("'").str.head(MAX_NAME_LENGTH)
+    cells = {"amount": _amounts(column, mark), "text": column.series}
     return (
         pl.DataFrame(cells)
         .with_columns(bet=bet, slip=pl.int_range(pl.len()))
+        .with_columns(unreadable=pl.when(~is_sound).then(text))
         .filter(pl.col("bet").is_not_null(), ~amount.is_in([0, NOT_RECORDED]))
-        .select(
-            "slip",
-            "bet",
-            amount=pl.when(is_sound).then(amount),
-            unreadable=pl.when(~is_sound).then(
-                text.str.strip_prefix("'").str.head(MAX_NAME_LENGTH)
-            ),
-        )
+        .select("slip", "bet", "unreadable", amount=pl.when(is_sound).then(amount))
     )
 
 
@@ -162,9 +138,8 @@ def _money(roles: Roles, role: str, mark: str, is_round: Mask, notes: Notes) -> 
     if role not in roles:
         return None
     amounts = _amounts(roles[role], mark)
-    notes += left_out(
-        f"unreadable {role}", roles.grid.cells["line"].filter((amounts == _UNREADABLE) & is_round)
-    )
+    lines = roles.grid.cells["line"].filter((amounts == _UNREADABLE) & is_round)
+    notes += left_out(f"unreadable {role}", lines)
     return pl.Series(amounts).replace([NOT_RECORDED, _UNREADABLE], None)
 
 
@@ -195,15 +170,7 @@ _WINNER_AFTER[_PLAYER, :3] = _BANKER, _TIE, _PLAYER
 _WINNER_AFTER[_TIE, StatedResult.WON] = _TIE
 
 
-_NO_PUSHES = "No bet is a push, so any tie was left out or is taken for a win of the other side."
-
-
-class WinnersByBets(NamedTuple):
-    winners: NDArray[np.int8]
-    notes: Notes
-
-
-def stated_results(roles: Roles, winners: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
+def stated_results(roles: Roles, winners: Winners | None = None) -> NDArray[np.int8]:
     """A StatedResult for each row. With the `winners`, "not won" on a tie is left open."""
     if "bet_result" not in roles:
         return np.full(len(roles.grid.cells), StatedResult.NOT_STATED, np.int8)
@@ -219,24 +186,20 @@ def stated_results(roles: Roles, winners: NDArray[np.int8] | None = None) -> NDA
     return stated
 
 
-def winners_by_bets(roles: Roles) -> WinnersByBets | None:
+def winners_by_bets(roles: Roles, notes: Notes) -> NDArray[np.int8] | None:
     """Infer winners from the side bet on and a WIN, LOSE or profit. None if the log lacks those."""
     results = stated_results(roles)
     if "bet_result" not in roles and "payout" in roles:
         results = roles["payout"].read(_by_sign, np.int8)
         if StatedResult.LOST not in results:  # then a loss is 0, which may also be a push
             return None
-    winners = _WINNER_AFTER[_sides_bet(roles), results]
+    winners: Winners = _WINNER_AFTER[_sides_bet(roles), results]
     if (winners == MISSING).all():
         return None
-    may_hide_ties = StatedResult.PUSHED not in results
-    return WinnersByBets(
-        winners,
-        [
-            "Each winner follows from the side that was bet and how the bet ended.",
-            *([_NO_PUSHES] if may_hide_ties else []),
-        ],
-    )
+    notes.append("Each winner follows from the side that was bet and how the bet ended.")
+    if StatedResult.PUSHED not in results:
+        notes.append("No bet is a push, so any tie was left out or counts for the other side.")
+    return winners
 
 
 def rows_sat_out(roles: Roles) -> Mask:
@@ -265,12 +228,9 @@ def _sides_bet(roles: Roles) -> NDArray[np.int8]:
         return roles[role].read(lambda text: bool(read_amount(text)), bool)
 
     if "bet" in roles:
+        needs_stake = "stake" in roles and "bet_result" not in roles
         sides = roles["bet"].read(side, np.int8)
-        return (
-            np.where(is_staked("stake"), sides, MISSING)
-            if "stake" in roles and "bet_result" not in roles
-            else sides
-        )
+        return np.where(is_staked("stake"), sides, MISSING) if needs_stake else sides
     sides = np.full(len(roles.grid.cells), MISSING, np.int8)
     bets = np.zeros_like(sides)
     for role in filter(lambda role: role.startswith(STAKE_ON), roles.found):
@@ -301,39 +261,38 @@ _MIN_AGREEMENT = 0.9
 _FIRST_GIVEN = ("winner", "player_total", "banker_total", "player_pair", "banker_pair", "burn")
 
 
-def correct_shoe_role(roles: Roles, winners: NDArray[np.int8]) -> None:
+def correct_shoe_role(roles: Roles, winners: Winners) -> None:
     """A repeating round number was taken for a shoe id. Undo that if the winner repeats too."""
     at = roles.found.get("shoe")
-    if at is None or at in roles.chosen or role_of(roles.grid.headings[at]) == "shoe":
+    if at is None or at in roles.chosen or at in roles.grid.headed("shoe"):
         return
-    if (roles.has_stakes or roles.grid.headings[at]) and _goes_with_winners(
-        roles.columns[at].ids, winners
-    ):
+    may_be_round_id = roles.has_stakes or roles.grid.has_header
+    if may_be_round_id and _goes_with_winners(roles.columns[at].ids, winners):
         roles.found.setdefault("round", roles.found.pop("shoe"))
 
 
-def repeated_messages(roles: Roles, winners: NDArray[np.int8]) -> Mask:
+def repeated_messages(roles: Roles, winners: Winners) -> Mask:
     """The rows that only repeat the row above, id and all, as a feed's messages do.
 
     A round that the file's own counter numbers twice is left to the `duplicate` warning.
     """
-    cells, headings = roles.grid.cells, roles.grid.headings
-    named = (at for at, name in enumerate(headings) if role_of(name) in ("round", "counter"))
-    for ids in (
-        roles.columns[at].ids for at in named if "round" not in roles and at not in roles.chosen
-    ):
-        if _goes_with_winners(ids, winners):
-            # Two stakes on one round may differ in any column.
-            used = {at for role, at in roles.found.items() if role != "time"}
-            compared = map(pl.nth, range(len(headings)) if roles.has_stakes else used)
-            same = cells.select(pl.all_horizontal(at.eq_missing(at.shift()) for at in compared))
-            same_id = (ids == ids.shift()).fill_null(False).to_numpy()
-            copies: Mask = same_id & same.to_series().to_numpy()
-            if not roles.has_stakes or (
-                (copies == same_id).all() and not _has_further_stakes(cells)
-            ):
-                return copies
-    return np.zeros(len(cells), bool)
+    cells, named = roles.grid.cells, roles.grid.headed("round", "counter")
+    columns = (roles.columns[at].ids for at in named if at not in roles.chosen)
+    found = (ids for ids in columns if _goes_with_winners(ids, winners))
+    if "round" in roles or _has_further_stakes(cells) or (ids := next(found, None)) is None:
+        return np.zeros(len(cells), bool)
+    same_id = (ids == ids.shift()).fill_null(False).to_numpy()
+    if not roles.has_stakes:
+        used = {at for role, at in roles.found.items() if role != "time"}
+        return np.asarray(same_id & _same_as_above(cells, used))
+    # Where some rounds have several stakes, two stakes may well be alike.
+    copies = same_id & _same_as_above(cells, range(len(roles.columns)))
+    return np.asarray(copies & (copies == same_id).all())
+
+
+def _same_as_above(cells: pl.DataFrame, columns: Iterable[int]) -> Mask:
+    same = pl.all_horizontal(cell.eq_missing(cell.shift()) for cell in map(pl.nth, columns))
+    return cells.select(same).to_series().to_numpy()
 
 
 def _has_further_stakes(cells: pl.DataFrame) -> bool:
@@ -341,11 +300,7 @@ def _has_further_stakes(cells: pl.DataFrame) -> bool:
 
 
 def merge_shared_rounds(
-    frame: pl.DataFrame,
-    slips: pl.DataFrame,
-    roles: Roles,
-    winners: NDArray[np.int8],
-    notes: Notes,
+    frame: pl.DataFrame, slips: pl.DataFrame, roles: Roles, winners: Winners, notes: Notes
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Keep the first row of each round, and point the stakes of its other rows at that one."""
     source = frame[SOURCE_ROW].to_numpy()
@@ -364,7 +319,7 @@ def merge_shared_rounds(
         .filter(pl.col("first") == pl.col(SOURCE_ROW))
         .drop("first")
     )
-    if _is_by_bettor(frame, first):
+    if {"shoe_id", "round"} <= set(frame.columns) and not first.is_sorted():  # a log by bettor
         ids = [name for name in ID_COLUMNS if name in frame.columns]
         rounds = rounds.sort(pl.col(SOURCE_ROW).min().over(ids), "round", maintain_order=True)
     before, after = counted(len(frame), "row"), counted(len(rounds), "round")
@@ -374,28 +329,26 @@ def merge_shared_rounds(
     return rounds, slips.with_columns(row=first_of[slips["row"].to_numpy()])
 
 
-def _goes_with_winners(ids: pl.Series, winners: NDArray[np.int8]) -> bool:
+def _goes_with_winners(ids: pl.Series, winners: Winners) -> bool:
     """Whether rows that repeat the id above them also repeat its winner."""
     repeats = (ids == ids.shift()).fill_null(False).to_numpy()[1:]
     repeats = repeats & (winners[1:] != MISSING) & (winners[:-1] != MISSING)
-    changes = ids.drop_nulls().n_unique() > 1
-    return (
-        changes and (winners[1:] == winners[:-1])[repeats].sum() >= _MIN_AGREEMENT * repeats.sum()
-    )
+    agreeing = (winners[1:] == winners[:-1])[repeats].sum()
+    return ids.drop_nulls().n_unique() > 1 and agreeing >= _MIN_AGREEMENT * repeats.sum()
 
 
-def _round_ids(roles: Roles, winners: NDArray[np.int8]) -> pl.Series | None:
+def _round_ids(roles: Roles, winners: Winners) -> pl.Series | None:
     """The column that tells rounds apart: a number, an id, or a time to the second."""
     if "round" in roles:
         return roles["round"].ids
-    named = [at for at in roles.free() if role_of(roles.grid.headings[at]) == "round"]
+    named = [at for at in roles.grid.headed("round") if at in roles.free()]
     if "time" in roles and roles["time"].share(lambda text: text.count(":") > 1) > 0.9:
         named.append(roles.found["time"])
     columns = (roles.columns[at].ids for at in named)
     return next((ids for ids in columns if _goes_with_winners(ids, winners)), None)
 
 
-def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> pl.Series:
+def _first_rows(rows: pl.DataFrame, roles: Roles, winners: Winners) -> pl.Series:
     """For each row, the first of the neighbouring rows that are its round."""
     cells = roles.grid.cells[rows[SOURCE_ROW]]
     cards = [name for name in CARD_COLUMNS if name in rows.columns]
@@ -421,8 +374,7 @@ def _first_rows(rows: pl.DataFrame, roles: Roles, winners: NDArray[np.int8]) -> 
     # A row that gives another result is another round, and is then pointed out as a duplicate.
     agrees = (pl.col("known") == pl.col("known").forward_fill().shift().over("run")).fill_null(True)
     joined = rows.select(joins & agrees & (same_cards | ~has_cards).fill_null(True)).to_series()
-    texts = cells.select(pl.nth(range(len(roles.grid.headings))))
-    is_copy = texts.select(pl.all_horizontal(pl.all().eq_missing(pl.all().shift()))).to_series()
+    is_copy = pl.Series(_same_as_above(cells, range(len(roles.columns))))
     # Our own format may hold two slips that are alike, and JSON says which stakes go together.
     may_repeat = roles.is_own or _has_further_stakes(cells)
     if not may_repeat and not (joined & ~is_copy).any():
@@ -444,7 +396,3 @@ def _across_bettors(rows: pl.DataFrame, roles: Roles) -> pl.Series:
     if agreeing < _MIN_AGREEMENT * apart:  # the ids are reused for other shoes
         return rows["first"]
     return rows.select(pl.when(is_apart & agrees).then(earliest).otherwise("first")).to_series()
-
-
-def _is_by_bettor(frame: pl.DataFrame, first: pl.Series) -> bool:
-    return {"shoe_id", "round"} <= set(frame.columns) and not first.is_sorted()

@@ -15,19 +15,11 @@ from advisor.game.rules import CARDS_USED, ROUND_CARDS, Round, cards_burnt
 from advisor.records.dealer import hands_at, outcome_from_each_card
 from advisor.records.layouts.hands import pool_tens
 from advisor.records.layouts.shoe_ends import shoes_as_marked
+from advisor.records.lines import TextLine, split_label, tokens_of, without_comments
 from advisor.records.notes import AmbiguousFileError, Notes, Offer, titles_left_out
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_columns
-from advisor.records.vocabulary import (
-    BAD_CARD,
-    TextLine,
-    is_marker,
-    read_card,
-    read_hand,
-    split_label,
-    tokens_of,
-    without_comments,
-)
+from advisor.records.vocabulary import BAD_CARD, is_marker, read_card, read_hand
 from advisor.settings import setting
 from advisor.text import counted, quoted
 

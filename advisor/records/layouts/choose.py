@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,21 +20,21 @@ from advisor.records.layouts.card_streams import read_stream
 from advisor.records.layouts.columns import ambiguous, index_of
 from advisor.records.layouts.round_table import is_header_of_lists, read_round_table
 from advisor.records.layouts.winner_lists import read_bead_plates, read_winner_lists
+from advisor.records.lines import TextLine, is_run, tokens_of
 from advisor.records.notes import AmbiguousFileError, TitlesLeftOut
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_matrix, judge
 from advisor.records.vocabulary import (
-    TextLine,
     code_key,
     is_cards,
     is_empty,
-    is_run,
     plain,
     read_winner,
-    tokens_of,
     whole_number,
 )
 from advisor.text import counted
+
+_LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
 
 
 def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
@@ -45,14 +44,23 @@ def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
         options = replace(options, decks=decks)
     grid, shoes = content.grid, None
     if grid:
-        _refuse_ledger(grid, options)
+        if set(map(plain, grid.headings)) >= _LEDGER_COLUMNS and not options.columns:
+            raise DataError(
+                "this is the ledger of a backtest, not shoes: it has only the rounds that were bet "
+                "on, once for each stake. Give the shoes that the backtest ran on."
+            )
         shoes = _read_shoe_cells(grid, options) or read_round_table(grid, options)
     # Reading a table as lines drops its header, so the header must be one that suits such lines.
     if not shoes and (not grid or is_header_of_lists(grid, options)):
         shoes = _read_lines(content.all_lines(), options)
     if not shoes:
         return None
-    _require_evidence(shoes)
+    # Without column headings, many invalid rounds suggest that the layout was guessed wrongly.
+    if not shoes.is_labelled and (lack := lack_of_evidence(shoes)):
+        raise AmbiguousFileError(
+            f"no heading says where the results are, and {lack}",
+            otherwise="Put a header over the columns, such as shoe, player, banker and winner.",
+        )
     options.applied.update(("order", "shoe_per"))
     shoes.notes[:0] = content.notes
     if decks:
@@ -92,20 +100,14 @@ _ABOUT_DEPTH = re.compile(r"(?i)penetration|\bcut|left|remain|dealt|deep")
 
 def _stated_decks(content: Content) -> int | None:
     """The number of decks, if the file states exactly one and that is possible."""
-    stated = (
-        {content.decks}
-        if content.decks
-        else _decks_in_columns(content) or _decks_in_titles(content)
-    )
-    return (
-        next(iter(stated)) if len(stated) == 1 and stated <= set(range(1, MAX_DECKS + 1)) else None
-    )
+    stated = {content.decks} - {None} or _decks_in_columns(content) or _decks_in_titles(content)
+    return stated.pop() if len(stated) == 1 and stated <= set(range(1, MAX_DECKS + 1)) else None
 
 
 def _decks_in_columns(content: Content) -> set[int | None]:
     if (grid := content.grid) is None:
         return set()
-    named = [grid.columns[at] for at, name in enumerate(grid.headings) if role_of(name) == "decks"]
+    named = [grid.columns[at] for at in grid.headed("decks")]
     texts = (text for column in named for text in column.series.drop_nulls().unique().head(50))
     return {whole_number(text) for text in texts if not is_empty(text) and role_of(text) != "decks"}
 
@@ -130,19 +132,8 @@ def _decks_in_titles(content: Content) -> set[int | None]:
 _ROUNDS_WEIGHED = 100_000
 
 
-class Evidence(NamedTuple):
-    sound: int  # rounds with a result, and with hands that the rules allow if they have any
-    faulty: int
-    dropped: int  # lines that were neither rounds nor anything known, such as titles
-    first_line: int | None  # of a faulty round
-
-    @property
-    def is_enough(self) -> bool:
-        # One title line is normal, even above a single round.
-        return self.sound > self.faulty + max(self.dropped - 1, 0)
-
-
-def weigh_evidence(shoes: FoundShoes) -> Evidence:
+def lack_of_evidence(shoes: FoundShoes) -> str | None:
+    """The complaint, unless sound rounds outnumber faulty ones and unexplained lines together."""
     frame = shoes.frame.head(_ROUNDS_WEIGHED)
     cards = card_matrix(frame)
     has_totals = pl.col("player_total").is_not_null() & pl.col("banker_total").is_not_null()
@@ -152,23 +143,14 @@ def weigh_evidence(shoes: FoundShoes) -> Evidence:
     )
     sound = np.where((cards != NO_CARD).any(axis=1), judge(cards).legal, stated.to_numpy())
     sound &= ~misspelt.to_numpy()
-
     faulty = frame["line"].filter(~sound)
-    dropped = sum(len(note.lines) for note in shoes.notes if isinstance(note, TitlesLeftOut))
-    return Evidence(int(sound.sum()), len(faulty), dropped, faulty[0] if len(faulty) else None)
-
-
-def _require_evidence(shoes: FoundShoes) -> None:
-    """Without column headings, many invalid rounds suggest that the layout was guessed wrongly."""
-    if shoes.is_labelled or (evidence := weigh_evidence(shoes)).is_enough:
-        return
-    example = f" Line {evidence.first_line}, for one, does not." if evidence.first_line else ""
-    items = counted(evidence.sound + evidence.faulty + evidence.dropped, "item")
-    raise AmbiguousFileError(
-        f"no heading says where the results are, and only {evidence.sound:,} of "
-        f"{items} read as rounds of baccarat.{example}",
-        otherwise="Put a header over the columns, such as shoe, player, banker and winner.",
-    )
+    titles = sum(len(note.lines) for note in shoes.notes if isinstance(note, TitlesLeftOut))
+    # One title line is normal, even above a single round.
+    if sound.sum() > len(faulty) + max(titles - 1, 0):
+        return None
+    example = f" Line {faulty[0]}, for one, does not." if len(faulty) else ""
+    items = counted(len(sound) + titles, "item")
+    return f"only {sound.sum():,} of {items} read as rounds of baccarat.{example}"
 
 
 # --- Tables with a whole shoe in one cell, or in a column headed like "Shoe 2" ---
@@ -182,17 +164,12 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], s
         return None
     by_shoe = [at for at, heading in enumerate(grid.headings) if SHOE_HEADING.fullmatch(heading)]
     if len(by_shoe) > 1:
-        first = grid.cells["line"][0]
-        lines = [
-            TextLine(
-                first, ",".join(cell or "" for cell in grid.columns[at].series), grid.headings[at]
-            )
-            for at in by_shoe
-        ]
+        shoes = {at: ",".join(cell or "" for cell in grid.columns[at].series) for at in by_shoe}
+        lines = [TextLine(grid.cells["line"][0], shoes[at], grid.headings[at]) for at in shoes]
         return lines, "Each column is a shoe."
     if (found := _column_of_shoes(grid, options)) is None:
         return None
-    named = [at for at, name in enumerate(grid.headings) if at != found and role_of(name) == "shoe"]
+    named = [at for at in grid.headed("shoe") if at != found]
     if chosen := options.named("shoe"):
         named = [index_of(grid, "shoe", chosen)]
     names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
@@ -202,15 +179,11 @@ def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], s
 
 
 def _column_of_shoes(grid: Grid, options: ReadOptions) -> int | None:
-    roles = [role_of(heading) for heading in grid.headings]
-    has_hands = bool({"p1", "player"} & set(roles))
-    if chosen := options.named("winner"):
-        named = [index_of(grid, "winner", chosen)]
-    else:
-        named = [at for at, role in enumerate(roles) if role == "winner"]
+    has_hands, chosen = bool(grid.headed("p1", "player")), options.named("winner")
+    named = [index_of(grid, "winner", chosen)] if chosen else grid.headed("winner")
     found = [at for at in named if _names_runs(grid.columns[at], options, has_hands=has_hands)]
-    if not found and not chosen and not _has_single_results(grid, roles, options):
-        unnamed = [at for at, role in enumerate(roles) if role in ("shoe", "round", None)]
+    if not found and not chosen and not _has_single_results(grid, options):
+        unnamed = grid.headed("shoe", "round", None)
         found = [at for at in unnamed if grid.columns[at].share(_is_a_shoe) >= MOSTLY]
     if len(found) > 1:
         raise ambiguous(grid, "winner", found)
@@ -236,22 +209,12 @@ def _is_a_shoe(text: str) -> bool:
     return is_run(text, {}) or (not start.isdigit() and is_cards(start, 13))
 
 
-def _has_single_results(grid: Grid, roles: list[str | None], options: ReadOptions) -> bool:
+def _has_single_results(grid: Grid, options: ReadOptions) -> bool:
     """Whether some column has one result a row. Runs beside it are then a history, or names."""
+    roles = list(map(role_of, grid.headings))
     return "p1" in roles or any(
         column.share(lambda text: read_winner(text, options.word_codes) is not None) >= MOSTLY
         or (role == "winner" and bool(options.codes))
         or (role == "player" and column.share(lambda text: is_cards(text, 2)) >= MOSTLY)
         for column, role in zip(grid.columns, roles, strict=True)
     )
-
-
-_LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
-
-
-def _refuse_ledger(grid: Grid, options: ReadOptions) -> None:
-    if set(map(plain, grid.headings)) >= _LEDGER_COLUMNS and not options.columns:
-        raise DataError(
-            "this is the ledger of a backtest, not shoes: it has only the rounds that were bet on, "
-            "once for each stake. Give the shoes that the backtest ran on."
-        )

@@ -10,12 +10,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Mask
 from advisor.game.cards import CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN, Card
-from advisor.records.containers.grid import (
-    LONGEST_HAND_TEXT,
-    MISSING,
-    cards_of_list,
-    hand_of_cells,
-)
+from advisor.records.containers.grid import LONGEST_HAND_TEXT, MISSING, cards_of_list, hand_of_cells
 from advisor.records.layouts.columns import CARD_ROLES, Roles
 from advisor.records.notes import AmbiguousFileError, Notes, Offer
 from advisor.records.options import NO_COLUMN

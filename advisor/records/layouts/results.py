@@ -12,7 +12,7 @@ from advisor.records.containers.grid import MISSING, MOSTLY, Column, nullable
 from advisor.records.headings import role_of
 from advisor.records.layouts.columns import HIGHEST_SUM, Roles, ambiguous
 from advisor.records.notes import AmbiguousFileError, Notes
-from advisor.records.schema import SIDES, Judged
+from advisor.records.schema import SIDES, Judged, Winners
 from advisor.records.survey import ask_for_codes, unknown_words
 from advisor.records.vocabulary import (
     WINNER_WORDS,
@@ -26,9 +26,6 @@ from advisor.records.vocabulary import (
     whole_number,
 )
 
-Winners = NDArray[np.int8]
-
-UNKNOWN_WINNER = -2
 _MIN_AGREEMENT = 0.8
 _FEWEST_WINNERS = 0.3  # the share of cells that must be read, under a heading that says winner
 # Headings over the winners of other rounds, such as `last` or the series `r1`, `r2`.
@@ -40,7 +37,7 @@ def unambiguous_winners(roles: Roles) -> Winners | None:
     found = [roles.found["winner"]] if "winner" in roles else _winner_candidates(roles)
     if len(found) != 1 or found[0] in roles.suggested["wager"]:
         return None
-    return np.maximum(_stated_in(roles.columns[found[0]], roles.options.codes), MISSING)
+    return np.maximum(roles.columns[found[0]].winners(roles.options.codes), MISSING)
 
 
 def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
@@ -60,16 +57,7 @@ def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
             raise ask_for_codes(field.title, field.values, *as_result * ("bet" in roles))
         listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
         notes.append(f"Winner codes, as the hands show: {listed}.")
-    return _stated_in(column, codes)
-
-
-def _stated_in(column: Column, codes: Mapping[str, int]) -> Winners:
-    def read(text: str) -> int:
-        if (winner := read_winner(text, codes)) is not None:
-            return winner
-        return MISSING if is_empty(text) else UNKNOWN_WINNER
-
-    return column.read(read, np.int8)
+    return column.winners(codes)
 
 
 def _winner_candidates(roles: Roles) -> list[int]:
@@ -107,12 +95,11 @@ def _choose_winner_column(roles: Roles, shown: Winners) -> int | None:
         if len(coded) > 1:
             raise ambiguous(roles.grid, "winner", coded)
         return coded[0]
-    stated = {at: _stated_in(roles.columns[at], roles.options.codes) for at in candidates}
+    stated = {at: roles.columns[at].winners(roles.options.codes) for at in candidates}
     if (shown != MISSING).any():
         agreeing = [at for at in candidates if _agreement(stated[at], shown) >= _MIN_AGREEMENT]
-        candidates = agreeing or [
-            at for at in candidates if at in named or not roles.grid.headings[at]
-        ]
+        headed = (at for at in candidates if at in named or not roles.grid.headings[at])
+        candidates = agreeing or list(headed)
     if any(not np.array_equal(stated[at], stated[candidates[0]]) for at in candidates):
         raise ambiguous(roles.grid, "winner", candidates)
     candidates.sort(key=roles.suggested["wager"].__contains__)
@@ -240,14 +227,12 @@ def read_pair_flags(roles: Roles) -> dict[str, pl.Series]:
     """The schema's columns: from one for each side, or one that says who had a pair."""
     flags = {}
     for role in (f"{side}_pair" for side in SIDES):
-        if (at := _pair_column(roles, role)) is not None and (
-            role in roles or _holds_pair_flags(roles.columns[at])
-        ):
+        at = _pair_column(roles, role)
+        if at is not None and (role in roles or _holds_pair_flags(roles.columns[at])):
             roles.found[role] = at
             flags[role] = _pair_flags(roles.columns[at], blank_is_no=not roles.is_own)
-    if any(column.any() for column in flags.values()) or (
-        all(roles[role].sample for role in flags) and flags
-    ):
+    are_filled = flags and all(roles[role].sample for role in flags)
+    if are_filled or any(column.any() for column in flags.values()):
         return flags
     for role in flags:  # wholly empty columns were never filled in
         del roles.found[role]
@@ -263,9 +248,7 @@ def read_pair_flags(roles: Roles) -> dict[str, pl.Series]:
 def _pair_column(roles: Roles, role: str) -> int | None:
     if not roles.is_open(role):
         return roles.found.get(role)
-    meant = (
-        _SHORT_HEADINGS.get(plain(heading)) or role_of(heading) for heading in roles.grid.headings
-    )
+    meant = (_SHORT_HEADINGS.get(plain(name)) or role_of(name) for name in roles.grid.headings)
     named = [at for at, meaning in enumerate(meant) if meaning == role]
     return named[0] if len(named) == 1 and named[0] not in roles.found.values() else None
 

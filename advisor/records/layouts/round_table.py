@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import IntEnum
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any
 
 import numpy as np
@@ -12,28 +12,13 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Mask
 from advisor.game.cards import CARDS
-from advisor.records.containers.grid import MISSING, Column, Grid, nullable
+from advisor.records.containers.grid import MISSING, UNKNOWN_WINNER, Column, Grid, nullable
 from advisor.records.headings import MAX_SIDES_IN_A_ROW, Row, read_result, role_of
-from advisor.records.layouts.bet_logs import (
-    attach_to_rounds,
-    correct_shoe_role,
-    merge_shared_rounds,
-    read_slips,
-    repeated_messages,
-    rows_sat_out,
-    winners_by_bets,
-    with_bet_results,
-)
-from advisor.records.layouts.columns import Roles, drop_copied_bet, find_stake_columns, unread_cards
+from advisor.records.layouts import bet_logs, results, stake_columns
+from advisor.records.layouts.columns import Roles
 from advisor.records.layouts.hands import read_hands
-from advisor.records.layouts.results import (
-    UNKNOWN_WINNER,
-    read_pair_flags,
-    read_totals,
-    read_winners,
-    unambiguous_winners,
-)
 from advisor.records.layouts.shoe_ends import split_shoes
+from advisor.records.lines import is_run, tokens_of
 from advisor.records.notes import Notes, left_out, titles_left_out
 from advisor.records.options import ReadOptions
 from advisor.records.schema import (
@@ -43,6 +28,7 @@ from advisor.records.schema import (
     WINNER_BY_TOTALS,
     FoundShoes,
     card_columns,
+    conform,
     judge,
     shoe_spans,
 )
@@ -52,13 +38,12 @@ from advisor.records.vocabulary import (
     is_cards,
     is_empty,
     is_marker,
-    is_run,
     plain,
     read_hand,
     read_id,
     read_winner,
-    tokens_of,
 )
+from advisor.results import Caution
 
 
 def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
@@ -66,36 +51,35 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     if not _has_one_round_per_row(grid, options):
         return None
     roles, notes = Roles(grid, options), Notes()
-    find_stake_columns(roles)
+    stake_columns.find_stake_columns(roles)
     is_labelled = roles.has_own_headings or roles.has_results or "bet" in roles
     columns, winners = _results(roles, notes)
-    if (winners == MISSING).all() and not (
-        roles.has_own_headings or (grid.has_header and "p1" in columns)
-    ):
+    may_be_all_faulty = roles.has_own_headings or (grid.has_header and "p1" in columns)
+    if (winners == MISSING).all() and not may_be_all_faulty:
         return None
     is_labelled = is_labelled or roles.found.get("winner") in roles.suggested["winner"]
-    columns |= read_pair_flags(roles)
+    columns |= results.read_pair_flags(roles)
     roles.find_counters()
-    kinds = _row_kinds(roles, winners != MISSING, rows_sat_out(roles), notes)
+    kinds = _row_kinds(roles, winners != MISSING, bet_logs.rows_sat_out(roles), notes)
     if not (is_round := kinds == _RowKind.ROUND).any():
         return None
-    drop_copied_bet(roles, winners)
-    repeats = is_round & repeated_messages(roles, winners)
+    stake_columns.drop_copied_bet(roles, winners)
+    repeats = is_round & bet_logs.repeated_messages(roles, winners)
     notes += left_out("repeated message", grid.cells["line"].filter(repeats))
     is_round &= ~repeats
-    correct_shoe_role(roles, winners)
-    notes += unread_cards(roles) if "p1" not in columns else ()
-    slips = read_slips(roles, is_round, winners, notes)
+    bet_logs.correct_shoe_role(roles, winners)
+    notes += stake_columns.unread_cards(roles) if "p1" not in columns else ()
+    slips = bet_logs.read_slips(roles, is_round, winners, notes)
     frame = pl.DataFrame({"line": grid.cells["line"], **columns, **_read_context(roles, kinds)})
     if "burn" in roles:
         frame = frame.with_columns(burn=_burn_cards(roles, kinds, notes))
     if (extra := _extra_cells(roles)) is not None:
         frame = _with_extra_cells(frame, extra)
     if slips is not None:
-        frame = with_bet_results(frame, slips).with_row_index(SOURCE_ROW)
+        frame = bet_logs.with_bet_results(frame, slips).with_row_index(SOURCE_ROW)
     frame = frame if is_round.all() else frame.filter(is_round)
     if slips is not None:
-        frame, slips = merge_shared_rounds(frame, slips, roles, winners, notes)
+        frame, slips = bet_logs.merge_shared_rounds(frame, slips, roles, winners, notes)
     notes = [*grid.notes, roles.describe(), *notes]
     shoes = split_shoes(frame, options, notes, exact=roles.is_own)
     if shoe_spans(shoes.frame["shoe"])[1].max() > options.longest_shoe and not options.reshuffles:
@@ -103,7 +87,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     if "burn" in roles and not roles.is_own:
         shoes.frame = _without_repeated_burns(shoes.frame)
     if slips is not None:
-        shoes.stakes = attach_to_rounds(slips, shoes.frame[SOURCE_ROW], options)
+        shoes.stakes = bet_logs.attach_to_rounds(slips, shoes.frame[SOURCE_ROW], options)
         shoes.frame = shoes.frame.drop(SOURCE_ROW)
     shoes.is_labelled = is_labelled
     options.applied.add("column")
@@ -116,20 +100,22 @@ def _results(roles: Roles, notes: Notes) -> tuple[dict[str, Any], NDArray[np.int
     """The schema's columns for cards, totals and winners, and each row's winner or MISSING."""
     columns: dict[str, Any] = {}
     shown = np.full(len(roles.grid.cells), MISSING, np.int8)
-    hands = read_hands(roles, unambiguous_winners(roles), notes)
+    hands = read_hands(roles, results.unambiguous_winners(roles), notes)
     judged = judge(hands.cards) if hands else None
-    if (totals := read_totals(roles, judged, notes)) is not None:
+    if (totals := results.read_totals(roles, judged, notes)) is not None:
         columns |= {f"{side}_total": nullable(totals[:, at]) for at, side in enumerate(SIDES)}
         known = (totals != MISSING).all(axis=1)
         shown[known] = WINNER_BY_TOTALS[totals[known, 0], totals[known, 1]]
     if hands and judged:
         columns |= card_columns(hands.cards) | hands.faults
         shown = np.where(judged.complete, judged.winner, shown)
-    by_bets = winners_by_bets(roles) if (shown == MISSING).all() else None
-    winners = read_winners(roles, by_bets.winners if by_bets else shown, notes)
-    if winners is None and by_bets:
-        winners = by_bets.winners
-        notes += by_bets.notes
+    by_bets, how = None, Notes()
+    if (shown == MISSING).all():
+        by_bets = bet_logs.winners_by_bets(roles, how)
+    winners = results.read_winners(roles, shown if by_bets is None else by_bets, notes)
+    if winners is None:
+        winners = by_bets
+        notes += how
     if winners is None:
         return columns, shown
     columns["winner"] = nullable(winners)
@@ -141,16 +127,9 @@ def _results(roles: Roles, notes: Notes) -> tuple[dict[str, Any], NDArray[np.int
 
 def _with_extra_cells(frame: pl.DataFrame, extra: pl.Series) -> pl.DataFrame:
     """Mark the rows that have a cell too many. Their winner cannot be trusted."""
-    before = {
-        name: pl.col(name) if name in frame.columns else pl.lit(None, kind)
-        for name, kind in (("winner", pl.Int8), ("winner_text", pl.String))
-    }
-    return frame.with_columns(
-        winner=pl.when(extra.is_null()).then(before["winner"]),
-        winner_text=pl.coalesce(
-            EXTRA_CELL + extra.cast(pl.String), before["winner_text"].cast(pl.String)
-        ),
-    )
+    winner, text = conform(frame).select("winner", pl.col("winner_text").cast(pl.String))
+    text = (EXTRA_CELL + extra.cast(pl.String)).fill_null(text)
+    return frame.with_columns(winner=pl.when(extra.is_null()).then(winner), winner_text=text)
 
 
 # --- Whether a row is one round, or a whole shoe ---
@@ -171,11 +150,8 @@ def _has_one_round_per_row(grid: Grid, options: ReadOptions) -> bool:
         return shoes * 2 <= len(rows)
     if options.burn is not None and all(is_cards(cell, 1) for cell in _filled_texts(rows[-1])):
         return False
-    if any(
-        len(cell) > 1 and read_result(cell) == StatedResult.LOST
-        for row in rows
-        for cell in _filled_texts(row)
-    ):
+    words = {cell for row in rows for cell in _filled_texts(row) if len(cell) > 1}
+    if StatedResult.LOST in map(read_result, words - options.codes.keys()):
         return True  # a log of bets, in which PUSH is no second winner
     shoes = sum(_is_shoe(row, options.codes) for row in rows)
     is_narrow = max(len(_filled_texts(row)) for row in rows) <= _WIDEST_WITHOUT_HEADER
@@ -203,11 +179,8 @@ def _is_shoe(row: Row, codes: Mapping[str, int]) -> bool:
 
 def _is_shoe_under_header(row: Row, headings: list[str], codes: Mapping[str, int]) -> bool:
     """Several winners under no headings, or under one series such as `Hand 1`, `Hand 2`."""
-    over = [
-        heading
-        for heading, cell in zip(headings, row, strict=True)
-        if cell and read_winner(cell, codes) is not None
-    ]
+    winners = (cell and read_winner(cell, codes) is not None for cell in row)
+    over = list(compress(headings, winners))
     kinds = set(map(_series_of, over)) - {""}
     is_series = len(kinds) <= 1 and "wager" not in map(role_of, kinds)
     return len(over) > 1 and is_series and _count_winners(row, codes) > 1
@@ -281,16 +254,11 @@ def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> N
 
 def _tally_rows(roles: Roles, heading: int) -> int:
     """How many rows under a bare "Totals" just name each winner once, beside a count."""
-    bare, *below = map(
-        _filled_cells, roles.grid.cells[heading : heading + 5, : len(roles.grid.headings)].rows()
-    )
+    rows = roles.grid.cells[heading : heading + 5, : len(roles.columns)].rows()
+    bare, *below = map(_filled_cells, rows)
     block = list(takewhile(bool, below))
-    named = [
-        winner
-        for row in block
-        for cell in row.values()
-        if (winner := read_winner(cell)) is not None
-    ]
+    sides = (read_winner(cell) for row in block for cell in row.values())
+    named = [side for side in sides if side is not None]
     is_tally = len(bare) == 1 and len(named) == len(set(named)) == len(block) > 1
     return len(block) if is_tally and all(len(row) > 1 for row in block) else 0
 
@@ -308,9 +276,7 @@ def _kind_of(cells: tuple[str | None, ...], roles: Roles) -> _RowKind:
     is_numbered = filled.get(roles.found.get("round", -1), "").strip("0").isdigit()
     rest = [cell for at, cell in filled.items() if at not in ids]
     words = [cell for cell in rest if any(map(str.isalpha, cell))]
-    repeats_header = all(
-        plain(cell) == plain(roles.grid.headings[at]) for at, cell in filled.items()
-    )
+    repeats_header = all(plain(filled[at]) == plain(roles.grid.headings[at]) for at in filled)
     # Dashes beside a round's number stand for its missing result.
     if repeats_header or any(map(is_marker, words if is_numbered else rest)):
         return _RowKind.MARKER
@@ -342,9 +308,8 @@ def _is_cut_short(roles: Roles) -> bool:
 def _extra_cells(roles: Roles) -> pl.Series | None:
     """Cards or winners just past the last heading in a few rows, which may thus be misaligned."""
     grid = roles.grid
-    past = max((at + 1 for at, heading in enumerate(grid.headings) if heading), default=0)
-    if not past:
-        past = len(grid.headings) - 1
+    ends = (at + 1 for at, heading in enumerate(grid.headings) if heading)
+    past = max(ends, default=len(grid.headings) - 1)
     if past not in roles.free() or "group" in grid.cells:
         return None
 
@@ -396,9 +361,8 @@ def _ids(roles: Roles, role: str) -> pl.Series:
     """A row without an id has that of the row above or, if it is round 1, of the row below."""
     ids = roles[role].mapped(read_id) if roles.is_own else roles[role].ids
     if ids.has_nulls() and "round" in roles:
-        ids = ids.zip_with(
-            ids.is_not_null() | pl.Series(roles["round"].numbers != 1), ids.shift(-1)
-        )
+        is_later = pl.Series(roles["round"].numbers != 1)
+        ids = ids.zip_with(ids.is_not_null() | is_later, ids.shift(-1))
     return ids.fill_null(strategy="forward") if ids.has_nulls() else ids
 
 
@@ -421,13 +385,13 @@ def _suggest_shoe_column(roles: Roles) -> Notes:
     for at in (*roles.free(), *([roles.found["time"]] if "time" in roles else [])):
         column = roles.columns[at]
         sizes = column.series.drop_nulls().unique_counts().to_numpy()
-        are_shoes = (
-            len(sizes) > 1 and np.median(sizes) >= 20 and sizes.max() <= roles.options.longest_shoe
-        )
+        are_shoes = len(sizes) > 1 and np.median(sizes) >= 20
+        are_shoes = are_shoes and sizes.max() <= roles.options.longest_shoe
         steps = np.diff(np.flatnonzero((column.series == column.series[0]).fill_null(False)))
         # A shoe's rows lie together, or tables take turns. Other values come and go by chance.
         if are_shoes and len(set(steps)) == 1 and roles.is_open("table"):
-            return [f"If {roles.grid.title(at)} tells shoes apart, use --column table={at + 1}."]
+            offer = roles.grid.field_at(at).offer("table", "if that tells shoes apart")
+            return [Caution(f"Use {offer.as_flag}.")]
     return []
 
 
@@ -439,9 +403,7 @@ def _burn_cards(roles: Roles, kinds: NDArray[np.int8], notes: Notes) -> pl.Serie
     lines = roles.grid.cells["line"].filter(unreadable & is_round).to_list()
     notes += left_out("unreadable burn", lines)
     if not roles.is_own and column.share(lambda text: text.strip().isdigit()) == 1:
-        notes.append(
-            "The burn is read as the card shown. If it is a count, use --column burn=none."
-        )
+        notes.append("The burn is read as the card shown. If a count, use --column burn=none.")
     cards = column.mapped(_in_our_notation)
     if not cards.filter(~is_round).count():
         return cards

@@ -16,32 +16,22 @@ from advisor.game.roads import ROWS
 from advisor.game.rules import WINNERS
 from advisor.records.layouts.shoe_ends import shoes_as_marked, split_shoes
 from advisor.records.limits import check_memory, check_rounds
-from advisor.records.notes import (
-    AmbiguousFileError,
-    Notes,
-    Offer,
-    left_out,
-    titles_left_out,
-)
-from advisor.records.options import ReadOptions
-from advisor.records.schema import FoundShoes
-from advisor.records.survey import ask_for_codes
-from advisor.records.vocabulary import (
+from advisor.records.lines import (
     UNREADABLE,
     Run,
     TextLine,
-    code_key,
-    is_date,
-    is_marker,
     is_run,
     joined,
-    plain,
     read_run,
-    read_winner,
     split_label,
     tokens_of,
     without_comments,
 )
+from advisor.records.notes import AmbiguousFileError, Notes, Offer, left_out, titles_left_out
+from advisor.records.options import ReadOptions
+from advisor.records.schema import FoundShoes
+from advisor.records.survey import ask_for_codes
+from advisor.records.vocabulary import code_key, is_date, is_marker, plain, read_winner
 from advisor.settings import setting
 
 _SEPARATORS = " \t,;|"
@@ -97,24 +87,19 @@ def read_winner_lists(lines: Sequence[TextLine], options: ReadOptions) -> FoundS
     for line in lines:
         parsed.append(parse(line.text))
         check_rounds(rounds := rounds + len(parsed[-1].run.winners))
-    data = [parsed_line for parsed_line in parsed if parsed_line.is_data]
-    if all(parsed_line.run.is_all_ties for parsed_line in data):
-        return None
+    data = [found for found in parsed if found.is_data]
     body = dropwhile(lambda pair: not pair[1].is_data, zip(lines, parsed, strict=True))
-    others = sum(
-        not (parsed_line.is_data or is_marker(line.text))
-        for line, parsed_line in body
-        if parsed_line.words
-    )
-    if others > len(data):
+    others = [line for line, found in body if found.words and not found.is_data]
+    strays = sum(not is_marker(line.text) for line in others)
+    if all(found.run.is_all_ties for found in data) or strays > len(data):
         return None
-    singles = sum(_is_single(parsed_line) for parsed_line in data)
+    # One round, or one streak such as B3, is too little for a shoe.
+    singles = sum(len(found.run.winners) == 1 or found.is_streak for found in data)
     has_shoe_lines = singles * 2 <= len(data) or options.shoe_per == "line"
     entries = _data_lines(lines, parsed, notes, has_shoe_lines=has_shoe_lines)
     frame = _frame(entries)
-    if options.shoe_per == "line" or (
-        options.shoe_per is None and has_shoe_lines and not _is_wrapped(entries, options)
-    ):
+    seem_shoes = has_shoe_lines and not _is_wrapped(entries, options)
+    if options.shoe_per == "line" or (options.shoe_per is None and seem_shoes):
         notes.insert(0, "Winners only: each list of them is a shoe.")
         names = [entry.name for entry in entries]
         if options.shoe_per is None:
@@ -134,10 +119,9 @@ def _split_bracketed_lists(lines: list[TextLine]) -> list[TextLine]:
     for line in lines:
         lists = _LIST.findall(line.text) if "]" in line.text and not line.shoe else []
         if len(lists) > 1 and _are_lists(line.text, lists):
-            named = [
-                (" ".join(tokens_of(lead)).strip("=") or None, inside) for lead, inside in lists
-            ]
-            separate += [TextLine(line.number, inside, name) for name, inside in named]
+            for lead, inside in lists:
+                name = " ".join(tokens_of(lead)).strip("=") or None
+                separate.append(TextLine(line.number, inside, name))
         else:
             separate.append(line)
     return separate
@@ -157,11 +141,6 @@ def _suggest_longer_shoes(entries: list[_DataLine], options: ReadOptions) -> Not
         return []
     unit = "block" if len(blocks) > 1 else "file"
     return [f"If a shoe runs over several lines, use --shoe-per {unit}."]
-
-
-def _is_single(line: _ParsedLine) -> bool:
-    """Whether a line has one round or one streak such as `B3`, which is too little for a shoe."""
-    return len(line.run.winners) == 1 or line.is_streak
 
 
 def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _ParsedLine]:
@@ -213,41 +192,33 @@ def _starts_with_ids(lines: Sequence[TextLine], codes: Mapping[str, int]) -> boo
 def _data_lines(
     lines: Sequence[TextLine], parsed: list[_ParsedLine], notes: Notes, *, has_shoe_lines: bool
 ) -> list[_DataLine]:
-    data = [parsed_line for parsed_line in parsed if parsed_line.is_data]
-    all_lead = len(data) > 1 and all(parsed_line.lead.winners for parsed_line in data)
+    data = [found for found in parsed if found.is_data]
+    all_lead = len(data) > 1 and all(found.lead.winners for found in data)
     # Where every list says "Shoe 1:", a line such as "Shoe 2: smudged" is an empty shoe.
-    all_say_shoe = has_shoe_lines and all(
-        is_marker(parsed_line.label or "") for parsed_line in data
-    )
+    all_say_shoe = has_shoe_lines and all(is_marker(found.label or "") for found in data)
     entries: list[_DataLine] = []
     titles, empty_shoes, marked, blank = [], [], 0, 0
-    for line, parsed_line in zip(lines, parsed, strict=True):
+    for line, found in zip(lines, parsed, strict=True):
         text = line.text.strip(_SEPARATORS)
-        lead = [word for word in parsed_line.lead.faults if word != "-"]
-        lead_is_name = all_lead or parsed_line.has_number
+        lead = [word for word in found.lead.faults if word != "-"]
+        lead_is_name = all_lead or found.has_number
         if not text:
             blank += 1
-        elif not parsed_line.is_data and is_marker(text):
+        elif not found.is_data and is_marker(text):
             marked += 1
-            empty_shoes += [line.number] if all_say_shoe and parsed_line.label else []
-        elif not parsed_line.is_data and not entries and not line.shoe:
+            empty_shoes += [line.number] if all_say_shoe and found.label else []
+        elif not found.is_data and not entries and not line.shoe:
             titles.append(line.number)
-        elif has_shoe_lines and (
-            not parsed_line.words or (text.isdigit() and not parsed_line.is_data)
-        ):
+        elif has_shoe_lines and (not found.words or (text.isdigit() and not found.is_data)):
             empty_shoes.append(line.number)
-        elif has_shoe_lines and entries and _is_heading(line, parsed_line, entries[-1]):
+        elif has_shoe_lines and entries and _is_heading(line, found, entries[-1]):
             titles.append(line.number)
         else:
-            name = line.shoe or parsed_line.label or (lead[0] if lead and lead_is_name else None)
-            run = (
-                parsed_line.run
-                if lead_is_name or not lead
-                else joined([parsed_line.lead, parsed_line.run])
-            )
+            name = line.shoe or found.label or (lead[0] if lead and lead_is_name else None)
+            run = found.run if lead_is_name or not lead else joined([found.lead, found.run])
             run = run if run.readable else Run.unreadable(text)
             entries.append(_DataLine(line, name, run, marked, blank))
-    if any(len(parsed_line.lead.winners) > 1 and parsed_line.has_number for parsed_line in data):
+    if any(len(found.lead.winners) > 1 and found.has_number for found in data):
         notes.append("Numbers and words before a line's first winner are not used.")
     notes += titles_left_out(titles) + left_out("empty shoe", empty_shoes)
     return entries
@@ -345,10 +316,8 @@ def _refuse_other_lists(lists: Sequence[str], first: TextLine, codes: Mapping[st
             otherwise="Keep only the last winner of each.",
         )
     sides = [set(winners) - {_TIE} for winners in lists]
-    are_streaks = all(len(found) <= 1 for found in sides) and all(
-        a != b for a, b in pairwise(sides)
-    )
-    if are_streaks and len(lists) >= _FEWEST_FOR_A_PATTERN:
+    are_many = len(lists) >= _FEWEST_FOR_A_PATTERN
+    if are_many and max(map(len, sides)) <= 1 and all(a != b for a, b in pairwise(sides)):
         raise AmbiguousFileError(
             "each list of winners is one side's streak, as in the big road, and not a shoe.",
             [Offer("shoe_per", "file", "to read them as one shoe")],
@@ -356,14 +325,8 @@ def _refuse_other_lists(lists: Sequence[str], first: TextLine, codes: Mapping[st
     # An unreadable word in every line is not a typo but a column of something else.
     has_other_cells = len(lists) > 1 and all(UNREADABLE in winners for winners in lists)
     counts = {len(winners) - winners.count(UNREADABLE) for winners in lists}
-    if (
-        (has_other_cells or len(lists) >= _FEWEST_FOR_A_PATTERN)
-        and len(counts) == 1
-        and max(counts) <= _LONGEST_ROW
-    ):
-        offers = [
-            Offer("column", {"winner": at}, f"if column {at} is the winner") for at in columns
-        ]
+    if (has_other_cells or are_many) and len(counts) == 1 and max(counts) <= _LONGEST_ROW:
+        offers = [Offer("column", {"winner": at}, "if that is the winner") for at in columns]
         if len(columns) == len(lists[0]) or not columns:
             offers.append(Offer("shoe_per", "file", "if all are winners, in order"))
         raise AmbiguousFileError(
