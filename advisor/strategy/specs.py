@@ -318,10 +318,6 @@ class _Assembler:
             pick = pick._replace(sentences=[*pick.sentences, own])
         shoe = ShoeRules(keys.pick.wait_for_losses, keys.pick.wait_for_wins, **dict(keys.shoe))
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
-        notes = [_unreachable_note(origin, *found) for found in unreachable]
-        notes += size.value.notes(self.table)
-        if self.table.reshuffles and (pick.value.traits | size.value.traits).reads_cards:
-            notes.append(f"{origin} counts cards in vain: every round here comes from a full shoe.")
         return Strategy(
             self.spec,
             {**document.parameters(), **pick.parameters, **size.parameters},
@@ -331,7 +327,7 @@ class _Assembler:
             keys.pick.main,
             keys.stake.max_units,
             self._describe(keys, pick, size, shoe),
-            tuple(notes),
+            tuple(_unreachable_note(origin, *found) for found in unreachable),
             document.keys if fits_a_file else None,
         )
 

@@ -38,6 +38,5 @@ def test_no_count_or_price_ever_moves():
     assert not any(played.bets for played in reshuffled.strategies)
 
 
-def test_a_counter_is_warned_and_a_late_round_is_within_reach():
-    assert "counts cards in vain" in advisor.explain_strategy("count", shuffle="round").notes[0]
+def test_a_late_round_is_within_reach():
     assert not advisor.explain_strategy("flat:from_round=200", shuffle="round").notes
