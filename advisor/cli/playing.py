@@ -16,9 +16,8 @@ from advisor.text import printable
 
 if TYPE_CHECKING:
     from advisor.live.journals import JournalWriter
-    from advisor.live.outlook import Outlook
+    from advisor.live.outlook import Adviser, Outlook
     from advisor.live.scorekeeper import Scorekeeper
-    from advisor.live.seat import Seat
 
 
 def live(options: LiveKeywords, as_json: Json = False) -> None:
@@ -31,7 +30,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
     """
     from advisor.live import session
     from advisor.live.journals import check_same_table, merge_settings, own_money
-    from advisor.live.seat import Seat
+    from advisor.live.outlook import Adviser
     from advisor.tables.load import choose_table
 
     settings, given = Settings(LiveKeywords, options), picked(options, SavedKeywords)
@@ -51,7 +50,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
             given = own_money(saved) | given if found.tracker.position.has_stakes else given
         followed, problem = session.follow_again(table, saved, given)
         resumed = session.resumed_note(journal, followed, given) if journal and found else ""
-        adviser = Seat(
+        adviser = Adviser(
             table, followed, options, "screen" if full_screen else "json" if as_json else "text"
         )
         notes = [resumed, problem, followed.remarks]
@@ -61,7 +60,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
             saved, any_order="any_order" in settings, winners_only=settings["winners_only"]
         )
         keeper = session.scorekeeper(table, journal, mode, merge_settings(saved, given))
-        keeper.seat = adviser
+        keeper.adviser = adviser
         note = " ".join(filter(None, [*notes, keeper.take_warning()]))
         adviser.outlook(keeper.position)
         loaded()
@@ -90,9 +89,9 @@ def play(options: PracticeKeywords) -> None:
     from advisor.live import session
     from advisor.live.app import run_screen
     from advisor.live.journals import merge_settings
+    from advisor.live.outlook import Adviser
     from advisor.live.play_screen import PlayScreen
     from advisor.live.practice import Drill, Practice
-    from advisor.live.seat import Seat
     from advisor.tables.load import choose_table
 
     settings, drill = Settings(PracticeKeywords, options), "drill" in options
@@ -103,7 +102,7 @@ def play(options: PracticeKeywords) -> None:
         merge_settings({}, picked(options, SavedKeywords)),
     )
     followed = session.follow(table, given, needs_count=drill)
-    adviser = Seat(table, followed, options, "screen")
+    adviser = Adviser(table, followed, options, "screen")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("`baccarat play` needs a terminal. For scripts, use `baccarat backtest`.")
     seed, staking = seed_or_new(settings["seed"]), followed.staking
@@ -149,7 +148,7 @@ def _close_journal(journal: "JournalWriter") -> None:
 
 
 def _run_lines(
-    keeper: "Scorekeeper", adviser: "Seat", *, typing: bool, as_json: bool, bell: bool
+    keeper: "Scorekeeper", adviser: "Adviser", *, typing: bool, as_json: bool, bell: bool
 ) -> None:
     from advisor.live.lines import read_items, run_lines
 
@@ -164,7 +163,7 @@ def _run_lines(
             _say_result(keeper, adviser)
 
 
-def _say_result(keeper: "Scorekeeper", adviser: "Seat") -> None:
+def _say_result(keeper: "Scorekeeper", adviser: "Adviser") -> None:
     from advisor.live.wording import parting_text, warnings
 
     if (outlook := adviser.outlook(keeper.position)).own:

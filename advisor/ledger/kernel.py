@@ -96,6 +96,7 @@ ACCOUNT = np.dtype(
         ("longest_losing_run", "i8"),
         ("rounds", "i8"),  # played so far, with or without a stake
         ("sat_out", "i8"),  # how many of those a stop for the shoe made it sit out
+        ("joined", "i8"),  # how many of them were dealt before the bettor sat down
         ("stopped", "i8"),  # an index into STOPS
         ("stopped_in_shoe", "i8"),
         ("stopped_at_round", "i8"),
@@ -355,6 +356,7 @@ def play(
         if not account["stopped"]:
             account["rounds"] += 1
             account["sat_out"] += mode > PAPER
+            account["joined"] += inputs.joined[row]
             lost_so_far = rules["bankroll"] - account["bankroll"]
             account["needed"] = max(account["needed"], staked + lost_so_far)
             log = out.rounds[row]
@@ -364,9 +366,10 @@ def play(
             log["age"], log["bankroll"] = account["rounds"], account["bankroll"]
             log["drawdown"] = account["peak"] - account["bankroll"]
             _follow_result(setup, inputs, out, account, row, mode, first_entry, entries)
+            rounds_seated = account["rounds"] - account["joined"]
             if not rules["floor"] < account["bankroll"] < rules["goal"]:
                 account["stopped"] = WIN_GOAL if account["bankroll"] >= rules["goal"] else STOP_LOSS
-            elif account["rounds"] == rules["trip_rounds"] and not account["stopped"]:
+            elif rounds_seated == rules["trip_rounds"] and not account["stopped"]:
                 account["stopped"] = OUT_OF_ROUNDS
         if account["stopped"]:
             account["stopped_in_shoe"] = inputs.shoe[row]

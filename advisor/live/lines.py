@@ -15,9 +15,8 @@ from advisor.game.rules import WINNERS, Round, total
 from advisor.ledger.bettor import Totals
 from advisor.live import wording
 from advisor.live.accounts import Standing
-from advisor.live.outlook import CountReading, Outlook
+from advisor.live.outlook import Adviser, CountReading, Outlook
 from advisor.live.scorekeeper import STAKING_KINDS, Entered, EntryMode, Scorekeeper, receipt
-from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing import summary
 from advisor.text import counted, printable
 
@@ -27,7 +26,7 @@ Json = dict[str, object]
 
 
 def state_json(
-    outlook: SeatOutlook,
+    outlook: Outlook,
     mode: EntryMode,
     entered: Entered | None,
     error: str | None,
@@ -139,7 +138,7 @@ def read_items(stream: BufferedIOBase) -> Iterator[str]:
 def run_lines(
     items: Iterator[str],
     keeper: Scorekeeper,
-    adviser: Seat,
+    adviser: Adviser,
     *,
     as_json: bool,
     bell: bool,
@@ -173,7 +172,7 @@ def run_lines(
         print(f"{counted(refused, 'item')} refused. {caution}", file=sys.stderr)
 
 
-def _text(outlook: SeatOutlook, entered: Entered) -> Iterator[str]:
+def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
     position, kind = outlook.position, entered.entry.kind
     if confirmation := receipt(entered):
         yield confirmation

@@ -23,10 +23,9 @@ from advisor.live.keypad import (
     listed_rounds,
 )
 from advisor.live.keys import LIVE_HELP, HelpScreen
-from advisor.live.outlook import Outlook
+from advisor.live.outlook import Adviser, Outlook
 from advisor.live.panels import COLOURS, ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.scorekeeper import Scorekeeper, changes_text
-from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing.summary import percent
 
 # --- The live screen's two lists: bets with their prices, and this shoe's rounds
@@ -117,7 +116,7 @@ _LEGEND_ROWS = 2
 
 class LiveScreen:
     def __init__(
-        self, keeper: Scorekeeper, adviser: Seat, *, bell: bool = False, note: str = ""
+        self, keeper: Scorekeeper, adviser: Adviser, *, bell: bool = False, note: str = ""
     ) -> None:
         self.keeper, self.adviser, self.keypad = keeper, adviser, Keypad(keeper, note)
         self.finished = self.rings = self._lists_rounds = False
@@ -296,7 +295,7 @@ class LiveScreen:
             return [Text("▶ ANY ORDER: the cards, then Enter", "bold reverse"), cards, caption]
         return panels.hand_lines(shown, due, caption, large=large)
 
-    def _message(self, outlook: SeatOutlook) -> tuple[str, str]:
+    def _message(self, outlook: Outlook) -> tuple[str, str]:
         keypad, position = self.keypad, outlook.position
         if keypad.prompt:
             words = f"{keypad.message} {keypad.prompt.words()}".strip()

@@ -1,24 +1,30 @@
 """Everything computed about a position, for line mode, JSON and the screens to show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from math import lcm
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from advisor.errors import UsageError
 from advisor.game.counts import Count, CountKind, six_seven_fires
-from advisor.game.position import Position
+from advisor.game.position import Position, Stakes
 from advisor.game.rules import ROUND_CARDS
 from advisor.game.shoe import Shoe
-from advisor.game.stakes import is_open
+from advisor.game.stakes import LIMIT_REASONS, apply_limits, is_open, limit_records
 from advisor.game.table import Table
-from advisor.ledger.bettor import Totals
-from advisor.live.accounts import OwnBets, Standing
-from advisor.options import KELLY_FRACTION
+from advisor.ledger.bettor import Staking
+from advisor.live.accounts import Account, OwnBets, Standing, StrategyFollower
+from advisor.options import AdviceKeywords
 from advisor.pricing.kelly import Advice, advise
 from advisor.pricing.prices import Prices, exact_prices, price_of_bet, round_chances
 from advisor.pricing.summary import open_bets
+from advisor.settings import Settings, picked
+
+Output = Literal["screen", "text", "json"]
 
 
 class CountReading(NamedTuple):
@@ -51,16 +57,32 @@ class KeptCount:
 
 
 @dataclass(frozen=True)
+class FollowedPlay:
+    """The strategy and the count that are shown beside the prices."""
+
+    settings: Mapping[str, str]
+    staking: Staking
+    follower: StrategyFollower | None
+    count: KeptCount | None
+    remarks: str  # on the strategy, such as a step that is never reached
+
+
+@dataclass(frozen=True)
 class Outlook:
     position: Position
     prices: Prices | None  # for the next round; provisional unless betting is open
     alerts: Sequence[str]
     chances: dict[str, Fraction] | None  # for the round in progress
-    bankroll: int | None
+    bankroll: int | None  # what the advice goes by
     advice: Advice | None
     standing: Standing | None  # of the strategy that is followed
-    own: Totals | None  # once the user has entered a stake
+    own: Account | None  # once the user has entered a stake
     count: CountReading | None
+    staking: Staking
+
+    @property
+    def balance(self) -> int:
+        return self.staking.bankroll + (self.own.profit if self.own else 0)
 
     @property
     def table(self) -> Table:
@@ -80,37 +102,73 @@ class Outlook:
         return self.prices is not None and bool(six_seven_fires(self.position.shoe.values))
 
 
+@lru_cache(4)
+def in_whole_chips(table: Table) -> Table:
+    """The same table, taking only stakes that its smallest chip can make up."""
+    return replace(table, step=lcm(table.step, table.chips[0]))
+
+
+def _down_to_chips(stakes: Stakes, position: Position) -> Stakes:
+    table, amounts = in_whole_chips(position.table), np.array(list(stakes.values()), np.int64)
+    limits = limit_records(table, [table.bets[bet] for bet in stakes])
+    reasons = np.zeros(len(LIMIT_REASONS), np.int64)
+    apply_limits(amounts, limits, position.number, table.maximum, reasons)
+    return {bet: stake for bet, stake in zip(stakes, amounts.tolist(), strict=True) if stake}
+
+
 class Adviser:
-    """Computes outlooks. Kelly stakes need a `bankroll`."""
+    """Computes outlooks. A screen always shows Kelly stakes, and other output does if a bankroll
+    was named. Only JSON has stakes to the hundredth; people are advised whole chips.
+    """
 
     def __init__(
-        self,
-        table: Table,
-        min_ev: Fraction = Fraction(0),
-        bankroll: int | None = None,
-        kelly_fraction: float = KELLY_FRACTION,
-        count: KeptCount | None = None,
+        self, table: Table, followed: FollowedPlay, options: Mapping[str, object], output: Output
     ) -> None:
-        self.table, self.bankroll = table, bankroll
-        self._min_ev, self._kelly_fraction = min_ev, kelly_fraction
-        self._count, self.own_bets = count, OwnBets(table)
+        advice = Settings(AdviceKeywords, picked(options, AdviceKeywords))
+        self._min_ev, self._kelly_fraction = advice["min_ev"], advice["kelly_fraction"]
+        self.followed, self.own_bets, self._output = followed, OwnBets(table), output
+        self.table = table if output == "json" else in_whole_chips(table)
         self._prices = lru_cache(16)(lambda shoe: exact_prices(shoe, table))
         self._no_kelly: Advice | None = None
         self._advice = lru_cache(16)(self._advise)
         self._tie_ev = lru_cache(1024)(lambda shoe: price_of_bet(shoe, table, table.bets["tie"]).ev)
 
     def outlook(self, position: Position) -> Outlook:
-        shoe, bankroll = position.shoe, self.bankroll
+        shoe, followed, staking = position.shoe, self.followed, self.followed.staking
+        own = self.own_bets.totals(position) if position.has_stakes else None
+        standing = followed.follower.standing(position) if followed.follower else None
+        if standing and self._output != "json":
+            standing = replace(standing, stakes=_down_to_chips(standing.stakes, position))
+        bankroll, advice, alerts = None, None, []
+        if self._output == "screen" or "bankroll" in followed.settings:
+            bankroll = staking.bankroll + (own.profit if own else 0)
+            if standing and not own:  # until the user stakes, only the strategy's money moves
+                bankroll = standing.bankroll
+            advice = Advice(reason="betting is closed")
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
-        alerts, advice = [], None if bankroll is None else Advice(reason="betting is closed")
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
             if bankroll is not None:
                 advice = self._advice(shoe, bankroll, position.number)
         chances = round_chances(shoe, position.hands) if position.hands.player else None
-        own = self.own_bets.totals(position) if position.has_stakes else None
-        count = self._count.read(position) if self._count else None
-        return Outlook(position, prices, alerts, chances, bankroll, advice, None, own, count)
+        count = followed.count.read(position) if followed.count else None
+        return Outlook(
+            position, prices, alerts, chances, bankroll, advice, standing, own, count, staking
+        )
+
+    def advised_stakes(self, position: Position) -> Stakes:
+        """The strategy's stakes on the coming round, or else Kelly's, in whole chips."""
+        outlook = self.outlook(position)
+        if not (outlook.prices and position.betting_open):
+            raise UsageError("Betting is closed, so there is no advice to take yet.")
+        if outlook.standing:
+            return _down_to_chips(outlook.standing.stakes, position)
+        if outlook.balance <= 0:
+            return {}
+        table, fraction = in_whole_chips(position.table), self._kelly_fraction
+        return advise(
+            position.shoe, table, outlook.prices, outlook.balance, fraction, position.number
+        ).stakes
 
     def tie_history(self, position: Position) -> list[float]:
         """The tie's ev before each round of this shoe that was seen."""

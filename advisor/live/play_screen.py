@@ -9,11 +9,10 @@ from advisor.game.table import bet_conditions, limits_text
 from advisor.live import keys, panels, wording
 from advisor.live.app import Box, Frame, fitted
 from advisor.live.keys import PLAY_HELP, HelpScreen
-from advisor.live.outlook import Outlook
+from advisor.live.outlook import Adviser, Outlook
 from advisor.live.panels import ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.practice import Drill, Practice
 from advisor.live.scorekeeper import receipt
-from advisor.live.seat import Seat, SeatOutlook
 from advisor.pricing.summary import percent
 
 # --- The practice table's betting areas, one of which has the focus
@@ -113,7 +112,7 @@ class PlayScreen:
     def __init__(
         self,
         practice: Practice,
-        adviser: Seat,
+        adviser: Adviser,
         *,
         advised: bool = True,
         drill: Drill | None = None,
@@ -121,7 +120,7 @@ class PlayScreen:
     ) -> None:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
-        practice.keeper.seat = adviser
+        practice.keeper.adviser = adviser
         self._felt, self._help = Felt(practice), HelpScreen(PLAY_HELP)
         self._drill, self._typed, self._refusal = drill, "", ""
         note = f"{wording.NO_CARD_MATTERS} {note}" if practice.table.reshuffles else note
@@ -306,7 +305,7 @@ class PlayScreen:
                 x += len(text) + 1
             x = max(edge, 0)
 
-    def _message(self, outlook: SeatOutlook) -> tuple[str, str]:
+    def _message(self, outlook: Outlook) -> tuple[str, str]:
         practice, position = self.practice, self.practice.position
         if drill := self._asking:
             words = f"{self._refusal} {drill.question(position)} {self._typed}▏".strip()

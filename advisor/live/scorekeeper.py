@@ -13,7 +13,7 @@ from advisor.game.rules import WINNERS
 from advisor.game.stakes import refusal
 from advisor.game.tracker import Tracker
 from advisor.live.journals import JournalWriter
-from advisor.live.seat import Seat
+from advisor.live.outlook import Adviser
 from advisor.live.wording import cards_text, result_text
 from advisor.pricing.summary import stakes_text
 from advisor.text import counted, listed, quoted
@@ -39,7 +39,7 @@ class Scorekeeper:
     tracker: Tracker
     journal: JournalWriter | None = None
     chosen_mode: EntryMode = "dealing order"
-    seat: Seat | None = None  # whose advice `take` stakes
+    adviser: Adviser | None = None  # whose advice `take` stakes
 
     @property
     def position(self) -> Position:
@@ -105,11 +105,11 @@ class Scorekeeper:
         """What the tracker and the journal get for this entry."""
         if entry.kind == "result":
             return [Entry("result", winners=(winner,)) for winner in entry.winners]
-        if entry.kind == "restart" and not (self.seat and self.seat.followed.follower):
+        if entry.kind == "restart" and not (self.adviser and self.adviser.followed.follower):
             raise UsageError("No strategy is followed. Start with --strategy, as in martingale.")
-        if entry.kind == "take" and self.seat:
+        if entry.kind == "take" and self.adviser:
             return stakes_changed(
-                self.position.coming_stakes, self.seat.advised_stakes(self.position)
+                self.position.coming_stakes, self.adviser.advised_stakes(self.position)
             )
         return [] if entry.kind == "show" else [entry]
 

@@ -16,9 +16,8 @@ from advisor.live.journals import (
     merge_settings,
     settings_to_save,
 )
-from advisor.live.outlook import KeptCount
+from advisor.live.outlook import FollowedPlay, KeptCount
 from advisor.live.scorekeeper import EntryMode, Scorekeeper, mode_setting
-from advisor.live.seat import FollowedPlay
 from advisor.live.wording import NO_CARD_MATTERS
 from advisor.records.journal import latest_journal_path, new_journal_path
 from advisor.settings import setting

@@ -14,8 +14,7 @@ from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
 from advisor.ledger.bettor import Totals
 from advisor.live.accounts import Account, Standing
-from advisor.live.outlook import CountReading, Outlook
-from advisor.live.seat import SeatOutlook, in_whole_chips
+from advisor.live.outlook import CountReading, Outlook, in_whole_chips
 from advisor.pricing import summary
 from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
@@ -78,7 +77,7 @@ def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> s
     return summary.advice_text(in_whole_chips(outlook.table), advice, outlook.prices, label, width)
 
 
-def warnings(outlook: SeatOutlook) -> Iterator[str]:
+def warnings(outlook: Outlook) -> Iterator[str]:
     """What the user should know about their money. Nothing here ever blocks an entry."""
     own, staking = outlook.own or Account(), outlook.staking
     if staking.stop_loss and own.profit <= -staking.stop_loss:
@@ -87,11 +86,13 @@ def warnings(outlook: SeatOutlook) -> Iterator[str]:
     elif staking.win_goal and own.profit >= staking.win_goal:
         up, goal = format_money(own.profit), format_amount(staking.win_goal)
         yield f"You have reached your win goal of {goal}: you are up {up}."
+    if sum(outlook.position.coming_stakes.values()) > max(outlook.balance, 0):
+        yield f"Your stakes are more than your bankroll of {format_money(outlook.balance)}."
     if bets := own.lacks_detail | (outlook.standing or own).lacks_detail:
         yield how_to_settle([bet for bet in outlook.table.bets.values() if bet.id in bets])
 
 
-def notices(outlook: SeatOutlook) -> Iterator[str]:
+def notices(outlook: Outlook) -> Iterator[str]:
     position = outlook.position
     yield from warnings(outlook)
     if position.table.reshuffles:

@@ -8,8 +8,8 @@ from advisor import load_table
 from advisor.game.tracker import Tracker
 from advisor.live.app import Frame, TableApp
 from advisor.live.live_screen import LiveScreen
+from advisor.live.outlook import Adviser
 from advisor.live.scorekeeper import Scorekeeper
-from advisor.live.seat import Seat
 from advisor.live.session import follow
 from advisor.records.dealer import deal
 
@@ -25,12 +25,12 @@ def dealt_rounds(table, seed, shoe=0):
 
 
 def adviser_of(table, **settings):
-    return Seat(table, follow(table, settings), {}, "screen")
+    return Adviser(table, follow(table, settings), {}, "screen")
 
 
 def live_screen(table=STANDARD, bell=False, **settings):
-    seat = adviser_of(table, **settings)
-    return LiveScreen(Scorekeeper(Tracker(table), seat=seat), seat, bell=bell)
+    adviser = adviser_of(table, **settings)
+    return LiveScreen(Scorekeeper(Tracker(table), adviser=adviser), adviser, bell=bell)
 
 
 def shown(screen, *keys, size=(80, 24)):

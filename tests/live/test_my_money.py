@@ -138,3 +138,20 @@ def test_a_martingale_that_cannot_see_its_wins_does_not_climb(live):
     assert said.splitlines()[-3].startswith("martingale would have 1,000.00 (0.00): 10.00 on")
     assert said.splitlines()[-2] == "No bet of yours was settled. 4 stakes not settled."
     assert said.count("To settle Banker, enter the cards") == 2  # at first, and on leaving
+
+
+def test_joined_rounds_do_not_use_up_a_trip_of_rounds(states):
+    options = ("--strategy", "flat", "--trip-rounds", "2")
+    *_, after_one, after_two = states("join PPBPP result banker result banker", *options)
+    assert after_one["strategy"]["stopped_because"] is None
+    assert (after_two["strategy"]["stopped_because"], after_two["strategy"]["bets"]) == (
+        "rounds",
+        2,
+    )
+
+
+@pytest.mark.parametrize(("stake", "is_warned"), [(40, False), (41, True)])
+def test_a_stake_above_my_balance_is_pointed_out_and_kept(states, stake, is_warned):
+    last = states(f"bet banker 60 result player bet banker {stake}", "--bankroll", "100")[-1]
+    assert last["own"]["stakes"] == {"banker": stake}
+    assert ("more than your bankroll of 40.00" in (last["notice"] or "")) == is_warned

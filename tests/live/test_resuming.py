@@ -59,7 +59,7 @@ def test_after_undo_a_strategy_stands_where_it_would_have_without_the_detour(spe
     steps += [shoes[2][1], "delete 1.1", "undo", "undo " * 40, *shoes[2], "new", *shoes[1]]
     steps += ["restart", shoes[0][0], "delete 1.1", "undo", "new", "9 restart K K 8", "undo " * 12]
     adviser = adviser_of(STANDARD, **settings)
-    keeper = Scorekeeper(Tracker(STANDARD), seat=adviser)
+    keeper = Scorekeeper(Tracker(STANDARD), adviser=adviser)
     for step in steps:
         keeper.enter(*([step] if step.startswith("delete") else step.split()))
         ours = vars(adviser.outlook(keeper.position).standing)
