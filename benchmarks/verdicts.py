@@ -118,7 +118,12 @@ def _best_of_several(seeds: int) -> None:
 
 def _coverage(seeds: int, sizes: tuple[int, ...] = (20, 60, 600)) -> None:
     """Of the intervals given for real and for expected units a shoe, how many hold the truth."""
-    options = {"table": load_table("all"), "bankroll": 10**9, "trip_shoes": 1, "charts": False}
+    options: dict[str, Any] = {
+        "table": load_table("all"),
+        "bankroll": 10**9,
+        "trip_shoes": 1,
+        "charts": False,
+    }
 
     def play(shoes: int, seed: int) -> tuple[StrategyFigures, ...]:
         return run_backtest(None, SKEWED, simulate=shoes, seed=seed, **options).strategies

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from advisor.game.table import Table
 from advisor.jobs.backtest.result import (
-    ENOUGH_SHOES,
-    ENOUGH_WINS,
     Backtest,
     BacktestCharts,
     ShownShoe,
@@ -21,12 +19,13 @@ from . import backtest_charts as draw
 from . import style
 from .backtest_answers import EXPECTED_MEANS, Aside, of_one, of_several, on_one_screen, ranking_rows
 from .backtest_charts import Drawn
-from .backtest_figures import strategy_rows
+from .backtest_figures import FURTHER, HEADLINE, metric_rows
 from .outline import Chart, Outline, Section, Switch, strategy_group
 from .rounds_shown import shown_sections
 from .wording import INTERVALS, amount, money, rough_share
 
 _MOST_STAKES_LISTED = 8
+_WIDEST_HEADING = 26
 
 
 def outline(
@@ -44,8 +43,10 @@ def outline(
     ranking = ranking_rows("Strategy", [found.name for found in ranked], ranked)
     sections = [Section("In short", EXPECTED_MEANS, ranking, main=True)]
     sections += [_against_expected(result, drawn)] if drawn else []
-    headline = strategy_rows(result, columns, headline=True)
+    names = style.shortened([found.name for found in columns], _WIDEST_HEADING)
+    headline, further = (metric_rows([*paths], names, columns) for paths in (HEADLINE, FURTHER))
     about = f"{INTERVALS} A rate has none where the shoes are too few to give one."
+    about += f" An hour is {result.rounds_per_hour} rounds."
     sections.append(Section("Side by side", about, headline, colours))
     if shown := result.shown_shoe or first_shoe:
         sections += shown_sections(shown, was_asked=shown is result.shown_shoe)
@@ -54,7 +55,6 @@ def outline(
         sections += [_drawdown(drawn, charts.trip_axes), _stakes(drawn, charts)]
     if charts and charts.depth:
         sections.append(_depth(charts))
-    further = strategy_rows(result, columns, headline=False)
     sections.append(Section("More figures", "", further, colours, folded=True))
     if len(ranked) > 1:
         verdicts = [" ".join([f"{one.name}:", one.verdict, *one.remarks]) for one in ranked]
@@ -234,39 +234,28 @@ def stopped_early(
     return said
 
 
-def trips_ended(
-    trips: int,
-    ruined: int,
-    short_but_ahead: int,  # or level: they could not pay a stake, and had lost nothing
-    stop_loss: int,
-    win_goal: int,
-    last_step: int,
-) -> str:
-    endings = {
-        "ended in ruin": ruined,
-        "could not pay a stake though not behind": short_but_ahead,
-        "hit the stop-loss": stop_loss,
-        "reached the win goal": win_goal,
-        "ran past the system's last step": last_step,
-    }
+_TRIP_ENDINGS = {
+    "ruined": "ended in ruin",
+    "short_but_ahead": "could not pay a stake though not behind",
+    "stop_loss": "hit the stop-loss",
+    "win_goal": "reached the win goal",
+    "last_step": "ran past the system's last step",
+}
+
+
+def trips_ended(trips: int, counts: Mapping[str, int]) -> str:
+    endings = {how: counts[why] for why, how in _TRIP_ENDINGS.items()}
     endings["played to the end"] = trips - sum(endings.values())
     said = [f"{n:,} {how} ({rough_share(n / trips)})" for how, n in endings.items() if n]
     return Aside(f"Of {counted(trips, 'trip')}, {', '.join(said)}.")
 
 
-def small_sample(
-    shoes: int,  # those played
-    wins: int | None = None,  # of one strategy; None where the note is about them all
-) -> str:
-    if wins is None:
-        size, enough = counted(shoes, "shoe"), f"{ENOUGH_SHOES:,}"
-    else:
-        size = f"it rests on {counted(shoes, 'shoe')} and {counted(wins, 'win')}"
-        enough = f"{ENOUGH_SHOES:,} shoes and {ENOUGH_WINS} wins"
-    return Aside(
-        f"The sample is small: {size}, where real profit says little with under {enough}. "
-        "Go by expected profit."
-    )
+def small_sample() -> str:
+    return Aside("The sample is small, so real profit says little. Go by expected profit.")
+
+
+def trips_too_short(rounds: int, wanted: int) -> str:
+    return f"A trip's shoes hold about {rounds:,} rounds. To play {wanted:,}, raise --trip-shoes."
 
 
 def short_last_trip(shoes: int) -> str:

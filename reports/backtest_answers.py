@@ -61,7 +61,9 @@ def _cells(found: StrategyFigures) -> dict[str, str]:
         }
     goal, needed = trips.stopped["win_goal"], trips.bankroll_needed
     return cells | {
-        "Reached\ngoal": rough_share(goal) if goal else "",
+        "Reached\ngoal": rough_share(goal)
+        if goal or trips.mean_profit_without_goal is not None
+        else "",
         "Went\nbust": rough_share(trips.risk_of_ruin),
         "Bankroll\nneeded": whole(needed) if needed else "",
     }
@@ -115,7 +117,7 @@ def _who_is_best(best: StrategyFigures, played: Sequence[StrategyFigures]) -> st
         return f"{best.name} {f'has no edge: it loses {lost}' if all_lose else 'shows no edge'}."
     if best.has_edge:
         others = sum(found.has_edge for found in played) - 1
-        rest = f"Edges are also shown by {others} more" if others else "No other shows an edge"
+        rest = f"An edge also shows in {others} more" if others else "No other shows an edge"
         return f"{best.name} is best{cause(best.judgement)}. {rest}."
     if not all_lose:
         return f"None shows an edge. {best.name} comes first{cause(best.judgement)}."
@@ -156,7 +158,7 @@ def of_several(result: Backtest) -> Iterator[Answer]:
     if sized := [own for own in trips.values() if own.bankroll_needed]:
         yield _about_bankroll(sized, "the bankroll needed")
     if any(_left_shoes(result, found) for found in everyone):
-        yield Answer("To compare them on all the shoes, with no early end, add --trip-shoes 1.")
+        yield Answer("Not all played every shoe. To compare them evenly: backtest --trip-shoes 1.")
     for found in everyone:
         if said := [*([] if found.bets else [found.verdict]), *_main_remarks(found)]:
             yield Answer(" ".join(said), found.name)

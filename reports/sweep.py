@@ -10,24 +10,15 @@ from advisor.jobs.sweep.result import Setting, Sweep, SweptFigures, best_first, 
 from advisor.text import counted, listed
 
 from . import style
-from .backtest_answers import EXPECTED_MEANS, Aside, on_one_screen, ranking_rows
-from .backtest_figures import (
-    BETS,
-    DESIRABILITY,
-    EXPECTED_PROFIT,
-    EXPECTED_UNITS_A_SHOE,
-    LUCK,
-    PROFIT,
-    UNITS_A_SHOE,
-    label_of,
-    metric_rows,
-)
+from .backtest_answers import EXPECTED_MEANS, on_one_screen, ranking_rows
+from .backtest_figures import metric_rows
 from .outline import Answer, Chart, Outline, Rows, Section
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
+_OF_EACH = ("profit", "expected_profit", "bets", "expected_units_per_shoe", "desirability_index")
 _ROWS_SHOWN = 50
 _MOST_LEVEL_NAMED = 4
 _CELLS_WITH_TEXT = 60
@@ -38,14 +29,7 @@ def outline(result: Sweep, *, is_page: bool = False) -> Outline:
     ranked = best_first(result.results, result.by)[:_ROWS_SHOWN]
     ranking = ranking_rows("Settings", [row.settings_text for row in ranked], ranked)
     title = "Ranking" if len(result.results) <= _ROWS_SHOWN else f"The best {_ROWS_SHOWN}"
-    sections = [
-        Section(title, EXPECTED_MEANS, ranking, main=True, folded=len(ranked) > 12),
-        Section(
-            "The winner, on shoes it had not seen",
-            "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
-            winner_rows(result),
-        ),
-    ]
+    sections = [Section(title, EXPECTED_MEANS, ranking, main=True, folded=len(ranked) > 12)]
     if len(keys) > 1:
         rest = " Other settings are the winner's." if len(keys) > 2 else ""
         about = f"{_measure(result)} for each pair of settings; the winner is outlined.{rest}"
@@ -59,10 +43,15 @@ def outline(result: Sweep, *, is_page: bool = False) -> Outline:
             charts=[Chart(key, partial(_curve, result, key)) for key in keys],
         ),
         Section(
+            "The winner, on shoes it had not seen",
+            "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
+            _winner_rows(result),
+        ),
+        Section(
             "More figures",
             "Expected profit is each stake times its exact edge. The desirability index is 1000 × "
             "expected profit a round over its standard deviation.",
-            sweep_rows(ranked),
+            _sweep_rows(ranked),
             folded=True,
         ),
     ]
@@ -154,30 +143,22 @@ def _curve(result: Sweep, key: str) -> go.Figure:
 def _subtitle(result: Sweep) -> str:
     size = f"{counted(len(result.results), 'setting')} on {counted(result.shoes, 'shoe')}"
     trips = f"in trips of {counted(result.trip_shoes, 'shoe')}"
-    return f"{result.winner.name}: {size} ({result.data}), {trips}."
+    return f"{size} ({result.data}), {trips}. The first is {result.winner.name}."
 
 
-def sweep_rows(ranked: Sequence[SweptFigures]) -> Rows:
-    metrics = (PROFIT, EXPECTED_PROFIT, BETS, EXPECTED_UNITS_A_SHOE, DESIRABILITY)
-    rows = [[row.settings_text, *(metric.text(row) for metric in metrics)] for row in ranked]
-    return Rows(["Settings", *(label_of(metric, ranked[0]) for metric in metrics)], rows)
+def _sweep_rows(ranked: Sequence[SweptFigures]) -> Rows:
+    by_metric = metric_rows(_OF_EACH, [row.settings_text for row in ranked], ranked)
+    (_, *headings), *rows = zip(by_metric.headings, *by_metric.rows, strict=True)
+    return Rows(["Settings", *headings], rows)
 
 
-def winner_rows(result: Sweep) -> Rows:
-    metrics = (
-        PROFIT,
-        EXPECTED_PROFIT,
-        LUCK,
-        BETS,
-        UNITS_A_SHOE,
-        EXPECTED_UNITS_A_SHOE,
-        DESIRABILITY,
-    )
+def _winner_rows(result: Sweep) -> Rows:
     headings = [
         f"Chosen on ({counted(result.shoes, 'shoe')})",
         f"Unseen ({counted(result.unseen_shoes, 'shoe')})",
     ]
-    return metric_rows(metrics, headings, (result.winner, result.winner_on_unseen))
+    paths = (*_OF_EACH, "units_per_shoe", "luck")
+    return metric_rows(paths, headings, (result.winner, result.winner_on_unseen))
 
 
 def verdict(result: Sweep) -> str:
@@ -191,9 +172,8 @@ def verdict(result: Sweep) -> str:
         all_lose = all(row.expected_profit < 0 for row in result.results if row.bets)
         none = "wins: each that bet was expected to lose" if all_lose else "shows an edge"
         lead = f"No setting {none}. First by {by} is {again.settings_text}."
-    lead += _level(result)
     shoes = counted(result.unseen_shoes, "unseen shoe")
-    return f"{lead} On {shoes} it {again.verdict[0].lower()}{again.verdict[1:]}"
+    return f"{lead} On {shoes} it {again.verdict[0].lower()}{again.verdict[1:]}{_level(result)}"
 
 
 def _level(result: Sweep) -> str:
@@ -202,18 +182,10 @@ def _level(result: Sweep) -> str:
         return ""
     if len(level) > _MOST_LEVEL_NAMED or len(level[0]) > 1:
         others = f"{len(level)} other settings are" if len(level) > 1 else "The next setting is"
-        return f" {others} level with it: too close to tell apart."
+        return f" {others} level with the best: too close to tell apart."
     ((key, best),) = result.winner.settings.items()
     values = (row.settings[key] for row in result.results if row.settings in (*level, {key: best}))
     return f" For {key}, {listed(map(setting_text, values))} are level: too close to tell apart."
-
-
-def settings_ruined(ruined: int, settings: int) -> str:
-    return Aside(f"In {ruined} of {settings} settings some trip ran out of money.")
-
-
-def settings_without_bets(idle: int, settings: int) -> str:
-    return Aside(f"{idle} of {settings} settings made no bet, and cannot be the best.")
 
 
 def rough_ranking() -> str:

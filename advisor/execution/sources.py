@@ -9,6 +9,7 @@ from advisor.errors import UsageError, did_you_mean
 from advisor.game.rounds import Rounds
 from advisor.game.table import Table
 from advisor.records.dealer import deal
+from advisor.records.faults import Implausible
 from advisor.records.stakes import RecordedStakes
 from advisor.results import Note
 from advisor.settings import setting
@@ -73,6 +74,11 @@ class Sample:
     paths: tuple[Path, ...] = ()  # files that no output may replace
     stakes: RecordedStakes | None = None  # on `source.recorded`; None if the record has none
     stake_notes: tuple[Note | str, ...] = ()  # why some or all of the recorded stakes are missing
+
+    @property
+    def is_implausible(self) -> bool:
+        """Whether fair shoes do not give this record. No job may then find an edge in it."""
+        return any(isinstance(note, Implausible) for note in self.notes)
 
     @property
     def facts(self) -> dict[str, str]:

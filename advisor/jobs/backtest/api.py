@@ -14,13 +14,11 @@ from advisor.errors import UsageError
 from advisor.execution.sources import Sample
 from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
-from advisor.game.money import format_money
 from advisor.jobs.backtest.charts import backtest_charts
 from advisor.jobs.backtest.comparison import compare
 from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures, trip_figures
 from advisor.jobs.backtest.options import BacktestKeywords
 from advisor.jobs.backtest.result import (
-    ENOUGH_SHOES,
     Backtest,
     BacktestCharts,
     ShownShoe,
@@ -34,7 +32,6 @@ from advisor.ledger.bettor import Staking
 from advisor.records.journal import latest_journal_path
 from advisor.settings import Settings, setting
 from advisor.strategy.specs import StrategySource, parse_spec
-from advisor.text import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -120,19 +117,18 @@ def run_backtest(
         shoes = latest_journal_path(f"Name shoe files, or deal some: {setting('simulate', 1000)}.")
     sample, staking = sample_of(shoes, options), Staking.of(options)
     source, table = sample.source, sample.table
-    job, notes = job_for(sample, table, [Contender(parse_spec(s, table), staking) for s in asked])
+    job, notes = job_for(sample, [Contender(parse_spec(s, table), staking) for s in asked])
     job = replace(job, trip_shoes=settings["trip_shoes"], charts=charts, compares=len(asked) > 1)
     shown = (
         sample.find_shoe(settings["show_shoe"], "show_shoe") if "show_shoe" in settings else None
     )
     finished = _play(job, sample, settings, progress)
-    figures = strategy_figures(job, sample, source, finished.tallied, finished.reporting)
-    figures, small_sample = _with_sample_sizes(_with_trips(finished, figures), len(source))
+    figures = _with_trips(
+        finished, strategy_figures(job, sample, finished.tallied, finished.reporting)
+    )
     if any(found.as_trips for found in figures):  # then the options for trips had an effect
         settings = Settings(BacktestKeywords, {**options, "trip_shoes": 1})
-    notes += (*settings.idle_notes(), *small_sample)
-    if job.trip_shoes and len(source) > job.trip_shoes and len(source) % job.trip_shoes:
-        notes += (reports.backtest.short_last_trip(len(source) % job.trip_shoes),)
+    notes += (*settings.idle_notes(), *_notes_on_size(finished, figures))
     return Backtest(
         shoes=len(source),
         rounds=finished.tallied.rounds,
@@ -200,22 +196,16 @@ def _with_trips(finished: FinishedRun, figures: list[StrategyFigures]) -> list[S
     return figures
 
 
-def _with_sample_sizes(
-    figures: list[StrategyFigures], shoes: int
-) -> tuple[list[StrategyFigures], list[str]]:
-    """Add one note for all strategies that played a whole small sample, and remarks for others."""
-    played = [strategy.shoes_played for strategy in figures if strategy.bets]
-    has_one_note = shoes < ENOUGH_SHOES and (shoes in played or not played)
-
-    def with_remark(strategy: StrategyFigures) -> StrategyFigures:
-        is_covered = has_one_note and strategy.shoes_played == shoes
-        if is_covered or not (strategy.bets and strategy.small_sample):
-            return strategy
-        remark = reports.backtest.small_sample(strategy.shoes_played, strategy.wins)
-        return replace(strategy, remarks=(*strategy.remarks, remark))
-
-    notes = [reports.backtest.small_sample(shoes)] if has_one_note else []
-    return list(map(with_remark, figures)), notes
+def _notes_on_size(finished: FinishedRun, figures: Sequence[StrategyFigures]) -> Iterator[str]:
+    shoes, length = len(finished.sample.source), finished.job.trip_shoes
+    if any(found.bets and found.small_sample for found in figures):
+        yield reports.backtest.small_sample()
+    if length and length < shoes:
+        if shoes % length:
+            yield reports.backtest.short_last_trip(shoes % length)
+        rounds = round(finished.tallied.rounds * length / shoes)
+        if (wanted := finished.job.contenders[0].staking.trip_rounds or 0) > rounds:
+            yield reports.backtest.trips_too_short(rounds, wanted)
 
 
 @contextmanager
@@ -241,18 +231,9 @@ def _recording(
 
 def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
     staking = job.contenders[0].staking
-    terms = [
-        f"bankroll {format_money(staking.bankroll)}",
-        f"unit {format_money(staking.unit)}",
-        f"trips of {counted(job.trip_shoes, 'shoe')}" if job.trip_shoes else "one trip",
-        f"when short: {staking.when_short}",
-    ]
-    if staking.trip_rounds:
-        terms.append(f"at most {counted(staking.trip_rounds, 'round')} a trip")
-    stop_loss = "strict stop-loss" if staking.strict_stop_loss else "stop-loss"
-    for name, amount in ((stop_loss, staking.stop_loss), ("win goal", staking.win_goal)):
-        if amount:
-            terms.append(f"{name} {format_money(amount)}")
+    terms = [f"when short: {staking.when_short}"]  # the others are in the page's subtitle
+    if staking.strict_stop_loss:
+        terms.append("strict stop-loss")
     if staking.loss_rebate:
         terms.append(f"loss rebate {float(staking.loss_rebate * 100):g}%")
     described = []

@@ -17,7 +17,6 @@ from advisor.jobs.backtest.comparison import flat_banker, place_of_flat_banker
 from advisor.jobs.backtest.metrics import (
     Reporting,
     bankroll_percentiles,
-    is_doubtful,
     strategy_figures,
 )
 from advisor.jobs.backtest.result import (
@@ -53,7 +52,7 @@ def backtest_charts(
         tallied = run(baseline, source, workers)
         found = [
             *found,
-            *strategy_figures(baseline, sample, source, tallied, reporting, replay=False),
+            *strategy_figures(baseline, sample, tallied, reporting, replay=False),
         ]
         tallies = [*tallies, *tallied.tallies]
     axes, trips = _trips(tallies)
@@ -61,7 +60,7 @@ def backtest_charts(
     side_bets_first = sorted(staked, key=lambda bet: table.bets[bet].is_main)
     deep = [bet for bet in dict.fromkeys(["tie", *side_bets_first]) if bet in table.bets]
     first_shoes = source.part(source.first, source.first + _DEPTH_SHOES)
-    runs_down = job.record.has_cards and not (table.reshuffles or is_doubtful(sample))
+    runs_down = job.record.has_cards and not (table.reshuffles or sample.is_implausible)
     return BacktestCharts(
         strategies=tuple(
             Charted(figures, tally.curve.course(), series, is_baseline=place >= asked)

@@ -54,21 +54,17 @@ def _chance_of_such_a_best(
     from scipy.special import ndtri
 
     tallies, pricer = tallied.tallies, job.pricer()
-    places = np.flatnonzero(np.diag(tallied.shared_luck))
+    places = np.flatnonzero(np.diag(tallied.shared_luck)).tolist()
     if len(places) < 2:
         return None
     best = max(tallies[at].total("profit") for at in places)
-    own = np.array(
-        [
-            luck_at(
-                best, job.contenders[at], tallies[at], pricer, everyone[at].judgement.others
-            ).better
-            for at in places
-        ]
-    )
+    others = [figures.judgement.others for figures in everyone]
+    own = [
+        luck_at(best, job.contenders[at], tallies[at], pricer, others[at]).better for at in places
+    ]
     shared = tallied.shared_luck[np.ix_(places, places)]
     spreads = np.sqrt(np.diag(shared))
     # The small addition keeps the matrix positive definite when two strategies are the same.
     links = np.linalg.cholesky(shared / np.outer(spreads, spreads) + 1e-9 * np.eye(len(places)))
     draws = np.random.default_rng(0).standard_normal((_DRAWS, len(places))) @ links.T
-    return float(np.clip((draws < ndtri(own)).any(axis=1).mean(), own.max(), own.sum()))
+    return float(np.clip((draws < ndtri(own)).any(axis=1).mean(), max(own), sum(own)))

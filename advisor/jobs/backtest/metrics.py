@@ -1,14 +1,15 @@
 """A strategy's figures. The terminal, the JSON and the page all show these same ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 from math import sqrt
 
 import numpy as np
 
 from advisor import reports
-from advisor.execution.sources import Sample, Source
+from advisor.execution.sources import Sample
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
 from advisor.game.table import Table
 from advisor.jobs.backtest.intervals import expected_rate, real_rate
@@ -22,12 +23,11 @@ from advisor.jobs.backtest.result import (
     Trips,
     Verdict,
 )
-from advisor.jobs.backtest.run import Contender, Job, Tallied, coverage
+from advisor.jobs.backtest.run import Contender, Job, Tallied, within_record
 from advisor.jobs.backtest.tally import Tally
 from advisor.jobs.backtest.verdict import judge
 from advisor.ledger.bettor import RecordFacts
 from advisor.ledger.kernel import NO_LIMIT, OUT_OF_ROUNDS, REASONS, STOPS
-from advisor.records.faults import Implausible
 from advisor.results import Estimate
 
 PERCENTILES = (5, 25, 50, 75, 95)
@@ -41,26 +41,17 @@ class Reporting:
     risk: float  # the share of trips that may run short with the bankroll needed
 
 
-@dataclass(frozen=True)
-class DealtRounds:
-    """The shoes and rounds that were available to a strategy, played or not."""
-
-    shoes: int
-    rounds: int
-    record: RecordFacts
-    table: Table
-
-
 def figures(
-    contender: Contender, tally: Tally, verdict: Verdict, dealt: DealtRounds, reporting: Reporting
+    job: Job, contender: Contender, tally: Tally, verdict: Verdict, dealt: int, reporting: Reporting
 ) -> StrategyFigures:
+    """`dealt` is how many rounds were open to the strategy, played or not."""
     (strategy, staking), moments, counts = contender, tally.moments, tally.counts
     from_stakes, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
     profit = from_stakes + counts["loss_rebate"]
     rounds, spread = int(moments["rounds"]), sqrt(moments["variance"])
     index, luck = _desirability_index(tally), verdict.luck
     hourly = reporting.rounds_per_hour / staking.unit
-    adjustments = tuple(_adjustments(contender, tally, dealt.table))
+    adjustments = tuple(_adjustments(contender, tally, job.table))
     real = partial(real_rate, moments, variance=moments["variance"])
     worth = partial(expected_rate, contender, tally, "expected")
     return StrategyFigures(
@@ -78,7 +69,7 @@ def figures(
         rounds_played=rounds,
         shoes_played=int(moments["shoes"]),
         stopped_because=STOPS[tally.last_account["stopped"]] if trips == 1 else None,
-        stopped_at=_stopped_at(tally, dealt.record),
+        stopped_at=_stopped_at(tally, job.record),
         ruined=counts["ruined"] > 0,
         standard_deviation=spread / 100,
         luck=(from_stakes - expected) / spread if spread else None,
@@ -105,7 +96,7 @@ def figures(
         by_bet=_by_bet(tally),
         trips=trip_figures(tally, reporting.risk) if trips > 1 else None,
         small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
-        remarks=(*_endings(tally, dealt), *adjustments),
+        remarks=(*_endings(tally, job.record, dealt), *adjustments),
         adjustments=adjustments,
         judgement=verdict,
     )
@@ -188,15 +179,15 @@ def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
     return None if middle is None else Estimate(middle, interval=(low, high))
 
 
-def _endings(tally: Tally, dealt: DealtRounds) -> Iterator[str]:
+def _endings(tally: Tally, record: RecordFacts, dealt: int) -> Iterator[str]:
     counts, account = tally.counts, tally.last_account
-    if stop := _stopped_at(tally, dealt.record):
+    if stop := _stopped_at(tally, record):
         # A round whose stake could not be paid was reached, but not played.
         at = int(account["rounds"]) + (stop.unpaid_stake is not None)
         run = int(account["losing_run"])
         yield reports.backtest.stopped_early(
             str(STOPS[account["stopped"]]),
-            f"round {at:,} of {dealt.rounds:,} (shoe {stop.shoe}, round {stop.round})",
+            f"round {at:,} of {dealt:,} (shoe {stop.shoe}, round {stop.round})",
             int(account["bankroll"]) / 100,
             int(account["peak"]) / 100,
             stop.unpaid_stake,
@@ -204,13 +195,7 @@ def _endings(tally: Tally, dealt: DealtRounds) -> Iterator[str]:
             [stake / 100 for stake in tally.last_losses[::-1][:run][::-1]],
         )
     elif tally.total("bets") and any(counts[str(stop)] for stop in STOPS[1:OUT_OF_ROUNDS]):
-        ruined, others = (
-            counts["ruined"],
-            (counts[why] for why in ("stop_loss", "win_goal", "last_step")),
-        )
-        yield reports.backtest.trips_ended(
-            counts["trips"], ruined, counts["short"] - ruined, *others
-        )
+        yield reports.backtest.trips_ended(counts["trips"], counts)
 
 
 def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[str]:
@@ -227,54 +212,24 @@ def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[s
 # --- From a sample and some strategies to their figures, for a backtest or a sweep
 
 
-def job_for(
-    sample: Sample, table: Table, contenders: Sequence[Contender]
-) -> tuple[Job, tuple[str, ...]]:
+def job_for(sample: Sample, contenders: Sequence[Contender]) -> tuple[Job, tuple[str, ...]]:
     """A job that keeps to what the sample can settle, and what a reader should know of both."""
-    job = Job(table, tuple(contenders))
-    of_strategies = dict.fromkeys(
-        note for contender in contenders for note in contender.strategy.notes
-    )
-    notes = (*map(str, (*sample.notes, *of_strategies)), *reports.backtest.rebate_notes(table))
-    if table.reshuffles and any(strategy.traits.reads_cards for strategy, _ in contenders):
+    job, lacking = within_record(Job(sample.table, tuple(contenders)), sample)
+    own = dict.fromkeys(note for contender in contenders for note in contender.strategy.notes)
+    notes = (*map(str, sample.notes), *own, *reports.backtest.rebate_notes(sample.table), *lacking)
+    if sample.table.reshuffles and any(strategy.traits.reads_cards for strategy, _ in contenders):
         notes += (reports.backtest.no_card_matters(),)
-    if sample.source.recorded is None:
-        return job, notes
-    covered = coverage(
-        sample.source.recorded, table, [contender.strategy for contender in contenders]
-    )
-    record = RecordFacts(has_cards=covered.has_cards, shoe_names=sample.shoe_names)
-    return replace(job, record=record, left_out=covered.left_out), notes + covered.notes
-
-
-def is_doubtful(sample: Sample) -> bool:
-    return any(isinstance(note, Implausible) for note in sample.notes)
+    return job, notes
 
 
 def strategy_figures(
-    job: Job,
-    sample: Sample,
-    source: Source,
-    tallied: Tallied,
-    reporting: Reporting,
-    *,
-    replay: bool = True,
+    job: Job, sample: Sample, tallied: Tallied, reporting: Reporting, *, replay: bool = True
 ) -> list[StrategyFigures]:
-    """`source` is the part of the sample that was played. `replay` simulates other players."""
-    pricer, dealt = job.pricer(), DealtRounds(len(source), tallied.rounds, job.record, job.table)
-    tallies, is_recorded = tallied.tallies, source.recorded is not None
-    everyone = (
-        other_players(job, source, tallies, dealt.rounds) if replay else [None] * len(tallies)
-    )
+    """`sample` holds the shoes that were played. `replay` simulates other players."""
+    pricer, tallies, source = job.pricer(), tallied.tallies, sample.source
+    everyone = other_players(job, source, tallies, tallied.rounds) if replay else repeat(None)
     found = []
-    for contender, tally, others in zip(job.contenders, tallies, everyone, strict=True):
-        verdict = judge(
-            contender,
-            tally,
-            pricer,
-            others,
-            is_recorded=is_recorded,
-            is_doubtful=is_doubtful(sample),
-        )
-        found.append(figures(contender, tally, verdict, dealt, reporting))
+    for contender, tally, others in zip(job.contenders, tallies, everyone, strict=False):
+        verdict = judge(contender, tally, pricer, others, sample)
+        found.append(figures(job, contender, tally, verdict, tallied.rounds, reporting))
     return found

@@ -88,7 +88,7 @@ def _play_others(
     charted: Sequence[Integers],
     pattern: Rounds,
     players: int,
-) -> list[tuple[Records, ...]]:
+) -> list[tuple[np.ndarray, ...]]:
     """For each contender, every trip's account, and each player's profit at `charted` rounds."""
     pricer = pricer_for(job.table, [contender.strategy for contender in contenders], job_rounds=1)
     shoe = pattern.shoe - pattern.shoe[0]

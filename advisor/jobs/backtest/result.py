@@ -283,7 +283,7 @@ class ShownRound(Result):
     rule: str | None  # the rule of a system that made the pick
     step: str | None  # the step that the stake stood at, where it depends on steps
     # "real", "paper" or "no_pick"; or why the round was sat out: "stop_win", "stop_loss",
-    # "last_step" or "trip_over".
+    # "trailing_stop", "last_step" or "trip_over".
     mode: str
     stakes: Mapping[str, float]  # by bet, as really placed
     adjusted: tuple[str, ...]  # why they are not as wanted, as in `adjusted_stakes`

@@ -10,7 +10,7 @@ import numpy as np
 from advisor import reports
 from advisor.arrays import Floats, Integers
 from advisor.errors import DataError
-from advisor.execution.sources import SHOES_A_BATCH, Source
+from advisor.execution.sources import SHOES_A_BATCH, Sample, Source
 from advisor.execution.workers import Workers
 from advisor.game.cards import NO_CARD
 from advisor.game.cases import UNSETTLED
@@ -26,14 +26,14 @@ from advisor.text import counted
 # --- Check that recorded shoes have the detail that the strategies need
 
 
-class Coverage(NamedTuple):
-    has_cards: bool
-    left_out: frozenset[str]  # bets withheld from strategies that choose their own
-    notes: tuple[str, ...]
+def within_record(job: "Job", sample: Sample) -> tuple["Job", list[str]]:
+    """The job less the bets that the record cannot settle, with notes on what the record lacks.
 
-
-def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Coverage:
-    """Find the bets that the record cannot settle. Refuse a strategy that needs more data."""
+    A strategy that needs more data is refused.
+    """
+    if (rounds := sample.source.recorded) is None:
+        return job, []
+    table, strategies = job.table, [contender.strategy for contender in job.contenders]
     without_cards = int((~rounds.has_cards).sum())
     has_cards = rounds.tracks_cards
     for strategy in strategies:
@@ -68,7 +68,8 @@ def coverage(rounds: Rounds, table: Table, strategies: Sequence[Strategy]) -> Co
             listed = ", ".join(ids)
             raise DataError(f"The record says too little to settle any of these bets: {listed}.")
         notes.append(reports.backtest.bets_left_out(ids))
-    return Coverage(has_cards, left_out, tuple(notes))
+    record = RecordFacts(has_cards=has_cards, shoe_names=sample.shoe_names)
+    return replace(job, record=record, left_out=left_out), notes
 
 
 def _unsettled(bet: Bet, rounds: Rounds) -> int:

@@ -201,6 +201,7 @@ class Tally:
         self.counts["trips"] += len(accounts)
         self.counts["sat_out"] += int(accounts["sat_out"].sum())
         self.counts["ruined"] += int(ruined.sum())
+        self.counts["short_but_ahead"] += stops[SHORT] - int(ruined.sum())
         self.counts["ahead"] += int((profits > 0).sum())
         self.counts["loss_rebate"] += exact_sum(rebates)
         self.counts["profit_without_goal"] += exact_sum(

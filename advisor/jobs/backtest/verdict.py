@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from advisor.arrays import Integers
+from advisor.execution.sources import Sample
 from advisor.execution.statistics import Moments
 from advisor.jobs.backtest.intervals import expected_rate
 from advisor.jobs.backtest.other_players import follows_results
@@ -28,30 +29,27 @@ def judge(
     tally: Tally,
     pricer: RoundPricer,
     others: OtherPlayers | None,
-    *,
-    is_recorded: bool,
-    is_doubtful: bool,
+    sample: Sample,
 ) -> Verdict:
     luck = luck_at(tally.total("profit"), contender, tally, pricer, others)
-    ruling = _ruling(contender, tally, pricer, luck, is_doubtful)
-    moments, rebate = tally.moments, tally.counts["loss_rebate"]
+    ruling = _ruling(contender, tally, pricer, luck, sample.is_implausible)
+    moments, counts, rebate = tally.moments, tally.counts, tally.counts["loss_rebate"]
     per = None if ruling is Ruling.EDGE_IN_LOSS_REBATE else "shoes"
-    edge = expected_rate(contender, tally, "worth", per, 1 / 100)
     return Verdict(
-        ruling,
-        (tally.total("profit") + rebate) / 100,
-        moments["expected"] / 100,
-        luck,
-        rebate / 100,
-        edge,
-        follows_results(contender, tally) and moments.units < _LONG_RUN,
-        contender.strategy.traits.runs_user_code,
-        is_recorded,
-        is_doubtful,
-        tally.counts["trips"],
-        tally.counts["ahead"],
-        others,
-        others.short if others and tally.counts["ruined"] == tally.counts["trips"] == 1 else 0.0,
+        ruling=ruling,
+        profit=(tally.total("profit") + rebate) / 100,
+        expected_profit=moments["expected"] / 100,
+        luck=luck,
+        loss_rebate=rebate / 100,
+        edge=expected_rate(contender, tally, "worth", per, 1 / 100),
+        luck_of_these_stakes=follows_results(contender, tally) and moments.units < _LONG_RUN,
+        runs_user_code=contender.strategy.traits.runs_user_code,
+        is_recorded=sample.source.recorded is not None,
+        is_doubtful=sample.is_implausible,
+        trips=counts["trips"],
+        trips_ahead=counts["ahead"],
+        others=others,
+        also_bust=others.short if others and counts["ruined"] == counts["trips"] == 1 else 0.0,
     )
 
 

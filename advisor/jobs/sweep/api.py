@@ -1,7 +1,7 @@
 """`run_sweep`: a grid of settings on the same shoes, and the winner again on unseen shoes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
@@ -233,6 +233,7 @@ def run_sweep(
         (again,), notes = _play([best], workers, advance, on_unseen=True)
     overridden = (name for name in grid.options.values() if name in settings)
     idle = (no_effect(name, f"beside --vary {name}") for name in overridden)
+    rough = [reports.sweep.rough_ranking()] if winner.small_sample or again.small_sample else []
     sample, (seen, unseen) = grid.sample, _seen_and_unseen(best.setup)
     return Sweep(
         shoes=len(seen),
@@ -244,7 +245,7 @@ def run_sweep(
         results=results,
         winner=winner,
         winner_on_unseen=again,
-        notes=(*notes, *idle, *_notes(results, winner, again)),
+        notes=(*notes, *idle, *winner.adjustments, *rough),
         provenance=provenance(sample.table, sample.source.seed, sample.facts),
         _inputs=sample.paths,
     )
@@ -265,27 +266,15 @@ def _play(
 ) -> tuple[list[SweptFigures], tuple[str, ...]]:
     """Play cells that share a setup. Only the winner, on unseen shoes, has its luck simulated."""
     setup = cells[0].setup
-    sample, source = setup.sample, _seen_and_unseen(setup)[on_unseen]
-    job, notes = job_for(sample, sample.table, [cell.contender for cell in cells])
+    sample = replace(setup.sample, source=_seen_and_unseen(setup)[on_unseen])
+    job, notes = job_for(setup.sample, [cell.contender for cell in cells])
     job = replace(job, trip_shoes=setup.trip_shoes, each_trip=setup.keeps_trips)
-    tallied = run(job, source, workers, advance)
-    played = strategy_figures(job, sample, source, tallied, setup.reporting, replay=on_unseen)
+    tallied = run(job, sample.source, workers, advance)
+    played = strategy_figures(job, sample, tallied, setup.reporting, replay=on_unseen)
     return [
         SweptFigures(**vars(figures), settings={k: _typed(v) for k, v in cell.settings.items()})
         for cell, figures in zip(cells, played, strict=True)
     ], notes
-
-
-def _notes(
-    results: Sequence[SweptFigures], winner: SweptFigures, again: SweptFigures
-) -> Iterator[str]:
-    yield from winner.adjustments
-    if ruined := sum(swept.ruined for swept in results):
-        yield reports.sweep.settings_ruined(ruined, len(results))
-    if winner.bets and (idle := sum(not swept.bets for swept in results)):
-        yield reports.sweep.settings_without_bets(idle, len(results))
-    if winner.small_sample or again.small_sample:
-        yield reports.sweep.rough_ranking()
 
 
 def _typed(text: str) -> Setting:

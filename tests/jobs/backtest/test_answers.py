@@ -71,11 +71,15 @@ def backtest(tmp_path):
             ["Made no bet", "reshuffles every round"],
         ),
         (
+            "backtest --simulate 2 --trip-shoes 1 --trip-rounds 200 --strategy flat",
+            ["To play 200, raise --trip-shoes"],
+        ),
+        (
             "sweep --simulate 2 --strategy flat --vary unit=1:30:1",
             ["No setting wins", "unit=1 ", "more."],
         ),
     ],
-    ids=["five", "bust", "bankroll", "many", "reshuffled", "sweep"],
+    ids=["five", "bust", "bankroll", "many", "reshuffled", "short trips", "sweep"],
 )
 def test_the_answer_fits_one_screen(said, words, phrases):
     output = said(f"{words} --seed 1")

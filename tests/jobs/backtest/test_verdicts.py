@@ -221,19 +221,11 @@ def test_a_unit_under_the_minimum_is_told_the_minimum(judge):
     assert "takes is 25; raise --unit" in str(judge("BP", table=table).remarks[0])
 
 
-def test_a_small_sample_is_the_shoes_that_were_played():
-    result = run_backtest(simulate=50, seed=1, strategy="martingale")
-    assert "it rests on 1 shoe and" in str(result.strategies[0].remarks[-1])
-    assert not result.notes
-
-
-def test_one_note_stands_for_all_who_played_the_whole_of_a_small_sample():
-    result = run_backtest(simulate=5, seed=1, strategies=["flat", "flat:bet=player", "martingale"])
-    said = [
-        sum("sample is small" in str(r) for r in strategy.remarks) for strategy in result.strategies
-    ]
-    assert said == [0, 0, 1]
-    assert [str(note).split(",")[0] for note in result.notes] == ["The sample is small: 5 shoes"]
+def test_a_small_sample_is_the_shoes_that_were_played_and_is_noted_once():
+    asked = {"simulate": 1000, "seed": 1, "bankroll": 10**5}
+    assert not run_backtest(strategy="flat", **asked).notes
+    result = run_backtest(strategies=["flat", "flat:bet=player"], stop_loss=10, **asked)
+    assert [note.split(",")[0] for note in result.notes] == ["The sample is small"]
 
 
 def test_a_setting_that_never_bet_does_not_win_a_sweep():
