@@ -16,7 +16,7 @@ from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
 from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, total
 from advisor.records.containers.grid import LONGEST_HAND_TEXT
 from advisor.records.faults import ERRORS, WARNINGS, Implausible, Problem
-from advisor.records.notes import TornLine
+from advisor.records.notes import Offer, TornLine
 from advisor.records.plausibility import implausible_findings, reshuffle_evidence
 from advisor.records.schema import (
     CARD_COLUMNS,
@@ -31,7 +31,7 @@ from advisor.records.schema import (
 )
 from advisor.records.vocabulary import BAD_CARD, WHAT_A_CARD_IS, is_date, read_hand
 from advisor.results import Note
-from advisor.text import counted, quoted
+from advisor.text import counted, printable, quoted
 
 # Checking takes about 150 bytes per round, so a long record is checked in batches.
 _ROUNDS_AT_ONCE = 500_000
@@ -437,9 +437,10 @@ def _describe(checked: Checked, at: int, row: _Round, kind: str, detail: int) ->
             cell = quoted(winner_text.removeprefix(EXTRA_CELL))
             return f"the row has more cells than the header ({cell}). Split it, or quote the cell."
         case "no_result" if winner_text:
+            offer = Offer("codes", f"{winner_text[:40]}=SIDE").as_flag
             return (
                 f"{quoted(winner_text)} is no winner. Write banker, player or tie in its place, "
-                "or say which it means with --codes. If it is no round, remove it."
+                f"or use {printable(offer)}. If it is no round, remove it."
             )
         case "no_result":
             return "no winner is given or follows from the rest. Fill it in, or remove the row."

@@ -43,7 +43,7 @@ _STAKE_HEADINGS = {
     "bet": (
         f"{_PREFIX}{_STAKE}(?:side|type|on|choice|position|target|name|area|spot|option|selection"
         "|hand|placed|kind|方向|区域|區域)",
-        f"{_PREFIX}(?:side|choice|pick|selection|chosen(?:side)?|placedon|on|type|position)"
+        f"{_PREFIX}(?:side|choice|pick|selection|chosen(?:side)?|placedon|on|type|position|spot)"
         f"|(?:player|user)s?(?:choice|pick|{_STAKE})|{_PREFIX}{_STAKE}|apuesta|aposta|wette",
     ),
     "stake": (

@@ -139,6 +139,30 @@ def test_a_repeated_message_is_no_new_round(name, stake):
     assert "16 repeated messages" in found.notes
 
 
+def test_messages_without_ids_are_known_by_their_cards():
+    feed = [{"player": p, "banker": b} for p, b in (("9 K", "K 8"), ("4 4", "K 9"), ("8 K", "8 Q"))]
+    assert (
+        read(
+            [message | {"ts": at} for at, message in enumerate(sorted(feed * 3, key=feed.index))]
+        ).winners
+        == "PBT"
+    )
+
+
+def test_sides_inside_a_round_or_under_tips_are_not_taken_for_its_winners():
+    nested = [
+        {"w": won, "legs": [{"s": bet, "m": 5}]} for won, bet in zip(WINNERS, BETS, strict=True)
+    ]
+    assert read(nested, **offers(refusal(nested))[0]).winners == WINNERS
+    assert "may hold tips" in refusal({"predictions": [{"winner": side} for side in BETS]})
+
+
+@pytest.mark.parametrize("other", [{"#": 1}, {"type": "hand"}, {"score": "7-3"}])
+def test_other_keys_of_a_round_are_neither_stakes_nor_cards(other):
+    found = read({"rounds": [{"who": won} | other for won in "BPP"]})
+    assert (found.winners, "not read" in found.notes) == ("BPP", False)
+
+
 def test_cards_as_objects_are_read_or_else_named():
     def hand(cards, key):
         return [{key: card, f"{key}Value": 1} for card in cards]
@@ -157,6 +181,8 @@ def test_cards_as_objects_are_read_or_else_named():
         ("winner,BetAmount,BetType\nB,10,d\nP,20,d\nT,10,p\nB,10,d", 4, 0),
         ("winner,bet,how_much\nB,P,10\nP,P,25\nP,B,10", 3, 0),
         ("winner,bet,stake,dinero\nB,P,10,-10\nP,P,25,25", 2, 2),
+        ("winner,lado,cuanto\nB,P,10\nP,P,25\nP,B,10", 3, 0),
+        ("winner,bet,stake,back\nB,B,10,19.5\nP,B,25,0", 2, 2),
         ("winner,bet,stake,tie_bet\nB,P,10,5\nP,P,25,5", 4, 0),
     ],
 )

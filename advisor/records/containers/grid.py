@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Integers
 from advisor.game.cards import CARDS, NO_CARD
+from advisor.records.amounts import read_amount
 from advisor.records.headings import (
     NAMED_SCORE,
     ROWS_TO_FIND_HEADER,
@@ -106,6 +107,11 @@ class Column:
     @property
     def holds_flags(self) -> bool:
         return self.share(lambda text: read_flag(text) is not None) == 1
+
+    @cached_property
+    def first_amounts(self) -> Integers:
+        """The first cells in hundredths, with 0 for anything that is no amount."""
+        return Column(self.series.head(2000)).read(lambda text: read_amount(text) or 0, np.int64)
 
     def winners(self, codes: Mapping[str, int]) -> NDArray[np.int8]:
         """Each row's index into WINNERS, or MISSING if it is empty, or UNKNOWN_WINNER."""
@@ -284,7 +290,7 @@ class Content:
             return self.paths()
         grid = self.grid
         columns = [grid.field_at(at) for at in range(len(grid.headings))] if grid else []
-        columns = [column for column in columns if column.values]
+        columns = [c for c in columns if c.values or isinstance(c.name, str)]  # filled or headed
         if grid and grid.has_header:
             return columns
         text = "\n".join(line.text[:2000] for line in self.all_lines()[:_SAMPLE])

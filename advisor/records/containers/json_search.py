@@ -25,6 +25,7 @@ from advisor.records.limits import check_shape
 from advisor.records.lines import TextLine
 from advisor.records.notes import AmbiguousFileError, Notes, left_out
 from advisor.records.options import ReadOptions
+from advisor.records.schema import SIDES
 from advisor.records.survey import Field, winner_offers
 from advisor.records.vocabulary import is_cards, name_key
 from advisor.results import Caution
@@ -32,7 +33,9 @@ from advisor.text import counted, quoted
 
 _NO_RESULT = {None, "shoe", "table", "round", "counter", "time", "burn", "wager", "tie_mark"}
 _NO_RESULT |= {"decks", "cards_left", "pair", "player_pair", "banker_pair"}
-_MAX_WINNERS_DROPPED = 20
+_MAX_DROPPED = 20  # winners in bare lists beside the rounds
+_SHORTEST_SHOE = 3  # shorter lists are more likely the bets on a round
+_WINNER_OF_A_TIP = re.compile(r"(?i)(?!.*(?:bet|wager)).*\.(?:winner|result|outcome)'")
 _ROUNDS_SURVEYED = 20
 _COPY = "repeated list"
 
@@ -77,8 +80,8 @@ def read_json(raw: bytes, options: ReadOptions) -> Content:
     decks = next(iter(search.decks)) if len(search.decks) == 1 else None
     content = Content(notes=notes, decks=decks, paths=partial(fields_in, documents, options))
     if search.rounds:
-        if not options.columns and (search.lines or search.rounds == 1):
-            _ask_about_longer_list(content.fields(), search.rounds)
+        if not search.holders and (doubt := _doubt(search, content)):
+            raise doubt
         notes += left_out("bare list", [line.number for _, line in search.lines])
         notes += _unread_lists(fields_in(search.unread, options))
         rows = _without_copies(_of_one_kind(search.rows, notes), notes)
@@ -90,19 +93,28 @@ def read_json(raw: bytes, options: ReadOptions) -> Content:
     return replace(content, lines=lambda: lines)
 
 
-def _ask_about_longer_list(fields: list[Field], rounds: int) -> None:
-    """A list of winners beside the rounds is ignored, unless it is far longer than they are."""
-    most = 2 if rounds == 1 else max(2 * rounds, _MAX_WINNERS_DROPPED)
-    for listed in (path for path in fields if path.has_winners and not path.is_forecast):
+def _doubt(search: "_Search", content: Content) -> AmbiguousFileError | None:
+    """A question, if the objects that were taken for rounds may well be something else."""
+    rounds, lists = search.rounds, len({row.group for row in search.rows})
+    is_unheaded = not {"winner", *SIDES, "p1"} & {role_of(str(key)) for key in search.rows[0].cells}
+    are_few = is_unheaded and rounds < _SHORTEST_SHOE * lists > _SHORTEST_SHOE
+    if not (search.lines or rounds == 1 or are_few or search.in_bets):
+        return None
+    fields = [path for path in content.fields() if path.has_winners]
+    offers, most = winner_offers(fields), 2 if rounds == 1 else max(2 * rounds, _MAX_DROPPED)
+    for listed in (path for path in fields if not path.is_forecast):
         runs = (text for text in listed.values.elements() if not is_winner(text))
         winners = listed.values.total() + sum(len(tokens_or_letters(run)) - 1 for run in runs)
         if winners > most:
-            held = f"{counted(rounds, 'round')} as objects"
-            raise AmbiguousFileError(
-                f"it has {held}, and {winners:,} winners in {listed.title}.",
-                winner_offers(fields),
-                otherwise="They may overlap, so keep one kind or the other.",
-            )
+            cause = f"it has {counted(rounds, 'round')} as objects, and {winners:,} winners in"
+            advice = "They may overlap, so keep one kind or the other."
+            return AmbiguousFileError(f"{cause} {listed.title}.", offers, otherwise=advice)
+    if are_few and offers[1:]:
+        return AmbiguousFileError("more than one of its paths could hold the winners.", offers)
+    if search.in_bets and len(fields) == 1 and _WINNER_OF_A_TIP.fullmatch(fields[0].title):
+        offer = fields[0].offer("winner", "if it is the winner")
+        return AmbiguousFileError(f"{fields[0].title} may hold tips, not results.", [offer])
+    return None
 
 
 def _unread_lists(fields: list[Field]) -> Iterator[Caution]:

@@ -105,7 +105,7 @@ def cell_text(value: Any) -> str | None:
 
 
 def _card_key(key: str) -> str:
-    return alphanumeric(key).removeprefix("card") or "card"
+    return re.sub("^card(?=.)", "", alphanumeric(key))
 
 
 def _card_text(card: dict[str, Any]) -> str:
@@ -373,7 +373,7 @@ def split_stakes(item: Any) -> tuple[Any, list[dict[str, Any]]]:
 def _is_stake(value: Any) -> bool:
     if not isinstance(value, dict) or _has_winner_or_hands(cells := cells_of_object(value)):
         return False
-    roles = {role for key in value for name in (key, f"bet {key}") for role in stake_roles_of(name)}
+    roles = {role for key in value for role in stake_roles_of(key)}
     return {"bet", "stake"} <= roles or NAMED + "bet" in cells or NAMED + "stake" in cells
 
 

@@ -277,17 +277,19 @@ def repeated_messages(roles: Roles, winners: Winners) -> Mask:
     A round that the file's own counter numbers twice is left to the `duplicate` warning.
     """
     cells, named = roles.grid.cells, roles.grid.headed("round", "counter")
-    columns = (roles.columns[at].ids for at in named if at not in roles.chosen)
-    found = (ids for ids in columns if _goes_with_winners(ids, winners))
-    if "round" in roles or _has_further_stakes(cells) or (ids := next(found, None)) is None:
+    if "round" in roles or _has_further_stakes(cells):
         return np.zeros(len(cells), bool)
-    same_id = (ids == ids.shift()).fill_null(False).to_numpy()
-    if not roles.has_stakes:
-        used = {at for role, at in roles.found.items() if role != "time"}
-        return np.asarray(same_id & _same_as_above(cells, used))
-    # Where some rounds have several stakes, two stakes may well be alike.
-    copies = same_id & _same_as_above(cells, range(len(roles.columns)))
-    return np.asarray(copies & (copies == same_id).all())
+    # Two stakes on one round may differ in any column.
+    used = {at for role, at in roles.found.items() if role != "time"}
+    copies = _same_as_above(cells, range(len(roles.columns)) if roles.has_stakes else used)
+    for ids in (roles.columns[at].series for at in named if at not in roles.chosen):
+        if _goes_with_winners(ids, winners):
+            same_id = (ids == ids.shift()).fill_null(False).to_numpy()
+            # Where some rounds have several stakes, two stakes may well be alike.
+            return np.asarray(copies & same_id & (not roles.has_stakes or copies[same_id].all()))
+    # Without ids, only JSON's cards can show it: chance repeats a deal about once in 10,000.
+    is_feed = "group" in cells and "player" in roles and copies.sum() > max(1, len(copies) / 5)
+    return copies & (is_feed and not copies[1:].all())
 
 
 def _same_as_above(cells: pl.DataFrame, columns: Iterable[int]) -> Mask:

@@ -190,8 +190,7 @@ class Roles:
         under = [self.columns[at] for side in SIDES for at in self.grid.headed(side)]
         if len(under) != 2 or any(c.sample and c.share(_is_amount) < 0.9 for c in under):
             return False
-        starts = (Column(column.series.head(2000)) for column in under)
-        player, banker = (c.read(lambda text: read_amount(text) or 0, np.int64) for c in starts)
+        player, banker = (column.first_amounts for column in under)
         either, both = (player > 0) | (banker > 0), (player > 0) & (banker > 0)
         return bool(both.sum() <= 0.3 * either.sum() and max(player.max(), banker.max()) > 900)
 

@@ -181,7 +181,7 @@ def _describe_boundaries(signs: pl.DataFrame, frame: pl.DataFrame, options: Read
         notes = ["Nothing marks a new shoe, so a file or sheet is one shoe."]
 
     if by == ["blank"] and options.shoe_per is None and len(frame) <= options.longest_shoe:
-        notes.append("If the blank lines mean nothing, use --shoe-per file.")
+        notes.append(Caution("A blank line ends a shoe. If it means nothing, use --shoe-per file."))
     sizes = _sizes(signs)
     if "ids" in by and 0 < (sizes == 1).sum() <= (sizes > 1).sum():
         line = frame["line"][sizes.cum_sum().filter(sizes == 1)[0] - 1]

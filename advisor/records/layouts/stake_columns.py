@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from advisor.records.amounts import read_amount
 from advisor.records.containers.grid import MISSING, MOSTLY, Column, Grid
@@ -22,7 +21,7 @@ from advisor.records.headings import (
 from advisor.records.layouts.columns import CARD_ROLES, Roles, has_a_card
 from advisor.records.notes import MissingStakes, Offer, with_offers
 from advisor.records.options import NO_COLUMN
-from advisor.records.schema import SIDES, STAKE_ON
+from advisor.records.schema import SIDES, STAKE_ON, Winners
 from advisor.records.stakes import StatedResult
 from advisor.records.survey import code_offers, unknown_words
 from advisor.records.vocabulary import alphanumeric, code_key, is_cards, read_winner
@@ -160,14 +159,14 @@ def _assign_bare_bet_names(roles: Roles) -> None:
 _WINS_BEYOND_CHANCE = 6
 
 
-def drop_copied_bet(roles: Roles, winners: NDArray[np.int8]) -> None:
+def drop_copied_bet(roles: Roles, winners: Winners) -> None:
     """A guessed bet that always wins is the winner again, unless the winners follow from it."""
     is_guess = "bet" in roles and roles.found["bet"] not in roles.chosen and roles.has_results
     if is_guess and _agreements(roles, roles.found["bet"], winners) >= _WINS_BEYOND_CHANCE:
         del roles.found["bet"]
 
 
-def _agreements(roles: Roles, index: int, winners: NDArray[np.int8]) -> int:
+def _agreements(roles: Roles, index: int, winners: Winners) -> int:
     """The number of rounds if the column names the winner of every one, and otherwise 0."""
     agrees = (roles.columns[index].winners(roles.options.codes) == winners)[winners != MISSING]
     return len(agrees) if agrees.all() else 0
@@ -175,6 +174,9 @@ def _agreements(roles: Roles, index: int, winners: NDArray[np.int8]) -> int:
 
 # --- Columns that look like cards, stakes or payouts, but are not read ---
 
+_SCORE = re.compile(r"\d\d?[-:]\d\d?")
+# What the main bets win or return for each unit staked.
+_PAID = (-1, 0, 0.95, 1, 1.95, 2)
 _ABOUT_PAYOUTS = re.compile(r"pay|paid|profit|pnl|gain|return|winnings|\bnet")
 _ABOUT_STAKES = re.compile(r"bet(?![a-z])|wager|stake")
 
@@ -182,7 +184,9 @@ _ABOUT_STAKES = re.compile(r"bet(?![a-z])|wager|stake")
 def unread_cards(roles: Roles) -> Iterator[Caution]:
     free = {at: roles.columns[at] for at in roles.free()}
     found = {at for role in CARD_ROLES for at in roles.suggested[role] if at in free}
-    found = {at for at in found if free[at].share(has_a_card) >= 0.3} | {*roles.card_lists(2, 6)}
+    found = {at for at in found if free[at].share(has_a_card) >= 0.3}
+    lists = set(roles.card_lists(2, 6)) - set(roles.grid.headed("round", "counter", "time"))
+    found |= {at for at in lists if free[at].share(_SCORE.fullmatch) < 1}
     singles = [at for at in free if free[at].share(lambda text: is_cards(text, 1, 1)) > 0.9]
     if singles[3:] and not all(text.isdigit() for at in singles for text in free[at].sample):
         found.update(singles)
@@ -194,16 +198,16 @@ def unread_cards(roles: Roles) -> Iterator[Caution]:
         yield Caution(with_offers(cause, [hands]))
 
 
-def unread_stakes(roles: Roles, winners: NDArray[np.int8]) -> Iterator[Caution]:
+def unread_stakes(roles: Roles, winners: Winners) -> Iterator[Caution]:
     """For a table whose stakes are not read: whatever looks like their sides and their amounts."""
     free = {at: roles.grid.field_at(at) for at in roles.free()}
     sides = [at for at in free if _fits(roles, "bet", at) and not _agreements(roles, at, winners)]
     amounts = [roles.found["stake"]] if "stake" in roles else _best_columns(roles, "stake")
-    is_log = any(free[at].is_forecast or not roles.grid.has_header for at in sides)
-    if "bet" in roles:
-        sides, is_log = [roles.found["bet"]], True
-    if is_log and not amounts:
-        amounts = _unread_amounts(roles)
+    sides = [roles.found["bet"]] if "bet" in roles else sides
+    if sides and not amounts:  # smaller numbers are more likely flags, streaks or chances
+        amounts = [
+            at for at in _unread_amounts(roles) if roles.columns[at].first_amounts.max() >= 500
+        ]
     if NO_COLUMN in map(roles.options.columns.get, ("bet", "stake")):
         return
     offers = [
@@ -228,8 +232,8 @@ def unread_money(roles: Roles) -> Iterator[Caution]:
     """For a table whose stakes are read: what looks like payouts, or stakes on another bet."""
     for at in _unread_amounts(roles):
         field, heading = roles.grid.field_at(at), roles.grid.headings[at]
-        has_losses = any((read_amount(text) or 0) < 0 for text in field.values)
-        if roles.is_open("payout") and (has_losses or _ABOUT_PAYOUTS.search(words_of(heading))):
+        seems_paid = _ABOUT_PAYOUTS.search(words_of(heading)) or _follows_stakes(roles, at)
+        if roles.is_open("payout") and seems_paid:
             offer = field.offer("payout", "if it holds the payouts")
         elif _ABOUT_STAKES.search(words_of(heading)) and not stake_roles_of(heading):
             bet = bet_in_heading(heading, roles.options.bets) or "BET"
@@ -237,6 +241,15 @@ def unread_money(roles: Roles) -> Iterator[Caution]:
         else:
             continue
         yield MissingStakes(with_offers(f"{field.title} is not read.", [offer]))
+
+
+def _follows_stakes(roles: Roles, index: int) -> bool:
+    """Whether most amounts are what their row's stakes would win or return, and not all alike."""
+    staked = (role for role in roles.found if role.startswith("stake"))
+    amounts = roles.columns[index].first_amounts
+    stakes = sum((roles[role].first_amounts for role in staked), np.zeros_like(amounts))
+    ratios = (amounts[stakes > 0] / stakes[stakes > 0]).round(2)
+    return len(set(ratios)) > 1 and np.isin(ratios, _PAID).mean() >= MOSTLY
 
 
 def _unread_amounts(roles: Roles) -> list[int]:
