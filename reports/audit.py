@@ -191,7 +191,7 @@ def _rows_in_brief(result: AuditResult) -> Rows:
         topics = _topics(bettor)
         found = (words for topic, words in _FINDINGS.items() if topics[topic].tone == "alarm")
         rows.append([name, next(found, NOTHING), *_money(bettor)[2:]])
-    table = Rows(["Bettor", "Finding", profit, "Expected"], rows, text_columns=2)
+    table = Rows(["Bettor", "Finding", profit, "Expected"], rows)
     return _capped(table, _ROWS_IN_BRIEF, len(bettors))
 
 

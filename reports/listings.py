@@ -46,10 +46,10 @@ def strategies_outline(found: StrategyList) -> Outline:
     each = [(name, _with_parameters(strategy)) for name, strategy in listed]
     meanings = list(found.parameters.items())
     sections = [
-        Section("", table=Rows(("Kind", "Strategies"), names, text_columns=2), main=True),
+        Section("", table=Rows(("Kind", "Strategies"), names), main=True),
         Section("", lines=[_FIRST_STEPS], main=True),
-        Section("", table=Rows(("Strategy", "What it does"), each, text_columns=2)),
-        Section("", table=Rows(("Parameter", "Meaning"), meanings, text_columns=2)),
+        Section("", table=Rows(("Strategy", "What it does"), each)),
+        Section("", table=Rows(("Parameter", "Meaning"), meanings)),
         Section("", lines=[_FURTHER_STEPS]),
     ]
     return Outline(answers=[Answer(_WHO_CAN_WIN)], sections=sections)

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
-from .outline import Outline
+from .outline import Outline, Rows
 
 
 def _sentences(outline: Outline) -> list[str]:
-    answers = (
-        " ".join([f"{answer.name}: {answer.text}" if answer.name else answer.text, *answer.remarks])
-        for answer in outline.answers
-    )
+    answers = (" ".join([str(answer), *answer.remarks]) for answer in outline.answers)
     return [*answers, *outline.notes]
 
 
@@ -21,13 +18,20 @@ def as_text(outline: Outline) -> str:
 def as_html(outline: Outline) -> str:
     parts = [f"<p><b>{escape(outline.heading)}</b></p>"]
     parts += (f"<p>{escape(sentence)}</p>" for sentence in _sentences(outline))
-    for section in outline.sections:
-        if section.main and (table := section.table):
-            body = "".join(_row("td", row) for row in table.rows)
-            parts.append(f"<table><thead>{_row('th', table.headings)}</thead>{body}</table>")
+    parts += (_table(part.table) for part in outline.sections if part.main and part.table)
     # The class stops Jupyter from reading dollar signs in users' text as formulas.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _table(table: Rows) -> str:
+    alignments = table.alignments()
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        aligned = (
+            f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
+            for cell, side in zip(cells, alignments, strict=False)
+        )
+        return f"<tr>{''.join(aligned)}</tr>"
+
+    body = "".join(row("td", cells) for cells in table.rows)
+    return f"<table><thead>{row('th', table.headings)}</thead>{body}</table>"

@@ -85,8 +85,8 @@ def tables_outline(built_in: BuiltInTables) -> Outline:
     kinds = [(table.name, table.description) for table in built_in.tables]
     bets = [(table.name, ", ".join(table.bets)) for table in built_in.tables]
     sections = [
-        Section("", table=Rows(("Table", "What it is"), kinds, text_columns=2), main=True),
-        Section("Their bets", table=Rows(("Table", "Bets"), bets, text_columns=2)),
+        Section("", table=Rows(("Table", "What it is"), kinds), main=True),
+        Section("Their bets", table=Rows(("Table", "Bets"), bets)),
     ]
     note = "Show one with `baccarat tables NAME`. Your own table is a .toml file."
     return Outline(notes=[note], sections=sections)
@@ -106,5 +106,5 @@ def table_outline(table: TableDescription) -> Outline:
     main = _bets_that_fit(Rows(headings, rows), table.bets, [title, answer, terms])
     rules = [(row[0], "\n".join(table.bets[row[0]].rules), *row[2:]) for row in rows]
     headings = "Bet", "Rules (the first line met decides)", "Limits", "House edge"
-    details = Section("Every bet", table=Rows(headings, rules, text_columns=2))
+    details = Section("Every bet", table=Rows(headings, rules))
     return Outline(title, "", [Answer(answer)], [terms], [main, details])

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from .wording import NOTHING
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from advisor.jobs.shoe import RoadMark
+
+# A figure starts with a number, unless that is the first card of a hand such as "9h 4s" or "9 K".
+_FIGURE = re.compile(r"[-+−<>≤≥]? ?\d[\d,.]*+(?![shdc]| [\dATJQK])")
 
 
 class Rows(NamedTuple):
@@ -18,9 +25,18 @@ class Rows(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     hints: Mapping[str, str] | None = None  # explanations of labels, for a page
-    text_columns: int = 1  # how many columns hold words; the rest hold figures
     highlighted: Collection[int] = ()  # the places of rows that are good news
     splits: bool = False  # whether its columns may go on below, where a terminal is too narrow
+
+    def alignments(self) -> list[Literal["left", "right"]]:
+        """By column: labels and text go to the left, and figures to the right."""
+        _, *columns = zip_longest(self.headings, *self.rows, fillvalue="")
+        return ["left", *("left" if _mostly_text(cells) else "right" for _, *cells in columns)]
+
+
+def _mostly_text(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell not in ("", NOTHING)]
+    return 2 * sum(not _FIGURE.match(cell) for cell in filled) > len(filled)
 
 
 class Chart(NamedTuple):
@@ -52,6 +68,9 @@ class Answer(NamedTuple):
     colour: str | None = None  # on a page
     remarks: Sequence[str] = ()
     tone: Literal["plain", "good", "alarm"] = "plain"
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.text}" if self.name else self.text
 
 
 @dataclass(frozen=True)

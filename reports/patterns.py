@@ -82,7 +82,7 @@ def _repeats_section(repeats: Sequence[Repeat]) -> Section:
         "Cards that recur",
         f"Runs too long to be chance, longest first, up to {_MOST_REPEATS_LISTED}. Cards are "
         "compared in dealing order, so after a new cut they may fall into other hands.",
-        Rows(("First at", "Again at", "Rounds", "Cards"), rows, text_columns=2),
+        Rows(("First at", "Again at", "Rounds", "Cards"), rows),
     )
 
 

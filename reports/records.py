@@ -81,7 +81,7 @@ def _first_rounds(rounds: Sequence[RoundAsRead]) -> Rows:
     headings = "Shoe", "Round", "Player", "Banker", "Winner", "Stakes"
     columns = dict(zip(headings, zip(*map(cells, rounds), strict=True), strict=True))
     filled = {heading: column for heading, column in columns.items() if any(column)}
-    return Rows(list(filled), list(zip(*filled.values(), strict=True)), text_columns=len(filled))
+    return Rows(list(filled), list(zip(*filled.values(), strict=True)))
 
 
 def _how_read(found: CheckFindings, most: int) -> Iterator[str]:

@@ -61,8 +61,7 @@ def shown_rows(play: ShownPlay) -> Rows:
     rows = [_cells(shown) for shown in play.rounds]
     kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
     cells = [[row[at] for at in kept] for row in rows]
-    before_money = sum(at < headings.index("Stake") for at in kept)
-    return Rows([headings[at] for at in kept], cells, text_columns=before_money)
+    return Rows([headings[at] for at in kept], cells)
 
 
 def _cells(shown: ShownRound) -> list[str]:

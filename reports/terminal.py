@@ -45,7 +45,7 @@ def show(outline: Outline, *, details: bool = False) -> None:
     if sections and outline.answers:
         say()
     for answer in outline.answers:
-        say(f"{answer.name}: {answer.text}" if answer.name else answer.text, _TONES[answer.tone])
+        say(str(answer), _TONES[answer.tone])
         for remark in answer.remarks:
             say(f"  {remark}" if answer.name else remark)
     for note in (*outline.notes, *(outline.detail_notes if details else ())):
@@ -70,10 +70,10 @@ def show_rows(rows: Rows) -> None:
         columns = len(part.headings)
         padding = (0, 1) if columns <= _MOST_PADDED_COLUMNS else (0, 1, 0, 0)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
-        for column, heading in enumerate(part.headings):
+        for column, alignment in enumerate(part.alignments()):
             table.add_column(
-                printable(heading),
-                justify="left" if column < part.text_columns else "right",
+                printable(part.headings[column]),
+                justify=alignment,
                 overflow="fold",
                 no_wrap=column == 0 and columns < _MOST_PADDED_COLUMNS,
             )

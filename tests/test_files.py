@@ -34,10 +34,13 @@ def test_every_output_spares_a_journal_and_mentions_another_file(baccarat, tmp_p
     assert f"{name} is a journal" in refused.err
     assert path.read_bytes() == JOURNAL
     path.unlink()
-    assert "Replaced" not in baccarat(*words, name).err
+    assert "replaced" not in baccarat(*words, name).err.lower()
     again = baccarat(*words, name)
     assert again.code == 0
-    assert f"Replaced the earlier {name}." in again.err
+    if name.endswith(".html"):
+        assert again.err == f"Report: {name} (replaced). More figures: --details.\n"
+    else:
+        assert f"Replaced the earlier {name}." in again.err
     assert list(tmp_path.iterdir()) == [path]
 
 

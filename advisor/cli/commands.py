@@ -17,6 +17,7 @@ from advisor.cli.output import (
     progress_bar,
     show,
     warn,
+    written,
 )
 from advisor.errors import UsageError
 from advisor.jobs.audit.options import AuditKeywords
@@ -293,10 +294,12 @@ def study(
             raise UsageError(f"--sheet {sheet}: the report goes there. Choose another name.")
     with progress_bar("Dealing") as progress:
         result = run_study(bet=bet, progress=progress, **options)
-    written = result.write_sheet(sheet) if sheet and result.has_count else None
+    sheet_path = result.write_sheet(sheet) if sheet and result.has_count else None
     present(result, path, output)
     if sheet:
-        warn(f"Count sheet: {written}" if written else "No count serves, so no sheet.")
+        warn(
+            f"Count sheet: {written(sheet_path)}" if sheet_path else "No count serves, so no sheet."
+        )
     raise typer.Exit(130 if result.interrupted else 0)
 
 

@@ -61,9 +61,7 @@ def _replay(path: Path) -> "Table":
         "Tie 8:1",
     )
     last = [len(rows) - 1]
-    reports.terminal.show_rows(
-        reports.outline.Rows(headings, rows, text_columns=2, highlighted=last)
-    )
+    reports.terminal.show_rows(reports.outline.Rows(headings, rows, highlighted=last))
     reports.terminal.say()
     reports.terminal.say(
         f"Round {stop + 1}: {headline(table, prices[stop], ['tie'])}", "bold green"

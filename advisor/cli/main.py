@@ -7,14 +7,13 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import NoReturn
 
+from advisor.cli import output
 from advisor.errors import AdvisorError, UsageError
-from advisor.events import COMPILING, FILE_REPLACED
 from advisor.execution.workers import ONE_BLAS_THREAD
 from advisor.settings import spelt_as_options
-from advisor.text import printable, tolerate_any_encoding
+from advisor.text import tolerate_any_encoding
 
 # --- `kill` and a closed terminal stop a command as Ctrl-C does, so that it clears up after itself
 
@@ -69,7 +68,7 @@ def stopping_cleanly() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-# --- The entry point: whatever stops a command becomes one message and an exit code
+# --- Messages and exit codes
 
 _NEARLY_FULL_BYTES = 1_000_000
 
@@ -100,35 +99,18 @@ def run(arguments: list[str] | None = None) -> None:
 
 
 def _run_command(arguments: list[str]) -> None:
-    from advisor.cli import output
     from advisor.cli.program import program
 
     output.arguments[:] = arguments
     if sys.platform == "win32":  # its shells leave `~` to the program
         arguments = [os.path.expanduser(word) for word in arguments]  # noqa: PTH111
     try:
-        with spelt_as_options(), _mentioning_events():
+        with spelt_as_options(), output.mentioning_events():
             # On Windows typer would expand `*.csv` itself, and put shoe10 before shoe2.
             program(arguments)(arguments, prog_name="baccarat", windows_expand_args=False)
     finally:
         if sys.stdout:
             sys.stdout.flush()
-
-
-@contextmanager
-def _mentioning_events() -> Iterator[None]:
-    # Every loop on every worker announces its compilation. Print only one line.
-    unsaid = iter(["Compiling for speed. This takes about ten seconds, and is kept for next time."])
-
-    def compiling() -> None:
-        for line in unsaid:
-            _tell(line)
-
-    def replaced(path: Path) -> None:
-        _tell(f"Replaced the earlier {path}.")
-
-    with COMPILING.heard_by(compiling), FILE_REPLACED.heard_by(replaced):
-        yield
 
 
 def _described(error: OSError) -> str:
@@ -153,11 +135,6 @@ def _discard_output() -> None:
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
 
 
-def _tell(message: str) -> None:
-    with suppress(OSError):  # the terminal may have gone
-        print(printable(message), file=sys.stderr, flush=True)
-
-
 def _leave(code: int, message: str) -> NoReturn:
-    _tell(message)
+    output.warn_if_possible(message)
     sys.exit(code)

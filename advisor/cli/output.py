@@ -5,12 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar
 
 from advisor import reports
 from advisor.errors import UsageError
+from advisor.events import COMPILING, FILE_REPLACED
 from advisor.settings import Option, command_line
 from advisor.text import printable
 
@@ -22,12 +23,13 @@ Shown = TypeVar("Shown", bound="Result")
 
 # The words of the command being run, for its page to repeat.
 arguments: list[str] = []
+# The files that the command has replaced, until it says so.
+_replaced: list[Path] = []
 
 Json = Annotated[
     bool, Option("Print JSON, and nothing else, on standard output.", flags=["--json"])
 ]
 Details = Annotated[bool, Option("Print every figure, with what it means.")]
-_MORE = "More figures: --details."
 
 
 class PageKeywords(TypedDict, total=False):
@@ -44,11 +46,37 @@ class OutputKeywords(PageKeywords, total=False):
 
 
 def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
-def print_json(result: "Result") -> None:
-    print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+def warn_if_possible(text: str) -> None:
+    with suppress(OSError):  # the terminal may have gone
+        warn(text)
+
+
+@contextmanager
+def mentioning_events() -> Iterator[None]:
+    # Every loop on every worker announces its compilation. Print only one line.
+    unsaid = ["Compiling for speed. This takes about ten seconds, and is kept for next time."]
+
+    def compiling() -> None:
+        if unsaid:
+            warn_if_possible(unsaid.pop())
+
+    try:
+        with COMPILING.heard_by(compiling), FILE_REPLACED.heard_by(_replaced.append):
+            yield
+    finally:
+        while _replaced:
+            warn_if_possible(f"Replaced the earlier {_replaced.pop(0)}.")
+
+
+def written(path: Path) -> str:
+    """An output's name, for a line that then also says whether it replaced a file."""
+    if path not in _replaced:
+        return str(path)
+    _replaced.remove(path)
+    return f"{path} (replaced)"
 
 
 def show(
@@ -56,13 +84,19 @@ def show(
     outline: "Callable[[Shown], reports.outline.Outline]",
     as_json: bool,
     details: bool = False,
+    page: Path | None = None,
 ) -> None:
+    """Print the result, and then one line on where to find more."""
+    more = False
     if as_json:
-        print_json(result)
+        print(json.dumps(result.to_json(), allow_nan=False), flush=True)
     else:
         reports.terminal.show(shown := outline(result), details=details)
-        if shown.has_details and not details:
-            warn(_MORE)
+        more = shown.has_details and not details
+    pointers = [f"Report: {written(page)}"] if page else []
+    pointers += ["More figures: --details."] if more else []
+    if pointers:
+        warn(". ".join(pointers))
 
 
 def prepare(options: Mapping[str, Any]) -> None:
@@ -91,15 +125,7 @@ def present(result: "JobResult", path: Path | None, output: OutputKeywords) -> N
     """Write the page before the terminal's output, which a closed pipe may cut short."""
     if path:
         result.report(path, command=_repeating_command(getattr(result, "seed", None)))
-    closing = [f"Report: {path}"] if path else []
-    if "json" in output:
-        print_json(result)
-    else:
-        reports.terminal.show(outline := result._outline(), details="details" in output)
-        if outline.has_details and "details" not in output:
-            closing.append(_MORE)
-    if closing:
-        warn(". ".join(closing))
+    show(result, type(result)._outline, "json" in output, "details" in output, path)
     if path and "open" in output:
         import webbrowser
 

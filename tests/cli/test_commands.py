@@ -139,7 +139,7 @@ def test_closed_pipe(words, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "words", ["strategies", "odds --help", "study tie --shoes 9 --no-report --details"]
+    "words", ["strategies --details", "odds --help", "study tie --shoes 9 --no-report --details"]
 )
 def test_ascii_locale(baccarat, baccarat_process, words):
     plain = {

@@ -37,6 +37,42 @@ def test_a_wide_table_shows_whole_numbers_its_headings_and_a_sign(browser, width
     page.close()
 
 
+MIXED = Rows(
+    ["Round", "Finding", "Profit", "Hand", "Gain", "Positive"],
+    [
+        ["1", "counts cards", "-4,531.00", "9h 4s", "never", ""],
+        ["2", "–", "+2.00 (1 to 3)", "9 K", "8:1", "Tie +2%"],
+        ["3", "luck", "0", "8 2 7", "< 0.1%", ""],
+    ],
+)
+SIDES = ["left", "left", "right", "left", "right", "left"]
+
+
+@pytest.mark.parametrize("render", ["page", "notebook"])
+def test_text_is_aligned_left_and_figures_right(browser, render):
+    outline = Outline("Mixed", sections=[Section("", table=MIXED, main=True)])
+    html = (
+        reports.page.render(outline, {}) if render == "page" else reports.notebook.as_html(outline)
+    )
+    page = browser.new_page()
+    page.set_content(html)
+    aligned = "cells => cells.map(cell => getComputedStyle(cell).textAlign)"
+    assert page.locator("th, td").evaluate_all(aligned) == SIDES * 4
+    page.close()
+
+
+def test_a_terminal_aligns_text_left_and_figures_right(capsys):
+    reports.terminal.show_rows(MIXED)
+    headings, _, *lines = capsys.readouterr().out.splitlines()
+    for line, row in zip(lines, MIXED.rows, strict=True):
+        for heading, side, cell in zip(MIXED.headings, SIDES, row, strict=True):
+            start = headings.index(heading)
+            if side == "left":
+                assert line[start:].startswith(cell)
+            else:
+                assert line[: start + len(heading)].endswith(cell)
+
+
 def test_a_reset_keeps_the_shoe_that_the_slider_chose(opened):
     bettors = Path(__file__).parents[1] / "released" / "inputs" / "bettors.csv"
     page, _ = opened("audit", bettors, "--table", "ez", width=1280, unfold=True)
