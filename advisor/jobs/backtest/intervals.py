@@ -20,7 +20,7 @@ def real_rate(moments: Moments, per: str, times: float, variance: float) -> Esti
         return rate
     # A sample without the rare big win or loss understates the spread; the variance is exact.
     error = max(rate.error, times * sqrt(variance) / moments[per])
-    if moments.units < _FEWEST:
+    if moments.units < _FEWEST or not variance:
         return Estimate(rate.value, error)
     return moments.with_interval(rate.value, error)
 

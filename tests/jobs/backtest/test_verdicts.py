@@ -94,6 +94,7 @@ def test_no_interval_is_given_where_it_would_not_cover():
         return run_backtest(simulate=shoes, seed=1, strategy=spec).strategies[0].intervals
 
     assert not any(intervals("flat", 2).values())
+    assert not any(intervals("positive-ev:bet=tie,min_ev=5", 20).values())  # it makes no bet
     rare = intervals("positive-ev:bet=tie", 60)
     assert rare["units_per_shoe"] and rare["expected_units_per_shoe"] is None
 
