@@ -26,6 +26,10 @@ from .wording import INTERVALS, amount, money, rough_share
 
 _MOST_STAKES_LISTED = 8
 _WIDEST_HEADING = 26
+_TERMS = " ".join(
+    f"{FURTHER[key].label}: {FURTHER[key].hint}"
+    for key in ("luck", "desirability_index", "score", "n0")
+)
 
 
 def outline(
@@ -55,7 +59,7 @@ def outline(
         sections += [_drawdown(drawn, charts.trip_axes), _stakes(drawn, charts)]
     if charts and charts.depth:
         sections.append(_depth(charts))
-    sections.append(Section("More figures", "", further, colours, folded=True))
+    sections.append(Section("More figures", _TERMS, further, colours, folded=True))
     if len(ranked) > 1:
         verdicts = [" ".join([f"{one.name}:", one.verdict, *one.remarks]) for one in ranked]
         sections.insert(1 + bool(drawn), Section("Each strategy", lines=verdicts))

@@ -35,7 +35,8 @@ def ranking_rows(heading: str, names: Sequence[str], ranked: Sequence[StrategyFi
     titles = dict.fromkeys(title for row in cells for title in row)
     columns = [[title, *(row.get(title, "") for row in cells)] for title in titles]
     columns = [[cell or NOTHING for cell in column] for column in columns if any(column[1:])]
-    taken = sum(max(map(len, "\n".join(column).splitlines())) + 3 for column in columns)
+    gap = 3 if len(columns) < 5 else 2  # as the terminal sets them
+    taken = sum(max(map(len, "\n".join(column).splitlines())) + gap for column in columns)
     headings, *rows = zip([heading, *style.shortened(names, _WIDTH - taken)], *columns, strict=True)
     return Rows(headings, rows, highlighted=[at for at, row in enumerate(ranked) if row.has_edge])
 
@@ -195,11 +196,11 @@ def _about_goal(result: Backtest, subject: str, trips: Trips | None) -> Iterator
         said = f"{subject} leaves {amount(result.win_goal)} up on {often} of trips"
         said += f", and loses about {whole(lost)} when it does not. " if lost >= 1 else ". "
     steps = 100 if result.goal_ceiling <= 0.99 else 10_000
-    most = rough_share(ceil(result.goal_ceiling * steps - 1e-9) / steps)
-    yield Answer(
-        f"{said}No staking on losing bets turns {amount(result.bankroll)} into "
-        f"{amount(result.bankroll + result.win_goal)} more than {most} of the time."
-    )
+    if (most := ceil(result.goal_ceiling * steps - 1e-9) / steps) < 1:
+        start, end = amount(result.bankroll), amount(result.bankroll + result.win_goal)
+        said += f"No staking on losing bets turns {start} into {end} "
+        said += f"more than {rough_share(most)} of the time."
+    yield from [Answer(said.strip())] if said else []
 
 
 def _about_bankroll(everyone: Sequence[Trips], bankroll: str) -> Answer:

@@ -47,6 +47,9 @@ HEADLINE = {
         "Final 5% / 50% / 95%", _percentiles, "Percentiles of a trip's final bankroll."
     ),
     "trips.bankroll_needed": Metric("Bankroll needed", whole, "For the risk given by --risk."),
+    "as_trips.mean_expected_profit": Metric("One-shoe trips: expected", signed_money, "A trip."),
+    "as_trips.risk_of_ruin": Metric("One-shoe trips: ruin", share, "Share of those trips."),
+    "as_trips.bankroll_needed": Metric("One-shoe trips: bankroll", whole, "Needed for --risk."),
 }
 FURTHER = {
     "bets": Metric("Bets", whole, "Stakes placed, pushes included.", "sum"),
