@@ -17,12 +17,11 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 Files = FilePath | Sequence[FilePath]
 
-MAX_SHOES = 1_000_000_000
 MAX_WORKERS = 61  # the most that Windows allows
 ROUNDS_PER_HOUR = 80  # the usual pace of a mini-baccarat table
 KELLY_FRACTION = 0.5
 WHEN_SHORT = ("stop", "all-in", "reset")
-shoe_count = whole(1, MAX_SHOES)
+shoe_count = whole(1, 10**9)
 
 strategy_option = partial(Option, metavar="SPEC", offers="advisor.strategy.library:strategy_names")
 _table = partial(Option, panel="Table")

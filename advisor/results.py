@@ -17,9 +17,7 @@ IN_JSON_IF_SET = {"json": "if set"}
 
 @dataclass(frozen=True)
 class Note(ABC):
-    """A subclass holds the facts of one kind of remark. Code depends on the class,
-    never the words.
-    """
+    """The facts of one kind of remark, so that code can depend on its class, not its words."""
 
     @abstractmethod
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Users' text on its way to a terminal."""
+"""Shared wording, and users' text on its way to a terminal."""
 
 import codecs
 import io
@@ -16,15 +16,17 @@ def printable(text: str) -> str:
     )
 
 
-def quoted(text: str, most: int = 40) -> str:
-    """The text in quotes, cut short if long."""
-    return repr(text if len(text) <= most else text[:most] + "…")
-
-
-def described(value: object, most: int = 40) -> str:
-    """The repr of a wrong argument, cut short if long."""
-    text = repr(value)
+def _cut_short(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most] + "…"
+
+
+def quoted(text: str, most: int = 40) -> str:
+    return repr(_cut_short(text, most))
+
+
+def described(value: object) -> str:
+    """The repr of a wrong argument, cut short if long."""
+    return _cut_short(repr(value), 40)
 
 
 def counted(number: int, noun: str) -> str:
@@ -32,9 +34,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(words: Iterable[str], last: str = "and") -> str:
-    """As in "a, b and c"."""
-    *others, final = list(words) or [""]
+def listed(words: Iterable[str], last: str = "and", *, most: int | None = None) -> str:
+    """As in "a, b and c" or, with `most=2`, "a, b and 1 more"."""
+    named = list(words) or [""]
+    if most and len(named) > most:
+        named[most:] = [f"{len(named) - most} more"]
+    *others, final = named
     return f"{', '.join(others)} {last} {final}" if others else final
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from advisor.jobs.tables import BetDescription, BuiltInTables, TableDescription
     from advisor.pricing.prices import Price, Prices
 
-_SCREEN_WIDTH, _LONGEST_CELL, _LONGEST_ADVICE = 80, 23, 380
+_SCREEN_WIDTH, _LONGEST_CELL, _LONGEST_ADVICE = 80, 23, 380  # in characters
 _LINES_FOR_BETS_AND_WORDS = 17  # a screen, less the table's frame and the pointer to the details
 _ALWAYS_SHOWN = ("banker", "player", "tie")
 _WINNERS = "Banker wins {banker:.2%}, Player {player:.2%}, and {tie:.2%} are ties."
@@ -104,7 +104,7 @@ def table_outline(table: TableDescription) -> Outline:
     rows = [(bet_id, bet.pays, bet.limits, f"{bet.house_edge:.4%}") for bet_id, bet in bets]
     headings = "Bet", "Pays", "Limits", "House edge"
     main = _bets_that_fit(Rows(headings, rows), table.bets, [title, answer, terms])
-    rules = [(row[0], "\n".join(table.bets[row[0]].rules), *row[2:]) for row in rows]
+    rules = [(bet, "\n".join(table.bets[bet].rules), *rest) for bet, _, *rest in rows]
     headings = "Bet", "Rules (the first line met decides)", "Limits", "House edge"
     details = Section("Every bet", table=Rows(headings, rules))
     return Outline(title, "", [Answer(answer)], [terms], [main, details])

@@ -18,16 +18,16 @@ _MOST_ROWS_TO_STACK = 25
 
 
 def environment() -> Environment:
-    made = Environment(
+    templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters |= {"prose": _prose, "themed": style.themed, "phone_layout": _phone_layout}
-    made.globals["style"] = style
-    return made
+    templates.filters |= {"prose": _prose, "themed": style.themed, "phone_layout": _phone_layout}
+    templates.globals["style"] = style
+    return templates
 
 
 def render(outline: Outline, ran: Mapping[str, str]) -> str:

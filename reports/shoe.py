@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from advisor.jobs.shoe import BetInShoe, ShoeReport, ShoeRound
-from advisor.text import counted
+from advisor.text import counted, listed
 
 from . import style
 from .outline import Answer, Chart, Outline, Rows, Section
@@ -22,29 +23,24 @@ if TYPE_CHECKING:
 
 _BETS_IN_VIEW = 6
 _SHARE_OF_A_DECK = np.array([4] + [1] * 9) / 13
+_BACKDROP = {"type": "rect", "layer": "below", "line": {"width": 0}}
 
 
-def outline(story: ShoeReport) -> Outline:
-    played, notes, sections = story.by_round, list(story.notes), []
-    if len(played) < story.rounds:
+def outline(result: ShoeReport) -> Outline:
+    played, notes, sections = result.by_round, list(result.notes), []
+    if len(played) < result.rounds:
         notes.append(f"Only the first {len(played)} rounds are shown. Are the shoes' ends marked?")
-    if story.has_cards:
-        # The best come first, so that the bet which the answer names is in view.
-        bets = sorted(story.bets, key=lambda bet: _rank(story.bets[bet]))
+    if result.has_cards:
         charts = [
-            Chart(
-                f"{story.bets[bet].name} {story.bets[bet].pays}",
-                partial(_edge, played, bet),
-                style.bet_colour(bet),
-            )
-            for bet in bets
+            Chart(f"{bet.name} {bet.pays}", partial(_edge, played, key), style.bet_colour(key))
+            for key, bet in _best_first(result).items()
         ]
         sections += [
             Section(
                 "Each bet's edge, round by round",
                 "The exact edge before each round. Positive stretches are shaded; point at a round "
                 "for its cards.",
-                shoe_rows(story),
+                _bet_rows(result),
                 charts=charts[:_BETS_IN_VIEW],
             ),
             Section(
@@ -54,16 +50,19 @@ def outline(story: ShoeReport) -> Outline:
                 charts=[Chart("", partial(_composition, played))],
             ),
         ]
-    about = "History only: roads predict nothing. A green number counts ties."
-    sections.append(Section("Roads", about, roads=story.roads))
+    about = "Hiresult only: roads predict nothing. A green number counts ties."
+    sections.append(Section("Roads", about, roads=result.roads))
     about = "The hands in the order dealt, and the bets that were positive before them."
-    sections.append(Section("Every round", about if story.has_cards else "", round_rows(story)))
-    if story.has_cards and len(charts) > _BETS_IN_VIEW:
+    sections.append(Section("Every round", about if result.has_cards else "", _round_rows(result)))
+    if result.has_cards and len(charts) > _BETS_IN_VIEW:
         sections.append(Section("The other bets", charts=charts[_BETS_IN_VIEW:], folded=True))
-    results = f"Banker {story.banker:,}, Player {story.player:,}, Tie {story.tie:,}"
-    place = f"Number {story.place:,} of {story.shoes:,} in the record. " if story.shoes > 1 else ""
-    subtitle = f"{place}{counted(story.rounds, 'round')}: {results}; table {story.table}"
-    return Outline(shoe_title(story), subtitle, [Answer(shoe_verdict(story))], notes, sections)
+    results = f"Banker {result.banker:,}, Player {result.player:,}, Tie {result.tie:,}"
+    place = (
+        f"Number {result.place:,} of {result.shoes:,} in the record. " if result.shoes > 1 else ""
+    )
+    subtitle = f"{place}{counted(result.rounds, 'round')}: {results}; table {result.table}"
+    title = result.shoe if result.shoe.lower().startswith("shoe") else f"Shoe {result.shoe}"
+    return Outline(title, subtitle, [Answer(_verdict(result))], notes, sections)
 
 
 def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
@@ -74,32 +73,14 @@ def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
         text=[_cards(row) for row in played],
         mode="lines+markers",
         line={"color": colour, "width": 1.6},
-        marker={
-            "size": [7 if row.offers_edge(bet) else 3 for row in played],
-            "line": {"width": 0},
-        },
+        marker_size=[7 if row.offers_edge(bet) else 3 for row in played],
+        marker_line_width=0,
         hovertemplate="%{y:+.2%}<br>%{text}<extra></extra>",
     )
-    shade = {
-        "type": "rect",
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"width": 0},
-        "layer": "below",
-    }
     stretches = [list(run) for up, run in groupby(played, lambda row: row.offers_edge(bet)) if up]
-    shapes = [
-        {
-            **shade,
-            "x0": run[0].round - 0.5,
-            "x1": run[-1].round + 0.5,
-            "fillcolor": style.HIGHLIGHT,
-            "opacity": 0.5,
-        }
-        for run in stretches
-    ]
-    chart.update_layout(shapes=shapes)
+    shade = {"yref": "paper", "y0": 0, "y1": 1, "fillcolor": style.HIGHLIGHT, "opacity": 0.5}
+    spans = [{"x0": run[0].round - 0.5, "x1": run[-1].round + 0.5} for run in stretches]
+    chart.update_layout(shapes=[_BACKDROP | shade | span for span in spans])
     if closed := [row.round for row in played if bet in row.closed]:
         style.level(chart, f"closed after round {closed[0] - 1}", x=closed[0] - 0.5)
         chart.layout.annotations[-1].update(xanchor="right")
@@ -107,14 +88,10 @@ def _edge(played: Sequence[ShoeRound], bet: str) -> go.Figure:
 
 
 def _cards(played: ShoeRound) -> str:
-    hands = [
-        f"{side.title()} {' '.join(getattr(played, side))}"
-        for side in ("player", "banker")
-        if getattr(played, side)
-    ]
-    return "<br>".join(
-        [*hands, "Tie" if played.winner == "tie" else f"{played.winner.title()} won"]
-    )
+    hands = {"Player": played.player, "Banker": played.banker}
+    dealt = [f"{side} {' '.join(cards)}" for side, cards in hands.items() if cards]
+    ending = "Tie" if played.winner == "tie" else f"{played.winner.title()} won"
+    return "<br>".join([*dealt, ending])
 
 
 def _composition(played: Sequence[ShoeRound]) -> go.Figure:
@@ -132,19 +109,14 @@ def _composition(played: Sequence[ShoeRound]) -> go.Figure:
         colorbar={"thickness": 10, "outlinewidth": 0, "ticksuffix": "×"},
         hovertemplate="Before round %{x}: %{customdata} of %{y} unseen, %{z:.2f}×<extra></extra>",
     )
-    return chart.update_yaxes(type="category", showgrid=False, dtick=1).update_layout(
-        hovermode="closest"
-    )
+    chart.update_layout(hovermode="closest")
+    return chart.update_yaxes(type="category", showgrid=False, dtick=1)
 
 
-def shoe_title(result: ShoeReport) -> str:
-    return result.shoe if result.shoe.lower().startswith("shoe") else f"Shoe {result.shoe}"
-
-
-def shoe_verdict(result: ShoeReport) -> str:
+def _verdict(result: ShoeReport) -> str:
     if not result.has_cards:
         return "This shoe was recorded without cards, so every price stays that of a full shoe."
-    best = _best_first(result)[0]
+    best, *_ = _best_first(result).values()
     if result.reshuffles and not best.positive_rounds:
         return "This game reshuffles before every round, so no card matters and no bet is positive."
     if not best.positive_rounds:
@@ -157,7 +129,7 @@ def shoe_verdict(result: ShoeReport) -> str:
     )
 
 
-def shoe_rows(result: ShoeReport) -> Rows:
+def _bet_rows(result: ShoeReport) -> Rows:
     rows = [
         [
             bet.name,
@@ -166,12 +138,12 @@ def shoe_rows(result: ShoeReport) -> Rows:
             signed_share(bet.best_ev),
             whole(bet.best_round),
         ]
-        for bet in _best_first(result)
+        for bet in _best_first(result).values()
     ]
     return Rows(["Bet", "Pays", "Rounds positive", "Best edge", "Before round"], rows)
 
 
-def round_rows(result: ShoeReport) -> Rows:
+def _round_rows(result: ShoeReport) -> Rows:
     if not result.has_cards:
         return Rows(
             ["Round", "Winner"], [[str(r.round), r.winner.title()] for r in result.by_round]
@@ -191,13 +163,11 @@ def round_rows(result: ShoeReport) -> Rows:
 
 def _positive_bets(result: ShoeReport, played: ShoeRound) -> str:
     bets = sorted(filter(played.offers_edge, played.ev), key=lambda bet: -played.ev[bet])
-    named = ", ".join(f"{result.bets[bet].name} {signed_share(played.ev[bet])}" for bet in bets[:2])
-    return f"{named} and {len(bets) - 2} more" if len(bets) > 2 else named
+    named = [f"{result.bets[bet].name} {signed_share(played.ev[bet])}" for bet in bets]
+    return listed(named, most=2)
 
 
-def _best_first(result: ShoeReport) -> list[BetInShoe]:
-    return sorted(result.bets.values(), key=_rank)
-
-
-def _rank(bet: BetInShoe) -> tuple[bool, float]:
-    return bet.best_ev is None, -(bet.best_ev or 0)
+def _best_first(result: ShoeReport) -> dict[str, BetInShoe]:
+    """In this order, the chart of the bet that the answer names is in view."""
+    best = {key: -inf if bet.best_ev is None else bet.best_ev for key, bet in result.bets.items()}
+    return dict(sorted(result.bets.items(), key=lambda item: -best[item[0]]))

@@ -76,7 +76,7 @@ def labels(names: Sequence[str], most: int = 34) -> list[str]:
 
 
 def shortened(names: Sequence[str], most: int) -> list[str]:
-    """Names cut to length. Each keeps its start, and the part that tells it from its likest."""
+    """Names cut short. Each keeps its start, and what tells it from the most similar name."""
 
     def cut(name: str) -> str:
         alike = max((_shared_start(name, other) for other in names if other != name), default=0)
@@ -157,9 +157,7 @@ def line(chart: go.Figure, x: Any, y: Any, name: str, colour: str, **style: Any)
     )
 
 
-def band(
-    chart: go.Figure, x: Any, low: Sequence[float] | Any, high: Any, name: str, fill: str
-) -> None:
+def band(chart: go.Figure, x: Any, low: Any, high: Any, name: str, fill: str) -> None:
     """The area between two curves. Pointing at it gives both ends."""
     edge = {"mode": "lines", "line": {"width": 0, "color": fill}, "legendgroup": name, "name": name}
     form = chart.layout.yaxis.hoverformat

@@ -1,7 +1,6 @@
 """Build the typer program from the commands and their jobs' declared options."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pkgutil import resolve_name
@@ -42,9 +41,7 @@ class _Program(_WithoutTypeNames, TyperGroup): ...
 
 
 def program(arguments: Sequence[str] = ()) -> typer.Typer:
-    """The program, with only the command that these arguments name, since each is
-    slow to set up.
-    """
+    """The program, with only the command that the arguments name: each is slow to set up."""
     app = typer.Typer(
         cls=_Program,
         help="Exact baccarat odds from the cards still in the shoe, and honest backtests. "
@@ -95,21 +92,20 @@ def _with_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parameter(name: str, option: Option) -> Parameter:
-    about = [option.help]
+    about, metavar = [option.help], "CHOICE" if option.choices else option.metavar
     if option.choices:
         about.append(f"One of: {', '.join(option.choices)}.")
-        option = replace(option, metavar="CHOICE")
     about += ["Repeats."] if option.repeats else []
     about += [] if option.default is None else [f"Default: {option.default}."]
     declaration = typer.Option(
         *option.flags or [flag(name)],
         help=" ".join(about),
-        metavar=option.metavar or None,
+        metavar=metavar or None,
         rich_help_panel=option.panel,
         show_default=False,
         autocompletion=_completer(option),
     )
-    kind = (list[str] if option.repeats else str) if option.metavar else bool
+    kind = (list[str] if option.repeats else str) if metavar else bool
     hint = Annotated[kind | None, declaration]  # type: ignore[valid-type]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hint)
 

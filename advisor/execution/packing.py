@@ -80,9 +80,7 @@ def _unpack_task(packed: bytes) -> Any:
 
 
 def _sendable(error: BaseException) -> BaseException:
-    """A picklable form of the error. An exception with its own `__init__` may not
-    survive pickling.
-    """
+    """A picklable form of the error. One with its own `__init__` may not survive pickling."""
     try:
         pickle.loads(_Pickler.dumps(error))
     except Exception:

@@ -6,7 +6,7 @@ Two rounds are the same *case* when each of some pay tables decides them on the 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
@@ -23,6 +23,26 @@ Averager = Callable[[States], Floats]  # from states to the mean of each column 
 Need = Literal["winners", "totals", "cards", "ranks", "suits"]
 
 UNSETTLED = -1  # in place of a line, where the record lacks the detail to decide
+
+
+class CaseCounter(ABC):
+    """Counts the ways to deal some cases. `job_rounds` is the size of the whole job, which decides
+    whether a compiled method is worth waiting for.
+    """
+
+    @abstractmethod
+    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
+        """The exact number of ways to deal each case, and the total number of ways."""
+
+    @abstractmethod
+    def chances(self, states: States, job_rounds: int) -> Floats:
+        """The chance of each case, one row per state."""
+
+    def shortcut(self, values: Floats, job_rounds: int) -> Averager | None:
+        """A function that averages `values` (one row per case) more cheaply than through `chances`,
+        or None if there is none.
+        """
+        return None
 
 
 class Cases(ABC):
@@ -63,21 +83,9 @@ class Cases(ABC):
     def deciding_lines(self, rounds: Rounds) -> Lines:
         """The line of the first pay table that settles each round, or UNSETTLED."""
 
+    @cached_property
     @abstractmethod
-    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        """The exact number of ways to deal each case, and the total number of ways."""
-
-    @abstractmethod
-    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, one row per state. `job_rounds` is the size of the whole job,
-        which decides whether a compiled method is worth waiting for.
-        """
-
-    def shortcut(self, values: Floats, *, job_rounds: int = 0) -> Averager | None:
-        """A function that averages `values` (one row per case) more cheaply than through `chances`,
-        or None if there is none.
-        """
-        return None
+    def counter(self) -> CaseCounter: ...
 
 
 @lru_cache(maxsize=256)

@@ -359,17 +359,13 @@ def _describe(tests: Tests, facts: Mapping[str, Fact]) -> str:
         elif key == "total_sum":
             phrases.append(fact.phrase.format(_alternatives(wanted)))
         else:
-            phrases.append(fact.phrase.format(_either(wanted)))
+            phrases.append(fact.phrase.format(" or ".join(map(str, wanted))))
     return ", ".join(phrases)
 
 
 def _yes_or_no(fact: Fact, answer: object) -> str:
     yes, no = fact.phrase.split("|")
     return yes if answer else no
-
-
-def _either(values: Sequence[Value]) -> str:
-    return " or ".join(map(str, values))
 
 
 def _ranks_text(wanted: Sequence[Value]) -> str:
@@ -390,4 +386,4 @@ def _sets_text(sizes: tuple[int, ...]) -> str:
 
 
 def _alternatives(values: Sequence[Value]) -> str:
-    return listed([str(value) for value in values], last="or")
+    return listed(map(str, values), last="or")

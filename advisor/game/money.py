@@ -64,6 +64,11 @@ def parse_ratio(given: object) -> Fraction:
     return ratio
 
 
+def format_percent(rate: Fraction) -> str:
+    """A rate as `parse_percent` reads it, as in `2.5%`."""
+    return f"{float(rate * 100):g}%"
+
+
 def format_money(hundredths: float, *, signed: bool = False) -> str:
     """Format hundredths as in `1,234.50`."""
     return f"{Decimal(round(hundredths)).scaleb(-2):{'+' if signed and hundredths else ''},.2f}"

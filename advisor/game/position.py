@@ -15,9 +15,7 @@ from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, WINNERS, Round, Winner
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 
-# --- The immutable state of a live shoe after some entries
-
-_USUAL_CARDS = 4.94
+_USUAL_CARDS = 4.94  # in an average round
 _NO_HANDS = Round()
 
 Stakes = Mapping[str, int]  # hundredths on each bet
@@ -42,9 +40,10 @@ class OwnStakes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Position:
+    """The state of a live shoe after some entries."""
+
     table: Table
     shoe: Shoe  # at a table that reshuffles, it lacks only the cards of the round in progress
-    shoe_index: int = 0
     number: int = 1  # the round in progress or about to start
     hands: Round = _NO_HANDS
     loose: tuple[Card, ...] = ()  # this round's cards, when entered in any order
@@ -58,12 +57,13 @@ class Position:
     last_link: Link | None = field(default=None, repr=False)
 
     @classmethod
-    def fresh(
-        cls, table: Table, shoe_index: int = 0, earlier_shoes: tuple[ShoeRecord, ...] = ()
-    ) -> Self:
+    def fresh(cls, table: Table, earlier_shoes: tuple[ShoeRecord, ...] = ()) -> Self:
         burnt = 0 if table.burn == "shown" or table.reshuffles else table.burn
-        shoe = Shoe(table.decks)
-        return cls(table, shoe, shoe_index, face_down=burnt, earlier_shoes=earlier_shoes)
+        return cls(table, Shoe(table.decks), face_down=burnt, earlier_shoes=earlier_shoes)
+
+    @property
+    def shoe_index(self) -> int:
+        return len(self.earlier_shoes)
 
     @property
     def entries(self) -> list[tuple[int, Entry]]:

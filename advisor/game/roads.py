@@ -26,8 +26,6 @@ COLOURS = ("red", "blue")
 RED, BLUE, NO_COLOUR = 0, 1, -1
 
 ROWS = 6
-# How many columns of the big road each derived road looks back.
-DERIVED = {name: back for back, name in enumerate(ROAD_NAMES, 1)}
 
 
 class Mark(NamedTuple):
@@ -70,7 +68,7 @@ def next_colours(winners: Sequence[str], winner: str) -> dict[str, str | None]:
 
 
 def all_roads(winners: Sequence[str]) -> dict[str, list[Mark]]:
-    derived = {name: derived_road(winners, back) for name, back in DERIVED.items()}
+    derived = {name: derived_road(winners, back) for back, name in enumerate(ROAD_NAMES, 1)}
     return {"Bead plate": bead_plate(winners), "Big road": big_road(winners), **derived}
 
 

@@ -17,7 +17,7 @@ from advisor.game.shoe import Shoe
 if TYPE_CHECKING:
     from advisor.game.table import Table
 
-# --- Finished rounds as arrays: the common form of simulated, recorded and live shoes
+# --- Finished rounds: the common form of simulated, recorded and live shoes
 
 # The columns of `Rounds.cards`, in the order in which the cards leave the shoe.
 DEALING_ORDER = [0, 3, 1, 4, 2, 5]

@@ -1,4 +1,7 @@
-"""What a stake wins, and which stakes a table takes. Money is in hundredths."""
+"""What a stake wins, and which stakes a table takes. Money is in hundredths.
+
+`settle` and `apply_limits` use only numpy records, so that backtests can compile them.
+"""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -7,33 +10,32 @@ from typing import Any
 import numpy as np
 
 from advisor.arrays import Integers, Record, Records
-from advisor.game.money import format_amount
+from advisor.game.money import format_amount, format_percent
 from advisor.game.rules import WINNER_OF_OUTCOME, WINNERS
-from advisor.game.table import Bet, Table
+from advisor.game.table import Bet, Table, limits_text
 
-# --- What a stake wins, in exact hundredths
-#
-# `settle` uses only numpy records, so that backtests can compile the same function.
+# --- What a stake wins
 
 WON, PUSHED, LOST = 1, 0, -1
 # The name of each result. WON is 1, PUSHED 0 and LOST -1, so a result indexes this tuple.
 RESULTS = ("pushed", "won", "lost")
 
-LINE = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "pays",
-            "pays_per",
-            "commission",
-            "commission_per",
-            "commission_minimum",
-            "commission_step",
-            "commission_bias",
-            "rebate",
-            "rebate_per",
-        )
-    ]
+
+def _record_of_integers(*names: str) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int64) for name in names])
+
+
+# A field that ends in `_per` is the denominator of the one before it.
+LINE = _record_of_integers(
+    "pays",
+    "pays_per",
+    "commission",
+    "commission_per",
+    "commission_minimum",
+    "commission_step",
+    "commission_bias",
+    "rebate",
+    "rebate_per",
 )
 
 
@@ -97,8 +99,6 @@ def profits(table: Table, bet: Bet, stake: int) -> list[int]:
 
 
 # --- Which stakes a table takes: limits, chips and house conditions
-#
-# `apply_limits` uses only numpy records, so that backtests can compile the same function.
 
 # Why a stake was cut or not placed.
 LIMIT_REASONS = (
@@ -116,24 +116,19 @@ MAXIMUM, STEP, SHARE, TABLE_MAXIMUM, MINIMUM, TABLE_MINIMUM, NO_MAIN, CLOSED, BO
     len(LIMIT_REASONS)
 )
 
-LIMIT = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "lines",
-            "minimum",
-            "maximum",
-            "is_main",
-            "side",  # 0 unless the table takes one side only; a bet then excludes the other sign
-            "needs_main",
-            "share",
-            "share_per",
-            "last_round",
-            "step",
-            "table_minimum",
-            "table_maximum",
-        )
-    ]
+LIMIT = _record_of_integers(
+    "lines",
+    "minimum",
+    "maximum",
+    "is_main",
+    "side",  # 0 unless the table takes one side only; a bet then excludes the other sign
+    "needs_main",
+    "share",
+    "share_per",
+    "last_round",
+    "step",
+    "table_minimum",
+    "table_maximum",
 )
 
 
@@ -251,28 +246,21 @@ def refusal(table: Table, stakes: Mapping[str, int], number: int) -> str | None:
     if not reasons.any():
         return None
     cut = [bet for bet, changed in zip(bets, placed != wanted, strict=True) if changed]
-    return _refusal_text(table, min(cut, key=lambda bet: not bet.is_main), stakes, number, reasons)
-
-
-def _refusal_text(
-    table: Table, bet: Bet, stakes: Mapping[str, int], number: int, why: Integers
-) -> str:
-    stake, share = stakes[bet.id], bet.max_share_of_main or 0
-    if why[CLOSED] and not is_open(bet.last_round, number):
+    bet = min(cut, key=lambda bet: not bet.is_main)
+    stake, share = stakes[bet.id], bet.max_share_of_main
+    if reasons[CLOSED] and not is_open(bet.last_round, number):
         return f"{bet.name} closes after round {bet.closes_after_round}."
     if not bet.minimum <= stake <= bet.maximum:
-        return f"{bet.name} takes {format_amount(bet.minimum)} to {format_amount(bet.maximum)}."
-    if why[BOTH_SIDES]:
+        return f"{bet.name} takes {limits_text(bet)}."
+    if reasons[BOTH_SIDES]:
         return "The table takes Banker or Player, but not both."
-    if why[NO_MAIN] and bet.needs_main_bet:
+    if reasons[NO_MAIN] and bet.needs_main_bet:
         return f"{bet.name} needs a main bet beside it."
-    if why[SHARE] and share:
-        return f"{bet.name} takes at most {float(share * 100):g}% of the main bet."
+    if reasons[SHARE] and share:
+        return f"{bet.name} takes at most {format_percent(share)} of the main bet."
     if stake % table.step:
         return f"Stakes go in steps of {format_amount(table.step)}."
-    return (
-        f"The table takes {format_amount(table.minimum)} to {format_amount(table.maximum)} in all."
-    )
+    return f"The table takes {limits_text(table)} in all."
 
 
 def round_up_to_step(amount: int, step: int) -> int:

@@ -9,12 +9,10 @@ from typing import Any, Literal
 from advisor.errors import UsageError, did_you_mean
 from advisor.game.cases import Cases, Lines, Need, PayTable
 from advisor.game.conditions import Condition
-from advisor.game.money import format_amount
+from advisor.game.money import format_amount, format_percent
 from advisor.game.rounds import Rounds
 from advisor.game.rules import ROUND_CARDS, cards_burnt
 from advisor.text import counted, described, quoted
-
-# --- A bet and its pay table, which defines its price, its settlement and its help text
 
 PUSH = Fraction(0)
 LOSE = Fraction(-1)
@@ -42,7 +40,10 @@ def format_payout(pays: Fraction) -> str:
 
 @dataclass(frozen=True)
 class Bet:
-    """The first line that is met decides the bet. If none is, it loses. Money is in hundredths."""
+    """A bet's lines define its price, its settlement and its help text.
+
+    The first line that is met decides the bet. If none is, it loses. Money is in hundredths.
+    """
 
     id: str
     name: str
@@ -85,8 +86,6 @@ class Bet:
         """Each round's index into `payouts`, or UNSETTLED where the record lacks the detail."""
         return self.family.of(self.pay_table).deciding_lines(rounds)
 
-
-# --- A table: the shoe it deals, the bets it offers and its terms
 
 Rounding = Literal["up", "down", "nearest"]
 RebateBasis = Literal["staked", "resolved", "lost"]
@@ -172,9 +171,6 @@ class Table:
         return f"<Table {self.name!r}: {', '.join(self.bets)}>"
 
 
-# --- A table's terms in words
-
-
 def limits_text(limited: Bet | Table) -> str:
     return f"{format_amount(limited.minimum)} to {format_amount(limited.maximum)}"
 
@@ -190,7 +186,7 @@ def table_terms(table: Table) -> list[str]:
     if table.step > 1:
         terms.append(f"Stakes in steps of {format_amount(table.step)}.")
     if table.rebate.rate:
-        terms.append(f"Rebate of {float(table.rebate.rate * 100):g}% on money {table.rebate.on}.")
+        terms.append(f"Rebate of {format_percent(table.rebate.rate)} on money {table.rebate.on}.")
     return terms
 
 
@@ -199,7 +195,7 @@ def bet_conditions(table: Table, bet: Bet) -> list[str]:
     conditions = []
     fee = table.commission
     if bet.commission and fee.rate:
-        text = f"less {float(fee.rate * 100):g}% commission"
+        text = f"less {format_percent(fee.rate)} commission"
         if fee.minimum:
             text += f", at least {format_amount(fee.minimum)}"
         if fee.round_to > 1:
@@ -207,7 +203,7 @@ def bet_conditions(table: Table, bet: Bet) -> list[str]:
             text += f", rounded {way} {format_amount(fee.round_to)}"
         conditions.append(text)
     if bet.max_share_of_main:
-        conditions.append(f"at most {float(bet.max_share_of_main * 100):g}% of the main bet")
+        conditions.append(f"at most {format_percent(bet.max_share_of_main)} of the main bet")
     elif bet.needs_main_bet:
         conditions.append("needs a main bet")
     if bet.closes_after_round:

@@ -42,6 +42,7 @@ _APPLIED_SINGLY = frozenset(("new", "repeat", "double", "join", *CORRECTIONS))
 # Indexed by Player's two-card total, Banker's, and the fifth card's value. The sixth card never
 # changes the size of a hand.
 _OUTCOME_BY_FIFTH = OUTCOME_AFTER[..., 0].tolist()
+_WRONG_MODE = "This round was begun in the other entry mode. Finish it, or undo."
 
 
 def apply_entries(position: Position, entries: Sequence[Entry]) -> Position:
@@ -57,15 +58,9 @@ def apply_entries(position: Position, entries: Sequence[Entry]) -> Position:
 
 def _apply_one(position: Position, entry: Entry) -> Position:
     if entry.kind == "new":
-        dealt = position.coming_round
-        stakes = {
-            number: on_round for number, on_round in position.stakes.items() if number < dealt
-        }
-        shoes = (
-            *position.earlier_shoes,
-            ShoeRecord(position.rounds, stakes, position.restarted_at),
-        )
-        return Position.fresh(position.table, position.shoe_index + 1, shoes)
+        stakes = {n: staked for n, staked in position.stakes.items() if n < position.coming_round}
+        ended = ShoeRecord(position.rounds, stakes, position.restarted_at)
+        return Position.fresh(position.table, (*position.earlier_shoes, ended))
     if entry.kind in CORRECTIONS:
         return _replay_shoe(position, corrected(position, entry))
     if entry.kind == "join":
@@ -99,7 +94,7 @@ def _staking_again(position: Position, *, double: bool) -> list[Entry]:
 
 
 def _replay_shoe(position: Position, entries: list[Entry]) -> Position:
-    start = Position.fresh(position.table, position.shoe_index, position.earlier_shoes)
+    start = Position.fresh(position.table, position.earlier_shoes)
     try:
         return _Deal(start).take(entries)
     except UsageError:
@@ -182,7 +177,7 @@ class _Deal:
 
     def _deal(self, card: Card) -> None:
         if self.loose:
-            raise _wrong_mode_error()
+            raise UsageError(_WRONG_MODE)
         dealt = self.dealt
         dealt.append(card)
         if len(dealt) < FEWEST_CARDS:
@@ -204,7 +199,7 @@ class _Deal:
 
     def _see(self, card: Card) -> None:
         if self.dealt:
-            raise _wrong_mode_error()
+            raise UsageError(_WRONG_MODE)
         if len(self.loose) == ROUND_CARDS:
             raise UsageError("A round has six cards at most. Say who won, or undo.")
         self.loose += (card,)
@@ -273,11 +268,7 @@ class _Deal:
         self.missed -= 1  # all of its cards were seen
 
 
-def _wrong_mode_error() -> UsageError:
-    return UsageError("This round was begun in the other entry mode. Finish it, or undo.")
-
-
-# --- The tracker: applies entries to a position, with undo and redo to any depth
+# --- Undo and redo, to any depth
 
 _NOT_STEPS = frozenset(("show", "undo", "redo", "suit"))
 # Undo replays from the last checkpoint. One is saved after these entries, which are slow to replay.
@@ -297,7 +288,7 @@ class Tracker:
         self.position = Position.fresh(table)
         self._steps: list[Entry] = []  # those past `_done` have been undone
         self._done = 0
-        self._checkpoints = [(0, self.position)]  # checkpoints: (steps done, position)
+        self._checkpoints = [(0, self.position)]  # each with the number of steps done
 
     @classmethod
     def replayed(cls, table: Table, entries: Iterable[Entry]) -> Self:

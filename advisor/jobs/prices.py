@@ -20,11 +20,14 @@ from advisor.settings import parsed
 from advisor.tables.load import TableSource, load_table
 from advisor.text import described
 
+_STATES_AT_ONCE = 8192
+
+# Prices are cached by table, so a name must give the same table each time.
 _built_in = lru_cache(maxsize=8)(load_table)
 
 
-def as_table(table: TableSource) -> Table:
-    """The table itself, or the one that `load_table` finds. Built-in tables are cached."""
+def _as_table(table: TableSource) -> Table:
+    """The table itself, or the one that `load_table` finds."""
     if isinstance(table, Table):
         return table
     is_name = isinstance(table, str) and table.replace("-", "").isalpha()
@@ -44,10 +47,7 @@ def price(
     if not isinstance(shoe, Shoe):
         raise UsageError(f"Give a shoe to price, as in price(Shoe(8)), not {described(shoe)}.")
     known = None if next_cards is None else parsed("next_cards", parse_next_cards, next_cards)
-    return exact_prices(shoe, as_table(table), known)
-
-
-_STATES_AT_ONCE = 8192
+    return exact_prices(shoe, _as_table(table), known)
 
 
 def price_batch(
@@ -60,7 +60,7 @@ def price_batch(
     `unseen` is a list of shoes, or an array with a row of counts for each state: 13 ranks from
     ace to king, or 52 cards by rank and then suit (spades, hearts, diamonds, clubs).
     """
-    table = as_table(table)
+    table = _as_table(table)
     asked = table.bets if bets is None else bets
     ids = asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
     chosen = list({bet.id: bet for bet in map(table.bet, ids)}.values())

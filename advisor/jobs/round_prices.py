@@ -22,8 +22,7 @@ def price_rounds(
     bets: str | Iterable[str] | None = None,
     **options: Unpack[ShoeKeywords],
 ) -> pl.DataFrame:
-    """One row per round: `shoe`, `round`, and under each bet's id its ev before that round was
-    dealt.
+    """One row per round: `shoe`, `round`, and under each bet's id its ev before that round.
 
     It joins to `Shoes.rounds` on the first two columns. Cards that were not recorded count as
     unseen, so a record of winners alone has full-shoe prices throughout.

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from advisor import reports
-from advisor.execution.sources import Sample
 from advisor.game.roads import all_roads
 from advisor.game.rounds import States
 from advisor.game.rules import WINNERS
@@ -20,9 +19,6 @@ from advisor.pricing.prices import BatchPricer
 from advisor.records.journal import latest_journal_path
 from advisor.results import NOT_IN_JSON, Result
 from advisor.settings import Settings
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,10 +88,7 @@ def run_shoe(
     """One shoe, by its id or place. The defaults are the latest journal and its last shoe."""
     Settings(RecordKeywords, options)
     sample = sample_of(latest_journal_path() if shoes is None else shoes, options)
-    return _shoe_report(sample, sample.find_shoe(shoe))
-
-
-def _shoe_report(sample: Sample, index: int) -> ShoeReport:
+    index = sample.find_shoe(shoe)
     table, bets = sample.table, list(sample.table.bets.values())
     rounds, pricer = sample.source.part(index, index + 1).rounds(table), BatchPricer(table, bets)
     states = States.before(rounds, table, suits=pricer.needs_suits)[:_MOST_ROUNDS]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from advisor.errors import UsageError
 from advisor.execution.sources import Sample, Source
+from advisor.files import check_output
 from advisor.game.table import Table
 from advisor.jobs.base import Progress
 from advisor.options import (
@@ -180,7 +181,6 @@ class RecordedShoes(Shoes):
         return {file: tuple(notes) for file, notes in self.checked.recording.notes.items()}
 
     def write(self, path: FilePath) -> Path:
-        from advisor.files import check_output
         from advisor.records.write import frame_writer, recorded_rounds, with_stakes
 
         recording = self.checked.recording
@@ -237,11 +237,8 @@ def read_shoes(files: Files | pl.DataFrame, **options: Unpack[RecordKeywords]) -
 
     on_problem = Settings(RecordKeywords, options)["on_problem"]
     _refuse_dealing(options)
-    checked, table = read_and_check(
-        files,
-        picked(options, ReadingKeywords),
-        picked(options, TableKeywords),
-    )
+    reading, terms = picked(options, ReadingKeywords), picked(options, TableKeywords)
+    checked, table = read_and_check(files, reading, terms)
     return RecordedShoes(table, checked, on_problem)
 
 

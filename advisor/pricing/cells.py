@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Floats
 from advisor.game.cards import TEN
-from advisor.game.cases import label_distinct
+from advisor.game.cases import CaseCounter, label_distinct
 from advisor.game.rounds import States
 from advisor.game.shoe import Shoe
 from advisor.jit import Compiled
@@ -35,7 +35,7 @@ _NUMBERS_AT_ONCE = 100_000
 _LARGEST_DENSE_MATRIX = 30_000
 
 
-class OpeningCounter:
+class OpeningCounter(CaseCounter):
     """Counts the cases of the first four cards.
 
     `hand_type` is indexed by a hand's two cards (52 cards or 13 ranks), and `case_of` by Player's
@@ -57,7 +57,6 @@ class OpeningCounter:
         return _Cells(self._hand_type, self._case_of, by_rank=True)
 
     def ways(self, shoe: Shoe) -> tuple[Array, int]:
-        """The exact number of ways to deal each case, and the total number of ways."""
         counts = shoe.cards if self._uses_suits else shoe.ranks
         unseen, infinite = shoe.unseen, shoe.is_infinite
         out_of = sequences(unseen, 4, infinite=infinite)
@@ -112,8 +111,7 @@ class OpeningCounter:
         ]
         return parts, scale
 
-    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, one row per state."""
+    def chances(self, states: States, job_rounds: int) -> Floats:
         pool = states.ranks
         if self._uses_suits:
             none_seen = np.broadcast_to(np.int16(states.decks), (len(states), 52))
@@ -122,7 +120,7 @@ class OpeningCounter:
         partial = bool(np.einsum("sk->s", pool).sum() != unseen.sum())
         cells = self._cells_by_rank if partial else self._cells
         if not partial and _COMPILED_CELLS.repays(job_rounds * cells.numbers_a_state):
-            chances = compiled_chances(cells.terms, pool, cells.cases)
+            chances = _compiled_chances(cells.terms, pool, cells.cases)
             chances[cells.base] += 1
             return chances.T
         chances = np.empty((cells.cases, len(states)))
@@ -323,13 +321,13 @@ class CellTerms(NamedTuple):
     two_hands: SparseTerms  # by pair of cells and case
 
 
-def compiled_chances(terms: CellTerms, pool: NDArray[np.int16], cases: int) -> Floats:
+def _compiled_chances(terms: CellTerms, pool: NDArray[np.int16], cases: int) -> Floats:
     """The chance moved from the base case, by case and state. `pool` is by state and card."""
     entries, cells = len(terms.entries), len(terms.one_hand.starts) - 1
     rows = (pool.shape[1], entries, entries, cells, 3, cases)
     chances = np.empty((cases, len(pool)))
     scratch = tuple(aligned(row, STATES_PER_BLOCK) for row in rows)
-    _COMPILED_CELLS.bind(terms, np.require(pool, requirements=["C", "W"]), scratch, chances)()
+    _COMPILED_CELLS(terms, np.require(pool, requirements=["C", "W"]), scratch, chances)
     return chances
 
 

@@ -3,7 +3,6 @@
 To add a family, subclass `Cases` and list it in `FAMILIES`.
 """
 
-from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor.arrays import Floats, Mask
+from advisor.arrays import Mask
 from advisor.errors import ImpossibleCardError
 from advisor.game.cards import FITS, NO_CARD, RANK_OF_CODE, SOME_TEN, TEN
 from advisor.game.cases import (
     UNSETTLED,
-    Averager,
     Cases,
     Lines,
     Need,
@@ -28,38 +26,17 @@ from advisor.game.cases import (
     lines_by_result,
 )
 from advisor.game.conditions import BY_RANK, BY_VALUE, Condition, all_deals
-from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds, States
+from advisor.game.rounds import TOTALS_ONLY, WINNER_ONLY, Rounds
 from advisor.game.rules import OUTCOMES
 from advisor.game.shoe import Shoe
 from advisor.pricing.cells import OpeningCounter
 from advisor.pricing.next_cards import NextCards
 from advisor.pricing.six_cards import SixCardCounter
 
-# --- The base of the families that are counted over all six cards
-
-
-class SixCardCases(Cases):
-    @abstractmethod
-    def _new_counter(self) -> SixCardCounter: ...
-
-    @cached_property
-    def _counter(self) -> SixCardCounter:
-        return self._new_counter()
-
-    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        return self._counter.ways(shoe)
-
-    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        return self._counter.chances(states, job_rounds=job_rounds)
-
-    def shortcut(self, values: Floats, *, job_rounds: int = 0) -> Averager | None:
-        return self._counter.shortcut(values, job_rounds)
-
-
 # --- Bets on the outcome: the two totals, and how many cards each hand holds
 
 
-class OutcomeCases(SixCardCases):
+class OutcomeCases(Cases):
     description = "bets on the outcome"
 
     def __init__(self, pay_tables: tuple[PayTable, ...]) -> None:
@@ -86,7 +63,8 @@ class OutcomeCases(SixCardCases):
     def deciding_lines(self, rounds: Rounds) -> Lines:
         return self._line_by_result.take(rounds.result)
 
-    def _new_counter(self) -> SixCardCounter:
+    @cached_property
+    def counter(self) -> SixCardCounter:
         return SixCardCounter.of_outcomes(self._case_of_outcome)
 
 
@@ -168,15 +146,9 @@ class OpeningCases(Cases):
         return label, np.ascontiguousarray(self._lines_where(fits))
 
     @cached_property
-    def _counter(self) -> OpeningCounter:
+    def counter(self) -> OpeningCounter:
         hand_type = self._hand_type if self.needs == "suits" else self._hand_type[::4, ::4]
         return OpeningCounter(hand_type, self._case_of)
-
-    def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        return self._counter.ways(shoe)
-
-    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        return self._counter.chances(states, job_rounds=job_rounds)
 
 
 @lru_cache(maxsize=256)
@@ -199,7 +171,7 @@ _HAND_OF_RANKS = np.zeros((BY_RANK + 1, BY_RANK + 1), np.intp)
 _HAND_OF_RANKS[_LOW, _HIGH] = _HAND_OF_RANKS[_HIGH, _LOW] = np.arange(len(_LOW))
 
 
-class AnyCardCases(SixCardCases):
+class AnyCardCases(Cases):
     description = "bets on any card"
     most_bets = 20  # each keeps tables of several megabytes
 
@@ -253,11 +225,12 @@ class AnyCardCases(SixCardCases):
         possible[self._deals.outcome, self.lines[:, 0][self._case_of_deal]] = True
         return lines_by_result(possible)
 
-    def _new_counter(self) -> SixCardCounter:
+    @cached_property
+    def counter(self) -> SixCardCounter:
         return SixCardCounter.of_deals(self._deals, self._case_of_deal)
 
     def ways_given(self, shoe: Shoe, next_cards: NextCards) -> tuple[NDArray[Any], int]:
-        """As `ways`, among the deals that begin with these cards."""
+        """As `counter.ways`, among the deals that begin with these cards."""
         # This refuses a card that is already out.
         shoe.without(card for card in next_cards.known if not isinstance(card, range))
         # The counter's case 0 takes the deals that do not fit.
@@ -275,8 +248,6 @@ class AnyCardCases(SixCardCases):
 def _lines_by_deal(pay_table: PayTable, kinds: int) -> Lines:
     return first_met(when.met_by_deals(all_deals(kinds)) for when in pay_table)
 
-
-# --- The families of bets. Each prices and settles the pay tables whose conditions it can count.
 
 # Cheapest first: a bet belongs to the first family that takes all its conditions.
 FAMILIES: tuple[type[Cases], ...] = (OutcomeCases, OpeningCases, AnyCardCases)

@@ -61,7 +61,7 @@ class BetGroup:
     def ways(self, shoe: Shoe, next_cards: NextCards | None) -> tuple[NDArray[Any], int]:
         """The exact ways to deal each case, and their total."""
         if next_cards is None:
-            return self.cases.ways(shoe)
+            return self.cases.counter.ways(shoe)
         assert isinstance(self.cases, AnyCardCases)
         return self.cases.ways_given(shoe, next_cards)
 
@@ -72,13 +72,13 @@ class BetGroup:
 
     def chances(self, states: States) -> Floats:
         """The chance of each case, one row per state."""
-        return self.cases.chances(states, job_rounds=self._job_rounds)
+        return self.cases.counter.chances(states, self._job_rounds)
 
     def shortcut(self, power: int = 1) -> Averager | None:
         """A function that computes `mean` without the chances, or None if that is no cheaper."""
         if power not in self._shortcuts:
             job_rounds = self._job_rounds if power == 1 else 0  # squares are too large to be exact
-            self._shortcuts[power] = self.cases.shortcut(self.returns**power, job_rounds=job_rounds)
+            self._shortcuts[power] = self.cases.counter.shortcut(self.returns**power, job_rounds)
         return self._shortcuts[power]
 
     def mean(self, states: States, power: int = 1) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Integers, Mask
 from advisor.game.cards import TEN
-from advisor.game.cases import Averager
+from advisor.game.cases import Averager, CaseCounter
 from advisor.game.conditions import BY_RANK, BY_VALUE, Deals, all_deals
 from advisor.game.rounds import States
 from advisor.game.rules import ROUND_CARDS
@@ -37,7 +37,7 @@ _TERMS_PER_ROW = 550
 _MOST_DENSE_ROWS = 160
 
 
-class SixCardCounter:
+class SixCardCounter(CaseCounter):
     """Counts cases from a counting table over these `kinds` of card, with case 0 left empty."""
 
     def __init__(
@@ -59,7 +59,6 @@ class SixCardCounter:
         return cls(BY_VALUE, csr_array(member) @ _table_of_outcomes(), case_of_outcome)
 
     def ways(self, shoe: Shoe) -> tuple[NDArray[Any], int]:
-        """The exact number of ways to deal each case, and the total number of ways."""
         by_rank = self._multisets.kinds == BY_RANK
         out_of = sequences(shoe.unseen, ROUND_CARDS, infinite=shoe.is_infinite)
         drawn = _drawn(shoe.ranks if by_rank else shoe.values, shoe.is_infinite)
@@ -87,8 +86,7 @@ class SixCardCounter:
         shape = self._cases * sizes, len(self._multisets)
         return csr_array((entries.data, (rows, entries.col)), shape=shape)
 
-    def chances(self, states: States, *, job_rounds: int = 0) -> Floats:
-        """The chance of each case, one row per state."""
+    def chances(self, states: States, job_rounds: int) -> Floats:
         rows, out_of = self._cases - 1, _six_card_sequences(states)
         if rows == 0:
             return np.ones((len(states), 1))
@@ -105,8 +103,8 @@ class SixCardCounter:
         return chances.T
 
     def shortcut(self, values: Floats, job_rounds: int) -> Averager | None:
-        """As `Cases.shortcut`. The compiled loop adds in another order, so it is used only for sums
-        of whole numbers, which neither loop rounds."""
+        """The compiled loop adds in another order, so it is used only for sums of whole numbers,
+        which neither loop rounds."""
         columns = values.shape[1]
         if columns >= self._cases - 1 or self._suits_thirds_first(columns):
             return None

@@ -13,11 +13,12 @@ import numpy as np
 
 from advisor.errors import DataError, UsageError, did_you_mean
 from advisor.files import read_toml
+from advisor.game.money import format_percent
 from advisor.game.shoe import MAX_DECKS
 from advisor.game.table import Table
 from advisor.options import TableKeywords
 from advisor.settings import Number, Settings, picked, setting, texts, whole
-from advisor.tables.schema import TableKeyError, TableKeys, build, parse_lines, parse_pays, validate
+from advisor.tables.schema import TableKeyError, build, parse_lines, parse_pays, validate
 from advisor.text import counted, described, quoted
 
 # --- A table is built in layers: a built-in table, a file that extends it, then options
@@ -35,7 +36,7 @@ def built_in_names() -> list[str]:
     return sorted(names, key=lambda name: (name != "standard", name == "all", name))
 
 
-def built_in_layer(name: str) -> Document:
+def _built_in_layer(name: str) -> Document:
     return read_toml(_DATA / "tables" / f"{name}.toml")
 
 
@@ -47,18 +48,18 @@ def catalogue() -> Mapping[str, Document]:
 
 def resolve(layer: Document) -> Document:
     """The layer, merged onto the built-in table that it extends."""
-    parent = validate(TableKeys, layer).extends
+    parent = validate(layer).extends
     if parent is None:
         return merge({}, layer)
     if (parent := parent.lower()) not in built_in_names():
         hint = did_you_mean(parent, built_in_names())
         raise TableKeyError("extends", f"there is no built-in table {parent!r}. {hint}")
-    return merge(resolve(built_in_layer(parent)), {"description": "", **layer})
+    return merge(resolve(_built_in_layer(parent)), {"description": "", **layer})
 
 
 def merge(base: Mapping[str, Any], layer: Document) -> Document:
     """Merge a layer onto a base. In the result, every bet has its own pay lines."""
-    keys = validate(TableKeys, layer)
+    keys = validate(layer)
     merged: Document = deepcopy(dict(base))
     bets = merged.setdefault("bets", {})
     for key, value in layer.items():
@@ -120,14 +121,6 @@ def _set_payouts(bet: Document, pays: object, place: str) -> None:
 
 TableSource = str | os.PathLike[str] | Table | Mapping[str, Any]
 
-_SETTING_OF_KEY = {
-    "decks": "decks",
-    "shuffle": "shuffle",
-    "commission.percent": "commission",
-    "rebate.percent": "rebate",
-    "rebate.on": "rebate_on",
-}
-
 
 def load_table(
     source: TableSource = "standard",
@@ -172,16 +165,27 @@ def _table_of(source: TableSource) -> Table:
         return table_from_layer({"name": "custom", **source}, "table")
     if not isinstance(source, str | os.PathLike):
         raise UsageError(f"table: give a name, a path or a dict, not {described(source)}.")
-    return _read(os.fspath(source))
+    given, names = os.fspath(source), built_in_names()
+    if (name := given.lower()) in names:
+        # Copy the dicts, so that a caller who edits them does not affect later loads.
+        table = _built_in(name)
+        return replace(table, bets=dict(table.bets), document=deepcopy(table.document))
+    path = Path(given)
+    if path.suffix.lower() != ".toml" and not os.path.isfile(given):  # noqa: PTH113 (never raises)
+        raise UsageError(
+            f"There is no table {quoted(given)}. {did_you_mean(given, names)} "
+            "A table of your own is a .toml file."
+        )
+    return table_from_layer({"name": path.stem[:100], **read_toml(path)}, str(path))
 
 
 def _setting_at(key: str) -> str:
-    """The setting that changed this key of the table."""
+    """The setting that changed this key of the table, as `rebate_on` does `rebate.on`."""
     if key == "cut_card":
         return setting("cut", keyword="cut_card")
-    if key in _SETTING_OF_KEY:
-        return setting(_SETTING_OF_KEY[key])
-    return f"{setting('pays')} {key.split('.')[1]}"
+    if key.startswith("bets."):
+        return f"{setting('pays')} {key.split('.')[1]}"
+    return setting(key.removesuffix(".percent").replace(".", "_"))
 
 
 def _notable_changes(before: Table, after: Table) -> Iterator[str]:
@@ -192,9 +196,9 @@ def _notable_changes(before: Table, after: Table) -> Iterator[str]:
         if bet.payouts != before.bets[bet.id].payouts:
             yield f"{bet.id} {bet.payout_text}"
     if after.commission != before.commission:
-        yield f"commission {float(after.commission.rate * 100):g}%"
+        yield f"commission {format_percent(after.commission.rate)}"
     if after.rebate != before.rebate:
-        yield f"rebate {float(after.rebate.rate * 100):g}%"
+        yield f"rebate {format_percent(after.rebate.rate)}"
 
 
 def table_from_layer(document: Mapping[str, Any], source: str) -> Table:
@@ -213,22 +217,7 @@ def _without_none(**settings: object) -> dict[str, Any]:
 
 @cache
 def _built_in(name: str) -> Table:
-    return table_from_layer({"name": name, **built_in_layer(name)}, name)
-
-
-def _read(source: str) -> Table:
-    names = built_in_names()
-    if (name := source.lower()) in names:
-        # Copy the dicts, so that a caller who edits them does not affect later loads.
-        table = _built_in(name)
-        return replace(table, bets=dict(table.bets), document=deepcopy(table.document))
-    path = Path(source)
-    if path.suffix.lower() != ".toml" and not os.path.isfile(source):  # noqa: PTH113 (never raises)
-        raise UsageError(
-            f"There is no table {quoted(source)}. {did_you_mean(source, names)} "
-            "A table of your own is a .toml file."
-        )
-    return table_from_layer({"name": path.stem[:100], **read_toml(path)}, str(path))
+    return table_from_layer({"name": name, **_built_in_layer(name)}, name)
 
 
 # --- Choose a table from a job's options

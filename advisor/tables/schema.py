@@ -1,10 +1,9 @@
 """Validate the document of a table file, and build a Table from it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError
 
@@ -65,8 +64,12 @@ def _burn(given: object) -> str | int:
     raise ValueError('Use "shown", "none", or the number of cards burnt face down (0 to 52).')
 
 
-Money = Annotated[int, PlainValidator(lambda given: parse_money(given))]
-_small_money = partial(parse_money, most=10_000, allow_zero=True)
+def _money(**limits: Any) -> PlainValidator:
+    return PlainValidator(lambda given: parse_money(given, **limits))
+
+
+_USUAL_CHIPS = [1_00, 5_00, 25_00, 100_00, 500_00]
+Money = Annotated[int, _money()]
 Percent = Annotated[Fraction, PlainValidator(parse_percent)]
 
 
@@ -76,8 +79,8 @@ class _Section(BaseModel):
 
 class CommissionKeys(_Section):
     percent: Percent = Fraction(5, 100)
-    minimum: Annotated[int, PlainValidator(lambda given: _small_money(given))] = 0
-    round_to: Annotated[int, PlainValidator(lambda given: parse_money(given, most=10_000))] = 1
+    minimum: Annotated[int, _money(most=10_000, allow_zero=True)] = 0
+    round_to: Annotated[int, _money(most=10_000)] = 1
     rounding: Rounding = "up"
 
 
@@ -120,13 +123,7 @@ class TableKeys(_Section):
     cut_card: Annotated[int, Field(ge=0)] = 14
     shuffle: Literal["shoe", "round"] = "shoe"
     both_sides: bool = True
-    chips: Annotated[list[Money], Field(min_length=1, max_length=9)] = [
-        1_00,
-        5_00,
-        25_00,
-        100_00,
-        500_00,
-    ]
+    chips: Annotated[list[Money], Field(min_length=1, max_length=9)] = _USUAL_CHIPS
     step: Money = 1
     limits: LimitKeys = LimitKeys()
     commission: CommissionKeys = CommissionKeys()
@@ -136,18 +133,15 @@ class TableKeys(_Section):
     bets: Annotated[dict[str, BetKeys], Field(max_length=MAX_BETS)] = {}
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validate(model: type[Model], document: object) -> Model:
+def validate(document: object) -> TableKeys:
     try:
-        return model.model_validate(document)
+        return TableKeys.model_validate(document)
     except ValidationError as error:
         fault = min(error.errors(), key=lambda error: error["type"] != "extra_forbidden")
     place = fault["loc"]
     key = ".".join(map(str, place))
     if fault["type"] == "extra_forbidden":
-        raise TableKeyError(key, f"no such key. {_hint(model, place)}")
+        raise TableKeyError(key, f"no such key. {_hint(place)}")
     if key == "format" and type(fault["input"]) is int:
         raise TableKeyError(key, f"this version reads format {FORMAT}. Upgrade baccarat-advisor.")
     if key == "bets" and fault["type"] == "too_long":
@@ -164,13 +158,13 @@ def validate(model: type[Model], document: object) -> Model:
     raise TableKeyError(key, f"{wanted}, not {str(fault['input'])[:40]!r}.")
 
 
-def _hint(model: type[BaseModel], place: Sequence[int | str]) -> str:
-    section: Any = model
+def _hint(place: Sequence[int | str]) -> str:
+    section: Any = TableKeys
     for part in place[:-1]:
         is_model = hasattr(section, "model_fields")
         section = section.model_fields[part].annotation if is_model else get_args(section)[-1]
     word = str(place[-1])
-    if len(place) > 1 and word in model.model_fields:
+    if len(place) > 1 and word in TableKeys.model_fields:
         return f"{word!r} belongs at the top of the file, above the first [section]."
     short = {"min": "minimum", "max": "maximum", "payout": "pays", "cut": "cut_card"}
     return did_you_mean(short.get(word, word), section.model_fields)
@@ -186,13 +180,12 @@ _SUITS_OF_LATER_CARDS = (
 )
 
 
-def parse_condition(line: Mapping[str, Any], place: str) -> Condition:
+def _condition(line: Mapping[str, Any], place: str) -> Condition:
     for key in line:
         if key in HAND_FACTS:
             fix = f"Say whose hand, as in player = {{ {key} = … }}, or banker, either or both."
             raise TableKeyError(f"{place}.{key}", fix)
-        if key not in _KEYS:
-            raise TableKeyError(f"{place}.{key}", f"no such key. {did_you_mean(key, _KEYS)}")
+        _check_key(key, _KEYS, place)
     if not line.keys() - {"pays"}:
         raise TableKeyError(place, 'has no condition. Add one, as in winner = "tie".')
     same_rank = None
@@ -208,6 +201,11 @@ def parse_condition(line: Mapping[str, Any], place: str) -> Condition:
     )
 
 
+def _check_key(key: str, known: Collection[str], place: str) -> None:
+    if key not in known:
+        raise TableKeyError(f"{place}.{key}", f"no such key. {did_you_mean(key, known)}")
+
+
 def _tests(given: Mapping[str, Any], facts: Mapping[str, Fact], place: str) -> Tests:
     """Parse the keys of `given` that are in `facts` into tests."""
     return tuple(
@@ -221,8 +219,7 @@ def _hand(given: object, place: str) -> Tests:
     if not isinstance(given, dict) or not given:
         raise TableKeyError(place, "should describe a hand, as in { pair = true }.")
     for key in given:
-        if key not in HAND_FACTS:
-            raise TableKeyError(f"{place}.{key}", f"no such key. {did_you_mean(key, HAND_FACTS)}")
+        _check_key(key, HAND_FACTS, place)
     if "ranks" in given:
         ranks = _as_list(given["ranks"])
         if len(ranks) != 2:
@@ -238,9 +235,7 @@ def _dealt(given: object, place: str) -> CardsDealt:
     for key in given:
         if key in SUIT_FACTS or key == "suits":
             raise TableKeyError(f"{place}.{key}", _SUITS_OF_LATER_CARDS)
-        if key not in ("ranks", "count"):
-            hint = did_you_mean(key, ("ranks", "count"))
-            raise TableKeyError(f"{place}.{key}", f"no such key. {hint}")
+        _check_key(key, ("ranks", "count"), place)
     for key in ("ranks", "count"):
         if key not in given:
             raise TableKeyError(f"{place}.{key}", f"missing. Write it as in {_DEALT_EXAMPLE}.")
@@ -313,7 +308,7 @@ def _names_a_suit(given: object) -> bool:
 def parse_lines(lines: Sequence[Mapping[str, Any]], place: str) -> tuple[PayLine, ...]:
     places = _places(place, len(lines))
     return tuple(
-        PayLine(parse_condition(line, at), parse_pays(line.get("pays"), f"{at}.pays"))
+        PayLine(_condition(line, at), parse_pays(line.get("pays"), f"{at}.pays"))
         for line, at in zip(lines, places, strict=True)
     )
 
@@ -333,7 +328,7 @@ def parse_pays(given: object, place: str) -> Fraction:
         raise TableKeyError(place, str(error)) from None
 
 
-def family_for(lines: Sequence[PayLine], place: str) -> type[Cases]:
+def _family_for(lines: Sequence[PayLine], place: str) -> type[Cases]:
     """The family that can count these lines."""
     conditions = [line.when for line in lines]
     if family := family_of(conditions):
@@ -356,7 +351,7 @@ def _key_past_four_cards(when: Condition) -> str | None:
     return keys[0] if keys else None
 
 
-def check_lines(bet: Bet, place: str) -> None:
+def _check_lines(bet: Bet, place: str) -> None:
     """Refuse a line that no round can reach, and a bet that can never win."""
     reached = bet.family.of(bet.pay_table).lines
     for index, at in enumerate(_places(place, len(bet.lines))):
@@ -377,7 +372,7 @@ _DEFAULT_MAXIMUM = {True: 10_000_00, False: 1_000_00}  # by whether the bet is a
 
 
 def build(document: Mapping[str, Any]) -> Table:
-    keys = validate(TableKeys, document)
+    keys = validate(document)
     if not keys.bets:
         raise TableKeyError("bets", 'the table has none. Add extends = "standard" at the top.')
     if keys.rebate.percent and keys.rebate.on is None:
@@ -410,11 +405,10 @@ def build(document: Mapping[str, Any]) -> Table:
             f"Use {max(table.deepest_cut, 0)} or fewer, or a shorter burn.",
         )
     _check_pay_tables(list(table.bets.values()))
-    if not any(bet.is_main for bet in table.bets.values()):
-        for bet in table.bets.values():
-            if bet.needs_main_bet:
-                fix = "Add [bets.banker], or set main = true on a bet."
-                raise TableKeyError(f"bets.{bet.id}", f"needs a main bet, and there is none. {fix}")
+    for bet in table.bets.values():
+        if bet.needs_main_bet and not table.main_bets:
+            fix = "Add [bets.banker], or set main = true on a bet."
+            raise TableKeyError(f"bets.{bet.id}", f"needs a main bet, and there is none. {fix}")
     return table
 
 
@@ -433,7 +427,7 @@ def _bet(bet_id: str, given: BetKeys, table: TableKeys) -> Bet:
         id=bet_id,
         name=printable(given.name or bet_id.replace("_", " ").title()),
         lines=lines,
-        family=family_for(lines, place),
+        family=_family_for(lines, place),
         minimum=term("minimum") or _DEFAULT_MINIMUM,
         maximum=term("maximum") or _DEFAULT_MAXIMUM[given.main],
         is_main=given.main,
@@ -458,7 +452,7 @@ def _check_pay_tables(bets: Sequence[Bet]) -> None:
                 "of those. Move some to another table file.",
             )
     for bet in bets:
-        check_lines(bet, f"bets.{bet.id}")
+        _check_lines(bet, f"bets.{bet.id}")
 
 
 def _check_order(place: str, minimum: int, maximum: int) -> None:

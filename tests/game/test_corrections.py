@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -46,7 +47,6 @@ def changed(text, item):
         ("missed 2 fix 1=tie", "result tie 2"),
         ("result tie 2 edit 1=9-K-K-9", "9 K K 9 2"),
         ("join BPPT delete 2 insert 1=tie fix 4=banker", "join TBPB"),
-        ("join BP", "result banker result player"),
         ("seen 9 seen 8 insert 1.1=K", "seen K seen 9 seen 8"),
         ("9 K K 8 fix 1.banker=25", "bet banker 25 9 K K 8"),
         ("bet tie 5 9 K fix 1.tie=0", "9 K"),
@@ -62,6 +62,12 @@ def changed(text, item):
 )
 def test_it_is_as_if_entered_so(text, same_as):
     assert facts(tracked(text).position) == facts(tracked(same_as).position)
+
+
+def test_a_board_is_as_if_its_winners_were_entered_but_marked_as_joined():
+    entered = tracked("result banker result player").position
+    marked = replace(entered, rounds=tuple(seen._replace(joined=True) for seen in entered.rounds))
+    assert facts(tracked("join BP").position) == facts(marked) != facts(entered)
 
 
 @pytest.mark.parametrize("seed", range(40))

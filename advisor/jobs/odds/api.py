@@ -49,8 +49,8 @@ def run_odds(**options: Unpack[OddsKeywords]) -> Odds:
         shoe = parsed("seen", shoe.without, " ".join(seen))
     prices = exact_prices(shoe, table, settings["next"])
     if names := [table.bets[bet].name for bet in prices.left_out]:
-        few = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
-        notes.append(f"No price for {listed(few)}: {listed(set(prices.left_out.values()))}.")
+        reasons = listed(set(prices.left_out.values()))
+        notes.append(f"No price for {listed(names, most=3)}: {reasons}.")
     if not prices.bets:
         raise UsageError(f"{notes[-1]} Leave out {setting('next')}, or use another table.")
     alerts, advice = open_bets(table, prices.alerts(settings["min_ev"]), number), None

@@ -76,7 +76,7 @@ def _wager(table: Table, stakes: Mapping[str, int]) -> RoundWager:
     groups = joint_groups(table, bets)
     chances = {0: 1.0}
     for group in groups:
-        ways, out_of = group.cases.ways(Shoe(table.decks))
+        ways, out_of = group.cases.counter.ways(Shoe(table.decks))
         by_case = sum(
             np.array(profits(table, bet, stakes[bet.id]))[lines]
             for bet, lines in zip(group.bets, group.cases.lines.T, strict=True)
