@@ -229,9 +229,11 @@ def test_study_pages(opened):
 
 def test_shoe_page(opened):
     page, result = opened("shoe", SAMPLES / "simulated-chosen-shoe.csv")
-    tie = page.evaluate("document.querySelector('.chart').data[0]")
-    assert tie["y"] == [item["ev"]["tie"] for item in result["by_round"]]
-    assert page.locator(".chart").first.locator(".shapelayer path").count() == 1
+    tie = chart(page, "Each bet's edge, round by round", "Tie")
+    assert tie.evaluate("box => box.data[0].y") == [
+        item["ev"]["tie"] for item in result["by_round"]
+    ]
+    assert tie.locator(".shapelayer path").count() == 1
     beads = page.locator(".roads svg").first.locator("circle")
     assert beads.count() == result["rounds"]
     assert page.locator(".roads svg").nth(1).locator("circle").first.bounding_box()["width"] >= 14
