@@ -90,7 +90,7 @@ class ReadingKeywords(TypedDict, total=False):
     column: Annotated[
         Mapping[str, str | int | None] | Sequence[str] | None,
         _reading(
-            "Name a column, as in winner=Result.",
+            "Name a column or a JSON path, as in winner=Result.",
             "ROLE=NAME",
             "advisor.records.options:parse_columns",
             repeats=True,
@@ -99,7 +99,7 @@ class ReadingKeywords(TypedDict, total=False):
     codes: Annotated[
         Mapping[int, str] | Mapping[str, str] | str | None,
         _reading(
-            "What winner codes mean, as in 0=player,1=banker,2=tie.",
+            "Which side each code or word means, as in 0=player,1=banker,2=tie.",
             "CODE=SIDE,…",
             "advisor.records.options:parse_codes",
         ),

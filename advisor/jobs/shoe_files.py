@@ -47,14 +47,11 @@ class CheckFindings(Result):
     read_as: Mapping[str, tuple[Note | str, ...]]  # by file or sheet
     notes: tuple[Note | str, ...]  # on the files and the table together
     # A record can have millions of problems, so these sequences describe each only on demand.
-    problems: Sequence[Problem] = field(metadata=NOT_IN_JSON)
+    problems: Sequence[Problem]
     problems_by_cause: Mapping[str, Sequence[Problem]] = field(metadata=NOT_IN_JSON)
     implausible: tuple[Note, ...] = field(metadata=NOT_IN_JSON)  # problems of a whole record
     errors: int = field(metadata=NOT_IN_JSON)  # the other problems are warnings
     faulty_rounds: int = field(metadata=NOT_IN_JSON)  # a round may have several errors
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"problems": [problem.to_json() for problem in self.problems]}
 
 
 @dataclass(frozen=True, kw_only=True)

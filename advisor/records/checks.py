@@ -383,7 +383,7 @@ def _rule_columns(judged: Judged) -> list[pl.Series]:
 def by_cause(checked: Checked) -> dict[str, Problems]:
     """The problems of single rounds by their cause in words, errors first."""
     kind = pl.col("kind")
-    problems = checked.problems.filter(~kind.is_in([fault.kind for fault in checked.implausible]))
+    problems = checked.problems.filter(~kind.is_in(["implausible", "reshuffled", "torn_line"]))
     cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[problems["row"]])
     is_complete, side, must_draw, _ = _rule_columns(judge(cards))
     cause = np.where(is_complete.to_numpy(), (1 + 2 * side + must_draw.cast(int)).to_numpy(), 0)

@@ -32,14 +32,7 @@ from advisor.records.journal import is_journal, replay, torn_line_text
 from advisor.records.layouts.choose import lack_of_evidence, read_content
 from advisor.records.layouts.shoe_ends import unique_names
 from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
-from advisor.records.notes import (
-    AmbiguousFileError,
-    ColumnsUsed,
-    MissingStakes,
-    Notes,
-    Offer,
-    TornLine,
-)
+from advisor.records.notes import AmbiguousFileError, MissingStakes, Notes, Offer, TornLine
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
 from advisor.records.survey import no_rounds
@@ -219,10 +212,9 @@ def read_parts(raw: bytes, options: ReadOptions) -> Parts:
         with TemporaryDirectory() as folder:
             (copy := Path(folder) / "piped.db").write_bytes(raw)
             return _read_database(copy, options)
-    content = (
-        typed_tables.read_parquet(raw) if raw.startswith(b"PAR1") else read_text_file(raw, options)
-    )
-    return _read_contents([content], options)
+    if raw.startswith(b"PAR1"):
+        return _read_contents([typed_tables.read_parquet(raw)], options)
+    return _read_contents([read_text_file(raw, options)], options)
 
 
 def _read_database(path: Path, options: ReadOptions) -> Parts:
@@ -284,8 +276,7 @@ def _is_summary(shoes: FoundShoes) -> bool:
     """Whether a sheet only names each winner once, beside a figure."""
     frame = shoes.frame
     once_each = frame["winner"].count() == frame["winner"].drop_nulls().n_unique() == 3
-    has_figures = any(isinstance(note, ColumnsUsed) and note.unused for note in shoes.notes)
-    return once_each and has_figures and (frame["p1"] == NO_CARD).all()
+    return once_each and shoes.has_unused_columns and (frame["p1"] == NO_CARD).all()
 
 
 def _read_journal(raw: bytes, label: str) -> FoundShoes:
@@ -330,7 +321,9 @@ def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> 
         options = options.with_keywords({offer.keyword: offer.value})
         return not any(map(lack_of_evidence, read(options).values()))
     except AmbiguousFileError as error:
-        further = [other for other in error.offers if not other.replaces(offer) and questions > 1]
+        further = [
+            other for other in error.offers if other.subject != offer.subject and questions > 1
+        ]
         return any(_works(other, read, options, questions - 1) for other in further)
     except AdvisorError:
         return False

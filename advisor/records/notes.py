@@ -3,17 +3,16 @@
 Most notes are plain strings. The classes here are the ones that other code looks for.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from advisor.errors import AdvisorError, DataError, UsageError
 from advisor.results import Caution, Note
 from advisor.settings import command_line, flag, setting
-from advisor.text import counted, printable
+from advisor.text import counted
 
 Notes = list[Note | str]
 
@@ -40,24 +39,6 @@ def titles_left_out(lines: Sequence[int] | pl.Series) -> Notes:
     return [TitlesLeftOut(tuple(lines))] if len(lines) else []
 
 
-@dataclass(frozen=True)
-class ColumnsUsed(Note):
-    """The columns of a table with a row for each round, by quoted heading or by number."""
-
-    used: Mapping[str, str]  # by role, from left to right
-    unused: tuple[str, ...]
-
-    def __str__(self) -> str:
-        parts = []
-        for role, title in self.used.items():
-            name = role.replace("_", " ")
-            is_plain = title.lower().replace("_", " ") == repr(name)
-            parts.append(name if is_plain else f"{name} = {title}")
-        more = f" and {len(self.unused) - 8} more" if len(self.unused) > 8 else ""
-        rest = f" Not used: {', '.join(self.unused[:8])}{more}." if self.unused else ""
-        return printable(f"A row a round: {', '.join(parts)}.{rest}")
-
-
 class MissingStakes(Caution):
     """Why some or all of a file's stakes were not read. An audit repeats these notes."""
 
@@ -70,13 +51,13 @@ class Offer(NamedTuple):
     """A reading option to suggest. It stays data until shown, so that it can be tried first."""
 
     keyword: str
-    value: object
+    value: Any
     when: str = ""  # the case that it is right for, such as "if it is the winner"
 
-    def replaces(self, other: "Offer") -> bool:
-        if isinstance(self.value, Mapping) and isinstance(other.value, Mapping):
-            return bool(self.value.keys() & other.value.keys())
-        return self.keyword == other.keyword
+    @property
+    def subject(self) -> object:
+        """What it settles. A later offer on the same subject would only replace it."""
+        return set(self.value) if self.keyword == "column" else self.keyword
 
     @property
     def as_flag(self) -> str:
@@ -84,10 +65,7 @@ class Offer(NamedTuple):
         value = self.value
         if isinstance(value, Mapping):
             value = ",".join(f"{key}={entry}" for key, entry in value.items())
-        is_bare = re.fullmatch(
-            r"[^\s!-*;-<>-@[-^`{-~]+", str(value)
-        )  # nothing that a shell expands
-        typed = value if is_bare else command_line([str(value)]).partition(" ")[2]
+        typed = command_line([str(value)]).removeprefix("baccarat ")
         return f"{flag(self.keyword)} {typed} {self.when.strip()}".strip()
 
     def __str__(self) -> str:

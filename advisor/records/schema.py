@@ -82,6 +82,7 @@ class FoundShoes:
     notes: Notes = field(default_factory=list)  # how it was read
     stakes: pl.DataFrame = field(default_factory=stake_frame)
     is_labelled: bool = False  # whether headings or the user said where the results are
+    has_unused_columns: bool = False
     table: Table | None = None  # a journal's
     decks: int | None = None  # as the file states
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 from typing import NamedTuple
 
@@ -62,39 +62,31 @@ def unknown_words(field: Field) -> bool:
         2 <= len(words) <= min(_MOST_CODES, field.values.total() - 1)
         and any(read_winner(word) is None for word in words)
         and all(read_result(word) != StatedResult.LOST for word in words)
-        and not all(read_flag(word) is not None for word in words - {"0", "1"} or ["?"])
+        and not all(read_flag(word) is not None for word in words)
     )
 
 
-def code_offers(values: Mapping[str, int]) -> Iterator[Offer]:
+def code_offers(values: Counter[str]) -> Iterator[Offer]:
     """Each way to give the unknown words a side. The rarest are taken for ties."""
-    counts = Counter(
-        code_key(text) if text[-1].isdigit() else text.strip()
-        for text in Counter(values).elements()
-    )
+    spelling = {code_key(text): text.strip() for text in values if not text[-1].isdigit()}
+    counts = Counter(spelling.get(key, key) for key in map(code_key, values.elements()))
     known = {WINNERS[at] for word in counts if (at := read_winner(word)) is not None}
     unknown = [word for word, _ in counts.most_common() if read_winner(word) is None]
     open_sides = [side for side in SIDES if side not in known]
     words, ties = sorted(unknown[: len(open_sides)]), unknown[len(open_sides) :]
-    for sides in permutations(open_sides, len(words)):
+    for sides in permutations(open_sides, len(words)) if unknown else ():
         meaning = dict(zip(words, sides, strict=True)) | dict.fromkeys(ties, "tie")
         word, side = next(iter(meaning.items()))
         yield Offer("codes", dict(sorted(meaning.items())), f"if {word} is {side.title()}")
 
 
-def ask_for_codes(where: str, values: Mapping[str, int], *more: Offer) -> AmbiguousFileError:
+def ask_for_codes(where: str, values: Counter[str], *more: Offer) -> AmbiguousFileError:
     codes = sorted(set(map(code_key, values)))
     listed = ", ".join(code[:20] for code in codes[:6])
+    are_few = len(codes) <= min(_MOST_CODES, max(len(WINNERS), values.total() - 1))
     return AmbiguousFileError(
         f"{where} gives winners as the codes {listed}, and files differ in what those mean.",
-        [
-            *(
-                code_offers(values)
-                if len(codes) <= min(_MOST_CODES, max(3, sum(values.values()) - 1))
-                else ()
-            ),
-            *more,
-        ],
+        [*(code_offers(values) if are_few else ()), *more],
         otherwise=f"Say what each means with {setting('codes')}.",
     )
 
@@ -102,11 +94,12 @@ def ask_for_codes(where: str, values: Mapping[str, int], *more: Offer) -> Ambigu
 def no_rounds(fields: list[Field]) -> AmbiguousFileError:
     """The refusal of a file in which no layout fits."""
     offers = winner_offers(fields)
-    for field in [field for field in fields if unknown_words(field) and not field.is_forecast][:8]:
-        role = role_of(field.title)
+    unclaimed = (field for field in fields if role_of(field.title) in (None, "winner"))
+    # Two columns with the same words, such as the winner and the bet, get one offer.
+    for field in [*{frozenset(f.values): f for f in unclaimed if unknown_words(f)}.values()][:4]:
         if not any(word.lstrip("-")[:1].isdigit() for word in field.values):
-            offers += code_offers(field.values) if role in (None, "winner") else []
-        elif role == "winner" or (not role and sorted(field.values) in (list("012"), list("123"))):
+            offers += code_offers(field.values)
+        elif role_of(field.title) or "".join(sorted(field.values)) in ("012", "123"):
             offers.append(field.offer("winner", "if those are the codes of winners"))
     return AmbiguousFileError(
         "no rounds found.",

@@ -5,7 +5,6 @@ import pytest
 
 import advisor
 from advisor.jobs.shoe_files import run_check
-from advisor.records.notes import ColumnsUsed
 from tests.records.samples import OWN, write
 
 
@@ -92,10 +91,7 @@ def test_problems_and_notes_are_typed(baccarat):
     assert (problem.line, problem.round, problem.kind) == (3, 2, "drawing_rule")
     assert problem == shoes.problems[-1]
     assert problem.message == "Player 2 3, Banker K 7: Player must draw on 5."
-    assert (
-        ColumnsUsed({"player": "'player'", "banker": "'banker'"}, ("'mood'",))
-        in shoes.read_as["shoes.txt"]
-    )
+    assert "A row a round: player, banker. Not used: 'mood'." in shoes.read_as["shoes.txt"]
     assert run_check("shoes.txt").to_json() == baccarat("check", "shoes.txt", "--json").json
 
 

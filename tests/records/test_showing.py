@@ -71,6 +71,7 @@ def test_a_sound_database_is_not_called_damaged():
         list,
         lambda said: table("no,ผล", range(1, 9), said),
         lambda said: table("result", said),
+        lambda said: table("kết quả", said),
         lambda said: {"log": [{"n": at, "k": word} for at, word in enumerate(said)]},
     ],
 )
@@ -80,6 +81,11 @@ def test_unknown_words_are_offered_codes(words, layout):
     assert all(word in message for word in words)
     found = {read(content, **options).winners for options in offers(message)}
     assert found == {WINNERS, WINNERS.translate(str.maketrans("BP", "PB"))}
+
+
+def test_words_of_which_one_is_known_are_offered_codes_for_the_rest():
+    text = table("result", WINNERS.translate(str.maketrans("PT", "RG")) + "RR")
+    assert offers(refusal(text)) == [{"codes": "G=tie,R=player"}]
 
 
 def test_four_unknown_words_are_all_filled_in():

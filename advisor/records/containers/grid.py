@@ -294,6 +294,8 @@ class Content:
         if grid and grid.has_header:
             return columns
         text = "\n".join(line.text[:2000] for line in self.all_lines()[:_SAMPLE])
-        cells = filter(None, (cell.strip(' "') for cell in re.split(r"[,;|\t\n]", text)))
-        whole = [Field("its words", 1, Counter(words)) for words in (cells, tokens_of(text))]
+        cells = Counter(filter(None, (cell.strip(' "') for cell in re.split(r"[,;|\t\n]", text))))
+        if len(cells) > 3 and cells[first := next(iter(cells))] == 1 < max(cells.values()):
+            del cells[first]  # a heading, and no fourth word
+        whole = [Field("its words", 1, words) for words in (cells, Counter(tokens_of(text)))]
         return [*filter(unknown_words, whole)][:1] or (len(columns) > 1 and columns) or whole[:1]

@@ -18,7 +18,7 @@ from advisor.records.containers.grid import (
     read_count,
 )
 from advisor.records.headings import role_of
-from advisor.records.notes import AmbiguousFileError, ColumnsUsed
+from advisor.records.notes import AmbiguousFileError
 from advisor.records.options import NO_COLUMN, ReadOptions
 from advisor.records.schema import OWN_COLUMNS, SIDES, STAKE_ON
 from advisor.records.vocabulary import (
@@ -103,12 +103,20 @@ class Roles:
             elif self.is_open("round") and column.looks_like_counter():
                 self.found["round"] = index
 
-    def describe(self) -> ColumnsUsed:
+    def describe(self) -> str:
         used = {index: role for role, index in self.found.items() if not re.match(r"card\d", role)}
-        return ColumnsUsed(
-            {used[index]: self.grid.title(index) for index in sorted(used)},
-            tuple(self.grid.title(at) for at in self.free() if at not in self.suggested["decks"]),
-        )
+        parts = []
+        for index in sorted(used):
+            name, title = used[index].replace("_", " "), self.grid.title(index)
+            is_plain = title.lower().replace("_", " ") == repr(name)
+            parts.append(name if is_plain else f"{name} = {title}")
+        unused = list(map(self.grid.title, self.unused()))
+        more = f" and {len(unused) - 8} more" if len(unused) > 8 else ""
+        rest = f" Not used: {', '.join(unused[:8])}{more}." if unused else ""
+        return f"A row a round: {', '.join(parts)}.{rest}"
+
+    def unused(self) -> list[int]:
+        return [at for at in self.free() if at not in self.suggested["decks"]]
 
     def _assign_chosen(self) -> None:
         for role, name in self.options.columns.items():

@@ -27,7 +27,6 @@ from advisor.records.vocabulary import (
 )
 
 _MIN_AGREEMENT = 0.8
-_FEWEST_WINNERS = 0.3  # the share of cells that must be read, under a heading that says winner
 # Headings over the winners of other rounds, such as `last` or the series `r1`, `r2`.
 _OTHER_ROUND_HEADING = re.compile(r"(?i)prev|last|\d\s*$")
 
@@ -51,12 +50,13 @@ def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
     column, codes = roles["winner"], roles.options.codes
     field = roles.grid.field_at(roles.found["winner"])
     is_coded = column.share(_is_number) >= MOSTLY or unknown_words(field)
-    if is_coded and not roles.is_own and _share_of_winners(column, codes) < _FEWEST_WINNERS:
+    if is_coded and not roles.is_own and _share_of_winners(column, codes) < MOSTLY:
         if not (codes := _codes_by_evidence(column, shown)):
             as_result = [field.offer("bet_result", "if it says whether the bet won")]
             raise ask_for_codes(field.title, field.values, *as_result * ("bet" in roles))
         listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
         notes.append(f"Winner codes, as the hands show: {listed}.")
+        codes = {**codes, **roles.options.codes}
     return column.winners(codes)
 
 
@@ -64,9 +64,7 @@ def _winner_candidates(roles: Roles) -> list[int]:
     """The free columns that hold winners. If some have a winner heading, only those."""
     free, codes = roles.free(), roles.options.codes
     named = [at for at in roles.suggested["winner"] if at in free]
-    if found := [
-        at for at in named if _share_of_winners(roles.columns[at], codes) >= _FEWEST_WINNERS
-    ]:
+    if found := [at for at in named if _share_of_winners(roles.columns[at], codes) >= 0.3]:
         return found
     codes = roles.options.word_codes if roles.grid.has_header else codes
     found = [

@@ -89,7 +89,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     if slips is not None:
         shoes.stakes = bet_logs.attach_to_rounds(slips, shoes.frame[SOURCE_ROW], options)
         shoes.frame = shoes.frame.drop(SOURCE_ROW)
-    shoes.is_labelled = is_labelled
+    shoes.is_labelled, shoes.has_unused_columns = is_labelled, bool(roles.unused())
     options.applied.add("column")
     if "winner" in roles or "bet" in roles:
         options.applied.add("codes")

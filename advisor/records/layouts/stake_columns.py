@@ -204,10 +204,9 @@ def unread_stakes(roles: Roles, winners: Winners) -> Iterator[Caution]:
     sides = [at for at in free if _fits(roles, "bet", at) and not _agreements(roles, at, winners)]
     amounts = [roles.found["stake"]] if "stake" in roles else _best_columns(roles, "stake")
     sides = [roles.found["bet"]] if "bet" in roles else sides
-    if sides and not amounts:  # smaller numbers are more likely flags, streaks or chances
-        amounts = [
-            at for at in _unread_amounts(roles) if roles.columns[at].first_amounts.max() >= 500
-        ]
+    if sides and not amounts:  # smaller numbers are more likely flags, and larger ones times
+        largest = {at: roles.columns[at].first_amounts.max() / 100 for at in _unread_amounts(roles)}
+        amounts = [at for at in largest if 5 <= largest[at] < 1e9]
     if NO_COLUMN in map(roles.options.columns.get, ("bet", "stake")):
         return
     offers = [
