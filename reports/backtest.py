@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from advisor.game.money import format_percent
 from advisor.game.table import Table
 from advisor.jobs.backtest.result import (
     Backtest,
@@ -289,6 +290,6 @@ def rebate_notes(table: Table) -> list[str]:
     if not (table.rebate.rate and table.rebate.on == "lost"):
         return []
     return [
-        f"This rebate of {float(table.rebate.rate * 100):g}% is paid on every lost bet, even in a "
+        f"This rebate of {format_percent(table.rebate.rate)} is paid on every lost bet, even in a "
         "trip that wins. For a rebate on a trip's net loss, use --loss-rebate or baccarat rebate."
     ]

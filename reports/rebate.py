@@ -133,8 +133,7 @@ def best_bet(result: RebateResult) -> str:
     best, left_out = result.best_bet, result.bets_left_out
     scope = "At about this stake"
     if left_out:
-        more = [f"{len(left_out) - 3} more"] if len(left_out) > 3 else []
-        scope += f", and leaving out {listed([*left_out[:3], *more])} (--bet says why)"
+        scope += f", and leaving out {listed(left_out, most=3)} (--bet says why)"
     if best.gain <= 0:
         return f"{scope}, no other bet of the table pays either."
     if best.bet == result.bet:

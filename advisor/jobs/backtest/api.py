@@ -14,6 +14,7 @@ from advisor.errors import UsageError
 from advisor.execution.sources import Sample
 from advisor.execution.workers import Workers, open_workers
 from advisor.files import check_output
+from advisor.game.money import format_percent
 from advisor.jobs.backtest.charts import backtest_charts
 from advisor.jobs.backtest.comparison import compare
 from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures, trip_figures
@@ -235,7 +236,7 @@ def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
     if staking.strict_stop_loss:
         terms.append("strict stop-loss")
     if staking.loss_rebate:
-        terms.append(f"loss rebate {float(staking.loss_rebate * 100):g}%")
+        terms.append(f"loss rebate {format_percent(staking.loss_rebate)}")
     described = []
     for strategy in strategies:
         given = (
