@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, permutations
 from typing import NamedTuple, Self
 
@@ -17,6 +17,7 @@ from advisor.game.table import Table
 
 _USUAL_CARDS = 4.94  # in an average round
 _NO_HANDS = Round()
+_without = lru_cache(256)(Shoe.without)  # the live screen asks for `starts` after every key
 
 Stakes = Mapping[str, int]  # hundredths on each bet
 
@@ -131,7 +132,7 @@ class Position:
         since: list[Card] = []
         for number, entry in self.entries:
             if entry.kind in ("card", "seen") and number != begun:
-                shoe, since, begun = shoe.without(since), [], number
+                shoe, since, begun = _without(shoe, tuple(since)), [], number
                 starts.append(shoe)
             since += () if self.table.reshuffles else entry.cards
         return starts

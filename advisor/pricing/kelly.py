@@ -89,10 +89,10 @@ def write_limits(
 
 
 def start_within(terms: Records, bets: Integers, limits: Limits, rows: int, stakes: Floats) -> bool:
-    """Write a small feasible starting point to `stakes`. Return False if there is none."""
+    """Move `stakes` within the limits. If they start at zero, False means that nothing fits."""
     size, mains = len(bets), 0.0
     for place in range(size):
-        stakes[place] = limits.least[place]
+        stakes[place] = min(max(stakes[place], limits.least[place]), limits.most[place])
     for wanted_main in (1, 0):
         for place in range(size):
             own = terms[bets[place]]
@@ -364,7 +364,12 @@ def _solve_continuous(
             join_cases(search.table, chances, weighed, search.merging, joint)
         bets, stakes = joint.bets[: joint.size[0]], search.stakes[: joint.size[0]]
         rows = write_limits(terms, bets, branch, active, wealth, search.limits)
-        if not start_within(terms, bets, search.limits, rows, stakes):
+        # The last branch's answer is close to this one's, so starting there saves steps.
+        has_start = not is_new and start_within(terms, bets, search.limits, rows, stakes)
+        if not has_start:
+            fill(stakes, 0.0)
+            has_start = start_within(terms, bets, search.limits, rows, stakes)
+        if not has_start:
             if with_all or not may_fall_short:
                 break
             with_all = True  # a losing bet may yet make up the table's minimum

@@ -324,8 +324,17 @@ def maximise_growth(
     fill(held, _FREE)
     fill(wealth, 1.0)
     for bet in range(bets):
-        held[bet] = _AT_LEAST if limits.least[bet] >= limits.most[bet] else _FREE
-        add_multiple(wealth, joint.returns[bet, :cases], stakes[bet])
+        if stakes[bet]:
+            add_multiple(wealth, joint.returns[bet, :cases], stakes[bet])
+    divide(weights, chances, wealth, _LEAST_WEALTH)
+    for bet in range(bets):
+        # Hold a stake that starts at a limit and pushes against it. Finding that out takes a step.
+        if limits.least[bet] >= limits.most[bet]:
+            held[bet] = _AT_LEAST
+        elif dot(weights, joint.returns[bet, :cases]) < 0:
+            held[bet] = _AT_LEAST if stakes[bet] <= limits.least[bet] else _FREE
+        elif stakes[bet] >= limits.most[bet]:
+            held[bet] = _AT_MOST
     for _ in range(_MOST_STEPS):
         divide(weights, chances, wealth, _LEAST_WEALTH)
         divide(change, weights, wealth, _LEAST_WEALTH)
