@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from advisor.game.rounds import Rounds, SeenRound
 from advisor.game.rules import ROUND_CARDS, Round
 from advisor.game.table import Table
 from advisor.ledger.bettor import Bettor, Played, RecordFacts, Staking, Totals, settle_stakes
-from advisor.ledger.kernel import NOT_SETTLED, STOPS
+from advisor.ledger.kernel import MODES, NOT_SETTLED, STOPS
 from advisor.ledger.priced import PricedRounds, RoundPricer
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 
@@ -162,6 +163,8 @@ class Standing(Account):
     name: str
     bankroll: int
     stakes: Mapping[str, int] = field(default_factory=dict)
+    mode: str = "real"  # how it plays that round: one of MODES
+    picked: tuple[str, ...] = ()  # the bets that it wants in that round, if only on paper
     max_drawdown: int = 0
     rounds_played: int = 0
     stopped_because: str | None = None
@@ -313,8 +316,7 @@ class StrategyFollower:
         if finished == len(priced):
             return self._latest.standing
         self._rehearsed = coming
-        trip = np.zeros(len(priced), np.int64)
-        return self._with_stakes(self._latest.bettor.rehearse(priced, trip, finished))
+        return self._with_stakes(priced, finished)
 
     def _priced(self, rounds: Priceable) -> PricedRounds:
         numbered = rounds.arrays.shoe + self._latest.next_shoe
@@ -329,11 +331,19 @@ class StrategyFollower:
         played = bettor.play(priced, np.zeros(len(priced), np.int64), rows)
         return start._replace(bettor=bettor, standing=start.standing.after_rounds(priced, played))
 
-    def _with_stakes(self, rehearsed: Played) -> Standing:
-        stakes = {self._pricer.ids[e["bet"]]: int(e["stake"]) for e in rehearsed.entries}
-        # A rehearsal has a dummy result, so only a stop that came before any stake is real.
-        stop = None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]]
-        return replace(self._latest.standing, stakes=stakes, stopped_because=stop)
+    def _with_stakes(self, priced: PricedRounds, row: int) -> Standing:
+        """The latest standing, with what the strategy will do in this round, not yet dealt."""
+        bettor, ids = self._latest.bettor, self._pricer.ids
+        rehearsed = bettor.rehearse(priced, np.zeros(len(priced), np.int64), row)
+        stakes = {ids[entry["bet"]]: int(entry["stake"]) for entry in rehearsed.entries}
+        return replace(
+            self._latest.standing,
+            stakes=stakes,
+            mode=MODES[bettor.approach(int(priced.shoe[row]))[0]],
+            picked=tuple(compress(ids, rehearsed.wanted[row])),
+            # A rehearsal has a dummy result, so only a stop that came before any stake is real.
+            stopped_because=None if stakes else STOPS[rehearsed.accounts[-1]["stopped"]],
+        )
 
 
 def _undealt(seen: SeenRound) -> SeenRound:

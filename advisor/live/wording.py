@@ -18,7 +18,7 @@ from advisor.live.outlook import CountReading, Outlook, in_whole_chips
 from advisor.pricing import summary
 from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
-from advisor.text import counted
+from advisor.text import counted, listed
 
 NO_CARD_MATTERS = "This table reshuffles before every round, so no card matters."
 _LONGEST_NAME = 24
@@ -28,6 +28,12 @@ _STOPPED = {
     "win_goal": "reached its win goal",
     "last_step": "ran past its last step",
     "rounds": "has played its rounds",
+}
+_SITS_OUT = {
+    "stop_win": "won enough",
+    "stop_loss": "lost enough",
+    "trailing_stop": "fell from its peak",
+    "last_step": "no steps left",
 }
 
 
@@ -135,6 +141,10 @@ def _next(table: Table, standing: Standing, restart: str) -> str:
     """`restart` says how to restart the strategy here."""
     if standing.stopped_because:
         return f"{_STOPPED[standing.stopped_because]} ({restart})"
+    if standing.mode in _SITS_OUT:
+        return f"sits out this shoe ({_SITS_OUT[standing.mode]})"
+    if standing.mode == "paper" and standing.picked:
+        return f"{listed(table.bets[bet].name for bet in standing.picked)} on paper only"
     return summary.stakes_text(table, standing.stakes) or "no bet"
 
 

@@ -55,6 +55,36 @@ def test_a_step_that_is_never_reached_is_pointed_out_at_the_start(live):
     assert "idle" in live("", "--strategy", "idle.toml").err.replace("idle.toml", "")
 
 
+@pytest.mark.parametrize(
+    ("spec", "winners", "words"),
+    [
+        ("flat:wait_for_losses=1", "b", "Banker on paper only"),
+        ("flat:wait_for_losses=1", "p", "10.00 on Banker"),
+        ("flat:wait_for_losses=1,after=BB-P", "b", "no bet"),
+        ("paper.toml", "p", "Player on paper only"),
+        ("flat:bet=player,stop_win=1", "p", "sits out this shoe (won enough)"),
+        ("flat:bet=player,stop_win=1", "p new", "10.00 on Player"),
+        ("flat:stop_loss=1", "p", "sits out this shoe (lost enough)"),
+        ("flat:trailing_stop=1", "b p", "sits out this shoe (fell from its peak)"),
+        ("1-2:at_end=stop,restart=true", "p p", "sits out this shoe (no steps left)"),
+    ],
+)
+def test_a_system_says_why_it_stakes_nothing(spec, winners, words, live):
+    Path("paper.toml").write_text(
+        '[steps]\none = { stake = 1, side = "banker", win = "one", loss = "two" }\n'
+        'two = { paper = true, side = "player", win = "one", loss = "two" }'
+    )
+    said = live(winners, "--winners-only", "--strategy", spec).out
+    assert said.splitlines()[-1].endswith(f": {words}.")
+
+
+def test_a_backtest_of_a_journal_ignores_restart(states, baccarat):
+    options = ("--strategy", "martingale")
+    ours = states("9 K K 8 restart 9 K K 8", "--record", "j.jsonl", *options)[-1]["strategy"]
+    theirs = baccarat("backtest", "j.jsonl", *options, "--json").json["strategies"][0]
+    assert (ours["profit"], theirs["profit"]) == (-10, -30)
+
+
 def test_a_system_prompts_at_the_practice_table(system, baccarat):
     screen = play_screen(strategy=system)
     while screen.practice.position.shoe_index < 1:
