@@ -318,6 +318,7 @@ class _Assembler:
             pick = pick._replace(sentences=[*pick.sentences, own])
         shoe = ShoeRules(keys.pick.wait_for_losses, keys.pick.wait_for_wins, **dict(keys.shoe))
         origin, unreachable = document.origin or self.spec, (*pick.unreachable, *size.unreachable)
+        notes = [_unreachable_note(origin, *found) for found in unreachable]
         return Strategy(
             self.spec,
             {**document.parameters(), **pick.parameters, **size.parameters},
@@ -327,7 +328,7 @@ class _Assembler:
             keys.pick.main,
             keys.stake.max_units,
             self._describe(keys, pick, size, shoe),
-            tuple(_unreachable_note(origin, *found) for found in unreachable),
+            (*notes, *size.value.notes(self.table)),
             document.keys if fits_a_file else None,
         )
 
