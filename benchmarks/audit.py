@@ -1,10 +1,12 @@
 """The audit's timing test: its power, its false alarms, and its p-values far into the tail.
 
-Run with `python -m benchmarks.audit`. It takes about five minutes on one core.
+Run with `python -m benchmarks.audit`. It takes about seven minutes on one core.
 """
 
 import argparse
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -43,6 +45,24 @@ class Trials:
         tested = (self.tests[bet].of(rows, stakes[rows]) for rows in each_log)
         return np.array([timing.p_value if timing else 1.0 for timing in tested])
 
+    def pooled_p_values(self, styles: list[tuple[str, Integers]], shoes: int, logs: int) -> Floats:
+        """The least p-value of all bettors as one, as `CardTests.together` finds it, at each table.
+
+        A table has 2 to 7 of the `styles`, each a bet with its stakes. Every bettor has a unit of
+        1 to 100, and half of them come and go at random rounds.
+        """
+        ends, found = self.edges.starts[::shoes][: logs + 1], []
+        for rows in map(np.arange, ends[:-1], ends[1:]):
+            pooled: dict[str, Integers] = defaultdict(partial(np.zeros, len(rows), np.int64))
+            for style in self.random.choice(len(styles), self.random.integers(2, 8), replace=False):
+                (bet, stakes), unit = styles[style], self.random.choice([1, 2, 5, 20, 100])
+                visit = slice(*np.sort(self.random.integers(len(rows), size=2)))
+                stay = visit if self.random.random() < 0.5 else slice(None)
+                pooled[bet][stay] += unit * stakes[rows[stay]]
+            tested = [self.tests[bet].of(rows, own) for bet, own in pooled.items() if own.any()]
+            found.append(min([1, *(len(tested) * bet.p_value for bet in tested if bet)]))
+        return np.array(found)
+
     def far_tail(self, bet: str, shoes: int, draws: int) -> Iterator[tuple[float, float]]:
         """How rare some logs really are, among `draws` with the same stakes, and their p-values.
 
@@ -66,13 +86,31 @@ class Trials:
                 yield rarity, tested.p_value if tested else 1.0
 
 
+def honest_tables(trials: Trials) -> None:
+    print("Tables of honest bettors, tested as one: false alarms, and the share with p <= 0.05")
+    styles = [
+        (bet, trials.stakes(bettor, bet).astype(np.int16))
+        for bettors in INNOCENT.values()
+        for bettor, bet in bettors
+    ]
+    for shoes, logs in ((1, 8000), (5, 3000), (30, 1000), (1000, 30)):
+        p = trials.pooled_p_values(styles, shoes, logs)
+        alarms, leaning = int((p <= ALARM_LEVEL).sum()), np.mean(p <= 0.05)
+        print(f"  {shoes} shoes: {alarms} in {len(p):,}, {leaning:.1%}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shoes", type=int, default=30_000)
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--cut", type=int, default=14)
+    parser.add_argument("--tables-only", action="store_true", help="only all bettors as one")
     given = parser.parse_args()
     trials = Trials(given.shoes, given.seed, cut=given.cut)
+    honest_tables(trials)
+    if given.tables_only:
+        return
+    trials.random = np.random.default_rng(given.seed)  # so that what follows repeats by itself
 
     print("Counters who skip a fifth of their chances: found alone, and among 20 tests")
     for bet in ("dragon7", "panda8"):

@@ -332,7 +332,9 @@ def in_full(bettor: BettorAudit) -> dict[str, str]:
 
 def _answers_for_all(bettors: list[BettorAudit], together: Together) -> Iterator[Answer]:
     """The table's total, each kind of finding for the first bettor with it, and the pooled test."""
-    least_seen = max(bettors, key=lambda bettor: (bool(bettor.timing), bettor.rounds_missing))
+    least_seen = max(
+        bettors, key=lambda own: (bool(own.timing), _is_partial(own), own.rounds_missing)
+    )
     said = [(name, _topics(bettor)) for name, bettor in _named(bettors)]
     yield _answer(_total(bettors, least_seen))
     for topic in _FINDINGS:
@@ -354,8 +356,8 @@ def _made(profit: float) -> str:
 
 
 def _is_partial(own: BettorAudit) -> bool:
-    """Whether it matters that some of the earlier rounds are missing, though others have cards."""
-    return bool(own.timing) and own.rounds_missing >= _PARTIAL
+    """Whether the stakes were valued by the cards seen, and many of those may be unrecorded."""
+    return bool(own.timing) and (own.rounds_missing >= _PARTIAL or own.shoes_are_short)
 
 
 def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
@@ -368,10 +370,14 @@ def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
     expected = f"expected {'win' if amount > 0 else 'loss'} of {abs(amount):,.2f}"
     if not _is_partial(least_seen):
         return f"{made}, against an {expected}."
-    missing = f"{'up to ' if who else ''}{least_seen.rounds_missing:.0%}"
+    if least_seen.rounds_missing >= _PARTIAL:
+        missing = f"{'up to ' if who else ''}{least_seen.rounds_missing:.0%}"
+        lacks = f"The record lacks {missing} of the rounds dealt before the stakes."
+    else:
+        lacks = "The shoes are much shorter than the table deals, so the record may lack rounds."
     return (
-        f"{made}. The record lacks {missing} of the rounds dealt before the stakes. The {expected} "
-        "goes only by the cards recorded: the true figure may be very different."
+        f"{made}. {lacks} The {expected} goes only by the cards recorded: the true figure may be "
+        "very different."
     )
 
 
@@ -420,7 +426,9 @@ def _timing_answer(own: BettorAudit, by_bet: Mapping[str, Timing]) -> Answer:
     if not by_bet:
         return _answer("Without the cards, the record cannot show whether they were counted.")
     if _is_partial(own):
-        return _answer("Without the missing rounds, the record cannot rule out card counting.")
+        return _answer(
+            "Without every round of each shoe, the record cannot rule out card counting."
+        )
     if not (tested := {bet: timing for bet, timing in by_bet.items() if timing.stakes_vary}):
         return _answer(
             "The stakes were alike in every recorded round or shoe, so card counting cannot be "

@@ -11,11 +11,10 @@ from advisor.errors import UsageError
 from advisor.game.cards import Card
 from advisor.game.entries import Entry
 from advisor.game.rounds import SeenRound
-from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, WINNERS, Round, Winner
+from advisor.game.rules import FEWEST_CARDS, ROUND_CARDS, USUAL_CARDS, WINNERS, Round, Winner
 from advisor.game.shoe import Shoe
 from advisor.game.table import Table
 
-_USUAL_CARDS = 4.94  # in an average round
 _NO_HANDS = Round()
 _without = lru_cache(256)(Shoe.without)  # the live screen asks for `starts` after every key
 
@@ -144,7 +143,7 @@ class Position:
 
     @property
     def likely_left(self) -> int:
-        return max(0, round(self.most_left - self.missed * (_USUAL_CARDS - FEWEST_CARDS)))
+        return max(0, round(self.most_left - self.missed * (USUAL_CARDS - FEWEST_CARDS)))
 
     @property
     def in_round(self) -> bool:

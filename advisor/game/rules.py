@@ -16,6 +16,7 @@ WINNERS: tuple[Winner, ...] = ("banker", "player", "tie")
 # A round can take this many cards, so none starts with fewer.
 ROUND_CARDS = 6
 FEWEST_CARDS = 4
+USUAL_CARDS = 4.94  # in a round, on average
 STOOD = 10
 
 _BANKER_DRAWS_AGAINST = {

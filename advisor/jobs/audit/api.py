@@ -198,6 +198,7 @@ def _audit(sample: Sample, names: list[str], pace: int, progress: Progress) -> A
             shoes=len(bettor.shoes),
             rounds=bettor.rounds_at_table,
             rounds_missing=record.rounds_missing(bettor),
+            shoes_are_short=record.shoes_are_short(bettor),
             unsettled=int((~settled.counted).sum()),
             by_bet=by_bet,
             timing=timing,

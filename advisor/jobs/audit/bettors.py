@@ -13,6 +13,7 @@ from advisor.errors import DataError
 from advisor.execution.sources import Sample
 from advisor.game.detail import detail_levels, undecided_levels
 from advisor.game.rounds import Rounds
+from advisor.game.rules import USUAL_CARDS
 from advisor.game.stakes import LOST, PUSHED, WON, is_open, refusal
 from advisor.game.table import Bet, Table
 from advisor.jobs.audit.result import LimitBreach, StakeFigures
@@ -28,6 +29,9 @@ from advisor.text import quoted
 
 MAX_BETTORS = 2_000
 MAX_PRICES = 50_000_000  # rounds × bets staked on
+# Shoes with under this share of the rounds that the table deals are short. A cut card two decks
+# from the end of eight leaves more.
+_SHORT_SHOE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +135,16 @@ class StakedRecord:
         firsts = self.starts[self.rounds.shoe[last]]
         seen = int((self._seen_before[last] - self._seen_before[firsts]).sum())
         return max(dealt - seen, 0) / max(dealt, 1)
+
+    def shoes_are_short(self, bettor: RecordedBettor) -> bool:
+        """Whether the bettor's shoes end so soon that rounds may have been left out uncounted."""
+        # The record's last shoe is not judged, since the recording may simply have stopped.
+        shoes = bettor.shoes[self.shoe_has_cards[bettor.shoes]]
+        shoes = shoes[shoes < self.rounds.shoe_count - 1]
+        if self.table.reshuffles or not len(shoes):
+            return False
+        usual = (52 * self.table.decks - self.table.cut_card) / USUAL_CARDS
+        return bool(self.rounds.number[self.starts[shoes + 1] - 1].mean() < _SHORT_SHOE * usual)
 
     @cached_property
     def _seen_before(self) -> Integers:

@@ -191,6 +191,7 @@ class BettorAudit(StakeFigures):
     rounds: int  # at the table, with or without a stake
     unsettled: int  # stakes left out of the figures, since the record says too little
     rounds_missing: float  # of the rounds before each shoe's last stake, the share without cards
+    shoes_are_short: bool  # so that rounds may be missing, though no round number shows it
     by_bet: Mapping[str, StakeFigures]
     timing: Mapping[str, Timing]  # by bet; empty without cards, or if every round is reshuffled
     foresight: Foresight

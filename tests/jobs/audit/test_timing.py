@@ -4,6 +4,7 @@ import random
 from itertools import product
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import binom
 
@@ -192,6 +193,29 @@ def test_a_partial_record_says_what_it_lacks_and_clears_nobody(tmp_path, bets_on
     assert f"lacks {missing:.0%} of the rounds" in own.answers.result
     assert "only by the cards recorded" in own.answers.result
     assert "cannot rule out card counting" in own.answers.timing
+
+
+@pytest.mark.parametrize(
+    ("keeps", "cut_card", "is_short"),
+    [
+        (lambda row: true_count(row) >= 4, 14, True),
+        (lambda row: row["round"] >= 50, 14, True),
+        (lambda row: row["round"] <= 62, 14, False),  # as with two decks cut off
+        (lambda row: row["round"] <= 40, 208, False),
+        (
+            lambda row: int(row["shoe"]) == 1 or (int(row["shoe"]), row["round"]) == (2, 1),
+            14,
+            False,
+        ),
+    ],
+)
+def test_short_shoes_without_round_numbers_clear_nobody(tmp_path, keeps, cut_card, is_short):
+    log = write(tmp_path / "log.csv", filter(keeps, dealt(8, 5)), lambda _: {"stake_dragon7": 10})
+    unnumbered = pl.read_csv(log).drop("round")
+    (own,) = advisor.run_audit(unnumbered, table=TABLE | {"cut_card": cut_card}).bettors
+    assert (own.rounds_missing, own.shoes_are_short) == (0, is_short)
+    assert ("only by the cards recorded" in own.answers.result) == is_short
+    assert ("cannot rule out card counting" in own.answers.timing) == is_short
 
 
 def test_counters_who_take_turns_are_found_together(tmp_path):
