@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import accumulate, dropwhile
-from textwrap import wrap
+from itertools import dropwhile
 
 from advisor.game.detail import how_to_settle
 from advisor.game.table import Bet, Table
@@ -24,7 +23,7 @@ from advisor.text import counted, listed
 
 from . import audit_charts as charts
 from . import style
-from .outline import Answer, Chart, Outline, Rows, Section
+from .outline import Answer, Chart, Outline, Rows, Section, on_one_screen
 from .verdict import luck_sentence
 from .wording import (
     NOTHING,
@@ -42,8 +41,6 @@ from .wording import (
 
 _ROWS_IN_BRIEF, _MOST_LISTED, _MOST_PAYOUTS, _LONGEST_NAME = 5, 50, 100, 20
 _GIVEN_IN_FULL, _MOST_BETS_DRAWN, _SHOES_ON_A_PAGE = 4, 6, 240
-# Of one screen, less the table's headings, the blank lines around it and the closing line.
-_LINES_FOR_TEXT = 18
 _FINDINGS = {  # by topic, gravest first
     "foresight": "follows a card",
     "timing": "follows the edge",
@@ -61,20 +58,12 @@ _TESTS_EXPLAINED = (
 
 def outline(result: AuditResult) -> Outline:
     """A small table and the answers. What would overflow one screen waits in the details."""
-    full, table = page_outline(result, with_charts=False), _rows_in_brief(result)
-    answers = [f"{one.name}: {one.text}".removeprefix(": ") for one in full.answers]
-    urgent = 1 + sum(one.tone == "alarm" for one in full.answers)  # the result, and the findings
-    said = [full.heading, *answers[:urgent], *full.notes, *answers[urgent:]]
-    lines = list(accumulate(len(wrap(text, 80, break_on_hyphens=False)) for text in said))
-    room = _LINES_FOR_TEXT - len(table.rows)
-    later = said[sum(used < room for used in lines) :] if lines[-1] > room else []
-    more = [f"The details have {counted(len(later), 'more remark')}."] if later else []
-    return replace(
-        full,
-        answers=[one for one, text in zip(full.answers, answers, strict=True) if text not in later],
-        notes=[*(note for note in full.notes if note not in later), *more],
-        sections=[Section("In brief", table=table, main=True), *full.sections],
-        detail_notes=[*later, *full.detail_notes],
+    full = page_outline(result, with_charts=False)
+    brief = Section("In brief", table=_rows_in_brief(result), main=True)
+    return on_one_screen(
+        replace(full, sections=[brief, *full.sections]),
+        essential=1 + sum(one.tone == "alarm" for one in full.answers),  # the total and findings
+        pointer=lambda moved: f"The details have {counted(moved, 'more remark')}.",
     )
 
 

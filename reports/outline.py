@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
+from itertools import accumulate, zip_longest
+from textwrap import wrap
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .wording import NOTHING
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # A figure starts with a number, unless that is the first card of a hand such as "9h 4s" or "9 K".
 _FIGURE = re.compile(r"[-+−<>≤≥]? ?\d[\d,.]*+(?![shdc]| [\dATJQK])")
+# Of 24, the prompt takes one, and so does the closing line that names the page.
+_SCREEN_LINES = 22
 
 
 class Rows(NamedTuple):
@@ -116,6 +119,35 @@ class Outline:
         if not (self.title and self.subtitle):
             return self.title or self.subtitle
         return f"{self.title}{'' if self.title.endswith('?') else '.'} {self.subtitle}"
+
+
+def on_one_screen(full: Outline, essential: int, pointer: Callable[[int], str]) -> Outline:
+    """Move what would overflow a screen to the details, and leave the `pointer` to that many.
+
+    The first `essential` answers get their room first, then the notes, then the other answers.
+    """
+    tables = [section.table for section in full.sections if section.main and section.table]
+    # A table comes with its headings, a rule, and a blank line on each side.
+    room = _SCREEN_LINES - sum(len(table.rows) + 4 for table in tables)
+    answers = [
+        "\n".join([f"{one.name}: {one.text}".removeprefix(": "), *one.remarks])
+        for one in full.answers
+    ]
+    said = [full.heading, *answers[:essential], *full.notes, *answers[essential:]]
+    lines = list(accumulate(map(_lines_on_a_screen, said)))
+    if lines[-1] <= room:
+        return full
+    later = said[sum(used < room for used in lines) :]
+    return replace(
+        full,
+        answers=[one for one, text in zip(full.answers, answers, strict=True) if text not in later],
+        notes=[*(note for note in full.notes if note not in later), pointer(len(later))],
+        detail_notes=[*later, *full.detail_notes],
+    )
+
+
+def _lines_on_a_screen(text: str) -> int:
+    return sum(len(wrap(line, 80, break_on_hyphens=False)) for line in text.splitlines())
 
 
 def strategy_group(place: int) -> str:

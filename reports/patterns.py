@@ -19,7 +19,7 @@ from advisor.jobs.patterns.result import (
 from advisor.text import counted
 
 from . import style
-from .outline import Answer, Chart, Outline, Rows, Section
+from .outline import Answer, Chart, Outline, Rows, Section, on_one_screen
 from .wording import NOTHING, one_in
 
 if TYPE_CHECKING:
@@ -33,6 +33,14 @@ _MENTION_LEVEL = 0.02
 
 
 def outline(result: PatternsResult) -> Outline:
+    return on_one_screen(
+        page_outline(result),
+        essential=2 if result.faults else 1,
+        pointer=lambda moved: f"Patterns come most unusual first; the details have {moved} more.",
+    )
+
+
+def page_outline(result: PatternsResult) -> Outline:
     # Where there is more to say than the verdict, the sentences take the table's room.
     has_room = not (result.faults or result.asked or result.repeats or result.advice)
     counts = *result.winners.values(), result.banker_share, result.chops, result.longest_streak
@@ -61,9 +69,10 @@ def outline(result: PatternsResult) -> Outline:
     banker = result.could_miss.banker
     limit = f"This much data could have missed Banker winning {_span(banker, 'decisions')}."
     remarks = [limit] if result.fair and not banker.is_any else []
+    oddest_first = sorted(result.asked, key=lambda pattern: result.banker_after[pattern].p_value)
     answers = [
         Answer(result.verdict, remarks=remarks, tone="plain" if result.fair else "alarm"),
-        *(Answer(what_followed(result, pattern)) for pattern in result.asked),
+        *(Answer(what_followed(result, pattern)) for pattern in oddest_first),
     ]
     if result.faults:
         answers.insert(0, Answer(f"The record is faulty. {result.faults}", tone="alarm"))

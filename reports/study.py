@@ -16,6 +16,7 @@ from .outline import Answer, Chart, CountCard, Outline, Rows, Section
 from .wording import (
     NOTHING,
     Format,
+    amount,
     formatted,
     money,
     plain,
@@ -37,8 +38,6 @@ DESIRABILITY = "The desirability index weighs profit against its swings: higher 
 PERFECT_PLAY = "perfect play (a computer that follows every card)"
 NO_CARD_MATTERS = "Every round comes from a full shoe, so no card matters and no count can help."
 _FEW_SHOES = 1000
-
-amount = formatted(",.12g")
 
 
 def roughly(figure: float) -> str:
@@ -87,7 +86,11 @@ def notes(result: Study, per_hour: Estimate, least: float) -> list[str]:
 
 
 def outline(result: BetStudy) -> Outline:
-    answers = [_can_it_be_beaten(result), _what_a_count_wins(result), _what_stops_it(result)]
+    answers = [
+        _can_it_be_beaten(result),
+        _what_a_count_wins(result),
+        _edge_of_a_full_shoe(result) or _what_stops_it(result),
+    ]
     per_hour = result.net.perfect.profit_per_hour
     return Outline(
         f"Study of {result.name} at {result.pays}, table {result.table}",
@@ -100,27 +103,30 @@ def outline(result: BetStudy) -> Outline:
 
 
 def _can_it_be_beaten(result: BetStudy) -> str:
-    net, no = result.net, f"No, {result.name} cannot be beaten"
-    wins = (
-        f"{PERFECT_PLAY} wins about {roughly(net.perfect.profit_per_hour)} an hour"
-        f"{for_seats(result)}, staking {amount(net.top_stake)} when it has the edge"
-    )
+    wins = f"{roughly(result.net.perfect.profit_per_hour)} an hour{for_seats(result)}"
+    staking = f"staking {amount(result.net.top_stake)} when it has the edge"
     if result.worth_attacking:
-        said = f"Yes, {result.name} can be beaten: {wins}."
-    elif result.perfect.frequency:
-        said = f"{no} for enough to matter ({_threshold(result)}): even {wins}."
-    elif result.shuffle == "round":
-        said = f"{no}: it loses {-100 * result.full_shoe_ev:.2f} of every 100 staked, in any round."
-    else:
-        said = f"{no}, as far as these shoes show: it never had the edge."
+        return f"Yes, {result.name} can be beaten: {PERFECT_PLAY} wins about {wins}, {staking}."
+    if result.perfect.frequency:
+        return (
+            f"No, {result.name} is not worth attacking: even {PERFECT_PLAY}, {staking}, wins only "
+            f"about {wins}, where {amount(result.least_per_hour)} would be worth the trouble."
+        )
+    no = f"No, {result.name} cannot be beaten"
+    if result.shuffle == "round":
+        return f"{no}: it loses {-100 * result.full_shoe_ev:.2f} of every 100 staked, in any round."
+    return f"{no}, as far as these shoes show: it never had the edge."
+
+
+def _edge_of_a_full_shoe(result: BetStudy) -> str:
     if result.full_shoe_ev <= 0:
-        return said
-    edge = f"{result.full_shoe_ev:+.2%} from a full shoe"
+        return ""
+    net, edge = result.net, f"{result.full_shoe_ev:+.2%} from a full shoe"
     if net.flat_profit_per_round > 0:
         even = ", even with the main bet" if net.main_stake else ""
-        return f"{said} It pays too much: at {edge}, it wins with no counting{even}."
+        return f"{result.name} pays too much: at {edge}, it wins with no counting{even}."
     return (
-        f"{said} By itself it has {edge}, but {amount(net.stake)} on it takes "
+        f"By itself {result.name} has {edge}, but {amount(net.stake)} on it takes "
         f"{amount(net.main_stake)} on a main bet, so flat play loses "
         f"{money(-net.flat_profit_per_round)} a round{for_seats(result)}."
     )
@@ -162,14 +168,15 @@ def _what_a_count_wins(result: BetStudy) -> str:
         name = "The best count found" if count.derived else "Your count"
         wins = f"{'loses' if per_hour < 0 else 'wins only'} {roughly(abs(per_hour))} an hour"
         return f"{name} {wins}, so it is not worth keeping."
-    adds = "; ".join(
-        f"{tag:+g} for {listed(RANKS[at] for at, its in enumerate(count.tags) if its == tag)}"
+    ranks = list(zip(RANKS, count.tags, strict=False))
+    adds = listed(
+        f"{tag:+g} for each {listed((rank for rank, its in ranks if its == tag), 'or')}"
         for tag in sorted(set(count.tags) - {0}, reverse=True)
     )
     true = ", divided by the decks left," if count.kind == "true" else ""
     return (
-        f"A person who counts wins about {roughly(per_hour)} an hour. From each shuffle, add "
-        f"{adds}. Bet when the total{true} is {_steps(best)}."
+        f"A person wins about {roughly(per_hour)} an hour by counting {adds}, and betting when "
+        f"the shoe's total{true} is {_steps(best)}."
     )
 
 
@@ -182,7 +189,7 @@ def _steps(counter: Counter) -> str:
 
 
 def _threshold(result: BetStudy) -> str:
-    return f"{amount(round(result.least_per_hour, 2))} an hour"
+    return f"{amount(result.least_per_hour)} an hour"
 
 
 def _what_stops_it(result: BetStudy) -> str:
@@ -192,8 +199,8 @@ def _what_stops_it(result: BetStudy) -> str:
     if safe.cut_card is None:
         return f"No position of the cut card holds {under}."
     return (
-        f"The house can hold {under} by putting the cut card {safe.cut_card} cards from the end. "
-        f"That loses {safe.rounds_lost:.0%} of a shoe's rounds."
+        f"A cut card {safe.cut_card} cards from the end holds {under}, and loses "
+        f"{safe.rounds_lost:.0%} of a shoe's rounds."
     )
 
 
@@ -272,6 +279,8 @@ def _by_cut_card(result: BetStudy) -> Section:
     if cut is not None:
         reach = with_interval(cut, result.safe_cut.interval, whole)
         about += f" Perfect play falls under {_threshold(result)} at {reach}."
+    else:
+        about += f" No cut card holds perfect play under {_threshold(result)}."
     if result.worth and (in_units_from := result.not_worth_from_cut) is not None:
         about += f" It falls under {top * result.worth:g} units a shoe at {in_units_from}."
     headings = ["Cut card", "Rounds", "Money an hour", *(f"{name}, units" for name in in_units)]

@@ -14,7 +14,6 @@ from .study import (
     NO_CARD_MATTERS,
     PERFECT_PLAY,
     PLAY,
-    amount,
     count_card,
     footing,
     for_seats,
@@ -24,7 +23,7 @@ from .study import (
     with_error,
     without_dividing,
 )
-from .wording import capitalised, formatted, money, signed_money, signed_share
+from .wording import amount, capitalised, formatted, money, signed_money, signed_share
 
 # --- The answer
 
@@ -65,7 +64,7 @@ def _what_pays(result: TableStudy) -> str:
     if not best.cost_per_hour:
         cost = "nothing, provided that --action lists every bet that players make"
     return (
-        f"The protection that pays best is to {_change(best)}. It saves "
+        f"The protection that pays best is to {_change(best)}: it saves "
         f"{roughly(_saving(result, best))} an hour {attackers}, and costs {cost}."
     )
 
@@ -74,9 +73,9 @@ def _exposure(result: TableStudy) -> str:
     best, perfect, count = result.by_money[0], result.together.perfect, result.together.count
     wins = f"{PERFECT_PLAY} wins about {roughly(perfect.money_per_hour)} an hour{for_seats(result)}"
     if count.money_per_hour > 0:
-        wins += f", and a person who counts {roughly(count.money_per_hour)}"
+        wins += f", and a person who counts wins {roughly(count.money_per_hour)}"
     if best.money_per_shoe:
-        wins += f"; {best.name} is the most beatable in money"
+        wins += f"; {best.name} puts the most money at risk"
     if result.shuffle == "round":
         return NO_CARD_MATTERS + (f" Even so, {wins}." if perfect.money_per_shoe else "")
     if not perfect.money_per_shoe:
@@ -236,7 +235,7 @@ def _ranking_rows(result: TableStudy) -> Rows:
         + [with_error(getattr(ranked.perfect, line.key), line.form) for line in lines]
         for ranked in result.ranking
     ]
-    return Rows(["Perfect play", "Full-shoe ev", *labels], rows)
+    return Rows(["Perfect play", "Full-shoe ev", *labels], rows, splits=True)
 
 
 def _money_rows(result: TableStudy) -> Rows:
@@ -256,21 +255,22 @@ def _stake(ranked: RankedBet) -> str:
 
 
 def _protection_rows(result: TableStudy, protections: Sequence[Protection]) -> Rows:
-    in_money = [] if result.ordinary_win_per_hour is None else ["Costs", "Net gain"]
-    headings = ["Protection, an hour", "Removes", "Leaves", "Gives up", *in_money]
-    rows = [
-        [
+    has_action = result.ordinary_win_per_hour is not None
+
+    def row(protection: Protection) -> list[str]:
+        removes, part = protection.removes_per_hour, _percent(protection.share_removed)
+        weighed = money(protection.cost_per_hour), with_error(protection.net_per_hour, signed_money)
+        return [
             capitalised(_change(protection)),
-            f"{with_error(protection.removes_per_hour, money)} "
-            f"({_percent(protection.share_removed)})",
+            f"{with_error(removes, money)} ({part})",
             money(protection.money_per_hour) + (" (enough)" if protection.is_enough else ""),
+            *(weighed if has_action else ()),
             _gives_up(result, protection),
-            money(protection.cost_per_hour),
-            with_error(protection.net_per_hour, signed_money),
-        ][: len(headings)]
-        for protection in protections
-    ]
-    return Rows(headings, rows)
+        ]
+
+    in_money = ["Costs", "Net gain"] if has_action else []
+    headings = ["Protection, an hour", "Removes", "Leaves", *in_money, "Gives up"]
+    return Rows(headings, list(map(row, protections)), splits=True)
 
 
 def table_card(result: TableStudy) -> CountCard:

@@ -85,10 +85,16 @@ def show_rows(rows: Rows) -> None:
 
 def _split(rows: Rows, width: int) -> Iterator[Rows]:
     """Tables that each fit the width, with the labels repeated."""
-    label, *widths = (max(map(len, column)) + 3 for column in zip(*rows.rows, strict=True))
-    across = max((width + 3 - label) // max(widths), 1)
-    for start in range(1, len(rows.headings), across):
+    columns = zip(rows.headings, *rows.rows, strict=True)
+    # A heading may wrap between its words, but a cell may not. Columns stand three apart.
+    label, *widths = (max(map(len, [*head.split(), *cells])) + 3 for head, *cells in columns)
+    parts: list[list[int]] = [[]]
+    for column, its_width in enumerate(widths):
+        if parts[-1] and label + sum(widths[at] for at in parts[-1]) + its_width > width + 3:
+            parts.append([])
+        parts[-1].append(column)
+    for part in parts:
         headings, *cut = (
-            [row[0], *row[start : start + across]] for row in (rows.headings, *rows.rows)
+            [row[0], *(row[1 + at] for at in part)] for row in (rows.headings, *rows.rows)
         )
         yield rows._replace(headings=headings, rows=cut)

@@ -199,3 +199,6 @@ class PatternsResult(JobResult):
 
     def _outline(self) -> reports.outline.Outline:
         return reports.patterns.outline(self)
+
+    def _page_outline(self) -> reports.outline.Outline:
+        return reports.patterns.page_outline(self)

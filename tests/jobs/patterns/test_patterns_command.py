@@ -154,6 +154,7 @@ def test_json_survives_counts_at_the_ends_of_their_ranges(baccarat):
         "twice.csv --after BBB",
         "faulty.csv --winners-only --after BBB",
         "faulty.csv --on-problem skip-round --after BBB",
+        "faulty.csv --on-problem skip-round" + "".join(f" --after P{'B' * n}" for n in range(20)),
     ],
 )
 def test_the_default_is_one_screen_without_statistics(baccarat, dealt, arguments):
@@ -190,6 +191,18 @@ def test_each_pattern_asked_for_gets_a_sentence(baccarat):
         assert "After BBB, Banker won 0 and Player 20: more than chance explains" in text
         assert "After B, Banker won 40 and Player 40: no more than chance." in text
         assert "PPPP never occurred" in text
+
+
+def test_patterns_that_overflow_the_screen_go_to_the_details_least_unusual_first(baccarat):
+    Path("card.txt").write_text("BBBPTPBP" * 20)
+    patterns = [*("PPP" + "B" * length for length in range(25)), "BBB"]
+    command = "patterns", "card.txt", *(f"--after={pattern}" for pattern in patterns)
+    brief, full = baccarat(*command).out, baccarat(*command, "--details").out
+    assert screen_lines(brief) <= 22
+    assert "After BBB, Banker won 0 and Player 20" in brief
+    assert f"the details have {25 - brief.count('never occurred')} more." in brief
+    for text in (full, Path("patterns.html").read_text(encoding="utf-8")):
+        assert text.count("never occurred") == 25
 
 
 def test_a_reshuffled_game_is_set_against_full_shoes():

@@ -30,6 +30,7 @@ rebate = { percent = 1, on = "lost" }
 side_bets = { needs_main_bet = true }
 bets.dragon7.name = "Three-card Banker seven bonus"
 """
+SENTENCE_END = re.compile(r"\.(?: |$)")
 TERMS = re.compile(r"desirability|standard error|\bev\b|6-and-7|linear|units a shoe", re.IGNORECASE)
 
 
@@ -65,12 +66,29 @@ def test_a_bet_is_judged_in_money():
     poor = advisor.run_study("dragon7", shoes=200, seed=1, stake=10, tags=DRAGON, trigger=4)
     assert poor.perfect.units_per_shoe > 0.5
     assert not poor.worth_attacking and poor.safe_cut.cut_card == 0
-    assert "No, Dragon 7 cannot be beaten" in repr(poor)
-    assert "not worth keeping" in repr(poor) and "+2 for 8 and 9" not in repr(poor)
+    assert "No, Dragon 7 is not worth attacking" in repr(poor)
+    assert "not worth keeping" in repr(poor) and "+2 for each 8 or 9" not in repr(poor)
 
     in_units = advisor.run_study("dragon7", shoes=200, seed=1, stake=10, tags=DRAGON, worth=0.3)
     assert in_units.least_per_hour == pytest.approx(0.3 * 10 * 80 / in_units.rounds_per_shoe)
     assert in_units.worth_attacking
+
+
+def test_a_count_worth_keeping_is_given_within_three_sentences():
+    result = advisor.run_study("dragon7", shoes=100, seed=1, tags=DRAGON, trigger=4)
+    said = " ".join(answer.text for answer in result._outline().answers)
+    assert "counting +2 for each 8 or 9 and -1 for each 4, 5, 6 or 7" in said
+    assert len(SENTENCE_END.findall(said)) == 3
+
+
+def test_no_protection_wraps_at_80_columns(baccarat, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    words = f"study --table ez --shoes 30 --seed 1 --tags {text(DRAGON)} --action dragon7=40"
+    said = baccarat(*words.split(), "--details").out
+    tables = re.findall(r"^Protection, an hour .*\n─+\n((?:.+\n)+)", said, re.MULTILINE)
+    rows = "".join(tables).splitlines()
+    assert len(rows) > 40
+    assert all(re.match("(Put|Close|Lower|Reshuffle|Cap|Pay) ", row) for row in rows)
 
 
 def test_a_ramp_is_shown_on_one_footing(baccarat):

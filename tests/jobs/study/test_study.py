@@ -161,7 +161,7 @@ def test_the_verdict_flags_a_bet_that_needs_no_count_and_one_that_needs_a_finer_
     faces = '[bets.faces]\nlines = [{ player = { ranks_in = ["J", "Q", "K"] }, pays = 20 }]'
     Path("t.toml").write_text(f'extends = "standard"\n{faces}')
     said = baccarat("study", "faces", "--table", "t.toml", "--shoes", 20, "--details").out
-    assert "It pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
+    assert "Faces pays too much: at +10.94% from a full shoe" in said  # 21 × 96·95 / (416·415) − 1
     assert " J " in next(
         line for line in said.splitlines() if line.startswith("Card")
     )  # the derived count has 13 tags

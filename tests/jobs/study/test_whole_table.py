@@ -113,7 +113,7 @@ def test_the_one_count_follows_the_money():
     found = advisor.run_study(table=floor(dragon7=25, lucky6=1000), shoes=300, seed=1)
     assert found.together.count.triggers[0].bet == "lucky6"
     assert found.ranking[0].bet == "dragon7"
-    assert "Lucky 6 is the most beatable in money" in repr(found)
+    assert "Lucky 6 puts the most money at risk" in repr(found)
     by_dragon = advisor.run_study(
         table=floor(dragon7=25, lucky6=1000), shoes=300, seed=1, tags=DRAGON
     ).together.count
@@ -208,7 +208,7 @@ def test_the_answer_is_the_change_that_gains_most_with_its_saving_and_cost(resul
     best = max(weighed, key=lambda offered: offered.removes_per_hour / 4 - offered.cost_per_hour)
     assert (best.kind, best.bet) == ("cut_card", None)
     assert (
-        f"pays best is to put the cut card {best.setting} from the end. It saves "
+        f"pays best is to put the cut card {best.setting} from the end: it saves "
         f"{best.removes_per_hour / 4:.0f} an hour if attackers are there 25% of the time "
         f"(--attacked), and costs {best.cost_per_hour:.0f} an hour"
     ) in repr(result)
