@@ -40,7 +40,7 @@ def outline(
     everyone = list(_everyone(charts)) if charts else []
     columns = [drawn.figures for drawn in everyone] or result.strategies
     colours, notes = [drawn.colour for drawn in everyone], list(result.notes)
-    drawn = [endings for endings in everyone[: len(result.strategies)] if endings.figures.bets]
+    drawn = [strategy for strategy in everyone[: len(result.strategies)] if strategy.figures.bets]
     if len(drawn) > len(style.STRATEGIES):
         drawn = drawn[: len(style.STRATEGIES)]
         notes.append(f"Charts show the first {len(drawn)} strategies that bet; tables show all.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import ceil
 from textwrap import wrap
@@ -113,6 +113,7 @@ def _who_is_best(best: StrategyFigures, played: Sequence[StrategyFigures]) -> st
     lost = f"{' to '.join(dict.fromkeys(map(money, (rates[0], rates[-1]))))} of every 100 staked"
     lost += " before the rebate" if any(found.loss_rebate for found in played) else ""
     if len(played) == 1:
+        lost += " on these cards" if best.small_sample else ""
         if best.has_edge:
             return f"{best.name} wins in the long run."
         return f"{best.name} {f'has no edge: it loses {lost}' if all_lose else 'shows no edge'}."
@@ -140,8 +141,7 @@ def of_one(result: Backtest) -> Iterator[Answer]:
         yield Answer("To use all the shoes, add --trip-shoes 1: a fresh bankroll for each.")
     trips = found.trips or found.as_trips
     yield from _about_goal(result, "It", trips)
-    if trips and trips.bankroll_needed:
-        yield _about_bankroll([trips], f"a bankroll of {whole(trips.bankroll_needed)}")
+    yield from _about_bankroll({found.name: trips} if trips else {})
     if found.bets and not (found.judgement.is_doubtful or found.beyond_luck):
         yield Answer(result.comparison.conclusion)
 
@@ -156,8 +156,7 @@ def of_several(result: Backtest) -> Iterator[Answer]:
     trips = {found.name: found.trips for found in everyone if found.trips}
     likeliest = max(trips, key=lambda name: trips[name].stopped["win_goal"], default="")
     yield from _about_goal(result, f"Most often at the goal: {likeliest}. It", trips.get(likeliest))
-    if sized := [own for own in trips.values() if own.bankroll_needed]:
-        yield _about_bankroll(sized, "the bankroll needed")
+    yield from _about_bankroll(trips)
     if any(_left_shoes(result, found) for found in everyone):
         yield Answer("Not all played every shoe. To compare them evenly: backtest --trip-shoes 1.")
     for found in everyone:
@@ -203,11 +202,20 @@ def _about_goal(result: Backtest, subject: str, trips: Trips | None) -> Iterator
     yield from [Answer(said.strip())] if said else []
 
 
-def _about_bankroll(everyone: Sequence[Trips], bankroll: str) -> Answer:
-    said = f"With {bankroll}, at most {everyone[0].risk * 100:g}% of these trips run short."
-    if any(None in (trips.bankroll_needed_interval or ()) for trips in everyone):
-        said += " They are so few that much more may be needed."
-    return Answer(said)
+def _about_bankroll(everyone: Mapping[str, Trips]) -> Iterator[Answer]:
+    needs = {name: own.bankroll_needed for name, own in everyone.items() if own.bankroll_needed}
+    if not needs:
+        return
+    ranked = sorted(needs, key=needs.__getitem__)
+    bankroll = " to ".join(
+        whole(needs[name]) + (f" ({name})" if len(everyone) > 1 else "")
+        for name in dict.fromkeys((ranked[0], ranked[-1]))
+    )
+    risk = everyone[ranked[0]].risk
+    said = f"You need a bankroll of {bankroll} so that at most {risk * 100:g}% of trips run short."
+    if any(None in (needed.interval or ()) for needed in needs.values()):
+        said += " The trips are so few that much more may be needed."
+    yield Answer(said)
 
 
 def on_one_screen(outline: Outline, *, keep_rows: bool) -> Outline:

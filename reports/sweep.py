@@ -143,7 +143,7 @@ def _curve(result: Sweep, key: str) -> go.Figure:
 def _subtitle(result: Sweep) -> str:
     size = f"{counted(len(result.results), 'setting')} on {counted(result.shoes, 'shoe')}"
     trips = f"in trips of {counted(result.trip_shoes, 'shoe')}"
-    return f"{size} ({result.data}), {trips}. The first is {result.winner.name}."
+    return f"{size} ({result.data}), {trips}. Ranked first: {result.winner.name}."
 
 
 def _sweep_rows(ranked: Sequence[SweptFigures]) -> Rows:

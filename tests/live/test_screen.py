@@ -1,6 +1,7 @@
 import re
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -302,3 +303,10 @@ def test_no_hint_reads_as_a_tip_or_names_the_wrong_key():
 def test_the_ties_chart_has_a_scale_and_a_zero_line():
     rows = [line.plain for line in _tie_chart([-0.14, -0.05, 0.05], 11, 3)]
     assert rows == ["   0% __▅__", "  -8%  ▃█  ", " -16% ▂██  "]
+
+
+def test_the_guide_shows_the_real_screen():
+    guide = Path(__file__).parents[2] / "docs" / "guides" / "follow-a-shoe.md"
+    excerpt = guide.read_text(encoding="utf-8").split("```text\n")[1].split("```")[0]
+    screen = shown(live_screen(), "*5yb25", ["enter"], "k94k 82q37kk7")
+    assert "\n".join(map(str.rstrip, screen.splitlines())).startswith(excerpt)

@@ -60,7 +60,7 @@ def backtest(tmp_path):
         ),
         (
             "backtest --simulate 20 --trip-shoes 1 --strategy against-three",
-            ["With a bankroll of ", "of trips ended ahead", "only because it stakes less"],
+            ["You need a bankroll of ", "of trips ended ahead", "only because it stakes less"],
         ),
         (
             f"backtest --simulate 1 --unit 900 {each(*(f'{LONG}{n}' for n in range(1, 12)))}",
