@@ -113,9 +113,16 @@ def test_one_round_beside_a_longer_list_is_a_question(lone):
 def test_a_bet_that_always_equals_the_winner_is_neither_taken_nor_offered():
     found = read(table("winner,side,stake,z", WINNERS, WINNERS, [10] * 8, BETS))
     assert found.shoes.stakes.is_empty()
+    assert "'side' always equals the winner" in found.notes
     (offer,) = offers(str(next(n for n in found.shoes.read_as["shoes.txt"] if "Use" in str(n))))
     stakes = Read("shoes.txt", **offer).shoes.stakes
     assert "".join(bet[0].upper() for bet in stakes["bet"]) == BETS
+
+
+def test_a_few_bets_may_all_win_and_a_named_bet_is_believed():
+    assert len(read(table("winner,side,stake", "BPPB", "BPPB", [5] * 4)).shoes.stakes) == 4
+    text = table("winner,side,stake", "BPTB", "BPTB", [5] * 4)
+    assert [len(read(text, column=c).shoes.stakes) for c in (None, {"bet": "side"})] == [0, 4]
 
 
 def test_bets_are_found_deep_inside_a_round():

@@ -63,7 +63,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     kinds = _row_kinds(roles, winners != MISSING, bet_logs.rows_sat_out(roles), notes)
     if not (is_round := kinds == _RowKind.ROUND).any():
         return None
-    stake_columns.drop_copied_bet(roles, winners)
+    stake_columns.drop_copied_bet(roles, winners, notes)
     repeats = is_round & bet_logs.repeated_messages(roles, winners)
     notes += left_out("repeated message", grid.cells["line"].filter(repeats))
     is_round &= ~repeats

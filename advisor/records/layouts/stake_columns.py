@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from advisor.game.rules import WINNERS
 from advisor.records.amounts import read_amount
 from advisor.records.containers.grid import MISSING, MOSTLY, Column, Grid
 from advisor.records.headings import (
@@ -19,7 +20,7 @@ from advisor.records.headings import (
     words_of,
 )
 from advisor.records.layouts.columns import CARD_ROLES, Roles, has_a_card
-from advisor.records.notes import MissingStakes, Offer, with_offers
+from advisor.records.notes import MissingStakes, Notes, Offer, with_offers
 from advisor.records.options import NO_COLUMN
 from advisor.records.schema import SIDES, STAKE_ON, Winners
 from advisor.records.stakes import StatedResult
@@ -159,17 +160,18 @@ def _assign_bare_bet_names(roles: Roles) -> None:
 _WINS_BEYOND_CHANCE = 6
 
 
-def drop_copied_bet(roles: Roles, winners: Winners) -> None:
+def drop_copied_bet(roles: Roles, winners: Winners, notes: Notes) -> None:
     """A guessed bet that always wins is the winner again, unless the winners follow from it."""
     is_guess = "bet" in roles and roles.found["bet"] not in roles.chosen and roles.has_results
     if is_guess and _agreements(roles, roles.found["bet"], winners) >= _WINS_BEYOND_CHANCE:
-        del roles.found["bet"]
+        title = roles.grid.title(roles.found.pop("bet"))
+        notes.append(MissingStakes(f"{title} always equals the winner, so it is taken for a copy."))
 
 
 def _agreements(roles: Roles, index: int, winners: Winners) -> int:
-    """The number of rounds if the column names the winner of every one, and otherwise 0."""
+    """The rounds, if the column names the winner of each, or else 0. A tie is as rare as three."""
     agrees = (roles.columns[index].winners(roles.options.codes) == winners)[winners != MISSING]
-    return len(agrees) if agrees.all() else 0
+    return len(agrees) + 2 * int((winners == WINNERS.index("tie")).sum()) if agrees.all() else 0
 
 
 # --- Columns that look like cards, stakes or payouts, but are not read ---
