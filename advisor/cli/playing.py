@@ -62,7 +62,7 @@ def live(options: LiveKeywords, as_json: Json = False) -> None:
         keeper = session.scorekeeper(table, journal, mode, merge_settings(saved, given))
         keeper.adviser = adviser
         note = " ".join(filter(None, [*notes, keeper.take_warning()]))
-        adviser.outlook(keeper.position)
+        adviser.outlook(keeper.position)  # plays the journal's shoes, as part of the loading
         loaded()
         if full_screen:
             from advisor.live.app import run_screen
@@ -97,10 +97,7 @@ def play(options: PracticeKeywords) -> None:
     settings, drill = Settings(PracticeKeywords, options), "drill" in options
     if drill and "count_bet" not in settings:
         options.setdefault("table", "ez")  # the standard table has no bet with a published count
-    table, given = (
-        choose_table(options),
-        merge_settings({}, picked(options, SavedKeywords)),
-    )
+    table, given = choose_table(options), merge_settings({}, picked(options, SavedKeywords))
     followed = session.follow(table, given, needs_count=drill)
     adviser = Adviser(table, followed, options, "screen")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
@@ -125,8 +122,8 @@ def play(options: PracticeKeywords) -> None:
 def _loading() -> Iterator[Callable[[], None]]:
     """Yields the function to call once the journal is loaded.
 
-    A long journal makes many objects and no garbage. Searching them for some would slow the
-    loading, and later hold up a key now and then.
+    A long journal makes many objects and no garbage. The garbage collector would slow the
+    loading by searching them, and later hold up a key now and then.
     """
 
     def loaded() -> None:
@@ -172,9 +169,7 @@ def _say_result(keeper: "Scorekeeper", adviser: "Adviser") -> None:
 
 def _show_prices(outlook: "Outlook") -> None:
     if outlook.prices:
-        table, provisional = (
-            outlook.table,
-            "" if outlook.position.betting_open else " (provisional)",
-        )
+        table = outlook.table
+        provisional = "" if outlook.position.betting_open else " (provisional)"
         reports.terminal.say(f"Table {table.name}: prices for the next round{provisional}", "bold")
         reports.terminal.show_rows(reports.odds.price_rows(table, outlook.prices))

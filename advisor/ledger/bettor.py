@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -107,12 +106,16 @@ class Sizing:
     sides: Sequence[Callable[[PricedRounds], NDArray[np.int8]]] = ()
 
 
+# Plays from one row up to another, and gives the number of entries so far.
+Advance = Callable[[int, int], int]
+
+
 class RowsToPlay(NamedTuple):
     priced: PricedRounds
     inputs: KernelInputs
     out: KernelOutputs
     rows: range
-    advance: Callable[[int, int], int]  # plays from one row up to another; gives the entries so far
+    advance: Advance
     rehearsal: bool  # the round is not dealt yet, and will be played again once it is
     setup: KernelSetup
 
@@ -314,9 +317,13 @@ class Bettor:
             picked=picked,
             sides=np.array(sides, np.int8).reshape(len(sides), len(priced)),
         )
-        play: Callable[[int, int, int], int] = _COMPILED_PLAY.timing(
-            partial(_play_uncompiled, setup, inputs, out)
-        )
+
+        @_COMPILED_PLAY.timing
+        def play(start: int, stop: int, entries: int) -> int:
+            if stop - start < ROUNDS_WORTH_CONVERTING:
+                return kernel.play(setup, inputs, out, start, stop, entries)
+            return run_plainly(kernel.play, setup, inputs, out, start, stop, entries)
+
         if _COMPILED_PLAY.repays(self.pricer.job_rounds):
             # Arrays of another layout would have the loop compiled a second time.
             arrays: list[Any] = [np.require(array, requirements=["C", "W"]) for array in inputs]
@@ -332,19 +339,6 @@ class Bettor:
         self.staker.drive(RowsToPlay(priced, inputs, out, rows, advance, rehearsal, setup))
         written = out.entries[:entries]
         return Played(out.rounds, written, local_trip, accounts, out.reasons, inputs.wanted), memory
-
-
-def _play_uncompiled(
-    setup: KernelSetup,
-    inputs: KernelInputs,
-    out: KernelOutputs,
-    start: int,
-    stop: int,
-    entries: int,
-) -> int:
-    if stop - start < ROUNDS_WORTH_CONVERTING:
-        return kernel.play(setup, inputs, out, start, stop, entries)
-    return run_plainly(kernel.play, setup, inputs, out, start, stop, entries)
 
 
 def _rules(sizing: Sizing, pricer: RoundPricer, staking: Staking) -> Records:
@@ -388,19 +382,9 @@ def settle_stakes(
 
     No limit clips them. The account starts at 0, so its bankroll is the profit so far.
     """
-    bettor = Bettor(
-        StakerInAdvance(lambda _: stakes, Sizing(as_given=True)), pricer, Staking(bankroll=0)
-    )
+    staker = StakerInAdvance(lambda _: stakes, Sizing(as_given=True))
+    bettor = Bettor(staker, pricer, Staking(bankroll=0))
     return bettor.play(priced, np.zeros(len(priced), np.int64), rows)
-
-
-def settle_round(
-    pricer: RoundPricer, priced: PricedRounds, row: int, stakes: Mapping[str, int]
-) -> Played:
-    """`settle_stakes` for one round, with the stakes by bet id."""
-    wanted = np.zeros(priced.decided.shape, np.int64)
-    wanted[row] = [stakes.get(bet, 0) for bet in pricer.ids]
-    return settle_stakes(pricer, priced, wanted, range(row, row + 1))
 
 
 @dataclass(frozen=True)

@@ -329,7 +329,7 @@ def _offer(
     return apply_limits(stakes, setup.limits, number, purse, out.round_reasons)
 
 
-# --- The ledger's loop: place each round's stakes, settle them, and keep the account
+# --- Play the rounds
 
 
 def play(

@@ -19,8 +19,6 @@ from advisor.game.table import Bet, Table
 from advisor.jit import Compiled
 from advisor.pricing.prices import BatchPricer, BetGroup, ChancesByGroup
 
-# --- Rounds with their prices: computed once, and shared by every strategy of a run
-
 _MOST_PROFITS = 200
 
 

@@ -125,6 +125,12 @@ def fitted(text: str, width: int) -> str:
 _KEYPAD = {"subtract": "-", "add": "+", "multiply": "*", "divide": "/", "decimal": "."}
 
 
+# Terminals that use the kitty protocol report a lone Shift, Alt or Caps Lock as a key.
+_MODIFIER = re.compile(
+    r"(left|right)_(shift|control|alt|super|hyper|meta)|iso_level._shift|(caps|num|scroll)_lock"
+)
+
+
 def key_name(key: str, character: str | None) -> str:
     """A printable key as its character in lower case, whatever Caps Lock says; others by name."""
     if character and character.isprintable() and character != " ":
@@ -219,13 +225,13 @@ class TableApp(App[int]):
         # Handle keys and pastes here, from one queue, because bindings could overtake queued keys.
         if not isinstance(event, events.Key | events.Paste):
             await super().on_event(event)
-        elif isinstance(event, events.Key) and is_modifier(event.key):
+        elif self.view.finished:
             return
-        elif not self.view.finished:
-            if isinstance(event, events.Key):
-                self.view.press(key_name(event.key, event.character))
-            else:
-                self.view.paste(event.text)
+        elif isinstance(event, events.Paste):
+            self.view.paste(event.text)
+            self._changed()
+        elif not _MODIFIER.fullmatch(event.key.rpartition("+")[2]):
+            self.view.press(key_name(event.key, event.character))
             self._changed()
 
     def on_ready(self) -> None:
@@ -264,7 +270,7 @@ def _drawing_on_the_terminal() -> Iterator[None]:
         os.close(standard_error)
 
 
-def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None:
+def run_screen(view: Screen, tidy_up: Callable[[], None]) -> None:
     """Run a screen until it finishes. `tidy_up` runs if the terminal is closed under it."""
     app = TableApp(view)
 
@@ -283,13 +289,3 @@ def run_screen(view: Screen, tidy_up: Callable[[], None] = lambda: None) -> None
         signal.raise_signal(ended_by)
     if app.return_code:
         raise AdvisorError("The screen failed; please report it. A journal keeps what was entered.")
-
-
-_MODIFIER = re.compile(
-    r"(left|right)_(shift|control|alt|super|hyper|meta)|iso_level._shift|(caps|num|scroll)_lock"
-)
-
-
-def is_modifier(key: str) -> bool:
-    """Terminals that use the kitty protocol report a lone Shift, Alt or Caps Lock as a key."""
-    return bool(_MODIFIER.fullmatch(key.rpartition("+")[2]))

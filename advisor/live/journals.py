@@ -29,6 +29,7 @@ from advisor.records.journal import (
     new_journal_path,
     note_journal,
     noted_as_latest,
+    read_journal,
     replay,
     torn_line_text,
     version_of_entry,
@@ -71,10 +72,6 @@ class LockedFile:
                 ) from None
             self._held = held.pop_all()
 
-    def read(self) -> bytes:
-        with self.path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-
     def holds(self, content: bytearray, torn_end: bytes) -> bool:
         """Whether the path still names the open file, and the file has exactly these bytes."""
         try:
@@ -82,7 +79,7 @@ class LockedFile:
             if self._open.closed or not os.path.samestat(now, left):
                 return False
             touched = (now.st_size, now.st_mtime_ns) != (left.st_size, left.st_mtime_ns)
-            return not touched or self.read() == content + torn_end
+            return not touched or read_journal(self.path) == content + torn_end
         except OSError:
             return False
 
@@ -144,8 +141,6 @@ def _sync(descriptor: int) -> None:
 
 # --- The writer. An entry counts only once it is on disk, in a file that still has a name.
 
-_LABELS_OF_A_TABLE = ("name", "description", "document")
-
 
 class JournalWriteError(AdvisorError):
     """An entry could not be put on disk, and so was not accepted."""
@@ -155,11 +150,11 @@ class JournalWriter:
     """Appends to a locked journal. `found` is the file's earlier content, if it was a journal."""
 
     def __init__(self, path: Path, *, keep_empty: bool = True) -> None:
-        self._keep_empty, self._is_noted = keep_empty, False
+        self._keep_empty, self._is_registered = keep_empty, False
         self._warning: str | None = None
         self._file = LockedFile(path)
         try:
-            raw = self._file.read()
+            raw = read_journal(path)
             self.found = None if is_torn_header(raw) else replay(raw, str(path))
         except BaseException:
             self._file.close()
@@ -191,8 +186,8 @@ class JournalWriter:
         lines = [{"entry": str(entry), "at": now} for entry in entries]
         self._append(lines, version=max(map(version_of_entry, entries), default=1))
         self.has_entries = True
-        if not self._is_noted:
-            self._note()
+        if not self._is_registered:
+            self._register()
 
     def save_settings(self, settings: Mapping[str, str]) -> None:
         if settings != self.settings:
@@ -241,7 +236,7 @@ class JournalWriter:
             f"Nothing is lost: all entries are saved again in {self.path}."
         )
         if self.has_entries:
-            self._note()
+            self._register()
 
     def _write_again(self, path: Path) -> bool:
         try:
@@ -257,8 +252,8 @@ class JournalWriter:
         self._file, self._torn_end = file, b""
         return True
 
-    def _note(self) -> None:
-        self._is_noted = True
+    def _register(self) -> None:
+        self._is_registered = True
         note_journal(self.path, as_latest=not self._is_practice)
 
     def _append(self, lines: Sequence[Mapping[str, object]], version: int = 1) -> None:
@@ -305,7 +300,7 @@ def check_same_table(path: Path, found: Replayed, asked: Table) -> None:
     differing = [
         field.name.replace("_", " ")
         for field in fields(Table)
-        if field.name not in _LABELS_OF_A_TABLE
+        if field.name not in ("name", "description", "document")
         and getattr(recorded, field.name) != getattr(asked, field.name)
     ]
     if differing:
@@ -396,8 +391,7 @@ def _summary(path: Path, *, latest: bool) -> JournalSummary | None:
     changed = datetime.now(UTC)
     try:
         changed = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+        raw = read_journal(path)
         found = replay(raw, str(path)) if is_journal(raw) else None
     except (AdvisorError, OSError) as error:
         return JournalSummary(path=str(path), date=_local(changed), latest=latest, error=str(error))

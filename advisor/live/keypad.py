@@ -71,7 +71,7 @@ def initials(bet: str) -> str:
     return "".join(part[0] for part in re.findall(r"[a-z]+|[0-9]", bet))
 
 
-# --- The live screen's questions: entries that take more than one key
+# --- Prompts: entries that take more than one key
 
 
 class Prompt:
@@ -302,33 +302,6 @@ class RoundEditor(Prompt):
         return "Type a skipped card at the cursor, or take one out. Later cards keep their order."
 
 
-PICKER_HINTS = (
-    ("↑↓", "pick"),
-    ("enter", "edit"),
-    ("y", "its stakes"),
-    ("+", "insert a round before"),
-    ("del", "delete the round"),
-    ("esc", "cancel"),
-)
-CARD_EDITOR_HINTS = (
-    ("←→", "move"),
-    ("0-9 ATJQK", "insert"),
-    ("⌫", "take out"),
-    ("enter", "save"),
-    ("esc", "cancel"),
-    ("shdc", "suit"),
-    ("tab", "its winner alone"),
-    ("/", "not seen"),
-)
-WINNER_EDITOR_HINTS = (
-    ("b p t", "the winner"),
-    ("⌫", "delete the round"),
-    ("tab", "its cards"),
-    ("/", "not seen"),
-    ("esc", "cancel"),
-)
-
-
 def listed_rounds(position: Position) -> list[int]:
     """The rounds of which anything was entered, latest first. Round 0 is the burn."""
     numbers = {0 for _, entry in position.entries if entry.kind == "burn"}
@@ -360,11 +333,10 @@ class Keypad:
         self.prompt: Prompt | None = None
 
     def press(self, key: str) -> None:
-        if not self.prompt:
-            self._take(lambda: self._command(key))
-        else:
-            prompt = self.prompt
+        if prompt := self.prompt:
             self._take(lambda: [] if key == "escape" else prompt.press(key))
+        else:
+            self._take(lambda: self._command(key))
 
     def paste(self, text: str) -> None:
         if prompt := self.prompt:

@@ -65,6 +65,33 @@ LIVE = (
 
 SCROLLS = {"up": -1, "down": 1, "pageup": -6, "pagedown": 6}
 
+# The legends while a round is being corrected.
+PICKER_HINTS = (
+    ("↑↓", "pick"),
+    ("enter", "edit"),
+    ("y", "its stakes"),
+    ("+", "insert a round before"),
+    ("del", "delete the round"),
+    ("esc", "cancel"),
+)
+CARD_EDITOR_HINTS = (
+    ("←→", "move"),
+    ("0-9 ATJQK", "insert"),
+    ("⌫", "take out"),
+    ("enter", "save"),
+    ("esc", "cancel"),
+    ("shdc", "suit"),
+    ("tab", "its winner alone"),
+    ("/", "not seen"),
+)
+WINNER_EDITOR_HINTS = (
+    ("b p t", "the winner"),
+    ("⌫", "delete the round"),
+    ("tab", "its cards"),
+    ("/", "not seen"),
+    ("esc", "cancel"),
+)
+
 PLAY = (
     KeyCommand("chip", ("space", "+"), "chip", "Add a chip to the bet in focus"),
     KeyCommand("take back", ("-", "backspace"), "back", "Take back the last chip"),

@@ -15,17 +15,16 @@ from advisor.game.rules import WINNERS, Round, total
 from advisor.ledger.bettor import Totals
 from advisor.live import wording
 from advisor.live.accounts import Standing
-from advisor.live.outlook import Adviser, CountReading, Outlook
+from advisor.live.outlook import Adviser, Outlook
 from advisor.live.scorekeeper import STAKING_KINDS, Entered, EntryMode, Scorekeeper, receipt
 from advisor.pricing import summary
 from advisor.text import counted, printable
 
-# --- The line of JSON that `live --json` prints for each item
-
 Json = dict[str, object]
+_COUNT_KEYS = ("bet", "kind", "running", "value", "trigger", "units")
 
 
-def state_json(
+def _state_json(
     outlook: Outlook,
     mode: EntryMode,
     entered: Entered | None,
@@ -60,7 +59,7 @@ def state_json(
         money = {"bankroll": outlook.balance / 100, "stakes": _stakes_json(position.coming_stakes)}
         state["own"] = _totals_json(outlook.own) | money
     if outlook.count:
-        state["count"] = _count_json(outlook.count)
+        state["count"] = {key: getattr(outlook.count, key) for key in _COUNT_KEYS}
     if entered and entered.entry.kind in CORRECTIONS:
         state["correction"] = _correction_json(entered)
     return state | {"error": error}
@@ -102,11 +101,6 @@ def _standing_json(standing: Standing) -> Json:
     }
 
 
-def _count_json(reading: CountReading) -> Json:
-    shown = ("bet", "kind", "running", "value", "trigger", "units")
-    return {key: getattr(reading, key) for key in shown}
-
-
 def _correction_json(entered: Entered) -> Json:
     changes = entered.changes
     return {
@@ -119,7 +113,7 @@ def _correction_json(entered: Entered) -> Json:
     }
 
 
-# --- Line mode: read items, and print a line of JSON or a few lines of text for each
+# --- Read items, and answer each
 
 
 def read_items(stream: BufferedIOBase) -> Iterator[str]:
@@ -129,7 +123,7 @@ def read_items(stream: BufferedIOBase) -> Iterator[str]:
     # One byte is never a complete item, so waiting for a second delays nothing.
     while len(start) < 2 and (piece := next(pieces, b"")):
         start += piece
-    # Detect UTF-16, which Windows pipes use, by its byte-order mark or a zero byte..
+    # Detect UTF-16, which Windows pipes use, by its byte-order mark or a zero byte.
     encoding = json.detect_encoding(start[:2])
     text = codecs.iterdecode(chain([start], pieces), encoding, errors="replace")
     yield from split_items(text)
@@ -155,7 +149,7 @@ def run_lines(
             print(printable(warning), file=sys.stderr, flush=True)
         outlook = adviser.outlook(keeper.position)
         if as_json:
-            state = state_json(outlook, keeper.mode, entered, error, warning)
+            state = _state_json(outlook, keeper.mode, entered, error, warning)
             print(json.dumps(state, allow_nan=False), flush=True)
         elif entered is None:
             print(printable(f"Refused: {error}"), file=sys.stderr, flush=True)
@@ -186,11 +180,9 @@ def _text(outlook: Outlook, entered: Entered) -> Iterator[str]:
         yield f"Round {last.number}: {wording.result_text(last)}{hands}."
     if outlook.own:
         yield f"{wording.own_text(position, outlook.own)} Bankroll {format_money(outlook.balance)}."
-    verdict = wording.verdict(outlook)
-    if outlook.tie_alert:
-        verdict = f"\n{'*' * 72}\n*** {verdict}\n{'*' * 72}"
     place = f"Before round {position.number}, {position.shoe.unseen} unseen:"
-    yield f"{place}{'' if outlook.tie_alert else ' '}{verdict}"
+    verdict, stars = wording.verdict(outlook), "*" * 72
+    yield f"{place}\n{stars}\n*** {verdict}\n{stars}" if outlook.tie_alert else f"{place} {verdict}"
     if outlook.advice and (outlook.alerts or outlook.advice.stakes):
         yield summary.advice_text(outlook.table, outlook.advice, outlook.prices)
     if outlook.count:

@@ -12,19 +12,8 @@ from advisor.game.rounds import SeenRound
 from advisor.game.rules import WINNERS, Round
 from advisor.live import keys, panels, wording
 from advisor.live.app import Box, Frame, fitted
-from advisor.live.keypad import (
-    CARD_EDITOR_HINTS,
-    PICKER_HINTS,
-    WINNER_EDITOR_HINTS,
-    Keypad,
-    RoundEditor,
-    RoundPicker,
-    initials,
-    listed_rounds,
-)
-from advisor.live.keys import LIVE_HELP, HelpScreen
+from advisor.live.keypad import Keypad, RoundEditor, RoundPicker, initials, listed_rounds
 from advisor.live.outlook import Adviser, Outlook
-from advisor.live.panels import COLOURS, ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.scorekeeper import Scorekeeper, changes_text
 from advisor.pricing.summary import percent
 
@@ -35,9 +24,8 @@ _FIGURES_WIDTH = 24
 
 def bet_heading(outlook: Outlook, width: int) -> Text:
     name = "Next round" if outlook.position.betting_open else "Provisional"
-    return Text(
-        f"{fitted(name, width - _FIGURES_WIDTH)}{'Chance':>7}{'Edge':>9}{'Stake':>8}", "bold"
-    )
+    figures = f"{'Chance':>7}{'Edge':>9}{'Stake':>8}"
+    return Text(fitted(name, width - _FIGURES_WIDTH) + figures, "bold")
 
 
 def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
@@ -51,14 +39,11 @@ def bet_rows(outlook: Outlook, width: int, room: int) -> list[Text]:
     rows = []
     for bet in order:
         price, alerted = prices[bet], bet in outlook.alerts
-        name = fitted(
-            f"{'★' if alerted else ''}{outlook.table.bets[bet].name}", width - _FIGURES_WIDTH
-        )
+        name = f"{'★' if alerted else ''}{outlook.table.bets[bet].name}"
         stake = format_amount(stakes[bet]) if bet in stakes else "–"
         style = "bold green" if alerted else "" if outlook.position.betting_open else "dim"
-        rows.append(
-            Text(f"{name}{price.win_probability:7.2%} {percent(price.ev):>8} {stake:>7}", style)
-        )
+        figures = f"{price.win_probability:7.2%} {percent(price.ev):>8} {stake:>7}"
+        rows.append(Text(fitted(name, width - _FIGURES_WIDTH) + figures, style))
     return rows
 
 
@@ -76,7 +61,7 @@ def round_rows(position: Position) -> dict[int, Text]:
         else:
             cards = _cards_cell(entered[number], seen.hands if seen else None)
         row = rows[number] = Text(f"{number:>3} {cards:<18} ")
-        row.append(f"{_result_cell(seen):<6} ", COLOURS[seen.winner] if seen else None)
+        row.append(f"{_result_cell(seen):<6} ", panels.COLOURS[seen.winner] if seen else None)
         row.append(_stakes_cell(position.stakes.get(number, {})), "yellow")
         row.rstrip()
     return rows
@@ -120,7 +105,7 @@ class LiveScreen:
     ) -> None:
         self.keeper, self.adviser, self.keypad = keeper, adviser, Keypad(keeper, note)
         self.finished = self.rings = self._lists_rounds = False
-        self._bell, self._scroll, self._help = bell, 0, HelpScreen(LIVE_HELP)
+        self._bell, self._scroll, self._help = bell, 0, keys.HelpScreen(keys.LIVE_HELP)
         self._alerted: tuple[int, int] | None = None
 
     def press(self, key: str) -> None:
@@ -176,8 +161,8 @@ class LiveScreen:
         message_row = bottom = frame.height - _LEGEND_ROWS - 1
         frame.put(Box(0, message_row + 1, frame.width, _LEGEND_ROWS), legend)
         if frame.height >= 23:
-            bottom -= ROADS_HEIGHT
-            draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
+            bottom -= panels.ROADS_HEIGHT
+            panels.draw_roads(frame, bottom, position)
         top, status = 4 if frame.roomy else 3, self._status(outlook, frame.width - 1)
         frame.put(Box(1, top, frame.width - 1, len(status)), status)
         body = Box(0, top + len(status), frame.width, bottom - top - len(status))
@@ -186,9 +171,9 @@ class LiveScreen:
 
     def _hints(self) -> Sequence[tuple[str, str]]:
         if isinstance(editor := self._editing, RoundEditor):
-            return WINNER_EDITOR_HINTS if editor.by_winner else CARD_EDITOR_HINTS
+            return keys.WINNER_EDITOR_HINTS if editor.by_winner else keys.CARD_EDITOR_HINTS
         if self._editing:
-            return PICKER_HINTS
+            return keys.PICKER_HINTS
         if self.keeper.mode == "winners only":
             useful = [command for command in keys.LIVE if command.action not in _NOT_WITH_WINNERS]
             return (*_WINNER_HINTS, *keys.hints(useful))
@@ -213,10 +198,10 @@ class LiveScreen:
             left += [Text(ROUND_HEADING, "bold"), *round_rows(position).values()]
         else:
             if body.height != 8:  # at that height, omitting the heading lets the tie's chart fit
-                left.append(panels.section_heading("Unseen cards", width))
+                left.append(Text("─ Unseen cards ".ljust(width, "─"), "dim"))
             left += panels.unseen_lines(position.shoe, 2)
             history = self.adviser.tie_history(position)
-            left += tie_lines(outlook, history, width, min(body.height - len(left), 5))
+            left += panels.tie_lines(outlook, history, width, min(body.height - len(left), 5))
         frame.put(body._replace(width=width), left)
         frame.put(body._replace(x=width, width=1), [Text("│", "dim")] * body.height)
         right = Box(width + 1, body.y, min(body.width - width - 1, _WIDEST_LIST), body.height)
@@ -230,7 +215,7 @@ class LiveScreen:
         ranks = frame.panel(Box(0, y + 7, width, half), "Unseen cards")
         frame.put(ranks, panels.unseen_lines(position.shoe, ranks.height))
         below = Box(0, y + 7 + half, width, body.height - 7 - half)
-        draw_tie_panel(frame, below, outlook, self.adviser.tie_history(position))
+        panels.draw_tie_panel(frame, below, outlook, self.adviser.tie_history(position))
         right = Box(width, y, body.width - width, body.height)
         if not self._shows_rounds:
             needed = len(outlook.table.bets) + 3
@@ -267,10 +252,9 @@ class LiveScreen:
             rows, numbers = [*rows[first : first + room - 1], more], numbers[first:][: room - 1]
         for column in range(columns):
             place = box._replace(x=box.x + column * (width + 2), width=width)
-            frame.put(place, [heading, *rows[column * per_column : (column + 1) * per_column]])
-            for y, number in enumerate(
-                numbers[column * per_column : (column + 1) * per_column], box.y + 1
-            ):
+            shown = slice(column * per_column, (column + 1) * per_column)
+            frame.put(place, [heading, *rows[shown]])
+            for y, number in enumerate(numbers[shown], box.y + 1):
                 frame.target(place._replace(y=y, height=1), str(number))
 
     def _hands(self, outlook: Outlook, *, large: bool) -> list[Text]:
@@ -282,7 +266,7 @@ class LiveScreen:
             chances = wording.chances_text(outlook.chances)
             caption = Text(f"This round: {chances}" if large else f"Now: {chances}")
         elif last and not position.in_round:
-            caption = panels.result_line(last.number, wording.result_text(last), last.winner)
+            caption = panels.result_line(last)
             if last.hands.player:  # an arrow on the finished hands would read as their winner
                 shown, due = last.hands, None
         if self.keeper.mode == "winners only":

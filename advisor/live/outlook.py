@@ -73,7 +73,7 @@ class Outlook:
     prices: Prices | None  # for the next round; provisional unless betting is open
     alerts: Sequence[str]
     chances: dict[str, Fraction] | None  # for the round in progress
-    bankroll: int | None  # what the advice goes by
+    bankroll: int  # what the advice goes by
     advice: Advice | None
     standing: Standing | None  # of the strategy that is followed
     own: Account | None  # once the user has entered a stake
@@ -108,11 +108,14 @@ def in_whole_chips(table: Table) -> Table:
     return replace(table, step=lcm(table.step, table.chips[0]))
 
 
-def _down_to_chips(stakes: Stakes, position: Position) -> Stakes:
-    table, amounts = in_whole_chips(position.table), np.array(list(stakes.values()), np.int64)
+def within_limits(table: Table, stakes: Stakes, number: int) -> Stakes:
+    """What the table takes of these stakes in round `number`."""
+    amounts, reasons = (
+        np.array([*stakes.values()], np.int64),
+        np.zeros(len(LIMIT_REASONS), np.int64),
+    )
     limits = limit_records(table, [table.bets[bet] for bet in stakes])
-    reasons = np.zeros(len(LIMIT_REASONS), np.int64)
-    apply_limits(amounts, limits, position.number, table.maximum, reasons)
+    apply_limits(amounts, limits, number, table.maximum, reasons)
     return {bet: stake for bet, stake in zip(stakes, amounts.tolist(), strict=True) if stake}
 
 
@@ -138,17 +141,17 @@ class Adviser:
         own = self.own_bets.totals(position) if position.has_stakes else None
         standing = followed.follower.standing(position) if followed.follower else None
         if standing and self._output != "json":
-            standing = replace(standing, stakes=_down_to_chips(standing.stakes, position))
-        bankroll, advice, alerts = None, None, []
+            in_chips = within_limits(self.table, standing.stakes, position.number)
+            standing = replace(standing, stakes=in_chips)
+        bankroll, advice, alerts = staking.bankroll + (own.profit if own else 0), None, []
+        if standing and not own:  # until the user stakes, only the strategy's money moves
+            bankroll = standing.bankroll
         if self._output == "screen" or "bankroll" in followed.settings:
-            bankroll = staking.bankroll + (own.profit if own else 0)
-            if standing and not own:  # until the user stakes, only the strategy's money moves
-                bankroll = standing.bankroll
             advice = Advice(reason="betting is closed")
         prices = self._prices(shoe) if shoe.unseen >= ROUND_CARDS else None
         if prices and position.betting_open:
             alerts = open_bets(self.table, prices.alerts(self._min_ev), position.number)
-            if bankroll is not None:
+            if advice:
                 advice = self._advice(shoe, bankroll, position.number)
         chances = round_chances(shoe, position.hands) if position.hands.player else None
         count = followed.count.read(position) if followed.count else None
@@ -161,14 +164,13 @@ class Adviser:
         outlook = self.outlook(position)
         if not (outlook.prices and position.betting_open):
             raise UsageError("Betting is closed, so there is no advice to take yet.")
+        table, number = in_whole_chips(position.table), position.number
         if outlook.standing:
-            return _down_to_chips(outlook.standing.stakes, position)
+            return within_limits(table, outlook.standing.stakes, number)
         if outlook.balance <= 0:
             return {}
-        table, fraction = in_whole_chips(position.table), self._kelly_fraction
-        return advise(
-            position.shoe, table, outlook.prices, outlook.balance, fraction, position.number
-        ).stakes
+        shoe, prices = position.shoe, outlook.prices
+        return advise(shoe, table, prices, outlook.balance, self._kelly_fraction, number).stakes
 
     def tie_history(self, position: Position) -> list[float]:
         """The tie's ev before each round of this shoe that was seen."""

@@ -5,21 +5,19 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from math import ceil
 
-from rich.cells import set_cell_size
 from rich.text import Text
 
 from advisor.game.cards import RANKS, SUIT_GLYPHS, TEN, Card
-from advisor.game.money import format_money
+from advisor.game.money import format_amount, format_money
 from advisor.game.position import Position
 from advisor.game.roads import ROWS, Mark, all_roads, next_colours
+from advisor.game.rounds import SeenRound
 from advisor.game.rules import WINNERS, Round, total
 from advisor.game.shoe import Shoe
 from advisor.live import wording
 from advisor.live.app import Box, Frame
-from advisor.live.outlook import Outlook
-from advisor.pricing.summary import percent
-
-# --- The parts that the live screen and the practice table share
+from advisor.live.outlook import Outlook, in_whole_chips
+from advisor.pricing.summary import advice_text, percent
 
 COLOURS = {"banker": "red", "player": "bright_blue", "tie": "green"}
 REFUSAL = "bold reverse red"
@@ -51,8 +49,8 @@ def draw_banner(frame: Frame, outlook: Outlook) -> None:
         style = "dim"
     advice = ""
     if outlook.advice and outlook.position.betting_open and outlook.alerts:
-        bankroll = outlook.bankroll or 0
-        advice = wording.kelly_text(outlook, outlook.advice, bankroll, frame.width - 1)
+        table, label = in_whole_chips(outlook.table), f"Kelly on {format_amount(outlook.bankroll)}"
+        advice = advice_text(table, outlook.advice, outlook.prices, label, frame.width - 1)
     edge = "★ " * (frame.width // 2) if outlook.tie_alert else ""
     words = f"★ {words}" if outlook.tie_alert else words
     for y, line in enumerate([edge, words, advice] if frame.roomy else [words, advice], 1):
@@ -89,8 +87,8 @@ def hand_lines(dealt: Round, next_card: str | None, caption: Text, *, large: boo
     return [*lines, caption]
 
 
-def result_line(number: int, words: str, winner: str) -> Text:
-    return Text(f"Round {number}: {words}", f"bold {COLOURS[winner]}")
+def result_line(seen: SeenRound) -> Text:
+    return Text(f"Round {seen.number}: {wording.result_text(seen)}", f"bold {COLOURS[seen.winner]}")
 
 
 def unseen_lines(shoe: Shoe, height: int) -> list[Text]:
@@ -114,10 +112,6 @@ def _bars(shares: Sequence[float], height: int) -> list[str]:
         "".join(BARS[min(max(level - 8 * row, 0), 8)] for level in eighths)
         for row in reversed(range(height))
     ]
-
-
-def section_heading(words: str, width: int) -> Text:
-    return Text(set_cell_size(f"─ {words} {'─' * width}", max(width, 0)), "dim")
 
 
 # --- The tie's edge through the shoe, compared with the 6-and-7 rule
@@ -203,8 +197,9 @@ _ROAD_WIDTHS = (15, 25, 13, 13, 14)  # of 80 columns
 _DERIVED = {"red": ("●", "red"), "blue": ("○", "bright_blue")}
 
 
-def draw_roads(frame: Frame, y: int, winners: Sequence[str]) -> None:
-    heading, roads = _road_lines(tuple(winners), frame.width, frame.roomy)
+def draw_roads(frame: Frame, y: int, position: Position) -> None:
+    winners = tuple(seen.winner for seen in position.rounds)
+    heading, roads = _road_lines(winners, frame.width, frame.roomy)
     frame.row(y, heading)
     x = 1
     for width, lines in roads:

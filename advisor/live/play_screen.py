@@ -1,5 +1,7 @@
 """The practice table's screen."""
 
+from math import ceil
+
 from rich.text import Text
 
 from advisor.errors import AdvisorError, UsageError
@@ -8,9 +10,7 @@ from advisor.game.rules import Round
 from advisor.game.table import bet_conditions, limits_text
 from advisor.live import keys, panels, wording
 from advisor.live.app import Box, Frame, fitted
-from advisor.live.keys import PLAY_HELP, HelpScreen
 from advisor.live.outlook import Adviser, Outlook
-from advisor.live.panels import ROADS_HEIGHT, draw_roads, draw_tie_panel, tie_lines
 from advisor.live.practice import Drill, Practice
 from advisor.live.scorekeeper import receipt
 from advisor.pricing.summary import percent
@@ -38,10 +38,8 @@ class Felt:
     def draw(self, frame: Frame, felt: Box, outlook: Outlook | None) -> None:
         """Each bet gets a box if all fit; otherwise a line, scrolled to keep the focus in view."""
         columns = max(min(felt.width // 16, len(self._bets), 5), 1)
-        boxed = -(-len(self._bets) // columns) * 4 <= felt.height
-        if boxed:
-            height = min(felt.height // -(-len(self._bets) // columns), 11)
-        else:
+        height = min(felt.height // ceil(len(self._bets) / columns), 11)
+        if not (boxed := height >= 4):
             columns, height = max(felt.width // 35, 1), 1
         rows, row = max(felt.height // height, 1), self._focus // columns
         self._columns, width = columns, felt.width // columns
@@ -86,11 +84,8 @@ class Felt:
     def terms(self) -> Text:
         table = self._practice.table
         bet = table.bets[self.focused]
-        terms = [
-            f"limits {limits_text(bet)}",
-            f"pays {bet.payout_text}",
-            *bet_conditions(table, bet),
-        ]
+        terms = [f"limits {limits_text(bet)}", f"pays {bet.payout_text}"]
+        terms += bet_conditions(table, bet)
         place = f" ({self._focus + 1} of {len(self._bets)})"
         return Text.assemble((f" ▶ {bet.name}: ", "bold"), ", ".join(terms), (place, "dim"))
 
@@ -121,7 +116,7 @@ class PlayScreen:
         self.practice, self._adviser, self._advised = practice, adviser, advised
         self.finished = self.rings = False
         practice.keeper.adviser = adviser
-        self._felt, self._help = Felt(practice), HelpScreen(PLAY_HELP)
+        self._felt, self._help = Felt(practice), keys.HelpScreen(keys.PLAY_HELP)
         self._drill, self._typed, self._refusal = drill, "", ""
         note = f"{wording.NO_CARD_MATTERS} {note}" if practice.table.reshuffles else note
         self._said = drill.introduction(practice.position) if drill else note
@@ -235,8 +230,8 @@ class PlayScreen:
         top, bottom = top + len(status), frame.height - 1
         frame.row(bottom, keys.legend((*_HINTS, *keys.hints(keys.PLAY)), frame.width)[0])
         if frame.height >= 24:
-            bottom -= ROADS_HEIGHT
-            draw_roads(frame, bottom, [seen.winner for seen in position.rounds])
+            bottom -= panels.ROADS_HEIGHT
+            panels.draw_roads(frame, bottom, position)
         self._felt.draw(frame, Box(0, top, frame.width, bottom - 3 - top), outlook)
         frame.row(bottom - 3, self._felt.terms())
         self._draw_controls(frame, bottom - 2)
@@ -259,8 +254,7 @@ class PlayScreen:
         practice, position = self.practice, self.practice.position
         shown, caption = Round(), Text()
         if settled := practice.settled:
-            seen, shown = settled.seen, settled.seen.hands
-            caption = panels.result_line(seen.number, wording.result_text(seen), seen.winner)
+            shown, caption = settled.seen.hands, panels.result_line(settled.seen)
         hands = panels.hand_lines(shown, None, caption, large=frame.roomy)
         history = self._adviser.tie_history(position) if outlook else []
         won = format_money(practice.totals.profit, signed=True)
@@ -271,7 +265,7 @@ class PlayScreen:
             frame.put(Box(1, 3, 35, height), [*hands, profit])
             if outlook:
                 box = Box(37, 3, frame.width - 37, height)
-                tie = tie_lines(outlook, history, min(box.width, 60), height - 2)
+                tie = panels.tie_lines(outlook, history, min(box.width, 60), height - 2)
                 frame.put(box, [*panels.unseen_lines(position.shoe, 2), *tie])
             return 3 + height
         name = f"Cards · {panels.depth_bar(position, 20)}"
@@ -279,7 +273,7 @@ class PlayScreen:
         if outlook:
             ranks = frame.panel(Box(frame.width - 60, 4, 60, 12), "Unseen cards")
             frame.put(ranks, panels.unseen_lines(position.shoe, ranks.height))
-            draw_tie_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
+            panels.draw_tie_panel(frame, Box(0, 11, frame.width - 60, 5), outlook, history)
         frame.put(Box(1, 16, frame.width - 1, 1), [profit])
         return 17
 
@@ -316,8 +310,7 @@ class PlayScreen:
             return self._said, "bold cyan"
         if warnings := list(wording.warnings(outlook)):
             return " ".join(warnings), "bold reverse yellow"
-        # A counter needs the burn card, which is shown before a shoe's first round.
-        burn = f" Burn card: {wording.cards_text(position.shown)}." if position.shown else ""
+        burn = wording.burn_text(position)
         if (settled := practice.settled) is None:
             staked = sum(practice.stakes.values())
             words = f"On the table: {format_amount(staked)}."

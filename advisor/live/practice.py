@@ -14,17 +14,11 @@ from advisor.game.entries import Entry
 from advisor.game.money import MAX_STAKE, format_amount, format_money
 from advisor.game.position import Position, Stakes
 from advisor.game.rounds import Rounds, SeenRound
-from advisor.game.stakes import (
-    LIMIT_REASONS,
-    apply_limits,
-    least_main_stake,
-    limit_records,
-    refusal,
-)
-from advisor.ledger.bettor import Totals, settle_round
+from advisor.game.stakes import least_main_stake, limit_records, refusal
+from advisor.ledger.bettor import Totals, settle_stakes
 from advisor.ledger.priced import RoundPricer
 from advisor.live import wording
-from advisor.live.outlook import CountReading, KeptCount
+from advisor.live.outlook import CountReading, KeptCount, within_limits
 from advisor.live.scorekeeper import Scorekeeper
 from advisor.pricing.prices import exact_prices
 from advisor.records.dealer import deal
@@ -123,7 +117,9 @@ class Practice:
         stakes, position = _summed(chips), self.position
         self._check(stakes, refusal(self.table, stakes, position.number))
         row = position.number - 1
-        played = settle_round(self._pricer, self._priced, row, stakes)
+        placed = np.zeros(self._priced.decided.shape, np.int64)
+        placed[row] = [stakes.get(bet, 0) for bet in self._pricer.ids]
+        played = settle_stakes(self._pricer, self._priced, placed, range(row, row + 1))
         items = [str(Entry("bet", bet=bet, stake=stake)) for bet, stake in stakes.items()]
         items += map(str, self._shoe.hands(row).dealt)
         ends_shoe = row + 1 == len(self._shoe)
@@ -131,9 +127,8 @@ class Practice:
         # Record first, so that nothing else has changed if the journal cannot save the round.
         entered = self.keeper.enter(*items, *(["new", *_burn(fresh)] if fresh else []))
         won = {self._pricer.ids[entry["bet"]]: int(entry["profit"]) for entry in played.entries}
-        self.settled = SettledRound(
-            entered[len(items) - 1].after.rounds[-1], stakes, won, ends_shoe
-        )
+        seen = entered[len(items) - 1].after.rounds[-1]
+        self.settled = SettledRound(seen, stakes, won, ends_shoe)
         self.rounds, self.totals = self.rounds + 1, self.totals.after(played)
         self._chips, self._last_chips = [], chips or self._last_chips
         if fresh:
@@ -186,7 +181,7 @@ class Drill:
     def introduction(self, position: Position) -> str:
         count, name = self.kept.count, position.table.bets[self.kept.bet].name
         steps = ", one more at ".join(f"{step:g}" for step in count.steps)
-        burn = f" Burn card: {wording.cards_text(position.shown)}." if position.shown else ""
+        burn = wording.burn_text(position)
         return f"Count every card. Bet a unit on {name} at a {count.kind} count of {steps}.{burn}"
 
     def tags_text(self) -> str:
@@ -202,9 +197,8 @@ class Drill:
         reading = self.kept.read(position)
         if not position.rounds or self._rounds_since < _FEWEST_ROUNDS_BETWEEN:
             return
-        if self._random.random() < (
-            _CHANCE_WHEN_IT_BETS if reading.units else _CHANCE_OF_A_QUESTION
-        ):
+        chance = _CHANCE_WHEN_IT_BETS if reading.units else _CHANCE_OF_A_QUESTION
+        if self._random.random() < chance:
             for_decision = reading.is_open and self._random.random() < 1 / 2
             self.asked, self._rounds_since = "decision" if for_decision else "count", 0
 
@@ -254,14 +248,13 @@ class Drill:
         table = position.table
         prices = exact_prices(position.shoe, table).bets
         mains = [bet for bet in table.bets.values() if bet.is_main and bet.id != self.kept.bet]
-        bets = [table.bets[self.kept.bet], *sorted(mains, key=lambda bet: -prices[bet.id].ev)[:1]]
-        limits, stakes = limit_records(table, bets), np.zeros(len(bets), np.int64)
-        stakes[0] = min(units * self._unit, MAX_STAKE * 100)
+        stakes = {self.kept.bet: (stake := min(units * self._unit, MAX_STAKE * 100))}
         if units and mains:
-            stakes[1] = least_main_stake(int(stakes[0]), limits[0], limits[1])
-        reasons = np.zeros(len(LIMIT_REASONS), np.int64)
-        apply_limits(stakes, limits, position.number, table.maximum, reasons)
-        return sum(int(stake) * prices[bet.id].ev for bet, stake in zip(bets, stakes, strict=True))
+            main = max(mains, key=lambda bet: prices[bet.id].ev)
+            limits = limit_records(table, [table.bets[self.kept.bet], main])
+            stakes[main.id] = least_main_stake(stake, limits[0], limits[1])
+        placed = within_limits(table, stakes, position.number)
+        return sum(stake * prices[bet].ev for bet, stake in placed.items())
 
     def score(self) -> str:
         right = sum(answer.is_right for answer in self.answers)

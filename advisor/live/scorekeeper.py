@@ -18,8 +18,6 @@ from advisor.live.wording import cards_text, result_text
 from advisor.pricing.summary import stakes_text
 from advisor.text import counted, listed, quoted
 
-# --- The scorekeeper: a tracker with its journal. Every entry goes through it.
-
 EntryMode = Literal["dealing order", "any order", "winners only"]
 
 
@@ -36,6 +34,8 @@ class Entered(NamedTuple):
 
 @dataclass
 class Scorekeeper:
+    """A tracker with its journal. Every entry goes through it."""
+
     tracker: Tracker
     journal: JournalWriter | None = None
     chosen_mode: EntryMode = "dealing order"
@@ -185,11 +185,11 @@ def _stakes_receipt(position: Position, number: int) -> str:
 
 
 def changes_text(entered: Entered) -> str:
-    return " ".join(_change_sentences(entered, entered.changes))
+    return " ".join(_change_sentences(entered))
 
 
-def _change_sentences(entered: Entered, changes: Changes) -> Iterator[str]:
-    entry, before, after = entered
+def _change_sentences(entered: Entered) -> Iterator[str]:
+    (entry, before, after), changes = entered, entered.changes
     now = next((seen for seen in after.rounds if seen.number == changes.round), None)
     if now and (entry.kind != "delete" or entry.place):
         yield f"Round {now.number}: {result_text(now)}."
@@ -218,5 +218,4 @@ def _rounds_text(numbers: Sequence[int]) -> str:
     for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         run = [str(number) for _, number in group]
         parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
-
     return f"round{'' if len(numbers) == 1 else 's'} {listed(parts)}"

@@ -14,9 +14,8 @@ from advisor.game.rules import ROUND_CARDS
 from advisor.game.table import Table
 from advisor.ledger.bettor import Totals
 from advisor.live.accounts import Account, Standing
-from advisor.live.outlook import CountReading, Outlook, in_whole_chips
+from advisor.live.outlook import CountReading, Outlook
 from advisor.pricing import summary
-from advisor.pricing.kelly import Advice
 from advisor.strategy.specs import split_spec
 from advisor.text import counted, listed
 
@@ -39,6 +38,11 @@ _SITS_OUT = {
 
 def cards_text(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
+
+
+def burn_text(position: Position) -> str:
+    """A counter needs the burn card, which is shown before a shoe's first round."""
+    return f" Burn card: {cards_text(position.shown)}." if position.shown else ""
 
 
 def result_text(seen: SeenRound) -> str:
@@ -75,12 +79,6 @@ def verdict(outlook: Outlook, width: int = 1000) -> str:
     if outlook.position.in_round:
         return "Betting is closed while the round is dealt."
     return f"The shoe is over: fewer than {ROUND_CARDS} cards are left. Start a new shoe."
-
-
-def kelly_text(outlook: Outlook, advice: Advice, bankroll: int, width: int) -> str:
-    """The Kelly advice with its bankroll, shortened to totals if it does not fit in `width`."""
-    label = f"Kelly on {format_amount(bankroll)}"
-    return summary.advice_text(in_whole_chips(outlook.table), advice, outlook.prices, label, width)
 
 
 def warnings(outlook: Outlook) -> Iterator[str]:
@@ -152,14 +150,12 @@ def _not_settled(totals: Totals) -> str:
     return f" {counted(totals.not_settled, 'stake')} not settled." if totals.not_settled else ""
 
 
-def profit_text(totals: Totals) -> str:
-    won, expected = (format_money(m, signed=True) for m in (totals.profit, totals.expected_profit))
-    return f"{won} on {counted(totals.bets, 'bet')}, expected {expected}"
-
-
 def own_text(position: Position, own: Totals) -> str:
     """The user's real profit, and the stakes that are on the table."""
-    words = f"You: {profit_text(own)}."
+    won, expected = (
+        format_money(money, signed=True) for money in (own.profit, own.expected_profit)
+    )
+    words = f"You: {won} on {counted(own.bets, 'bet')}, expected {expected}."
     riding = position.stakes.get(position.number) if position.in_round else None
     for when, stakes in (("This round", riding), ("Next", position.coming_stakes)):
         if stakes:

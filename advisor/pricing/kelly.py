@@ -339,12 +339,8 @@ def _solve_continuous(
     Start with the positive bets. Add a losing bet only when it pays as a hedge, or as the cheaper
     way to make up the table's minimum.
     """
-    terms, joint, active, weighed = (
-        search.rounding.terms,
-        search.joint,
-        search.active,
-        search.weighed,
-    )
+    terms, joint = search.rounding.terms, search.joint
+    active, weighed = search.active, search.weighed
     any_positive = with_mains = with_all = may_fall_short = False
     for bet in range(len(ev)):
         positive = branch[MOST, bet] > 0 and ev[bet] > 0
@@ -398,7 +394,7 @@ def _solve_continuous(
     return 0.0
 
 
-# --- Stakes by fractional Kelly, over all of a table's bets at once
+# --- Set up the search for a table, and give its answer as advice
 
 # A limit on memory: the number of bets × the number of joint cases.
 MOST_JOINT_RETURNS = 30_000_000
@@ -506,17 +502,16 @@ class Kelly:
         exact = (group.ways(shoe, next_cards) for group in self._groups)
         chances = np.array([count / out_of for ways, out_of in exact for count in ways.tolist()])
         stakes, first = np.zeros(len(ev), np.int64), np.zeros(1, np.int64)
-        self.sizer(chances[None], ev[None], usable[None], first + number, first, stakes[None])(
-            0, wealth
+        size = self.sizer(
+            chances[None], ev[None], usable[None], first + number, first, stakes[None]
         )
+        size(0, wealth)
         if not stakes.any():
             return Advice(reason=self._why_not(ev, usable))
         placed, expected = {}, 0.0
         for column in np.flatnonzero(stakes).tolist():
-            bet, own = (
-                self.bets[column],
-                self.cases.group_of_case == self.cases.group_of_bet[column],
-            )
+            bet = self.bets[column]
+            own = self.cases.group_of_case == self.cases.group_of_bet[column]
             placed[bet.id] = int(stakes[column])
             by_line = np.array(profits(self.table, bet, placed[bet.id]), np.float64)
             expected += float(chances[own] @ by_line[self.cases.lines[column, own]])

@@ -32,9 +32,8 @@ _USUAL_LINE = re.compile(rb'\{"entry": "([\w ?.=-]+)", "at": "([\w:+-]+)"\}\r?')
 
 
 def is_journal(start: bytes) -> bool:
-    return f'"{JOURNAL_FORMAT}"'.encode() in start[:200] and start.removeprefix(_BOM).startswith(
-        b"{"
-    )
+    names_format = f'"{JOURNAL_FORMAT}"'.encode() in start[:200]
+    return names_format and start.removeprefix(_BOM).startswith(b"{")
 
 
 def is_torn_header(raw: bytes) -> bool:
@@ -69,7 +68,12 @@ class Replayed:
     is_practice: bool  # kept by `baccarat play`
     settings: Mapping[str, str]  # the options to resume with, as last saved
     first_entered: datetime | None
-    last_entered: datetime | None
+
+
+def read_journal(path: Path) -> bytes:
+    """At most one byte over the limit, which is enough for `replay` to refuse the file."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def replay(raw: bytes, name: str) -> Replayed:
@@ -79,27 +83,33 @@ def replay(raw: bytes, name: str) -> Replayed:
     header = _parsed(first) or {}
     table = _table_of(header, name)
     torn = lines.pop() if lines and _parsed(lines[-1]) is None else b""
-    body = _Body(header["version"])
+    version, settings, first_time = header["version"], {}, ""
+    entries: dict[int, Entry] = {}  # by line number
     for number, line in enumerate(lines, start=2):
-        try:
-            body.read(line, number)
-        except UsageError as error:
-            raise _faulty(name, number, error) from None
-    if body.version > VERSION:
-        raise _too_new(name)
+        if usual := _USUAL_LINE.fullmatch(line):
+            record = {"entry": usual[1].decode(), "at": usual[2].decode()}
+        else:
+            record = _parsed(line) or {}
+        if isinstance(item := record.get("entry"), str):
+            try:
+                entries[number] = _entry(item)
+            except UsageError as error:
+                raise _faulty(name, number, error) from None
+            first_time = first_time or str(record.get("at", ""))
+        elif isinstance(saved := record.get("settings"), dict):
+            settings = {key: str(value) for key, value in saved.items()}
+        elif isinstance(claimed := record.get("version"), int):
+            if (version := max(version, claimed)) > VERSION:
+                raise _too_new(name)
+        elif line.strip():
+            raise _faulty(name, number, "Not a journal entry.")
     try:
-        tracker = Tracker.replayed(table, body.entries)
+        tracker = Tracker.replayed(table, list(entries.values()))
     except RefusedEntryError as error:
-        raise _faulty(name, body.line_numbers[error.index], error) from None
+        raise _faulty(name, list(entries)[error.index], error) from None
+    is_practice = header.get("practice") is True
     return Replayed(
-        tracker,
-        bool(body.entries),
-        torn,
-        body.version,
-        header.get("practice") is True,
-        body.settings,
-        _moment(body.first_time),
-        _moment(body.last_time),
+        tracker, bool(entries), torn, version, is_practice, settings, _moment(first_time)
     )
 
 
@@ -119,42 +129,10 @@ def _table_of(header: dict[str, Any], name: str) -> Table:
         raise DataError(f"{name}, line 1: {error}") from None
 
 
-class _Body:
-    """The lines after the header, as far as they have been read."""
-
-    def __init__(self, version: int) -> None:
-        self.version = version
-        self.entries: list[Entry] = []
-        self.line_numbers: list[int] = []
-        self.settings: dict[str, str] = {}
-        self.first_time = self.last_time = ""
-
-    def read(self, line: bytes, number: int) -> None:
-        if self.version > VERSION:
-            return
-        if usual := _USUAL_LINE.fullmatch(line):
-            self._add(usual[1].decode(), usual[2].decode(), number)
-            return
-        match _parsed(line):
-            case {"entry": str(item), **rest}:
-                self._add(item, str(rest.get("at", "")), number)
-            case {"settings": dict(settings)}:
-                self.settings = {key: str(value) for key, value in settings.items()}
-            case {"version": int(version)}:
-                self.version = max(self.version, version)
-            case _ if line.strip():
-                raise UsageError("Not a journal entry.")
-
-    def _add(self, item: str, time: str, number: int) -> None:
-        self.entries.append(_entry(item))
-        self.line_numbers.append(number)
-        self.first_time, self.last_time = self.first_time or time, time
-
-
 _entry = lru_cache(1024)(parse_entry)
 
 
-def _faulty(name: str, line: int, reason: UsageError) -> DataError:
+def _faulty(name: str, line: int, reason: UsageError | str) -> DataError:
     return DataError(f"{name}, line {line}: {reason} Mend or remove that line.")
 
 

@@ -482,13 +482,8 @@ def recipes(name: str, size: str = "flat") -> tuple[Recipe[Pick], Recipe[Size]]:
 
 def parameters_of(name: str, size: str = "flat") -> list[Parameter]:
     pick, sized = recipes(name, size)
-    return [
-        *pick.parameters,
-        *([_SIZE] if name in PICKS else []),
-        *sized.parameters,
-        _MAX_UNITS,
-        _MAIN,
-    ]
+    choice_of_size = [_SIZE] if name in PICKS else []
+    return [*pick.parameters, *choice_of_size, *sized.parameters, _MAX_UNITS, _MAIN]
 
 
 def read_values(

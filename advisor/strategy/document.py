@@ -63,8 +63,7 @@ class Document:
             if isinstance(value, Mapping):
                 return {str(key): copied(inner, depth + 1) for key, inner in value.items()}
             if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
-                # Copy only one item past the largest limit, which is enough for the list to be
-                # refused.
+                # One item past the largest limit is enough for the list to be refused.
                 return [copied(item, depth + 1) for item in value[: MOST_PATTERNS + 1]]
             return value
 

@@ -57,9 +57,10 @@ FOLLOWERS = {
 class History:
     """The scoreboard before each round. A row uses the earlier rounds of its own shoe only."""
 
-    def __init__(self, winner: NDArray[np.int8], shoe: Integers, number: Integers) -> None:
-        self._winner, self._shoe, self._number = winner, shoe, number
-        self._starts = np.flatnonzero(np.diff(shoe, prepend=shoe[:1] - 1))
+    def __init__(self, priced: PricedRounds) -> None:
+        self._winner, self._shoe, self._number = priced.winner, priced.shoe, priced.number
+        self._starts = priced.shoe_starts
+        self._lengths = np.diff(self._starts, append=len(priced))
 
     @cached_property
     def decisions(self) -> Sides:
@@ -81,7 +82,7 @@ class History:
         """Banker's wins less Player's."""
         gain = (self._winner == BANKER).astype(np.int64) - (self._winner == PLAYER)
         lead: Integers = np.cumsum(gain) - gain
-        return lead - np.repeat(lead[self._starts], np.diff(self._starts, append=len(lead)))
+        return lead - np.repeat(lead[self._starts], self._lengths)
 
     @cached_property
     def roads(self) -> DerivedRoads:
@@ -113,7 +114,7 @@ class History:
     @cached_property
     def _places(self) -> tuple[Indices, int]:
         """Each round's index in a flat grid with one column per shoe, and that grid's height."""
-        lengths = np.diff(self._starts, append=len(self._shoe))
+        lengths = self._lengths
         shoe = np.repeat(np.arange(len(lengths)), lengths)
         within = np.arange(len(shoe)) - self._starts[shoe]
         return within * len(lengths) + shoe, int(lengths.max(initial=0))
@@ -148,7 +149,7 @@ _HISTORIES: WeakKeyDictionary[PricedRounds, History] = WeakKeyDictionary()
 def history_of(priced: PricedRounds) -> History:
     """The history that all strategies on these rounds share, so that each road is drawn once."""
     if (history := _HISTORIES.get(priced)) is None:
-        history = _HISTORIES[priced] = History(priced.winner, priced.shoe, priced.number)
+        history = _HISTORIES[priced] = History(priced)
     return history
 
 
@@ -203,8 +204,6 @@ def _longest_ending(decisions: str, among: Container[str]) -> str:
 
 # By outcome and side: Player, then Banker.
 TOTALS = np.array([outcome[:2] for outcome in OUTCOMES])
-
-
 NATURALS = np.array(
     [
         [outcome[2 + side] == 2 and is_natural(outcome[side]) for side in (0, 1)]

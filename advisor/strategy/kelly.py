@@ -61,10 +61,8 @@ class _KellyStaker(Staker):
     def drive(self, turn: RowsToPlay) -> None:
         priced, inputs, out, rows, advance, *_ = turn
         marks = self._pick.units(priced)[rows.start : rows.stop] > 0
-        worth_a_look = (
-            marks if self._pick.kept_count else marks & (priced.ev[rows.start : rows.stop] > 0)
-        )
-        candidates = np.flatnonzero(worth_a_look.any(axis=1))
+        is_positive = True if self._pick.kept_count else priced.ev[rows.start : rows.stop] > 0
+        candidates = np.flatnonzero((marks & is_positive).any(axis=1))
         # This loop runs for every candidate round, so it uses memoryviews, which index fastest.
         bankrolls, stopped = out.accounts["bankroll"].data, out.accounts["stopped"].data
         done = rows.start
@@ -81,9 +79,8 @@ class _KellyStaker(Staker):
                 inputs.wanted,
                 job_rounds=job_rounds,
             )
-            for place, (row, trip) in enumerate(
-                zip(own.tolist(), inputs.trip[own].tolist(), strict=True)
-            ):
+            trips = inputs.trip[own].tolist()
+            for place, (row, trip) in enumerate(zip(own.tolist(), trips, strict=True)):
                 advance(done, row)
                 done = row
                 if not stopped[trip]:

@@ -20,7 +20,7 @@ from advisor.game.money import MAX_BANKROLL
 from advisor.game.rules import WINNERS
 from advisor.game.stakes import RESULTS
 from advisor.game.table import Table
-from advisor.ledger.bettor import RowsToPlay, Sizing, Staker
+from advisor.ledger.bettor import Advance, RowsToPlay, Sizing, Staker
 from advisor.ledger.kernel import ENTRY, REAL, begin_round, mode_of
 from advisor.ledger.priced import PricedRounds
 from advisor.ledger.progressions import HELD, MOST_UNITS
@@ -38,9 +38,6 @@ _FIELDS = len(ENTRY.names or ())
 _BET, _STAKE = map((ENTRY.names or ()).index, ("bet", "stake"))
 _CARD_NAMES = tuple(map(str, CARDS))
 _FACTS_OF_RESULT = np.column_stack([by_result(fact) for fact in (*TOTALS.T, *NATURALS.T)])
-
-# Plays from one row up to another, and gives the number of entries so far.
-Advance = Callable[[int, int], int]
 
 
 @dataclass(frozen=True)
@@ -144,9 +141,7 @@ class _FunctionStaker(Staker, ABC):
     def _enter(
         self, answer: Any, wanted: Any, decided: Any, row: int, turn: RowsToPlay
     ) -> str | None:
-        """Record the function's non-None result, or raise an error that says what is
-        wrong with it.
-        """
+        """Record an answer other than None. Return what is wrong with it, if anything."""
 
     def _advancing(self, turn: RowsToPlay) -> tuple[Advance, Any]:
         """How to play rows, and the array that `_enter` takes as `wanted`."""
@@ -266,10 +261,8 @@ class _MoneyStaker(_FunctionStaker):
         for bet, given in answer.items():
             column = self._column.get(bet)
             if column is None:
-                return (
-                    f"this table has no bet {quoted(str(bet))}. "
-                    f"{did_you_mean(str(bet), self._column)}"
-                )
+                hint = did_you_mean(str(bet), self._column)
+                return f"this table has no bet {quoted(str(bet))}. {hint}"
             amount = given if type(given) is float and given <= MAX_BANKROLL else _amount(given)
             if not amount >= 0:
                 return f"the stake on {bet} is {quoted(str(given))}. Use a number, zero or more."

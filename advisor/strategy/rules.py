@@ -215,15 +215,10 @@ class RulePick(Pick):
 def build_rules(keys: PickKeys) -> RulePick:
     """Build a system's pick. With no rules it bets Banker, as a progression does."""
     shared = conditions_of(keys.when)
-    rules = [
-        _rule(
-            rule,
-            f"pick.rules.{number}",
-            shared + conditions_of(rule.when),
-            rule.name or f"rule {number}",
-        )
-        for number, rule in enumerate(keys.rules, 1)
-    ] or [_rule(keys, "pick", shared, None)]
+    rules = [] if keys.rules else [_rule(keys, "pick", shared, None)]
+    for number, rule in enumerate(keys.rules, 1):
+        conditions = shared + conditions_of(rule.when)
+        rules.append(_rule(rule, f"pick.rules.{number}", conditions, rule.name or f"rule {number}"))
     pick = RulePick(tuple(rules), keys.switch_after_losses, keys.switch_after_wins)
     if not pick.targets:
         raise SystemKeyError("pick", "never bets. Give some rule a bet.")
@@ -297,7 +292,7 @@ def _describe_rule(rule: Rule, table: Table, *, is_alone: bool, switches: bool) 
     when = listed([condition.clause for condition in rule.conditions])
     opening = f"When {when}, " if when else ""
     if rule.source == "after":
-        yield (f"{opening}go by how this shoe's decisions end, with ties skipped:")
+        yield f"{opening}go by how this shoe's decisions end, with ties skipped:"
         for choice in rule.choices:
             yield f"  after {' '.join(choice.pattern or '')}, {_describe_choice(choice, table)}."
         lengths = {len(choice.pattern or "") for choice in rule.choices}
@@ -307,13 +302,13 @@ def _describe_rule(rule: Rule, table: Table, *, is_alone: bool, switches: bool) 
             yield "If none matches, do not bet."
     elif rule.source == "repeat":
         sides = ", ".join(describe_bet(next(iter(choice.shares)), table) for choice in rule.choices)
-        yield (f"{opening}bet by this template, over and over: {sides}.")
+        yield f"{opening}bet by this template, over and over: {sides}."
         yield "It starts afresh in each shoe, and moves on with each round that is no tie."
     else:
         (choice,) = rule.choices
         always = " in every round" if is_alone and not (when or choice.follower) else ""
         always = " at first" if switches and is_alone else always
-        yield (f"{opening}{_describe_choice(choice, table)}{always}.")
+        yield f"{opening}{_describe_choice(choice, table)}{always}."
         if choice.guide and is_alone:
             yield "Ties are skipped. In each shoe, wait until there is a side to go by."
     if when and is_alone:

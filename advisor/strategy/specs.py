@@ -68,12 +68,12 @@ _Named = str | Document | UserCode
 _FILE_ENDINGS = (".py", ".toml")
 _LADDER = re.compile(r"[0-9.]+(-[0-9.]+)+")
 _FILE_FIRST = re.compile(
-    # Does not match where a name comes first and the file is a parameter, as in
-    # count:size=mine.toml.
+    # Does not match a file that is a parameter, as in count:size=mine.toml.
     rf"(?![\w.-]+:\s*[\w.-]+\s*=)(.*?(?:{'|'.join(map(re.escape, _FILE_ENDINGS))}))(?::(.*))?",
     re.I | re.DOTALL,
 )
 _MOST_KEYS_NAMED = 8  # in a note
+_CANNOT_GO_WITH = "cannot go with a {} that is built in or in Python."
 _PICK_UNUSED = "every step has a side of its own. To start by the pick, give the first step none"
 
 
@@ -263,8 +263,7 @@ class _Assembler:
         blamed = DataError if head is None and not texts else UsageError
         if texts:
             document.remove("description")  # which may no longer be true
-        # A function's own parameters take precedence over `size` and a system's keys of the same
-        # name.
+        # A function's own parameter takes precedence over `size` or a system's key of that name.
         pick = _python_pick(head, texts, size) if isinstance(head, UserCode) else None
         if isinstance(head, str) and head in SIZES:
             size = head
@@ -304,11 +303,12 @@ class _Assembler:
     ) -> Strategy:
         """The document gives the shoe rules, and the pick and the size where none is passed."""
         keys, fits_a_file = validate_system(document.keys), not (pick or size)
-        if pick and (given := keys.pick.given((*SOURCES, "rules", "when", *SWITCHES))):
-            raise SystemKeyError(f"pick.{given[0]}", _cannot_go_with("pick"))
+        pick_keys = keys.pick.given((*SOURCES, "rules", "when", *SWITCHES))
+        if pick and pick_keys:
+            raise SystemKeyError(f"pick.{pick_keys[0]}", _CANNOT_GO_WITH.format("pick"))
         if size and (keys.steps or keys.stake.given(SIZE_KEYS)):
-            raise SystemKeyError("steps" if keys.steps else "stake", _cannot_go_with("size"))
-        has_pick = pick or keys.pick.given((*SOURCES, "rules", "when", *SWITCHES))
+            raise SystemKeyError("steps" if keys.steps else "stake", _CANNOT_GO_WITH.format("size"))
+        has_pick = pick or pick_keys
         pick, size = pick or self._written_pick(keys), size or self._written_size(keys)
         if not keys.uses_pick:
             unused = [(["pick"], _PICK_UNUSED)] if has_pick else []
@@ -405,10 +405,6 @@ def _python_size(code: UserCode, texts: dict[str, str]) -> _Part[Size]:
     values = code.parameters(_take(texts, code.declared))
     sentence = f"Stake what the Python in {code.name} returns."
     return _Part(PythonSize(code, values), [sentence], values)
-
-
-def _cannot_go_with(part: str) -> str:
-    return f"cannot go with a {part} that is built in or in Python."
 
 
 def _unreachable_note(origin: str, keys: Sequence[str], reason: str) -> str:

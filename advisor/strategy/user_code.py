@@ -101,9 +101,7 @@ class UserCode(ABC):
 
 @dataclass(frozen=True)
 class UserFile(UserCode):
-    """A strategy file. Its text is sent with its path, so that a remote worker runs
-    the same code.
-    """
+    """A strategy file. It carries its text, so that a remote worker runs the same code."""
 
     source: str
     role: str = "strategy"  # the function to look for first

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 from advisor.game.cards import RANKS
 from advisor.game.counts import true_count
 from advisor.game.roads import COLOURS
+from advisor.game.rules import WINNERS
 
 # The places in a record. Every byte is one more than its value, so that 0 means none or unknown.
 _CARDS, _TOTALS, _NATURALS, _PAIRS = slice(0, 6), slice(6, 8), slice(8, 10), slice(10, 12)
 _WINNER, _ADDED, _IF_BANKER = 12, slice(13, 16), slice(16, 19)
 RECORD_BYTES = 19
 
-_WINNERS = (None, "banker", "player", "tie")
+_WINNERS = (None, *WINNERS)
 _FLAGS = (None, False, True)
 _TOTAL = (None, *range(10))
 _COLOURS = (None, *COLOURS)
