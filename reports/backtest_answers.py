@@ -20,7 +20,12 @@ _WIDTH, _HEIGHT = 80, 21  # of a screen, less the closing line, the prompt and t
 _FEWEST_ROWS = 6
 _AS_DEAR = 0.9  # a cost per 100 staked above this share of Banker's is no lower than Banker's
 EXPECTED_MEANS = "Expected is what those very stakes win or lose on average. The rest is luck."
-_ENDINGS = {"short": "bust", "stop_loss": "stop-loss", "win_goal": "goal", "last_step": "last step"}
+_ENDINGS = {
+    "short": "could not pay",
+    "stop_loss": "stop-loss",
+    "win_goal": "goal",
+    "last_step": "last step",
+}
 
 
 class Aside(str):
@@ -55,7 +60,7 @@ def _cells(found: StrategyFigures) -> dict[str, str]:
         f"Real\n{each}": signed_money(found.profit / verdict.trips),
     }
     if trips is None:
-        ending = _ENDINGS.get(found.stopped_because or "")
+        ending = "bust" if found.ruined else _ENDINGS.get(found.stopped_because or "")
         return cells | {
             "Total\nstaked": whole(found.wagered),
             "Stopped early": f"{ending}, {found.rounds_played:,} rounds" if ending else "",
@@ -97,7 +102,8 @@ def conclusion(
         )
         is_as_dear = (best.expected_return_on_staked or 0) < _AS_DEAR * rate
         if worth < best.expected_profit < 0 and is_as_dear and not best.has_edge:
-            said.append(f"{best.name} costs less only because it stakes less.")
+            why = "stopped early" if best.stopped_because == "short" else "stakes less"
+            said.append(f"{best.name} costs less only because it {why}.")
     luckiest = max(played, key=lambda found: found.profit)
     if chance_of_such_a_best is not None and luckiest.profit > 0 and not luckiest.has_edge:
         often = one_in(chance_of_such_a_best, "time")
@@ -197,7 +203,7 @@ def _about_goal(result: Backtest, subject: str, trips: Trips | None) -> Iterator
     steps = 100 if result.goal_ceiling <= 0.99 else 10_000
     if (most := ceil(result.goal_ceiling * steps - 1e-9) / steps) < 1:
         start, end = amount(result.bankroll), amount(result.bankroll + result.win_goal)
-        said += f"No staking on losing bets turns {start} into {end} "
+        said += f"Without an edge, no system turns {start} into {end} "
         said += f"more than {rough_share(most)} of the time."
     yield from [Answer(said.strip())] if said else []
 
