@@ -31,8 +31,8 @@ _STOPPED = {
 _SITS_OUT = {
     "stop_win": "won enough",
     "stop_loss": "lost enough",
-    "trailing_stop": "fell from its peak",
-    "last_step": "no steps left",
+    "trailing_stop": "fell too far",
+    "last_step": "no step left",
 }
 
 
@@ -140,7 +140,7 @@ def _next(table: Table, standing: Standing, restart: str) -> str:
     if standing.stopped_because:
         return f"{_STOPPED[standing.stopped_because]} ({restart})"
     if standing.mode in _SITS_OUT:
-        return f"sits out this shoe ({_SITS_OUT[standing.mode]})"
+        return f"sits out the shoe ({_SITS_OUT[standing.mode]})"
     if standing.mode == "paper" and standing.picked:
         return f"{listed(table.bets[bet].name for bet in standing.picked)} on paper only"
     return summary.stakes_text(table, standing.stakes) or "no bet"

@@ -62,11 +62,11 @@ def test_a_step_that_is_never_reached_is_pointed_out_at_the_start(live):
         ("flat:wait_for_losses=1", "p", "10.00 on Banker"),
         ("flat:wait_for_losses=1,after=BB-P", "b", "no bet"),
         ("paper.toml", "p", "Player on paper only"),
-        ("flat:bet=player,stop_win=1", "p", "sits out this shoe (won enough)"),
+        ("flat:bet=player,stop_win=1", "p", "sits out the shoe (won enough)"),
         ("flat:bet=player,stop_win=1", "p new", "10.00 on Player"),
-        ("flat:stop_loss=1", "p", "sits out this shoe (lost enough)"),
-        ("flat:trailing_stop=1", "b p", "sits out this shoe (fell from its peak)"),
-        ("1-2:at_end=stop,restart=true", "p p", "sits out this shoe (no steps left)"),
+        ("flat:stop_loss=1", "p", "sits out the shoe (lost enough)"),
+        ("flat:trailing_stop=1", "b p", "sits out the shoe (fell too far)"),
+        ("1-2:at_end=stop,restart=true", "p p", "sits out the shoe (no step left)"),
     ],
 )
 def test_a_system_says_why_it_stakes_nothing(spec, winners, words, live):
