@@ -224,7 +224,7 @@ class PlayScreen:
         else:
             words = " The advisor is hidden. Press a to check yourself."
             frame.row(2 if frame.roomy else 1, Text(words, "dim"))
-        status = self._status(known, advised=outlook is not None)
+        status = self._status(known, frame.width - 1, advised=outlook is not None)
         top = self._draw_cards(frame, outlook, len(status))
         frame.put(Box(1, top, frame.width - 1, len(status)), status)
         top, bottom = top + len(status), frame.height - 1
@@ -237,11 +237,11 @@ class PlayScreen:
         self._draw_controls(frame, bottom - 2)
         frame.message(bottom - 1, *self._message(known))
 
-    def _status(self, outlook: Outlook, *, advised: bool) -> list[Text]:
+    def _status(self, outlook: Outlook, width: int, *, advised: bool) -> list[Text]:
         """The strategy's prompt, and the count. Neither may give away a drill's answer."""
         lines = []
         if outlook.standing:
-            words = wording.prompt_text(outlook.table, outlook.standing)
+            words = wording.prompt_text(outlook.table, outlook.standing, width)
             lines.append(Text(words if advised or not self._drill else "", "magenta"))
         if outlook.count and advised:
             lines.append(Text(wording.count_text(outlook, outlook.count), "cyan"))

@@ -118,13 +118,14 @@ def standing_text(table: Table, standing: Standing, restart: str, width: int = 1
     return words if len(words) <= width else f"{has}: {now}"
 
 
-def prompt_text(table: Table, standing: Standing) -> str:
+def prompt_text(table: Table, standing: Standing, width: int) -> str:
     """The strategy's next stake, for the practice table."""
     if standing.error:
         return standing_text(table, standing, "")
     hint = " (s stakes it)" if standing.stakes else ""
     said = f"{_name(standing)}: {_next(table, standing, '! restarts')}{hint}"
-    return f"{said}. It would have made {format_money(standing.profit, signed=True)}."
+    words = f"{said}. It would have made {format_money(standing.profit, signed=True)}."
+    return words if len(words) <= width else f"{said}."
 
 
 def _name(standing: Standing) -> str:

@@ -78,6 +78,14 @@ def test_a_system_says_why_it_stakes_nothing(spec, winners, words, live):
     assert said.splitlines()[-1].endswith(f": {words}.")
 
 
+def test_the_practice_table_never_cuts_a_strategys_profit_short():
+    screen = play_screen(strategy="flat:trailing_stop=1")
+    for _ in range(6):
+        screen.press("d")
+    (line,) = (line for line in shown(screen).splitlines() if "flat:" in line)
+    assert line.rstrip().endswith("sits out the shoe (fell too far).")
+
+
 def test_a_backtest_of_a_journal_ignores_restart(states, baccarat):
     options = ("--strategy", "martingale")
     ours = states("9 K K 8 restart 9 K K 8", "--record", "j.jsonl", *options)[-1]["strategy"]
