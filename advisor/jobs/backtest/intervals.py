@@ -10,7 +10,9 @@ from advisor.results import Estimate
 
 _FEWEST = 3  # shoes or trips
 _FEWEST_IF_UNEVEN = 30  # with a stake
-_UNSEEN_EXTREME = 5  # how many times the most extreme shoe or trip an unseen one may be worth
+# How many times the most extreme shoe or trip an unseen one may be worth. Stakes sized from the
+# bankroll, as Kelly's are, grow with the edge, so a rare shoe holds even more of their worth.
+_UNSEEN_EXTREME, _UNSEEN_IF_FROM_BANKROLL = 5, 10
 
 
 def real_rate(moments: Moments, per: str, times: float, variance: float) -> Estimate | None:
@@ -44,6 +46,7 @@ def expected_rate(
     if staked < (_FEWEST if is_even else _FEWEST_IF_UNEVEN):
         return Estimate(rate.value, rate.error)
     one_shoe = times * tally.largest_worth / (moments[per] if per else moments.units)
-    if is_even or (reach := _UNSEEN_EXTREME * one_shoe) <= rate.interval[1] - rate:
+    reach = one_shoe * (_UNSEEN_IF_FROM_BANKROLL if tally.read_bankroll else _UNSEEN_EXTREME)
+    if is_even or reach <= rate.interval[1] - rate:
         return rate
     return Estimate(rate.value, rate.error, (rate - reach, rate + reach))

@@ -107,6 +107,12 @@ def test_one_large_shoe_widens_the_interval_of_expected_profit(judge):
     assert rate.interval[1] - rate == pytest.approx(5 * 100 * (CHANCE["B"] - CHANCE["P"]) / 41)
 
 
+def test_kellys_interval_allows_for_the_rare_shoe_that_a_sample_lacks():
+    result = run_backtest(simulate=500, seed=1, strategy="kelly:bet=tie", trip_shoes=1)
+    low, high = result.strategies[0].expected_units_per_shoe.interval
+    assert low < 0.0117 < high  # the mean of 500,000 shoes; these 500 give only 0.0032
+
+
 def test_no_edge_is_claimed_where_the_cards_do_not_run_down():
     rounds = simulate_shoes(90, seed=1, shuffle="round").rounds.filter(pl.col("round") <= 40)
     asked = {"shoes": rounds, "table": "egalite", "bankroll": 10**5, "on_problem": "skip-shoe"}
