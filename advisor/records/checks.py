@@ -131,7 +131,7 @@ def _copied_shoes(digests: pl.DataFrame) -> pl.DataFrame:
     return _problem_rows("duplicate", copies["row"], copies["original"])
 
 
-# --- Faults within a shoe ---
+# --- Faults within a shoe
 
 # Two shoes this long with the same winners are no coincidence.
 _SAME_SHOE_ROUNDS = 40
@@ -269,7 +269,7 @@ def _digests(frame: pl.DataFrame, result: NDArray[Any]) -> pl.DataFrame:
     return shoes.filter(pl.col("size") >= _SAME_SHOE_ROUNDS)
 
 
-# --- Shoes that show more of some card than their decks hold ---
+# --- Shoes that show more of some card than their decks hold
 
 _SHOES_AT_ONCE = 5000
 
@@ -322,7 +322,7 @@ def _overfull_shoes(
             yield int(start + row), limit
 
 
-# --- Describing the faults ---
+# --- Describing the faults
 
 _Round = dict[str, Any]
 

@@ -26,7 +26,7 @@ from advisor.records.vocabulary import (
 )
 from advisor.tables.load import catalogue
 
-# --- Headings and cells in a log of bets ---
+# --- Headings and cells in a log of bets
 
 # Stands for the id of a bet that is neither in the catalogue nor on the table.
 UNKNOWN_BET = "unknown"
@@ -184,7 +184,7 @@ def split_stake(text: str) -> tuple[str, str]:
     return text, ""
 
 
-# --- Headings of rounds ---
+# --- Headings of rounds
 
 ROLES = (
     *("shoe", "table", "round", "time", "winner", "burn", "player", "banker"),
@@ -279,7 +279,7 @@ def _first_match(patterns: dict[str, re.Pattern[str]], name: str) -> str | None:
     return next((role for role, pattern in patterns.items() if pattern.fullmatch(name)), None)
 
 
-# --- Finding the header among titles, comments and data ---
+# --- Finding the header among titles, comments and data
 
 ROWS_TO_FIND_HEADER = 60
 NAMED_SCORE = 10_000  # of a heading that the user named: more than any guess

@@ -62,7 +62,7 @@ def without_comments(lines: Sequence[TextLine], notes: Notes) -> list[TextLine]:
     return [line for line in lines if not is_comment(line.text)] if comments else list(lines)
 
 
-# --- Several winners in one word, such as BPPTB, B3, 3B2P and B-P-T ---
+# --- Several winners in one word, such as BPPTB, B3, 3B2P and B-P-T
 
 UNREADABLE = "?"
 

@@ -91,7 +91,7 @@ def _read(source: object, options: ReadOptions) -> Recording:
     return replace(_combine(inputs, is_one_file=len(files) == 1), paths=list(map(Path, files)))
 
 
-# --- From names to files ---
+# --- From names to files
 
 
 def _path_names(source: object) -> list[str]:
@@ -173,7 +173,7 @@ def _read_bytes(name: str) -> bytes:
     return raw
 
 
-# --- From one file to its shoes ---
+# --- From one file to its shoes
 
 
 def _read_file(name: str, label: str, options: ReadOptions) -> Parts:
@@ -301,7 +301,7 @@ def _read_journal(raw: bytes, label: str) -> FoundShoes:
     return FoundShoes(frame_of(rounds), names, notes, stake_frame(stakes), table=position.table)
 
 
-# --- Offers ---
+# --- Offers
 
 
 def try_offers(read: Reader, options: ReadOptions, size: int) -> Parts:
@@ -329,7 +329,7 @@ def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> 
         return False
 
 
-# --- From several files to one recording ---
+# --- From several files to one recording
 
 
 def _combine(inputs: Iterable[tuple[str, Parts]], *, is_one_file: bool) -> Recording:

@@ -146,7 +146,7 @@ class Recording:
     idle_options: list[str] = field(default_factory=list)  # given, but of no use for any file
 
 
-# --- Applying the drawing rules to recorded cards ---
+# --- Applying the drawing rules to recorded cards
 
 
 WINNER_BY_TOTALS = np.array(

@@ -60,7 +60,7 @@ def frame_writer(path: Path) -> Iterator[Callable[[pl.DataFrame], None]]:
                 raise OSError(str(error).splitlines()[0]) from None
 
 
-# --- The project's own columns ---
+# --- The project's own columns
 
 _CARD_NAMES = pl.Series([*map(str, CARDS), None])
 _RESULT_NAMES = {

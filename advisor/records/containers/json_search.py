@@ -290,7 +290,7 @@ class _Search:
         )
 
 
-# --- Lists that repeat others, as when a program saves the current shoe beside all its shoes ---
+# --- Lists that repeat others, as when a program saves the current shoe beside all its shoes
 
 # The chance that two rounds have the same winner.
 _ALIKE_BY_CHANCE = 0.42

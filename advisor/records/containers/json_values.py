@@ -83,7 +83,7 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-# --- One value as the cells of a row ---
+# --- One value as the cells of a row
 
 # A cell's key is its heading or, in a list, its place.
 Cells = dict[str | int, str | None]
@@ -198,7 +198,7 @@ def _by_side(items: list[Any]) -> dict[str, Any] | None:
     return sides if len(sides) == 2 else None
 
 
-# --- Tables stored in other ways than as a list of objects ---
+# --- Tables stored in other ways than as a list of objects
 
 _HEADING_KEYS = ("columns", "header", "headers", "fields")
 _ROW_KEYS = ("data", "rows", "values")
@@ -266,7 +266,7 @@ def in_order(node: dict[str, Any]) -> dict[str, Any]:
     return {key: node[key] for key in sorted(node, key=lambda key: int(found[key][2]))}
 
 
-# --- Classifying values ---
+# --- Classifying values
 
 _LONGEST_WINDOW = 20
 _NOT_ROUNDS = re.compile(r"(?i)road|stat(?:s|istics)|summary|config|settings")

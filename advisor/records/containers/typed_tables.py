@@ -77,7 +77,7 @@ def read_parquet(raw: bytes) -> Content:
         raise damaged_file("Parquet") from None
 
 
-# --- SQLite ---
+# --- SQLite
 
 SQLITE_START = b"SQLite format 3\0"
 _ROWS_AT_ONCE = 100_000

@@ -160,7 +160,7 @@ def _bettors(roles: Roles) -> pl.Series:
     return names if roles.is_own else names.to_frame().select(first_spelling).to_series()
 
 
-# --- How each bet ended, and what that shows about the round ---
+# --- How each bet ended, and what that shows about the round
 
 _BANKER, _PLAYER, _TIE = map(WINNERS.index, ("banker", "player", "tie"))
 # By the side that was bet, and then by a StatedResult, of which NOT_STATED is the last.
@@ -254,7 +254,7 @@ def with_bet_results(frame: pl.DataFrame, slips: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-# --- Logs in which several rows belong to one round ---
+# --- Logs in which several rows belong to one round
 
 # Rows of one round have the same winner, apart from typos. Unrelated rows agree 42% of the time.
 _MIN_AGREEMENT = 0.9

@@ -87,7 +87,7 @@ def _read_shoe_cells(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     return shoes
 
 
-# --- The number of decks, where a file states it ---
+# --- The number of decks, where a file states it
 
 _TITLE_LINES = 10
 _DECK_WORDS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}
@@ -127,7 +127,7 @@ def _decks_in_titles(content: Content) -> set[int | None]:
     }
 
 
-# --- Evidence that the layout was guessed rightly ---
+# --- Evidence that the layout was guessed rightly
 
 _ROUNDS_WEIGHED = 100_000
 
@@ -153,7 +153,7 @@ def lack_of_evidence(shoes: FoundShoes) -> str | None:
     return f"only {sound.sum():,} of {items} read as rounds of baccarat.{example}"
 
 
-# --- Tables with a whole shoe in one cell, or in a column headed like "Shoe 2" ---
+# --- Tables with a whole shoe in one cell, or in a column headed like "Shoe 2"
 
 _CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
 

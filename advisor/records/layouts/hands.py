@@ -244,7 +244,7 @@ def _as_dealt(player: Codes, banker: Codes) -> list[Codes]:
     return [player, banker]
 
 
-# --- Cards written as numbers ---
+# --- Cards written as numbers
 
 _ZERO, _BARE_TEN = CODE_OF[Card(SOME_TEN)], CODE_OF[Card(TEN)]
 # With this many tens, the chance of no face card in a fair record is 1 in 65,000.

@@ -169,7 +169,7 @@ def _ticked_winners(roles: Roles) -> Winners | None:
     return np.where(ticks.sum(axis=0) == 1, ticks.argmax(axis=0), MISSING).astype(np.int8)
 
 
-# --- Totals ---
+# --- Totals
 
 # If totals are plain sums, a third or more are above 9. A far smaller share means typos.
 _FEWEST_SUMS = 0.05
@@ -209,7 +209,7 @@ def _totals(
     return totals
 
 
-# --- Pair flags ---
+# --- Pair flags
 
 _PAIR = "pairs?|对子?|對子?"
 # These are not among the known headings, because PP and BP are also runs of winners.

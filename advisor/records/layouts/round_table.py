@@ -132,7 +132,7 @@ def _with_extra_cells(frame: pl.DataFrame, extra: pl.Series) -> pl.DataFrame:
     return frame.with_columns(winner=pl.when(extra.is_null()).then(winner), winner_text=text)
 
 
-# --- Whether a row is one round, or a whole shoe ---
+# --- Whether a row is one round, or a whole shoe
 
 _SAMPLE_ROWS = 200
 _WIDEST_WITHOUT_HEADER = 20
@@ -204,7 +204,7 @@ def _count_winners(row: Row, codes: Mapping[str, int]) -> int:
     return sum(cell.upper() != "T" for cell in winners) if cards > 1 else len(winners)
 
 
-# --- Rows that are not rounds. Each one left out is counted in a note ---
+# --- Rows that are not rounds. Each one left out is counted in a note
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summary|average|count|合计|合計)\b.*")
 
@@ -322,7 +322,7 @@ def _extra_cells(roles: Roles) -> pl.Series | None:
     return texts if 0 < texts.count() * 2 <= len(texts) else None
 
 
-# --- Shoe ids, round numbers, times and burn cards ---
+# --- Shoe ids, round numbers, times and burn cards
 
 _DATE_FORMS = [
     f"{day}{time}"

@@ -212,7 +212,7 @@ def _display_name(name: str) -> str:
     return printable(" ".join(name[:MAX_NAME_LENGTH].split()))[:MAX_NAME_LENGTH].strip() or "?"
 
 
-# --- The direction of the rows ---
+# --- The direction of the rows
 
 
 def _oldest_first(
@@ -250,7 +250,7 @@ def _mostly_falls(frame: pl.DataFrame, step: pl.Expr, ids: list[str]) -> bool:
     return (steps < 0).sum() > 2 * (steps > 0).sum()
 
 
-# --- Round counters. Rows arrive grouped by `key`, which is equal for rows with the same ids ---
+# --- Round counters. Rows arrive grouped by `key`, which is equal for rows with the same ids
 
 _round = pl.col("round")
 _same_key = pl.col("key").diff() == 0

@@ -154,7 +154,7 @@ def _assign_bare_bet_names(roles: Roles) -> None:
             roles.found[STAKE_ON + bet] = at
 
 
-# --- Bets that are only the winners again ---
+# --- Bets that are only the winners again
 
 # By chance, this many bets in a row all win about once in a hundred logs.
 _WINS_BEYOND_CHANCE = 6
@@ -174,7 +174,7 @@ def _agreements(roles: Roles, index: int, winners: Winners) -> int:
     return len(agrees) + 2 * int((winners == WINNERS.index("tie")).sum()) if agrees.all() else 0
 
 
-# --- Columns that look like cards, stakes or payouts, but are not read ---
+# --- Columns that look like cards, stakes or payouts, but are not read
 
 _SCORE = re.compile(r"\d\d?[-:]\d\d?")
 # What the main bets win or return for each unit staked.

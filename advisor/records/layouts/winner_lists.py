@@ -295,7 +295,7 @@ def _refuse_bare_codes(lines: Sequence[TextLine]) -> None:
         raise ask_for_codes("the file", Counter(digits))
 
 
-# --- Lists of winners that look like shoes but are not ---
+# --- Lists of winners that look like shoes but are not
 
 _TIE = str(WINNERS.index("tie"))
 _SAMPLE_LISTS = 200
@@ -346,7 +346,7 @@ def _are_windows(lists: Sequence[str]) -> bool:
     return len(overlaps) >= max(3, 0.8 * len(steps)) and sum(overlaps) >= 9
 
 
-# --- Bead plates: six rows for each shoe, filled down the columns ---
+# --- Bead plates: six rows for each shoe, filled down the columns
 
 
 def read_bead_plates(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
