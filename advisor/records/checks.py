@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from advisor.arrays import Integers, Mask
 from advisor.game.cards import CARDS, CODE_OF, NO_CARD, RANK_OF_CODE, SOME_TEN, parse_cards
 from advisor.game.rounds import TOTALS_ONLY, WINNER_OF_RESULT, WINNER_ONLY
-from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, total
+from advisor.game.rules import OUTCOMES, WINNERS, Winner, is_natural, most_rounds, total
 from advisor.records.containers.grid import LONGEST_HAND_TEXT
 from advisor.records.faults import ERRORS, WARNINGS, Implausible, Problem
 from advisor.records.notes import Offer, TornLine
@@ -31,21 +31,11 @@ from advisor.records.schema import (
 )
 from advisor.records.vocabulary import BAD_CARD, WHAT_A_CARD_IS, is_date, read_hand
 from advisor.results import Note
+from advisor.settings import flag
 from advisor.text import counted, printable, quoted
 
 # Checking takes about 150 bytes per round, so a long record is checked in batches.
 _ROUNDS_AT_ONCE = 500_000
-_OPTION_USES = {
-    "column": "tables",
-    "codes": "files that state winners or bets",
-    "burn": "streams of cards",
-    "order": "files other than journals",
-    "first_hand": "hands without headings",
-    "shoe_per": "files other than journals",
-    "decimal": "logs with stakes",
-    "encoding": "text without a byte-order mark",
-    "sheet": "workbooks and SQLite databases",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +47,6 @@ class Checked:
     winners: NDArray[np.int8]  # as recorded: the stated one where there is one; or NO_RESULT
     shown_before: Integers
     shown_card: NDArray[np.uint8]
-    rounds_with_cards: int
     implausible: tuple[Implausible, ...]
     problems: pl.DataFrame  # row, kind, and a detail that depends on the kind
 
@@ -70,8 +59,12 @@ class Checked:
         return self.problems.filter(~pl.col("kind").is_in(list(WARNINGS)))
 
     @property
+    def rounds_with_cards(self) -> int:
+        return int(np.logical_and(*_hands_given(self.recording.frame)).sum())
+
+    @property
     def notes(self) -> list[str]:
-        """Notes on the files together: decks that the table does not have, and idle options."""
+        """Notes on the files together: other decks, idle options and overlong shoes."""
         files = {decks: file for file, decks in reversed(self.recording.decks.items())}
         notes = [
             f"{file} says that the shoe has {counted(decks, 'deck')}, but the table has "
@@ -79,10 +72,16 @@ class Checked:
             for decks, file in files.items()
             if decks != self.decks
         ]
-        return notes + [
-            f"--{name.replace('_', '-')} had no effect: it applies only to {_OPTION_USES[name]}."
-            for name in self.recording.idle_options
-        ]
+        for name in self.recording.idle_options:
+            notes.append(f"{flag(name)} had no effect: it does not apply to this kind of file.")
+        sizes = shoe_spans(self.recording.frame["shoe"])[1]
+        if not self.reshuffles and (long := np.flatnonzero(sizes > most_rounds(self.decks))).size:
+            others = f" (the first of {len(long):,} such shoes)" if len(long) > 1 else ""
+            notes.append(
+                f"Shoe {self.recording.shoe_names[long[0]]} has {sizes[long[0]]:,} rounds, more "
+                f"than a shoe holds{others}. If a column tells shoes apart, use --column shoe=NAME."
+            )
+        return notes
 
     def wins_of(self, winner: Winner) -> int:
         return int(np.count_nonzero(self.winners == WINNERS.index(winner)))
@@ -94,9 +93,11 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
     firsts = starts[np.unique(starts // _ROUNDS_AT_ONCE, return_index=True)[1]].tolist()
     spans = pairwise([*firsts, len(frame)])
     batches = [_check_batch(frame[at:stop], at, decks, reshuffles=reshuffles) for at, stop in spans]
-    winners = np.concatenate([batch.winners for batch in batches])
-    evidence = np.concatenate([batch.reshuffle_evidence for batch in batches])
-    implausible = implausible_findings(recording, winners, evidence)
+    results, faults, digests, evidence = zip(*batches, strict=True)
+    result, stated = np.concatenate(results), frame["winner"].fill_null(NO_RESULT).to_numpy()
+    known = np.where(result == NO_RESULT, np.int8(NO_RESULT), WINNER_OF_RESULT[result])
+    winners = np.where(stated == NO_RESULT, known, stated).astype(np.int8)
+    implausible = implausible_findings(recording, winners, np.concatenate(evidence))
     unreadable = recording.stakes["unreadable"].is_not_null().arg_true()
     last_shoes = {file: shoe for shoe, file in enumerate(recording.shoe_files)}
     torn = [
@@ -105,8 +106,8 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
         if any(isinstance(note, TornLine) for note in notes)
     ]
     problems = [
-        *(batch.problems for batch in batches),
-        _copied_shoes(pl.concat(batch.digests for batch in batches)),
+        *faults,
+        _copied_shoes(pl.concat(digests)),
         _problem_rows("bad_stake", recording.stakes["row"].gather(unreadable), unreadable),
         _problem_rows("torn_line", np.append(starts, len(frame))[1:][torn] - 1, torn),
         *(_problem_rows(fault.kind, [row], [at]) for at, (row, fault) in enumerate(implausible)),
@@ -115,11 +116,9 @@ def check(recording: Recording, decks: int, *, reshuffles: bool = False) -> Chec
         recording,
         decks,
         reshuffles,
-        result=np.concatenate([batch.result for batch in batches]),
-        winners=winners,
-        shown_before=np.concatenate([batch.shown_before for batch in batches]),
-        shown_card=np.concatenate([batch.shown_card for batch in batches]),
-        rounds_with_cards=sum(batch.rounds_with_cards for batch in batches),
+        result,
+        winners,
+        *_shown_cards(frame["burn"]),
         implausible=tuple(fault for _, fault in implausible),
         problems=pl.concat(problems).sort("row", maintain_order=True),
     )
@@ -138,14 +137,10 @@ _SAME_SHOE_ROUNDS = 40
 
 
 class _CheckedBatch(NamedTuple):
-    """As `Checked`, for a batch of whole shoes."""
+    """What is found in a batch of whole shoes."""
 
     result: NDArray[np.int16]
-    winners: NDArray[np.int8]
-    shown_before: Integers
-    shown_card: NDArray[np.uint8]
     problems: pl.DataFrame
-    rounds_with_cards: int
     digests: pl.DataFrame  # of long shoes: the first row, the shoe, and what a copy would share
     reshuffle_evidence: NDArray[np.float64]  # by shoe
 
@@ -163,9 +158,8 @@ def _check_batch(frame: pl.DataFrame, first: int, decks: int, *, reshuffles: boo
     as_dealt = TOTALS_ONLY + 10 * judged.totals[:, 0].astype(np.int16) + judged.totals[:, 1]
     result = np.where(judged.legal, judged.outcome, np.where(judged.complete, as_dealt, result))
 
-    has_text = frame.select(pl.any_horizontal(pl.col("player_text", "banker_text").is_not_null()))
     bad_card = _has_bad_card(frame["player_text"]) | _has_bad_card(frame["banker_text"])
-    any_card = (cards[:, 0] != NO_CARD) | (cards[:, 3] != NO_CARD) | has_text.to_series().to_numpy()
+    any_card = np.logical_or(*_hands_given(frame))
     contradicted = (stated >= 0) & (stated != WINNER_OF_RESULT[result])
     wrong_totals = (player != judged.totals[:, 0]) | (banker != judged.totals[:, 1])
     unreadable = frame["winner_text"].is_not_null().to_numpy()
@@ -176,36 +170,25 @@ def _check_batch(frame: pl.DataFrame, first: int, decks: int, *, reshuffles: boo
         "total_mismatch": judged.legal & has_totals & wrong_totals & ~contradicted,
         "no_result": ((result == NO_RESULT) & ~bad_card) | unreadable,
     }
-    shown_before, shown_card = _shown_cards(frame["burn"])
     parts = [_problem_rows(kind, np.flatnonzero(flags)) for kind, flags in faults.items()]
     shoe = frame["shoe"].to_numpy() - frame["shoe"][0]
     evidence = np.zeros(shoe[-1] + 1)
     if not reshuffles and any_card.any():
         evidence = reshuffle_evidence(cards, shoe, frame["number"].to_numpy(), decks)
     if not reshuffles:
-        overfull = list(_overfull_shoes(shoe, cards, shown_before, shown_card, decks))
+        overfull = list(_overfull_shoes(shoe, cards, *_shown_cards(frame["burn"]), decks))
         parts.append(_problem_rows("too_many_cards", *np.array(overfull, int).reshape(-1, 2).T))
     parts += _faults_of_numbering(frame)
     parts += [_problem_rows("pair_mismatch", *_pair_mismatches(frame, cards, at)) for at in (0, 1)]
-    held = [
-        (cards[:, 3 * at] != NO_CARD) | frame[f"{side}_text"].is_not_null().to_numpy()
-        for at, side in enumerate(SIDES)
-    ]
-    return _CheckedBatch(
-        result.astype(np.int16),
-        _as_recorded(stated, result),
-        shown_before + first,
-        shown_card,
-        pl.concat(parts).with_columns(pl.col("row") + first),
-        int((held[0] & held[1]).sum()),
-        _digests(frame, result).with_columns(pl.col("row") + first),
-        evidence,
-    )
+    problems = pl.concat(parts).with_columns(pl.col("row") + first)
+    digests = _digests(frame, result).with_columns(pl.col("row") + first)
+    return _CheckedBatch(result.astype(np.int16), problems, digests, evidence)
 
 
-def _as_recorded(stated: NDArray[Any], result: NDArray[Any]) -> NDArray[np.int8]:
-    known = np.where(result == NO_RESULT, np.int8(NO_RESULT), WINNER_OF_RESULT[result])
-    return np.where(stated == NO_RESULT, known, stated).astype(np.int8)
+def _hands_given(frame: pl.DataFrame) -> Iterator[Mask]:
+    """For each side, the rounds that record its hand, even if wrongly."""
+    for side in SIDES:
+        yield ((frame[f"{side[0]}1"] != NO_CARD) | frame[f"{side}_text"].is_not_null()).to_numpy()
 
 
 def _pair_mismatches(frame: pl.DataFrame, cards: NDArray[np.uint8], side: int) -> tuple[Any, Any]:
@@ -325,6 +308,11 @@ def _overfull_shoes(
 # --- Describing the faults
 
 _Round = dict[str, Any]
+_WRONG_DRAWS = ["where a hand has too few or too many cards"] + [
+    f"where {side.title()} {did}"
+    for side in SIDES
+    for did in ("drew but should stand", "stood but should draw")
+]
 
 
 class Problems(Sequence[Problem]):
@@ -387,15 +375,9 @@ def by_cause(checked: Checked) -> dict[str, Problems]:
     cards = card_matrix(checked.recording.frame.select(CARD_COLUMNS)[problems["row"]])
     is_complete, side, must_draw, _ = _rule_columns(judge(cards))
     cause = np.where(is_complete.to_numpy(), (1 + 2 * side + must_draw.cast(int)).to_numpy(), 0)
-    causes = ["where a hand has too few or too many cards"]
-    causes += [
-        f"where {name.title()} {did}"
-        for name in SIDES
-        for did in ("drew but should stand", "stood but should draw")
-    ]
     title = (
         pl.when(kind == "drawing_rule")
-        .then(pl.Series(causes).gather(cause))
+        .then(pl.Series(_WRONG_DRAWS).gather(cause))
         .otherwise(kind.replace_strict(ERRORS | WARNINGS, return_dtype=pl.String))
     )
     groups = problems.with_columns(title=title).partition_by("title", maintain_order=True)
@@ -492,11 +474,7 @@ def _describe_wrong_draw(row: _Round) -> str:
     side, totals = SIDES[row["at_fault"]], [total(hand[:2]) for hand in hands]
     if is_natural(max(totals)):
         return f"{dealt}: a natural {max(totals)} ends the round, but {side.title()} drew."
-    if side == "player":
-        condition = ""
-    elif len(player) == 2:
-        condition = " when Player stands"
-    else:
-        condition = f" against a third card of {player[2].value}"
+    when = f" against a third card of {player[2].value}" if player[2:] else " when Player stands"
+    condition = when if side == "banker" else ""
     action = "draw" if row["must_draw"] else "stand"
     return f"{dealt}: {side.title()} must {action} on {totals[row['at_fault']]}{condition}."

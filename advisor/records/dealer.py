@@ -70,10 +70,8 @@ def deal_with_depth(
     is_dealt = left >= ROUND_CARDS
     is_dealt[:, 1:] &= left[:, :-1] > table.cut_card
     depth, rounds_by_shoe = left[is_dealt], is_dealt.sum(axis=1)
-    shoe, firsts = (
-        np.repeat(np.arange(count), rounds_by_shoe),
-        rounds_by_shoe.cumsum() - rounds_by_shoe,
-    )
+    shoe = np.repeat(np.arange(count), rounds_by_shoe)
+    firsts = rounds_by_shoe.cumsum() - rounds_by_shoe
     number = np.arange(1, len(shoe) + 1) - np.repeat(firsts, rounds_by_shoe)
     at = (shoe + 1) * size - depth
     outcome = outcome_from.take(at)

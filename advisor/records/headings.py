@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from advisor.game.rules import WINNERS
@@ -20,9 +21,9 @@ from advisor.records.vocabulary import (
     is_cards,
     is_empty,
     is_marker,
+    is_winner,
     name_key,
     plain,
-    read_winner,
 )
 from advisor.tables.load import catalogue
 
@@ -282,7 +283,7 @@ def _first_match(patterns: dict[str, re.Pattern[str]], name: str) -> str | None:
 # --- Finding the header among titles, comments and data
 
 ROWS_TO_FIND_HEADER = 60
-NAMED_SCORE = 10_000  # of a heading that the user named: more than any guess
+_NAMED_SCORE = 10_000  # of a heading that the user named: more than any guess
 SHOE_HEADING = re.compile(r"(?i)\s*shoe[\W_]*\d+\s*")
 
 Row = Sequence[str | None]
@@ -308,12 +309,12 @@ def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
     for place, (at, row) in enumerate(filled):
         above = filled[place - 1][1] if place else []
         below = filled[place + 1][1] if place + 1 < len(filled) else []
-        is_data = _is_data_under(row, best) or any(
-            _is_among_results(row, n) for n in (above, below)
-        )
+        is_data = _is_among_results(row, above) or _is_among_results(row, below)
+        under_winner = (role_of(heading) == "winner" for heading in best.headings)
+        is_data = is_data or any(map(_is_result, compress(row, under_winner)))
         for headings in (row, _join_group_headings(above, row)):
             named = len(set(chosen).intersection(map(name_key, headings))) if chosen else 0
-            score = NAMED_SCORE * named or (0 if is_data else header_score(headings))
+            score = _NAMED_SCORE * named or (0 if is_data else header_score(headings))
             # Below the first result, one known word such as "Shoe" does not make a header.
             if score > max(best.score, results_above):
                 best = Header(at, headings, score)
@@ -321,7 +322,15 @@ def find_header(rows: Sequence[Row], chosen: Sequence[str] = ()) -> Header:
     return best
 
 
-def unknown_header(rows: Sequence[Row]) -> Header:
+def table_header(rows: Sequence[Row], chosen: Sequence[str], *, split_at_spaces: bool) -> Header:
+    """The header, known or not. `split_at_spaces` warns that a title may look like one."""
+    header = find_header(rows, chosen)
+    if not split_at_spaces:
+        return header if header.score else _unknown_header(rows)
+    return Header() if header.score < _NAMED_SCORE and _is_title_of_shoes(header, rows) else header
+
+
+def _unknown_header(rows: Sequence[Row]) -> Header:
     """A header without any known heading: a word above each cell of the first data row."""
     above = Header()
     for at, row in enumerate(rows[:ROWS_TO_FIND_HEADER]):
@@ -340,7 +349,7 @@ def unknown_header(rows: Sequence[Row]) -> Header:
     return Header()
 
 
-def is_title_of_shoes(header: Header, rows: Sequence[Row]) -> bool:
+def _is_title_of_shoes(header: Header, rows: Sequence[Row]) -> bool:
     """Whether a supposed header, split at spaces, is really a title above whole shoes.
 
     A title may well hold a word that could be a heading, as "Friday at the Star" does.
@@ -358,8 +367,10 @@ def is_title_of_shoes(header: Header, rows: Sequence[Row]) -> bool:
     return sum(map(is_shoe, with_results)) * 2 > len(with_results)
 
 
-def _is_marker_in_pieces(cells: Sequence[str]) -> bool:
-    """Whether the cells are a marker such as "Shoe number 2", split at its spaces."""
+def _is_marker_row(cells: Sequence[str]) -> bool:
+    """Whether the cells are a marker such as "Shoe number 2", whole or split at its spaces."""
+    if len(cells) == 1:
+        return is_marker(cells[0]) and role_of(cells[0]) != "shoe"
     has_number = any(cell.strip("#:.").isdigit() for cell in cells)
     is_in_words = all(len(cell) > 1 and not re.search(r"\d", cell) for cell in cells)
     return (has_number or is_in_words) and is_marker(" ".join(cells))
@@ -375,11 +386,8 @@ def header_score(row: Row) -> int:
     cells = [cell.strip() for cell in row if cell and cell.strip()]
     if sum(bool(SHOE_HEADING.fullmatch(cell)) for cell in cells) > 1:
         return 2
-    if len(cells) == 1 and is_marker(cells[0]) and role_of(cells[0]) != "shoe":
-        return 0
-    if len(cells) > 1 and _is_marker_in_pieces(cells):
-        return 0
-    if any(len(cell) > 2 and not cell.upper().strip("BPT") for cell in cells):
+    is_run_of_letters = any(len(cell) > 2 and not cell.upper().strip("BPT") for cell in cells)
+    if is_run_of_letters or _is_marker_row(cells):
         return 0
     roles = {role for cell in cells if (role := role_of(cell)) and role not in ("wager", "decks")}
     about_stakes = [c for c in cells if stake_roles_of(c) and role_of(c) in (None, "wager")]
@@ -391,7 +399,7 @@ def header_score(row: Row) -> int:
     if any(map(STREAK.fullmatch, results)) and (repeats or not roles >= _FIRST_CARDS):
         return 0
     says_winner = "winner" in map(str.lower, cells)
-    is_one_result = read_winner(" ".join(cells)) is not None and not says_winner
+    is_one_result = is_winner(" ".join(cells)) and not says_winner
     if (repeats and len(results) > 3) or is_one_result:
         return 0
     if roles <= _SIDE_NAMES:
@@ -401,7 +409,7 @@ def header_score(row: Row) -> int:
 
 @lru_cache(maxsize=4096)
 def _is_result(cell: str) -> bool:
-    return read_winner(cell) is not None or bool(STREAK.fullmatch(cell))
+    return is_winner(cell) or bool(STREAK.fullmatch(cell))
 
 
 @lru_cache(maxsize=4096)
@@ -415,12 +423,6 @@ def _is_among_results(row: Sequence[str], other: Sequence[str]) -> bool:
     beside = [other[at] for at in named if at < len(other) and other[at]]
     enough = len(beside) >= min(2, len(named)) or sum(map(_is_result, other)) > 1
     return enough and all(map(_is_result, beside)) and any(cell.upper() != "T" for cell in beside)
-
-
-def _is_data_under(row: Sequence[str], header: Header) -> bool:
-    """Whether the row has a result under the winner heading of this header."""
-    pairs = zip(header.headings, row, strict=False)
-    return any(role_of(heading) == "winner" and _is_result(cell) for heading, cell in pairs)
 
 
 def _join_group_headings(above: Row, headings: Sequence[str]) -> list[str]:

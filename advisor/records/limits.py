@@ -34,7 +34,7 @@ def check_size(size: int, limit: int, what: str) -> None:
 
 def check_rounds(rounds: int) -> None:
     if rounds > MAX_ROUNDS:
-        raise DataError(f"over the limit of {MAX_ROUNDS:,} rounds. Split it.")
+        raise DataError(f"over the limit of {MAX_ROUNDS:,} rounds. Read fewer at once.")
 
 
 def check_shape(rows: int, columns: int, other_bytes: int = 0) -> None:

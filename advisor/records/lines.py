@@ -8,7 +8,7 @@ from typing import NamedTuple
 from advisor.game.rules import WINNERS
 from advisor.records.limits import check_rounds
 from advisor.records.notes import Notes, left_out
-from advisor.records.vocabulary import is_marker, plain, read_winner
+from advisor.records.vocabulary import is_marker, is_winner, plain, read_winner
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 COMMENT = r"^\s*(?:#|//|```)"
@@ -136,7 +136,7 @@ def _letters(word: str) -> Run:
 
 def is_run(text: str, codes: Mapping[str, int]) -> bool:
     """Whether one cell holds several results."""
-    if read_winner(text, codes) is not None:
+    if is_winner(text, codes):
         return False
     run = joined([read_run(token, codes) for token in tokens_of(text[:300])])
     return run.readable >= max(2, 0.75 * len(run.winners)) and not run.is_all_ties

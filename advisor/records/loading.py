@@ -31,11 +31,11 @@ from advisor.records.headings import bets_by_name
 from advisor.records.journal import is_journal, replay, torn_line_text
 from advisor.records.layouts.choose import lack_of_evidence, read_content
 from advisor.records.layouts.shoe_ends import unique_names
-from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROUNDS, check_memory, check_size
+from advisor.records.limits import MAX_FILE_BYTES, MAX_FILES, check_memory, check_rounds, check_size
 from advisor.records.notes import AmbiguousFileError, MissingStakes, Notes, Offer, TornLine
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, Recording, frame_of, stake_frame
-from advisor.records.survey import no_rounds
+from advisor.records.survey import general_offers
 from advisor.settings import setting
 from advisor.tables.load import choose_table
 from advisor.text import counted, printable, quoted
@@ -60,12 +60,10 @@ def read_and_check(
 ) -> tuple[Checked, Table]:
     """The checked rounds and their table. A table that the caller names overrides a file's."""
     named = choose_table({"table": terms.get("table"), "decks": terms.get("decks")})
-    reshuffles = (terms.get("shuffle") or named.shuffle) == "round"
     is_chosen = terms.get("table") is not None or terms.get("decks") is not None
-    options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()), reshuffles)
+    options = ReadOptions(named.decks, is_chosen, bets_by_name(named.bets.values()))
     recording = _read(files, options := options.with_keywords(reading))
-    given = [name for name, value in reading.items() if value is not None]
-    idle = [name for name in given if name not in options.applied]
+    idle = [key for key in reading if reading.get(key) is not None and key not in options.applied]
     recording = replace(recording, idle_options=idle)
 
     recorded = recording.tables[0] if recording.tables else None
@@ -101,9 +99,9 @@ def _path_names(source: object) -> list[str]:
             "Give a polars frame. To make one of a pandas frame, use "
             "polars.read_csv(frame.to_csv(index=False).encode())."
         )
-    is_many = isinstance(source, Iterable) and not isinstance(source, str | bytes)
     names = []
-    for path in source if isinstance(source, Iterable) and is_many else [source]:
+    is_one = isinstance(source, str | bytes)
+    for path in source if isinstance(source, Iterable) and not is_one else [source]:
         if not isinstance(path, str | os.PathLike):
             raise UsageError(
                 f"Shoes are read from paths or one polars frame, not from a {type(path).__name__}."
@@ -221,10 +219,8 @@ def _read_database(path: Path, options: ReadOptions) -> Parts:
     parts = _read_contents(list(typed_tables.read_database(path, options)), options, "table")
     # A workbook's sheets are separate nights of play, but tables may well hold the same rounds.
     if len(parts) > 1:
-        raise AmbiguousFileError(
-            "more than one table holds rounds, and they may be the same ones.",
-            [Offer("sheet", name, "to read that table alone") for name in parts],
-        )
+        cause = "more than one table holds rounds, and they may be the same ones."
+        raise AmbiguousFileError(cause, _offers_of_parts(parts, "table"))
     return parts
 
 
@@ -242,9 +238,8 @@ def _read_contents(contents: list[Content], options: ReadOptions, kind: str = ""
             raise _about_part(error, content, filled, kind) from None
     parts = {name: shoes for name, shoes in parts.items() if not _is_summary(shoes)} or parts
     if not parts:
-        refusal = no_rounds([field for content in filled for field in content.fields()])
-        refusal.inventory = _inventory(filled, kind)
-        raise refusal
+        offers = general_offers([field for content in filled for field in content.fields()])
+        raise AmbiguousFileError("no rounds found.", offers, inventory=_inventory(filled, kind))
     if unread := [repr(content.name) for content in contents if content.name not in parts]:
         note = f"Left out as hidden or without rounds: {', '.join(unread)}."
         next(iter(parts.values())).notes.append(note)
@@ -254,12 +249,16 @@ def _read_contents(contents: list[Content], options: ReadOptions, kind: str = ""
 def _about_part(error: Exception, part: Content, parts: list[Content], kind: str) -> Exception:
     """The error with what its part holds, and with offers to read another part instead."""
     if not isinstance(error, AmbiguousFileError):
-        error = AmbiguousFileError(str(error), is_damage=isinstance(error, DataError))
+        error = AmbiguousFileError(str(error), otherwise="", is_damage=isinstance(error, DataError))
     error.inventory = _inventory([part], kind)
     if others := [other.name for other in parts if other is not part][:8]:
         error.cause = f"{kind} {part.name!r}: {error.cause}"
-        error.offers += [Offer("sheet", name, f"to read that {kind} alone") for name in others]
+        error.offers = [*error.offers, *_offers_of_parts(others, kind)]
     return error
+
+
+def _offers_of_parts(names: Iterable[str], kind: str) -> list[Offer]:
+    return [Offer("sheet", name, f"to read that {kind} alone") for name in names]
 
 
 def _inventory(parts: list[Content], kind: str) -> list[str]:
@@ -321,10 +320,8 @@ def _works(offer: Offer, read: Reader, options: ReadOptions, questions: int) -> 
         options = options.with_keywords({offer.keyword: offer.value})
         return not any(map(lack_of_evidence, read(options).values()))
     except AmbiguousFileError as error:
-        further = [
-            other for other in error.offers if other.subject != offer.subject and questions > 1
-        ]
-        return any(_works(other, read, options, questions - 1) for other in further)
+        further = (other for other in error.offers if other.subject != offer.subject)
+        return questions > 1 and any(_works(o, read, options, questions - 1) for o in further)
     except AdvisorError:
         return False
 
@@ -355,8 +352,8 @@ def _combine(inputs: Iterable[tuple[str, Parts]], *, is_one_file: bool) -> Recor
             decks |= {place: shoes.decks} if shoes.decks else {}
             tables += [shoes.table] if shoes.table else []
             rounds += len(shoes.frame)
-        check_memory(70 * rounds)
-        if rounds > MAX_ROUNDS:
-            raise DataError(f"{label}: over the limit of {MAX_ROUNDS:,} rounds in all. Read fewer.")
+        with _errors_about(label):
+            check_memory(70 * rounds)
+            check_rounds(rounds)
     names = unique_names(shoe_names)
     return Recording(pl.concat(frames), pl.concat(stakes), names, shoe_files, notes, tables, decks)

@@ -10,11 +10,19 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from advisor.errors import AdvisorError, DataError, UsageError
+from advisor.records.vocabulary import WHAT_A_CARD_IS
 from advisor.results import Caution, Note
 from advisor.settings import command_line, flag, setting
 from advisor.text import counted
 
 Notes = list[Note | str]
+
+MEND_OR_EXPORT = "Mend it, or if the file is cut short, export it again."
+_WHAT_IS_READ = (
+    "Expected a row a round (with cards, totals, the winner, or a bet's side and whether it won), "
+    "under headings such as player, banker and winner; a shoe a line, such as BPPTB; or a stream "
+    f"of cards. {WHAT_A_CARD_IS}"
+)
 
 
 def left_out(what: str, lines: Sequence[int] | pl.Series) -> Notes:
@@ -79,27 +87,17 @@ def with_offers(cause: str, offers: Iterable[Offer]) -> str:
     return f"{cause} Use {listed}." if listed else cause
 
 
+@dataclass(eq=False)
 class AmbiguousFileError(Exception):
-    """A reader cannot go on without more information. `loading` turns this into the user's error.
+    """A reader cannot go on without more information. `loading` makes the user's error of it."""
 
-    `cause` is whole sentences, and `otherwise` is the advice to give if no offer works.
-    `is_damage` says that the data is at fault, even if an offer can work around it.
-    """
+    cause: str  # in whole sentences
+    offers: Sequence[Offer] = ()
+    otherwise: str = _WHAT_IS_READ  # the advice to give if no offer works
+    is_damage: bool = False  # whether the data is at fault, even if an offer can work around it
+    inventory: Sequence[str] = ()  # what the file holds, a line for each column
 
-    def __init__(
-        self,
-        cause: str,
-        offers: Iterable[Offer] = (),
-        *,
-        otherwise: str = "",
-        is_damage: bool = False,
-    ) -> None:
-        super().__init__(cause)
-        self.cause, self.offers = cause, list(offers)
-        self.otherwise, self.is_damage = otherwise, is_damage
-        self.inventory: list[str] = []  # what the file holds, a line for each column
-
-    def as_error(self, offers: list[Offer]) -> AdvisorError:
+    def as_error(self, offers: Sequence[Offer]) -> AdvisorError:
         advice = f"Use {', or '.join(map(str, offers))}." if offers else self.otherwise
         lines = [f"{self.cause} It holds:", *self.inventory, advice]
         message = "\n".join(lines) if self.inventory else f"{self.cause} {advice}"

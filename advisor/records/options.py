@@ -26,7 +26,6 @@ class ReadOptions:
     decks: int = 8
     decks_are_chosen: bool = False  # if not, a file that gives its own is believed
     bets: Mapping[str, str] = field(default_factory=bets_by_name)  # a plain name → a bet's id
-    reshuffles: bool = False  # if so, a shoe is only a run of rounds, and may be of any length
 
     columns: Mapping[str, str] = field(default_factory=dict)  # role → heading or column number
     codes: Mapping[str, int] = field(default_factory=dict)  # a file's code → index into WINNERS
@@ -47,11 +46,8 @@ class ReadOptions:
     @property
     def headings(self) -> list[str]:
         """The headings that the user named, in the form of `name_key`."""
-        return [
-            name_key(name)
-            for name in self.columns.values()
-            if not name.isdigit() and name != NO_COLUMN
-        ]
+        names = self.columns.values()
+        return [name_key(name) for name in names if not name.isdigit() and name != NO_COLUMN]
 
     @property
     def word_codes(self) -> Mapping[str, int]:
@@ -92,10 +88,8 @@ def parse_columns(given: object) -> dict[str, str]:
         example = setting("column", {"winner": "Result"})
         if role not in ROLES and not re.fullmatch(_STAKE_ROLE, role):
             hint = did_you_mean(role, [*ROLES, f"{STAKE_ON}banker"])
-            raise UsageError(
-                f"{quoted(f'{written}={name}'.rstrip('='))} names no role. "
-                f"Write it as in {example}. {hint}"
-            )
+            pair = quoted(f"{written}={name}".rstrip("="))
+            raise UsageError(f"{pair} names no role. Write it as in {example}. {hint}")
         if not name.strip():
             raise UsageError(f"{role} needs a column, as in {example}.")
         columns[role] = NO_COLUMN if name.strip().lower() == NO_COLUMN else name.strip()
@@ -120,9 +114,8 @@ def parse_codes(given: object) -> dict[str, int]:
         key, winner = code_key(code.strip().strip("\"'")), read_winner(name)
         if winner is None or not key or key in codes:
             example = setting("codes", {0: "player", 1: "banker", 2: "tie"})
-            raise UsageError(
-                f"cannot use {quoted('='.join(written).strip('= '))}. Write it as in {example}."
-            )
+            pair = quoted("=".join(written).strip("= "))
+            raise UsageError(f"cannot use {pair}. Write it as in {example}.")
         codes[key] = winner
     return codes
 

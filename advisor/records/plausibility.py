@@ -1,7 +1,8 @@
 """Statistical tests of a whole record: could fair shoes have produced it?"""
 
+from collections.abc import Sequence
 from math import log
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +16,8 @@ from advisor.records.schema import Recording
 FALSE_ALARMS = 1e-6
 # The share of shoes allowed to be mistyped or run together. It caps the evidence of any one.
 _ODD_SHOES = 0.01
-
-
-class _Share(NamedTuple):
-    """A fair proportion. The range allows for any number of decks and any cut card."""
-
-    least: float
-    usual: float
-    most: float
-
-
-_BANKER_OF_DECIDED = _Share(0.505, 0.5068, 0.509)
-_TIES = _Share(0.092, 0.0952, 0.097)
+# The least, usual and greatest fair share, over any number of decks and any cut card.
+_FAIR_SHARES = {"sides": (0.505, 0.5068, 0.509), "ties": (0.092, 0.0952, 0.097)}
 
 
 def implausible_findings(
@@ -36,7 +27,8 @@ def implausible_findings(
     shoe = recording.frame["shoe"].to_numpy()
 
     def counts(start: int, stop: int, level: float, file: str | None) -> Implausible | None:
-        return judge_counts(_counts(winners[start:stop]), level, file)
+        wins = [int(np.count_nonzero(winners[start:stop] == at)) for at in range(len(WINNERS))]
+        return judge_counts(wins, level, file)
 
     def shuffle(start: int, stop: int, level: float, file: str | None) -> Implausible | None:
         is_found = evidence[shoe[start] : shoe[stop - 1] + 1].sum() > -log(level)
@@ -84,33 +76,25 @@ def reshuffle_evidence(
 
 
 def judge_counts(
-    counts: tuple[int, int, int], level: float = FALSE_ALARMS, file: str | None = None
+    counts: Sequence[int], level: float = FALSE_ALARMS, file: str | None = None
 ) -> ImplausibleCounts | None:
     banker, player, tie = counts
     surprises: dict[Literal["sides", "ties"], float] = {
-        "sides": _surprise(banker, banker + player, _BANKER_OF_DECIDED),
-        "ties": _surprise(tie, banker + player + tie, _TIES),
+        "sides": _surprise(banker, banker + player, _FAIR_SHARES["sides"]),
+        "ties": _surprise(tie, banker + player + tie, _FAIR_SHARES["ties"]),
     }
     odd = max(surprises, key=surprises.__getitem__)
     # There are four tails to allow for: too many or too few, of Banker wins or of ties.
     if surprises[odd] < log(4 / level):
         return None
-    expected = (_BANKER_OF_DECIDED if odd == "sides" else _TIES).usual
-    return ImplausibleCounts(banker, player, tie, odd, expected, file)
+    _, usual, _ = _FAIR_SHARES[odd]
+    return ImplausibleCounts(banker, player, tie, odd, usual, file)
 
 
-def _counts(winners: NDArray[np.int8]) -> tuple[int, int, int]:
-    banker, player, tie = (
-        int(np.count_nonzero(winners == WINNERS.index(name)))
-        for name in ("banker", "player", "tie")
-    )
-    return banker, player, tie
-
-
-def _surprise(hits: int, trials: int, fair: _Share) -> float:
+def _surprise(hits: int, trials: int, fair: Sequence[float]) -> float:
     """Minus the log of Chernoff's bound on the chance of straying this far from `fair`."""
     if not trials:
         return 0
-    chance = min(max(hits / trials, fair.least), fair.most)
+    chance = min(max(hits / trials, min(fair)), max(fair))
     outcomes = ((hits, chance), (trials - hits, 1 - chance))
     return sum(count * log(count / (trials * p)) for count, p in outcomes if count)

@@ -10,7 +10,7 @@ from advisor.arrays import Indices, Integers, Mask
 from advisor.errors import DataError
 from advisor.game.cards import NO_CARD
 from advisor.game.rounds import Rounds
-from advisor.game.rules import ROUND_CARDS, most_rounds
+from advisor.game.rules import ROUND_CARDS
 from advisor.records.checks import Checked, Problems
 from advisor.records.faults import ERRORS
 from advisor.records.notes import MissingStakes, Notes
@@ -78,11 +78,6 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         _pair_flags(checked, rows),
         frame["joined"].fill_null(False).to_numpy()[rows] if frame["joined"].any() else None,
     )
-    longest = int(np.bincount(renumbered).max())
-    if longest > most_rounds(checked.decks) and not checked.reshuffles:
-        notes.append(
-            f"One shoe has {longest:,} rounds, so it is several run together; see `baccarat check`."
-        )
     names = checked.recording.shoe_names
     kept_names = tuple(names[index] for index in kept_shoes)
     skipped = len(frame) - len(rows), len(names) - len(kept_names)

@@ -65,12 +65,10 @@ STAKES: dict[str, pl.DataType | type[pl.DataType]] = {
 }
 
 
-def stake_frame(frame: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Stakes with all their columns, or none."""
+def stake_frame(*frames: pl.DataFrame) -> pl.DataFrame:
+    """These stakes, if any, with all their columns."""
     empty = pl.DataFrame(schema=STAKES)
-    if frame is None:
-        return empty
-    return pl.concat([empty, frame], how="diagonal_relaxed").select(*STAKES).cast(empty.schema)
+    return pl.concat([empty, *frames], how="diagonal_relaxed").select(*STAKES).cast(empty.schema)
 
 
 @dataclass

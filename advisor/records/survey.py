@@ -12,7 +12,7 @@ from advisor.records.lines import is_run
 from advisor.records.notes import AmbiguousFileError, Offer
 from advisor.records.schema import SIDES
 from advisor.records.stakes import StatedResult
-from advisor.records.vocabulary import WHAT_A_CARD_IS, code_key, read_flag, read_winner
+from advisor.records.vocabulary import code_key, read_flag, read_winner
 from advisor.settings import setting
 from advisor.text import printable
 
@@ -91,19 +91,15 @@ def ask_for_codes(where: str, values: Counter[str], *more: Offer) -> AmbiguousFi
     )
 
 
-def no_rounds(fields: list[Field]) -> AmbiguousFileError:
-    """The refusal of a file in which no layout fits."""
+def general_offers(fields: list[Field]) -> list[Offer]:
+    """The ways out of any refusal: name the winners, or say what their words mean."""
     offers = winner_offers(fields)
-    unclaimed = (field for field in fields if role_of(field.title) in (None, "winner"))
-    # Two columns with the same words, such as the winner and the bet, get one offer.
-    for field in [*{frozenset(f.values): f for f in unclaimed if unknown_words(f)}.values()][:4]:
+    coded = [f for f in fields if role_of(f.title) in (None, "winner") and unknown_words(f)]
+    # The winners' words include those of the bets, and one offer covers both.
+    by_words = {frozenset(field.values): field for field in coded}
+    for field in [f for own, f in by_words.items() if not any(own < w for w in by_words)][:4]:
         if not any(word.lstrip("-")[:1].isdigit() for word in field.values):
             offers += code_offers(field.values)
         elif role_of(field.title) or "".join(sorted(field.values)) in ("012", "123"):
             offers.append(field.offer("winner", "if those are the codes of winners"))
-    return AmbiguousFileError(
-        "no rounds found.",
-        offers,
-        otherwise="Expected a row a round (with cards, totals, the winner, or a bet's side and "
-        f"whether it won), a shoe a line such as BPPTB, or a stream of cards. {WHAT_A_CARD_IS}",
-    )
+    return offers

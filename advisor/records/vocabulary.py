@@ -143,6 +143,11 @@ def whole_number(text: str) -> int | None:
     return None
 
 
+def read_count(text: str) -> int | None:
+    """A round or shoe number, which may be written `#12` or `12.`."""
+    return whole_number(text.strip().removeprefix("#").removesuffix("."))
+
+
 def code_key(text: str) -> str:
     """A winner code in a form for comparing. `1.0` is the code 1, but `001` stays as it is."""
     word, number = plain(text), whole_number(text)
@@ -168,6 +173,10 @@ def read_winner(text: str, codes: Mapping[str, int] | None = None) -> int | None
     if codes and code_key(text) in codes:
         return codes[code_key(text)]
     return _winner_in_words(text) if len(text) < 60 else None
+
+
+def is_winner(text: object, codes: Mapping[str, int] | None = None) -> bool:
+    return isinstance(text, str) and read_winner(text, codes) is not None
 
 
 @lru_cache(maxsize=4096)

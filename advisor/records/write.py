@@ -25,9 +25,7 @@ def check_ending(path: Path) -> None:
 
 
 def as_text(text: pl.Expr) -> pl.Expr:
-    """Escape text with an apostrophe where a spreadsheet would run it, or a reader
-    would skip it.
-    """
+    """Put an apostrophe before text that a spreadsheet would run, or a reader would skip."""
     safe = text.cast(pl.String).str.replace_all(r"[\p{Cc}\p{Cf}]", "?")
     return safe.str.replace(r"^(\s*[=+\-@#/`'])", "'$1")
 
@@ -82,9 +80,7 @@ def recorded_rounds(recording: Recording, winners: NDArray[np.int8]) -> pl.DataF
         columns = [frame[f"{side}_{suffix}"] for side in SIDES]
         rounds = rounds.with_columns(columns if any(column.count() for column in columns) else [])
     if recording.decks:
-        decks = pl.Series(
-            [recording.decks.get(file) for file in recording.shoe_files], dtype=pl.Int8
-        )
+        decks = pl.Series(list(map(recording.decks.get, recording.shoe_files)), dtype=pl.Int8)
         rounds = rounds.with_columns(decks=decks.gather(frame["shoe"]))
     return rounds
 
@@ -114,9 +110,8 @@ def with_stakes(rounds: pl.DataFrame, stakes: pl.DataFrame) -> pl.DataFrame:
     slips = slips.select(column.name for column in slips.drop("slip") if column.count())
     numbered = rounds.with_columns(row=pl.int_range(pl.len(), dtype=pl.Int64))
     rows = numbered.join(slips, on="row", how="left", maintain_order="left_right")
-    return rows.with_columns(burn=pl.when(pl.col("row").is_first_distinct()).then("burn")).drop(
-        "row"
-    )
+    burn = pl.when(pl.col("row").is_first_distinct()).then("burn")
+    return rows.with_columns(burn=burn).drop("row")
 
 
 def stake_rows(recording: Recording) -> pl.DataFrame:

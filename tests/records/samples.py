@@ -88,7 +88,8 @@ class Read:
             self.shoes = read_shoes(files, **options)
         self.checked, self.problems = self.shoes.checked, list(self.shoes.problems)
         self.frame, self.names = self.checked.recording.frame, self.checked.recording.shoe_names
-        self.notes = " ".join(str(note) for notes in self.shoes.read_as.values() for note in notes)
+        by_file = (note for notes in self.shoes.read_as.values() for note in notes)
+        self.notes = " ".join(map(str, [*by_file, *self.checked.notes]))
         self.faults = [(problem.kind, problem.line) for problem in self.problems]
 
     @property

@@ -376,7 +376,7 @@ def test_uncommitted_rows_are_never_read(database, monkeypatch):
     # With a tiny cache, the rows reach the file before they are committed.
     database.executescript("PRAGMA cache_size = 1; BEGIN")
     database.executemany("INSERT INTO t VALUES (?)", ["T"] * 20_000)
-    with pytest.raises(DataError, match="locked by a program"):
+    with pytest.raises(DataError, match=r"database is locked.* Try again when the program"):
         Read("log.db")
     for ending in ("", "-journal"):  # what a crash at this moment would leave
         shutil.copy(f"log.db{ending}", f"crashed.db{ending}")

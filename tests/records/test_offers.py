@@ -129,23 +129,23 @@ def test_each_offer_leads_to_a_right_reading(seed):
 
 
 @pytest.mark.parametrize(
-    ("text", "winners"),
+    ("text", "offered", "options", "winners"),
     [
-        ("BPP\nTB\n", "BPPTB"),
-        ("BP\nP\n\nTB\n", "BPP TB"),
-        ("winner\nB\nP\n\nT\nB\n", "BPTB"),
+        ("BPP\nTB\n", "--shoe-per: line, block or file", {"shoe_per": "file"}, "BPPTB"),
+        ("BP\nP\n\nTB\n", "--shoe-per: line, block or file", {"shoe_per": "block"}, "BPP TB"),
+        ("winner\nB\nP\n\nT\nB\n", "--shoe-per file", {"shoe_per": "file"}, "BPTB"),
         (
             "day,winner\n" + "Mon,B\nMon,P\n" * 30 + "Tue,P\nTue,T\n" * 30,
+            "Not used: 'day'.* --column shoe=NAME",
+            {"column": "shoe=day"},
             f"{'BP' * 30} {'PT' * 30}",
         ),
     ],
 )
-def test_each_option_in_a_note_gives_the_other_reading(text, winners):
+def test_each_option_in_a_note_gives_the_other_reading(text, offered, options, winners):
     first = Read(write(text))
-    ((option, value),) = OFFERED.findall(first.notes)
-    assert (
-        first.winners != Read("shoes.txt", **{option.replace("-", "_"): value}).winners == winners
-    )
+    assert re.search(offered, first.notes)
+    assert first.winners != Read("shoes.txt", **options).winners == winners
 
 
 @pytest.mark.parametrize(

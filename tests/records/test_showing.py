@@ -88,6 +88,25 @@ def test_words_of_which_one_is_known_are_offered_codes_for_the_rest():
     assert offers(refusal(text)) == [{"codes": "G=tie,R=player"}]
 
 
+def test_the_words_of_the_bets_get_no_offer_without_the_tie():
+    spelt = [
+        [{"B": "rood", "P": "blauw", "T": "groen"}[side] for side in s] for s in (BETS, WINNERS)
+    ]
+    assert [len(offer["codes"].split(",")) for offer in offers(refusal(table("keuze,uitslag", *spelt)))] == [
+        3,
+        3,
+    ]
+
+
+def test_sides_without_a_tie_under_an_unknown_heading_may_be_tips():
+    assert (
+        "'Rat' is taken for the winners, but has no tie"
+        in read(table("Nr,Rat", range(8), BETS)).notes
+    )
+    for heading, sides in (("Rat", WINNERS), ("winner", BETS)):
+        assert "no tie" not in read(table(f"Nr,{heading}", range(8), sides)).notes
+
+
 def test_four_unknown_words_are_all_filled_in():
     (first, _) = offers(refusal("\n".join(["aa", "aa", "aa", "cc", "cc", "cc", "dd", "ee"])))
     assert first == {"codes": "aa=player,cc=banker,dd=tie,ee=tie"}
@@ -150,6 +169,15 @@ def test_a_repeated_message_is_no_new_round(name, stake):
     found = read([message for message in feed for _ in range(3)])
     assert (found.winners, len(found.shoes.stakes)) == (WINNERS, 8 * bool(stake))
     assert "16 repeated messages" in found.notes
+
+
+@pytest.mark.parametrize("name", [lambda at: 500 + 7 * at, lambda at: f"g-{at}x"])
+def test_repeats_under_an_unknown_id_are_pointed_out(name):
+    feed = [{"kennung": name(at), "sieger": won} for at, won in enumerate(WINNERS)]
+    notes = read([message for message in feed for _ in range(3)]).notes
+    found = Read("shoes.txt", **offers(notes)[0])
+    assert (found.winners, "16 repeated messages" in found.notes) == (WINNERS, True)
+    assert "may be one round" not in read(feed).notes
 
 
 def test_messages_without_ids_are_known_by_their_cards():

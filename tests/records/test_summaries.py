@@ -30,4 +30,4 @@ def test_rounds_after_a_total_are_kept(baccarat):
 def test_a_backtest_says_when_shoes_run_together(baccarat):
     Path("s.csv").write_text("Result\n" + "B\nP\nP\nB\nT\nB\nP\nB\nB\nP\n" * 15)
     notes = baccarat("backtest", "s.csv", "--strategy", "flat", "--json").json["notes"]
-    assert "One shoe has 150 rounds" in notes[0]
+    assert "Shoe 1 has 150 rounds, more than a shoe holds" in notes[0]

@@ -14,29 +14,22 @@ from numpy.typing import NDArray
 from advisor.arrays import Integers
 from advisor.game.cards import CARDS, NO_CARD
 from advisor.records.amounts import read_amount
-from advisor.records.headings import (
-    NAMED_SCORE,
-    ROWS_TO_FIND_HEADER,
-    Header,
-    find_header,
-    is_title_of_shoes,
-    role_of,
-    unknown_header,
-)
+from advisor.records.headings import ROWS_TO_FIND_HEADER, role_of, table_header
 from advisor.records.lines import COMMENT, TextLine, is_comment, tokens_of
 from advisor.records.notes import Notes, left_out, titles_left_out
 from advisor.records.survey import Field, unknown_words
 from advisor.records.vocabulary import (
     BAD_CARD,
+    is_date,
     is_empty,
     name_key,
     plain,
     read_card,
+    read_count,
     read_flag,
     read_hand,
     read_id,
     read_winner,
-    whole_number,
 )
 
 MISSING, UNKNOWN_WINNER = -1, -2
@@ -96,13 +89,23 @@ class Column:
     @cached_property
     def ids(self) -> pl.Series:
         """The cells as ids, with null for an empty cell. A table may be called X."""
-        return self.mapped(
-            lambda text: None if is_empty(text) and plain(text) != "x" else read_id(text)
-        )
+        return self.mapped(lambda t: None if is_empty(t) and plain(t) != "x" else read_id(t))
 
     def share(self, test: Callable[[str], object]) -> float:
         """The fraction of the sampled non-empty cells that pass the test."""
         return sum(n for text, n in self.sample.items() if test(text)) / max(self.sample.total(), 1)
+
+    def share_of_winners(self, codes: Mapping[str, int]) -> float:
+        return self.share(lambda text: read_winner(text, codes) is not None)
+
+    @property
+    def has_cards(self) -> bool:
+        """Whether enough cells have a card, or a date: a spreadsheet turns 3-5 into one."""
+
+        def has_a_card(text: str) -> bool:
+            return is_date(text) or any(c < NO_CARD for c in read_hand(text[:LONGEST_HAND_TEXT]))
+
+        return self.share(has_a_card) >= 0.3
 
     @property
     def holds_flags(self) -> bool:
@@ -150,11 +153,6 @@ class Column:
         return min(max(2, len(self.series) / 10), 15)
 
 
-def read_count(text: str) -> int | None:
-    """A round or shoe number, which may be written `#12` or `12.`."""
-    return whole_number(text.strip().removeprefix("#").removesuffix("."))
-
-
 def nullable(numbers: NDArray[Any]) -> pl.Series:
     """The numbers as a series, with null in place of each negative one."""
     series = pl.Series(np.ascontiguousarray(numbers))
@@ -198,9 +196,13 @@ class Grid:
     notes: Notes = field(default_factory=list)
     all_rows: pl.DataFrame | None = None  # including the header, titles and comments
 
+    @property
+    def texts(self) -> pl.DataFrame:
+        return self.cells[:, : len(self.headings)]
+
     @cached_property
     def columns(self) -> list[Column]:
-        return [Column(self.cells.to_series(at)) for at in range(len(self.headings))]
+        return list(map(Column, self.texts))
 
     @property
     def has_header(self) -> bool:
@@ -238,17 +240,10 @@ def numbered_rows(texts: pl.DataFrame) -> pl.DataFrame:
 def split_header(
     cells: pl.DataFrame, chosen: Sequence[str], notes: Notes, *, split_at_spaces: bool = False
 ) -> Grid:
-    """Make a grid by taking the header, titles and comments out of the rows.
-
-    `split_at_spaces` warns that a title has been split into several cells too.
-    """
+    """Make a grid by taking the header, titles and comments out of the rows."""
     start = cells.head(ROWS_TO_FIND_HEADER)
     rows = start.drop("line").rows()
-    header = find_header(rows, chosen)
-    if not header.score and not split_at_spaces:
-        header = unknown_header(rows)
-    elif split_at_spaces and header.score < NAMED_SCORE and is_title_of_shoes(header, rows):
-        header = Header()
+    header = table_header(rows, chosen, split_at_spaces=split_at_spaces)
     above = [start["line"][at] for at in range(header.row) if any(rows[at])]
     body, comments = _without_comments(cells.slice(header.row + 1))
     notes = notes + titles_left_out(above) + left_out("comment", comments)

@@ -19,7 +19,7 @@ from advisor.records.containers.json_paths import (
     mark_named,
     with_names,
 )
-from advisor.records.containers.json_values import Cells, cell_text, is_winner, tokens_or_letters
+from advisor.records.containers.json_values import Cells, cell_text, tokens_or_letters
 from advisor.records.headings import role_of
 from advisor.records.limits import check_shape
 from advisor.records.lines import TextLine
@@ -27,7 +27,7 @@ from advisor.records.notes import AmbiguousFileError, Notes, left_out
 from advisor.records.options import ReadOptions
 from advisor.records.schema import SIDES
 from advisor.records.survey import Field, winner_offers
-from advisor.records.vocabulary import is_cards, name_key
+from advisor.records.vocabulary import is_cards, is_winner, name_key
 from advisor.results import Caution
 from advisor.text import counted, quoted
 
@@ -37,7 +37,6 @@ _MAX_DROPPED = 20  # winners in bare lists beside the rounds
 _SHORTEST_SHOE = 3  # shorter lists are more likely the bets on a round
 _WINNER_OF_A_TIP = re.compile(r"(?i)(?!.*(?:bet|wager)).*\.(?:winner|result|outcome)'")
 _ROUNDS_SURVEYED = 20
-_COPY = "repeated list"
 
 
 @dataclass(frozen=True)
@@ -80,26 +79,24 @@ def read_json(raw: bytes, options: ReadOptions) -> Content:
     decks = next(iter(search.decks)) if len(search.decks) == 1 else None
     content = Content(notes=notes, decks=decks, paths=partial(fields_in, documents, options))
     if search.rounds:
-        if not search.holders and (doubt := _doubt(search, content)):
-            raise doubt
+        _refuse_doubtful(search, content)
         notes += left_out("bare list", [line.number for _, line in search.lines])
         notes += _unread_lists(fields_in(search.unread, options))
         rows = _without_copies(_of_one_kind(search.rows, notes), notes)
         return replace(content, grid=_grid_of(rows, options))
-    copies = copies_among([(key, tokens_or_letters(line.text)) for key, line in search.lines])
-    notes += left_out(_COPY, [search.lines[at][1].number for at in sorted(copies)])
-    kept = [line for at, (_, line) in enumerate(search.lines) if at not in copies]
+    runs = [(key, line.number, tokens_or_letters(line.text)) for key, line in search.lines]
+    kept = (search.lines[at][1] for at in _originals(runs, notes))
     lines = [item for line in kept for item in (line, TextLine(line.number, ""))]
     return replace(content, lines=lambda: lines)
 
 
-def _doubt(search: "_Search", content: Content) -> AmbiguousFileError | None:
-    """A question, if the objects that were taken for rounds may well be something else."""
+def _refuse_doubtful(search: "_Search", content: Content) -> None:
+    """Ask, if the objects that were taken for rounds may well be something else."""
     rounds, lists = search.rounds, len({row.group for row in search.rows})
     is_unheaded = not {"winner", *SIDES, "p1"} & {role_of(str(key)) for key in search.rows[0].cells}
     are_few = is_unheaded and rounds < _SHORTEST_SHOE * lists > _SHORTEST_SHOE
-    if not (search.lines or rounds == 1 or are_few or search.in_bets):
-        return None
+    if search.holders or not (search.lines or rounds == 1 or are_few or search.in_bets):
+        return
     fields = [path for path in content.fields() if path.has_winners]
     offers, most = winner_offers(fields), 2 if rounds == 1 else max(2 * rounds, _MAX_DROPPED)
     for listed in (path for path in fields if not path.is_forecast):
@@ -107,21 +104,19 @@ def _doubt(search: "_Search", content: Content) -> AmbiguousFileError | None:
         winners = listed.values.total() + sum(len(tokens_or_letters(run)) - 1 for run in runs)
         if winners > most:
             cause = f"it has {counted(rounds, 'round')} as objects, and {winners:,} winners in"
-            advice = "They may overlap, so keep one kind or the other."
-            return AmbiguousFileError(f"{cause} {listed.title}.", offers, otherwise=advice)
+            raise AmbiguousFileError(f"{cause} {listed.title}.", offers, "Keep only one kind.")
     if are_few and offers[1:]:
-        return AmbiguousFileError("more than one of its paths could hold the winners.", offers)
+        raise AmbiguousFileError("more than one of its paths could hold the winners.", offers)
     if search.in_bets and len(fields) == 1 and _WINNER_OF_A_TIP.fullmatch(fields[0].title):
         offer = fields[0].offer("winner", "if it is the winner")
-        return AmbiguousFileError(f"{fields[0].title} may hold tips, not results.", [offer])
-    return None
+        raise AmbiguousFileError(f"{fields[0].title} may hold tips, not results.", [offer])
 
 
 def _unread_lists(fields: list[Field]) -> Iterator[Caution]:
     """A caution if lists inside the rounds seem to hold cards or bets, under unknown keys."""
     if any(all(is_winner(text) or is_cards(text, 1, 1) for text in f.values) for f in fields):
         yield Caution(
-            f"Lists inside the rounds are not read: {', '.join(map(str, fields[:4]))}. Name cards "
+            f"Lists inside the rounds are not read: {', '.join(map(str, fields[:8]))}. Name cards "
             "with --column player=PATH,banker=PATH, and stakes with --column bet=PATH,stake=PATH."
         )
 
@@ -145,20 +140,15 @@ def _grid_of(rows: list[_Row], options: ReadOptions) -> Grid:
 
 
 def _without_copies(rows: list[_Row], notes: Notes) -> list[_Row]:
-    groups: defaultdict[int, list[_Row]] = defaultdict(list)
-    for row in rows:
-        groups[row.group].append(row)
-    lists = list(groups.values())
     if len({row.key for row in rows}) < 2:
         return rows
-    copies = copies_among([(own[0].key, list(map(_own_cells, own))) for own in lists])
-    notes += left_out(_COPY, [lists[at][0].line for at in sorted(copies)])
-    dropped = {lists[at][0].group for at in copies}
-    return [row for row in rows if row.group not in dropped]
-
-
-def _own_cells(row: _Row) -> str:
-    return str([cell for cell in row.cells.items() if cell[0] not in ("shoe", "table", "bettor")])
+    lists: dict[int, tuple[str, int, list[str]]] = {}
+    for row in rows:
+        own = [cell for cell in row.cells.items() if cell[0] not in ("shoe", "table", "bettor")]
+        lists.setdefault(row.group, (row.key, row.line, []))[2].append(str(own))
+    groups = list(lists)
+    kept = {groups[at] for at in _originals(list(lists.values()), notes)}
+    return [row for row in rows if row.group in kept]
 
 
 def _of_one_kind(rows: list[_Row], notes: Notes) -> list[_Row]:
@@ -298,22 +288,23 @@ _SHORTEST_COPY = 3
 _MAX_LISTS_COMPARED = 20
 
 
-def copies_among(lists: Sequence[tuple[str, Sequence[str]]]) -> set[int]:
-    """The indices of the lists that repeat all, the start or the end of one under another key.
+def _originals(lists: Sequence[tuple[str, int, Sequence[str]]], notes: Notes) -> list[int]:
+    """The indices of the lists but those that repeat all, the start or the end of another key's.
 
-    `lists` holds each key with its rounds. Keys that differ only in a number count as one.
+    `lists` holds each key with its line and rounds. Keys that differ only in a number count as one.
     """
-    keys = [re.sub(r"\d+", "", key) for key, _ in lists]
+    keys = [re.sub(r"\d+", "", key) for key, _, _ in lists]
     uses = Counter(keys)
     # Of two equal lists, keep the one whose key is used more often, or else the later one.
     suspects = sorted(range(len(lists)), key=lambda at: uses[keys[at]])[:_MAX_LISTS_COMPARED]
     copies: set[int] = set()
     for at in suspects:
-        own = lists[at][1]
+        own = lists[at][2]
         rivals = (rival for rival, key in enumerate(keys) if key != keys[at])
-        others = [lists[rival][1] for rival in rivals if rival not in copies]
+        others = [lists[rival][2] for rival in rivals if rival not in copies]
         is_long = 2 * len(others) * _ALIKE_BY_CHANCE ** len(own) < 0.05
         ends = [end for other in others for end in (other[: len(own)], other[-len(own) :])]
         if len(own) >= _SHORTEST_COPY and own in (ends if is_long else others):
             copies.add(at)
-    return copies
+    notes += left_out("repeated list", [lists[at][1] for at in sorted(copies)])
+    return [at for at in range(len(lists)) if at not in copies]

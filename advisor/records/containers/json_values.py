@@ -16,8 +16,9 @@ from advisor.records.amounts import number_text
 from advisor.records.containers.json_paths import NAMED, NAMED_WINNER, is_named
 from advisor.records.headings import STREAK, find_header, role_of, stake_roles_of
 from advisor.records.lines import is_comment, is_run, tokens_of
+from advisor.records.notes import MEND_OR_EXPORT
 from advisor.records.schema import SIDES
-from advisor.records.vocabulary import alphanumeric, is_cards, is_marker, read_winner, whole_number
+from advisor.records.vocabulary import alphanumeric, is_cards, is_marker, is_winner, whole_number
 from advisor.text import quoted
 
 _STRING = re.compile(rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?')
@@ -46,9 +47,8 @@ def parse_json(raw: bytes) -> tuple[list[Any], dict[int, int]]:
         try:
             document, at = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
-            cut = not re.search(r"[\]}\n]", text[error.pos :].rstrip())
-            fix = "Is the file cut short?" if cut else "Mend it there."
-            raise DataError(f"line {error.lineno} is not valid JSON ({error.msg}). {fix}") from None
+            cause = f"line {error.lineno} is not valid JSON ({error.msg})."
+            raise DataError(f"{cause} {MEND_OR_EXPORT}") from None
         documents.append(document)
     identities: list[int] = []
     _gather_containers(documents, identities)
@@ -77,9 +77,7 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise DataError(
-            f"an object has the key {quoted(key)} twice, so one value would be lost. Rename one."
-        )
+        raise DataError(f"an object has the key {quoted(key)} twice, which loses one. Rename it.")
     return found
 
 
@@ -132,7 +130,7 @@ def is_hand(value: Any) -> bool:
     if any(len(text) > 1 and is_cards(text, 2) and not is_cards(text, 1, 1) for text in texts):
         return False
     cards = [text for text in texts if is_cards(text, 1, 1)]
-    others_win = any(read_winner(text) is not None for text in texts if text not in cards)
+    others_win = any(is_winner(text) for text in texts if text not in cards)
     return len(cards) >= max(1, len(texts) - 1) and not others_win
 
 
@@ -230,23 +228,17 @@ def as_rows(node: dict[str, Any]) -> list[Any] | None:
     columns = {key: cells for key, value in node.items() if (cells := _column(value)) is not None}
     unknown = {key for key in columns if role_of(key) in (None, "burn", "wager")}
     named = {key: columns[key] for key in columns if key not in unknown or is_named(key)}
-    if len(named) < 2 or all(role_of(key) in SIDES and _is_short(named[key]) for key in named):
+    # A short list is one hand, valid or not, and no column of hands or totals.
+    hands = [key for key, own in named.items() if len(own) <= 5 and not any(map(is_hand, own))]
+    if len(named) < 2 or all(role_of(key) in SIDES and key in hands for key in named):
         return None
     longest, *others = sorted(named, key=lambda key: -len(named[key]))
     for key in others:
         if len(named[key]) != len(named[longest]):
-            raise DataError(
-                f"the lists {quoted(longest)} and {quoted(key)} differ in length "
-                f"({len(named[longest]):,} and {len(named[key]):,}), so their rounds cannot be "
-                "matched. Fill in the shorter with null."
-            )
+            sizes = ", ".join(f"{quoted(name)}: {len(named[name]):,}" for name in (longest, key))
+            raise DataError(f"its lists differ in length ({sizes}). Fill in the shorter with null.")
     columns = {key: cells for key, cells in columns.items() if len(cells) == len(named[longest])}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def _is_short(cells: list[Any]) -> bool:
-    """Whether the list is one hand, valid or not, rather than a column of hands or totals."""
-    return len(cells) <= 5 and not any(map(is_hand, cells))
 
 
 def _column(value: Any) -> list[Any] | None:
@@ -275,10 +267,6 @@ _NOT_ROUNDS = re.compile(r"(?i)road|stat(?:s|istics)|summary|config|settings")
 def tokens_or_letters(text: str) -> Sequence[str]:
     tokens = tokens_of(text)
     return list(tokens[0]) if len(tokens) == 1 else tokens
-
-
-def is_winner(text: Any, codes: Mapping[str, int] | None = None) -> bool:
-    return isinstance(text, str) and read_winner(text, codes) is not None
 
 
 def states_result(cells: Cells, node: dict[str, Any]) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 import polars as pl
 
@@ -20,10 +19,10 @@ from advisor.records.containers.json_values import is_json
 from advisor.records.headings import ROWS_TO_FIND_HEADER, find_header
 from advisor.records.limits import MAX_COLUMNS, MAX_LINES_BYTES, check_shape, check_size
 from advisor.records.lines import TextLine, is_comment, lines_of
-from advisor.records.notes import Notes
+from advisor.records.notes import MEND_OR_EXPORT, Notes
 from advisor.records.options import ReadOptions
 from advisor.records.schema import OWN_COLUMNS
-from advisor.records.vocabulary import read_winner
+from advisor.records.vocabulary import is_winner
 from advisor.settings import setting
 
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -32,8 +31,8 @@ _OWN_HEADER = ",".join(OWN_COLUMNS[:5]).encode()
 _ROWS_AT_ONCE = 100_000
 _CELL_BREAK = "\x1f"
 
-_COMPRESSED_STARTS = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")
-_BINARY_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff")
+# Compressed files, PDF, PNG and JPEG.
+_BINARY_START = rb"\x1f\x8b|BZh9|\xfd7zXZ|7z\xbc\xaf|\(\xb5/\xfd|%PDF|\x89PNG|\xff\xd8\xff"
 _COMMON_ENCODINGS = (
     "cp1252 (Western), gbk (simplified Chinese), cp950 (traditional Chinese), cp932 (Japanese) "
     "or cp949 (Korean)"
@@ -78,13 +77,11 @@ def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, str]:
 
 def _refuse_binary(raw: bytes) -> None:
     start = raw[:8192]
-    if start.startswith(_COMPRESSED_STARTS):
-        raise DataError("this file is compressed. Unpack it first.")
     controls = len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", start))
-    if controls > 2 + len(start) / 25 or start.startswith(_BINARY_STARTS):
+    if controls > 2 + len(start) / 25 or re.match(_BINARY_START, start):
         raise DataError(
-            "this is a binary file, not shoes. Give CSV, JSON, Excel, Parquet or SQLite. "
-            f"If it is UTF-16 text, say so with {setting('encoding', 'utf-16-le')}."
+            "this is a binary file, not shoes. Give CSV, JSON, Excel, Parquet or SQLite. If it is "
+            f"compressed, unpack it; if it is UTF-16, use {setting('encoding', 'utf-16-le')}."
         )
 
 
@@ -174,10 +171,7 @@ def _refuse_stray_quotes(text: bytes, separator: str, spans: list[tuple[int, int
 
 
 def _stray_quote(line: int) -> DataError:
-    return DataError(
-        f"a quote opens on line {line} and does not close. Mend it, or if the file is cut short, "
-        "export it again."
-    )
+    return DataError(f"a quote opens on line {line} and does not close. {MEND_OR_EXPORT}")
 
 
 def _has_sign_between_hands(start: bytes) -> bool:
@@ -187,14 +181,8 @@ def _has_sign_between_hands(start: bytes) -> bool:
     return len(rounds) > 0.8 * len(re.findall(rb"(?m)^\w", start))
 
 
-class _Dialect(NamedTuple):
-    separator: str
-    width: int
-    has_header: bool
-
-
-def _choose_dialect(start: str, chosen: Sequence[str]) -> _Dialect:
-    """The separator that reveals a header or, if none does, the one that splits most rows."""
+def _choose_dialect(start: str, chosen: Sequence[str]) -> tuple[str, int, bool]:
+    """The separator, the width and whether there is a header, which counts for most."""
     lines = start.split("\n")[: 4 * ROWS_TO_FIND_HEADER]
     ranks = {}
     for separator in _SEPARATOR_NAMES:
@@ -214,13 +202,11 @@ def _choose_dialect(start: str, chosen: Sequence[str]) -> _Dialect:
         is_prose = separator == " " and (not splits or usual > len(header.headings))
         score = 0 if is_prose else header.score
         width = max(len(header.headings), usual) if score else max(widths, default=1)
-        rank = score, splits, separator == "," and not splits
-        ranks[_Dialect(separator, width, has_header=score > 0)] = rank
+        ranks[separator, width, score > 0] = score, splits, separator == "," and not splits
     return max(ranks, key=ranks.__getitem__)
 
 
 def _are_winner_phrases(rows: list[list[str]]) -> bool:
     """Whether most rows are one winner in several words, such as "It is a tie!"."""
-    phrases = [" ".join(row) for row in rows]
-    winners = [text for text in phrases if read_winner(text) is not None]
+    winners = filter(is_winner, map(" ".join, rows))
     return sum(not re.search(r"^\W*\d|[,;|\t]", text) for text in winners) > 0.8 * len(rows)

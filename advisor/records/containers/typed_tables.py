@@ -48,9 +48,8 @@ def _as_text(column: pl.Series) -> pl.Series:
     kind = column.dtype
     if kind == pl.Categorical():
         return column
-    if isinstance(kind, pl.List | pl.Array) and not (
-        kind.inner.is_nested() or kind.inner == pl.Binary
-    ):
+    inner = kind.inner if isinstance(kind, pl.List | pl.Array) else None
+    if inner and not inner.is_nested() and inner != pl.Binary:
         return column.cast(pl.List(pl.String)).list.eval(pl.element().fill_null("x")).list.join(" ")
     if kind.is_nested() or kind == pl.Object:
         return pl.Series(column.name, [cell_text(value) for value in column.to_list()], pl.String)
@@ -85,6 +84,12 @@ _SECONDS_TO_WAIT_FOR_A_LOCK = 5.0
 # A view is a query, which may never end. This many steps take about ten seconds.
 _MAX_VIEW_STEPS = 500_000_000
 _STEPS_PER_CHECK = 1_000_000
+_ADVICE = {
+    sqlite3.SQLITE_INTERRUPT: "The view takes too long: save its rows as a table.",
+    sqlite3.SQLITE_BUSY: "Try again when the program that is writing to it has committed.",
+    sqlite3.SQLITE_READONLY: "If a program stopped in the middle of writing to it, open it once "
+    "with that program or with sqlite3, which undoes the change.",
+}
 
 
 def is_database(path: Path) -> bool:
@@ -116,22 +121,10 @@ def read_database(path: Path, options: ReadOptions) -> Iterator[Content]:
                 content = _table(database, name, is_view=is_view) if is_wanted else Content()
                 yield replace(content, name=name)
     except (sqlite3.Error, UnicodeError) as error:
-        match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT):
-            case sqlite3.SQLITE_INTERRUPT:
-                raise DataError("the view takes too long. Save its rows as a table.") from None
-            case code if code & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-                raise DataError(
-                    "the database is locked by a program that is writing to it. "
-                    "Try again when that has committed."
-                ) from None
-            case sqlite3.SQLITE_READONLY_ROLLBACK:
-                raise DataError(
-                    "a program stopped in the middle of writing to this database. "
-                    "Open it once with that program or with sqlite3, which undoes the change."
-                ) from None
-            case code if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise damaged_file("SQLite") from None
-        advice = f"Name one table with {setting('sheet')}, or export it as CSV."
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise damaged_file("SQLite") from None
+        advice = _ADVICE.get(code, f"Name one table with {setting('sheet')}, or export it as CSV.")
         raise DataError(f"SQLite cannot read it here ({error}). {advice}") from None
 
 
@@ -162,12 +155,8 @@ def _table(database: sqlite3.Connection, name: str, *, is_view: bool) -> Content
         columns = zip(*batch, strict=True)
         texts = (pl.Series(list(map(_text, column)), dtype=pl.Categorical) for column in columns)
         parts.append(pl.DataFrame({str(at): column for at, column in enumerate(texts)}))
-    if not parts:
-        return Content()
-    return Content(
-        Grid(headings, numbered_rows(pl.concat(parts))),
-        notes=[f"SQLite, table {name!r}; a line is a row."],
-    )
+    grid = Grid(headings, numbered_rows(pl.concat(parts))) if parts else None
+    return Content(grid, notes=[f"SQLite, table {name!r}; a line is a row."])
 
 
 def _text(value: object) -> str | None:

@@ -1,6 +1,7 @@
 """Read the stakes in a table. A slip is one row of the log: one bettor on one round."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,7 @@ from advisor.records.options import ReadOptions
 from advisor.records.schema import CARD_COLUMNS, SIDES, SOURCE_ROW, STAKE_ON, Winners, stake_frame
 from advisor.records.stakes import NOT_RECORDED, StatedResult
 from advisor.records.vocabulary import code_key, is_empty, read_flag, read_id
+from advisor.results import Caution
 from advisor.text import counted, printable, quoted
 
 _UNREADABLE = NOT_RECORDED + 1
@@ -60,11 +62,9 @@ def read_slips(roles: Roles, is_round: Mask, winners: Winners, notes: Notes) -> 
         }
     ).filter(is_round)
     slips = slips.join(stakes, on="slip", how="left").sort("slip", "bet", maintain_order=True)
-    says_something = pl.any_horizontal(
-        pl.col("bet", "balance").is_not_null(), pl.col("payout") != 0
-    )
+    has_money = pl.any_horizontal(pl.col("bet", "balance").is_not_null(), pl.col("payout") != 0)
     # A line that only names a bettor still shows who was at the table.
-    slips = slips.filter(says_something | pl.col("is_named"))
+    slips = slips.filter(has_money | pl.col("is_named"))
     return stake_frame(slips.with_columns(row="slip"))
 
 
@@ -154,10 +154,9 @@ def _bettors(roles: Roles) -> pl.Series:
 
     names = roles["bettor"].mapped(read).cast(pl.String).alias("name")
     # "ann" is the Ann of an earlier row.
-    first_spelling = (
-        pl.col("name").first().over(pl.col("name").str.normalize("NFKC").str.to_lowercase())
-    )
-    return names if roles.is_own else names.to_frame().select(first_spelling).to_series()
+    alike = pl.col("name").str.normalize("NFKC").str.to_lowercase()
+    first_spellings = names.to_frame().select(pl.first("name").over(alike)).to_series()
+    return names if roles.is_own else first_spellings
 
 
 # --- How each bet ended, and what that shows about the round
@@ -276,13 +275,17 @@ def repeated_messages(roles: Roles, winners: Winners) -> Mask:
 
     A round that the file's own counter numbers twice is left to the `duplicate` warning.
     """
-    cells, named = roles.grid.cells, roles.grid.headed("round", "counter")
-    if "round" in roles or _has_further_stakes(cells):
+    cells = roles.grid.cells
+    named = [at for at in roles.grid.headed("round", "counter") if at not in roles.chosen]
+    is_told = roles.options.named("round") and not roles.has_stakes
+    if is_told and _is_id_of_messages(roles["round"], winners):
+        named = [roles.found["round"]]
+    elif "round" in roles or _has_further_stakes(cells):
         return np.zeros(len(cells), bool)
     # Two stakes on one round may differ in any column.
     used = {at for role, at in roles.found.items() if role != "time"}
     copies = _same_as_above(cells, range(len(roles.columns)) if roles.has_stakes else used)
-    for ids in (roles.columns[at].series for at in named if at not in roles.chosen):
+    for ids in (roles.columns[at].series for at in named):
         if _goes_with_winners(ids, winners):
             same_id = (ids == ids.shift()).fill_null(False).to_numpy()
             # Where some rounds have several stakes, two stakes may well be alike.
@@ -290,6 +293,21 @@ def repeated_messages(roles: Roles, winners: Winners) -> Mask:
     # Without ids, only JSON's cards can show it: chance repeats a deal about once in 10,000.
     is_feed = "group" in cells and "player" in roles and copies.sum() > max(1, len(copies) / 5)
     return copies & (is_feed and not copies[1:].all())
+
+
+def unread_round_ids(roles: Roles, winners: Winners) -> Iterator[Caution]:
+    """A caution for a column whose heading is unknown, if it suggests that rounds are repeated."""
+    found = (at for at in roles.free() if _is_id_of_messages(roles.columns[at], winners))
+    for field in map(roles.grid.field_at, islice(found, 1)):
+        cause = f"Rows with the same {field.title} have the same winner, and may be one round."
+        yield Caution(with_offers(cause, [field.offer("round", "if so")]))
+
+
+def _is_id_of_messages(column: Column, winners: Winners) -> bool:
+    """Whether many rows repeat the id and the winner above them, and no id comes back later."""
+    ids = column.series.head(2000)
+    repeats_often = len(ids) - max(5, len(ids) / 5) > len(ids.rle()) == ids.n_unique()
+    return repeats_often and _goes_with_winners(ids, winners[:2000])
 
 
 def _same_as_above(cells: pl.DataFrame, columns: Iterable[int]) -> Mask:

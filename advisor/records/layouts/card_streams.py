@@ -31,23 +31,13 @@ class _CardLine(NamedTuple):
     codes: list[int]
 
 
-class _RoundStart(NamedTuple):
-    """Where in the whole stream a round starts."""
-
-    at: int
-    shoe: int
-    burn: str | None
-
-
 def read_stream(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes | None:
     """Read a stream of cards. Return None if the lines are not mostly cards."""
     notes: Notes = ["A stream of cards in dealing order."]
     if not (blocks := _blocks(without_comments(lines, notes), notes)):
         return None
     if options.order == "newest-first":
-        raise DataError(
-            f"a stream of cards is read only in dealing order. Leave out {setting('order')}."
-        )
+        raise DataError(f"a stream of cards is in dealing order. Leave out {setting('order')}.")
     rows = [row for block in blocks for row in block]
     if options.burn is None and not _has_usual_share_of_tens(rows):
         return None
@@ -58,19 +48,9 @@ def read_stream(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes |
     outcome = outcome_from_each_card(VALUE_OF_CODE[cards])
     sizes, names = zip(*_shoe_sizes(blocks, 52 * options.decks, options.shoe_per), strict=True)
     starts = _deal(cards, CARDS_USED[outcome].tolist(), sizes, burn, options, notes)
-    at = np.array([start.at for start in starts])
-    frame = pl.DataFrame(
-        {
-            "line": line_of_card[at],
-            "shoe": [start.shoe for start in starts],
-            "burn": pl.Series([start.burn for start in starts], dtype=pl.String),
-            **card_columns(hands_at(cards, at, outcome[at])),
-        }
-    )
-    shoes = shoes_as_marked(frame, names, options, notes)
-    if options.shoe_per is None and len(rows) > 1:
-        notes.append(f"Read as {counted(len(shoes.names), 'shoe')}; --shoe-per can say otherwise.")
-    return shoes
+    at = starts["at"].to_numpy()
+    columns = {"line": line_of_card[at], **card_columns(hands_at(cards, at, outcome[at]))}
+    return shoes_as_marked(starts.hstack(pl.DataFrame(columns)), names, options, notes)
 
 
 def _burn(rows: list[_CardLine], options: ReadOptions, notes: Notes) -> str | int:
@@ -79,14 +59,10 @@ def _burn(rows: list[_CardLine], options: ReadOptions, notes: Notes) -> str | in
     if len(rows) > 2 and all(_is_one_round(row.codes) for row in rows):
         notes.append("Each line is one whole round, so there is no burn.")
         return 0
-    raise AmbiguousFileError(
-        "this is a stream of cards, and nothing says whether it starts with the burn.",
-        [
-            Offer("burn", "shown", "if the first card sets the burn and the burnt cards follow it"),
-            Offer("burn", "none", "if the first card is Player's"),
-        ],
-        otherwise="It is too short for a round.",
-    )
+    shown = Offer("burn", "shown", "if the first card sets the burn and the burnt cards follow it")
+    cause = "this is a stream of cards, and nothing says whether it starts with the burn."
+    offers = [shown, Offer("burn", "none", "if the first card is Player's")]
+    raise AmbiguousFileError(cause, offers, otherwise="It is too short for a round.")
 
 
 def _has_usual_share_of_tens(rows: list[_CardLine]) -> bool:
@@ -107,8 +83,8 @@ def _deal(
     burn: str | int,
     options: ReadOptions,
     notes: Notes,
-) -> list[_RoundStart]:
-    """`used` is the number of cards in a round that would start at each place."""
+) -> pl.DataFrame:
+    """Each round's first card, shoe and burn. `used` is the size of a round from each card."""
     starts, first, left_over = [], 0, 0
     for shoe, size in enumerate(sizes):
         end = first + size
@@ -117,20 +93,18 @@ def _deal(
         # A whole shoe is dealt while six cards remain; a partial one, to its last full round.
         last_start = end - (ROUND_CARDS if size == 52 * options.decks else 1)
         while at <= last_start and at + used[at] <= end:
-            starts.append(_RoundStart(at, shoe, str(shown) if shown else None))
+            starts.append((at, shoe, str(shown) if shown else None))
             at, shown = at + used[at], None
         first, left_over = end, left_over + max(end - at, 0)
     if not starts:
         raise DataError("the stream has too few cards for one whole round.")
     if left_over:
         notes.append(f"Left over after the last whole round: {counted(left_over, 'card')}.")
-    return starts
+    return pl.DataFrame(starts, {"at": pl.Int64, "shoe": pl.Int64, "burn": pl.String}, orient="row")
 
 
 def _blocks(lines: Sequence[TextLine], notes: Notes) -> list[list[_CardLine]]:
-    """The lines of cards between blank lines and markers. Empty unless most of the
-    text is cards.
-    """
+    """The lines of cards between blank lines and markers. Empty unless most words are cards."""
     read = cache(read_hand)
     rows = [
         _CardLine(line, [] if is_marker(line.text) else read(line.text))

@@ -24,14 +24,7 @@ from advisor.records.lines import TextLine, is_run, tokens_of
 from advisor.records.notes import AmbiguousFileError, TitlesLeftOut
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes, card_matrix, judge
-from advisor.records.vocabulary import (
-    code_key,
-    is_cards,
-    is_empty,
-    plain,
-    read_winner,
-    whole_number,
-)
+from advisor.records.vocabulary import code_key, is_cards, is_empty, plain, whole_number
 from advisor.text import counted
 
 _LEDGER_COLUMNS = {"strategy", "trip", "bet", "stake", "expected_profit"}
@@ -57,10 +50,7 @@ def read_content(content: Content, options: ReadOptions) -> FoundShoes | None:
         return None
     # Without column headings, many invalid rounds suggest that the layout was guessed wrongly.
     if not shoes.is_labelled and (lack := lack_of_evidence(shoes)):
-        raise AmbiguousFileError(
-            f"no heading says where the results are, and {lack}",
-            otherwise="Put a header over the columns, such as shoe, player, banker and winner.",
-        )
+        raise AmbiguousFileError(f"no heading says where the results are, and {lack}")
     options.applied.update(("order", "shoe_per"))
     shoes.notes[:0] = content.notes
     if decks:
@@ -74,16 +64,6 @@ def _read_lines(lines: Sequence[TextLine], options: ReadOptions) -> FoundShoes |
         options.applied.add("codes")
     elif shoes := read_stream(lines, options):
         options.applied.add("burn")
-    return shoes
-
-
-def _read_shoe_cells(grid: Grid, options: ReadOptions) -> FoundShoes | None:
-    if not (found := _shoes_as_lines(grid, options)):
-        return None
-    lines, note = found
-    if shoes := _read_lines(lines, options):
-        shoes.notes[:0] = [*grid.notes, note]
-        options.applied.add("column")
     return shoes
 
 
@@ -105,9 +85,7 @@ def _stated_decks(content: Content) -> int | None:
 
 
 def _decks_in_columns(content: Content) -> set[int | None]:
-    if (grid := content.grid) is None:
-        return set()
-    named = [grid.columns[at] for at in grid.headed("decks")]
+    named = [grid.columns[at] for at in grid.headed("decks")] if (grid := content.grid) else []
     texts = (text for column in named for text in column.series.drop_nulls().unique().head(50))
     return {whole_number(text) for text in texts if not is_empty(text) and role_of(text) != "decks"}
 
@@ -158,31 +136,36 @@ def lack_of_evidence(shoes: FoundShoes) -> str | None:
 _CODED_RUN = re.compile(r"[\[\s]*(?:[0-3][,; ]*+){3,}[\]\s]*")
 
 
-def _shoes_as_lines(grid: Grid, options: ReadOptions) -> tuple[list[TextLine], str] | None:
-    """A line for each shoe and a note on where they were, or None for another kind of table."""
+def _read_shoe_cells(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     if not grid.has_header or grid.cells.is_empty():
         return None
     by_shoe = [at for at, heading in enumerate(grid.headings) if SHOE_HEADING.fullmatch(heading)]
     if len(by_shoe) > 1:
-        shoes = {at: ",".join(cell or "" for cell in grid.columns[at].series) for at in by_shoe}
-        lines = [TextLine(grid.cells["line"][0], shoes[at], grid.headings[at]) for at in shoes]
-        return lines, "Each column is a shoe."
-    if (found := _column_of_shoes(grid, options)) is None:
+        texts = {at: ",".join(cell or "" for cell in grid.columns[at].series) for at in by_shoe}
+        lines = [TextLine(grid.cells["line"][0], texts[at], grid.headings[at]) for at in texts]
+        note = "Each column is a shoe."
+    elif (found := _column_of_shoes(grid, options)) is not None:
+        named = [at for at in _columns_for(grid, options, "shoe") if at != found]
+        names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
+        rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
+        lines = [TextLine(number, text or "", name) for number, text, name in rows]
+        note = f"The rounds are those in {grid.title(found)}."
+    else:
         return None
-    named = [at for at in grid.headed("shoe") if at != found]
-    if chosen := options.named("shoe"):
-        named = [index_of(grid, "shoe", chosen)]
-    names = grid.columns[named[0]].series.to_list() if named else [None] * len(grid.cells)
-    rows = zip(grid.cells["line"], grid.columns[found].series, names, strict=True)
-    lines = [TextLine(number, text or "", name) for number, text, name in rows]
-    return lines, f"The rounds are those in {grid.title(found)}."
+    if shoes := _read_lines(lines, options):
+        shoes.notes[:0] = [*grid.notes, note]
+        options.applied.add("column")
+    return shoes
+
+
+def _columns_for(grid: Grid, options: ReadOptions, role: str) -> list[int]:
+    return [index_of(grid, role, name)] if (name := options.named(role)) else grid.headed(role)
 
 
 def _column_of_shoes(grid: Grid, options: ReadOptions) -> int | None:
-    has_hands, chosen = bool(grid.headed("p1", "player")), options.named("winner")
-    named = [index_of(grid, "winner", chosen)] if chosen else grid.headed("winner")
+    has_hands, named = bool(grid.headed("p1", "player")), _columns_for(grid, options, "winner")
     found = [at for at in named if _names_runs(grid.columns[at], options, has_hands=has_hands)]
-    if not found and not chosen and not _has_single_results(grid, options):
+    if not found and not options.named("winner") and not _has_single_results(grid, options):
         unnamed = grid.headed("shoe", "round", None)
         found = [at for at in unnamed if grid.columns[at].share(_is_a_shoe) >= MOSTLY]
     if len(found) > 1:
@@ -213,7 +196,7 @@ def _has_single_results(grid: Grid, options: ReadOptions) -> bool:
     """Whether some column has one result a row. Runs beside it are then a history, or names."""
     roles = list(map(role_of, grid.headings))
     return "p1" in roles or any(
-        column.share(lambda text: read_winner(text, options.word_codes) is not None) >= MOSTLY
+        column.share_of_winners(options.word_codes) >= MOSTLY
         or (role == "winner" and bool(options.codes))
         or (role == "player" and column.share(lambda text: is_cards(text, 2)) >= MOSTLY)
         for column, role in zip(grid.columns, roles, strict=True)

@@ -7,30 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from advisor.errors import UsageError, did_you_mean
-from advisor.game.cards import NO_CARD
 from advisor.records.amounts import read_amount
-from advisor.records.containers.grid import (
-    LONGEST_HAND_TEXT,
-    MISSING,
-    MOSTLY,
-    Column,
-    Grid,
-    read_count,
-)
+from advisor.records.containers.grid import MISSING, MOSTLY, Column, Grid
 from advisor.records.headings import role_of
 from advisor.records.notes import AmbiguousFileError
 from advisor.records.options import NO_COLUMN, ReadOptions
 from advisor.records.schema import OWN_COLUMNS, SIDES, STAKE_ON
 from advisor.records.vocabulary import (
     is_cards,
-    is_date,
     name_key,
+    read_count,
     read_flag,
-    read_hand,
     read_tick,
     whole_number,
 )
 from advisor.settings import setting
+from advisor.text import listed
 
 # Headings that only suggest a role. The content decides.
 _WEAK_ROLES = (None, "winner", "wager", "counter", "decks", "pair", "player_pair", "banker_pair")
@@ -111,8 +103,7 @@ class Roles:
             is_plain = title.lower().replace("_", " ") == repr(name)
             parts.append(name if is_plain else f"{name} = {title}")
         unused = list(map(self.grid.title, self.unused()))
-        more = f" and {len(unused) - 8} more" if len(unused) > 8 else ""
-        rest = f" Not used: {', '.join(unused[:8])}{more}." if unused else ""
+        rest = f" Not used: {listed(unused, most=8)}." if unused else ""
         return f"A row a round: {', '.join(parts)}.{rest}"
 
     def unused(self) -> list[int]:
@@ -190,7 +181,7 @@ class Roles:
             return f"{side}_total"
         if self.grid.headed("tie_mark") and column.share(str.isdigit) == 1:
             return None
-        return side if self.has_own_headings or column.share(has_a_card) >= 0.3 else None
+        return side if self.has_own_headings or column.has_cards else None
 
     @cached_property
     def _sides_hold_stakes(self) -> bool:
@@ -244,11 +235,6 @@ def _is_amount(text: str) -> bool:
     return read_amount(text) is not None and not (is_cards(text, 2) and text[-1] in "kK")
 
 
-def has_a_card(text: str) -> bool:
-    """Whether the text has a card, or a date: a spreadsheet turns a hand like 3-5 into one."""
-    return is_date(text) or any(code < NO_CARD for code in read_hand(text[:LONGEST_HAND_TEXT]))
-
-
 def index_of(grid: Grid, role: str, name: str) -> int:
     """The column that the user means by a heading or a number."""
     headings = list(map(name_key, grid.headings))
@@ -262,11 +248,7 @@ def index_of(grid: Grid, role: str, name: str) -> int:
 
 
 def ambiguous(grid: Grid, role: str, indices: list[int]) -> AmbiguousFileError:
-    titles = " and ".join(map(grid.title, indices[-4:]))
     fields = [grid.field_at(at) for at in indices[-4:]]
     offered = [field for field in fields if not (role == "winner" and field.is_forecast)]
-    return AmbiguousFileError(
-        f"{titles} could each be the {role.replace('_', ' ')}.",
-        [field.offer(role) for field in offered or fields],
-        otherwise="Remove all but one.",
-    )
+    cause = f"{listed(field.title for field in fields)} could each be the {role.replace('_', ' ')}."
+    return AmbiguousFileError(cause, [field.offer(role) for field in offered or fields])

@@ -1,7 +1,6 @@
 """Read a table's cards. Without headings, the drawing rules decide which cards are Player's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,6 @@ from advisor.records.vocabulary import BAD_CARD, WHAT_A_CARD_IS, is_marker, read
 
 Codes = NDArray[np.uint8]
 
-_AS_DEALT = "as dealt"
 _IN_TURN = ((0, 2, 4), (1, 3, 5))
 _SIX_COLUMN_ORDERS = {
     "Player's three, then Banker's": ((0, 1, 2), (3, 4, 5)),
@@ -30,8 +28,7 @@ _SIX_COLUMN_ORDERS = {
 _WITHOUT_CARDS = Offer("column", {"player": "none"}, "to do without the cards")
 
 
-@dataclass
-class HandColumns:
+class HandColumns(NamedTuple):
     cards: Codes  # Player's three and Banker's; a faulty hand is all NO_CARD
     faults: dict[str, pl.Series]  # the text of faulty hands, by schema column
 
@@ -68,19 +65,11 @@ def _hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> HandC
     columns = [_named_columns(roles, side) for side in SIDES]
     if any(columns) and not all(columns):
         missing = SIDES[not columns[1]]
-        offers = [
-            roles.grid.field_at(at).offer(missing, "if they are there")
-            for at in roles.card_lists(2, 3)
-        ]
-        raise AmbiguousFileError(
-            f"no column holds {missing.title()}'s cards.",
-            [*offers, _WITHOUT_CARDS],
-            otherwise="Add one that does.",
-            is_damage=True,
-        )
-    reading = (
-        _hand_layout(roles, "", columns) if all(columns) else _guess_hands(roles, stated, notes)
-    )
+        fields = map(roles.grid.field_at, roles.card_lists(2, 3))
+        offers = [*(field.offer(missing, "if they are there") for field in fields), _WITHOUT_CARDS]
+        cause = f"no column holds {missing.title()}'s cards."
+        raise AmbiguousFileError(cause, offers, is_damage=True)
+    reading = _hand_layout(roles, "", columns) if all(columns) else _guess(roles, stated, notes)
     if reading is None:
         return None
     faults = {}
@@ -90,12 +79,10 @@ def _hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> HandC
         faulty = codes[:, 3] != NO_CARD
         for place in range(3):
             faulty |= codes[:, place] == BAD_CARD
-        if (
-            faulty.sum() > max(1, 0.8 * (codes[:, 0] != NO_CARD).sum())
-            and not roles.has_own_headings
-        ):
+        is_mostly_faulty = faulty.sum() > max(1, 0.8 * (codes[:, 0] != NO_CARD).sum())
+        if is_mostly_faulty and not roles.has_own_headings:
             cause = f"most of {roles.grid.field_at(indices[0])} is not cards. {WHAT_A_CARD_IS}"
-            raise AmbiguousFileError(cause, [_WITHOUT_CARDS], is_damage=True)
+            raise AmbiguousFileError(cause, [_WITHOUT_CARDS], otherwise="", is_damage=True)
         if faulty.any():
             faults[f"{side}_text"] = _text_where(roles, indices, faulty)
             codes[faulty] = NO_CARD
@@ -127,12 +114,11 @@ def _text_where(roles: Roles, indices: list[int], faulty: Mask) -> pl.Series:
     cells = [pl.nth(at).cast(pl.String).str.strip_chars().replace("", None) for at in indices]
     whole = pl.concat_str([cell.fill_null("x") for cell in cells], separator=" ")
     text = whole.str.replace("( x)+$", "") if len(cells) > 1 else whole
-    return roles.grid.cells.select(
-        pl.when(pl.Series(faulty)).then(text.str.head(LONGEST_HAND_TEXT + 1))
-    ).to_series()
+    kept = pl.when(pl.Series(faulty)).then(text.str.head(LONGEST_HAND_TEXT + 1))
+    return roles.grid.cells.select(kept).to_series()
 
 
-def _guess_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> _HandLayout | None:
+def _guess(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) -> _HandLayout | None:
     if roles.is_own:
         return None
     pair = list(_two_lists(roles))
@@ -155,32 +141,22 @@ def _guess_hands(roles: Roles, stated: NDArray[np.int8] | None, notes: Notes) ->
         if faults[best] > most_faults * rounds or (may_be_stream and not is_clear):
             return None
     if not is_clear:
-        close = [
-            reading for reading, n in zip(readings, faults, strict=True) if n <= 2 * faults[best]
-        ]
-        raise AmbiguousFileError(
-            "nothing says which cards are Player's, and the drawing rules do not tell.",
-            filter(None, (_offer_for(roles, reading) for reading in close)),
-            otherwise="Put headings over them, such as player and banker, or p1 to b3.",
-        )
+        close = (one for one, n in zip(readings, faults, strict=True) if n <= 2 * faults[best])
+        cause = "nothing says which cards are Player's, and the drawing rules do not tell."
+        raise AmbiguousFileError(cause, [_offer_for(roles, r) for r in close if not r.is_as_dealt])
     reason = ", as the drawing rules show" if rivals else ""
     notes.append(f"Order of the cards: {readings[best].name}{reason}.")
     roles.options.applied.add("first_hand")
     return readings[best]
 
 
-def _offer_for(roles: Roles, reading: _HandLayout) -> Offer | None:
+def _offer_for(roles: Roles, reading: _HandLayout) -> Offer:
     player, banker = reading.columns
-    if reading.is_as_dealt:
-        return None
     if len(player) == 1:
         first = SIDES[player > banker]
         return Offer("first_hand", first, f"if {first.title()}'s hand is on the left")
-    columns = {
-        role: roles.grid.field_at(at).name
-        for role, at in zip(CARD_COLUMNS, player + banker, strict=True)
-    }
-    return Offer("column", columns, f"for {reading.name}")
+    names = (roles.grid.field_at(at).name for at in player + banker)
+    return Offer("column", dict(zip(CARD_COLUMNS, names, strict=True)), f"for {reading.name}")
 
 
 def _count_faults(cards: Codes, stated: NDArray[np.int8] | None) -> int:
@@ -199,8 +175,7 @@ def _two_lists(roles: Roles) -> Iterator[_HandLayout]:
 def _one_list(roles: Roles) -> Iterator[_HandLayout]:
     for at in roles.card_lists(4, 6):
         codes = cards_of_list(roles.columns[at], 7)
-        hands = [codes[:, [*places, 6]] for places in _IN_TURN]
-        yield _HandLayout(_AS_DEALT, [[at], [at]], _as_dealt(*hands), is_as_dealt=True)
+        yield _as_dealt([[at], [at]], *(codes[:, [*places, 6]] for places in _IN_TURN))
 
 
 def _six_columns(roles: Roles) -> Iterator[_HandLayout]:
@@ -210,9 +185,7 @@ def _six_columns(roles: Roles) -> Iterator[_HandLayout]:
                 reading = _hand_layout(roles, name, [[six[at] for at in hand] for hand in order])
                 yield reading
                 if order == _IN_TURN:
-                    yield _HandLayout(
-                        _AS_DEALT, reading.columns, _as_dealt(*reading.codes), is_as_dealt=True
-                    )
+                    yield _as_dealt(reading.columns, *reading.codes)
 
 
 def _six_card_runs(roles: Roles) -> list[list[int]]:
@@ -222,9 +195,7 @@ def _six_card_runs(roles: Roles) -> list[list[int]]:
         return [six] if len(six) == 6 else []
     taken = roles.found.values()
     shares = [
-        0
-        if at in taken
-        else column.share(lambda text: read_card(text) != BAD_CARD or is_marker(text))
+        0 if at in taken else column.share(lambda t: read_card(t) != BAD_CARD or is_marker(t))
         for at, column in enumerate(roles.columns[:40])
     ]
     fits = [share > 0.8 or not roles.columns[at].sample for at, share in enumerate(shares)]
@@ -235,13 +206,13 @@ def _six_card_runs(roles: Roles) -> list[list[int]]:
     ]
 
 
-def _as_dealt(player: Codes, banker: Codes) -> list[Codes]:
+def _as_dealt(columns: list[list[int]], player: Codes, banker: Codes) -> _HandLayout:
     """In dealing order, the fifth card is Banker's when Player stands."""
     player, banker = player.copy(), banker.copy()
     stands = ~judge(_HandLayout("", [], [player, banker]).cards).due[:, 0]
     moved = stands & (banker[:, 2] == NO_CARD)
     banker[moved, 2], player[moved, 2] = player[moved, 2], NO_CARD
-    return [player, banker]
+    return _HandLayout("as dealt", columns, [player, banker], is_as_dealt=True)
 
 
 # --- Cards written as numbers
@@ -265,11 +236,8 @@ def settle_zeros(cards: NDArray[np.uint8]) -> Notes:
         thirds[none, side] = NO_CARD
     if (thirds[zeros] == _ZERO).all():
         return []
-    return [
-        "A third card of 0 means no card."
-        if tens_have_names
-        else "A third card of 0 means no card, or a ten where the rules call for a card."
-    ]
+    or_ten = "" if tens_have_names else ", or a ten where the rules call for a card"
+    return [f"A third card of 0 means no card{or_ten}."]
 
 
 def pool_tens(cards: NDArray[np.uint8]) -> Notes:

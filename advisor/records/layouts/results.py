@@ -1,18 +1,20 @@
-"""Read the stated results of a table: winners, totals and pair flags."""
+"""Read the results in a table: cards, winners, totals and pair flags."""
 
 import re
-from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from advisor.game.rules import WINNERS
-from advisor.records.containers.grid import MISSING, MOSTLY, Column, nullable
+from advisor.records.containers.grid import MISSING, MOSTLY, UNKNOWN_WINNER, Column, nullable
 from advisor.records.headings import role_of
+from advisor.records.layouts.bet_logs import winners_by_bets
 from advisor.records.layouts.columns import HIGHEST_SUM, Roles, ambiguous
+from advisor.records.layouts.hands import read_hands
 from advisor.records.notes import AmbiguousFileError, Notes
-from advisor.records.schema import SIDES, Judged, Winners
+from advisor.records.schema import SIDES, WINNER_BY_TOTALS, Judged, Winners, card_columns, judge
 from advisor.records.survey import ask_for_codes, unknown_words
 from advisor.records.vocabulary import (
     WINNER_WORDS,
@@ -25,13 +27,43 @@ from advisor.records.vocabulary import (
     read_winner,
     whole_number,
 )
+from advisor.results import Caution
 
 _MIN_AGREEMENT = 0.8
 # Headings over the winners of other rounds, such as `last` or the series `r1`, `r2`.
 _OTHER_ROUND_HEADING = re.compile(r"(?i)prev|last|\d\s*$")
 
 
-def unambiguous_winners(roles: Roles) -> Winners | None:
+def read_results(roles: Roles, notes: Notes) -> tuple[dict[str, Any], Winners]:
+    """The schema's columns for cards, totals and winners, and each row's winner or MISSING."""
+    columns: dict[str, Any] = {}
+    shown = np.full(len(roles.grid.cells), MISSING, np.int8)
+    hands = read_hands(roles, _unambiguous_winners(roles), notes)
+    judged = judge(hands.cards) if hands else None
+    if (totals := _read_totals(roles, judged, notes)) is not None:
+        columns |= {f"{side}_total": nullable(totals[:, at]) for at, side in enumerate(SIDES)}
+        known = (totals != MISSING).all(axis=1)
+        shown[known] = WINNER_BY_TOTALS[totals[known, 0], totals[known, 1]]
+    if hands and judged:
+        columns |= card_columns(hands.cards) | hands.faults
+        shown = np.where(judged.complete, judged.winner, shown)
+    by_bets, how = None, Notes()
+    if (shown == MISSING).all():
+        by_bets = winners_by_bets(roles, how)
+    winners = _read_winners(roles, shown if by_bets is None else by_bets, notes)
+    if winners is None:
+        winners = by_bets
+        notes += how
+    if winners is None:
+        return columns, shown
+    columns["winner"] = nullable(winners)
+    if (unreadable := winners == UNKNOWN_WINNER).any():
+        text = roles["winner"].mapped(lambda text: text[:200])
+        columns["winner_text"] = pl.select(pl.when(pl.Series(unreadable)).then(text)).to_series()
+    return columns, np.where(winners >= 0, winners, shown)
+
+
+def _unambiguous_winners(roles: Roles) -> Winners | None:
     """The winners, if one column gives them beyond doubt."""
     found = [roles.found["winner"]] if "winner" in roles else _winner_candidates(roles)
     if len(found) != 1 or found[0] in roles.suggested["wager"]:
@@ -39,7 +71,7 @@ def unambiguous_winners(roles: Roles) -> Winners | None:
     return np.maximum(roles.columns[found[0]].winners(roles.options.codes), MISSING)
 
 
-def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
+def _read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
     """The stated winners. `shown`, the winners by cards or totals, helps to choose the column."""
     if roles.is_open("winner") and (index := _choose_winner_column(roles, shown)) is not None:
         roles.found["winner"] = index
@@ -50,33 +82,31 @@ def read_winners(roles: Roles, shown: Winners, notes: Notes) -> Winners | None:
     column, codes = roles["winner"], roles.options.codes
     field = roles.grid.field_at(roles.found["winner"])
     is_coded = column.share(_is_number) >= MOSTLY or unknown_words(field)
-    if is_coded and not roles.is_own and _share_of_winners(column, codes) < MOSTLY:
+    if is_coded and not roles.is_own and column.share_of_winners(codes) < MOSTLY:
         if not (codes := _codes_by_evidence(column, shown)):
             as_result = [field.offer("bet_result", "if it says whether the bet won")]
             raise ask_for_codes(field.title, field.values, *as_result * ("bet" in roles))
         listed = ", ".join(f"{code} {WINNERS[winner]}" for code, winner in sorted(codes.items()))
         notes.append(f"Winner codes, as the hands show: {listed}.")
         codes = {**codes, **roles.options.codes}
-    return column.winners(codes)
+    winners = column.winners(codes)
+    is_guess = roles.found["winner"] in roles.suggested[None] and (shown == MISSING).all()
+    if is_guess and roles.grid.has_header and WINNERS.index("tie") not in winners:
+        doubt = "has no tie. If it holds tips or bets, these results are wrong."
+        notes.append(Caution(f"{field.title} is taken for the winners, but {doubt}"))
+    return winners
 
 
 def _winner_candidates(roles: Roles) -> list[int]:
     """The free columns that hold winners. If some have a winner heading, only those."""
     free, codes = roles.free(), roles.options.codes
     named = [at for at in roles.suggested["winner"] if at in free]
-    if found := [at for at in named if _share_of_winners(roles.columns[at], codes) >= 0.3]:
+    if found := [at for at in named if roles.columns[at].share_of_winners(codes) >= 0.3]:
         return found
     codes = roles.options.word_codes if roles.grid.has_header else codes
-    found = [
-        at
-        for at in free
-        if _share_of_winners(roles.columns[at], codes) >= MOSTLY and not _has_only_ties(roles, at)
-    ]
+    found = [at for at in free if roles.columns[at].share_of_winners(codes) >= MOSTLY]
+    found = [at for at in found if not _has_only_ties(roles, at)]
     return [at for at in found if not _OTHER_ROUND_HEADING.search(roles.grid.headings[at])] or found
-
-
-def _share_of_winners(column: Column, codes: Mapping[str, int]) -> float:
-    return column.share(lambda text: read_winner(text, codes) is not None)
 
 
 def _has_only_ties(roles: Roles, index: int) -> bool:
@@ -117,7 +147,7 @@ def _refuse_possible_bet(roles: Roles, index: int) -> None:
     elif index not in roles.suggested["wager"]:
         return
     cause = f"{field.title} may hold bets or tips, and not what won."
-    raise AmbiguousFileError(cause, offers, otherwise='If it holds the winners, head it "winner".')
+    raise AmbiguousFileError(cause, offers)
 
 
 def _is_number(text: str) -> bool:
@@ -175,23 +205,16 @@ def _ticked_winners(roles: Roles) -> Winners | None:
 _FEWEST_SUMS = 0.05
 
 
-def read_totals(roles: Roles, judged: Judged | None, notes: Notes) -> NDArray[np.int8] | None:
-    """Player's and Banker's for each row, or MISSING."""
+def _read_totals(roles: Roles, judged: Judged | None, notes: Notes) -> NDArray[np.int8] | None:
+    """Player's and Banker's for each row, or MISSING. Columns that hold none lose their role."""
     names = [f"{side}_total" for side in SIDES]
-    totals = _totals(roles, names, judged, notes) if all(name in roles for name in names) else None
-    if totals is None:
-        for name in names:
-            roles.found.pop(name, None)
-    return totals
-
-
-def _totals(
-    roles: Roles, names: list[str], judged: Judged | None, notes: Notes
-) -> NDArray[np.int8] | None:
-    numbers = np.stack([roles[name].numbers for name in names], axis=1)
+    found = {name: roles.found.pop(name) for name in names if name in roles}
+    if len(found) < len(names):
+        return None
+    numbers = np.stack([roles.columns[at].numbers for at in found.values()], axis=1)
     given, too_high = (numbers >= 0).sum(), (numbers > HIGHEST_SUM).sum()
     sums = (numbers > 9).sum() - too_high
-    is_guess = not roles.is_own and roles.found[names[0]] not in roles.chosen
+    is_guess = not roles.is_own and found[names[0]] not in roles.chosen
     if too_high > 0.2 * given and is_guess:  # they count something else
         return None
     most = HIGHEST_SUM if judged or sums >= _FEWEST_SUMS * given else 9
@@ -206,11 +229,13 @@ def _totals(
     if (typos := np.flatnonzero((numbers > most).any(axis=1))).size:
         line = roles.grid.cells["line"][int(typos[0])]
         notes.append(f"Totals above {most} count as not given, the first on line {line}.")
+    roles.found |= found
     return totals
 
 
 # --- Pair flags
 
+_PAIR_ROLES = [f"{side}_pair" for side in SIDES]
 _PAIR = "pairs?|对子?|對子?"
 # These are not among the known headings, because PP and BP are also runs of winners.
 _SHORT_HEADINGS = {"pp": "player_pair", "bp": "banker_pair"}
@@ -224,7 +249,7 @@ _SIDES_NAMED |= {"both": set(SIDES), "pb": set(SIDES), "and": set(), "pair": set
 def read_pair_flags(roles: Roles) -> dict[str, pl.Series]:
     """The schema's columns: from one for each side, or one that says who had a pair."""
     flags = {}
-    for role in (f"{side}_pair" for side in SIDES):
+    for role in _PAIR_ROLES:
         at = _pair_column(roles, role)
         if at is not None and (role in roles or _holds_pair_flags(roles.columns[at])):
             roles.found[role] = at
@@ -237,10 +262,11 @@ def read_pair_flags(roles: Roles) -> dict[str, pl.Series]:
     if (at := _pair_column(roles, "pair")) is None:
         return {}
     column = roles.columns[at]
-    if "pair" not in roles and column.share(lambda text: _sides_with_pair(text) is not None) < 0.9:
+    if "pair" not in roles and column.share(_sides_with_pair) < 0.9:
         return {}
     roles.found["pair"] = at
-    return {f"{side}_pair": _flags_of(column, side) for side in SIDES}
+    paired = column.read(lambda text: _sides_with_pair(text) or [MISSING] * 2, np.int8)
+    return {role: nullable(paired[:, at]).cast(pl.Boolean) for at, role in enumerate(_PAIR_ROLES)}
 
 
 def _pair_column(roles: Roles, role: str) -> int | None:
@@ -272,17 +298,12 @@ def _pair_flags(column: Column, *, blank_is_no: bool) -> pl.Series:
     return nullable(column.read(read, np.int8)).cast(pl.Boolean)
 
 
-def _sides_with_pair(text: str) -> set[str] | None:
+def _sides_with_pair(text: str) -> list[bool]:
+    """Whether Player and Banker have a pair. Empty if the text does not say."""
     bare = re.sub(_PAIR, " ", plain(text))
     says_no = alphanumeric(bare) in ("none", "neither") or read_flag(alphanumeric(bare)) is False
     if is_empty(text) or says_no:
-        return set()
+        return [False, False]
     named = [_SIDES_NAMED.get(word) for word in re.findall(r"[^\W_]+", bare)]
-    return None if not named or None in named else set().union(*filter(None, named))
-
-
-def _flags_of(column: Column, side: str) -> pl.Series:
-    def read(text: str) -> int:
-        return MISSING if (sides := _sides_with_pair(text)) is None else side in sides
-
-    return nullable(column.read(read, np.int8)).cast(pl.Boolean)
+    sides = set().union(*filter(None, named))
+    return [side in sides for side in SIDES] if named and None not in named else []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import IntEnum
-from itertools import compress, takewhile
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -12,38 +12,27 @@ from numpy.typing import NDArray
 
 from advisor.arrays import Mask
 from advisor.game.cards import CARDS
-from advisor.records.containers.grid import MISSING, UNKNOWN_WINNER, Column, Grid, nullable
+from advisor.records.containers.grid import MISSING, Column, Grid, nullable
 from advisor.records.headings import MAX_SIDES_IN_A_ROW, Row, read_result, role_of
 from advisor.records.layouts import bet_logs, results, stake_columns
 from advisor.records.layouts.columns import Roles
-from advisor.records.layouts.hands import read_hands
 from advisor.records.layouts.shoe_ends import split_shoes
 from advisor.records.lines import is_run, tokens_of
 from advisor.records.notes import Notes, left_out, titles_left_out
 from advisor.records.options import ReadOptions
-from advisor.records.schema import (
-    EXTRA_CELL,
-    SIDES,
-    SOURCE_ROW,
-    WINNER_BY_TOTALS,
-    FoundShoes,
-    card_columns,
-    conform,
-    judge,
-    shoe_spans,
-)
+from advisor.records.schema import EXTRA_CELL, SOURCE_ROW, FoundShoes, conform
 from advisor.records.stakes import StatedResult
 from advisor.records.vocabulary import (
     code_key,
     is_cards,
     is_empty,
     is_marker,
+    is_winner,
     plain,
     read_hand,
     read_id,
     read_winner,
 )
-from advisor.results import Caution
 
 
 def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
@@ -53,7 +42,7 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     roles, notes = Roles(grid, options), Notes()
     stake_columns.find_stake_columns(roles)
     is_labelled = roles.has_own_headings or roles.has_results or "bet" in roles
-    columns, winners = _results(roles, notes)
+    columns, winners = results.read_results(roles, notes)
     may_be_all_faulty = roles.has_own_headings or (grid.has_header and "p1" in columns)
     if (winners == MISSING).all() and not may_be_all_faulty:
         return None
@@ -68,13 +57,14 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     notes += left_out("repeated message", grid.cells["line"].filter(repeats))
     is_round &= ~repeats
     bet_logs.correct_shoe_role(roles, winners)
+    if not repeats.any() and not roles.has_stakes:
+        notes += bet_logs.unread_round_ids(roles, winners)
     notes += stake_columns.unread_cards(roles) if "p1" not in columns else ()
     slips = bet_logs.read_slips(roles, is_round, winners, notes)
     frame = pl.DataFrame({"line": grid.cells["line"], **columns, **_read_context(roles, kinds)})
     if "burn" in roles:
         frame = frame.with_columns(burn=_burn_cards(roles, kinds, notes))
-    if (extra := _extra_cells(roles)) is not None:
-        frame = _with_extra_cells(frame, extra)
+    frame = _with_extra_cells(frame, roles)
     if slips is not None:
         frame = bet_logs.with_bet_results(frame, slips).with_row_index(SOURCE_ROW)
     frame = frame if is_round.all() else frame.filter(is_round)
@@ -82,8 +72,6 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
         frame, slips = bet_logs.merge_shared_rounds(frame, slips, roles, winners, notes)
     notes = [*grid.notes, roles.describe(), *notes]
     shoes = split_shoes(frame, options, notes, exact=roles.is_own)
-    if shoe_spans(shoes.frame["shoe"])[1].max() > options.longest_shoe and not options.reshuffles:
-        notes += _suggest_shoe_column(roles)
     if "burn" in roles and not roles.is_own:
         shoes.frame = _without_repeated_burns(shoes.frame)
     if slips is not None:
@@ -96,51 +84,15 @@ def read_round_table(grid: Grid, options: ReadOptions) -> FoundShoes | None:
     return shoes
 
 
-def _results(roles: Roles, notes: Notes) -> tuple[dict[str, Any], NDArray[np.int8]]:
-    """The schema's columns for cards, totals and winners, and each row's winner or MISSING."""
-    columns: dict[str, Any] = {}
-    shown = np.full(len(roles.grid.cells), MISSING, np.int8)
-    hands = read_hands(roles, results.unambiguous_winners(roles), notes)
-    judged = judge(hands.cards) if hands else None
-    if (totals := results.read_totals(roles, judged, notes)) is not None:
-        columns |= {f"{side}_total": nullable(totals[:, at]) for at, side in enumerate(SIDES)}
-        known = (totals != MISSING).all(axis=1)
-        shown[known] = WINNER_BY_TOTALS[totals[known, 0], totals[known, 1]]
-    if hands and judged:
-        columns |= card_columns(hands.cards) | hands.faults
-        shown = np.where(judged.complete, judged.winner, shown)
-    by_bets, how = None, Notes()
-    if (shown == MISSING).all():
-        by_bets = bet_logs.winners_by_bets(roles, how)
-    winners = results.read_winners(roles, shown if by_bets is None else by_bets, notes)
-    if winners is None:
-        winners = by_bets
-        notes += how
-    if winners is None:
-        return columns, shown
-    columns["winner"] = nullable(winners)
-    if (unreadable := winners == UNKNOWN_WINNER).any():
-        text = roles["winner"].mapped(lambda text: text[:200])
-        columns["winner_text"] = pl.select(pl.when(pl.Series(unreadable)).then(text)).to_series()
-    return columns, np.where(winners >= 0, winners, shown)
-
-
-def _with_extra_cells(frame: pl.DataFrame, extra: pl.Series) -> pl.DataFrame:
-    """Mark the rows that have a cell too many. Their winner cannot be trusted."""
-    winner, text = conform(frame).select("winner", pl.col("winner_text").cast(pl.String))
-    text = (EXTRA_CELL + extra.cast(pl.String)).fill_null(text)
-    return frame.with_columns(winner=pl.when(extra.is_null()).then(winner), winner_text=text)
-
-
 # --- Whether a row is one round, or a whole shoe
 
 _SAMPLE_ROWS = 200
 _WIDEST_WITHOUT_HEADER = 20
+_Filled = dict[int, str]  # a row's cells that are not blank, by column
 
 
 def _has_one_round_per_row(grid: Grid, options: ReadOptions) -> bool:
-    start = grid.cells[:_SAMPLE_ROWS, : len(grid.headings)].rows()
-    rows = [row for row in start if _filled_texts(row)]
+    rows = list(filter(None, map(_filled_cells, grid.texts[:_SAMPLE_ROWS].rows())))
     if options.columns or not rows:
         return bool(rows)
     if options.shoe_per == "line":
@@ -148,14 +100,13 @@ def _has_one_round_per_row(grid: Grid, options: ReadOptions) -> bool:
     if grid.has_header:
         shoes = sum(_is_shoe_under_header(row, grid.headings, options.codes) for row in rows)
         return shoes * 2 <= len(rows)
-    if options.burn is not None and all(is_cards(cell, 1) for cell in _filled_texts(rows[-1])):
+    if options.burn is not None and all(is_cards(cell, 1) for cell in rows[-1].values()):
         return False
-    words = {cell for row in rows for cell in _filled_texts(row) if len(cell) > 1}
+    words = {cell for row in rows for cell in row.values() if len(cell) > 1}
     if StatedResult.LOST in map(read_result, words - options.codes.keys()):
         return True  # a log of bets, in which PUSH is no second winner
     shoes = sum(_is_shoe(row, options.codes) for row in rows)
-    is_narrow = max(len(_filled_texts(row)) for row in rows) <= _WIDEST_WITHOUT_HEADER
-    return is_narrow and shoes <= 0.1 * len(rows)
+    return max(map(len, rows)) <= _WIDEST_WITHOUT_HEADER and shoes <= 0.1 * len(rows)
 
 
 def is_header_of_lists(grid: Grid, options: ReadOptions) -> bool:
@@ -169,18 +120,17 @@ def is_header_of_lists(grid: Grid, options: ReadOptions) -> bool:
     return is_series or not _has_one_round_per_row(grid, options)
 
 
-def _filled_texts(row: Row) -> list[str]:
-    return [cell.strip() for cell in row if cell and cell.strip()]
+def _filled_cells(row: Row) -> _Filled:
+    return {at: cell.strip() for at, cell in enumerate(row) if cell and cell.strip()}
 
 
-def _is_shoe(row: Row, codes: Mapping[str, int]) -> bool:
-    return _count_winners(row, codes) > 1 or any(is_run(cell, codes) for cell in _filled_texts(row))
+def _is_shoe(row: _Filled, codes: Mapping[str, int]) -> bool:
+    return _count_winners(row, codes) > 1 or any(is_run(cell, codes) for cell in row.values())
 
 
-def _is_shoe_under_header(row: Row, headings: list[str], codes: Mapping[str, int]) -> bool:
+def _is_shoe_under_header(row: _Filled, headings: list[str], codes: Mapping[str, int]) -> bool:
     """Several winners under no headings, or under one series such as `Hand 1`, `Hand 2`."""
-    winners = (cell and read_winner(cell, codes) is not None for cell in row)
-    over = list(compress(headings, winners))
+    over = [headings[at] for at, cell in row.items() if is_winner(cell, codes)]
     kinds = set(map(_series_of, over)) - {""}
     is_series = len(kinds) <= 1 and "wager" not in map(role_of, kinds)
     return len(over) > 1 and is_series and _count_winners(row, codes) > 1
@@ -190,16 +140,16 @@ def _series_of(heading: str) -> str:
     return re.sub(r"\d+(?:st|nd|rd|th)?|\s", "", heading.lower())
 
 
-def _count_winners(row: Row, codes: Mapping[str, int]) -> int:
+def _count_winners(row: _Filled, codes: Mapping[str, int]) -> int:
     """The winners in a row. Next to cards a T is a ten, and codes count only if they dominate."""
-    cells = _filled_texts(row)
+    cells = row.values()
     if codes:
         parted = ([cell] if code_key(cell) in codes else tokens_of(cell) for cell in cells)
         tokens = [token for cell_tokens in parted for token in cell_tokens]
-        coded = sum(read_winner(token, codes) is not None for token in tokens)
+        coded = sum(is_winner(token, codes) for token in tokens)
         if coded > MAX_SIDES_IN_A_ROW or coded == len(tokens):
             return coded
-    winners = [cell for cell in cells if read_winner(cell) is not None]
+    winners = [cell for cell in cells if is_winner(cell)]
     cards = sum(is_cards(cell, 1) for cell in cells if cell not in winners)
     return sum(cell.upper() != "T" for cell in winners) if cards > 1 else len(winners)
 
@@ -226,8 +176,8 @@ def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> N
     events = grid.cells["event"].to_numpy() if "event" in grid.cells else np.zeros_like(has_result)
     odd = np.flatnonzero(~has_result | events)
     kinds = np.full(len(has_result), _RowKind.ROUND, np.int8)
-    kind_of: dict[tuple[str | None, ...], _RowKind] = {}
-    for row, cells in zip(odd, grid.cells[odd, : len(grid.headings)].iter_rows(), strict=True):
+    kind_of: dict[Row, _RowKind] = {}
+    for row, cells in zip(odd, grid.texts[odd].iter_rows(), strict=True):
         if cells not in kind_of:
             kind_of[cells] = _kind_of(cells, roles)
         kinds[row] = kind_of[cells]
@@ -236,14 +186,14 @@ def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> N
         kinds[events & (kinds != _RowKind.MARKER)] = _RowKind.EVENT
     kinds[sat_out & ~has_result & (kinds == _RowKind.ROUND)] = _RowKind.UNPLAYED
     if not grid.has_header:
-        above = grid.cells[: int(has_result.argmax()), : len(grid.headings)].rows()
-        for at, cells in enumerate(above):
+        for at, cells in enumerate(grid.texts[: int(has_result.argmax())].rows()):
             if kinds[at] == _RowKind.ROUND and not _has_part_of_a_round(cells):
                 kinds[at] = _RowKind.TITLE
     for heading in np.flatnonzero(kinds == _RowKind.SUMMARY).tolist():
         kinds[heading + 1 : heading + 1 + _tally_rows(roles, heading)] = _RowKind.SUMMARY
-    if kinds[-1] == _RowKind.MARKER and not events[-1] and _is_cut_short(roles):
-        kinds[-1] = _RowKind.ROUND
+    last = _filled_cells(grid.texts.row(-1)).values()
+    if kinds[-1] == _RowKind.MARKER and not events[-1] and len(last) == 1 and not is_marker(*last):
+        kinds[-1] = _RowKind.ROUND  # only an id, so the file seems to be cut off there
     for kind in _RowKind:
         if kind not in (_RowKind.ROUND, _RowKind.BURN):
             lines = grid.cells["line"].filter(kinds == kind)
@@ -254,8 +204,7 @@ def _row_kinds(roles: Roles, has_result: Mask, sat_out: Mask, notes: Notes) -> N
 
 def _tally_rows(roles: Roles, heading: int) -> int:
     """How many rows under a bare "Totals" just name each winner once, beside a count."""
-    rows = roles.grid.cells[heading : heading + 5, : len(roles.columns)].rows()
-    bare, *below = map(_filled_cells, rows)
+    bare, *below = map(_filled_cells, roles.grid.texts[heading : heading + 5].rows())
     block = list(takewhile(bool, below))
     sides = (read_winner(cell) for row in block for cell in row.values())
     named = [side for side in sides if side is not None]
@@ -263,11 +212,7 @@ def _tally_rows(roles: Roles, heading: int) -> int:
     return len(block) if is_tally and all(len(row) > 1 for row in block) else 0
 
 
-def _filled_cells(cells: tuple[str | None, ...]) -> dict[int, str]:
-    return {at: cell.strip() for at, cell in enumerate(cells) if cell and cell.strip()}
-
-
-def _kind_of(cells: tuple[str | None, ...], roles: Roles) -> _RowKind:
+def _kind_of(cells: Row, roles: Roles) -> _RowKind:
     if not (filled := _filled_cells(cells)):
         return _RowKind.BLANK
     if roles.is_own and filled.get(1, "").isdigit() and roles.found.get("burn") not in filled:
@@ -292,34 +237,32 @@ def _kind_of(cells: tuple[str | None, ...], roles: Roles) -> _RowKind:
     return _RowKind.ROUND
 
 
-def _has_part_of_a_round(cells: tuple[str | None, ...]) -> bool:
+def _has_part_of_a_round(cells: Row) -> bool:
     filled = _filled_cells(cells).values()
-    winners = sum(read_winner(cell) is not None for cell in filled)
+    winners = sum(is_winner(cell) for cell in filled)
     cards = sum(len(tokens_of(cell)) for cell in filled if is_cards(cell, 1))
     return winners == 1 or cards > 1
 
 
-def _is_cut_short(roles: Roles) -> bool:
-    """Whether the last row is only an id, which suggests that the file was cut off there."""
-    filled = _filled_cells(roles.grid.cells.row(-1)[: len(roles.grid.headings)])
-    return len(filled) == 1 and not is_marker(*filled.values())
-
-
-def _extra_cells(roles: Roles) -> pl.Series | None:
-    """Cards or winners just past the last heading in a few rows, which may thus be misaligned."""
+def _with_extra_cells(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
+    """Mark the few rows with a card or winner past the last heading. They may be misaligned."""
     grid = roles.grid
     ends = (at + 1 for at, heading in enumerate(grid.headings) if heading)
     past = max(ends, default=len(grid.headings) - 1)
     if past not in roles.free() or "group" in grid.cells:
-        return None
+        return frame
 
-    def extra(text: str) -> str | None:
-        first = (tokens_of(text.split(",")[0]) or [""])[0]
-        is_result = read_winner(first) is not None or is_cards(text.split(",")[0], 1)
-        return text.strip()[:40] if is_result else None
+    def fault(text: str) -> str | None:
+        cell = text.split(",")[0]
+        is_result = any(map(is_winner, tokens_of(cell)[:1])) or is_cards(cell, 1)
+        return EXTRA_CELL + text.strip()[:40] if is_result else None
 
-    texts = grid.columns[past].mapped(extra)
-    return texts if 0 < texts.count() * 2 <= len(texts) else None
+    faults = grid.columns[past].mapped(fault).cast(pl.String)
+    if not 0 < faults.count() * 2 <= len(faults):
+        return frame
+    winner, text = conform(frame).select("winner", pl.col("winner_text").cast(pl.String))
+    trusted = pl.when(faults.is_null()).then(winner)
+    return frame.with_columns(winner=trusted, winner_text=faults.fill_null(text))
 
 
 # --- Shoe ids, round numbers, times and burn cards
@@ -348,10 +291,8 @@ def _read_context(roles: Roles, kinds: NDArray[np.int8]) -> dict[str, Any]:
         columns["marked"] = markers.select(marked).to_series()
     if "group" in cells:
         columns["marked"] = cells["group"].rle_id() + columns.get("marked", 0)
-    if "round" in roles:
-        columns["round"] = nullable(roles["round"].numbers)
-    if "cards_left" in roles:
-        columns["cards_left"] = nullable(roles["cards_left"].numbers)
+    for role in roles.found.keys() & {"round", "cards_left"}:
+        columns[role] = nullable(roles[role].numbers)
     if "time" in roles and (times := _times(roles["time"])) is not None:
         columns["time"] = times
     return columns
@@ -380,21 +321,6 @@ def _times(column: Column) -> pl.Series | None:
     return None
 
 
-def _suggest_shoe_column(roles: Roles) -> Notes:
-    """Name the first unused column that would split an overlong shoe into plausible ones."""
-    for at in (*roles.free(), *([roles.found["time"]] if "time" in roles else [])):
-        column = roles.columns[at]
-        sizes = column.series.drop_nulls().unique_counts().to_numpy()
-        are_shoes = len(sizes) > 1 and np.median(sizes) >= 20
-        are_shoes = are_shoes and sizes.max() <= roles.options.longest_shoe
-        steps = np.diff(np.flatnonzero((column.series == column.series[0]).fill_null(False)))
-        # A shoe's rows lie together, or tables take turns. Other values come and go by chance.
-        if are_shoes and len(set(steps)) == 1 and roles.is_open("table"):
-            offer = roles.grid.field_at(at).offer("table", "if that tells shoes apart")
-            return [Caution(f"Use {offer.as_flag}.")]
-    return []
-
-
 def _burn_cards(roles: Roles, kinds: NDArray[np.int8], notes: Notes) -> pl.Series:
     """The cards shown before each round. Those on a row of their own go to the next round."""
     column = roles["burn"]
@@ -404,17 +330,15 @@ def _burn_cards(roles: Roles, kinds: NDArray[np.int8], notes: Notes) -> pl.Serie
     notes += left_out("unreadable burn", lines)
     if not roles.is_own and column.share(lambda text: text.strip().isdigit()) == 1:
         notes.append("The burn is read as the card shown. If a count, use --column burn=none.")
-    cards = column.mapped(_in_our_notation)
+    cards = column.mapped(
+        lambda text: " ".join(str(CARDS[c]) for c in read_hand(text)) if is_cards(text, 1) else None
+    )
     if not cards.filter(~is_round).count():
         return cards
     next_round = np.cumsum(is_round) - is_round
     frame = pl.DataFrame({"burn": cards.cast(pl.String), "next": next_round})
     together = pl.col("burn").str.join(" ").over("next").replace("", None)
     return frame.select(together).to_series()
-
-
-def _in_our_notation(text: str) -> str | None:
-    return " ".join(str(CARDS[code]) for code in read_hand(text)) if is_cards(text, 1) else None
 
 
 def _without_repeated_burns(frame: pl.DataFrame) -> pl.DataFrame:

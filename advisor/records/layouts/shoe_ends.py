@@ -19,14 +19,6 @@ from advisor.text import printable
 ID_COLUMNS = ("table_id", "shoe_id")
 # Runs of one id this long are whole shoes that reuse the id, not tables taking turns.
 _WHOLE_SHOE = 20
-_BOUNDARIES = {
-    "ids": "ids",
-    "marker": "markers or separate lists",
-    "counter": "the round counter restarting",
-    "reused_id": "an id being used again",
-    "cards_left": "the count of cards left going up",
-    "blank": "blank lines",
-}
 
 
 def split_shoes(
@@ -54,10 +46,7 @@ def split_shoes(
         frame = frame.with_columns(shoe=pl.col("row").min().over("shoe"))
         frame = frame.sort("shoe", maintain_order=True).with_columns(pl.col("shoe").rle_id())
     frame = _with_numbers(frame.drop("key"), options.longest_shoe, exact=exact)
-    starts, sizes = shoe_spans(frame["shoe"])
-    names = _shoe_names(frame, ids, starts)
-    notes += _too_long(sizes, names, options)
-    return FoundShoes(conform(frame), names, notes)
+    return FoundShoes(conform(frame), _shoe_names(frame, ids), notes)
 
 
 def shoes_as_marked(
@@ -66,9 +55,10 @@ def shoes_as_marked(
     """Finish the shoes of a layout that has split them itself: `shoe` already indexes `names`."""
     frame = _oldest_first(frame, [], options, notes)
     order = frame["shoe"].unique(maintain_order=True)
-    frame = _with_numbers(
-        frame.with_columns(pl.col("shoe").rle_id()), options.longest_shoe, exact=True
-    )
+    frame = frame.with_columns(pl.col("shoe").rle_id())
+    frame = _with_numbers(frame, options.longest_shoe, exact=True)
+    if options.shoe_per is None and not any(names) and frame["line"].n_unique() > 1:
+        notes.append("If shoes end elsewhere, say where with --shoe-per: line, block or file.")
     named = (names[index] or str(place) for place, index in enumerate(order, start=1))
     return FoundShoes(conform(frame), unique_names(map(_display_name, named)), notes)
 
@@ -117,33 +107,29 @@ def _boundaries(frame: pl.DataFrame, ids: list[str], options: ReadOptions) -> pl
     has_shoe_id, same_ids = "shoe_id" in ids, ~_changes("key")
     signs = {"ids": _changes("key")}
     if "marked" in frame.columns and not has_shoe_id:
-        signs["marker"] = _changes("marked") & same_ids
+        signs["markers_or_separate_lists"] = _changes("marked") & same_ids
     if "round" in frame.columns:
-        signs["counter"] = _counter_restarts(has_shoe_id=has_shoe_id).fill_null(False)
+        signs["the_round_counter_restarting"] = _counter_restarts(has_shoe_id=has_shoe_id)
     elif "visit" in frame.columns:
-        signs["reused_id"] = _changes("visit") & same_ids
+        signs["an_id_being_used_again"] = _changes("visit") & same_ids
     if "cards_left" in frame.columns and not has_shoe_id:
-        signs["cards_left"] = _refills() & same_ids
+        signs["the_count_of_cards_left_going_up"] = _refills() & same_ids
     found = frame.select(**signs)
     if "blank" in frame.columns:
         blanks = frame.select(_changes("blank") & same_ids).to_series()
         if options.shoe_per == "block" or (
             not has_shoe_id and _blanks_divide(blanks, found, frame, options)
         ):
-            return found.with_columns(blanks.alias("blank"))
+            return found.with_columns(blank_lines=blanks)
     return found
 
 
 def _refills() -> pl.Expr:
     """The rows where the count of cards left goes up, ignoring a single mistyped count."""
     left = pl.col("cards_left").fill_null(strategy="forward")
-    before = left.shift()
-    is_too_high = (before - left.shift(-1)).is_between(1, 2 * ROUND_CARDS) & (
-        left - left.shift(-1) > ROUND_CARDS
-    )
-    was_too_low = (left.shift(2) - left).is_between(1, 2 * ROUND_CARDS) & (
-        left.shift(2) - before > ROUND_CARDS
-    )
+    earlier, before, after = left.shift(2), left.shift(), left.shift(-1)
+    is_too_high = (before - after).is_between(1, 2 * ROUND_CARDS) & (left - after > ROUND_CARDS)
+    was_too_low = (earlier - left).is_between(1, 2 * ROUND_CARDS) & (earlier - before > ROUND_CARDS)
     return ((left > before) & ~(is_too_high | was_too_low).fill_null(False)).fill_null(False)
 
 
@@ -170,17 +156,9 @@ def _sizes(signs: pl.DataFrame) -> pl.Series:
 
 def _describe_boundaries(signs: pl.DataFrame, frame: pl.DataFrame, options: ReadOptions) -> Notes:
     by = [name for name in signs.columns if signs[name].any()]
-    has_id = "shoe_id" in frame.columns and options.shoe_per != "file"
-    if by:
-        notes: Notes = [
-            f"Shoes are told apart by {' and '.join(map(_BOUNDARIES.__getitem__, by))}."
-        ]
-    elif has_id:
-        notes = ["All the rounds have one shoe id."]
-    else:
-        notes = ["Nothing marks a new shoe, so a file or sheet is one shoe."]
-
-    if by == ["blank"] and options.shoe_per is None and len(frame) <= options.longest_shoe:
+    apart = f"Shoes are told apart by {' and '.join(by).replace('_', ' ')}."
+    notes: Notes = [apart if by else "Nothing marks a new shoe, so a file or sheet is one shoe."]
+    if by == ["blank_lines"] and options.shoe_per is None and len(frame) <= options.longest_shoe:
         notes.append(Caution("A blank line ends a shoe. If it means nothing, use --shoe-per file."))
     sizes = _sizes(signs)
     if "ids" in by and 0 < (sizes == 1).sum() <= (sizes > 1).sum():
@@ -190,16 +168,8 @@ def _describe_boundaries(signs: pl.DataFrame, frame: pl.DataFrame, options: Read
     return notes
 
 
-def _too_long(sizes: Indices, names: list[str], options: ReadOptions) -> Notes:
-    found = np.flatnonzero(sizes > options.longest_shoe)
-    if not len(found) or options.reshuffles:
-        return []
-    others = f" (the first of {len(found):,} such shoes)" if len(found) > 1 else ""
-    size = f"Shoe {names[found[0]]} has {sizes[found[0]]:,} rounds, more than a shoe holds{others}."
-    return [Caution(f"{size} If it is several, give each its own id in a shoe column.")]
-
-
-def _shoe_names(frame: pl.DataFrame, ids: list[str], starts: Indices) -> list[str]:
+def _shoe_names(frame: pl.DataFrame, ids: list[str]) -> list[str]:
+    starts, _ = shoe_spans(frame["shoe"])
     if not ids:
         return [str(number + 1) for number in range(len(starts))]
     firsts = frame.select(ids)[starts]
@@ -223,10 +193,8 @@ def _oldest_first(
         notes.append("Read from the bottom up.")
         return frame.reverse()
     if options.order is None and (what := _running_backwards(frame, ids)):
-        raise AmbiguousFileError(
-            f"the {what} run backwards, so the newest round may come first.",
-            [Offer("order", "newest-first", "if so"), Offer("order", "oldest-first", "if not")],
-        )
+        offers = [Offer("order", "newest-first", "if so"), Offer("order", "oldest-first", "if not")]
+        raise AmbiguousFileError(f"the {what} run backwards, so the newest may come first.", offers)
     return frame
 
 
@@ -281,7 +249,7 @@ def _counter_restarts(*, has_shoe_id: bool) -> pl.Expr:
     goes_on = (_round.shift(-1) == before + 2) | (_round == _round.shift(2) + 2)
     is_typo = goes_on.fill_null(False) & (before > 2)
     is_far = pl.lit(False) if has_shoe_id else before - _round >= _FALL_OF_A_RESTART
-    return falls & ~is_typo & ((_round <= 1) | is_far)
+    return (falls & ~is_typo & ((_round <= 1) | is_far)).fill_null(False)
 
 
 def _with_numbers(frame: pl.DataFrame, longest_shoe: int, *, exact: bool) -> pl.DataFrame:

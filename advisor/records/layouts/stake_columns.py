@@ -7,7 +7,7 @@ import numpy as np
 
 from advisor.game.rules import WINNERS
 from advisor.records.amounts import read_amount
-from advisor.records.containers.grid import MISSING, MOSTLY, Column, Grid
+from advisor.records.containers.grid import MISSING, MOSTLY, Grid
 from advisor.records.headings import (
     bet_in_heading,
     bet_of_name,
@@ -19,13 +19,13 @@ from advisor.records.headings import (
     stake_roles_of,
     words_of,
 )
-from advisor.records.layouts.columns import CARD_ROLES, Roles, has_a_card
+from advisor.records.layouts.columns import CARD_ROLES, Roles
 from advisor.records.notes import MissingStakes, Notes, Offer, with_offers
 from advisor.records.options import NO_COLUMN
 from advisor.records.schema import SIDES, STAKE_ON, Winners
 from advisor.records.stakes import StatedResult
 from advisor.records.survey import code_offers, unknown_words
-from advisor.records.vocabulary import alphanumeric, code_key, is_cards, read_winner
+from advisor.records.vocabulary import alphanumeric, code_key, is_cards, is_winner
 from advisor.results import Caution
 
 
@@ -112,20 +112,20 @@ def _is_one_sides(grid: Grid, index: int) -> bool:
 
 
 def _is_bettor_name(text: str) -> bool:
-    return len(text) < 2 or read_winner(text) is None or any(map(str.isdigit, text))
+    return len(text) < 2 or not is_winner(text) or any(map(str.isdigit, text))
 
 
 def _result_columns(roles: Roles) -> list[int]:
     """The columns of WIN and LOSE, whatever their headings."""
 
-    def holds_results(column: Column, at: int) -> bool:
+    def holds_results(at: int) -> bool:
+        column, heading = roles.columns[at], roles.grid.headings[at]
         said = {read_result(t) for t in column.sample if code_key(t) not in roles.options.codes}
-        is_expected = at in roles.suggested["winner"]
-        is_expected |= "bet_result" in stake_roles_of(roles.grid.headings[at])
+        is_expected = at in roles.suggested["winner"] or "bet_result" in stake_roles_of(heading)
         is_telling = StatedResult.LOST in said or (is_expected and StatedResult.WON in said)
         return is_telling and column.share(_is_bet_result) >= MOSTLY
 
-    return [at for at in roles.free() if holds_results(roles.columns[at], at)]
+    return list(filter(holds_results, roles.free()))
 
 
 def _is_bet_result(text: str) -> bool:
@@ -185,8 +185,8 @@ _ABOUT_STAKES = re.compile(r"bet(?![a-z])|wager|stake")
 
 def unread_cards(roles: Roles) -> Iterator[Caution]:
     free = {at: roles.columns[at] for at in roles.free()}
-    found = {at for role in CARD_ROLES for at in roles.suggested[role] if at in free}
-    found = {at for at in found if free[at].share(has_a_card) >= 0.3}
+    headed = (at for role in CARD_ROLES for at in roles.suggested[role] if at in free)
+    found = {at for at in headed if free[at].has_cards}
     lists = set(roles.card_lists(2, 6)) - set(roles.grid.headed("round", "counter", "time"))
     found |= {at for at in lists if free[at].share(_SCORE.fullmatch) < 1}
     singles = [at for at in free if free[at].share(lambda text: is_cards(text, 1, 1)) > 0.9]

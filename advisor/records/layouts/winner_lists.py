@@ -31,7 +31,7 @@ from advisor.records.notes import AmbiguousFileError, Notes, Offer, left_out, ti
 from advisor.records.options import ReadOptions
 from advisor.records.schema import FoundShoes
 from advisor.records.survey import ask_for_codes
-from advisor.records.vocabulary import code_key, is_date, is_marker, plain, read_winner
+from advisor.records.vocabulary import code_key, is_date, is_marker, is_winner, plain
 from advisor.settings import setting
 
 _SEPARATORS = " \t,;|"
@@ -100,12 +100,11 @@ def read_winner_lists(lines: Sequence[TextLine], options: ReadOptions) -> FoundS
     frame = _frame(entries)
     seem_shoes = has_shoe_lines and not _is_wrapped(entries, options)
     if options.shoe_per == "line" or (options.shoe_per is None and seem_shoes):
-        notes.insert(0, "Winners only: each list of them is a shoe.")
-        names = [entry.name for entry in entries]
         if options.shoe_per is None:
             lists = [entry.run.winners for entry in entries]
             _refuse_other_lists(lists, entries[0].line, options.codes)
-            notes += [] if any(names) else _suggest_longer_shoes(entries, options)
+        notes.insert(0, "Winners only: each list of them is a shoe.")
+        names = [entry.name for entry in entries]
         return shoes_as_marked(frame.with_columns(shoe="entry"), names, options, notes)
     if any(entry.line.shoe for entry in entries):
         ids = pl.Series([entry.line.shoe for entry in entries], dtype=pl.Categorical)
@@ -130,17 +129,6 @@ def _split_bracketed_lists(lines: list[TextLine]) -> list[TextLine]:
 def _are_lists(text: str, lists: list[tuple[str, str]]) -> bool:
     several = sum(is_run(inside, {}) or bool(_CODED.fullmatch(inside)) for _, inside in lists)
     return several * 2 > len(lists) and not _LIST.sub("", text).strip(" ,;")
-
-
-def _suggest_longer_shoes(entries: list[_DataLine], options: ReadOptions) -> Notes:
-    """Mention that shoes may span several lines, if that gives shoes of a possible length."""
-    blocks = [list(block) for _, block in groupby(entries, lambda entry: entry.blank)]
-    sizes = [sum(len(entry.run.winners) for entry in block) for block in blocks]
-    is_marked = entries[0].marked != entries[-1].marked
-    if is_marked or len(blocks) == len(entries) or max(sizes) > options.longest_shoe:
-        return []
-    unit = "block" if len(blocks) > 1 else "file"
-    return [f"If a shoe runs over several lines, use --shoe-per {unit}."]
 
 
 def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _ParsedLine]:
@@ -171,7 +159,7 @@ def _parser(codes: Mapping[str, int], *, numbered: bool) -> Callable[[str], _Par
 def _words_or_phrase(cell: str) -> list[str]:
     """A cell's words, unless together they name one winner, as "It is a tie" does."""
     words = tokens_of(cell)
-    is_phrase = len(words) > 1 and not re.search(r"\d", cell) and read_winner(cell) is not None
+    is_phrase = len(words) > 1 and not re.search(r"\d", cell) and is_winner(cell)
     return [cell] if is_phrase else words
 
 
@@ -307,33 +295,23 @@ _LONGEST_ROW = 4
 def _refuse_other_lists(lists: Sequence[str], first: TextLine, codes: Mapping[str, int]) -> None:
     """`lists` has a digit for each winner. `first` is the line that the first list came from."""
     lists = lists[:_SAMPLE_LISTS]
-    tokens = tokens_of(first.text)
-    columns = [at + 1 for at, token in enumerate(tokens) if read_winner(token, codes) is not None]
+    columns = [at + 1 for at, token in enumerate(tokens_of(first.text)) if is_winner(token, codes)]
+    offers = [Offer("column", {"winner": at}, "if that is the winner") for at in columns]
+    one_shoe = Offer("shoe_per", "file", "if all are winners, in order")
     if _are_windows(lists):
-        raise AmbiguousFileError(
-            "each list of winners is the one above moved on by a round, so they are not shoes.",
-            [Offer("column", {"winner": at}, "to read the last of each") for at in columns[-1:]],
-            otherwise="Keep only the last winner of each.",
-        )
+        cause = "each list of winners is the one above moved on by a round, so they are not shoes."
+        raise AmbiguousFileError(cause, offers[-1:])
     sides = [set(winners) - {_TIE} for winners in lists]
     are_many = len(lists) >= _FEWEST_FOR_A_PATTERN
     if are_many and max(map(len, sides)) <= 1 and all(a != b for a, b in pairwise(sides)):
-        raise AmbiguousFileError(
-            "each list of winners is one side's streak, as in the big road, and not a shoe.",
-            [Offer("shoe_per", "file", "to read them as one shoe")],
-        )
+        cause = "each list of winners is one side's streak, as in the big road, and not a shoe."
+        raise AmbiguousFileError(cause, [one_shoe])
     # An unreadable word in every line is not a typo but a column of something else.
     has_other_cells = len(lists) > 1 and all(UNREADABLE in winners for winners in lists)
     counts = {len(winners) - winners.count(UNREADABLE) for winners in lists}
     if (has_other_cells or are_many) and len(counts) == 1 and max(counts) <= _LONGEST_ROW:
-        offers = [Offer("column", {"winner": at}, "if that is the winner") for at in columns]
-        if len(columns) == len(lists[0]) or not columns:
-            offers.append(Offer("shoe_per", "file", "if all are winners, in order"))
-        raise AmbiguousFileError(
-            f"each line names {max(counts)} sides, too few for a shoe: some may be bets.",
-            offers,
-            otherwise="Keep only the winners.",
-        )
+        cause = f"each line names {max(counts)} sides, too few for a shoe: some may be bets."
+        raise AmbiguousFileError(cause, offers + [one_shoe] * (len(columns) in (0, len(lists[0]))))
 
 
 def _are_windows(lists: Sequence[str]) -> bool:
@@ -354,42 +332,33 @@ def read_bead_plates(lines: Sequence[TextLine], options: ReadOptions) -> FoundSh
     asked = options.order == "down-columns"
     if not asked and (options.order or options.shoe_per):
         return None
+    groups = groupby(lines, lambda line: _is_row(line, options))
     plates = []
-    for is_row, group in groupby(lines, lambda line: _is_row(line, options)):
-        if not is_row:
-            continue
-        plates.append(list(group))
-        widths = [len(tokens_of(line.text)) for line in plates[-1][: ROWS + 1]]
+    for plate in (list(group) for is_row, group in groups if is_row):
+        widths = [len(tokens_of(line.text)) for line in plate[: ROWS + 1]]
         is_even = widths == sorted(widths, reverse=True) and widths[0] - widths[-1] <= 1
-        if len(widths) != ROWS or not is_even or widths[-1] * ROWS > options.longest_shoe:
-            if asked:
-                place = f"line {plates[-1][0].number}"
-                raise UsageError(
-                    f"{place} starts no bead plate of six even rows. Leave out {setting('order')}."
-                )
+        is_plate = len(widths) == ROWS and is_even and widths[-1] * ROWS <= options.longest_shoe
+        if asked and not is_plate:
+            cause = f"line {plate[0].number} starts no bead plate of six even rows."
+            raise UsageError(f"{cause} Leave out {setting('order')}.")
+        if not asked and (not is_plate or widths[0] < 3):
             return None
-        if not asked and widths[0] < 3:
-            return None
+        plates.append(plate)
     if not plates:
         return None
     if not asked:
-        raise AmbiguousFileError(
-            f"the six even rows from line {plates[0][0].number} may be a bead plate.",
-            [
-                Offer("order", "down-columns", "if so"),
-                Offer("order", "oldest-first", "if they run left to right"),
-            ],
-        )
+        cause = f"the six even rows from line {plates[0][0].number} may be a bead plate."
+        across = Offer("order", "oldest-first", "if they run left to right")
+        raise AmbiguousFileError(cause, [Offer("order", "down-columns", "if so"), across])
     as_lines = replace(options, order=None, shoe_per="line")
-    shoes = read_winner_lists([_as_one_line(plate) for plate in plates], as_lines)
-    if shoes:
+    if shoes := read_winner_lists([_as_one_line(plate) for plate in plates], as_lines):
         shoes.notes = ["Bead plates, read down the columns; each block of six rows is a shoe."]
     return shoes
 
 
 def _is_row(line: TextLine, options: ReadOptions) -> bool:
     tokens = tokens_of(line.text[:400])
-    winners = sum(read_winner(token, options.codes) is not None for token in tokens)
+    winners = sum(is_winner(token, options.codes) for token in tokens)
     return winners * 2 > len(tokens) and not tokens[0].isdigit()
 
 
