@@ -69,9 +69,7 @@ def read_and_check(
     recorded = recording.tables[0] if recording.tables else None
     are_alike = all(table.document == recording.tables[0].document for table in recording.tables)
     if terms.get("table") is None and not are_alike:
-        raise UsageError(
-            f"These journals are of different tables. Choose one with {setting('table')}."
-        )
+        raise UsageError(f"These journals are of different tables: choose a {setting('table')}.")
     stated = set(recording.decks.values())
     all_agree = len(stated) == 1 and len(recording.decks) == len(recording.notes)
     if all_agree and not is_chosen and not recorded:

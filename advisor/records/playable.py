@@ -59,9 +59,7 @@ def playable(checked: Checked, on_problem: str) -> Playable:
         notes.append(f"The data has {counted(warnings, 'warning')}; `baccarat check` lists them.")
     rows = np.flatnonzero(keep)
     if not len(rows):
-        raise DataError(
-            "Every round was skipped, so nothing is left to play. See `baccarat check`."
-        )
+        raise DataError("Every round was skipped, so none is left to play. See `baccarat check`.")
     kept_shoes, renumbered = np.unique(shoe[rows], return_inverse=True)
     # A card shown before a skipped round is still seen in the next round of its shoe.
     before = np.searchsorted(rows, checked.shown_before)

@@ -88,14 +88,15 @@ def test_words_of_which_one_is_known_are_offered_codes_for_the_rest():
     assert offers(refusal(text)) == [{"codes": "G=tie,R=player"}]
 
 
-def test_the_words_of_the_bets_get_no_offer_without_the_tie():
-    spelt = [
-        [{"B": "rood", "P": "blauw", "T": "groen"}[side] for side in s] for s in (BETS, WINNERS)
-    ]
-    assert [len(offer["codes"].split(",")) for offer in offers(refusal(table("keuze,uitslag", *spelt)))] == [
-        3,
-        3,
-    ]
+@pytest.mark.parametrize("more", [[], [range(8)]])
+def test_codes_are_offered_for_all_the_winners_words_and_for_no_heading(more):
+    words = {"B": "rood", "P": "blauw", "T": "groen"}
+    header = "keuze,uitslag" + ",ronde" * len(more)
+    text = table(header, map(words.get, BETS), map(words.get, WINNERS), *more)
+    right, swapped = offers(refusal(text))
+    assert right == {"codes": "blauw=player,groen=tie,rood=banker"}
+    assert swapped == {"codes": "blauw=banker,groen=tie,rood=player"}
+    assert read(text, **right, **offers(refusal(text, **right))[1]).winners == WINNERS
 
 
 def test_sides_without_a_tie_under_an_unknown_heading_may_be_tips():

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -290,7 +291,8 @@ class Content:
             return columns
         text = "\n".join(line.text[:2000] for line in self.all_lines()[:_SAMPLE])
         cells = Counter(filter(None, (cell.strip(' "') for cell in re.split(r"[,;|\t\n]", text))))
-        if len(cells) > 3 and cells[first := next(iter(cells))] == 1 < max(cells.values()):
-            del cells[first]  # a heading, and no fourth word
+        headings = list(takewhile(lambda cell: cells[cell] == 1, cells))[: len(columns) or 1]
+        if len(cells) > 3 and max(cells.values()) > 1:
+            cells -= Counter(headings)  # they are no further words for sides
         whole = [Field("its words", 1, words) for words in (cells, Counter(tokens_of(text)))]
         return [*filter(unknown_words, whole)][:1] or (len(columns) > 1 and columns) or whole[:1]
