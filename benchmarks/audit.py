@@ -4,11 +4,10 @@ Run with `python -m benchmarks.audit`. It takes about seven minutes on one core.
 """
 
 import argparse
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.arrays import Floats, Integers
 from advisor.execution.workers import one_blas_thread
@@ -19,6 +18,8 @@ from advisor.tables.load import load_table
 from benchmarks.audit_bettors import INNOCENT, Bettor, Scene, at_random, counter
 
 _ROUNDS_IN_EVERY_SHOE = 70
+
+Style = tuple[str, NDArray[np.int16]]  # a bet, and the stake on it in every round
 
 
 class Trials:
@@ -45,15 +46,15 @@ class Trials:
         tested = (self.tests[bet].of(rows, stakes[rows]) for rows in each_log)
         return np.array([timing.p_value if timing else 1.0 for timing in tested])
 
-    def pooled_p_values(self, styles: list[tuple[str, Integers]], shoes: int, logs: int) -> Floats:
+    def pooled_p_values(self, styles: list[Style], shoes: int, logs: int) -> Floats:
         """The least p-value of all bettors as one, as `CardTests.together` finds it, at each table.
 
-        A table has 2 to 7 of the `styles`, each a bet with its stakes. Every bettor has a unit of
+        A table has 2 to 7 of the `styles`. Every bettor has a unit of
         1 to 100, and half of them come and go at random rounds.
         """
         ends, found = self.edges.starts[::shoes][: logs + 1], []
         for rows in map(np.arange, ends[:-1], ends[1:]):
-            pooled: dict[str, Integers] = defaultdict(partial(np.zeros, len(rows), np.int64))
+            pooled = {bet: np.zeros(len(rows), np.int64) for bet, _ in styles}
             for style in self.random.choice(len(styles), self.random.integers(2, 8), replace=False):
                 (bet, stakes), unit = styles[style], self.random.choice([1, 2, 5, 20, 100])
                 visit = slice(*np.sort(self.random.integers(len(rows), size=2)))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 from itertools import dropwhile
 
+import numpy as np
+
 from advisor.game.detail import how_to_settle
 from advisor.game.table import Bet, Table
+from advisor.jobs.audit.bettors import BettorAccounts, StakedRecord
 from advisor.jobs.audit.result import (
     ALARM_LEVEL,
     AuditResult,
@@ -33,6 +35,7 @@ from .wording import (
     one_in,
     signed_money,
     signed_share,
+    two_digits,
     whole,
     with_its_interval,
 )
@@ -68,7 +71,7 @@ def outline(result: AuditResult) -> Outline:
 
 
 def page_outline(result: AuditResult, *, with_charts: bool = True) -> Outline:
-    bettors, sections, notes = _by_concern(result), [], []
+    bettors, sections, details = _by_concern(result), [], []
     if together := result.together:
         lead = list(_answers_for_all(bettors, together))
         about = "Findings come first. Each p is the share of innocent records that look as odd."
@@ -86,19 +89,19 @@ def page_outline(result: AuditResult, *, with_charts: bool = True) -> Outline:
             title = f"{bettor.name}: {part.title}" if together else capitalised(part.title)
             sections.append(replace(part, title=title, folded=bettor is not bettors[0]))
     if len(bettors) > _GIVEN_IN_FULL:
-        notes.append(
+        details.append(
             f"Of {len(bettors):,} bettors, {_GIVEN_IN_FULL} are given in full: those with a "
             "finding first, and then by money staked. --bettor NAME gives another, and --json all."
         )
     if result.timing_tests > 1:
-        notes.append(
+        details.append(
             f"Each bettor's timing p-value allows for all {result.timing_tests:,} pairs of a "
             "bettor and a bet in the record, since more tests give more chances of a fluke."
         )
     size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
     lead = [one._replace(remarks=()) for one in lead if one.text]
     subtitle = f"{result.data}: {size}; table {result.table}"
-    return Outline("Audit", subtitle, lead, result.notes, sections, notes)
+    return Outline("Audit", subtitle, lead, result.notes, sections, details)
 
 
 def _by_concern(result: AuditResult) -> list[BettorAudit]:
@@ -115,7 +118,7 @@ def _sections(bettor: BettorAudit, *, several: bool) -> Iterator[Section]:
     def lines(*names: str) -> list[str]:
         """A lone bettor's answers lead the outline, so only their remarks are left to say."""
         answers = (topics[name] for name in names)
-        said = (" ".join([one.text * several, *one.remarks]).strip() for one in answers)
+        said = (" ".join([one.text if several else "", *one.remarks]).strip() for one in answers)
         return list(filter(None, said))
 
     about = "Expected profit is each stake times the exact edge of its round."
@@ -163,7 +166,6 @@ def _charts(bettor: BettorAudit, bet: str, bets_drawn: int) -> Section:
 # --- Tables
 
 _short = partial(style.shortened, most=_LONGEST_NAME)
-_MONEY = ("Stakes", "Wagered", "Profit", "Expected")
 
 
 def _rows_in_brief(result: AuditResult) -> Rows:
@@ -173,7 +175,7 @@ def _rows_in_brief(result: AuditResult) -> Rows:
         bets = sorted(bettors[0].by_bet.items(), key=lambda bet: -bet[1].wagered)
         names = _short([bettors[0]._table.bets[bet].name for bet, _ in bets])
         rows = [[name, *_money(own)] for name, (_, own) in zip(names, bets, strict=True)]
-        headings = ["Bet", *_MONEY[:2], profit, "Expected"]
+        headings = ["Bet", "Stakes", "Wagered", profit, "Expected"]
         return _capped(Rows(headings, rows), _ROWS_IN_BRIEF, len(rows))
     rows = []
     for name, bettor in _named(bettors[:_MOST_LISTED]):
@@ -208,7 +210,8 @@ def _bettor_rows(bettors: list[BettorAudit]) -> Rows:
         card = own.foresight.p_value if own.foresight.card else None
         tests = _luck(own), _p_value(least), _p_value(card), _wrong(own, own)
         rows.append([name, *_money(own)[2:], *tests])
-    return Rows(["Bettor", *_MONEY[2:], "Luck", "Timing p", "Known card p", "Wrong payouts"], rows)
+    headings = ["Profit", "Expected", "Luck", "Timing p", "Known card p", "Wrong payouts"]
+    return Rows(["Bettor", *headings], rows)
 
 
 def _result_rows(bettor: BettorAudit) -> Rows:
@@ -225,7 +228,7 @@ def _result_rows(bettor: BettorAudit) -> Rows:
         for name, own in ([*bets, ("All", bettor)] if len(bets) > 1 else bets)
     ]
     more = ("Expected an hour", "Won / lost / pushed", "Luck", "Wrong payouts")
-    return Rows(["Bet", *_MONEY, *more], rows, splits=True)
+    return Rows(["Bet", "Stakes", "Wagered", "Profit", "Expected", *more], rows, splits=True)
 
 
 def _timing_rows(bettor: BettorAudit, timing: Mapping[str, Timing]) -> Rows:
@@ -263,7 +266,7 @@ def _wrong(bettor: BettorAudit, figures: StakeFigures) -> str:
 def _p_value(chance: float | None) -> str:
     if chance is None:
         return NOTHING
-    return f"< {RAREST_IN_WORDS:f}" if chance < RAREST_IN_WORDS else _two_digits(chance)
+    return f"< {RAREST_IN_WORDS:f}" if chance < RAREST_IN_WORDS else two_digits(chance)
 
 
 def _luck(figures: StakeFigures) -> str:
@@ -276,12 +279,7 @@ def _luck(figures: StakeFigures) -> str:
     share = figures.chance_of_better if did_well else figures.chance_of_worse
     if share >= 0.55:
         return "usual"
-    return f"{'top' if did_well else 'bottom'} {_two_digits(100 * max(share, BEYOND_LUCK))}%"
-
-
-def _two_digits(number: float) -> str:
-    """Two significant digits, never with an exponent."""
-    return format(Decimal(f"{number:.2g}"), "f")
+    return f"{'top' if did_well else 'bottom'} {two_digits(100 * max(share, BEYOND_LUCK))}%"
 
 
 # --- Answers. The text of each is for the first screen, and its remarks are for the details.
@@ -352,8 +350,8 @@ def _is_partial(own: BettorAudit) -> bool:
 def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
     """What the stakes made and were expected to make, with a warning if the record is partial."""
     profit, stakes = round(sum(own.profit for own in bettors), 2), sum(own.bets for own in bettors)
-    due = "paid correctly, " * any(own.payouts.difference for own in bettors)
-    who = f"the {len(bettors):,} bettors " * (len(bettors) > 1)
+    due = "paid correctly, " if any(own.payouts.difference for own in bettors) else ""
+    who = f"the {len(bettors):,} bettors " if len(bettors) > 1 else ""
     made = capitalised(f"{due}{who}{_made(profit)} on {counted(stakes, 'stake')}")
     amount = sum(own.expected_profit for own in bettors)
     expected = f"expected {'win' if amount > 0 else 'loss'} of {abs(amount):,.2f}"
@@ -547,22 +545,21 @@ def _limits_answer(own: BettorAudit) -> Answer:
 # --- Notes
 
 
-def stakes_left_out(stakes: int, bets: Sequence[Bet]) -> str:
-    return (
-        f"The result leaves out {counted(stakes, 'stake')} on {listed(bet.name for bet in bets)}, "
-        f"which the record cannot always settle. {how_to_settle(bets)}"
-    )
-
-
-def stakes_joined(stakes: int) -> str:
-    return (
-        f"{counted(stakes, 'stake')} had the same bettor, bet and round as another, and "
-        "each was added to that one. If they are copies, remove them from the record."
-    )
-
-
-def shoes_repeated(shoes: int) -> str:
-    return (
-        f"The cards of {counted(shoes, 'shoe')} repeat those of an earlier one. The "
-        "tests count them once for each bettor, but the result counts every stake."
-    )
+def notes(record: StakedRecord, accounts: Sequence[BettorAccounts]) -> Iterator[str]:
+    left_out = np.concatenate([settled.bettor.bet[~settled.counted] for settled in accounts])
+    if bets := [record.bets[column] for column in np.unique(left_out)]:
+        yield (
+            f"The result leaves out {counted(len(left_out), 'stake')} on "
+            f"{listed(bet.name for bet in bets)}, which the record cannot always settle. "
+            f"{how_to_settle(bets)}"
+        )
+    if joined := len(record.stakes) - sum(len(bettor.row) for bettor in record.bettors):
+        yield (
+            f"{counted(joined, 'stake')} had the same bettor, bet and round as another, and "
+            "each was added to that one. If they are copies, remove them from the record."
+        )
+    if repeated := len(record.first_identical) - len(np.unique(record.first_identical)):
+        yield (
+            f"The cards of {counted(repeated, 'shoe')} repeat those of an earlier one. The "
+            "tests count them once for each bettor, but the result counts every stake."
+        )

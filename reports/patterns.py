@@ -20,7 +20,7 @@ from advisor.text import counted
 
 from . import style
 from .outline import Answer, Chart, Outline, Rows, Section, on_one_screen
-from .wording import NOTHING, one_in
+from .wording import NOTHING, one_in, two_digits
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -30,6 +30,7 @@ _PATTERN_LENGTH_DRAWN = 3
 _MOST_REPEATS_LISTED = 100
 # Below this p-value, but above the alarm level, the most extreme count is mentioned.
 _MENTION_LEVEL = 0.02
+_SMALLEST_P_SHOWN = 1e-9
 
 
 def outline(result: PatternsResult) -> Outline:
@@ -61,7 +62,7 @@ def page_outline(result: PatternsResult) -> Outline:
             "The tests",
             "A p-value is the share of fair records that look at least as odd. The overall one "
             f"allows for the number of tests, and raises the alarm below {ALARM_LEVEL:g}.",
-            test_rows(result),
+            _test_rows(result),
             lines=[could_miss(result)],
             folded=True,
         ),
@@ -72,13 +73,13 @@ def page_outline(result: PatternsResult) -> Outline:
     oddest_first = sorted(result.asked, key=lambda pattern: result.banker_after[pattern].p_value)
     answers = [
         Answer(result.verdict, remarks=remarks, tone="plain" if result.fair else "alarm"),
-        *(Answer(what_followed(result, pattern)) for pattern in oddest_first),
+        *(Answer(_what_followed(result, pattern)) for pattern in oddest_first),
     ]
     if result.faults:
         answers.insert(0, Answer(f"The record is faulty. {result.faults}", tone="alarm"))
     details = [note for note in result.notes if note not in (result.faults, *result.advice)]
     return Outline(
-        "Is this game fair?", subtitle(result), answers, result.advice, sections, details
+        "Is this game fair?", _subtitle(result), answers, result.advice, sections, details
     )
 
 
@@ -96,7 +97,7 @@ def _repeats_section(repeats: Sequence[Repeat]) -> Section:
 
 
 def _streak_sections(result: PatternsResult) -> list[Section]:
-    table = streak_rows(result)
+    table = _streak_rows(result)
     lengths = [row[0] for row in table.rows]
     charts = [
         Chart(side.title(), partial(_streak_chart, lengths, counts, side), style.SIDES[side])
@@ -130,7 +131,7 @@ def _after_section(result: PatternsResult) -> Section:
         "What followed each pattern",
         "Patterns read oldest first. Expected and range are for Banker's wins, given how many of "
         "the rounds were decisions.",
-        after_rows(result),
+        _after_rows(result),
         charts=[Chart("", partial(_after_chart, drawn))] if drawn else [],
         table_title="The counts" if drawn else "",
     )
@@ -219,9 +220,7 @@ def _against_chance(
     chart.update_xaxes(type="category")
 
 
-_SMALLEST_P_SHOWN = 1e-9
-
-TEST_HINTS = {
+_TEST_HINTS = {
     "Banker against Player": "Banker's share of decisions",
     "Ties": "their share of rounds",
     "Chops": "how often the winner changed",
@@ -233,7 +232,7 @@ TEST_HINTS = {
 }
 
 
-def subtitle(result: PatternsResult) -> str:
+def _subtitle(result: PatternsResult) -> str:
     size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
     if result.cards is None:
         cards = "without cards"
@@ -278,7 +277,7 @@ _KEY = (
 _STAR = "* Outside the usual range, as about 1 count in 20 is by chance."
 
 
-def streak_rows(result: PatternsResult) -> Rows:
+def _streak_rows(result: PatternsResult) -> Rows:
     by_length = list(zip(*result.streaks.values(), strict=True))
     return Rows(
         ("Streak", "Banker", "Expected", "Range", "Player", "Expected", "Range"),
@@ -292,7 +291,7 @@ def streak_rows(result: PatternsResult) -> Rows:
     )
 
 
-def after_rows(result: PatternsResult) -> Rows:
+def _after_rows(result: PatternsResult) -> Rows:
     """The patterns asked for, and then the short ones."""
     rows = []
     for pattern in dict.fromkeys([*result.asked, *result.after]):
@@ -302,17 +301,17 @@ def after_rows(result: PatternsResult) -> Rows:
     return Rows(("After", "Rounds", "Tie", "Player", "Banker", "Expected", "Range"), rows)
 
 
-def test_rows(result: PatternsResult) -> Rows:
+def _test_rows(result: PatternsResult) -> Rows:
     tests = [(test.name, test.p_value) for test in result.tests]
     tests += [("Cards that recur", result.repeats[0].p_value)] if result.repeats else []
     rows = [(name, _p_value(p)) for name, p in [*tests, ("All taken together", result.p_value)]]
-    return Rows(("Test", "p-value"), rows, TEST_HINTS)
+    return Rows(("Test", "p-value"), rows, _TEST_HINTS)
 
 
 def _p_value(p_value: float) -> str:
     if p_value < _SMALLEST_P_SHOWN:
         return f"under {_SMALLEST_P_SHOWN:.9f}"
-    return f"{p_value:.2f}" if p_value >= 0.1 else f"{float(f'{p_value:.2g}'):.10f}".rstrip("0")
+    return f"{p_value:.2f}" if p_value >= 0.1 else two_digits(p_value)
 
 
 def _rows(title: str, counts: Iterable[Comparison]) -> Rows:
@@ -333,7 +332,7 @@ def _how_often(p_value: float) -> str:
     return "more often than not" if p_value > 0.5 else f"in {one_in(p_value, 'record')}"
 
 
-def what_followed(result: PatternsResult, pattern: str) -> str:
+def _what_followed(result: PatternsResult, pattern: str) -> str:
     followed, count = result.after[pattern], result.banker_after[pattern]
     if not followed.times:
         return f"{pattern} never occurred with a round after it, so nothing can be said of it."

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING
 
+from advisor.game.table import Table
 from advisor.jobs.rebate.options import MAX_ROUNDS
 from advisor.jobs.rebate.result import RebateResult
+from advisor.jobs.rebate.stopping import RoundWager
 from advisor.text import counted, listed
 
 from . import style
@@ -16,6 +19,14 @@ from .wording import amount, money, rough_share, share
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+# Standard errors between a mean and zero at which it is positive 19 times in 20.
+_NINETEEN_IN_TWENTY = 1.645
+_TERMS = {
+    "fixed_rounds": "Exactly that many rounds",
+    "played_out": "At least that many, then quit at will",
+    "free_to_leave": "Free to leave sooner, with no rebate",
+}
 
 
 def outline(result: RebateResult) -> Outline:
@@ -26,8 +37,8 @@ def outline(result: RebateResult) -> Outline:
             "whole, while part of a loss comes back."
         )
         sections += [
-            Section("What a trip makes", about, trip_rows(result), main=True),
-            Section("How trips vary", lines=[spread(result)]),
+            Section("What a trip makes", about, _trip_rows(result), main=True),
+            Section("How trips vary", lines=[_spread(result)]),
         ]
     by_bet = [(bet.name, money(bet.stake), _mean_money(bet.gain, "+")) for bet in result.by_bet]
     about = "Each at the same stake, or the nearest within its limits, with its own quit points."
@@ -44,18 +55,18 @@ def outline(result: RebateResult) -> Outline:
                 "A minimum number of rounds",
                 "The house edge grows with the rounds, and the rebate only with their square "
                 "root, so a long enough minimum ends any offer.",
-                minimum_rows(result),
+                _minimum_rows(result),
                 charts=[Chart("", partial(_by_minimum, result))],
-                lines=[stops_paying(result.stops_paying_at)],
+                lines=[_stops_paying(result.stops_paying_at)],
             ),
         ]
     sections.append(Section("What this assumes", lines=result.assumptions))
     if result.backtest_command:
         sections.append(Section("To play it on dealt shoes", command=result.backtest_command))
     lead = Answer(
-        answer(result), remarks=remarks(result), tone="good" if result.gain > 0 else "plain"
+        _answer(result), remarks=_remarks(result), tone="good" if result.gain > 0 else "plain"
     )
-    return Outline("Loss rebate", subtitle(result), [lead], result.notes, sections)
+    return Outline("Loss rebate", _subtitle(result), [lead], result.notes, sections)
 
 
 def _playing_on(result: RebateResult) -> go.Figure:
@@ -73,7 +84,7 @@ def _playing_on(result: RebateResult) -> go.Figure:
 def _by_minimum(result: RebateResult) -> go.Figure:
     chart = style.figure("Rounds demanded", "Gain a trip", y_format=",.4~f", legend=True)
     rounds = [point.min_rounds for point in result.by_minimum]
-    for (key, name), colour in zip(TERMS.items(), style.STRATEGIES, strict=False):
+    for (key, name), colour in zip(_TERMS.items(), style.STRATEGIES, strict=False):
         style.line(
             chart, rounds, [getattr(point, key) for point in result.by_minimum], name, colour
         )
@@ -82,17 +93,7 @@ def _by_minimum(result: RebateResult) -> go.Figure:
     return chart.update_xaxes(tickformat=",")
 
 
-# Standard errors between a mean and zero at which it is positive 19 times in 20.
-_NINETEEN_IN_TWENTY = 1.645
-
-TERMS = {
-    "fixed_rounds": "Exactly that many rounds",
-    "played_out": "At least that many, then quit at will",
-    "free_to_leave": "Free to leave sooner, with no rebate",
-}
-
-
-def subtitle(result: RebateResult) -> str:
+def _subtitle(result: RebateResult) -> str:
     minimum = f", after at least {counted(result.min_rounds, 'round')}" if result.min_rounds else ""
     return (
         f"{result.percent:g}% of a trip's loss given back{minimum}; "
@@ -100,7 +101,7 @@ def subtitle(result: RebateResult) -> str:
     )
 
 
-def answer(result: RebateResult) -> str:
+def _answer(result: RebateResult) -> str:
     fails = f"A flat {amount(result.stake)} on {result.bet_name} does not pay"
     if not result.rounds:
         return f"{fails}: the rebate is too small to cover even one round's edge."
@@ -114,8 +115,8 @@ def answer(result: RebateResult) -> str:
     )
 
 
-def remarks(result: RebateResult) -> list[str]:
-    found = [best_bet(result)]
+def _remarks(result: RebateResult) -> list[str]:
+    found = [_best_bet(result)]
     if result.min_rounds and result.gain_if_free_to_leave > max(result.gain, 0) * (1 + 1e-6):
         found.append(
             f"If you may leave sooner with a win, giving up the rebate, {result.bet_name} gains "
@@ -129,7 +130,7 @@ def remarks(result: RebateResult) -> list[str]:
     return found
 
 
-def best_bet(result: RebateResult) -> str:
+def _best_bet(result: RebateResult) -> str:
     best, left_out = result.best_bet, result.bets_left_out
     scope = "At about this stake"
     if left_out:
@@ -144,7 +145,7 @@ def best_bet(result: RebateResult) -> str:
     )
 
 
-def spread(result: RebateResult) -> str:
+def _spread(result: RebateResult) -> str:
     ends = (
         f"{share(result.chance_of_win)} of trips end ahead and {share(result.chance_of_loss)} "
         f"behind. The usual swing (standard deviation) is {money(result.standard_deviation)}."
@@ -156,20 +157,20 @@ def spread(result: RebateResult) -> str:
     return f"{ends} It takes about {rounded} to be ahead 19 times in 20."
 
 
-def stops_paying(rounds: int | None) -> str:
+def _stops_paying(rounds: int | None) -> str:
     if rounds is None:
         return f"This play still pays at a minimum of {MAX_ROUNDS:,} rounds."
     return f"This play stops paying at a minimum of {counted(rounds, 'round')}, if played out."
 
 
-def trip_rows(result: RebateResult) -> Rows:
+def _trip_rows(result: RebateResult) -> Rows:
     means = result.expected_profit, result.expected_rebate, result.gain
     row = *(_mean_money(mean, "+") for mean in means), f"{result.rounds:,.1f}"
     return Rows(("", "From bets", "From rebate", "Gain", "Rounds"), [("An average trip", *row)])
 
 
-def minimum_rows(result: RebateResult) -> Rows:
-    most = {name: getattr(result.pays_up_to, key) for key, name in TERMS.items()}
+def _minimum_rows(result: RebateResult) -> Rows:
+    most = {name: getattr(result.pays_up_to, key) for key, name in _TERMS.items()}
     return Rows(
         ("If the house demands some rounds", "It pays up to"),
         [
@@ -184,22 +185,23 @@ def _mean_money(mean: float, sign: str = "") -> str:
     return f"{mean:{sign},.{2 if abs(mean) >= 1 else 4}f}"
 
 
-def main_bet_added(name: str, stake: float) -> str:
-    return (
-        f"The table demands a main bet, so each round also has {amount(stake)} on {name}, the "
-        "cheapest. Every figure is for the two bets together."
-    )
-
-
-def bet_closes(name: str, last_round: int) -> str:
-    return (
-        f"{name} closes after round {last_round} of a shoe. Sit out the rest; only "
-        "rounds with a bet are counted."
-    )
-
-
-BETS_TAKEN_APART = "The figures are approximate: the two bets are taken as independent."
-COARSE_GRID = (
-    "These stakes reach too many different profits to list, so the figures come from a "
-    "coarser grid. The gain is good to about 0.1% of the expected rebate."
-)
+def notes(table: Table, wager: RoundWager, is_on_grid: bool) -> Iterator[str]:
+    bet, *mains = (table.bets[bet_id] for bet_id in wager.stakes)
+    for main in mains:
+        yield (
+            "The table demands a main bet, so each round also has "
+            f"{amount(wager.stakes[main.id] / 100)} on {main.name}, the cheapest. Every figure is "
+            "for the two bets together."
+        )
+    if bet.closes_after_round:
+        yield (
+            f"{bet.name} closes after round {bet.closes_after_round} of a shoe. Sit out the rest; "
+            "only rounds with a bet are counted."
+        )
+    if not wager.is_exact:
+        yield "The figures are approximate: the two bets are taken as independent."
+    if not is_on_grid:
+        yield (
+            "These stakes reach too many different profits to list, so the figures come from a "
+            "coarser grid. The gain is good to about 0.1% of the expected rebate."
+        )

@@ -6,7 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from advisor.game.cards import RANKS
+from advisor.game.counts import Count, is_balanced, tags_by_rank
+from advisor.jobs.study.counts import Effects
+from advisor.jobs.study.measuring import StudyRequest
 from advisor.jobs.study.result import BetStudy, CountNetProfit, CountPlay, SixSevenRule, Study
+from advisor.jobs.study.wagers import Wager
 from advisor.results import Estimate
 from advisor.text import counted, listed
 
@@ -492,34 +496,37 @@ def sheet(result: Study, cards: Sequence[CountCard]) -> str:
 
 # --- Sentences that the result holds
 
-EVERY_CARD_ALIKE = (
-    "No linear count serves: removing any one card has the same effect. The edge comes from cards "
-    "bunching by rank or suit, which takes a separate count of each."
-)
-TENS_DIFFER = (
-    "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer to perfect "
-    "play, so judge the risk by those."
-)
 WORTH_IS_FOR_ONE_BET = (
     "--worth is in units of one bet, so was not used. For a table, use --worth-per-hour."
 )
 
 
-def no_trigger_pays(level: int | None, after_main_bet: bool) -> str:
-    """`level` is the largest tag tried, or None if the tags were given."""
-    tried = "these tags" if level is None else f"tags up to ±{level}"
-    after = " after the main bet" if after_main_bet else ""
-    return f"No linear count serves: with {tried}, no trigger earned anything{after}."
+def count_origin(request: StudyRequest, count: Count | None, wager: Wager, effects: Effects) -> str:
+    """How the count was chosen, or why there is none."""
+    if request.table.reshuffles:
+        return NO_CARD_MATTERS
+    if effects.are_all_alike:
+        return (
+            "No linear count serves: removing any one card has the same effect. The edge comes "
+            "from cards bunching by rank or suit, which takes a separate count of each."
+        )
+    if count is None:
+        tried = "these tags" if request.tags else f"tags up to ±{request.level}"
+        after = " after the main bet" if wager.main_stakes else ""
+        return f"No linear count serves: with {tried}, no trigger earned anything{after}."
+    chosen = "trigger was" if request.tags else "tags and trigger were"
+    return "" if request.count else f"The {chosen} chosen on other shoes than those scored here."
 
 
-def chosen_on_other_shoes(tags_too: bool) -> str:
-    chosen = "tags and trigger were" if tags_too else "trigger was"
-    return f"The {chosen} chosen on other shoes than those scored here."
-
-
-def unbalanced_true_count(sum_over_a_deck: float) -> str:
-    return (
-        f"These tags add up to {sum_over_a_deck:+g} over a deck, so their true count "
-        "drifts as the shoe is dealt. They may be meant as a running count: try "
-        "--count running."
-    )
+def count_warnings(request: StudyRequest, count: Count | None, effects: Effects) -> Iterator[str]:
+    if count and len(count.tags) == 10 and effects.tell_tens_apart:
+        yield (
+            "This bet tells T, J, Q and K apart, and ten tags do not: 13 tags would come closer to "
+            "perfect play, so judge the risk by those."
+        )
+    if count and request.count and request.count_kind is None and not is_balanced(count.tags):
+        yield (
+            f"These tags add up to {4 * sum(tags_by_rank(count.tags)):+g} over a deck, so their "
+            "true count drifts as the shoe is dealt. They may be meant as a running count: try "
+            "--count running."
+        )

@@ -1,6 +1,7 @@
 """Figures as text, the same in every report."""
 
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any
 
 from advisor.results import Estimate
@@ -32,6 +33,11 @@ def amount(value: float | None) -> str:
 def rough_share(share: float) -> str:
     """A whole percentage, unless that would make a rare thing look impossible."""
     return f"{share:.0%}" if 0.01 <= share <= 0.99 or share in (0, 1) else f"{share:.2%}"
+
+
+def two_digits(number: float) -> str:
+    """Two significant digits, never with an exponent."""
+    return format(Decimal(f"{number:.2g}"), "f")
 
 
 def with_interval(value: Any, interval: Sequence[Any] | None, form: Format) -> str:

@@ -133,6 +133,11 @@ class Rounds:
             cards[:, at].astype(np.intp) * (NO_CARD + 1) + cards[:, at + 1] for at in (0, 3)
         )
 
+    def so_far(self, by_round: NDArray[Any]) -> Integers:
+        """For each round, the sum over the earlier rounds of its shoe."""
+        before = np.cumsum(by_round) - by_round
+        return np.asarray(before - before[self.starts][self.shoe - self.shoe[0]])
+
     def hands(self, row: int) -> Round:
         player, banker = (
             tuple(CARDS[code] for code in hand if code != NO_CARD)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from advisor import reports
 from advisor.errors import UsageError
@@ -15,6 +15,9 @@ from advisor.game.table import Table, bet_conditions, limits_text, table_terms
 from advisor.options import FilePath
 from advisor.results import NOT_IN_JSON, Result
 from advisor.settings import file_path, parsed, setting
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Called with the work done so far, and the total work.
 Progress = Callable[[int, int], None]
@@ -50,6 +53,13 @@ class JobResult(Result, ABC):
 
     def _repr_html_(self) -> str:
         return reports.notebook.as_html(self._outline())
+
+
+def frame(rows: Iterable[Mapping[str, Any]], **options: Any) -> pl.DataFrame:
+    """A result's rows as a frame. polars is slow to import, so it waits until one is wanted."""
+    import polars as pl
+
+    return pl.DataFrame(list(rows), infer_schema_length=None, **options)
 
 
 def check_page_path(path: Path, inputs: Iterable[Path] = (), option: str = "report") -> None:

@@ -1,6 +1,6 @@
 """`run_audit`: the audit of stakes that people really placed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Unpack
 
@@ -12,7 +12,6 @@ from advisor.errors import UsageError, did_you_mean
 from advisor.execution.sources import Sample
 from advisor.execution.workers import one_blas_thread
 from advisor.jobs.audit.bettors import (
-    BettorAccounts,
     RecordedBettor,
     StakedRecord,
     settle_record,
@@ -91,8 +90,8 @@ class CardTests:
 
     def together(self) -> Together:
         """Pool every bettor, since a few who were chosen after a look would prove nothing."""
-        table = RecordedBettor.pooled(self._record.bettors)
-        (timing,) = self.timing([table], len(self._bets_to_time(table)), lambda _: None)
+        everyone = RecordedBettor.pooled(self._record.bettors)
+        (timing,) = self.timing([everyone], len(self._bets_to_time(everyone)), lambda _: None)
         return Together(
             follows_edge=any(bet.follows_edge for bet in timing.values()), timing=timing
         )
@@ -146,7 +145,7 @@ class CardTests:
         )
 
 
-# --- `run_audit`: an audit from start to end
+# --- Settle the stakes, test them, and gather the findings
 
 _PROGRESS_STEPS = 1000
 
@@ -214,7 +213,7 @@ def _audit(sample: Sample, names: list[str], pace: int, progress: Progress) -> A
         found.append(audited)
         advance(1 / len(bettors))
     together = tests.together() if len(bettors) > 1 else None
-    advance(3 - 3 * done)
+    progress(_PROGRESS_STEPS, _PROGRESS_STEPS)
     facts = sample.facts
     if tests.timing_tests:
         facts["Timing"] = f"Against {OTHER_SHOES:,} simulated shoes, the same in every audit"
@@ -227,9 +226,11 @@ def _audit(sample: Sample, names: list[str], pace: int, progress: Progress) -> A
         timing_tests=tests.timing_tests,
         bettors=tuple(found),
         together=together,
-        notes=(*map(str, sample.notes + sample.stake_notes), *_notes(record, accounts)),
+        notes=(
+            *map(str, sample.notes + sample.stake_notes),
+            *reports.audit.notes(record, accounts),
+        ),
         provenance=provenance(record.table, None, facts),
-        _record=record,
         _inputs=sample.paths,
     )
 
@@ -243,14 +244,3 @@ def _chosen(bettors: list[RecordedBettor], names: list[str]) -> list[RecordedBet
                 f"{did_you_mean(name, known)}"
             )
     return [bettor for bettor in bettors if not names or bettor.name in names]
-
-
-def _notes(record: StakedRecord, accounts: list[BettorAccounts]) -> Iterator[str]:
-    left_out = np.concatenate([settled.bettor.bet[~settled.counted] for settled in accounts])
-    if len(left_out):
-        bets = [record.bets[column] for column in np.unique(left_out)]
-        yield reports.audit.stakes_left_out(len(left_out), bets)
-    if joined := len(record.stakes) - sum(len(bettor.row) for bettor in record.bettors):
-        yield reports.audit.stakes_joined(joined)
-    if repeated := len(record.first_identical) - len(np.unique(record.first_identical)):
-        yield reports.audit.shoes_repeated(repeated)

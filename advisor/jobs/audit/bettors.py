@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from advisor.arrays import Integers, Mask
@@ -132,9 +133,12 @@ class StakedRecord:
         shoe = self.rounds.shoe[bettor.row]
         last = bettor.row[np.diff(shoe, append=-1) != 0]
         dealt = int((self.rounds.number[last] - 1).sum())
-        firsts = self.starts[self.rounds.shoe[last]]
-        seen = int((self._seen_before[last] - self._seen_before[firsts]).sum())
+        seen = int(self._rounds_seen[last].sum())
         return max(dealt - seen, 0) / max(dealt, 1)
+
+    @cached_property
+    def _rounds_seen(self) -> Integers:
+        return self.rounds.so_far(self.rounds.has_cards)
 
     def shoes_are_short(self, bettor: RecordedBettor) -> bool:
         """Whether the bettor's shoes end so soon that rounds may have been left out uncounted."""
@@ -145,10 +149,6 @@ class StakedRecord:
             return False
         usual = (52 * self.table.decks - self.table.cut_card) / USUAL_CARDS
         return bool(self.rounds.number[self.starts[shoes + 1] - 1].mean() < _SHORT_SHOE * usual)
-
-    @cached_property
-    def _seen_before(self) -> Integers:
-        return np.asarray(np.cumsum(self.rounds.has_cards) - self.rounds.has_cards)
 
     def place(self, row: int) -> tuple[str, int]:
         """A round's shoe and number, as the record gives them."""
@@ -272,7 +272,7 @@ class BettorAccounts:
     """One bettor's accounts. The arrays have one element per stake."""
 
     def __init__(self, record: StakedRecord, bettor: RecordedBettor, pricer: RoundPricer) -> None:
-        self.bettor, self._pricer = bettor, pricer
+        self._record, self.bettor, self._pricer = record, bettor, pricer
         self.by_bet = {bet: Account(pricer) for bet in bettor.bets}
         # Bets in one round are not independent, so the whole needs an account of its own.
         self.whole = Account(pricer) if len(self.by_bet) > 1 else self.by_bet[bettor.bets[0]]
@@ -281,7 +281,7 @@ class BettorAccounts:
         self.profit = np.zeros(len(bettor.row), np.int64)
         self.expected = np.zeros(len(bettor.row))
 
-    def stakes_in(self, rows: range) -> Integers:
+    def to_settle(self, rows: range) -> Integers:
         """Indices of the stakes to settle in these rounds."""
         first, stop = np.searchsorted(self.bettor.row, (rows.start, rows.stop))
         return int(first) + np.flatnonzero(self.counted[first:stop])
@@ -295,6 +295,22 @@ class BettorAccounts:
             own = stakes[self.bettor.bet[stakes] == bet]
             if account is not self.whole and len(own):
                 account.add(self._play(priced, first_row, own))
+
+    def ledger(self) -> pl.DataFrame:
+        """A row for each stake. Both profits are null for a stake that the result leaves out."""
+        record, bettor = self._record, self.bettor
+        columns = {
+            "row": bettor.row,
+            "shoe": pl.Series(record.shoe_names).gather(record.rounds.shoe[bettor.row]),
+            "round": record.rounds.number[bettor.row],
+            "bettor": pl.repeat(bettor.name, len(bettor.row), eager=True),
+            "bet": pl.Series([bet.id for bet in record.bets]).gather(bettor.bet),
+            "stake": bettor.amount / 100,
+            "profit": np.where(self.counted, self.profit / 100, np.nan),
+            "expected_profit": np.where(self.counted, self.expected / 100, np.nan),
+            "outside_limits": self.outside_limits,
+        }
+        return pl.DataFrame(columns, nan_to_null=True)
 
     def _play(self, priced: PricedRounds, first_row: int, stakes: Integers) -> Played:
         bettor, placed = self.bettor, np.zeros((len(priced), len(self._pricer.bets)), np.int64)
@@ -315,7 +331,7 @@ def settle_record(
         stop = min(first + _SHOES_PER_BATCH, shoes)
         rows = range(record.starts[first], record.starts[stop])
         due = [
-            (accounts, stakes) for accounts in settled if len(stakes := accounts.stakes_in(rows))
+            (accounts, stakes) for accounts in settled if len(stakes := accounts.to_settle(rows))
         ]
         if due:
             priced = pricer.price(record.rounds.shoes(first, stop))

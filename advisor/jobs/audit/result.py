@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, get_type_hints
 
 from advisor import reports
-from advisor.jobs.base import JobResult
+from advisor.jobs.base import JobResult, frame
 from advisor.ledger.luck import Luck
 from advisor.results import NOT_IN_JSON, Estimate, Result, ResultWithErrors
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from advisor.arrays import Floats, Integers
     from advisor.game.table import Table
-    from advisor.jobs.audit.bettors import BettorAccounts, StakedRecord
+    from advisor.jobs.audit.bettors import BettorAccounts
 
 
 # A test makes a finding when at most this share of innocent records would look the same.
@@ -233,28 +233,40 @@ class AuditResult(JobResult):
     bettors: tuple[BettorAudit, ...]  # in the record's order
     together: Together | None  # None for one bettor
     notes: tuple[str, ...]
-    _record: StakedRecord = field(metadata=NOT_IN_JSON, compare=False)
 
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row for each bettor and bet: its result, timing and wrong payouts."""
-        from advisor.jobs.audit.frames import summary_frame
-
-        return summary_frame(self)
+        timing = {"p_value": float, "follows_edge": bool, "mean_edge": float}
+        rows = (
+            {"bettor": bettor.name, "bet": bet}
+            | figures.to_json()
+            | {name: getattr(bettor.timing.get(bet), name, None) for name in timing}
+            for bettor in self.bettors
+            for bet, figures in bettor.by_bet.items()
+        )
+        return frame(rows, schema_overrides=timing)
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
         """One row per stake, in the order of the rounds."""
-        from advisor.jobs.audit.frames import ledger_frame
+        import polars as pl
 
-        return ledger_frame(self._record, [own._accounts for own in self.bettors])
+        ledgers = pl.concat(bettor._accounts.ledger() for bettor in self.bettors)
+        return ledgers.sort("row", maintain_order=True).drop("row")
 
     @cached_property
     def wrong_payouts(self) -> pl.DataFrame:
         """A row for each bettor's round on which the record and the table disagree."""
-        from advisor.jobs.audit.frames import wrong_payouts_frame
-
-        return wrong_payouts_frame(self)
+        rows = (
+            {"bettor": bettor.name} | payout.to_json()
+            for bettor in self.bettors
+            for payout in bettor.payouts.wrong
+        )
+        # The types are given so that a frame without rows has its columns too.
+        hints = get_type_hints(WrongPayout) | {"bets": list[str]}
+        types = {column.name: hints[column.name] for column in fields(WrongPayout)}
+        return frame(rows, schema={"bettor": str} | types)
 
     def _outline(self) -> reports.outline.Outline:
         return reports.audit.outline(self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _MOST_CHANGES = 8
 # Among so many counts, some fit a little better by chance. A less plausible rule must remove this
 # share of the misfit, and at least as much as this many misclassified stakes cause.
 _CLEAR_SHARE, _CLEAR_STAKES = 0.1, 3
+_misfit = attrgetter("misfit")
 
 
 class Fit(NamedTuple):
@@ -80,10 +82,6 @@ def best_fit(
     return chosen
 
 
-def _misfit(fit: Fit) -> float:
-    return fit.misfit
-
-
 def _derived_counts(table: Table, bet: Bet) -> Iterator[tuple[tuple[float, ...], CountKind]]:
     """Small whole tags that follow the bet's effects of removal, the simplest first."""
     effects = Effects.of(table, bet)
@@ -114,7 +112,7 @@ def _best_trigger(values: Floats, size: Floats) -> Fit:
     return Fit(None, float(triggers[at]), round(misfit, 6), float(low), float(high))
 
 
-# --- For stakes that follow the edge: the rule that fits them, and what such play earns
+# --- What the fitted rule earns in simulated shoes
 
 _MOST_SHOES_FITTED = 100
 # A cut card lies on average this far past the start of the last round before it.

@@ -76,9 +76,8 @@ class Edges:
         ]
 
     def _so_far(self, by_round: NDArray[Any]) -> NDArray[np.int16]:
-        """The sum over the earlier rounds of the same shoe."""
-        before = np.cumsum(by_round) - by_round
-        return np.asarray(before - before[self.starts[self.rounds.shoe]], np.int16)
+        """In 16 bits, since the simulated shoes have many rounds."""
+        return self.rounds.so_far(by_round).astype(np.int16)
 
 
 # --- Simulated fair shoes, against which a bettor's stakes are compared
@@ -107,7 +106,7 @@ class _ShoesKey:
 
     decks: int
     shows_burn: bool
-    blur: int  # an index into _BLURS
+    detail: int  # an index into _CODES_BY_DETAIL
     terms: tuple[object, ...]
     table: Table = field(compare=False)
     bets: Sequence[Bet] = field(compare=False)
@@ -116,9 +115,10 @@ class _ShoesKey:
 def other_shoes(table: Table, bets: Sequence[Bet], like: Rounds) -> "OtherShoes":
     """Fair shoes dealt to the last card, with no more detail than the record `like` has."""
     codes = np.flatnonzero(np.bincount(like.cards.ravel()))
-    blur = next(at for at, recode in enumerate(_CODES_BY_DETAIL) if (recode[codes] == codes).all())
+    detail = next(at for at, to in enumerate(_CODES_BY_DETAIL) if (to[codes] == codes).all())
     terms = tuple((bet, table.returns(bet)) for bet in bets)
-    return _other_shoes(_ShoesKey(table.decks, len(like.shown_card) > 0, blur, terms, table, bets))
+    shows_burn = len(like.shown_card) > 0
+    return _other_shoes(_ShoesKey(table.decks, shows_burn, detail, terms, table, bets))
 
 
 @lru_cache(maxsize=2)
@@ -132,8 +132,8 @@ def _other_shoes(request: _ShoesKey) -> "OtherShoes":
         np.concatenate([getattr(batch, name) for batch in batches])
         for name in ("shoe", "number", "cards", "result", "shown_card")
     )
-    blur, firsts = _CODES_BY_DETAIL[request.blur], np.flatnonzero(number == 1)[: len(shown)]
-    rounds = Rounds(shoe, number, blur[cards], result, firsts, blur[shown])
+    recode, firsts = _CODES_BY_DETAIL[request.detail], np.flatnonzero(number == 1)[: len(shown)]
+    rounds = Rounds(shoe, number, recode[cards], result, firsts, recode[shown])
     return OtherShoes(Edges.of(rounds, table, request.bets))
 
 

@@ -1,6 +1,6 @@
 """`run_patterns`: whether a record looks like fair shoes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate
@@ -96,7 +96,7 @@ def count_record(
     *,
     with_cards: bool = True,
     workers: Workers | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> RecordCounts:
     """Count a sample. `asked` are patterns of B and P to test in addition to the short ones."""
     request = _request(sample, asked, with_cards)
@@ -223,7 +223,7 @@ def _compared(counts: Mapping[Key, ObservedCount]) -> dict[Key, Comparison]:
     return {key: count.compared() for key, count in counts.items()}
 
 
-# --- `run_patterns`: whether a record looks like fair shoes
+# --- Read the shoes, count them, and add the notes
 
 # With more, the cut card's own slight effect on Banker's share would begin to pass for a bias.
 MAX_SIMULATED_SHOES = 400_000

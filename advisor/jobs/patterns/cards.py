@@ -153,7 +153,7 @@ class RankCounts:
         }
 
     def tests(self) -> list[FairnessTest]:
-        overall = most_extreme_test("Ranks", list(self.ranks.values()))
+        overall = most_extreme_test("Ranks", self.ranks.values())
         has_shoes = self.tally.shortages and self.tally.seen_a_shuffle.total() > 1
         return overall + ([self._shortest_shoe()] if has_shoes else [])
 
@@ -189,9 +189,7 @@ class RankCounts:
         )
         # Subtracting from 1 cannot give a p-value below rounding error; the shoe's own chance can.
         p_value = max(1 - float(spared.mean()), float(worst.chance) / 2)
-        return FairnessTest(
-            name="Ranks, shoe by shoe", p_value=p_value, standout=standout.compared()
-        )
+        return standout.standing_out("Ranks, shoe by shoe", p_value)
 
 
 @cache
@@ -271,11 +269,7 @@ class HandCounts:
 
     def tests(self) -> list[FairnessTest]:
         groups = {"Naturals": self.naturals, "Pairs": self.pairs, "Exact chances": self.results}
-        return [
-            test
-            for name, counts in groups.items()
-            for test in chi_square_test(name, list(counts.values()))
-        ]
+        return [test for name in groups for test in chi_square_test(name, groups[name].values())]
 
     @property
     def rounds(self) -> int:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from math import ceil, expm1, floor, log1p, sqrt
@@ -22,6 +22,8 @@ from advisor.jobs.patterns.result import RANGE_SHARE, Comparison, FairnessTest
 from advisor.pricing.prices import BatchPricer, exact_prices
 from advisor.tables.load import load_table
 
+TIE = WINNERS.index("tie")
+
 # --- Tallies that can be added, so that a record can be counted in pieces
 
 
@@ -38,9 +40,6 @@ def frequencies(values: NDArray[Any]) -> Counter[int]:
     """How often each value occurs."""
     distinct, times = np.unique(values, return_counts=True)
     return Counter(dict(zip(distinct.tolist(), times.tolist(), strict=True)))
-
-
-TIE = WINNERS.index("tie")
 
 
 # --- The distribution of a count in fair shoes, and ways to combine p-values
@@ -92,8 +91,7 @@ class CountDistribution:
         return betainc(rest, more, 1 - chance), betainc(more, rest, chance)
 
     def mid_tails(self, count: Any) -> tuple[Any, Any]:
-        """The mid-p tails: the chances of less and of more, each plus half the chance of this
-        count.
+        """The chances of less and of more, each plus half the chance of this count ("mid-p").
 
         Full tails would make a test on small counts raise far fewer alarms than its stated level.
         """
@@ -123,9 +121,7 @@ class CountDistribution:
         return ndtri(np.maximum(np.minimum(*self.mid_tails(count)), 1e-300)) ** 2
 
     def squared_score_moments(self) -> tuple[float, float]:
-        """The mean and variance of `squared_score`. For small counts they are below
-        chi-square's 1 and 2.
-        """
+        """The mean and variance of `squared_score`: chi-square's, or less for small counts."""
         if self.variance > _SMOOTH_VARIANCE:
             return 1.0, 2.0
         counts = np.array(self._within_reach())
@@ -176,6 +172,10 @@ class ObservedCount(NamedTuple):
             p_value=self.p_value,
         )
 
+    def standing_out(self, test: str, p_value: float) -> FairnessTest:
+        """The test in which this count was the farthest out."""
+        return FairnessTest(name=test, p_value=p_value, standout=self.compared())
+
 
 def trial_sums(group: NDArray[Any], groups: int, hit: NDArray[Any], chance: Floats) -> Floats:
     """For each group of tries: their number, their hits, and the hits' mean and variance."""
@@ -183,32 +183,26 @@ def trial_sums(group: NDArray[Any], groups: int, hit: NDArray[Any], chance: Floa
     return np.stack([np.bincount(group, weight, groups) for weight in weights], axis=1, dtype=float)
 
 
-def chi_square_test(name: str, counts: Sequence[ObservedCount]) -> list[FairnessTest]:
+def chi_square_test(name: str, given: Iterable[ObservedCount]) -> list[FairnessTest]:
     """A chi-square test of independent counts; no test if all of them are certain."""
-    counts = [count for count in counts if not count.law.is_certain]
+    counts = [count for count in given if not count.law.is_certain]
     if len(counts) < 2:
-        return [
-            FairnessTest(name=name, p_value=count.p_value, standout=count.compared())
-            for count in counts
-        ]
+        return [count.standing_out(name, count.p_value) for count in counts]
     squares = [count.law.squared_score(count.observed) for count in counts]
     mean, variance = np.sum([count.law.squared_score_moments() for count in counts], axis=0)
     # Satterthwaite: the multiple of a chi-square variable that has this mean and variance.
     scale = variance / (2 * mean)
     p_value = float(chdtrc(mean / scale, sum(squares) / scale))
-    return [
-        FairnessTest(name=name, p_value=p_value, standout=counts[np.argmax(squares)].compared())
-    ]
+    return [counts[np.argmax(squares)].standing_out(name, p_value)]
 
 
-def most_extreme_test(name: str, counts: Sequence[ObservedCount]) -> list[FairnessTest]:
+def most_extreme_test(name: str, given: Iterable[ObservedCount]) -> list[FairnessTest]:
     """A test of the most extreme count, corrected for the number of counts."""
-    counts = [count for count in counts if not count.law.is_certain]
+    counts = [count for count in given if not count.law.is_certain]
     if not counts:
         return []
     oddest = min(counts, key=lambda count: count.p_value)
-    p_value = chance_of_any(len(counts), oddest.p_value)
-    return [FairnessTest(name=name, p_value=p_value, standout=oddest.compared())]
+    return [oddest.standing_out(name, chance_of_any(len(counts), oddest.p_value))]
 
 
 def chance_of_any(tries: float, chance: float) -> float:

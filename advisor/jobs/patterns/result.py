@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from advisor import reports
-from advisor.jobs.base import JobResult
+from advisor.jobs.base import JobResult, frame
 from advisor.results import NOT_IN_JSON, Result
 
 if TYPE_CHECKING:
@@ -183,19 +183,12 @@ class PatternsResult(JobResult):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row a test: its name and p-value."""
-        import polars as pl
-
-        return pl.DataFrame([test.to_json() for test in self.tests])
+        return frame(test.to_json() for test in self.tests)
 
     @cached_property
     def counts(self) -> pl.DataFrame:
         """A row a count: its group, name, what was observed, and what chance allows."""
-        import polars as pl
-
-        rows = [
-            {"group": group, **comparison.to_json()} for group, comparison in self.comparisons()
-        ]
-        return pl.DataFrame(rows, infer_schema_length=None)
+        return frame({"group": group} | count.to_json() for group, count in self.comparisons())
 
     def _outline(self) -> reports.outline.Outline:
         return reports.patterns.outline(self)

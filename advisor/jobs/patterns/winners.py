@@ -31,8 +31,6 @@ from advisor.jobs.patterns.result import Comparison, FairnessTest, Followed
 
 # --- Count what a score card shows: winners, streaks, patterns and roads
 
-LETTERS = {BANKER: "B", PLAYER: "P"}
-
 # Streaks of this length or more are counted together.
 LONG_STREAK = 8
 # Every pattern of up to this many decisions is always counted.
@@ -40,7 +38,7 @@ SHORT_PATTERN = 4
 SHORT_PATTERNS = tuple(
     "".join(letters)
     for length in range(1, SHORT_PATTERN + 1)
-    for letters in product(LETTERS.values(), repeat=length)
+    for letters in product("BP", repeat=length)
 )
 
 
@@ -83,7 +81,7 @@ def tally_winners(rounds: Rounds, patterns: Sequence[str], banker: float) -> Win
             ~opens_streak[followed + 1],
             _chance_of(side[followed], banker),
         ),
-        after=_after(winner, rounds.starts[shoe], patterns),
+        after=_after(rounds, patterns),
         roads_repeating=_roads_repeating(side, shoe_of_decision, banker),
     )
 
@@ -92,11 +90,11 @@ def _chance_of(side: NDArray[Any], banker: float) -> Floats:
     return np.where(side == BANKER, banker, 1 - banker)
 
 
-def _after(winner: NDArray[np.int8], shoe_start: Integers, patterns: Sequence[str]) -> Integers:
+def _after(rounds: Rounds, patterns: Sequence[str]) -> Integers:
     """For each pattern, the winners of the rounds that follow it in the same shoe."""
+    winner = rounds.winner
     decided = winner != TIE
-    earlier = np.cumsum(decided) - decided
-    earlier_in_shoe = earlier - earlier[shoe_start]
+    earlier, earlier_in_shoe = np.cumsum(decided) - decided, rounds.so_far(decided)
     # Bit 0 of history[n] is the side that won the nth decision, bit 1 the one before, and so on.
     sides = np.append(0, winner[decided] == PLAYER)
     history = sides.copy()

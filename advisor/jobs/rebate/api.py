@@ -53,16 +53,14 @@ _MOST_WORK = 1e9
 class Minimums:
     """The gain per trip in hundredths, for each minimum from 0 until none pays or MAX_ROUNDS."""
 
-    played_out: Floats  # the minimum is played whatever happens; then the quit points apply
-    fixed: Floats  # exactly that many rounds are played
-    free_to_leave: Floats  # the player may leave sooner, and so give up the rebate
+    gains: Mapping[str, Floats]  # on each of the terms of `PaysUpTo`, by its name
     is_exact: bool
 
 
 def minimums(rule: QuitRule, asked: int) -> Minimums:
     usual = whole_trip(rule, 0).rounds.item()
     horizon = min(max(round(_FIRST_HORIZON * (usual + 1)), asked), MAX_ROUNDS)
-    while (found := _up_to(rule, horizon)).free_to_leave[-1] > 0 and horizon < MAX_ROUNDS:
+    while (found := _up_to(rule, horizon)).gains["free_to_leave"][-1] > 0 and horizon < MAX_ROUNDS:
         horizon = min(2 * horizon, MAX_ROUNDS)
     return found
 
@@ -82,8 +80,8 @@ def _up_to(rule: QuitRule, horizon: int) -> Minimums:
         chances = walk.moved(chances)
         # `best` is the future gain with this many rounds still required. Leaving now gains 0.
         best = np.maximum(walk.averaged(best) + rule.wager.mean, 0)
-    played_out, fixed = gains.T
-    return Minimums(played_out, fixed, free_to_leave, walk.is_exact)
+    by_terms = {"played_out": gains[:, 0], "fixed_rounds": gains[:, 1]}
+    return Minimums(by_terms | {"free_to_leave": free_to_leave}, walk.is_exact)
 
 
 def whole_trip(rule: QuitRule, min_rounds: int) -> Prospects:
@@ -140,8 +138,8 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
         expected_rebate=trip.rebate.item() / 100,
         expected_profit=wager.mean * rounds / 100 + 0.0,
         standard_deviation=deviation / 100,
-        gain_if_free_to_leave=float(by_minimum.free_to_leave[min_rounds]) / 100,
-        stops_paying_at=_first_without_gain(by_minimum.played_out),
+        gain_if_free_to_leave=float(by_minimum.gains["free_to_leave"][min_rounds]) / 100,
+        stops_paying_at=_first_without_gain(by_minimum.gains["played_out"]),
         pays_up_to=_pays_up_to(by_minimum),
         percent=round(100 * share, 4),
         min_rounds=min_rounds,
@@ -153,7 +151,7 @@ def advise(table: Table, wager: RoundWager, share: float, min_rounds: int) -> Re
         stake=stake / 100,
         main_stakes={name: amount / 100 for name, amount in main},
         exact=wager.is_exact and is_on_grid,
-        notes=_notes(table, wager, is_on_grid),
+        notes=tuple(reports.rebate.notes(table, wager, is_on_grid)),
         replay=_replay(table, rule, gain, deviation) if gain > 0 and not min_rounds else None,
         by_profit=_by_profit(rule),
         by_minimum=_by_minimum(by_minimum, min_rounds),
@@ -209,25 +207,9 @@ def _first_without_gain(gains: Floats) -> int | None:
 
 
 def _pays_up_to(found: Minimums) -> PaysUpTo:
-    played_out, fixed, free_to_leave = (
-        None if (first := _first_without_gain(gains)) is None else max(first - 1, 0)
-        for gains in (found.played_out, found.fixed, found.free_to_leave)
-    )
-    return PaysUpTo(played_out=played_out, fixed_rounds=fixed, free_to_leave=free_to_leave)
-
-
-def _notes(table: Table, wager: RoundWager, is_on_grid: bool) -> tuple[str, ...]:
-    bet, *mains = (table.bets[bet_id] for bet_id in wager.stakes)
-    notes: list[str] = [
-        reports.rebate.main_bet_added(main.name, wager.stakes[main.id] / 100) for main in mains
-    ]
-    if bet.closes_after_round:
-        notes.append(reports.rebate.bet_closes(bet.name, bet.closes_after_round))
-    if not wager.is_exact:
-        notes.append(reports.rebate.BETS_TAKEN_APART)
-    if not is_on_grid:
-        notes.append(reports.rebate.COARSE_GRID)
-    return tuple(notes)
+    firsts = {terms: _first_without_gain(gains) for terms, gains in found.gains.items()}
+    # The last minimum that pays is the one before the first that does not. 0 and None stay.
+    return PaysUpTo(**{terms: first and first - 1 for terms, first in firsts.items()})
 
 
 def _replay(table: Table, rule: QuitRule, gain: float, deviation: float) -> Replay:
@@ -272,19 +254,19 @@ def _by_profit(rule: QuitRule) -> tuple[AtProfit, ...]:
 
 
 def _by_minimum(found: Minimums, asked: int) -> tuple[AtMinimum, ...]:
-    last = _first_without_gain(found.free_to_leave)
+    free_to_leave = found.gains["free_to_leave"]
+    last = _first_without_gain(free_to_leave)
+    last = len(free_to_leave) - 1 if last is None else max(last, asked)
     return tuple(
         AtMinimum(
             min_rounds=rounds,
-            played_out=float(found.played_out[rounds]) / 100,
-            fixed_rounds=float(found.fixed[rounds]) / 100,
-            free_to_leave=float(found.free_to_leave[rounds]) / 100,
+            **{terms: float(gains[rounds]) / 100 for terms, gains in found.gains.items()},
         )
-        for rounds in _thinned(0, len(found.fixed) - 1 if last is None else max(last, asked), asked)
+        for rounds in _thinned(0, last, asked)
     )
 
 
-# --- `run_rebate`: the best way to play a rebate on a trip's loss
+# --- From the options to the advice, and the backtest that plays it
 
 
 def run_rebate(percent: Number, **options: Unpack[RebateKeywords]) -> RebateResult:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from advisor import reports
-from advisor.jobs.base import JobResult
+from advisor.jobs.base import JobResult, frame
 from advisor.results import NOT_IN_JSON, Result
 
 if TYPE_CHECKING:
@@ -126,16 +126,12 @@ class RebateResult(JobResult):
     @cached_property
     def profits(self) -> pl.DataFrame:
         """The rest of a trip from running profits between the quit points, a row each."""
-        import polars as pl
-
-        return pl.DataFrame([point.to_json() for point in self.by_profit])
+        return frame(point.to_json() for point in self.by_profit)
 
     @cached_property
     def minimums(self) -> pl.DataFrame:
         """The gain at minimums of rounds from 0 until the offer stops paying, a row each."""
-        import polars as pl
-
-        return pl.DataFrame([point.to_json() for point in self.by_minimum])
+        return frame(point.to_json() for point in self.by_minimum)
 
     def _outline(self) -> reports.outline.Outline:
         return reports.rebate.outline(self)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import cbrt, ceil, floor, gcd, log1p, sqrt
 from typing import NamedTuple, Self
@@ -217,10 +217,7 @@ class QuitRule:
         better = cells[lead > _NO_GAIN].tolist()
         if not better:
             return self
-        return self.between(min(self.low, better[0] - 1), max(self.high, better[-1] + 1))
-
-    def between(self, low: int, high: int) -> "QuitRule":
-        return QuitRule(self.wager, self.share, self.walk, low, high)
+        return replace(self, low=min(self.low, better[0] - 1), high=max(self.high, better[-1] + 1))
 
     def _advantage(self, cells: Integers, prospects: Floats) -> Floats:
         """The advantage of these prospects over quitting, in cells."""
@@ -276,7 +273,7 @@ def best_rule(wager: RoundWager, share: float) -> QuitRule:
         rule = wider
         for end, leap in leaps.items():
             low, high = (leap, 0) if end == "low" else (0, leap)
-            leapt = rule.between(rule.low - low, rule.high + high)
+            leapt = replace(rule, low=rule.low - low, high=rule.high + high)
             if leapt.beats_quitting:
                 rule, leaps[end] = leapt, 2 * leap
             else:

@@ -106,9 +106,9 @@ def side_bets(table: Table) -> list[Bet]:
     return [bet for bet in table.bets.values() if not bet.is_main]
 
 
-def closing_rounds(rounds_per_shoe: float) -> list[int]:
+def closing_rounds(rounds_per_shoe: float) -> set[int]:
     """The closing rounds to try for all side bets at once."""
-    return sorted({_round_at(share, rounds_per_shoe) for share in _CLOSING_POINTS}, reverse=True)
+    return {_round_at(share, rounds_per_shoe) for share in _CLOSING_POINTS}
 
 
 def _round_at(share: float, rounds_per_shoe: float) -> int:
@@ -118,18 +118,15 @@ def _round_at(share: float, rounds_per_shoe: float) -> int:
 
 def changes_to_try(table: Table, richest: Sequence[Bet], rounds_per_shoe: float) -> list[Change]:
     """Lower maximums for all side bets, three changes to each rich bet, and reshuffling."""
-
-    def tried() -> Iterator[Change]:
-        for share in _SHARES_OF_MAXIMUM:
-            yield lower_maximums(table, None, share)
-        for bet in richest:
-            yield lower_maximums(table, bet, _SHARES_OF_MAXIMUM[0])
-            if not bet.is_main:
-                yield close_after(table, bet, _round_at(_CLOSING_POINT_OF_ONE_BET, rounds_per_shoe))
-                yield lower_payout(table, bet)
-        yield Change("shuffle", None, "round", replace(table, shuffle="round"), tuple(table.bets))
-
-    return [change for change in tried() if change.changed_bets]
+    tried = [lower_maximums(table, None, share) for share in _SHARES_OF_MAXIMUM]
+    last_round = _round_at(_CLOSING_POINT_OF_ONE_BET, rounds_per_shoe)
+    for bet in richest:
+        tried.append(lower_maximums(table, bet, _SHARES_OF_MAXIMUM[0]))
+        if not bet.is_main:
+            tried += [close_after(table, bet, last_round), lower_payout(table, bet)]
+    reshuffled = replace(table, shuffle="round")
+    tried.append(Change("shuffle", None, "round", reshuffled, tuple(table.bets)))
+    return [change for change in tried if change.changed_bets]
 
 
 def _with_bets(

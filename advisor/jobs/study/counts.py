@@ -91,7 +91,7 @@ def candidate_tags(ideal: Floats, level: int, kind: CountKind) -> list[Tags]:
     by_rank = near[:, np.minimum(np.arange(13), width - 1)].astype(np.float64)
     usable = near.any(axis=1) & ((by_rank.sum(axis=1) == 0) | (kind == "running"))
     likeness = _likeness(by_rank[usable], ideal)
-    best: dict[Tags, None] = {}
+    best: dict[Tags, None] = {}  # a set that keeps its order
     for tags in near[usable][np.argsort(-likeness, kind="stable")]:
         best[tuple(tags.tolist())] = None
         if len(best) == _CANDIDATES:

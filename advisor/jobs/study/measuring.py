@@ -43,23 +43,23 @@ class OrdinaryStakes:
 @dataclass(frozen=True, kw_only=True)
 class StudyRequest:
     table: Table
-    bet: str | None = None  # None studies the whole table
+    bet: str | None  # None studies the whole table
 
     # The count: either given in full, or searched for with these tags and this kind.
-    count: Count | None = None
-    tags: tuple[float, ...] | None = None
-    count_kind: CountKind | None = None
+    count: Count | None
+    tags: tuple[float, ...] | None
+    count_kind: CountKind | None
     level: int  # the largest tag to derive
 
-    stake: int | None = None
-    main_stake: int | None = None
+    stake: int | None
+    main_stake: int | None
     seats: int
     rounds_per_hour: int
-    shuffle_minutes: float | None = None
+    shuffle_minutes: float | None
 
-    worth_per_hour: float | None = None
-    worth: float | None = None  # the same level for one bet, in units a shoe
-    action: tuple[OrdinaryStakes, ...] = ()
+    worth_per_hour: float | None
+    worth: float | None  # the same level for one bet, in units a shoe
+    action: tuple[OrdinaryStakes, ...]
     attacked: float  # the share of hours with the attackers at the table
 
     @property
@@ -122,6 +122,28 @@ class DealtShoes:
         """The denominators of figures per shoe and per round."""
         return {"shoes": np.ones(self.shoes), "rounds": self.per_shoe(1.0)}
 
+    def is_worth_betting(self, bet: Bet, ev: Floats) -> Mask:
+        """The rounds in which perfect play makes this bet, considered alone."""
+        return np.asarray(is_open(bet.last_round, self.number) & (ev > 0))
+
+    def mean_squares(self, pricer: BatchPricer, wanted: Mask) -> Floats:
+        """The mean square of one unit's profit on the pricer's one bet; 0 where not wanted."""
+        squares = np.zeros(len(wanted))
+        if wanted.any():
+            squares[wanted] = pricer.square(self.states[wanted])[:, 0]
+        return squares
+
+    def play_columns(self, units: NDArray[Any], ev: Floats, squares: Floats) -> dict[str, Floats]:
+        """Each shoe's sums from staking these units."""
+        bets = self.per_shoe(units > 0)
+        return self.shoes_and_rounds() | {
+            "bets": bets,
+            "staked": self.per_shoe(units),
+            "shoes_with_a_bet": np.minimum(bets, 1),
+            "ev": self.per_shoe(ev * units),
+            "squares": self.per_shoe(squares * units * units),
+        }
+
     def by_cut(self, values: Floats) -> "SumsBySetting":
         """The sums a shoe for every position of the cut card, from 0 cards to all of them."""
         sums = self._running_sums(self.cards - self._last_cut, values, self.cards + 1)
@@ -171,14 +193,12 @@ class SumsBySetting:
 
     @property
     def means(self) -> Floats:
-        means: Floats = self.sums[0] / self.shoes
-        return means
+        return np.asarray(self.sums[0] / self.shoes)
 
     @property
     def errors(self) -> Floats:
         variance = np.maximum(self.sums[1] / self.shoes - self.means**2, 0)
-        errors: Floats = np.sqrt(variance / max(self.shoes - 1, 1))
-        return errors
+        return np.asarray(np.sqrt(variance / max(self.shoes - 1, 1)))
 
     def at(self, setting: int) -> Moments:
         """The sums named "shoes", "present" and "changed", for this setting."""
@@ -198,6 +218,10 @@ class SumsBySetting:
 
 def mean_per_shoe(moments: Moments, name: str, times: float = 1.0) -> Estimate:
     return always_defined(moments, lambda sums: times * sums[name] / sums["shoes"])
+
+
+def mean_per_round(moments: Moments, name: str, times: float = 1.0) -> Estimate:
+    return always_defined(moments, lambda sums: times * sums[name] / sums["rounds"])
 
 
 def always_defined(moments: Moments, formula: Callable[[Sums], Any]) -> Estimate:
@@ -234,11 +258,6 @@ class Measured:
 # --- The cut-card positions that a study reports, and their effect on the table's pace
 
 
-def charted_cuts(table: Table, *also: int | None) -> list[int]:
-    cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card, *also}
-    return sorted(cut for cut in cuts if cut is not None and cut <= table.deepest_cut)
-
-
 class Pace:
     """Rounds per shoe and shoes an hour, for every position of the cut card."""
 
@@ -249,6 +268,11 @@ class Pace:
         # A shorter shoe takes less time but the same shuffle, so it deals fewer rounds an hour.
         self.shoes_an_hour: Floats = 60 / (shuffle + self.rounds * a_round)
         self.shoes_an_hour_now = float(self.shoes_an_hour[request.table.cut_card])
+
+    def charted_cuts(self, *also: int | None) -> list[int]:
+        table = self._table
+        cuts = {*range(6, 26, 4), *range(26, 52 * table.decks * 3 // 4 + 1, 13), table.cut_card}
+        return sorted(cut for cut in {*cuts, *also} if cut is not None and cut <= table.deepest_cut)
 
     def rounds_lost(self, cut: int) -> float:
         """The rounds lost at this cut, as a share of those dealt with the table's own cut card."""
@@ -263,43 +287,13 @@ class Pace:
 # --- The expected units that a way of betting earns. No bet is settled, so there is no luck.
 
 
-def is_worth_betting(bet: Bet, number: NDArray[Any], ev: Floats) -> Mask:
-    """The rounds in which perfect play makes this bet, considered alone."""
-    worth_it: Mask = is_open(bet.last_round, number) & (ev > 0)
-    return worth_it
-
-
-def mean_squares(pricer: BatchPricer, states: States, wanted: Mask) -> Floats:
-    """The mean square of one unit's profit on the pricer's one bet; 0 where it is not wanted."""
-    squares = np.zeros(len(states))
-    if wanted.any():
-        squares[wanted] = pricer.square(states[wanted])[:, 0]
-    return squares
-
-
-def play_columns(
-    dealt: DealtShoes, units: NDArray[Any], ev: Floats, squares: Floats
-) -> dict[str, Floats]:
-    """Each shoe's sums from staking these units."""
-    bets = dealt.per_shoe(units > 0)
-    return dealt.shoes_and_rounds() | {
-        "bets": bets,
-        "staked": dealt.per_shoe(units),
-        "shoes_with_a_bet": np.minimum(bets, 1),
-        "ev": dealt.per_shoe(ev * units),
-        "squares": dealt.per_shoe(squares * units * units),
-    }
-
-
 def play_of(moments: Moments) -> Play:
-    """The figures of a play, from the moments of `play_columns`."""
+    """The figures of a play, from the moments of `DealtShoes.play_columns`."""
     return Play(
-        frequency=always_defined(moments, lambda sums: sums["bets"] / sums["rounds"]),
+        frequency=mean_per_round(moments, "bets"),
         average_ev=moments.ratio("ev", "staked"),
         units_per_shoe=mean_per_shoe(moments, "ev"),
-        units_per_100_rounds=always_defined(
-            moments, lambda sums: 100 * sums["ev"] / sums["rounds"]
-        ),
+        units_per_100_rounds=mean_per_round(moments, "ev", 100),
         desirability_index=moments.estimate(
             lambda sums: desirability(sums["ev"], sums["squares"], sums["rounds"])
         ),
@@ -313,7 +307,7 @@ def shoes_with_a_positive(table: Table, bet_id: str, source: Source) -> Estimate
     pricer, found = BatchPricer(table, [bet]), 0
     for batch in source.pieces():
         dealt = DealtShoes(table, batch, suits=pricer.needs_suits)
-        positive = is_worth_betting(bet, dealt.number, pricer.ev(dealt.states)[:, 0])
+        positive = dealt.is_worth_betting(bet, pricer.ev(dealt.states)[:, 0])
         found += int(np.count_nonzero(dealt.per_shoe(positive)))
     return share_of(found, len(source))
 

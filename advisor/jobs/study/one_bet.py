@@ -1,6 +1,6 @@
 """The study of one bet: its counts, what they earn, and where the cut card stops them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,14 +12,7 @@ from advisor.execution.sources import Source
 from advisor.execution.statistics import Moments
 from advisor.execution.workers import Workers
 from advisor.game.cards import RANKS
-from advisor.game.counts import (
-    Count,
-    CountKind,
-    is_balanced,
-    six_seven_fires,
-    tags_by_rank,
-    true_count,
-)
+from advisor.game.counts import Count, CountKind, is_balanced, six_seven_fires, true_count
 from advisor.game.stakes import is_open
 from advisor.game.table import Bet, Table
 from advisor.jobs.base import Progress
@@ -40,14 +33,10 @@ from advisor.jobs.study.measuring import (
     Measured,
     Pace,
     StudyRequest,
-    always_defined,
-    charted_cuts,
     common_fields,
-    is_worth_betting,
+    mean_per_round,
     mean_per_shoe,
-    mean_squares,
     measure_all,
-    play_columns,
     play_of,
 )
 from advisor.jobs.study.result import (
@@ -75,38 +64,23 @@ def six_seven_payouts(table: Table, bet: Bet) -> tuple[str, ...]:
     return ("8:1", "9:1") if applies else ()
 
 
-class SixSevenMeasurer:
-    def __init__(self, table: Table, bet: Bet, *, job_rounds: int) -> None:
-        payouts = six_seven_payouts(table, bet)
-        tables = {pays: load_table(table, pays={"tie": pays}) for pays in payouts}
-        self._tie = bet
-        self._pricers = {
-            pays: BatchPricer(variant, [variant.bets["tie"]], job_rounds=job_rounds)
-            for pays, variant in tables.items()
-        }
-
-    def measure(self, dealt: DealtShoes) -> dict[str, Moments]:
-        """The rule's sums for each payout."""
-        moments, offered = {}, is_open(self._tie.last_round, dealt.number)
-        for pays, pricer in self._pricers.items():
-            fires = offered & six_seven_fires(dealt.states.values)
-            ev = pricer.ev(dealt.states)[:, 0]
-            positive = is_worth_betting(self._tie, dealt.number, ev)
-            by_round = {
-                "fires": fires,
-                "positive": positive,
-                "right": fires & positive,
-                "ev": ev * fires,
-                "perfect_ev": ev * positive,
-            }
-            by_shoe = {name: dealt.per_shoe(values) for name, values in by_round.items()}
-            moments[pays] = Moments.of(dealt.shoes_and_rounds() | by_shoe)
-        return moments
+def _six_seven_sums(dealt: DealtShoes, tie: Bet, ev: Floats) -> Moments:
+    fires = is_open(tie.last_round, dealt.number) & six_seven_fires(dealt.states.values)
+    positive = dealt.is_worth_betting(tie, ev)
+    by_round = {
+        "fires": fires,
+        "positive": positive,
+        "right": fires & positive,
+        "ev": ev * fires,
+        "perfect_ev": ev * positive,
+    }
+    by_shoe = {name: dealt.per_shoe(values) for name, values in by_round.items()}
+    return Moments.of(dealt.shoes_and_rounds() | by_shoe)
 
 
 def six_seven_rule(moments: Moments) -> SixSevenRule:
     return SixSevenRule(
-        frequency=always_defined(moments, lambda sums: sums["fires"] / sums["rounds"]),
+        frequency=mean_per_round(moments, "fires"),
         false_alarms=moments.estimate(lambda sums: 1 - sums["right"] / sums["fires"]),
         misses=moments.estimate(lambda sums: 1 - sums["right"] / sums["positive"]),
         average_ev=moments.ratio("ev", "fires"),
@@ -143,7 +117,12 @@ class _BetMeasurer:
         self.plan, self.bets = plan, [plan.bet, *plan.mains]
         self.pricer = BatchPricer(plan.table, self.bets, job_rounds=plan.job_rounds)
         self.bet_pricer = BatchPricer(plan.table, [plan.bet], job_rounds=plan.job_rounds)
-        self.six_seven = SixSevenMeasurer(plan.table, plan.bet, job_rounds=plan.job_rounds)
+        self.tie_pricers = {}  # by payout, for the 6-and-7 rule
+        for pays in six_seven_payouts(plan.table, plan.bet):
+            table = load_table(plan.table, pays={"tie": pays})
+            self.tie_pricers[pays] = BatchPricer(
+                table, [table.bet("tie")], job_rounds=plan.job_rounds
+            )
 
     def __call__(self, batch: Source) -> Measured:
         plan, bet = self.plan, self.plan.bet
@@ -151,11 +130,11 @@ class _BetMeasurer:
         priced = PricedBets(self.bets, self.pricer.ev(dealt.states), dealt.number)
         ev, offered = priced.ev[bet.id], is_open(bet.last_round, dealt.number)
         values = {name: count.value(dealt.states) for name, count in plan.counts.items()}
-        units = {"perfect": is_worth_betting(bet, dealt.number, ev).astype(np.int64)} | {
+        units = {"perfect": dealt.is_worth_betting(bet, ev).astype(np.int64)} | {
             name: count.units_at(values[name]) * offered for name, count in plan.counts.items()
         }
-        squares = mean_squares(self.bet_pricer, dealt.states, np.any(list(units.values()), axis=0))
-        columns = {name: play_columns(dealt, staked, ev, squares) for name, staked in units.items()}
+        squares = dealt.mean_squares(self.bet_pricer, np.any(list(units.values()), axis=0))
+        columns = {name: dealt.play_columns(staked, ev, squares) for name, staked in units.items()}
 
         perfect_money = priced.perfect_profit(bet.id, plan.wagers[-1])
         columns["perfect"] |= {
@@ -174,24 +153,20 @@ class _BetMeasurer:
 
         curves = {name: ev * units[name] for name in units if name != "running_count"}
         curves["money"] = perfect_money
-        return Measured(
-            {name: Moments.of(sums) for name, sums in columns.items()}
-            | self.six_seven.measure(dealt),
-            {name: dealt.by_cut(by_round) for name, by_round in curves.items()},
-            totals,
-        )
+        moments = {name: Moments.of(sums) for name, sums in columns.items()}
+        for pays, pricer in self.tie_pricers.items():
+            moments[pays] = _six_seven_sums(dealt, bet, pricer.ev(dealt.states)[:, 0])
+        by_cut = {name: dealt.by_cut(by_round) for name, by_round in curves.items()}
+        return Measured(moments, by_cut, totals)
 
     def _money_columns(
         self, dealt: DealtShoes, priced: PricedBets, units: Integers
     ) -> dict[str, Floats]:
-        def money(main: str | None) -> Floats:
-            return dealt.per_shoe(self._money(priced, units, main))
-
-        fixed = {f"money_with_{main.id}": money(main.id) for main in self.plan.mains}
-        return fixed | {
-            "money": money(None),
-            "every_round": self._every_round(dealt, priced, units),
+        mains = {"money": None} | {f"money_with_{main.id}": main.id for main in self.plan.mains}
+        money = {
+            key: dealt.per_shoe(self._money(priced, units, main)) for key, main in mains.items()
         }
+        return money | {"every_round": self._every_round(dealt, priced, units)}
 
     def _money(self, priced: PricedBets, units: Integers, main: str | None = None) -> Floats:
         money = np.zeros(len(units))
@@ -308,7 +283,7 @@ def cut_points(
             net=curves["money"].mean(cut, 1 / plan.wagers[-1].stake) if plan.mains else None,
             money_per_hour=curves["money"].mean(cut, money * pace.shoes_an_hour[cut]),
         )
-        for cut in charted_cuts(plan.table)
+        for cut in pace.charted_cuts()
     )
 
 
@@ -349,7 +324,7 @@ def study_bet(
         partial(_BetMeasurer, plan), source.tasks(), len(source), workers, progress
     )
 
-    pace = Pace(request, measured)
+    pace, count = Pace(request, measured), counts.get("count")
     plays = {name: count_play(request, plan, measured, effects, name) for name in counts}
     rules = {pays: six_seven_rule(measured.moments[pays]) for pays in six_seven_payouts(table, bet)}
     hourly, top_stake = request.money_of_hundredths * pace.shoes_an_hour, wagers[-1].stake
@@ -370,8 +345,8 @@ def study_bet(
         perfect=play_of(measured.moments["perfect"]),
         count=plays.get("count"),
         running_count=plays.get("running_count"),
-        count_origin=_origin(request, counts.get("count"), wagers[0], effects),
-        count_warnings=tuple(_warnings(request, counts.get("count"), effects)),
+        count_origin=reports.study.count_origin(request, count, wagers[0], effects),
+        count_warnings=tuple(reports.study.count_warnings(request, count, effects)),
         net=net_profits(request, plan, measured, pace),
         cut_card_curve=cut_points(request, plan, measured, pace),
         least_per_hour=least_per_hour,
@@ -423,21 +398,3 @@ def _searches(
     if kind:
         return {"count": derived(kind)}
     return {"count": derived("true"), "running_count": derived("running")}
-
-
-def _origin(request: StudyRequest, count: Count | None, wager: Wager, effects: Effects) -> str:
-    if request.table.reshuffles:
-        return reports.study.NO_CARD_MATTERS
-    if effects.are_all_alike:
-        return reports.study.EVERY_CARD_ALIKE
-    if count is None:
-        level = None if request.tags else request.level
-        return reports.study.no_trigger_pays(level, bool(wager.main_stakes))
-    return "" if request.count else reports.study.chosen_on_other_shoes(request.tags is None)
-
-
-def _warnings(request: StudyRequest, count: Count | None, effects: Effects) -> Iterator[str]:
-    if count and len(count.tags) == 10 and effects.tell_tens_apart:
-        yield reports.study.TENS_DIFFER
-    if count and request.count and request.count_kind is None and not is_balanced(count.tags):
-        yield reports.study.unbalanced_true_count(4 * sum(tags_by_rank(count.tags)))

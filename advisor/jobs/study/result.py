@@ -10,15 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from advisor import reports
 from advisor.errors import UsageError
-from advisor.jobs.base import JobResult, check_page_path, write_page
+from advisor.jobs.base import JobResult, check_page_path, frame, write_page
 from advisor.options import FilePath
-from advisor.results import (
-    IN_JSON_IF_SET,
-    NOT_IN_JSON,
-    Estimate,
-    Result,
-    ResultWithErrors,
-)
+from advisor.results import IN_JSON_IF_SET, NOT_IN_JSON, Estimate, Result, ResultWithErrors
 from advisor.settings import file_path, parsed
 
 if TYPE_CHECKING:
@@ -227,17 +221,15 @@ class BetStudy(Study, DescribedBet):
             "running_count": (self.running_count, self.net.running_count),
         }
         return frame(
-            [
-                {"play": name} | cells(play) | cells(net, prefix="net_")
-                for name, (play, net) in plays.items()
-                if play and net
-            ]
+            {"play": name} | cells(play) | cells(net, prefix="net_")
+            for name, (play, net) in plays.items()
+            if play and net
         )
 
     @property
     def by_cut_card(self) -> pl.DataFrame:
         """`cut_card_curve`, a row a position."""
-        return frame(list(map(cells, self.cut_card_curve)))
+        return frame(map(cells, self.cut_card_curve))
 
     def _cards(self) -> list[reports.outline.CountCard]:
         return reports.study.bet_cards(self)
@@ -256,12 +248,6 @@ def cells(result: Result, prefix: str = "") -> dict[str, Any]:
         elif isinstance(value, str | int | float):
             row[name] = value
     return row
-
-
-def frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    import polars as pl
-
-    return pl.DataFrame(rows, infer_schema_length=None)
 
 
 # --- What the study of a whole table finds. Money is for all the seats asked about.
@@ -389,21 +375,17 @@ class TableStudy(Study):
     @property
     def summary(self) -> pl.DataFrame:
         """One row per bet, in the order of `ranking`: perfect play on it in money, and in units."""
-        return frame([cells(ranked) | cells(ranked.perfect) for ranked in self.ranking])
+        return frame(cells(ranked) | cells(ranked.perfect) for ranked in self.ranking)
 
     @property
     def by_protection(self) -> pl.DataFrame:
         """`protections`, a row each."""
-        rows = [
-            cells(protection) | {"setting": str(protection.setting)}
-            for protection in self.protections
-        ]
-        return frame(rows)
+        return frame(cells(one) | {"setting": str(one.setting)} for one in self.protections)
 
     @property
     def by_cut_card(self) -> pl.DataFrame:
         """`cut_card_curve`, a row a position."""
-        return frame(list(map(cells, self.cut_card_curve)))
+        return frame(map(cells, self.cut_card_curve))
 
     def _cards(self) -> list[reports.outline.CountCard]:
         return [reports.table_study.table_card(self)]

@@ -36,13 +36,9 @@ from advisor.jobs.study.measuring import (
     StudyRequest,
     SumsBySetting,
     always_defined,
-    charted_cuts,
     common_fields,
-    is_worth_betting,
     mean_per_shoe,
-    mean_squares,
     measure_all,
-    play_columns,
     play_of,
 )
 from advisor.jobs.study.result import (
@@ -121,11 +117,11 @@ class _TableMeasurer:
     def _each_alone(self, dealt: DealtShoes, ev: Floats) -> dict[str, Moments]:
         priced, moments = PricedBets(self.bets, ev, dealt.number), {}
         for bet in self.bets:
-            made = is_worth_betting(bet, dealt.number, priced.ev[bet.id]) & dealt.is_dealt
-            squares = mean_squares(self.bet_pricers[bet.id], dealt.states, made)
+            made = dealt.is_worth_betting(bet, priced.ev[bet.id]) & dealt.is_dealt
+            squares = dealt.mean_squares(self.bet_pricers[bet.id], made)
             wager = self.plan.wagers.get(bet.id)
             money = dealt.per_shoe(priced.perfect_profit(bet.id, wager) if wager else 0.0)
-            columns = play_columns(dealt, made, priced.ev[bet.id], squares)
+            columns = dealt.play_columns(made, priced.ev[bet.id], squares)
             moments[bet.id] = Moments.of(columns | {"money": money})
         return moments
 
@@ -144,12 +140,14 @@ class _ChangeMeasurer:
         changed = [table.bets[bet] for bet in change.changed_bets]
         self._is_main = any(bet.is_main for bet in changed)
         self._pricer = BatchPricer(table, changed) if change.kind == "payout" else None
-        self._fresh = [full_shoe_ev(table, bet) for bet in changed if change.kind == "shuffle"]
+        self._full_shoe_evs = [
+            full_shoe_ev(table, bet) for bet in changed if change.kind == "shuffle"
+        ]
 
     def profit(self, dealt: DealtShoes, ev: Floats, before: Floats) -> Floats:
         """What perfect play makes in each round after the change."""
-        if self._fresh:
-            return self._best.profit(np.broadcast_to(self._fresh, ev.shape), dealt.number)
+        if self._full_shoe_evs:
+            return self._best.profit(np.broadcast_to(self._full_shoe_evs, ev.shape), dealt.number)
         # Other changes never add profit, so they matter only where a changed bet was made.
         matters = dealt.is_dealt & (before > 0)
         if not self._is_main:
@@ -216,7 +214,7 @@ class Protections:
                 cost_per_hour=self._cost(self._ordinary_by_cut[cut]),
             )
 
-        return tuple(map(point, charted_cuts(self._table, self.safe_cut)))
+        return tuple(map(point, self.pace.charted_cuts(self.safe_cut)))
 
     def _cost(self, ordinary_win_per_hour: float) -> float | None:
         return float(self._ordinary_now - ordinary_win_per_hour) if self._request.action else None
@@ -263,9 +261,12 @@ class Protections:
         net = None
         if cost is not None:
             net = always_defined(moments, lambda s: self._request.attacked * removed(s) - cost)
-        bets = change.table.bets
-        edge = -full_shoe_ev(change.table, bets[change.bet.id]) if change.bet else None
-        is_payout = change.kind == "payout"
+        bets, edge, may_fall = change.table.bets, None, None
+        if change.kind == "payout" and change.bet:
+            old_edge = -full_shoe_ev(self._table, change.bet)
+            edge = -full_shoe_ev(change.table, bets[change.bet.id])
+            # This share of the bet's action can leave before the higher edge wins the house less.
+            may_fall = 1 - old_edge / edge if 0 < old_edge <= edge else None
         return Protection(
             kind=change.kind,
             bet=change.bet.id if change.bet else None,
@@ -285,18 +286,12 @@ class Protections:
             is_enough=bool(left < self._request.least_per_hour),
             rounds_lost=rounds_lost,
             rounds_per_hour=float(self.pace.rounds[cut] * after),
-            house_edge=edge if is_payout else None,
+            house_edge=edge,
             cost_per_hour=cost,
             net_per_hour=net,
             saves_more_than_it_costs=None if net is None else bool(net > 0),
-            action_may_fall=self._may_fall(change, edge) if is_payout else None,
+            action_may_fall=may_fall,
         )
-
-    def _may_fall(self, change: Change, edge: float | None) -> float | None:
-        """The share of a bet's action that can leave before a higher edge wins the house less."""
-        assert change.bet is not None and edge is not None
-        before = -full_shoe_ev(self._table, change.bet)
-        return 1 - before / edge if 0 < before <= edge else None
 
 
 # --- The study of a whole table, from its request to its findings

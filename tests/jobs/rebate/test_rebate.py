@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import advisor
-from advisor import reports
 from advisor.jobs.rebate import api, stopping
 from tests.conftest import screen_lines
 
@@ -158,21 +157,17 @@ def test_a_coarse_grid_is_said_so_and_is_as_good_as_it_says(monkeypatch):
     monkeypatch.setattr(stopping, "_MOST_CELLS", 400)
     monkeypatch.setattr(api, "_MOST_CELLS", 12_000)
     coarse = advisor.run_rebate(20, **options)
-    assert (exact.exact, coarse.exact, coarse.notes) == (
-        True,
-        False,
-        (reports.rebate.COARSE_GRID,),
-    )
+    assert (exact.exact, coarse.exact, len(coarse.notes)) == (True, False, 1)
+    assert "the figures come from a coarser grid" in coarse.notes[0]
     assert coarse.gain == pytest.approx(exact.gain, abs=0.001 * exact.expected_rebate)
 
 
 def test_a_compulsory_main_bet_is_added_and_named():
     result = advisor.run_rebate(30, bet="player_pair", table=NEEDS_MAIN)
     assert result.main_stakes == {"banker": 3}
-    assert result.notes == (
-        reports.rebate.main_bet_added("Banker", 3),
-        reports.rebate.BETS_TAKEN_APART,
-    )
+    main_bet, approximate = result.notes
+    assert "each round also has 3 on Banker" in main_bet
+    assert approximate == "The figures are approximate: the two bets are taken as independent."
     assert result.expected_profit / result.rounds == pytest.approx(-0.103614 - 3 * 0.010183, 1e-4)
 
 

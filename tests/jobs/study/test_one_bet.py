@@ -8,7 +8,6 @@ from statistics import correlation, fmean, pstdev
 import pytest
 
 import advisor
-from advisor import reports
 from tests.jobs.study.by_hand import DRAGON, HOW_BY_RANK, assert_is_mean, by_shoe, played
 
 SHOES, SEED = 60, 11
@@ -202,7 +201,7 @@ def test_unbalanced_tags_are_found_to_be_a_running_count():
     assert count.share_of_perfect == pytest.approx(0.82, abs=3 * count.share_of_perfect.error)
     with_trigger = study(table="ez", tags=tags, trigger=33)
     assert with_trigger.count.kind == "true"
-    assert with_trigger.count_note == reports.study.unbalanced_true_count(4)
+    assert with_trigger.count_note.startswith("These tags add up to +4 over a deck")
     assert with_trigger.count_note in repr(with_trigger)
 
 
@@ -211,14 +210,15 @@ def test_a_bet_that_tells_faces_from_tens_gets_thirteen_tags():
     ten, jack, queen, king = derived.count.tags[9:]
     assert jack < ten and queen < ten and king < ten
     by_value = study("monkey6", table="all", tags=DRAGON, trigger=1)
-    assert by_value.count_note == reports.study.TENS_DIFFER
+    assert by_value.count_note.startswith("This bet tells T, J, Q and K apart")
 
 
 def test_notes_when_no_count_serves():
-    assert study("player_pair", table="standard").count_note == reports.study.EVERY_CARD_ALIKE
+    pair = study("player_pair", table="standard")
+    assert "removing any one card has the same effect" in pair.count_note
     hopeless = study(table="ez", pays={"dragon7": 1}, tags=DRAGON)
     assert hopeless.count is None
-    assert hopeless.count_note == reports.study.no_trigger_pays(None, False)
+    assert hopeless.count_note.endswith("with these tags, no trigger earned anything.")
 
 
 @pytest.mark.parametrize(
