@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reports import audit as audit
     from reports import backtest as backtest
     from reports import backtest_answers as backtest_answers
+    from reports import demo as demo
     from reports import listings as listings
     from reports import notebook as notebook
     from reports import odds as odds

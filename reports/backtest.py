@@ -8,29 +8,21 @@ from functools import partial
 
 from advisor.game.money import format_percent
 from advisor.game.table import Table
-from advisor.jobs.backtest.result import (
-    Backtest,
-    BacktestCharts,
-    ShownShoe,
-    TripAxes,
-)
+from advisor.jobs.backtest.result import Backtest, BacktestCharts, ShownShoe
 from advisor.text import counted, listed
 
 from . import backtest_charts as draw
 from . import style
 from .backtest_answers import EXPECTED_MEANS, Aside, of_one, of_several, on_one_screen, ranking_rows
 from .backtest_charts import Drawn
-from .backtest_figures import FURTHER, HEADLINE, metric_rows
+from .backtest_figures import FURTHER, HEADLINE, explained, metric_rows
 from .outline import Chart, Outline, Section, Switch, strategy_group
 from .rounds_shown import shown_sections
 from .wording import INTERVALS, amount, money, rough_share
 
 _MOST_STAKES_LISTED = 8
-_WIDEST_HEADING = 26
-_TERMS = " ".join(
-    f"{FURTHER[key].label}: {FURTHER[key].hint}"
-    for key in ("luck", "desirability_index", "score", "n0")
-)
+_WIDEST_HEADING, _WIDEST_IN_A_LEGEND = 26, 22
+_TERMS = explained("luck", "desirability_index", "score", "n0")
 
 
 def outline(
@@ -56,8 +48,8 @@ def outline(
     if shown := result.shown_shoe or first_shoe:
         sections += shown_sections(shown, was_asked=shown is result.shown_shoe)
     if charts and drawn:
-        sections += _trips(result, drawn, charts.trip_axes) if charts.trip_axes else []
-        sections += [_drawdown(drawn, charts.trip_axes), _stakes(drawn, charts)]
+        sections += _trips(result, drawn) if drawn[0].series else []
+        sections += [_drawdown(drawn), _stakes(drawn, charts)]
     if charts and charts.depth:
         sections.append(_depth(charts))
     sections.append(Section("More figures", _TERMS, further, colours, folded=True))
@@ -72,23 +64,21 @@ def outline(
 
 
 def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:
-    labels = style.labels([strategy.figures.name for strategy in charts.strategies])
+    labels = style.labels([one.figures.name for one in charts.strategies], _WIDEST_IN_A_LEGEND)
     for place, (strategy, label) in enumerate(zip(charts.strategies, labels, strict=True)):
-        figures, has_colour = (
-            strategy.figures,
-            place < len(style.STRATEGIES) and not strategy.is_baseline,
-        )
+        figures, colour = strategy.figures, style.BASELINE
         if strategy.is_baseline:
             figures = replace(figures, name="flat Banker (baseline)")
-        colour = style.STRATEGIES[place] if has_colour else style.BASELINE
+        elif place < len(style.STRATEGIES):
+            colour = style.STRATEGIES[place]
         yield Drawn(figures, strategy.course, strategy.trips, label, colour, strategy_group(place))
 
 
 def _against_expected(result: Backtest, drawn: Sequence[Drawn]) -> Section:
-    about = "The dashed line is what the stakes were worth"
-    about += "." if result.prices == "exact" else ", at full-shoe prices."
-    about += (
-        " The grey band is the reach of luck: about 19 players in 20 who stake so are inside it."
+    prices = "" if result.prices == "exact" else ", at full-shoe prices"
+    about = (
+        f"The dashed line is what the stakes were worth{prices}. The grey band is the reach of "
+        "luck: about 19 players in 20 who stake so are inside it."
     )
     if any(strategy.figures.loss_rebate for strategy in drawn):
         about += " The loss rebate is not drawn."
@@ -100,17 +90,15 @@ def _against_expected(result: Backtest, drawn: Sequence[Drawn]) -> Section:
     )
 
 
-def _trips(result: Backtest, drawn: Sequence[Drawn], axes: TripAxes) -> list[Section]:
+def _trips(result: Backtest, drawn: Sequence[Drawn]) -> list[Section]:
     trips = result.strategies[0].trips
     assert trips is not None
     about = f"Percentiles of the bankroll over {counted(trips.count, 'trip')}."
-    if axes.fan_trips < trips.count:
-        about += f" Before their end, they are drawn from the first {axes.fan_trips:,}."
-    endings = [
-        Chart("Final bankrolls", partial(draw.final_bankrolls, drawn, axes, result.bankroll))
-    ]
+    if (fan_trips := drawn[0].trips.fan_trips) < trips.count:
+        about += f" Before their end, they are drawn from the first {fan_trips:,}."
+    endings = [Chart("Final bankrolls", partial(draw.final_bankrolls, drawn, result.bankroll))]
     if any(strategy.figures.ruined for strategy in drawn):
-        endings.append(Chart("Ruin over time", partial(draw.ruin, drawn, axes)))
+        endings.append(Chart("Ruin over time", partial(draw.ruin, drawn)))
     return [
         Section(
             "How a trip ends",
@@ -120,16 +108,16 @@ def _trips(result: Backtest, drawn: Sequence[Drawn], axes: TripAxes) -> list[Sec
         Section(
             "How a trip goes",
             about,
-            charts=[strategy.own_chart(partial(draw.fan, strategy, axes)) for strategy in drawn],
+            charts=[strategy.own_chart(partial(draw.fan, strategy)) for strategy in drawn],
             folded=True,
         ),
     ]
 
 
-def _drawdown(drawn: Sequence[Drawn], axes: TripAxes | None) -> Section:
-    if axes:
+def _drawdown(drawn: Sequence[Drawn]) -> Section:
+    if drawn[0].series:
         about = "The share of trips in which the bankroll fell at least so far below its peak."
-        charts = [Chart("Worst fall in a trip", partial(draw.drawdowns_of_trips, drawn, axes))]
+        charts = [Chart("Worst fall in a trip", partial(draw.drawdowns_of_trips, drawn))]
     else:
         about = "How far the bankroll stood below its peak, at its worst in each stretch of rounds."
         charts = [strategy.own_chart(partial(draw.drawdown, strategy)) for strategy in drawn]
@@ -200,11 +188,8 @@ _ADJUSTMENTS = {
 }
 
 
-def stakes_adjusted(
-    reason: str,  # a key of `adjusted_stakes`
-    stakes: int,
-    minimum: float | None = None,  # the least that is taken on any of its bets, if that is why
-) -> str:
+def stakes_adjusted(reason: str, stakes: int, minimum: float | None) -> str:
+    """`minimum` is the least that the table takes, if the stakes were under it."""
     said = f"{counted(stakes, 'stake')} {_ADJUSTMENTS[reason]}."
     if minimum is None:
         return said

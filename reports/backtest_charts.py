@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from advisor.arrays import Floats
-from advisor.jobs.backtest.result import (
-    Backtest,
-    Course,
-    EdgeByRound,
-    StrategyFigures,
-    TripAxes,
-    TripSeries,
-)
+from advisor.jobs.backtest.result import Backtest, Course, EdgeByRound, StrategyFigures, TripSeries
 from advisor.text import counted
 
 from . import style
@@ -26,7 +19,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-_LUCK_REACH = 1.96
+_LUCK_REACH = 1.96  # standard deviations that hold 19 players in 20
 _STOPS = {
     "short": ("Could not pay", "x", style.SIDES["banker"]),
     "stop_loss": ("Hit the stop-loss", "triangle-down", style.SECOND),
@@ -41,7 +34,7 @@ class Drawn(NamedTuple):
 
     figures: StrategyFigures
     course: Course
-    trips: TripSeries | None
+    series: TripSeries | None  # None for one trip
     label: str  # its name as a chart may show it, distinct from the others'
     colour: str
     group: str
@@ -49,6 +42,11 @@ class Drawn(NamedTuple):
     @property
     def name(self) -> str:
         return self.figures.name
+
+    @property
+    def trips(self) -> TripSeries:
+        assert self.series is not None
+        return self.series
 
     def own_chart(self, draw: Callable[[], go.Figure]) -> Chart:
         return Chart(self.name, draw, self.colour, self.group)
@@ -110,21 +108,13 @@ def _mark_stop(chart: go.Figure, drawn: Drawn, start: float, dealt: int) -> None
     )
     end = min(dealt, 2 * played)
     chart.add_vrect(played, end, fillcolor=style.PANEL, opacity=1, line_width=0, layer="below")
+    top_right = {"xref": "paper", "x": 1, "xanchor": "right", "yref": "paper", "y": 1}
     chart.add_annotation(
-        text=said,
-        xref="paper",
-        x=1,
-        xanchor="right",
-        yref="paper",
-        y=1,
-        yanchor="bottom",
-        align="right",
-        showarrow=False,
-        font_color=style.INK,
+        top_right, yanchor="bottom", text=said, align="right", showarrow=False, font_color=style.INK
     )
     # The words go between the legend and the plot, where they cover no line.
     chart.update_layout(legend_y=1.22)
-    chart.update_xaxes(range=[0, 1.02 * max(end, played)])
+    chart.update_xaxes(range=[0, 1.02 * end])
 
 
 def drawdown(drawn: Drawn) -> go.Figure:
@@ -137,11 +127,10 @@ def drawdown(drawn: Drawn) -> go.Figure:
     return chart.update_yaxes(autorange="reversed")
 
 
-def drawdowns_of_trips(everyone: Sequence[Drawn], axes: TripAxes) -> go.Figure:
+def drawdowns_of_trips(everyone: Sequence[Drawn]) -> go.Figure:
     chart = style.figure("Below the peak", "Share of trips", y_format=".1~%", legend=True)
     for drawn in everyone:
-        if drawn.trips:
-            drawn.line(chart, axes.drawdown_depths, drawn.trips.drawdowns)
+        drawn.line(chart, drawn.trips.drawdown_depths, drawn.trips.drawdowns)
     chart.update_xaxes(unifiedhovertitle={"text": "Fell by %{x:,.2f} or more"})
     return chart.update_yaxes(rangemode="tozero")
 
@@ -161,7 +150,7 @@ def stakes(everyone: Sequence[Drawn], maximums: Mapping[str, float]) -> go.Figur
         )
         most = max(maximums[bet] for bet in drawn.figures.by_bet)
         chart.add_scatter(
-            x=rounds[[0, -1]],
+            x=rounds[[1, -1]],  # from 0, the first stakes would be headed "Round 0"
             y=[most, most],
             mode="lines",
             line={"color": drawn.colour, "width": 1, "dash": "dot"},
@@ -203,10 +192,9 @@ def by_bet(everyone: Sequence[Drawn], names: Mapping[str, str]) -> go.Figure:
     return chart.update_layout(barmode="group", scattermode="group", bargap=0.4, scattergap=0.4)
 
 
-def fan(drawn: Drawn, axes: TripAxes) -> go.Figure:
-    assert drawn.trips is not None
-    chart, rounds = style.figure("Rounds into the trip", "Bankroll", legend=True), axes.fan_rounds
-    lowest, low, median, high, highest = drawn.trips.fan
+def fan(drawn: Drawn) -> go.Figure:
+    chart = style.figure("Rounds into the trip", "Bankroll", legend=True)
+    rounds, (lowest, low, median, high, highest) = drawn.trips.fan_rounds, drawn.trips.fan
     style.band(chart, rounds, lowest, highest, "5% to 95%", style.faded(drawn.colour, 0.15))
     style.band(chart, rounds, low, high, "25% to 75%", style.faded(drawn.colour, 0.3))
     style.line(chart, rounds, median, "Median", drawn.colour)
@@ -216,22 +204,20 @@ def fan(drawn: Drawn, axes: TripAxes) -> go.Figure:
     return chart
 
 
-def final_bankrolls(everyone: Sequence[Drawn], axes: TripAxes, start: float) -> go.Figure:
+def final_bankrolls(everyone: Sequence[Drawn], start: float) -> go.Figure:
     chart = style.figure("Final bankroll", "Share of trips", y_format=".1~%", legend=True)
-    edges = axes.finals_edges
+    edges = everyone[0].trips.finals_edges
     for drawn in everyone:
-        if drawn.trips:
-            drawn.line(chart, (edges[1:] + edges[:-1]) / 2, drawn.trips.finals, shape="hvh")
+        drawn.line(chart, (edges[1:] + edges[:-1]) / 2, drawn.trips.finals, shape="hvh")
     style.level(chart, "start", x=start)
     about = {"text": f"Ended within {money((edges[1] - edges[0]) / 2)} of %{{x:,.2f}}"}
     return chart.update_xaxes(unifiedhovertitle=about).update_yaxes(rangemode="tozero")
 
 
-def ruin(everyone: Sequence[Drawn], axes: TripAxes) -> go.Figure:
+def ruin(everyone: Sequence[Drawn]) -> go.Figure:
     chart = style.figure("Rounds into the trip", "Ruined so far", y_format=".2~%", legend=True)
     for drawn in everyone:
-        if drawn.trips:
-            drawn.line(chart, axes.ruin_rounds, drawn.trips.ruin, shape="hv")
+        drawn.line(chart, drawn.trips.ruin_rounds, drawn.trips.ruin, shape="hv")
     return chart.update_yaxes(rangemode="nonnegative")
 
 

@@ -90,6 +90,12 @@ def metric_rows(
     return Rows(["", *headings], rows, hints, splits=True)
 
 
+def explained(*paths: str) -> str:
+    """The hints of these metrics as sentences, for a terminal."""
+    metrics = HEADLINE | FURTHER
+    return " ".join(f"{metrics[path].label}: {metrics[path].hint}" for path in paths)
+
+
 def _value(found: Any, path: str) -> Any:
     for name in path.split("."):
         found = found[name] if isinstance(found, Mapping) else found and getattr(found, name)

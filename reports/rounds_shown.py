@@ -1,7 +1,5 @@
 """One shoe of a backtest, round by round."""
 
-from __future__ import annotations
-
 from advisor.jobs.backtest.result import ShownPlay, ShownRound, ShownShoe
 
 from .outline import Rows, Section
@@ -30,9 +28,9 @@ _EXPLAINED = {
 def shown_sections(shown: ShownShoe, *, was_asked: bool) -> list[Section]:
     return [
         Section(
-            shown_title(shown, play),
-            table=shown_rows(play),
-            lines=[shown_about(play)],
+            f"{play.name}: shoe {shown.shoe}, round by round",
+            table=_rows(play),
+            lines=[_about(play)],
             main=was_asked,
             folded=not was_asked,
         )
@@ -40,11 +38,7 @@ def shown_sections(shown: ShownShoe, *, was_asked: bool) -> list[Section]:
     ]
 
 
-def shown_title(shown: ShownShoe, play: ShownPlay) -> str:
-    return f"{play.name}: shoe {shown.shoe}, round by round"
-
-
-def shown_about(play: ShownPlay) -> str:
+def _about(play: ShownPlay) -> str:
     said = [f"The balance starts at {money(play.opening_balance)}."]
     if any(shown.player_total is not None for shown in play.rounds):
         said.append("Totals give the winner's first.")
@@ -55,13 +49,12 @@ def shown_about(play: ShownPlay) -> str:
     return " ".join(said)
 
 
-def shown_rows(play: ShownPlay) -> Rows:
+def _rows(play: ShownPlay) -> Rows:
     """A column that would be empty is left out."""
     headings = ("Round", "Result", "Pick", "Rule", "Step", "Bet", "Stake", "Won", "Balance")
     rows = [_cells(shown) for shown in play.rounds]
     kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
-    cells = [[row[at] for at in kept] for row in rows]
-    return Rows([headings[at] for at in kept], cells)
+    return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
 
 
 def _cells(shown: ShownRound) -> list[str]:

@@ -11,7 +11,7 @@ from advisor.text import counted, listed
 
 from . import style
 from .backtest_answers import EXPECTED_MEANS, on_one_screen, ranking_rows
-from .backtest_figures import metric_rows
+from .backtest_figures import explained, metric_rows
 from .outline import Answer, Chart, Outline, Rows, Section
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 _OF_EACH = ("profit", "expected_profit", "bets", "expected_units_per_shoe", "desirability_index")
+_TERMS = explained("expected_profit", "desirability_index")
 _ROWS_SHOWN = 50
 _MOST_LEVEL_NAMED = 4
 _CELLS_WITH_TEXT = 60
@@ -39,7 +40,7 @@ def outline(result: Sweep, *, is_page: bool = False) -> Outline:
     sections += [
         Section(
             "One setting at a time",
-            "The other settings are the winner's. Those in the grey band are level with it.",
+            "Values in the grey band are level with the winner, whose other settings are kept.",
             charts=[Chart(key, partial(_curve, result, key)) for key in keys],
         ),
         Section(
@@ -47,13 +48,7 @@ def outline(result: Sweep, *, is_page: bool = False) -> Outline:
             "The best of many tries is flattered by its own shoes. Go by the right-hand column.",
             _winner_rows(result),
         ),
-        Section(
-            "More figures",
-            "Expected profit is each stake times its exact edge. The desirability index is 1000 × "
-            "expected profit a round over its standard deviation.",
-            _sweep_rows(ranked),
-            folded=True,
-        ),
+        Section("More figures", _TERMS, _sweep_rows(ranked), folded=True),
     ]
     answer = Answer(result.verdict, tone="good" if result.winner_on_unseen.has_edge else "plain")
     whole = Outline("Sweep", _subtitle(result), [answer], result.notes, sections)
@@ -99,17 +94,9 @@ def _heat_map(result: Sweep, keys: Sequence[str]) -> go.Figure:
         list(ticks).index(result.winner.settings[key])
         for ticks, key in zip((across, down), keys, strict=True)
     )
-    outline = {"color": style.INK, "width": 3}
-    chart.add_shape(
-        type="rect",
-        x0=x - 0.5,
-        x1=x + 0.5,
-        y0=y - 0.5,
-        y1=y + 0.5,
-        line=outline,
-        fillcolor="rgba(0,0,0,0)",
-        opacity=1,
-    )
+    around_winner = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+    line = {"color": style.INK, "width": 3}
+    chart.add_shape(around_winner, line=line, fillcolor="rgba(0,0,0,0)", opacity=1)
     chart.update_xaxes(type="category").update_yaxes(type="category", showgrid=False, tickformat="")
     return chart.update_layout(hovermode="closest")
 

@@ -1,9 +1,9 @@
-"""Every command but `demo`, `live` and `play`. A docstring here is the command's help."""
+"""Every command but `live` and `play`. A docstring here is the command's help."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 import typer
 
@@ -12,6 +12,7 @@ from advisor.cli.output import (
     Details,
     Json,
     OutputKeywords,
+    PageKeywords,
     page_path,
     present,
     progress_bar,
@@ -46,6 +47,21 @@ def _without(*names: str) -> Callable[[Command], Command]:
         return command
 
     return mark
+
+
+def demo(page: PageKeywords) -> None:
+    """Replay a sample shoe up to a positive tie, then backtest sample shoes into a report.
+
+    For example: baccarat demo --open
+    """
+    from advisor.jobs.demo import chosen_shoe, sample_backtest
+
+    output = cast(OutputKeywords, page)
+    path = page_path("demo", output)
+    reports.terminal.show(chosen_shoe())
+    reports.terminal.say("\n2. Three strategies, on simulated shoes that were not chosen", "bold")
+    present(sample_backtest(), path, output)
+    reports.terminal.say("Next: `baccarat live`, `baccarat play`, or `baccarat backtest --help`.")
 
 
 def odds(options: OddsKeywords, details: Details = False, as_json: Json = False) -> None:

@@ -9,12 +9,12 @@ from typing import Annotated, Any, get_args, is_typeddict
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from advisor.cli import commands, demo, output, playing
+from advisor.cli import commands, output, playing
 from advisor.settings import Option, declared, flag
 
 # The commands, under their headings in the help.
 _HEADINGS: dict[str, list[Any]] = {
-    "Start here": [demo.demo],
+    "Start here": [commands.demo],
     "Follow a shoe": [playing.live, commands.odds, playing.play, commands.journals, commands.shoe],
     "Test my system": [commands.backtest, commands.sweep, commands.strategies, commands.simulate],
     "Check a record": [commands.check, commands.patterns, commands.audit, commands.convert],

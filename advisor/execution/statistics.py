@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from advisor.arrays import Floats
 from advisor.results import Estimate
 
-CONFIDENCE = 0.95
-_TAIL = (1 - CONFIDENCE) / 2
+_TAIL = (1 - 0.95) / 2  # on each side of a 95% interval
 
 Sums = Mapping[str, Any]
 

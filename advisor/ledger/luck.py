@@ -14,8 +14,6 @@ from advisor.jit import Compiled
 from advisor.ledger.bettor import Played
 from advisor.ledger.priced import RoundPricer
 
-# --- Luck as a share of players: how many do as well, or as badly
-
 # A result rarer than this is not put down to luck.
 BEYOND_LUCK = 1e-5
 
@@ -58,11 +56,8 @@ class StakeGroups:
     @classmethod
     def of(cls, pricer: RoundPricer, played: Played) -> Self:
         keys, sums = np.zeros(_SLOTS, np.int64), np.zeros((_SLOTS, FIRST_STAKE + len(pricer.bets)))
-        group = (
-            _COMPILED_GROUP
-            if _COMPILED_GROUP.repays(pricer.job_rounds)
-            else _COMPILED_GROUP.timing(_add_to_groups)
-        )
+        repays = _COMPILED_GROUP.repays(pricer.job_rounds)
+        group = _COMPILED_GROUP if repays else _COMPILED_GROUP.timing(_add_to_groups)
         group(played.entries, played.rounds, keys, sums)
         return cls.none(len(pricer.bets)) + cls(keys[keys > 0], sums[keys > 0])
 
@@ -109,7 +104,7 @@ _COMPILED_GROUP = Compiled(
 )
 
 
-# --- How a result compares with all those that the same stakes could have had
+# --- The distribution of the groups' total profit
 
 _FREQUENCIES = 16384
 _NEGLIGIBLE = 1e-13

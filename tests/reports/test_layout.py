@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from advisor import reports
-from advisor.cli.demo import SAMPLES
+from advisor.jobs.demo import SAMPLES
 from reports.outline import Outline, Rows, Section
 from tests.reports.reading import chart
 

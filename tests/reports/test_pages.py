@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from advisor.cli.demo import SAMPLES
+from advisor.jobs.demo import SAMPLES
 from tests.reports.reading import axis_range, chart, hover, point_in, row, trace
 
 HOSTILE = "<img src=x onerror=alert(1)></script><b>&%{y}"

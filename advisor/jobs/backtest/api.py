@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -17,16 +17,11 @@ from advisor.files import check_output
 from advisor.game.money import format_percent
 from advisor.jobs.backtest.charts import backtest_charts
 from advisor.jobs.backtest.comparison import compare
-from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures, trip_figures
+from advisor.jobs.backtest.metrics import strategy_figures, trip_figures
 from advisor.jobs.backtest.options import BacktestKeywords
-from advisor.jobs.backtest.result import (
-    Backtest,
-    BacktestCharts,
-    ShownShoe,
-    StrategyFigures,
-)
+from advisor.jobs.backtest.result import Backtest, BacktestCharts, ShownShoe, StrategyFigures
 from advisor.jobs.backtest.rounds_shown import replay_shoe
-from advisor.jobs.backtest.run import Contender, Job, OnPlay, Tallied, run
+from advisor.jobs.backtest.run import Contender, Job, OnPlay, PlayedBatch, Tallied, job_for, run
 from advisor.jobs.base import Progress, advancing, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
 from advisor.ledger.bettor import Staking
@@ -50,34 +45,26 @@ class FinishedRun:
     job: Job
     sample: Sample
     tallied: Tallied
-    reporting: Reporting
-    workers: int | None
-    scheduler: str | None
-    played: list[tuple[Any, ...]] | None  # the arguments of each call of `OnPlay`, if kept
+    settings: Settings
+    kept: list[PlayedBatch] | None  # every stake, unless the run was long or on workers
 
     def ledger(self) -> pl.DataFrame:
         import polars as pl
 
-        from advisor.jobs.backtest.ledger_rows import for_analysis, ledger_rows
+        from advisor.jobs.backtest.ledger_rows import for_analysis
 
-        job, parts = replace(self.job, charts=False), []
-
-        def add(*played: Any) -> None:
-            parts.append(for_analysis(ledger_rows(job, *played)))
-
-        if self.played is None:
-            run(job, self.sample.source, Workers(), on_play=add)
-        for played in self.played or ():
-            add(*played)
+        job = replace(self.job, charts=False)
+        parts = [for_analysis(job, batch) for batch in self.kept or ()]
+        if self.kept is None:
+            source = self.sample.source
+            run(job, source, Workers(), on_play=lambda one: parts.append(for_analysis(job, one)))
         return pl.concat(parts)
 
     def charts(self, strategies: Sequence[StrategyFigures]) -> BacktestCharts:
         if not self.job.charts:
             raise UsageError("charts=False kept nothing to draw. Run the backtest without it.")
-        with open_workers(self.workers, self.scheduler, len(self.sample.source)) as workers:
-            return backtest_charts(
-                self.job, self.sample, strategies, self.tallied.tallies, self.reporting, workers
-            )
+        with _workers(self.settings, self.sample) as workers:
+            return backtest_charts(self.job, self.sample, strategies, self.tallied.tallies, workers)
 
     def first_shoe_of_systems(self) -> ShownShoe:
         job, source = self.job, self.sample.source
@@ -118,15 +105,14 @@ def run_backtest(
         shoes = latest_journal_path(f"Name shoe files, or deal some: {setting('simulate', 1000)}.")
     sample, staking = sample_of(shoes, options), Staking.of(options)
     source, table = sample.source, sample.table
-    job, notes = job_for(sample, [Contender(parse_spec(s, table), staking) for s in asked])
-    job = replace(job, trip_shoes=settings["trip_shoes"], charts=charts, compares=len(asked) > 1)
+    contenders = [Contender(parse_spec(spec, table), staking) for spec in asked]
+    job, notes = job_for(sample, contenders, settings)
+    job = replace(job, charts=charts, compares=len(asked) > 1)
     shown = (
         sample.find_shoe(settings["show_shoe"], "show_shoe") if "show_shoe" in settings else None
     )
     finished = _play(job, sample, settings, progress)
-    figures = _with_trips(
-        finished, strategy_figures(job, sample, finished.tallied, finished.reporting)
-    )
+    figures = _with_trips(finished, strategy_figures(job, sample, finished.tallied))
     if any(found.as_trips for found in figures):  # then the options for trips had an effect
         settings = Settings(BacktestKeywords, {**options, "trip_shoes": 1})
     notes += (*settings.idle_notes(), *_notes_on_size(finished, figures))
@@ -150,9 +136,9 @@ def run_backtest(
         prices="exact" if job.record.has_cards else "full_shoe",
         skipped_rounds=sample.skipped_rounds,
         skipped_shoes=sample.skipped_shoes,
-        notes=notes,
+        notes=tuple(notes),
         shown_shoe=None if shown is None else replay_shoe(job, source, shown, job.contenders),
-        provenance=provenance(table, source.seed, sample.facts | _facts(figures, job)),
+        provenance=provenance(table, source.seed, sample.facts | _facts(figures, staking)),
         _inputs=sample.paths,
         _run=finished,
     )
@@ -163,18 +149,20 @@ def _as_list(given: StrategySource | Iterable[StrategySource]) -> list[Any]:
     return list(given) if is_many else [given]  # type: ignore[arg-type]
 
 
+def _workers(settings: Settings, sample: Sample) -> AbstractContextManager[Workers]:
+    return open_workers(settings["workers"], settings["scheduler"], len(sample.source))
+
+
 def _play(job: Job, sample: Sample, settings: Settings, progress: Progress | None) -> FinishedRun:
-    source, count, scheduler = sample.source, settings["workers"], settings["scheduler"]
-    is_local = count in (None, 1) and scheduler is None
-    is_short = len(source) * len(job.contenders) <= _MOST_TO_KEEP
-    kept: list[tuple[Any, ...]] | None = [] if is_local and is_short else None
+    is_local = settings["workers"] in (None, 1) and settings["scheduler"] is None
+    is_short = len(sample.source) * len(job.contenders) <= _MOST_TO_KEEP
+    kept: list[PlayedBatch] | None = [] if is_local and is_short else None
     with (
         _recording(job, settings["ledger"], sample.paths, kept) as on_play,
-        open_workers(count, scheduler, len(source)) as workers,
+        _workers(settings, sample) as workers,
     ):
-        tallied = run(job, source, workers, advancing(progress, len(source)), on_play)
-    reporting = Reporting(settings["rounds_per_hour"], settings["risk"])
-    return FinishedRun(job, sample, tallied, reporting, count, scheduler, kept)
+        tallied = run(job, sample.source, workers, advancing(progress, len(sample.source)), on_play)
+    return FinishedRun(job, sample, tallied, settings, kept)
 
 
 def _with_trips(finished: FinishedRun, figures: list[StrategyFigures]) -> list[StrategyFigures]:
@@ -189,11 +177,10 @@ def _with_trips(finished: FinishedRun, figures: list[StrategyFigures]) -> list[S
         and not contender.strategy.traits.runs_user_code
     }
     if early:
-        job = Job(job.table, tuple(early.values()), job.record, job.left_out, trip_shoes=1)
-        with open_workers(finished.workers, finished.scheduler, len(source)) as workers:
+        job = replace(job, contenders=[*early.values()], trip_shoes=1, charts=False, compares=False)
+        with _workers(finished.settings, finished.sample) as workers:
             for place, tally in zip(early, run(job, source, workers).tallies, strict=True):
-                trips = trip_figures(tally, finished.reporting.risk)
-                figures[place] = replace(figures[place], as_trips=trips)
+                figures[place] = replace(figures[place], as_trips=trip_figures(tally, job.risk))
     return figures
 
 
@@ -211,27 +198,26 @@ def _notes_on_size(finished: FinishedRun, figures: Sequence[StrategyFigures]) ->
 
 @contextmanager
 def _recording(
-    job: Job, path: Path | None, inputs: Sequence[Path], kept: list[tuple[Any, ...]] | None
+    job: Job, path: Path | None, inputs: Sequence[Path], kept: list[PlayedBatch] | None
 ) -> Iterator[OnPlay | None]:
     """Yield the callback that records each stake, in the ledger's file and in `kept`."""
     if path is None:
-        yield None if kept is None else lambda *played: kept.append(played)
+        yield None if kept is None else kept.append
         return
-    from advisor.jobs.backtest.ledger_rows import for_a_file, ledger_rows
+    from advisor.jobs.backtest.ledger_rows import for_a_file
     from advisor.records.write import frame_writer
 
-    def on_play(*played: Any) -> None:
-        write(for_a_file(ledger_rows(job, *played)))
+    def on_play(batch: PlayedBatch) -> None:
+        write(for_a_file(job, batch))
         if kept is not None:
-            kept.append(played)
+            kept.append(batch)
 
     check_output(path, inputs)
     with frame_writer(path) as write:
         yield on_play
 
 
-def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
-    staking = job.contenders[0].staking
+def _facts(strategies: Sequence[StrategyFigures], staking: Staking) -> dict[str, str]:
     terms = [f"when short: {staking.when_short}"]  # the others are in the page's subtitle
     if staking.strict_stop_loss:
         terms.append("strict stop-loss")
@@ -243,7 +229,4 @@ def _facts(strategies: Sequence[StrategyFigures], job: Job) -> dict[str, str]:
             f"{key}={value}" for key, value in strategy.parameters.items() if value is not None
         )
         described.append(f"{strategy.name} ({', '.join(given) or 'defaults'})")
-    return {
-        "Strategies": "; ".join(described),
-        "Money": ", ".join(terms),
-    }
+    return {"Strategies": "; ".join(described), "Money": ", ".join(terms)}

@@ -1,6 +1,6 @@
 """The series that a backtest's page draws, with flat Banker beside them for comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,17 +14,12 @@ from advisor.game.rules import most_rounds
 from advisor.game.stakes import is_open
 from advisor.game.table import Table
 from advisor.jobs.backtest.comparison import flat_banker, place_of_flat_banker
-from advisor.jobs.backtest.metrics import (
-    Reporting,
-    bankroll_percentiles,
-    strategy_figures,
-)
+from advisor.jobs.backtest.metrics import bankroll_percentiles, strategy_figures
 from advisor.jobs.backtest.result import (
     BacktestCharts,
     Charted,
     EdgeByRound,
     StrategyFigures,
-    TripAxes,
     TripSeries,
 )
 from advisor.jobs.backtest.run import Contender, Job, run
@@ -43,19 +38,15 @@ def backtest_charts(
     sample: Sample,
     found: Sequence[StrategyFigures],
     tallies: Sequence[Tally],
-    reporting: Reporting,
     workers: Workers,
 ) -> BacktestCharts:
     """Compute the charts. The baseline is a separate run, so a page changes no figure."""
     table, asked, source = job.table, len(found), sample.source
     if baseline := _baseline(job, source):
         tallied = run(baseline, source, workers)
-        found = [
-            *found,
-            *strategy_figures(baseline, sample, tallied, reporting, replay=False),
-        ]
+        found = [*found, *strategy_figures(baseline, sample, tallied, replay=False)]
         tallies = [*tallies, *tallied.tallies]
-    axes, trips = _trips(tallies)
+    trips = _trips(tallies) if tallies[0].trips else [None] * len(tallies)
     staked = dict.fromkeys(bet for figures in found for bet in figures.by_bet)
     side_bets_first = sorted(staked, key=lambda bet: table.bets[bet].is_main)
     deep = [bet for bet in dict.fromkeys(["tie", *side_bets_first]) if bet in table.bets]
@@ -63,12 +54,9 @@ def backtest_charts(
     runs_down = job.record.has_cards and not (table.reshuffles or sample.is_implausible)
     return BacktestCharts(
         strategies=tuple(
-            Charted(figures, tally.curve.course(), series, is_baseline=place >= asked)
-            for place, (figures, tally, series) in enumerate(
-                zip(found, tallies, trips, strict=True)
-            )
+            Charted(figures, tallies[place].curve.course(), series, is_baseline=place >= asked)
+            for place, (figures, series) in enumerate(zip(found, trips, strict=True))
         ),
-        trip_axes=axes,
         bet_names={bet.id: bet.name for bet in table.bets.values()},
         maximums={bet: table.bets[bet].maximum / 100 for bet in staked},
         depth=_edge_by_round(table, first_shoes, deep[:_DEPTH_BETS]) if runs_down and deep else {},
@@ -86,9 +74,7 @@ def _baseline(job: Job, source: Source) -> Job | None:
     return replace(job, contenders=(Contender(flat, job.contenders[0].staking),), compares=False)
 
 
-def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeries | None]]:
-    if not tallies[0].trips:
-        return None, [None] * len(tallies)
+def _trips(tallies: Sequence[Tally]) -> Iterator[TripSeries]:
     everyone = [np.concatenate(tally.trips) for tally in tallies]
     ends = [np.percentile(endings["bankroll"], (0.5, 99.5)) / 100 for endings in everyone]
     edges = np.linspace(np.min(ends) - 0.01, np.max(ends) + 0.01, _FINALS_BINS + 1)
@@ -97,22 +83,21 @@ def _trips(tallies: Sequence[Tally]) -> tuple[TripAxes | None, Sequence[TripSeri
         np.percentile(endings["max_drawdown"], 99.5, method="higher") for endings in everyone
     )
     depths = np.linspace(0, deepest, 101).round()
-    series = []
     for tally, trips in zip(tallies, everyone, strict=True):
         finals = np.clip(trips["bankroll"] / 100, edges[0], edges[-1])
         ruined_after = np.sort(trips["rounds"][trips["ruined"]])
         shallower = np.searchsorted(np.sort(trips["max_drawdown"]), depths)
-        series.append(
-            TripSeries(
-                fan=_fan(tally, trips["bankroll"]),
-                finals=np.histogram(finals, edges)[0] / len(trips),
-                ruin=np.searchsorted(ruined_after, times, side="right") / len(trips),
-                drawdowns=1 - shallower / len(trips),
-            )
+        yield TripSeries(
+            fan_rounds=np.arange(FAN_STEPS + 1.0) * tally.detail.fan_stride,
+            fan=_fan(tally, trips["bankroll"]),
+            fan_trips=min(len(trips), FAN_TRIPS),
+            finals_edges=edges,
+            finals=np.histogram(finals, edges)[0] / len(trips),
+            ruin_rounds=times,
+            ruin=np.searchsorted(ruined_after, times, side="right") / len(trips),
+            drawdown_depths=depths / 100,
+            drawdowns=1 - shallower / len(trips),
         )
-    fan_rounds = np.arange(FAN_STEPS + 1.0) * tallies[0].detail.fan_stride
-    fan_trips = min(len(everyone[0]), FAN_TRIPS)
-    return TripAxes(fan_rounds, fan_trips, edges, times, depths / 100), series
 
 
 def _fan(tally: Tally, finals: Integers) -> Floats:

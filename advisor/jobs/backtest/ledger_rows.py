@@ -5,18 +5,14 @@ import polars as pl
 
 from advisor.game.rules import WINNERS
 from advisor.game.stakes import RESULTS
-from advisor.jobs.backtest.run import Job
-from advisor.ledger.bettor import Played
-from advisor.ledger.priced import PricedRounds
+from advisor.jobs.backtest.run import Job, PlayedBatch
 from advisor.records.write import as_text
 
 _MONEY = pl.col("stake", "profit", "commission", "rebate", "bankroll")
 
 
-def ledger_rows(
-    job: Job, contender: int, priced: PricedRounds, played: Played, first_trip: int
-) -> pl.DataFrame:
-    """The ledger rows of one contender's play, with money as exact decimals."""
+def _rows(job: Job, batch: PlayedBatch) -> pl.DataFrame:
+    contender, priced, played, first_trip = batch
     entries = {name: played.entries[name].copy() for name in played.entries.dtype.names or ()}
     row, bet = entries["row"], entries["bet"]
     shoes, place = np.unique(priced.shoe[row], return_inverse=True)
@@ -42,11 +38,11 @@ def ledger_rows(
     ).with_columns(_MONEY.cast(pl.Decimal(38, 2)) / 100)
 
 
-def for_a_file(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows with users' text escaped for spreadsheets."""
-    return rows.with_columns(as_text(pl.col("strategy")), as_text(pl.col("shoe")))
+def for_a_file(job: Job, batch: PlayedBatch) -> pl.DataFrame:
+    """Money is in exact decimals, and users' text is escaped for spreadsheets."""
+    return _rows(job, batch).with_columns(as_text(pl.col("strategy")), as_text(pl.col("shoe")))
 
 
-def for_analysis(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows with money as floats, like every other figure of a result."""
-    return rows.with_columns(_MONEY.cast(pl.Float64))
+def for_analysis(job: Job, batch: PlayedBatch) -> pl.DataFrame:
+    """Money is in floats, like every other figure of a result."""
+    return _rows(job, batch).with_columns(_MONEY.cast(pl.Float64))

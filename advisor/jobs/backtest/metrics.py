@@ -1,7 +1,6 @@
 """A strategy's figures. The terminal, the JSON and the page all show these same ones."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from itertools import repeat
 from math import sqrt
@@ -11,19 +10,10 @@ import numpy as np
 from advisor import reports
 from advisor.execution.sources import Sample
 from advisor.execution.statistics import desirability, quantile_ranks, share_of
-from advisor.game.table import Table
 from advisor.jobs.backtest.intervals import expected_rate, real_rate
 from advisor.jobs.backtest.other_players import other_players
-from advisor.jobs.backtest.result import (
-    ENOUGH_SHOES,
-    ENOUGH_WINS,
-    BetTotals,
-    StoppedAt,
-    StrategyFigures,
-    Trips,
-    Verdict,
-)
-from advisor.jobs.backtest.run import Contender, Job, Tallied, within_record
+from advisor.jobs.backtest.result import BetTotals, StoppedAt, StrategyFigures, Trips, Verdict
+from advisor.jobs.backtest.run import Contender, Job, Tallied
 from advisor.jobs.backtest.tally import Tally
 from advisor.jobs.backtest.verdict import judge
 from advisor.ledger.bettor import RecordFacts
@@ -31,27 +21,34 @@ from advisor.ledger.kernel import NO_LIMIT, OUT_OF_ROUNDS, REASONS, STOPS
 from advisor.results import Estimate
 
 PERCENTILES = (5, 25, 50, 75, 95)
+# With fewer than these, real profit says little.
+_ENOUGH_SHOES, _ENOUGH_WINS = 1000, 30
 
 
-@dataclass(frozen=True)
-class Reporting:
-    """Settings that change figures, but not the play."""
+def strategy_figures(
+    job: Job, sample: Sample, tallied: Tallied, *, replay: bool = True
+) -> list[StrategyFigures]:
+    """`sample` holds the shoes that were played. `replay` simulates other players."""
+    pricer, tallies, dealt = job.pricer(), tallied.tallies, tallied.rounds
+    everyone = other_players(job, sample.source, tallies, dealt) if replay else repeat(None)
+    return [
+        _figures(job, contender, tally, judge(contender, tally, pricer, others, sample), dealt)
+        for contender, tally, others in zip(job.contenders, tallies, everyone, strict=False)
+    ]
 
-    rounds_per_hour: int
-    risk: float  # the share of trips that may run short with the bankroll needed
 
-
-def figures(
-    job: Job, contender: Contender, tally: Tally, verdict: Verdict, dealt: int, reporting: Reporting
+def _figures(
+    job: Job, contender: Contender, tally: Tally, verdict: Verdict, dealt: int
 ) -> StrategyFigures:
     """`dealt` is how many rounds were open to the strategy, played or not."""
     (strategy, staking), moments, counts = contender, tally.moments, tally.counts
     from_stakes, expected, trips = tally.total("profit"), moments["expected"], counts["trips"]
     profit = from_stakes + counts["loss_rebate"]
     rounds, spread = int(moments["rounds"]), sqrt(moments["variance"])
-    index, luck = _desirability_index(tally), verdict.luck
-    hourly = reporting.rounds_per_hour / staking.unit
-    adjustments = tuple(_adjustments(contender, tally, job.table))
+    squares, luck = moments["variance"] + tally.expected_squares, verdict.luck
+    index = float(desirability(expected, squares, rounds)) if spread else None
+    hourly = job.rounds_per_hour / staking.unit
+    stop, adjustments = _stopped_at(tally, job.record), tuple(_adjustments(job, contender, tally))
     real = partial(real_rate, moments, variance=moments["variance"])
     worth = partial(expected_rate, contender, tally, "expected")
     return StrategyFigures(
@@ -69,7 +66,7 @@ def figures(
         rounds_played=rounds,
         shoes_played=int(moments["shoes"]),
         stopped_because=STOPS[tally.last_account["stopped"]] if trips == 1 else None,
-        stopped_at=_stopped_at(tally, job.record),
+        stopped_at=stop,
         ruined=counts["ruined"] > 0,
         standard_deviation=spread / 100,
         luck=(from_stakes - expected) / spread if spread else None,
@@ -94,20 +91,12 @@ def figures(
         score=index**2 if index is not None and index > 0 else None,
         n0=(1000 / index) ** 2 if index is not None and abs(index) > 1e-9 else None,
         by_bet=_by_bet(tally),
-        trips=trip_figures(tally, reporting.risk) if trips > 1 else None,
-        small_sample=moments["shoes"] < ENOUGH_SHOES or counts["won"] < ENOUGH_WINS,
-        remarks=(*_endings(tally, job.record, dealt), *adjustments),
+        trips=trip_figures(tally, job.risk) if trips > 1 else None,
+        small_sample=moments["shoes"] < _ENOUGH_SHOES or counts["won"] < _ENOUGH_WINS,
+        remarks=(*_endings(tally, stop, dealt), *adjustments),
         adjustments=adjustments,
         judgement=verdict,
     )
-
-
-def _desirability_index(tally: Tally) -> float | None:
-    moments = tally.moments
-    if not moments["variance"]:
-        return None
-    squares = moments["variance"] + tally.expected_squares
-    return float(desirability(moments["expected"], squares, moments["rounds"]))
 
 
 def _by_bet(tally: Tally) -> dict[str, BetTotals]:
@@ -179,9 +168,9 @@ def _bankroll_needed(in_order: np.ndarray, risk: float) -> Estimate | None:
     return None if middle is None else Estimate(middle, interval=(low, high))
 
 
-def _endings(tally: Tally, record: RecordFacts, dealt: int) -> Iterator[str]:
+def _endings(tally: Tally, stop: StoppedAt | None, dealt: int) -> Iterator[str]:
     counts, account = tally.counts, tally.last_account
-    if stop := _stopped_at(tally, record):
+    if stop:
         # A round whose stake could not be paid was reached, but not played.
         at = int(account["rounds"]) + (stop.unpaid_stake is not None)
         run = int(account["losing_run"])
@@ -198,8 +187,8 @@ def _endings(tally: Tally, record: RecordFacts, dealt: int) -> Iterator[str]:
         yield reports.backtest.trips_ended(counts["trips"], counts)
 
 
-def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[str]:
-    counts = tally.counts
+def _adjustments(job: Job, contender: Contender, tally: Tally) -> Iterator[str]:
+    table, counts = job.table, tally.counts
     least = min(table.bets[bet].minimum for bet in contender.strategy.bets(table))
     minimums = {"below_table_minimum": table.minimum / 100}
     if contender.staking.unit < least:
@@ -207,29 +196,3 @@ def _adjustments(contender: Contender, tally: Tally, table: Table) -> Iterator[s
     for reason in REASONS:
         if counts[reason]:
             yield reports.backtest.stakes_adjusted(reason, counts[reason], minimums.get(reason))
-
-
-# --- From a sample and some strategies to their figures, for a backtest or a sweep
-
-
-def job_for(sample: Sample, contenders: Sequence[Contender]) -> tuple[Job, tuple[str, ...]]:
-    """A job that keeps to what the sample can settle, and what a reader should know of both."""
-    job, lacking = within_record(Job(sample.table, tuple(contenders)), sample)
-    own = dict.fromkeys(note for contender in contenders for note in contender.strategy.notes)
-    notes = (*map(str, sample.notes), *own, *reports.backtest.rebate_notes(sample.table), *lacking)
-    if sample.table.reshuffles and any(strategy.traits.reads_cards for strategy, _ in contenders):
-        notes += (reports.backtest.no_card_matters(),)
-    return job, notes
-
-
-def strategy_figures(
-    job: Job, sample: Sample, tallied: Tallied, reporting: Reporting, *, replay: bool = True
-) -> list[StrategyFigures]:
-    """`sample` holds the shoes that were played. `replay` simulates other players."""
-    pricer, tallies, source = job.pricer(), tallied.tallies, sample.source
-    everyone = other_players(job, source, tallies, tallied.rounds) if replay else repeat(None)
-    found = []
-    for contender, tally, others in zip(job.contenders, tallies, everyone, strict=False):
-        verdict = judge(contender, tally, pricer, others, sample)
-        found.append(figures(job, contender, tally, verdict, tallied.rounds, reporting))
-    return found

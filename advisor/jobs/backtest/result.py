@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from advisor.jobs.backtest.api import FinishedRun
 
-# --- The series that a backtest's page draws. Money is as the user counts it.
+# --- The series that a backtest's page draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +38,17 @@ class Course:
 
 @dataclass(frozen=True, eq=False)
 class TripSeries:
-    """One strategy's trips, on the axes in `TripAxes`."""
+    """One strategy's trips. All strategies of a page have the same axes."""
 
-    fan: Floats  # the bankroll at the 5th, 25th, 50th, 75th and 95th percentiles, a row each
-    finals: Floats  # the share of trips in each bin of final bankrolls
-    ruin: Floats  # the share ruined so far
-    drawdowns: Floats  # the share that fell at least so far below their peak
-
-
-@dataclass(frozen=True, eq=False)
-class TripAxes:
     fan_rounds: Floats
-    fan_trips: int  # how many trips the fans are drawn from
+    fan: Floats  # the bankroll at the 5th, 25th, 50th, 75th and 95th percentiles, a row each
+    fan_trips: int  # how many trips the fan is drawn from
     finals_edges: Floats
+    finals: Floats  # the share of trips in each bin of final bankrolls
     ruin_rounds: Floats
+    ruin: Floats  # the share ruined so far
     drawdown_depths: Floats
+    drawdowns: Floats  # the share that fell at least so far below their peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +70,12 @@ class Charted:
     figures: StrategyFigures
     course: Course
     trips: TripSeries | None
-    is_baseline: bool = False  # flat Banker, added to the page for comparison
+    is_baseline: bool  # flat Banker, added to the page for comparison
 
 
 @dataclass(frozen=True, eq=False)
 class BacktestCharts:
     strategies: tuple[Charted, ...]
-    trip_axes: TripAxes | None
     bet_names: Mapping[str, str]
     maximums: Mapping[str, float]  # by bet
     depth: Mapping[str, EdgeByRound]  # by bet; empty for a record without cards
@@ -88,9 +83,6 @@ class BacktestCharts:
 
 
 # --- The figures
-
-# With fewer than these, real profit says little.
-ENOUGH_SHOES, ENOUGH_WINS = 1000, 30
 
 
 class Ruling(Enum):
@@ -124,17 +116,17 @@ class Verdict:
     profit: float  # with the loss rebate
     expected_profit: float  # of the stakes, so without it
     luck: Luck
-    loss_rebate: float = 0.0
-    edge: Estimate | None = None  # in money a shoe; from a loss rebate, a trip
+    loss_rebate: float
+    edge: Estimate | None  # in money a shoe; from a loss rebate, a trip
     # Whether luck is only that of the stakes as they fell, which other results would have changed.
-    luck_of_these_stakes: bool = False
-    runs_user_code: bool = False
-    is_recorded: bool = False
-    is_doubtful: bool = False  # fair shoes do not give this record
-    trips: int = 1
-    trips_ahead: int = 0
-    others: OtherPlayers | None = field(default=None, compare=False)
-    also_bust: float = 0.0  # if its one trip went bust: the share of other players who did
+    luck_of_these_stakes: bool
+    runs_user_code: bool
+    is_recorded: bool
+    is_doubtful: bool  # fair shoes do not give this record
+    trips: int
+    trips_ahead: int
+    others: OtherPlayers | None = field(compare=False)
+    also_bust: float  # if its one trip went bust: the share of other players who did
 
     @property
     def has_edge(self) -> bool:

@@ -1,6 +1,6 @@
 """Play strategies through shoes: batch by batch, and trip by trip across workers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import uuid4
@@ -19,14 +19,66 @@ from advisor.game.table import Bet, Table
 from advisor.jobs.backtest.tally import FAN_STEPS, Detail, Tally
 from advisor.ledger.bettor import Bettor, Played, RecordFacts, Staking
 from advisor.ledger.priced import PricedRounds, RoundPricer
-from advisor.settings import setting
+from advisor.settings import Settings, setting
 from advisor.strategy.protocol import PlayContext, Strategy, pricer_for
 from advisor.text import counted
 
-# --- Check that recorded shoes have the detail that the strategies need
+# With fewer trips than this, intervals treat shoes as the independent unit.
+_ENOUGH_TRIPS = 30
+_UNLIMITED_BANKROLL = 2**59
 
 
-def within_record(job: "Job", sample: Sample) -> tuple["Job", list[str]]:
+class PlayedBatch(NamedTuple):
+    contender: int  # its place in the job
+    priced: PricedRounds
+    played: Played
+    first_trip: int
+
+
+OnPlay = Callable[[PlayedBatch], None]
+# Called with the number of shoes just finished.
+Advance = Callable[[int], None]
+
+
+class Contender(NamedTuple):
+    strategy: Strategy
+    staking: Staking
+
+
+@dataclass(frozen=True)
+class Job:
+    table: Table
+    contenders: Sequence[Contender]
+    record: RecordFacts = field(default_factory=RecordFacts)
+    left_out: frozenset[str] = frozenset()  # bets that the record cannot settle
+    trip_shoes: int | None = None  # None for one trip
+    # These two change the figures, but not the play.
+    rounds_per_hour: int = 0
+    risk: float = 0.0  # the share of trips that may run short with the bankroll needed
+    each_trip: bool = True  # whether to keep every trip's ending
+    charts: bool = False
+    compares: bool = False  # whether to keep `Tallied.shared_luck`
+
+    def pricer(self, *, job_rounds: int = 0) -> RoundPricer:
+        strategies = [contender.strategy for contender in self.contenders]
+        return pricer_for(self.table, strategies, self.left_out, job_rounds=job_rounds)
+
+
+def job_for(
+    sample: Sample, contenders: Sequence[Contender], settings: Settings
+) -> tuple[Job, list[str]]:
+    """A job that keeps to what the sample can settle, and what a reader should know of both."""
+    table, strategies = sample.table, [contender.strategy for contender in contenders]
+    options = {name: settings[name] for name in ("trip_shoes", "rounds_per_hour", "risk")}
+    job, lacking = _within_record(Job(table, contenders, **options), sample)
+    own = dict.fromkeys(note for strategy in strategies for note in strategy.notes)
+    notes = [*map(str, sample.notes), *own, *reports.backtest.rebate_notes(table), *lacking]
+    if table.reshuffles and any(strategy.traits.reads_cards for strategy in strategies):
+        notes.append(reports.backtest.no_card_matters())
+    return job, notes
+
+
+def _within_record(job: Job, sample: Sample) -> tuple[Job, list[str]]:
     """The job less the bets that the record cannot settle, with notes on what the record lacks.
 
     A strategy that needs more data is refused.
@@ -34,7 +86,6 @@ def within_record(job: "Job", sample: Sample) -> tuple["Job", list[str]]:
     if (rounds := sample.source.recorded) is None:
         return job, []
     table, strategies = job.table, [contender.strategy for contender in job.contenders]
-    without_cards = int((~rounds.has_cards).sum())
     has_cards = rounds.tracks_cards
     for strategy in strategies:
         if strategy.traits.reads_cards and not (has_cards or table.reshuffles):
@@ -58,7 +109,7 @@ def within_record(job: "Job", sample: Sample) -> tuple["Job", list[str]]:
     notes: list[str] = []
     if not has_cards:
         notes.append(reports.backtest.no_cards())
-    elif without_cards:
+    elif without_cards := int((~rounds.has_cards).sum()):
         notes.append(reports.backtest.some_cards_unknown(without_cards))
     left_out = frozenset(bet.id for bet in table.bets.values() if _is_left_out(bet, rounds))
     # A user's code gets an error if it stakes such a bet; other strategies skip the bet.
@@ -84,39 +135,6 @@ def _is_left_out(bet: Bet, rounds: Rounds) -> bool:
         return _unsettled(bet, rounds) > 0
     dealt = rounds.cards[rounds.cards != NO_CARD]
     return bet.needs == "suits" and bool((dealt >= 52).all())
-
-
-# --- Play strategies through shoes: batch by batch, and trip by trip across workers
-
-# With fewer trips than this, intervals treat shoes as the independent unit.
-_ENOUGH_TRIPS = 30
-_UNLIMITED_BANKROLL = 2**59
-
-# Called with the contender's index, a batch of rounds, their play, and their first trip's number.
-OnPlay = Callable[[int, PricedRounds, Played, int], None]
-# Called with the number of shoes just finished.
-Advance = Callable[[int], None]
-
-
-class Contender(NamedTuple):
-    strategy: Strategy
-    staking: Staking
-
-
-@dataclass(frozen=True)
-class Job:
-    table: Table
-    contenders: Sequence[Contender]
-    record: RecordFacts = field(default_factory=RecordFacts)
-    left_out: frozenset[str] = frozenset()  # bets that the record cannot settle
-    trip_shoes: int | None = None  # None for one trip
-    each_trip: bool = True  # whether to keep every trip's ending
-    charts: bool = False
-    compares: bool = False  # whether to keep `Tallied.shared_luck`
-
-    def pricer(self, *, job_rounds: int = 0) -> RoundPricer:
-        strategies = [contender.strategy for contender in self.contenders]
-        return pricer_for(self.table, strategies, self.left_out, job_rounds=job_rounds)
 
 
 @dataclass(frozen=True)
@@ -241,11 +259,9 @@ def _play_part(
     may_end_early = len(part) <= plan.trip_shoes and plan.detail == Detail(curve=plan.job.charts)
     rounds, over = 0, False
     shared_luck = np.zeros((len(seats) * plan.job.compares,) * 2)
-
-    def tasks() -> Iterable[tuple[_Plan, Source, bool]]:
-        return ((plan, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
-
-    priced_batches = (workers or Workers()).map(_price, tasks())
+    # A generator, so that each task is made with the latest value of `over`.
+    tasks = ((plan, batch, not over) for batch in part.pieces(SHOES_A_BATCH))
+    priced_batches = (workers or Workers()).map(_price, tasks)
     for batch, priced in zip(part.pieces(SHOES_A_BATCH), priced_batches, strict=True):
         rounds += priced if isinstance(priced, int) else len(priced)
         if isinstance(priced, PricedRounds) and not over:
@@ -255,7 +271,7 @@ def _play_part(
             for index, seat in enumerate(seats):
                 played = seat.play(priced, trip, trip_ends=ends)
                 if on_play:
-                    on_play(index, priced, played, int(trip[0]))
+                    on_play(PlayedBatch(index, priced, played, int(trip[0])))
                 if plan.job.compares:
                     luck[index] = played.rounds["profit"] - played.rounds["expected"]
             shared_luck += np.einsum("ar,br->ab", luck, luck)

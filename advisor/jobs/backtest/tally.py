@@ -71,7 +71,7 @@ class RunningTotals:
         return Course(round=self.points["round"], spread=spread, **money)
 
 
-# --- The sums kept of one strategy's play, which can be added across batches and workers
+# --- Everything else that is kept
 
 FAN_TRIPS = 10_000
 FAN_STEPS = 50

@@ -1,4 +1,4 @@
-"""The decision behind a strategy's verdict. docs/verdicts.md gives it with its error rates."""
+"""The decision behind a strategy's verdict. docs/reference/verdicts.md has its error rates."""
 
 from dataclasses import replace
 

@@ -13,9 +13,9 @@ from advisor.execution.sources import Sample, Source
 from advisor.execution.workers import Workers, open_workers
 from advisor.game.money import exact_number
 from advisor.game.table import Table
-from advisor.jobs.backtest.metrics import Reporting, job_for, strategy_figures
+from advisor.jobs.backtest.metrics import strategy_figures
 from advisor.jobs.backtest.options import PlayKeywords
-from advisor.jobs.backtest.run import Advance, Contender, run
+from advisor.jobs.backtest.run import Advance, Contender, job_for, run
 from advisor.jobs.base import Progress, advancing, provenance
 from advisor.jobs.shoes import ShoesOrFiles, sample_of
 from advisor.jobs.sweep.options import SweepKeywords
@@ -28,8 +28,6 @@ from advisor.strategy.specs import StrategySource, own_settings, parse_spec
 from advisor.tables.load import choose_table, merge
 from advisor.tables.schema import TableKeyError, build
 from advisor.text import printable
-
-# --- The grid of a sweep: every mix of the values to vary, each with its shoes and strategy
 
 MAX_SETTINGS = 1000
 Axes = Mapping[str, Iterable[object] | str] | Sequence[str] | str
@@ -50,12 +48,10 @@ class Setup:
     """What all the settings that are played in one run have in common."""
 
     sample: Sample
-    trip_shoes: int
-    reporting: Reporting
-    keeps_trips: bool  # only the bankroll needed for some risk calls for every trip's ending
+    options: Settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     settings: Mapping[str, str]
     setup: Setup
@@ -101,6 +97,8 @@ def _values(key: str, given: object) -> list[str]:
 
 
 class SweepGrid:
+    """Every mix of the values to vary, each with its shoes and strategy."""
+
     def __init__(
         self,
         axes: Mapping[str, list[str]],
@@ -109,6 +107,7 @@ class SweepGrid:
         given: Mapping[str, object],
     ) -> None:
         self._shoes, self._strategy, self._given = shoes, strategy, picked(given, PlayKeywords)
+        self._given.setdefault("trip_shoes", 1)
         self.sample = sample_of(shoes, given)
         if shoes is None:
             self._given["seed"] = self.sample.source.seed  # every setting gets the same shoes
@@ -157,9 +156,9 @@ class SweepGrid:
         return Cell(settings, setup, Contender(strategy, Staking.of(self._given | varied)))
 
     def _setup(self, varied: Mapping[str, str], of_table: Mapping[str, str]) -> Setup:
-        settings, sample = Settings(PlayKeywords, {**self._given, **varied}), self.sample
+        options, sample = Settings(PlayKeywords, {**self._given, **varied}), self.sample
         if picked(varied, ShoeKeywords).keys() - _TERMS:
-            sample = sample_of(self._shoes, settings.given)
+            sample = sample_of(self._shoes, options.given)
         terms: dict[str, object] = {name: varied[name] for name in _TERMS if name in varied}
         terms["pays"] = {
             key.removeprefix("pays."): payout
@@ -167,9 +166,7 @@ class SweepGrid:
             if key.startswith("pays.")
         }
         table = _with_limits(choose_table(terms, sample.table), of_table)
-        reporting = Reporting(settings["rounds_per_hour"], settings["risk"])
-        trip_shoes = settings["trip_shoes"] or 1
-        return Setup(replace(sample, table=table), trip_shoes, reporting, "risk" in settings)
+        return Setup(replace(sample, table=table), options)
 
 
 def _is_table_key(key: str) -> bool:
@@ -195,9 +192,6 @@ def _with_limits(table: Table, settings: Mapping[str, str]) -> Table:
         raise UsageError(f"{setting('vary')}: {error}") from None
 
 
-# --- `run_sweep`: a grid of settings on the same shoes, and the winner again on unseen shoes
-
-
 def run_sweep(
     shoes: "ShoesOrFiles | None" = None,
     strategy: StrategySource | None = None,
@@ -215,19 +209,18 @@ def run_sweep(
     if strategy is None:
         raise UsageError(f"Give the strategy to vary, as in {setting('strategy', 'martingale')}.")
     grid = SweepGrid(parse_axes(vary), shoes, strategy, options)
-    runs: dict[Setup, list[int]] = {}
-    for place, cell in enumerate(grid.cells):
-        runs.setdefault(cell.setup, []).append(place)
+    runs: dict[Setup, list[Cell]] = {}
+    for cell in grid.cells:
+        runs.setdefault(cell.setup, []).append(cell)
     sizes = [list(map(len, _seen_and_unseen(setup))) for setup in runs]
     total = sum(seen for seen, _ in sizes) + max(unseen for _, unseen in sizes)
-    by_place: dict[int, SweptFigures] = {}
+    by_cell: dict[Cell, SweptFigures] = {}
     with open_workers(settings["workers"], settings["scheduler"], total) as workers:
         advance = advancing(progress, total)
-        for places in runs.values():
-            cells = [grid.cells[place] for place in places]
+        for cells in runs.values():
             played, _ = _play(cells, workers, advance, on_unseen=False)
-            by_place |= zip(places, played, strict=True)
-        results = tuple(by_place[place] for place in range(len(grid.cells)))
+            by_cell |= zip(cells, played, strict=True)
+        results = tuple(by_cell[cell] for cell in grid.cells)
         winner = best_first(results, settings["by"])[0]
         best = grid.cells[results.index(winner)]
         (again,), notes = _play([best], workers, advance, on_unseen=True)
@@ -240,7 +233,7 @@ def run_sweep(
         unseen_shoes=len(unseen),
         data=best.setup.sample.described,
         seed=seen.seed,
-        trip_shoes=best.setup.trip_shoes,
+        trip_shoes=best.setup.options["trip_shoes"],
         by=settings["by"],
         results=results,
         winner=winner,
@@ -263,14 +256,15 @@ def _seen_and_unseen(setup: Setup) -> tuple[Source, Source]:
 
 def _play(
     cells: Sequence[Cell], workers: Workers, advance: Advance, *, on_unseen: bool
-) -> tuple[list[SweptFigures], tuple[str, ...]]:
+) -> tuple[list[SweptFigures], list[str]]:
     """Play cells that share a setup. Only the winner, on unseen shoes, has its luck simulated."""
     setup = cells[0].setup
     sample = replace(setup.sample, source=_seen_and_unseen(setup)[on_unseen])
-    job, notes = job_for(setup.sample, [cell.contender for cell in cells])
-    job = replace(job, trip_shoes=setup.trip_shoes, each_trip=setup.keeps_trips)
+    job, notes = job_for(setup.sample, [cell.contender for cell in cells], setup.options)
+    # Only the bankroll needed for some risk calls for every trip's ending.
+    job = replace(job, each_trip="risk" in setup.options)
     tallied = run(job, sample.source, workers, advance)
-    played = strategy_figures(job, sample, tallied, setup.reporting, replay=on_unseen)
+    played = strategy_figures(job, sample, tallied, replay=on_unseen)
     return [
         SweptFigures(**vars(figures), settings={k: _typed(v) for k, v in cell.settings.items()})
         for cell, figures in zip(cells, played, strict=True)

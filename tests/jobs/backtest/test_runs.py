@@ -75,7 +75,7 @@ def test_curve_keeps_true_peaks_and_troughs():
     table, paths = load_table(), []
     job = Job(table, [Contender(parse_spec("martingale", table), Staking(10**12))], charts=True)
     outcome = run(
-        job, Source(0, 600, 1), Workers(), on_play=lambda *call: paths.append(call[2].rounds)
+        job, Source(0, 600, 1), Workers(), on_play=lambda batch: paths.append(batch.played.rounds)
     )
     points, profit = outcome.tallies[0].curve.points, np.concatenate(paths)["bankroll"] - 10**12
     assert MOST_POINTS / 2 <= len(points["round"]) <= MOST_POINTS + 1
