@@ -168,9 +168,13 @@ def _charts(bettor: BettorAudit, bet: str, bets_drawn: int) -> Section:
 _short = partial(style.shortened, most=_LONGEST_NAME)
 
 
+def _profit_heading(bettors: Sequence[BettorAudit]) -> str:
+    return "Profit due" if any(bettor.payouts.difference for bettor in bettors) else "Profit"
+
+
 def _rows_in_brief(result: AuditResult) -> Rows:
     bettors = _by_concern(result)
-    profit = "Profit due" if any(bettor.payouts.difference for bettor in bettors) else "Profit"
+    profit = _profit_heading(bettors)
     if len(bettors) == 1:
         bets = sorted(bettors[0].by_bet.items(), key=lambda bet: -bet[1].wagered)
         names = _short([bettors[0]._table.bets[bet].name for bet, _ in bets])
@@ -228,7 +232,8 @@ def _result_rows(bettor: BettorAudit) -> Rows:
         for name, own in ([*bets, ("All", bettor)] if len(bets) > 1 else bets)
     ]
     more = ("Expected an hour", "Won / lost / pushed", "Luck", "Wrong payouts")
-    return Rows(["Bet", "Stakes", "Wagered", "Profit", "Expected", *more], rows, splits=True)
+    profit = _profit_heading([bettor])
+    return Rows(["Bet", "Stakes", "Wagered", profit, "Expected", *more], rows, splits=True)
 
 
 def _timing_rows(bettor: BettorAudit, timing: Mapping[str, Timing]) -> Rows:
@@ -350,7 +355,7 @@ def _is_partial(own: BettorAudit) -> bool:
 def _total(bettors: list[BettorAudit], least_seen: BettorAudit) -> str:
     """What the stakes made and were expected to make, with a warning if the record is partial."""
     profit, stakes = round(sum(own.profit for own in bettors), 2), sum(own.bets for own in bettors)
-    due = "paid correctly, " if any(own.payouts.difference for own in bettors) else ""
+    due = "at the right payouts, " if any(own.payouts.difference for own in bettors) else ""
     who = f"the {len(bettors):,} bettors " if len(bettors) > 1 else ""
     made = capitalised(f"{due}{who}{_made(profit)} on {counted(stakes, 'stake')}")
     amount = sum(own.expected_profit for own in bettors)
@@ -521,9 +526,8 @@ def _payout_answer(own: BettorAudit) -> Answer:
         recorded = _made(round(own.profit + difference, 2))
         due = _made(own.profit) if own.profit else "broken even"
         text = f"{recorded} by the record, but should have {due}: {text}"
-        total = (
-            f"That is {abs(difference):,.2f} {'more' if difference > 0 else 'less'} than was due."
-        )
+        gap = f"{abs(difference):,.2f} {'more' if difference > 0 else 'less'}"
+        total = f"The record shows {gap} than was due."
     in_balance = others and any(payout.seen_in == "balance" for payout in payouts.wrong)
     chips = " Chips bought or cashed look the same." if in_balance else ""
     causes = "The cause may be a wrong payment, a slip in the record, or another table's terms."

@@ -68,7 +68,7 @@ def page_outline(result: PatternsResult) -> Outline:
         ),
     ]
     banker = result.could_miss.banker
-    limit = f"This much data could have missed Banker winning {_span(banker, 'decisions')}."
+    limit = f"A small bias could hide here, with Banker winning {_span(banker, 'non-ties')}."
     remarks = [limit] if result.fair and not banker.is_any else []
     oddest_first = sorted(result.asked, key=lambda pattern: result.banker_after[pattern].p_value)
     answers = [
@@ -235,7 +235,7 @@ _TEST_HINTS = {
 def _subtitle(result: PatternsResult) -> str:
     size = f"{counted(result.shoes, 'shoe')}, {counted(result.rounds, 'round')}"
     if result.cards is None:
-        cards = "without cards"
+        cards = "winners only"
     else:
         is_whole = result.cards.rounds == result.rounds
         cards = "with cards" if is_whole else f"{result.cards.rounds:,} with cards"

@@ -71,8 +71,9 @@ def for_seats(result: Study) -> str:
 
 def footing(result: Study, has_main_bet: bool) -> str:
     """What the money assumes."""
-    sides = f"Banker and Player {'may' if result.both_sides else 'cannot'} be bet together."
-    return f"Money is after the compulsory main bet. {sides}" if has_main_bet else sides
+    may = "may" if result.both_sides else "cannot"
+    sides = f"This assumes that Banker and Player {may} be bet together."
+    return f"The cost of the compulsory main bet is included. {sides}" if has_main_bet else sides
 
 
 def notes(result: Study, per_hour: Estimate, least: float) -> list[str]:
@@ -203,7 +204,7 @@ def _what_stops_it(result: BetStudy) -> str:
     if safe.cut_card is None:
         return f"No position of the cut card holds {under}."
     return (
-        f"A cut card {safe.cut_card} cards from the end holds {under}, and loses "
+        f"The house can hold {under} with the cut card {safe.cut_card} from the end, losing "
         f"{safe.rounds_lost:.0%} of a shoe's rounds."
     )
 

@@ -305,3 +305,13 @@ def test_any_currency_may_follow_a_heading(currency):
     ):
         stakes = read(f"winner,{header}\nP,{cells}\nB,{cells}\n").shoes.stakes
         assert stakes.select("bet", "stake").rows() == [("banker", 25)] * 2
+
+
+@pytest.mark.parametrize("command", ["check", "audit"])
+def test_a_payout_that_cannot_be_read_is_pointed_out_on_its_own_line(baccarat, command):
+    Path("log.csv").write_text(
+        "winner,bet,stake,W/L\nP,B,50,-50\nB,B,100,95\nT,B,50,push\nP,P,50,50\nB,P,50,-50\n"
+    )
+    done = baccarat(command, "log.csv")
+    assert "Left out: 1 unreadable payout (line 4)." in (done.out + done.err).splitlines()
+    assert "No problems found." not in done.out

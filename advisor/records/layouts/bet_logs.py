@@ -139,7 +139,7 @@ def _money(roles: Roles, role: str, mark: str, is_round: Mask, notes: Notes) -> 
         return None
     amounts = _amounts(roles[role], mark)
     lines = roles.grid.cells["line"].filter((amounts == _UNREADABLE) & is_round)
-    notes += left_out(f"unreadable {role}", lines)
+    notes += (MissingStakes(str(note)) for note in left_out(f"unreadable {role}", lines))
     return pl.Series(amounts).replace([NOT_RECORDED, _UNREADABLE], None)
 
 

@@ -36,7 +36,7 @@ def test_the_command_prints_the_apis_json_and_writes_a_page(baccarat, dealt):
     page = Path("patterns.html").read_text(encoding="utf-8")
     for text in (shown.out, page, repr(result), result._repr_html_()):
         assert "not proof of a fair game" in text
-        assert "could have missed" in text
+        assert "A small bias could hide here, with Banker winning" in text
 
 
 def test_a_file_gives_what_its_shoes_do_when_simulated(baccarat, dealt):
