@@ -44,6 +44,8 @@ def outline(
     headline, further = (metric_rows([*paths], names, columns) for paths in (HEADLINE, FURTHER))
     about = f"{INTERVALS} A rate has none where the shoes are too few to give one."
     about += f" An hour is {result.rounds_per_hour} rounds."
+    if len(columns) > len(result.strategies):
+        about += " The baseline has the same bankroll, goal and stops as the others."
     sections.append(Section("Side by side", about, headline, colours))
     if shown := result.shown_shoe or first_shoe:
         sections += shown_sections(shown, was_asked=shown is result.shown_shoe)

@@ -21,7 +21,7 @@ _EXPLAINED = {
     "stop_loss": "Out: the shoe reached its stop, and the rest is sat out.",
     "trailing_stop": "Out: the shoe fell too far from its peak, and the rest is sat out.",
     "last_step": "Stopped: the system ran past its last step.",
-    "trip_over": "The trip had ended; with --trip-shoes 1 each shoe has a fresh bankroll.",
+    "trip_over": "The trip had ended, so nothing more was bet.",
 }
 
 

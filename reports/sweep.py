@@ -108,7 +108,8 @@ def _in_a_cell(value: float | None) -> str:
 def _curve(result: Sweep, key: str) -> go.Figure:
     """Only the figure that ranks is drawn: real profit varies so much that it hides a peak."""
     cells, ticks = _through_winner(result, [key]), _ticks(result, key)
-    chart = style.figure(style.label(key), _measure(result))
+    summed = "" if result.by == "desirability_index" else ", all trips"
+    chart = style.figure(style.label(key), _measure(result) + summed)
     numeric = not any(isinstance(cell.settings[key], str) for cell in cells)
     if numeric:
         cells.sort(key=lambda cell: float(cell.settings[key]))

@@ -61,7 +61,7 @@ def test_a_bet_is_judged_in_money():
     assert rich.worth_attacking and rich.safe_cut.cut_card > rich.cut_card
     assert "Yes, Banker can be beaten" in repr(rich)
     assert f"about {rich.net.perfect.profit_per_hour:,.0f} an hour" in repr(rich)
-    assert f"cut card {rich.safe_cut.cut_card} cards from the end" in repr(rich)
+    assert f"cut card {rich.safe_cut.cut_card} from the end" in repr(rich)
 
     poor = advisor.run_study("dragon7", shoes=200, seed=1, stake=10, tags=DRAGON, trigger=4)
     assert poor.perfect.units_per_shoe > 0.5

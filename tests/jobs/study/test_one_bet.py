@@ -154,7 +154,7 @@ def test_cut_card_in_money_an_hour():
     assert fmean(safe[1]) * safe[2] < 12 <= fmean(before[1]) * before[2]
     assert result.rounds_lost_at_that_cut == pytest.approx(1 - safe[0] / result.rounds_per_shoe)
     assert result.safe_cut.cut_card == result.not_worth_from_cut
-    assert f"and loses {result.rounds_lost_at_that_cut:.0%} of a shoe's rounds." in repr(result)
+    assert f"losing {result.rounds_lost_at_that_cut:.0%} of a shoe's rounds." in repr(result)
 
 
 def test_the_main_bet_goes_up_to_the_tables_step():
