@@ -1,18 +1,22 @@
+import gc
 import json
 import os
 import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from tempfile import mkdtemp
 
 import pytest
 from hypothesis import settings
 
 from advisor.cli.main import run
+from advisor.execution.workers import OBJECTS_BETWEEN_COLLECTIONS
 from advisor.jit import can_compile
 
 # Tests already run side by side, and idle BLAS threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as in a command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -27,7 +31,7 @@ PROGRAM = [sys.executable, "-P", "-c", "from advisor.cli.main import run; run()"
 @pytest.fixture(autouse=True)
 def _own_journal_folder(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("COLUMNS", raising=False)
-    monkeypatch.setenv("BACCARAT_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("BACCARAT_HOME", mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The entry point: whatever stops a command becomes one message and an exit code."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -11,7 +12,7 @@ from typing import NoReturn
 
 from advisor.cli import output
 from advisor.errors import AdvisorError, UsageError
-from advisor.execution.workers import ONE_BLAS_THREAD
+from advisor.execution.workers import OBJECTS_BETWEEN_COLLECTIONS, ONE_BLAS_THREAD
 from advisor.settings import spelt_as_options
 from advisor.text import tolerate_any_encoding
 
@@ -77,6 +78,7 @@ def run(arguments: list[str] | None = None) -> None:
     tolerate_any_encoding(sys.stdout)
     tolerate_any_encoding(sys.stderr)
     os.environ.update(ONE_BLAS_THREAD)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with stopping_cleanly():
             _run_command(sys.argv[1:] if arguments is None else arguments)

@@ -3,6 +3,7 @@
 Tasks are cut up without regard to the number of workers, so any number gives the same result.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -32,6 +33,9 @@ _SHOES_WORTH_SHARING = 20_000
 ONE_BLAS_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "MKL_NUM_THREADS"), "1"
 )
+# Loading the libraries makes many objects and no garbage. At Python's default of 700, the garbage
+# collector takes a fifth of a short command's time.
+OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _WORKER_ENVIRONMENT = ONE_BLAS_THREAD | {
     "POLARS_MAX_THREADS": "1",
     "PYTHONSAFEPATH": "1",  # a user's `random.py` in the current folder must not replace Python's
@@ -189,6 +193,7 @@ def _prepare_worker(lifeline: Any, compilations: Any) -> None:
             lifeline.recv()
         os._exit(1)
 
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=exit_with_main_process, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows cannot block it
     _worker_lifetime.enter_context(COMPILING.heard_by(compilations.release))

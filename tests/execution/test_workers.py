@@ -1,5 +1,6 @@
 """Worker processes on this machine."""
 
+import gc
 import os
 import random
 import signal
@@ -244,12 +245,14 @@ def test_the_callers_settings_are_left_as_they_were():
     def state():
         handlers = [signal.getsignal(number) for number in signal.valid_signals()]
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, []) if os.name == "posix" else None
-        return dict(os.environ), handlers, mask, random.getstate(), set(threading.enumerate())
+        return dict(os.environ), handlers, mask, random.getstate(), gc.get_threshold()
 
-    before = state()
+    before, threads = state(), set(threading.enumerate())
     with open_workers(2, None, 1) as workers:
         on_worker(workers, abs, -1)
     assert state() == before
+    # The thread that feeds loky's queue ends a moment after the pool is shut down.
+    wait_until(lambda: set(threading.enumerate()) <= threads)
 
 
 def test_overlapping_jobs_give_the_threads_back(monkeypatch):

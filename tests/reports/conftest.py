@@ -7,6 +7,15 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    # An emulated graphics card and each window's toolbar take as long as the page under test.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
+]
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -17,8 +26,7 @@ def browser():
             "no Chromium on PATH or in $CHROMIUM, so the pages were not tested in a browser"
         )
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
 @pytest.fixture
