@@ -84,13 +84,12 @@ def _one_core() -> None:
     print(f"\n`study lucky_match` takes {engine.study('lucky_match'):.0f} s on one core.")
 
 
-def _for_other_pages() -> None:
+def _other_jobs() -> None:
     from benchmarks import patterns, study, systems
 
-    print("\nFor other pages:")
-    print(f"studies.md, a table with limits: {study.measure()}")
-    print(f"patterns.md, 25,000 shoes from CSV to page: {patterns.speed():.1f} s")
-    print(f"systems.md, µs a round for each further strategy: {systems.measure()}")
+    print(f"\nA study of a table with limits: {study.measure()}")
+    print(f"Patterns on 25,000 shoes from CSV to page: {patterns.speed():.1f} s")
+    print(f"Each further strategy, in µs a round: {systems.measure()}")
 
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
@@ -98,4 +97,4 @@ print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_ve
 _print_table(("Command", "Measured"), _whole_commands())
 _print_table(("Command", "First run", "Uncompiled", "Ratio"), first_run.measure())
 _one_core()
-_for_other_pages()
+_other_jobs()

@@ -22,6 +22,7 @@ def command(
         process = subprocess.Popen(
             [*_PROGRAM, *words.split()],
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,  # each job's closing line would break up the tables
             env=_ENVIRONMENT | (variables or {}),
             cwd=folder,
         )
