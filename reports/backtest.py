@@ -13,7 +13,14 @@ from advisor.text import counted, listed
 
 from . import backtest_charts as draw
 from . import style
-from .backtest_answers import EXPECTED_MEANS, Aside, of_one, of_several, on_one_screen, ranking_rows
+from .backtest_answers import (
+    EXPECTED_MEANS,
+    Aside,
+    of_one,
+    of_several,
+    ranking_on_one_screen,
+    ranking_rows,
+)
 from .backtest_charts import Drawn
 from .backtest_figures import FURTHER, HEADLINE, explained, metric_rows
 from .outline import Chart, Outline, Section, Switch, strategy_group
@@ -62,7 +69,7 @@ def outline(
         notes += [remark for remark in ranked[0].remarks if isinstance(remark, Aside)]
     answers = list(of_several(result) if len(ranked) > 1 else of_one(result))
     whole = Outline("Backtest", _subtitle(result), answers, notes, sections)
-    return on_one_screen(whole, keep_rows=charts is not None)
+    return ranking_on_one_screen(whole, keep_rows=charts is not None)
 
 
 def _everyone(charts: BacktestCharts) -> Iterator[Drawn]:

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import ceil
-from textwrap import wrap
 from typing import Literal
 
 from advisor.jobs.backtest.result import Backtest, Ruling, StrategyFigures, Trips
 from advisor.text import counted
 
 from . import style
-from .outline import Answer, Outline, Rows
+from .outline import SCREEN_WIDTH, Answer, Outline, Rows, lines_on_a_screen
 from .verdict import cause
 from .wording import NOTHING, amount, money, one_in, rough_share, signed_money, whole
 
-_WIDTH, _HEIGHT = 80, 21  # of a screen, less the closing line, the prompt and the demo's title
+_HEIGHT = 21  # of a screen, less the closing line, the prompt and the demo's title
 _FEWEST_ROWS = 6
 _AS_DEAR = 0.9  # a cost per 100 staked above this share of Banker's is no lower than Banker's
 EXPECTED_MEANS = "Expected is what those very stakes win or lose on average. The rest is luck."
@@ -42,7 +41,9 @@ def ranking_rows(heading: str, names: Sequence[str], ranked: Sequence[StrategyFi
     columns = [[cell or NOTHING for cell in column] for column in columns if any(column[1:])]
     gap = 3 if len(columns) < 5 else 2  # as the terminal sets them
     taken = sum(max(map(len, "\n".join(column).splitlines())) + gap for column in columns)
-    headings, *rows = zip([heading, *style.shortened(names, _WIDTH - taken)], *columns, strict=True)
+    headings, *rows = zip(
+        [heading, *style.shortened(names, SCREEN_WIDTH - taken)], *columns, strict=True
+    )
     return Rows(headings, rows, highlighted=[at for at, row in enumerate(ranked) if row.has_edge])
 
 
@@ -224,7 +225,7 @@ def _about_bankroll(everyone: Mapping[str, Trips]) -> Iterator[Answer]:
     yield Answer(said)
 
 
-def on_one_screen(outline: Outline, *, keep_rows: bool) -> Outline:
+def ranking_on_one_screen(outline: Outline, *, keep_rows: bool) -> Outline:
     """Drop the last answers, and then the last rows of the first table, until the rest fits."""
     first, *others = outline.sections
     assert first.table is not None
@@ -233,10 +234,9 @@ def on_one_screen(outline: Outline, *, keep_rows: bool) -> Outline:
     asides = [note for note in outline.notes if isinstance(note, Aside)]
 
     def room_for_rows() -> int:
-        said = (f"{answer.name}: {answer.text}".removeprefix(": ") for answer in answers)
-        texts = [outline.heading, *said, *notes]
+        texts = [outline.heading, *map(str, answers), *notes]
         # The table has three lines of headings, and a blank line above and below.
-        return _HEIGHT - 5 - sum(len(wrap(text, _WIDTH, break_on_hyphens=False)) for text in texts)
+        return _HEIGHT - 5 - sum(map(lines_on_a_screen, texts))
 
     while len(answers) > 1 and room_for_rows() < min(len(rows), _FEWEST_ROWS):
         answers.pop()

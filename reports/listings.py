@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
-from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from advisor.text import counted
 
-from .outline import Answer, Outline, Rows, Section
+from .outline import Answer, Outline, Rows, Section, lines_on_a_screen
 from .wording import signed_money
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ def strategy_outline(strategy: Explanation) -> Outline:
 
 
 def _height(text: str) -> int:
-    return len(wrap(text, 80, break_on_hyphens=False)) or 1
+    return lines_on_a_screen(text) or 1  # an empty line takes room too
 
 
 def _stakes(stakes: Sequence[float], strategy: Explanation) -> str:

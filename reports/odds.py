@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from advisor.pricing.summary import advice_text, headline, percent
 from advisor.text import counted
 
-from .outline import Answer, Outline, Rows, Section
+from .outline import Answer, Outline, Rows, Section, lines_on_a_screen
 from .style import shortened
 from .wording import money
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from advisor.jobs.tables import BetDescription, BuiltInTables, TableDescription
     from advisor.pricing.prices import Price, Prices
 
-_SCREEN_WIDTH, _LONGEST_CELL, _LONGEST_ADVICE = 80, 23, 380  # in characters
+_LONGEST_CELL, _LONGEST_ADVICE = 23, 380  # in characters
 _LINES_FOR_BETS_AND_WORDS = 17  # a screen, less the table's frame and the pointer to the details
 _ALWAYS_SHOWN = ("banker", "player", "tie")
 _WINNERS = "Banker wins {banker:.2%}, Player {player:.2%}, and {tie:.2%} are ties."
@@ -65,7 +64,7 @@ def _bets_that_fit(
     table: Rows, bets: Mapping[str, Price | BetDescription], words: Sequence[str]
 ) -> Section:
     """The rows of as many bets as fit on one screen beside `words`. The worst are left out."""
-    room = _LINES_FOR_BETS_AND_WORDS - sum(len(wrap(text, _SCREEN_WIDTH)) for text in words)
+    room = _LINES_FOR_BETS_AND_WORDS - sum(map(lines_on_a_screen, words))
     ids, lines = list(bets), []
     places = list(range(len(ids)))
     if len(ids) > room + 1:  # one more fits in place of the line below

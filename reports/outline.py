@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _FIGURE = re.compile(r"[-+−<>≤≥]? ?\d[\d,.]*+(?![shdc]| [\dATJQK])")
 # Of 24, the prompt takes one, and so does the closing line that names the page.
 _SCREEN_LINES = 22
+SCREEN_WIDTH = 80
 
 
 class Rows(NamedTuple):
@@ -129,12 +130,9 @@ def on_one_screen(full: Outline, essential: int, pointer: Callable[[int], str]) 
     tables = [section.table for section in full.sections if section.main and section.table]
     # A table comes with its headings, a rule, and a blank line on each side.
     room = _SCREEN_LINES - sum(len(table.rows) + 4 for table in tables)
-    answers = [
-        "\n".join([f"{one.name}: {one.text}".removeprefix(": "), *one.remarks])
-        for one in full.answers
-    ]
+    answers = ["\n".join([str(one), *one.remarks]) for one in full.answers]
     said = [full.heading, *answers[:essential], *full.notes, *answers[essential:]]
-    lines = list(accumulate(map(_lines_on_a_screen, said)))
+    lines = list(accumulate(map(lines_on_a_screen, said)))
     if lines[-1] <= room:
         return full
     later = said[sum(used < room for used in lines) :]
@@ -146,8 +144,9 @@ def on_one_screen(full: Outline, essential: int, pointer: Callable[[int], str]) 
     )
 
 
-def _lines_on_a_screen(text: str) -> int:
-    return sum(len(wrap(line, 80, break_on_hyphens=False)) for line in text.splitlines())
+def lines_on_a_screen(text: str) -> int:
+    """How many lines the text wraps to. The terminal does not break at hyphens."""
+    return sum(len(wrap(line, SCREEN_WIDTH, break_on_hyphens=False)) for line in text.splitlines())
 
 
 def strategy_group(place: int) -> str:

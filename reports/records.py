@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from textwrap import shorten, wrap
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from advisor.results import Caution
 from advisor.text import counted
 
-from .outline import Answer, Outline, Rows, Section
+from .outline import Answer, Outline, Rows, Section, lines_on_a_screen
 
 if TYPE_CHECKING:
     from advisor.jobs.shoe_files import CheckFindings, Conversion, RoundAsRead, Simulation
 
-_LINES, _WIDTH = 21, 80  # `convert` adds up to two lines
+_LINES = 21  # `convert` adds up to two lines
 _MOST_FILES = 3
 # Examples of each fault, and files whose reading is described. The first that fits is used.
 _AMOUNTS_OF_DETAIL = ((3, _MOST_FILES), (1, _MOST_FILES), (1, 1), (1, 0), (0, 1), (0, 0))
@@ -34,7 +34,7 @@ def check_outline(
         is_cut = most > examples or not reading or shown != cautions
         verdict = _verdict(found, bool(warnings), " More: check --all." if is_cut else "")
         paragraphs = [*faults, *reading, *warnings, verdict.text]
-        room = _LINES - 4 - sum(len(wrap(text, _WIDTH)) for text in paragraphs)  # for the rounds
+        room = _LINES - 4 - sum(map(lines_on_a_screen, paragraphs))  # for the rounds
         if room >= len(table.rows):
             break
     table = table if in_full else table._replace(rows=table.rows[: max(room, 2)])

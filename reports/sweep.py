@@ -10,7 +10,7 @@ from advisor.jobs.sweep.result import Setting, Sweep, SweptFigures, best_first, 
 from advisor.text import counted, listed
 
 from . import style
-from .backtest_answers import EXPECTED_MEANS, on_one_screen, ranking_rows
+from .backtest_answers import EXPECTED_MEANS, ranking_on_one_screen, ranking_rows
 from .backtest_figures import explained, metric_rows
 from .outline import Answer, Chart, Outline, Rows, Section
 
@@ -52,7 +52,7 @@ def outline(result: Sweep, *, is_page: bool = False) -> Outline:
     ]
     answer = Answer(result.verdict, tone="good" if result.winner_on_unseen.has_edge else "plain")
     whole = Outline("Sweep", _subtitle(result), [answer], result.notes, sections)
-    return on_one_screen(whole, keep_rows=is_page)
+    return ranking_on_one_screen(whole, keep_rows=is_page)
 
 
 def _measure(result: Sweep) -> str:
